@@ -1,0 +1,95 @@
+//! What the analyzer is given: a package's layout, settings, and a way to ask for text.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use finalint_rules::contract::Contracts;
+
+/// Hands the analyzer the text of files, as it needs them.
+pub trait Sources {
+    /// The text at `path`, which has no `.` or `..` component. Every offset in a report counts
+    /// bytes of this text. A byte-order mark, a shebang and CRLF may be left in.
+    fn read(&self, path: &Path) -> Result<Arc<str>, Unreadable>;
+}
+
+/// Why a file has no text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unreadable {
+    /// There is no such file.
+    Missing,
+    /// The file exists and cannot be used, for this reason. It is listed as skipped.
+    Refused(String),
+}
+
+/// The files that are analysed together.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Package {
+    /// The package's targets, and the libraries of its path dependencies.
+    pub crates: Vec<Crate>,
+    /// The package's own Rust files. One that no crate declares is analysed by itself.
+    pub rust_files: Vec<PathBuf>,
+    /// The C sources and headers in which to look for function bodies.
+    pub c_files: Vec<PathBuf>,
+}
+
+/// One tree of modules.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Crate {
+    /// The root file.
+    pub root: PathBuf,
+    /// The edition, which decides how paths resolve and when temporaries die.
+    pub edition: Edition,
+    /// What its code calls other crates.
+    pub dependencies: Vec<(String, Dependency)>,
+    /// Whether faults are looked for in it. A path dependency is only read.
+    pub checked: bool,
+}
+
+impl Crate {
+    /// A checked crate with no dependencies.
+    pub fn new(root: PathBuf, edition: Edition) -> Crate {
+        Crate {
+            root,
+            edition,
+            dependencies: Vec::new(),
+            checked: true,
+        }
+    }
+}
+
+/// The crate behind a name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dependency {
+    /// The crate of [`Package::crates`] that has this root file.
+    Read(PathBuf),
+    /// A crate that is not read, by its own name, with `_` for `-`.
+    Unread(String),
+}
+
+/// A Rust edition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Edition {
+    /// Rust 2015.
+    E2015,
+    /// Rust 2018.
+    E2018,
+    /// Rust 2021.
+    E2021,
+    /// Rust 2024.
+    E2024,
+}
+
+/// What the user has told the analysis.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The project's own contracts.
+    pub contracts: Contracts,
+    /// Analyse every function, even one that cannot matter. The findings are the same.
+    pub exhaustive: bool,
+}

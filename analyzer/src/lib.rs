@@ -1,0 +1,12 @@
+//! Finds finalisers that will be handed the wrong value. Source text and settings go in, findings
+//! come out, and nothing here does I/O.
+
+mod input;
+mod report;
+mod session;
+
+pub use input::{Crate, Dependency, Edition, Package, Settings, Sources, Unreadable};
+pub use report::{
+    Assumption, Belief, Confidence, Edit, Finding, Fix, Location, Report, Skip, Step, StepKind,
+};
+pub use session::Session;

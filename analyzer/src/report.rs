@@ -1,0 +1,186 @@
+//! What the analyzer returns.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use finalint_rules::Rule;
+use finalint_rules::contract::Contract;
+
+/// The result of checking a package.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The findings, in the order of their locations.
+    pub findings: Vec<Finding>,
+    /// What was not analysed in full, in the order of their locations.
+    pub skipped: Vec<Skip>,
+}
+
+/// A stretch of a file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Location {
+    /// The path that the text was read by.
+    pub path: PathBuf,
+    /// Byte offsets into the text, on character boundaries.
+    pub range: Range<usize>,
+}
+
+impl Location {
+    /// The bytes `range` of the file at `path`.
+    pub fn new(path: PathBuf, range: Range<usize>) -> Location {
+        Location { path, range }
+    }
+}
+
+/// One fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The kind of fault.
+    pub rule: Rule,
+    /// Whether it rests on an assumption about a C function.
+    pub confidence: Confidence,
+    /// The code to change.
+    pub location: Location,
+    /// What goes wrong.
+    pub message: String,
+    /// What to write instead.
+    pub help: String,
+    /// The story of the fault, in the order in which it happens.
+    pub trace: Vec<Step>,
+    /// The path of the function or type around the location, such as `Packet::read`.
+    pub item: String,
+    /// What a `possible` finding assumes.
+    pub assumption: Option<Assumption>,
+    /// A rewrite that cures the fault and keeps the program's meaning.
+    pub fix: Option<Fix>,
+}
+
+impl Finding {
+    /// A certain finding with no help, trace or fix.
+    pub fn new(rule: Rule, location: Location, message: String) -> Finding {
+        Finding {
+            rule,
+            confidence: Confidence::Certain,
+            location,
+            message,
+            help: String::new(),
+            trace: Vec::new(),
+            item: String::new(),
+            assumption: None,
+            fix: None,
+        }
+    }
+}
+
+/// How sure a finding is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Confidence {
+    /// The effect of a C function is assumed.
+    Possible,
+    /// The effects of the C functions are known.
+    Certain,
+}
+
+/// One step of a trace.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Step {
+    /// The part that it plays in the fault.
+    pub kind: StepKind,
+    /// Where it happens.
+    pub location: Location,
+    /// What happens.
+    pub message: String,
+}
+
+impl Step {
+    /// A step.
+    pub fn new(kind: StepKind, location: Location, message: String) -> Step {
+        Step {
+            kind,
+            location,
+            message,
+        }
+    }
+}
+
+/// The part that a step plays in a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum StepKind {
+    /// The value is allocated, lent or received.
+    Made,
+    /// The value gets an owner, or its cell a finaliser.
+    Finalised,
+    /// The cell's address is taken.
+    Addressed,
+    /// A call that leads to the next step.
+    Called,
+    /// The cell is written.
+    Overwritten,
+    /// The value is freed or given away, by something other than a finaliser.
+    Freed,
+    /// A finaliser runs.
+    FinaliserRuns,
+    /// The value is used.
+    Used,
+}
+
+/// What a `possible` finding takes for granted about a C function.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Assumption {
+    /// The C symbol.
+    pub symbol: String,
+    /// The contract that would make the finding certain, as a table for `finalint.toml`.
+    pub confirming: String,
+    /// The contract that would clear the finding, in the same form.
+    pub clearing: String,
+}
+
+/// A rewrite, to be applied whole or not at all.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fix {
+    /// What it does, in the imperative.
+    pub title: String,
+    /// Edits of the finding's file, in order. They do not overlap.
+    pub edits: Vec<Edit>,
+}
+
+/// A replacement of some bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Edit {
+    /// The bytes to replace.
+    pub range: Range<usize>,
+    /// Their replacement, with the file's own line ends.
+    pub text: String,
+}
+
+/// A file or function that was not analysed in full.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Skip {
+    /// Where the trouble is. The range is empty and at 0 for a whole file.
+    pub location: Location,
+    /// The cause.
+    pub reason: String,
+}
+
+/// What the analysis believes about a C function.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Belief {
+    /// The project's settings have a contract for it.
+    Configured(Contract),
+    /// Its body is in the project. The sentences say what the body does.
+    Body(Location, Vec<String>),
+    /// It has a built-in contract.
+    BuiltIn(Contract),
+    /// It is known only from the Rust code. The sentences say what is assumed, and why.
+    Assumed(Option<Location>, Vec<String>),
+}

@@ -1,0 +1,6 @@
+//! The data behind finalint: its rules, and contracts that say what C functions do.
+
+pub mod contract;
+mod rule;
+
+pub use rule::Rule;

@@ -1,0 +1,3 @@
+//! The `finalint` command.
+
+fn main() {}
