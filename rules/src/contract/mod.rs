@@ -1,28 +1,40 @@
 //! Contracts: what a C function does with its parameters, and what it returns.
 
+mod describe;
+mod format;
 mod model;
+mod packs;
+mod pattern;
 
 use std::collections::BTreeMap;
 
 pub use model::*;
+pub use packs::{built_in, constant};
 
 /// A `[contracts]` table: contracts by C symbol, or by a pattern with `*`.
+///
+/// ```
+/// use finalint_rules::contract::{Contracts, Effect, Param};
+///
+/// let contracts: Contracts = toml::from_str("dup_string.params.1 = 'overwrites'")?;
+/// let clause = &contracts.get("dup_string").unwrap().params[0];
+/// assert_eq!((clause.param, clause.effect), (Param::Index(0), Effect::Overwrites));
+/// # Ok::<(), toml::de::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Contracts(BTreeMap<String, Contract>);
 
 impl Contracts {
     /// The contract for `symbol`: its own, or else the merge of the patterns that match it.
     pub fn get(&self, symbol: &str) -> Option<Contract> {
-        self.0.get(symbol).cloned()
+        if let Some(contract) = self.0.get(symbol) {
+            return Some(contract.clone());
+        }
+        let matching = self
+            .0
+            .iter()
+            .filter(|(key, _)| pattern::matches(key, symbol))
+            .map(|(key, contract)| (key.as_str(), contract.clone()));
+        pattern::merge(matching.collect())
     }
-}
-
-/// The built-in contract for `symbol`.
-pub fn built_in(_symbol: &str) -> Option<Contract> {
-    None
-}
-
-/// The value of a C constant that the built-in contracts know, such as `SQLITE_OK`.
-pub fn constant(_name: &str) -> Option<i64> {
-    None
 }

@@ -1,5 +1,8 @@
 //! What a contract can say.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 /// What one C function does. A parameter that has no clause is only read.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -46,7 +49,8 @@ pub enum Param {
 }
 
 /// What a C function does with a parameter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Effect {
     /// Uses the argument and what it points at, and changes no ownership.
@@ -93,6 +97,13 @@ pub enum When {
     },
 }
 
+impl When {
+    /// Whether this means nothing without the contract's [`Success`].
+    pub(super) fn needs_success(&self) -> bool {
+        matches!(self, Self::Success | Self::Failure)
+    }
+}
+
 /// A test on a constant argument. A null pointer equals 0.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -136,7 +147,8 @@ pub enum Value {
 }
 
 /// The results that mean success.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Success {
     /// 0. Anything else is failure.
