@@ -1,3 +1,32 @@
-//! The `finalint` command.
+//! The `finalint` command: the only part of the project that does I/O.
 
-fn main() {}
+mod cli;
+mod commands;
+mod config;
+mod discover;
+mod files;
+mod lint;
+mod output;
+mod paths;
+
+use std::process::ExitCode;
+use std::{env, panic};
+
+use clap::Parser;
+
+use crate::commands::Status;
+
+fn main() -> ExitCode {
+    // The analyzer catches its own panics and lists the function as skipped.
+    if env::var_os("RUST_BACKTRACE").is_none_or(|value| value == "0") {
+        panic::set_hook(Box::new(|_| {}));
+    }
+    let command = cli::Cli::parse().command;
+    let status = lint::catch_panic(|| commands::run(command))
+        .flatten()
+        .unwrap_or_else(|error| {
+            output::error(&error);
+            Status::Error
+        });
+    ExitCode::from(status as u8)
+}

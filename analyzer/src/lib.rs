@@ -4,9 +4,11 @@
 mod input;
 mod report;
 mod session;
+mod suppress;
 
 pub use input::{Crate, Dependency, Edition, Package, Settings, Sources, Unreadable};
 pub use report::{
     Assumption, Belief, Confidence, Edit, Finding, Fix, Location, Report, Skip, Step, StepKind,
 };
 pub use session::Session;
+pub use suppress::{Suppression, suppressions};

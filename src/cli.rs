@@ -1,0 +1,62 @@
+//! The command line's grammar.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueHint};
+
+use crate::output::Format;
+
+/// Finds finalisers and Drop impls that will be handed the wrong value
+#[derive(Parser)]
+#[command(name = "finalint", version)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Lint files and folders
+    #[command(after_help = "Exits with 0 when clean, 1 with findings, and 2 on an error.")]
+    Check(CheckArgs),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct CheckArgs {
+    /// What to report on; the whole Cargo package around each is read [default: .]
+    #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub(crate) paths: Vec<PathBuf>,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    pub(crate) format: Format,
+    /// Apply the fixes that keep the program's meaning, and report what is left
+    #[arg(long, conflicts_with_all = ["diff", "stdin_filename"])]
+    pub(crate) fix: bool,
+    /// Print what --fix would change, and change nothing
+    #[arg(long, conflicts_with = "format")]
+    pub(crate) diff: bool,
+    /// Fail if a file or function was skipped
+    #[arg(long)]
+    pub(crate) strict: bool,
+    /// Use this file in place of the nearest finalint.toml
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(crate) config: Option<PathBuf>,
+    /// Leave out the findings that this baseline lists
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(crate) baseline: Option<PathBuf>,
+    /// Record the findings in this baseline instead of printing them
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    #[arg(conflicts_with_all = ["baseline", "diff", "fix", "format"])]
+    pub(crate) write_baseline: Option<PathBuf>,
+    /// Lint standard input as the text of this file
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(crate) stdin_filename: Option<PathBuf>,
+    /// Analyse even the functions that cannot matter
+    #[arg(long, hide = true)]
+    pub(crate) exhaustive: bool,
+}

@@ -1,0 +1,279 @@
+//! Works out a package's crates and their dependencies as cargo would.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use finalint_analyzer::{Crate, Dependency, Edition};
+
+use super::manifest::{self, Manifest, PackageTable, Requirements, Table, Target};
+use super::{Discovery, Unit};
+use crate::lint::Skipped;
+use crate::paths::{self, Language};
+
+/// The analyzer has a model of this crate, which its source would only hide.
+const RUNTIME: &str = "cvol";
+
+type Names = BTreeMap<String, Dependency>;
+
+/// Picks one kind of dependency.
+type Kind = fn(&Requirements) -> &Table;
+const NORMAL: Kind = |requirements| &requirements.dependencies;
+const DEV: Kind = |requirements| &requirements.dev_dependencies;
+const BUILD: Kind = |requirements| &requirements.build_dependencies;
+
+/// The crates of one unit, as they are gathered.
+struct Graph<'a, 'b> {
+    discovery: &'a mut Discovery<'b>,
+    unit: &'a mut Unit,
+    /// Path dependencies that are yet to be added.
+    pending: Vec<Rc<Manifest>>,
+}
+
+impl Discovery<'_> {
+    /// Adds the targets of the unit's package, and the libraries and C files of its path
+    /// dependencies.
+    pub(super) fn add_crates(&mut self, unit: &mut Unit) {
+        let Some(manifest) = self.manifest(unit.home.folder()) else {
+            return;
+        };
+        let mut graph = Graph {
+            discovery: self,
+            unit,
+            pending: Vec::new(),
+        };
+        graph.add_targets(&manifest);
+        let mut seen = HashSet::from([manifest.folder.clone()]);
+        while let Some(dependency) = graph.pending.pop() {
+            if seen.insert(dependency.folder.clone()) {
+                graph.add_dependency(&dependency);
+            }
+        }
+    }
+}
+
+impl Graph<'_, '_> {
+    fn add_targets(&mut self, manifest: &Manifest) {
+        self.unit.skipped.extend(manifest.broken.clone());
+        let edition = self.edition(manifest);
+        // A library's unit tests see the development dependencies too.
+        let mut names = self.names(manifest, &[DEV, NORMAL]);
+        if let Some(root) = self.library(manifest) {
+            let edition = own_edition(manifest.lib.as_ref()).unwrap_or(edition);
+            self.add(root.clone(), edition, &names, true);
+            names.insert(library_name(manifest), dependency_on(manifest, root));
+        }
+        let default = PackageTable::default();
+        let package = manifest.package.as_ref().unwrap_or(&default);
+        for (targets, automatic, folder) in [
+            (&manifest.bin, package.autobins, "src/bin"),
+            (&manifest.test, package.autotests, "tests"),
+            (&manifest.example, package.autoexamples, "examples"),
+            (&manifest.bench, package.autobenches, "benches"),
+        ] {
+            let mut found = self.roots_in(&manifest.path(folder));
+            let main = manifest.path("src/main.rs");
+            if folder == "src/bin" && self.exists(&main) {
+                found.insert(package.name.clone(), main);
+            }
+            for target in targets {
+                let by_name = target.name.as_ref().and_then(|name| found.remove(name));
+                if let Some(root) = target
+                    .path
+                    .as_ref()
+                    .map(|path| manifest.path(path))
+                    .or(by_name)
+                {
+                    let edition = own_edition(Some(target)).unwrap_or(edition);
+                    self.add(root, edition, &names, true);
+                }
+            }
+            if automatic.unwrap_or(edition > Edition::E2015 || targets.is_empty()) {
+                for root in found.into_values() {
+                    self.add(root, edition, &names, true);
+                }
+            }
+        }
+        let script = match &package.build {
+            Some(toml::Value::Boolean(false)) => return,
+            Some(toml::Value::String(path)) => manifest.path(path),
+            _ => manifest.path("build.rs"),
+        };
+        if self.exists(&script) {
+            let names = self.names(manifest, &[BUILD]);
+            self.add(script, edition, &names, true);
+        }
+    }
+
+    fn add_dependency(&mut self, manifest: &Manifest) {
+        self.unit.skipped.extend(manifest.broken.clone());
+        if let Some(root) = self.library(manifest) {
+            let edition = own_edition(manifest.lib.as_ref());
+            let edition = edition.unwrap_or_else(|| self.edition(manifest));
+            let names = self.names(manifest, &[NORMAL]);
+            self.add(root, edition, &names, false);
+        }
+        let tree = self.discovery.tree(&manifest.folder);
+        let is_c = |file: &&PathBuf| Language::of(file) == Some(Language::C);
+        let c_files = tree.files.iter().filter(is_c).cloned();
+        self.unit.package.c_files.extend(c_files);
+    }
+
+    fn add(&mut self, root: PathBuf, edition: Edition, names: &Names, checked: bool) {
+        let known = self.unit.package.crates.iter().any(|old| old.root == root);
+        // Published packages often leave out the files of their tests and benchmarks.
+        if !known && self.exists(&root) {
+            let mut new = Crate::new(root, edition);
+            new.dependencies = names.clone().into_iter().collect();
+            new.checked = checked;
+            self.unit.package.crates.push(new);
+        }
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.discovery.overlay.contains_key(path) || path.exists()
+    }
+
+    fn library(&self, manifest: &Manifest) -> Option<PathBuf> {
+        let automatic = manifest.package.as_ref().and_then(|table| table.autolib);
+        let root = match &manifest.lib {
+            Some(Target {
+                path: Some(path), ..
+            }) => manifest.path(path),
+            None if automatic == Some(false) => return None,
+            _ => manifest.path("src/lib.rs"),
+        };
+        self.exists(&root).then_some(root)
+    }
+
+    /// `NAME.rs` and `NAME/main.rs` in `folder`, by name.
+    fn roots_in(&self, folder: &Path) -> BTreeMap<String, PathBuf> {
+        let root = |file: &PathBuf| {
+            let mut parts = file.strip_prefix(folder).ok()?.iter();
+            let name = match (parts.next()?.to_str()?, parts.next(), parts.next()) {
+                (name, None, _) => name.strip_suffix(".rs")?,
+                (name, Some(main), None) if main == "main.rs" => name,
+                _ => return None,
+            };
+            Some((name.to_owned(), file.clone()))
+        };
+        self.unit
+            .package
+            .rust_files
+            .iter()
+            .filter_map(root)
+            .collect()
+    }
+
+    fn edition(&mut self, manifest: &Manifest) -> Edition {
+        let year = |package: &PackageTable| Some(edition(package.edition.as_ref()?.as_str()?));
+        match &manifest.package {
+            Some(package) if package.edition.is_none() => Some(Edition::E2015),
+            Some(package) => year(package).or_else(|| {
+                let root = self.workspace_of(manifest)?;
+                year(&root.workspace.as_ref()?.package)
+            }),
+            None => None,
+        }
+        .unwrap_or(Edition::E2024)
+    }
+
+    fn workspace_of(&mut self, manifest: &Manifest) -> Option<Rc<Manifest>> {
+        let root = self.discovery.workspace_of(manifest)?;
+        self.unit.skipped.extend(root.broken.clone());
+        Some(root)
+    }
+
+    /// The dependencies of these kinds, for every platform, by the names that code uses.
+    fn names(&mut self, manifest: &Manifest, kinds: &[Kind]) -> Names {
+        let root = self.workspace_of(manifest);
+        let mut names = Names::new();
+        for kind in kinds {
+            let platforms = manifest.target.values().chain([&manifest.requirements]);
+            for (key, entry) in platforms.flat_map(kind) {
+                let (name, dependency) = self.resolve(manifest, root.as_deref(), key, entry);
+                names.insert(name, dependency);
+            }
+        }
+        names
+    }
+
+    fn resolve(
+        &mut self,
+        manifest: &Manifest,
+        root: Option<&Manifest>,
+        key: &str,
+        entry: &toml::Value,
+    ) -> (String, Dependency) {
+        let inherited = entry.get("workspace").and_then(|_| {
+            let entry = root?.workspace.as_ref()?.dependencies.get(key)?;
+            Some((root?, entry))
+        });
+        let (owner, entry) = inherited.unwrap_or((manifest, entry));
+        let renamed = entry.get("package").and_then(toml::Value::as_str);
+        let package = renamed.unwrap_or(key);
+        let folder = path_of(owner, entry).or_else(|| {
+            let root = root.unwrap_or(manifest);
+            let mut patches = root.patch.values();
+            patches.find_map(|patches| path_of(root, patches.get(package)?))
+        });
+        let unread = (identifier(key), Dependency::Unread(identifier(package)));
+        let Some(folder) = folder.filter(|_| package != RUNTIME) else {
+            return unread;
+        };
+        let Some(target) = self.discovery.manifest(&paths::resolve(&folder)) else {
+            let reason = format!(
+                "the path dependency `{key}` is not at {}",
+                paths::shown(&folder)
+            );
+            let path = owner.path(manifest::FILE_NAME);
+            self.unit.skipped.push(Skipped::file(&path, reason));
+            return unread;
+        };
+        self.pending.push(target.clone());
+        let Some(library) = self.library(&target) else {
+            return unread;
+        };
+        let name = match renamed {
+            None if target.package.is_some() => library_name(&target),
+            _ => identifier(key),
+        };
+        (name, Dependency::Read(library))
+    }
+}
+
+fn path_of(owner: &Manifest, entry: &toml::Value) -> Option<PathBuf> {
+    Some(owner.path(entry.get("path")?.as_str()?))
+}
+
+fn dependency_on(manifest: &Manifest, library: PathBuf) -> Dependency {
+    match library_name(manifest) {
+        name if name == RUNTIME => Dependency::Unread(name),
+        _ => Dependency::Read(library),
+    }
+}
+
+fn library_name(manifest: &Manifest) -> String {
+    let name = manifest.lib.as_ref().and_then(|lib| lib.name.as_deref());
+    let name = name.or_else(|| Some(&manifest.package.as_ref()?.name));
+    let name = name.or_else(|| manifest.folder.file_name()?.to_str());
+    identifier(name.unwrap_or_default())
+}
+
+fn identifier(name: &str) -> String {
+    name.replace('-', "_")
+}
+
+fn own_edition(target: Option<&Target>) -> Option<Edition> {
+    target?.edition.as_deref().map(edition)
+}
+
+/// An edition from the future is most like the latest.
+fn edition(year: &str) -> Edition {
+    match year {
+        "2015" => Edition::E2015,
+        "2018" => Edition::E2018,
+        "2021" => Edition::E2021,
+        _ => Edition::E2024,
+    }
+}

@@ -1,0 +1,138 @@
+//! Reading that cannot hang or exhaust memory, and writing that cannot lose a file.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use anyhow::anyhow;
+use finalint_analyzer::Unreadable;
+
+use crate::paths::{self, Language};
+
+/// The largest file that is read. SQLite's amalgamation has 10 MB.
+const MAX_MEBIBYTES: u64 = 16;
+const MAX_BYTES: u64 = MAX_MEBIBYTES << 20;
+
+/// A file is binary if it has a zero among this many first bytes, which is git's test.
+const SNIFFED_BYTES: usize = 8000;
+
+pub(crate) fn read(path: &Path) -> Result<Arc<str>, Unreadable> {
+    // Opening a named pipe would wait for a writer.
+    let metadata = fs::metadata(path).map_err(unreadable)?;
+    if !metadata.is_file() {
+        return Err(Unreadable::Refused("not a regular file".to_owned()));
+    }
+    check_size(metadata.len())?;
+    let file = File::open(path).map_err(unreadable)?;
+    read_stream(file, metadata.len() as usize, path)
+}
+
+/// Reads about `expected` bytes as the text of the file at `path`.
+pub(crate) fn read_stream(
+    stream: impl Read,
+    expected: usize,
+    path: &Path,
+) -> Result<Arc<str>, Unreadable> {
+    let mut bytes = Vec::with_capacity(expected + 1);
+    let mut stream = stream.take(MAX_BYTES + 1);
+    stream.read_to_end(&mut bytes).map_err(unreadable)?;
+    check_size(bytes.len() as u64)?;
+    decode(&bytes, path).map_err(Unreadable::Refused)
+}
+
+pub(crate) fn check_size(bytes: u64) -> Result<(), Unreadable> {
+    if bytes > MAX_BYTES {
+        let reason = format!("larger than the limit of {MAX_MEBIBYTES} MiB");
+        return Err(Unreadable::Refused(reason));
+    }
+    Ok(())
+}
+
+fn decode(bytes: &[u8], path: &Path) -> Result<Arc<str>, String> {
+    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+        return Err("encoded as UTF-16; save it as UTF-8".to_owned());
+    }
+    if bytes[..bytes.len().min(SNIFFED_BYTES)].contains(&0) {
+        return Err("a binary file".to_owned());
+    }
+    match str::from_utf8(bytes) {
+        Ok(text) => Ok(text.into()),
+        // C has no fixed encoding, and what is not ASCII stands in comments and strings.
+        Err(_) if Language::of(path) == Some(Language::C) => {
+            Ok(String::from_utf8_lossy(bytes).into())
+        }
+        Err(error) => {
+            let line = bytes[..error.valid_up_to()].split(|&b| b == b'\n').count();
+            Err(format!("line {line} is not valid UTF-8"))
+        }
+    }
+}
+
+fn unreadable(error: io::Error) -> Unreadable {
+    match error.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory => Unreadable::Missing,
+        _ => Unreadable::Refused(paths::cause(&error)),
+    }
+}
+
+pub(crate) fn reason(unreadable: &Unreadable) -> &str {
+    match unreadable {
+        Unreadable::Refused(reason) => reason,
+        _ => "no such file or directory",
+    }
+}
+
+/// The error for a file that the command cannot do without.
+pub(crate) fn read_error(path: &Path, unreadable: &Unreadable) -> anyhow::Error {
+    anyhow!("cannot read {}: {}", paths::shown(path), reason(unreadable))
+}
+
+/// Replaces the file in one step. Its permissions stay, and so does a link that leads to it.
+pub(crate) fn write(path: &Path, text: &str) -> anyhow::Result<()> {
+    let replace = || -> io::Result<()> {
+        let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let mut draft = tempfile::Builder::new()
+            .prefix(".finalint")
+            .make_in(paths::folder_of(&real), |draft| File::create_new(draft))?;
+        if let Ok(old) = fs::metadata(&real) {
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                // Only root may give a file away, and root is who would otherwise take it.
+                let _ = fchown(draft.as_file(), Some(old.uid()), Some(old.gid()));
+            }
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.write_all(text.as_bytes())?;
+        draft.as_file().sync_all()?;
+        draft.persist(&real).map(drop).map_err(|error| error.error)
+    };
+    let name = paths::shown(path);
+    replace().map_err(|error| anyhow!("cannot write {name}: {}", paths::cause(&error)))
+}
+
+/// What tells, without reading it, that a file or a folder's listing has changed.
+#[derive(PartialEq, Eq)]
+pub(crate) struct Stamp {
+    modified: Option<SystemTime>,
+    len: u64,
+    /// Catches a file that was moved into place with its old time, or made readable.
+    #[cfg(unix)]
+    inode: (u64, i64, i64),
+}
+
+impl Stamp {
+    pub(crate) fn of(path: &Path) -> Option<Stamp> {
+        #[cfg(unix)]
+        use std::os::unix::fs::MetadataExt;
+        let metadata = fs::metadata(path).ok()?;
+        Some(Stamp {
+            modified: metadata.modified().ok(),
+            len: metadata.len(),
+            #[cfg(unix)]
+            inode: (metadata.ino(), metadata.ctime(), metadata.ctime_nsec()),
+        })
+    }
+}

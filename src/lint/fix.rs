@@ -1,0 +1,102 @@
+//! Applies fixes in memory until none is left, and then to the disk.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::bail;
+use finalint_analyzer::{Edit, Fix};
+
+use super::{Outcome, Request, lint};
+use crate::files::disk;
+use crate::paths;
+
+/// Fixes that overlap take a round each. Those left after this many are reported as findings.
+const MAX_ROUNDS: usize = 32;
+
+/// One file before and after all its fixes.
+pub(crate) struct Change {
+    pub(crate) before: Arc<str>,
+    pub(crate) after: Arc<str>,
+    pub(crate) fixes: usize,
+}
+
+/// Fixes the selected files in the request's overlay, starting from its `outcome`. Returns what is
+/// found in the end, and the changes.
+pub(crate) fn settle(
+    request: &mut Request,
+    mut outcome: Outcome,
+) -> (Outcome, BTreeMap<PathBuf, Change>) {
+    let mut changes = BTreeMap::<PathBuf, Change>::new();
+    for _ in 0..MAX_ROUNDS {
+        let mut changed = false;
+        let findings = &outcome.report.findings;
+        for findings in findings.chunk_by(|a, b| a.span.path() == b.span.path()) {
+            let source = &findings[0].span.source;
+            let fixes = findings.iter().filter_map(|finding| finding.fix.as_ref());
+            let (text, count) = apply(&source.text, fixes);
+            if text == *source.text || !outcome.selection.contains(&source.path) {
+                continue;
+            }
+            let change = changes.entry(source.path.clone()).or_insert(Change {
+                before: source.text.clone(),
+                after: source.text.clone(),
+                fixes: 0,
+            });
+            change.after = text.into();
+            change.fixes += count;
+            request
+                .overlay
+                .insert(source.path.clone(), change.after.clone());
+            changed = true;
+        }
+        if !changed {
+            break;
+        }
+        outcome = lint(request);
+    }
+    (outcome, changes)
+}
+
+/// Applies each fix that keeps clear of those before it, and counts them. Two fixes must not even
+/// interleave: each may declare a variable that its later edits use.
+fn apply<'a>(text: &str, fixes: impl Iterator<Item = &'a Fix>) -> (String, usize) {
+    let mut fixes: Vec<&[Edit]> = fixes.map(|fix| &fix.edits[..]).collect();
+    fixes.retain(|edits| fits(text, edits));
+    fixes.sort_by_key(|edits| edits[0].range.start);
+    let (mut fixed, mut done, mut count) = (String::new(), 0, 0);
+    for edits in fixes {
+        if count > 0 && edits[0].range.start <= done {
+            continue;
+        }
+        for edit in edits {
+            fixed += &text[done..edit.range.start];
+            fixed += &edit.text;
+            done = edit.range.end;
+        }
+        count += 1;
+    }
+    (fixed + &text[done..], count)
+}
+
+fn fits(text: &str, edits: &[Edit]) -> bool {
+    !edits.is_empty()
+        && edits
+            .iter()
+            .all(|edit| text.get(edit.range.clone()).is_some())
+        && edits.is_sorted_by(|a, b| a.range.end <= b.range.start)
+}
+
+impl Change {
+    pub(crate) fn write(&self, path: &Path) -> anyhow::Result<()> {
+        match disk::read(path) {
+            Ok(now) if now == self.before => disk::write(path, &self.after),
+            // The file has two names, and was fixed under the other.
+            Ok(now) if now == self.after => Ok(()),
+            _ => bail!(
+                "{} changed during the check, and was not fixed",
+                paths::shown(path)
+            ),
+        }
+    }
+}

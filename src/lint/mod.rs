@@ -1,0 +1,175 @@
+//! Lints paths: discovery, the analysis of each package in parallel, and one ordered report.
+
+mod baseline;
+mod finding;
+pub(crate) mod fix;
+mod progress;
+mod suppress;
+mod unit;
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::fs;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+use rayon::iter::{ParallelBridge, ParallelIterator};
+
+use crate::discover::{self, Discovery, Overrides, Selection, Unit};
+use crate::files::{Files, Overlay};
+use crate::paths::{self, Language};
+pub(crate) use baseline::Baseline;
+pub(crate) use finding::{Finding, Skipped};
+pub(crate) use unit::Report;
+
+/// What to lint. The default is the working folder, as it is on disk.
+#[derive(Default)]
+pub(crate) struct Request {
+    /// The paths as the user typed them.
+    pub(crate) paths: Vec<PathBuf>,
+    pub(crate) overlay: Overlay,
+    pub(crate) overrides: Overrides,
+    pub(crate) exhaustive: bool,
+}
+
+pub(crate) struct Outcome {
+    pub(crate) report: Report,
+    pub(crate) selection: Selection,
+    /// What kept a path or a package from being checked. The rest was checked.
+    pub(crate) errors: BTreeSet<String>,
+}
+
+/// Lints what `request` names. The outcome is the same for any number of threads.
+pub(crate) fn lint(request: &Request) -> Outcome {
+    let mut errors = BTreeSet::new();
+    let (units, selection) = find_units(request, &mut errors);
+    let (units, idle): (Vec<_>, Vec<_>) = units
+        .iter()
+        .partition(|unit| unit.selected_files(&selection).next().is_some());
+    let mut reports = Vec::new();
+    for result in check_all(&units, &selection, request) {
+        match result {
+            Ok(report) => reports.push(report),
+            Err(error) => drop(errors.insert(format!("{error:#}"))),
+        }
+    }
+    // A folder that could not be listed may be why a unit has no files.
+    for unit in idle {
+        let mut report = Report::default();
+        report.skipped.clone_from(&unit.skipped);
+        report.skipped.retain(|Skipped { path, .. }| {
+            selection.contains(path) && !unit.project.excludes(path)
+        });
+        reports.push(report);
+    }
+    let report = Report::merge(reports);
+    if report.checked.is_empty() && errors.is_empty() {
+        errors.insert(format!(
+            "nothing to check in {}: no readable Rust file that is not ignored or excluded",
+            request.shown_paths()
+        ));
+    }
+    Outcome {
+        report,
+        selection,
+        errors,
+    }
+}
+
+/// The units under the request's paths, in a fixed order.
+pub(crate) fn find_units(
+    request: &Request,
+    errors: &mut BTreeSet<String>,
+) -> (Vec<Unit>, Selection) {
+    let named = request.named(errors);
+    let mut discovery = Discovery::new(&request.overlay, &request.overrides);
+    let mut units = Vec::new();
+    for (home, files) in discovery.homes(&named) {
+        match discovery.unit(home, &files) {
+            Ok(unit) => units.push(unit),
+            Err(bad) => drop(errors.insert(bad.to_string())),
+        }
+    }
+    (units, discovery.selection(&named))
+}
+
+impl Request {
+    fn named(&self, errors: &mut BTreeSet<String>) -> Vec<PathBuf> {
+        if self.paths.is_empty() {
+            return vec![paths::CURRENT.clone()];
+        }
+        let mut named = Vec::new();
+        for typed in &self.paths {
+            let path = paths::resolve(typed);
+            let is_folder = if self.overlay.contains_key(&path) {
+                Ok(false)
+            } else {
+                fs::metadata(typed).map(|metadata| metadata.is_dir())
+            };
+            let cause = match is_folder {
+                Err(error) => paths::cause(&error),
+                Ok(false) if discover::is_settings_file(&path) => {
+                    named.push(paths::folder_of(&path).to_owned());
+                    continue;
+                }
+                Ok(false) if Language::of(&path).is_none() => "not a Rust or C file".to_owned(),
+                Ok(_) => {
+                    named.push(path);
+                    continue;
+                }
+            };
+            errors.insert(format!("cannot check {}: {cause}", typed.display()));
+        }
+        named
+    }
+
+    fn shown_paths(&self) -> String {
+        match &self.paths[..] {
+            [] => "the current folder".to_owned(),
+            [path] => path.display().to_string(),
+            paths => format!("the {} paths", paths.len()),
+        }
+    }
+}
+
+fn check_all(
+    units: &[&Unit],
+    selection: &Selection,
+    request: &Request,
+) -> Vec<anyhow::Result<Report>> {
+    let progress = progress::Progress::start(units.len());
+    let check = |(index, unit): (usize, &&Unit)| {
+        let mut session = unit.session(request.exhaustive);
+        let result = unit.check(&mut session, &mut Files::new(&request.overlay), selection);
+        progress.advance();
+        (index, result)
+    };
+    let mut queue: Vec<_> = units.iter().enumerate().collect();
+    let mut results: Vec<_> = if queue.len() < 2 {
+        queue.into_iter().map(check).collect()
+    } else {
+        // The largest go first, so that no thread is left alone with one at the end. The bridge
+        // hands them out in this order, which a split range would not.
+        queue.sort_by_cached_key(|(_, unit)| Reverse(size(unit)));
+        queue.into_iter().par_bridge().map(check).collect()
+    };
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+fn size(unit: &Unit) -> u64 {
+    let files = unit.package.rust_files.iter();
+    files
+        .filter_map(|file| Some(fs::metadata(file).ok()?.len()))
+        .sum()
+}
+
+/// Turns a panic into an error. What `work` was changing must not be used afterwards.
+pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> anyhow::Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let text = text.or_else(|| payload.downcast_ref::<&str>().copied());
+        anyhow!("internal error: {}", text.unwrap_or("no message"))
+    })
+}

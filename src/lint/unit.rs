@@ -1,0 +1,144 @@
+//! The analysis of one unit, and what its project makes of the result.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use finalint_analyzer::{Session, Settings, Unreadable};
+
+use super::{Finding, Skipped, catch_panic, suppress};
+use crate::config::{Code, Level};
+use crate::discover::{Selection, Unit};
+use crate::files::Files;
+use crate::paths::{self, Language};
+
+/// What is reported of one unit or of several.
+#[derive(Default)]
+pub(crate) struct Report {
+    pub(crate) findings: Vec<Finding>,
+    /// The findings that a baseline lists.
+    pub(crate) known: Vec<Finding>,
+    pub(crate) skipped: Vec<Skipped>,
+    /// The selected files that had text.
+    pub(crate) checked: HashSet<PathBuf>,
+    used_suppressions: suppress::Used,
+}
+
+impl Report {
+    /// Joins the reports of units, which may share files.
+    pub(crate) fn merge(reports: impl IntoIterator<Item = Report>) -> Report {
+        let mut all = Report::default();
+        for report in reports {
+            all.findings.extend(report.findings);
+            all.known.extend(report.known);
+            all.skipped.extend(report.skipped);
+            all.checked.extend(report.checked);
+            all.used_suppressions.extend(report.used_suppressions);
+        }
+        all.findings.retain(|Finding { code, span, .. }| {
+            let place = (span.path().to_owned(), span.range.start);
+            *code != Code::UnusedSuppression || !all.used_suppressions.contains(&place)
+        });
+        Finding::put_in_order(&mut all.findings);
+        Finding::put_in_order(&mut all.known);
+        all.skipped.sort();
+        all.skipped.dedup();
+        all
+    }
+}
+
+impl Unit {
+    pub(crate) fn session(&self, exhaustive: bool) -> Session {
+        let mut settings = Settings::default();
+        settings.contracts = self.project.config.contracts.clone();
+        settings.exhaustive = exhaustive;
+        Session::new(self.package.clone(), settings)
+    }
+
+    /// The files that make this unit worth analysing.
+    pub(super) fn selected_files<'a>(
+        &'a self,
+        selection: &'a Selection,
+    ) -> impl Iterator<Item = &'a PathBuf> {
+        let package = &self.package;
+        let roots = package
+            .crates
+            .iter()
+            .filter(|it| it.checked)
+            .map(|it| &it.root);
+        // A C file counts only when it is named by itself.
+        let has_rust = !package.rust_files.is_empty();
+        let c_files = package.c_files.iter();
+        let c_files = c_files.filter(move |file| has_rust && selection.names(file));
+        let files = package.rust_files.iter().chain(roots).chain(c_files);
+        files.filter(|file| selection.contains(file) && !self.project.excludes(file))
+    }
+
+    /// Runs the analysis. After an error, `session` must not be used again.
+    pub(crate) fn check(
+        &self,
+        session: &mut Session,
+        files: &mut Files,
+        selection: &Selection,
+    ) -> anyhow::Result<Report> {
+        files.begin_analysis();
+        let analysed = catch_panic(|| session.check(files))
+            .map_err(|error| error.context(paths::shown(self.home.folder())))?;
+        let mut report = Report {
+            checked: self.selected_files(selection).cloned().collect(),
+            ..Report::default()
+        };
+        let skipped = analysed.skipped.into_iter();
+        report.skipped = skipped.map(|skip| Skipped::resolve(skip, files)).collect();
+        let findings = analysed.findings.into_iter();
+        report.findings = findings.map(|it| Finding::resolve(it, files)).collect();
+        report.used_suppressions = suppress::apply(&mut report.findings);
+        self.audit_files(files, &mut report);
+        self.apply_project(selection, &mut report);
+        Ok(report)
+    }
+
+    fn audit_files(&self, files: &Files, report: &mut Report) {
+        let incomplete: HashSet<_> = report.skipped.iter().map(|it| it.path.clone()).collect();
+        for (path, outcome) in files.asked() {
+            match outcome {
+                Ok(source) if report.checked.contains(&path) => {
+                    let complete = !incomplete.contains(&path);
+                    let faults = suppress::audit(&source, &report.used_suppressions, complete);
+                    report.findings.extend(faults);
+                }
+                Ok(_) => {}
+                Err(unreadable) => {
+                    report.checked.remove(&path);
+                    if let Unreadable::Refused(reason) = unreadable
+                        && !incomplete.contains(&path)
+                    {
+                        report.skipped.push(Skipped::file(&path, reason));
+                    }
+                }
+            }
+        }
+    }
+
+    fn apply_project(&self, selection: &Selection, report: &mut Report) {
+        let project = &self.project;
+        report.findings.retain_mut(|finding| {
+            finding.level = project.config.level(finding.code, finding.confidence);
+            finding.level != Level::Allow && !project.excludes(finding.span.path())
+        });
+        Finding::put_in_order(&mut report.findings);
+        if let Some(baseline) = &project.baseline {
+            report.known = baseline.take_known(&mut report.findings);
+        }
+        let selected = |it: &Finding| it.spans().any(|span| selection.contains(span.path()));
+        report.findings.retain(selected);
+        report.known.retain(selected);
+        // A manifest or a C file serves every Rust file of the package.
+        let serves_all = |path: &Path| {
+            Language::of(path) == Some(Language::C) || crate::discover::is_settings_file(path)
+        };
+        report.skipped.extend(self.skipped.iter().cloned());
+        report.skipped.retain(|Skipped { path, .. }| {
+            (selection.contains(path) || serves_all(path)) && !project.excludes(path)
+        });
+    }
+}

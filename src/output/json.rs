@@ -1,0 +1,136 @@
+//! The JSON report. Keys may be added, and none is removed or changed within a version.
+
+use serde::Serialize;
+
+use crate::files::Span;
+use crate::lint::{self, Report};
+use crate::paths;
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+pub(crate) struct Document<'a> {
+    version: u32,
+    findings: Vec<Finding<'a>>,
+    skipped: Vec<Skipped<'a>>,
+}
+
+#[derive(Serialize)]
+struct Finding<'a> {
+    rule: &'static str,
+    severity: &'static str,
+    confidence: &'static str,
+    message: &'a str,
+    help: &'a str,
+    #[serde(flatten)]
+    place: Place,
+    item: &'a str,
+    trace: Vec<Step<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    assumption: Option<Assumption<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fix: Option<Fix<'a>>,
+}
+
+#[derive(Serialize)]
+struct Place {
+    path: String,
+    line: usize,
+    column: usize,
+    end_line: usize,
+    end_column: usize,
+}
+
+#[derive(Serialize)]
+struct Step<'a> {
+    #[serde(flatten)]
+    place: Place,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct Assumption<'a> {
+    symbol: &'a str,
+    confirming: &'a str,
+    clearing: &'a str,
+}
+
+#[derive(Serialize)]
+struct Fix<'a> {
+    title: &'a str,
+    edits: Vec<Edit<'a>>,
+}
+
+#[derive(Serialize)]
+struct Edit<'a> {
+    #[serde(flatten)]
+    place: Place,
+    text: &'a str,
+}
+
+#[derive(Serialize)]
+struct Skipped<'a> {
+    path: String,
+    line: usize,
+    reason: &'a str,
+}
+
+impl Document<'_> {
+    pub(crate) fn of(report: &Report) -> Document<'_> {
+        let skipped = report.skipped.iter().map(|skipped| Skipped {
+            path: paths::shown(&skipped.path),
+            line: skipped.line.unwrap_or(1),
+            reason: &skipped.reason,
+        });
+        Document {
+            version: VERSION,
+            findings: report.findings.iter().map(Finding::of).collect(),
+            skipped: skipped.collect(),
+        }
+    }
+}
+
+impl Finding<'_> {
+    fn of(finding: &lint::Finding) -> Finding<'_> {
+        let trace = finding.trace.iter().map(|step| Step {
+            place: Place::of(&step.span),
+            message: &step.message,
+        });
+        let edits = finding.edits().map(|(span, text)| Edit {
+            place: Place::of(&span),
+            text,
+        });
+        Finding {
+            rule: finding.code.name(),
+            severity: finding.severity(),
+            confidence: finding.confidence_name(),
+            message: &finding.message,
+            help: &finding.help,
+            place: Place::of(&finding.span),
+            item: &finding.item,
+            trace: trace.collect(),
+            assumption: finding.assumption.as_ref().map(|assumption| Assumption {
+                symbol: &assumption.symbol,
+                confirming: &assumption.confirming,
+                clearing: &assumption.clearing,
+            }),
+            fix: finding.fix.as_ref().map(|fix| Fix {
+                title: &fix.title,
+                edits: edits.collect(),
+            }),
+        }
+    }
+}
+
+impl Place {
+    fn of(span: &Span) -> Place {
+        let (start, end) = (span.start(), span.end());
+        Place {
+            path: paths::shown(span.path()),
+            line: start.line,
+            column: start.column,
+            end_line: end.line,
+            end_column: end.column,
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! What is printed. Each format is a small function of the report.
+
+pub(crate) mod escape;
+mod github;
+pub(crate) mod json;
+mod sarif;
+pub(crate) mod text;
+
+use std::env;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::path::Path;
+
+use anyhow::bail;
+
+use crate::lint::fix::Change;
+use crate::lint::{Finding, Outcome};
+use crate::paths;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    /// Each finding with its code, trace and help
+    Text,
+    /// One line for each finding
+    Concise,
+    /// One JSON document
+    Json,
+    /// Annotations for GitHub Actions
+    Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+}
+
+impl Format {
+    pub(crate) fn render(self, outcome: &Outcome) -> anyhow::Result<String> {
+        let report = &outcome.report;
+        Ok(match self {
+            Format::Text => text::render(&report.findings)?,
+            Format::Concise => report.findings.iter().map(concise).collect(),
+            Format::Json => escape::json(&json::Document::of(report))?,
+            Format::Github => github::render(report, repository()),
+            Format::Sarif => escape::json(&sarif::log(outcome, repository()))?,
+        })
+    }
+}
+
+fn concise(finding: &Finding) -> String {
+    let (place, severity) = (finding.span.shown(), finding.severity());
+    let line = format!(
+        "{place}: {severity}[{}]: {}",
+        finding.code,
+        finding.headline()
+    );
+    escape::commands(&escape::line(&line)) + "\n"
+}
+
+/// The folder that a code host counts paths from.
+fn repository() -> &'static Path {
+    let mut folders = paths::CURRENT.ancestors();
+    folders
+        .find(|folder| paths::is_repository(folder))
+        .unwrap_or(&paths::CURRENT)
+}
+
+/// A unified diff. It is exact, so that it can be applied, unless a terminal is to show it.
+pub(crate) fn diff(path: &Path, change: &Change) -> String {
+    let name = escape::line(&paths::shown(path));
+    // `patch` needs the tab to find the end of a name with spaces.
+    let end = if name.contains(' ') { "\t" } else { "" };
+    let diff = similar::TextDiff::from_lines(&*change.before, &*change.after)
+        .unified_diff()
+        .header(&format!("a/{name}{end}"), &format!("b/{name}{end}"))
+        .to_string();
+    if io::stdout().is_terminal() {
+        escape::in_place(&diff)
+    } else {
+        diff
+    }
+}
+
+fn wants_colour() -> bool {
+    let set = |name| env::var_os(name).filter(|value| !value.is_empty());
+    let capable = io::stdout().is_terminal() && set("TERM").is_none_or(|term| term != "dumb");
+    set("NO_COLOR").is_none() && (capable || set("CLICOLOR_FORCE").is_some_and(|on| on != "0"))
+}
+
+/// Writes to standard output. A reader that has left, as `head` does, is no error.
+pub(crate) fn print(text: &str) -> anyhow::Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            bail!("cannot write to standard output: {}", paths::cause(&error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes one line to standard error.
+pub(crate) fn note(message: &str) {
+    let line = escape::commands(&escape::line(message)) + "\n";
+    // There is nowhere left to report a failure.
+    let _ = io::stderr().write_all(line.as_bytes());
+}
+
+pub(crate) fn error(error: &impl std::fmt::Display) {
+    note(&format!("error: {error:#}"));
+}
+
+/// "1 file", "2 files".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
