@@ -1,0 +1,48 @@
+//! A field that the C destructor frees is nulled when it gets a Rust owner.
+use std::ffi::{CStr, c_char};
+use std::mem;
+use std::ptr;
+
+unsafe extern "C" {
+    fn doc_new(title: *const c_char) -> *mut RawDoc;
+    fn doc_free(doc: *mut RawDoc);
+}
+
+#[repr(C)]
+struct RawDoc {
+    id: i64,
+    title: *mut c_char,
+    kind: *const c_char,
+}
+
+struct Doc(*mut RawDoc);
+
+impl Drop for Doc {
+    fn drop(&mut self) {
+        unsafe { doc_free(self.0) }
+    }
+}
+
+impl Doc {
+    pub fn new(title: &CStr) -> Self {
+        Doc(unsafe { doc_new(title.as_ptr()) })
+    }
+}
+
+struct Text(*mut c_char);
+
+impl Drop for Text {
+    fn drop(&mut self) {
+        unsafe { libc::free(self.0.cast()) }
+    }
+}
+
+impl Doc {
+    pub fn into_title(self) -> Text {
+        Text(unsafe { mem::replace(&mut (*self.0).title, ptr::null_mut()) })
+    }
+}
+
+fn main() {
+    let _title = Doc::new(c"notes").into_title();
+}

@@ -1,0 +1,3 @@
+#include <string.h>
+
+char *strsep(char **text, const char *separators) { return strpbrk(*text, separators); }

@@ -1,0 +1,3 @@
+pub struct Text {
+    pub(crate) raw: *mut std::ffi::c_char,
+}

@@ -1,0 +1,24 @@
+//! A view is another entry over the same cell, so both finalisers get one value.
+use cvol::Vol;
+use std::ffi::{CStr, c_char};
+
+unsafe extern "C" {
+    fn text_new(value: *const c_char) -> *mut c_char;
+    fn text_free(text: *mut c_char);
+}
+
+fn owned(value: &CStr) -> Vol<*mut c_char> {
+    unsafe {
+        let text = Vol::new(text_new(value.as_ptr()));
+        text.set_final(text_free);
+        text
+    }
+}
+
+fn main() {
+    let text = owned(c"word");
+    unsafe {
+        let view = text.address().deref();
+        view.set_final(text_free); //~ double-finalise
+    }
+}

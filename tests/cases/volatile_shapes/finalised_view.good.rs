@@ -1,0 +1,25 @@
+//! The finaliser moves from an entry to a view of its cell.
+use cvol::Vol;
+use std::ffi::{CStr, c_char};
+
+unsafe extern "C" {
+    fn text_new(value: *const c_char) -> *mut c_char;
+    fn text_free(text: *mut c_char);
+}
+
+fn owned(value: &CStr) -> Vol<*mut c_char> {
+    unsafe {
+        let text = Vol::new(text_new(value.as_ptr()));
+        text.set_final(text_free);
+        text
+    }
+}
+
+fn main() {
+    let text = owned(c"word");
+    unsafe {
+        let view = text.address().deref();
+        text.clear_final();
+        view.set_final(text_free);
+    }
+}

@@ -1,0 +1,21 @@
+//! A flag says that the cell is empty, but is not updated after the fill.
+use cvol::Vol;
+use std::ffi::c_char;
+
+unsafe extern "C" {
+    fn text_free(text: *mut c_char);
+    fn text_fill(out: *mut *mut c_char);
+}
+
+fn main() {
+    let text = Vol::<*mut c_char>::alloc(1);
+    unsafe { text.set_final(text_free) };
+    let filled = false;
+    let mut turns = 0;
+    while turns < 3 {
+        if !filled {
+            unsafe { text_fill(text.address().get()) }; //~ overwritten-by-call
+        }
+        turns += 1;
+    }
+}

@@ -1,0 +1,22 @@
+//! A flag says whether the cell has been filled.
+use cvol::Vol;
+use std::ffi::c_char;
+
+unsafe extern "C" {
+    fn text_free(text: *mut c_char);
+    fn text_fill(out: *mut *mut c_char);
+}
+
+fn main() {
+    let text = Vol::<*mut c_char>::alloc(1);
+    unsafe { text.set_final(text_free) };
+    let mut filled = false;
+    let mut turns = 0;
+    while turns < 3 {
+        if !filled {
+            unsafe { text_fill(text.address().get()) };
+            filled = true;
+        }
+        turns += 1;
+    }
+}

@@ -1,0 +1,22 @@
+//! C sometimes frees and nulls a copy.
+use cvol::Vol;
+use std::ffi::{CStr, c_char};
+
+unsafe extern "C" {
+    fn text_new(value: *const c_char) -> *mut c_char;
+    fn text_free(text: *mut c_char);
+    fn text_drop_if_empty(text: *mut *mut c_char);
+}
+
+fn owned(value: &CStr) -> Vol<*mut c_char> {
+    unsafe {
+        let text = Vol::new(text_new(value.as_ptr()));
+        text.set_final(text_free);
+        text
+    }
+}
+
+fn main() {
+    let text = owned(c"");
+    unsafe { text_drop_if_empty(&mut text.get()) }; //~ stale-after-call
+}

@@ -1,0 +1,26 @@
+//! A harmless name links to a symbol that overwrites.
+use cvol::Vol;
+use std::ffi::{CStr, c_char};
+
+unsafe extern "C" {
+    fn text_new(value: *const c_char) -> *mut c_char;
+    fn text_free(text: *mut c_char);
+}
+
+unsafe extern "C" {
+    #[link_name = "text_copy"]
+    fn text_length(text: *mut *mut c_char);
+}
+
+fn owned(value: &CStr) -> Vol<*mut c_char> {
+    unsafe {
+        let text = Vol::new(text_new(value.as_ptr()));
+        text.set_final(text_free);
+        text
+    }
+}
+
+fn main() {
+    let text = owned(c"word");
+    unsafe { text_length(text.address().get()) }; //~ overwritten-by-call
+}

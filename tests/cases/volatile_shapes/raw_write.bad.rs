@@ -1,0 +1,24 @@
+//! `write` through the raw address drops the old value on the floor.
+use cvol::Vol;
+use std::ffi::{CStr, c_char};
+
+unsafe extern "C" {
+    fn text_new(value: *const c_char) -> *mut c_char;
+    fn text_free(text: *mut c_char);
+}
+
+fn owned(value: &CStr) -> Vol<*mut c_char> {
+    unsafe {
+        let text = Vol::new(text_new(value.as_ptr()));
+        text.set_final(text_free);
+        text
+    }
+}
+
+fn main() {
+    let text = owned(c"old");
+    let at = text.address().get();
+    unsafe {
+        at.write(text_new(c"new".as_ptr())); //~ overwritten-by-assignment
+    }
+}

@@ -1,0 +1,24 @@
+//! `replace` through the raw address returns the old value, which is freed.
+use cvol::Vol;
+use std::ffi::{CStr, c_char};
+
+unsafe extern "C" {
+    fn text_new(value: *const c_char) -> *mut c_char;
+    fn text_free(text: *mut c_char);
+}
+
+fn owned(value: &CStr) -> Vol<*mut c_char> {
+    unsafe {
+        let text = Vol::new(text_new(value.as_ptr()));
+        text.set_final(text_free);
+        text
+    }
+}
+
+fn main() {
+    let text = owned(c"old");
+    let at = text.address().get();
+    unsafe {
+        text_free(at.replace(text_new(c"new".as_ptr())));
+    }
+}

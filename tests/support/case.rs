@@ -1,0 +1,232 @@
+//! Reads cases from `tests/cases`, whose README gives the format, and from the rules' pages.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use finalint_rules::Rule;
+use walkdir::WalkDir;
+
+/// The subfolder whose sources are linked but not linted.
+pub(crate) const HIDDEN: &str = "hidden";
+
+const MANIFEST: &str = "[package]\nname = \"case\"\nversion = \"0.0.0\"\nedition = \"2024\"\n\n[dependencies]\ncvol = \"0.1\"\nlibc = \"0.2\"\n";
+
+/// Source texts by relative path.
+pub(crate) type Files = BTreeMap<PathBuf, String>;
+
+/// A whole program with a known answer.
+#[derive(Clone)]
+pub(crate) struct Case {
+    pub(crate) name: String,
+    /// The file that holds `main`.
+    pub(crate) root: PathBuf,
+    pub(crate) files: Files,
+}
+
+/// A line that a finding must point at.
+pub(crate) struct Marker {
+    pub(crate) path: PathBuf,
+    pub(crate) line: usize,
+    /// `None` for `FAULT`, where two rules describe the fault equally well.
+    pub(crate) rule: Option<Rule>,
+    pub(crate) confidence: &'static str,
+    /// Written `//~?`: the finding is allowed, not required.
+    pub(crate) optional: bool,
+}
+
+impl Marker {
+    pub(crate) fn name(&self) -> &'static str {
+        self.rule.map_or("a fault", Rule::name)
+    }
+}
+
+impl Case {
+    /// A program of one file, beside these other files.
+    pub(crate) fn single(name: String, source: String, mut files: Files) -> Case {
+        let root = PathBuf::from("case.rs");
+        files.insert(root.clone(), source);
+        Case { name, root, files }
+    }
+
+    pub(crate) fn markers(&self) -> Vec<Marker> {
+        let mut markers = Vec::new();
+        for (path, text) in &self.files {
+            for (line, text) in (1..).zip(text.lines()) {
+                let Some((_, marker)) = text.split_once("//~") else {
+                    continue;
+                };
+                let words = marker.trim_start_matches('?').trim();
+                let (rule, confidence) = match words.strip_suffix(" possible") {
+                    Some(rule) => (rule, "possible"),
+                    None => (words, "certain"),
+                };
+                let known = rule == "FAULT" || Rule::from_name(rule).is_some();
+                assert!(known, "{}:{line}: no rule is called `{rule}`", self.name);
+                let rule = Rule::from_name(rule);
+                let optional = marker.starts_with('?');
+                markers.push(Marker {
+                    path: path.clone(),
+                    line,
+                    rule,
+                    confidence,
+                    optional,
+                });
+            }
+        }
+        markers
+    }
+
+    pub(crate) fn edition(&self) -> String {
+        let Some(manifest) = self.files.get(Path::new("Cargo.toml")) else {
+            return "2024".to_owned();
+        };
+        let manifest: toml::Table = manifest.parse().unwrap();
+        let edition = manifest["package"]
+            .get("edition")
+            .and_then(toml::Value::as_str);
+        edition.unwrap_or("2015").to_owned()
+    }
+
+    /// Whether it links a library that a machine with only Rust and a C compiler may lack.
+    pub(crate) fn links_system_library(&self) -> bool {
+        self.files.values().any(|text| text.contains("#[link(name"))
+    }
+
+    /// Writes what the lint may see: nothing hidden, and no comment that gives the answer away.
+    pub(crate) fn write_for_lint(&self, folder: &Path) {
+        for (path, text) in &self.files {
+            if !path.starts_with(HIDDEN) {
+                write(
+                    &folder.join(path),
+                    &text.lines().map(without_label).collect::<String>(),
+                );
+            }
+        }
+    }
+
+    /// The same case with the sources that are now in `folder`, as after `--fix`.
+    pub(crate) fn reread(&self, folder: &Path) -> Case {
+        let mut case = self.clone();
+        case.files.extend(read_tree(folder));
+        case
+    }
+}
+
+fn without_label(line: &str) -> String {
+    let start = ["//~", "//!"]
+        .iter()
+        .filter_map(|label| line.find(label))
+        .min();
+    format!("{}\n", line[..start.unwrap_or(line.len())].trim_end())
+}
+
+pub(crate) fn write(path: &Path, text: &str) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, text).unwrap();
+}
+
+fn read_tree(folder: &Path) -> Files {
+    let entries = WalkDir::new(folder).into_iter().map(Result::unwrap);
+    entries
+        .filter(|entry| entry.file_type().is_file())
+        .map(|entry| {
+            let path = entry.path();
+            (
+                path.strip_prefix(folder).unwrap().to_owned(),
+                fs::read_to_string(path).unwrap(),
+            )
+        })
+        .collect()
+}
+
+fn children(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
+    paths.sort();
+    paths
+}
+
+/// Every case under `tests/cases`.
+pub(crate) fn all() -> Vec<Case> {
+    let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
+    let folders = children(&top).into_iter().filter(|path| path.is_dir());
+    folders
+        .flat_map(|folder| in_folder(&top, &folder))
+        .collect()
+}
+
+fn in_folder(top: &Path, folder: &Path) -> Vec<Case> {
+    let mut common = read_tree(folder);
+    common.retain(|path, _| {
+        let beside = path.components().count() == 1;
+        path.starts_with(HIDDEN) || (beside && path.extension().is_some_and(|end| end != "rs"))
+    });
+    let mut cases = Vec::new();
+    for path in children(folder) {
+        let name = path.strip_prefix(top).unwrap().display().to_string();
+        let case = if name.ends_with(".rs") {
+            Case::single(name, fs::read_to_string(&path).unwrap(), common.clone())
+        } else if path.is_dir() && !path.ends_with(HIDDEN) {
+            let mut files = common.clone();
+            files.insert("Cargo.toml".into(), MANIFEST.to_owned());
+            for (path, text) in read_tree(&path) {
+                // Under its real name, cargo would take a manifest for a package of this repository.
+                let is_manifest = path.ends_with("Cargo.toml.in");
+                files.insert(
+                    if is_manifest {
+                        path.with_extension("")
+                    } else {
+                        path
+                    },
+                    text,
+                );
+            }
+            Case {
+                name,
+                root: "src/main.rs".into(),
+                files,
+            }
+        } else {
+            continue;
+        };
+        let flagged = case.markers().iter().any(|marker| !marker.optional);
+        let label = if flagged { ".bad" } else { ".good" };
+        assert!(
+            case.name.trim_end_matches(".rs").ends_with(label),
+            "{}: by its markers it is {label}",
+            case.name
+        );
+        cases.push(case);
+    }
+    cases
+}
+
+/// The programs on the rules' pages, where each flagged one is followed by its correction.
+pub(crate) fn examples() -> Vec<Case> {
+    let mut cases = Vec::new();
+    for &rule in Rule::ALL {
+        let blocks: Vec<_> = rule.page().split("```rust\n").skip(1).collect();
+        assert!(
+            !blocks.is_empty() && blocks.len().is_multiple_of(2),
+            "{rule}: examples come in pairs"
+        );
+        for (block, name) in
+            blocks
+                .iter()
+                .zip(["volatile.bad", "volatile.good", "drop.bad", "drop.good"])
+        {
+            let (source, _) = block.split_once("```").unwrap();
+            let case = Case::single(format!("{rule}/{name}"), source.to_owned(), Files::new());
+            let flagged = case
+                .markers()
+                .iter()
+                .any(|marker| marker.rule == Some(rule));
+            assert_eq!(flagged, name.ends_with(".bad"), "{}", case.name);
+            cases.push(case);
+        }
+    }
+    cases
+}

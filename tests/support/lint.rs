@@ -1,0 +1,113 @@
+//! Lints a case through the binary and compares the findings with its markers.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde::Deserialize;
+
+use super::case::{Case, Marker};
+
+#[derive(Deserialize)]
+struct Report {
+    findings: Vec<Finding>,
+    skipped: Vec<serde_json::Value>,
+}
+
+#[derive(Deserialize)]
+struct Finding {
+    rule: String,
+    confidence: String,
+    message: String,
+    help: String,
+    #[serde(flatten)]
+    place: Place,
+    trace: Vec<Place>,
+}
+
+#[derive(Deserialize)]
+struct Place {
+    path: PathBuf,
+    line: usize,
+}
+
+impl Finding {
+    fn answers(&self, marker: &Marker) -> bool {
+        let mut places = self.trace.iter().chain([&self.place]);
+        marker.rule.is_none_or(|rule| rule.name() == self.rule)
+            && places.any(|place| place.line == marker.line && place.path.ends_with(&marker.path))
+    }
+}
+
+/// Each miss, false alarm and wrong confidence.
+pub(crate) fn mistakes(case: &Case) -> Vec<String> {
+    let folder = tempfile::tempdir().unwrap();
+    case.write_for_lint(folder.path());
+    let Report {
+        mut findings,
+        skipped,
+    } = match check(folder.path()) {
+        Ok(report) => report,
+        Err(error) => return vec![error],
+    };
+    let mut mistakes: Vec<_> = skipped
+        .iter()
+        .map(|skip| format!("skipped {skip}"))
+        .collect();
+    for marker in case.markers() {
+        let at = format!("{}:{}", marker.path.display(), marker.line);
+        match findings.iter().position(|finding| finding.answers(&marker)) {
+            Some(index) => {
+                let finding = findings.remove(index);
+                if finding.confidence != marker.confidence {
+                    mistakes.push(format!(
+                        "{at}: {} should be {}",
+                        marker.name(),
+                        marker.confidence
+                    ));
+                }
+                if finding.help.is_empty() || finding.trace.is_empty() {
+                    mistakes.push(format!(
+                        "{at}: {} lacks its help or its trace",
+                        marker.name()
+                    ));
+                }
+            }
+            None if marker.optional => {}
+            None => mistakes.push(format!("{at}: missed {}", marker.name())),
+        }
+    }
+    for Finding {
+        rule,
+        message,
+        place,
+        ..
+    } in findings
+    {
+        mistakes.push(format!(
+            "{}:{}: false alarm {rule}: {message}",
+            place.path.display(),
+            place.line
+        ));
+    }
+    mistakes
+}
+
+fn check(folder: &Path) -> Result<Report, String> {
+    let output = Command::new(env!("CARGO_BIN_EXE_finalint"))
+        .args(["check", "--format", "json", "."])
+        .current_dir(folder)
+        .output()
+        .unwrap();
+    let failure = || {
+        format!(
+            "{}: {}",
+            output.status,
+            String::from_utf8_lossy(&output.stderr).trim()
+        )
+    };
+    let report: Report = serde_json::from_slice(&output.stdout).map_err(|_| failure())?;
+    if output.status.code() != Some(i32::from(!report.findings.is_empty())) {
+        return Err(failure());
+    }
+    Ok(report)
+}
