@@ -1,0 +1,165 @@
+//! Lints a generated program, and holds the answer against the judge's.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use finalint_analyzer::{
+    Confidence, Crate, Dependency, Edition, Package, Session, Settings, Sources, Unreadable,
+};
+use finalint_rules::Rule;
+use finalint_rules::contract::Contracts;
+
+use super::judge::{Fault, Verdict};
+use super::library;
+
+const RUST_FILE: &str = "/generated/main.rs";
+const C_FILE: &str = "/generated/bodies.c";
+
+static CONTRACTS: LazyLock<Contracts> = LazyLock::new(|| {
+    #[derive(serde::Deserialize)]
+    struct Config {
+        contracts: Contracts,
+    }
+    let config: Config = toml::from_str(library::CONTRACTS).expect("the contracts are valid");
+    config.contracts
+});
+
+struct Files<'a>(&'a str);
+
+impl Sources for Files<'_> {
+    fn read(&self, path: &Path) -> Result<Arc<str>, Unreadable> {
+        match path.to_str() {
+            Some(RUST_FILE) => Ok(self.0.into()),
+            Some(C_FILE) => Ok(library::BODIES.into()),
+            _ => Err(Unreadable::Missing),
+        }
+    }
+}
+
+/// What the lint says of a program's memory.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Answer {
+    /// Each finding's rule and confidence, sorted.
+    pub(super) findings: Vec<(Rule, Confidence)>,
+    /// Why it did not analyse some part.
+    pub(super) skipped: Vec<String>,
+}
+
+pub(super) fn lint(program: &str) -> Answer {
+    let mut root = Crate::new(RUST_FILE.into(), Edition::E2024);
+    root.dependencies = ["cvol", "libc"]
+        .map(|name| (name.into(), Dependency::Unread(name.into())))
+        .into();
+    let mut package = Package::default();
+    package.crates.push(root);
+    package.rust_files.push(RUST_FILE.into());
+    package.c_files.push(C_FILE.into());
+    let mut settings = Settings::default();
+    settings.contracts = CONTRACTS.clone();
+
+    let report = Session::new(package, settings).check(&Files(program));
+    let findings = report
+        .findings
+        .iter()
+        .map(|finding| (finding.rule, finding.confidence));
+    let mut findings: Vec<_> = findings
+        .filter(|(rule, _)| !predictions(*rule).is_empty())
+        .collect();
+    findings.sort();
+    Answer {
+        findings,
+        skipped: report.skipped.into_iter().map(|skip| skip.reason).collect(),
+    }
+}
+
+/// What a rule says will happen at run time.
+fn predictions(rule: Rule) -> &'static [Fault] {
+    match rule {
+        Rule::OverwrittenByCall | Rule::OverwrittenByAssignment => {
+            &[Fault::Leak, Fault::InvalidFree]
+        }
+        Rule::StaleAfterCall | Rule::DoubleFinalise => &[Fault::DoubleFree],
+        Rule::FinalisesUnowned => &[Fault::InvalidFree],
+        Rule::UseAfterFinalise => &[Fault::UseAfterFree],
+        _ => &[],
+    }
+}
+
+/// A way in which the lint is wrong about a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Mistake {
+    /// The program is correct, and has a finding.
+    FalseAlarm,
+    /// It is faulty, and no certain finding predicts what happened.
+    Miss,
+    /// Its fault is found, and another finding predicts what never happened.
+    Surplus,
+}
+
+impl Answer {
+    pub(super) fn mistake(&self, verdict: Verdict) -> Option<Mistake> {
+        let happened = |rule| predictions(rule).iter().any(|&fault| verdict.shows(fault));
+        let mut findings = self.findings.iter();
+        if !verdict.is_faulty() {
+            findings.next().map(|_| Mistake::FalseAlarm)
+        } else if !findings
+            .clone()
+            .any(|&(rule, sure)| sure == Confidence::Certain && happened(rule))
+        {
+            Some(Mistake::Miss)
+        } else {
+            findings
+                .any(|&(rule, _)| !happened(rule))
+                .then_some(Mistake::Surplus)
+        }
+    }
+
+    /// What no change of layout may alter: the faults that the findings predict, and how surely.
+    pub(super) fn verdict(&self) -> Vec<(&'static [Fault], Confidence)> {
+        let findings = self.findings.iter();
+        let mut verdict: Vec<_> = findings
+            .map(|&(rule, sure)| (predictions(rule), sure))
+            .collect();
+        verdict.sort();
+        verdict.dedup();
+        verdict
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let findings = self
+            .findings
+            .iter()
+            .map(|(rule, sure)| format!("{rule} ({sure:?})"));
+        let skipped = self
+            .skipped
+            .iter()
+            .map(|reason| format!("skipped: {reason}"));
+        let parts: Vec<_> = findings.chain(skipped).collect();
+        if parts.is_empty() {
+            f.write_str("nothing")
+        } else {
+            f.write_str(&parts.join(", "))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lint_has_a_body_or_a_contract_for_each_function_and_never_both() {
+        for line in include_str!("library/declarations.txt").lines() {
+            let (symbol, _) = line.split_once('(').unwrap();
+            let twin = symbol.replacen("text_", "ext_", 1);
+            assert!(CONTRACTS.get(&twin).is_some(), "{twin}");
+            if twin != symbol {
+                assert!(CONTRACTS.get(symbol).is_none(), "{symbol}");
+                assert!(library::BODIES.contains(&format!("{symbol}(")), "{symbol}");
+            }
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! `cargo xtask generated`: the lint against the execution of programs that nobody chose.
+//!
+//! A seed gives a [`plan`], which is [written](write) out as Rust. The [`judge`] runs the program,
+//! the [`lint`] reads it, and where they disagree it is [shrunk](shrink) and saved.
+
+mod cases;
+mod judge;
+mod library;
+mod lint;
+mod plan;
+mod rewrite;
+mod shrink;
+#[cfg(test)]
+mod tests;
+mod write;
+
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use fastrand::Rng;
+use rayon::prelude::*;
+
+use judge::{Fault, Judge, Verdict};
+use lint::{Answer, Mistake, lint};
+use plan::Plan;
+use rewrite::Rewrite;
+use write::{Layout, Program, write};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The seed of the first program. Each program has the next.
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// How many programs to generate.
+    #[arg(long, default_value_t = 1000)]
+    count: u64,
+    /// The most disagreements of each sort to shrink and save in target/generated/cases.
+    #[arg(long, default_value_t = 15, value_name = "COUNT")]
+    shrink: usize,
+    /// Leave out the rewritten copies of each program, which are four fifths of the linting.
+    #[arg(long)]
+    no_rewrites: bool,
+    /// Print the programs and do nothing else.
+    #[arg(long)]
+    print: bool,
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let end = args
+        .seed
+        .checked_add(args.count)
+        .context("--seed is too large for --count")?;
+    let plans = plans(args.seed..end);
+    if args.print {
+        for (seed, plan) in &plans {
+            println!("// Seed {seed}\n{}", program(plan).text(Layout::Plain));
+        }
+        return Ok(());
+    }
+    let mut judge = Judge::new(workspace(), &folder())?;
+    let rewrites: &[_] = if args.no_rewrites { &[] } else { &Rewrite::ALL };
+    let trials = Trial::run(plans, rewrites, &mut judge)?;
+    for trial in &trials {
+        ensure!(
+            !trial.verdict.is_faulty() || trial.program.has_faulty_action(),
+            "seed {} is faulty by accident, which is a bug in the generator",
+            trial.seed
+        );
+    }
+    let figures = Figures(&trials);
+    print!("{figures}");
+    let passed = figures.meet_the_targets();
+
+    let mut disagreements: Vec<(Trial, Problem)> = Vec::new();
+    for trial in trials {
+        let saved = |problem| {
+            disagreements
+                .iter()
+                .filter(|(_, other)| *other == problem)
+                .count()
+        };
+        if let Some(problem) = trial
+            .problems()
+            .into_iter()
+            .find(|&it| saved(it) < args.shrink)
+        {
+            disagreements.push((trial, problem));
+        }
+    }
+    shrink::shrink(&mut disagreements, rewrites, &mut judge)?;
+    disagreements.sort_by_key(|(_, problem)| *problem);
+    let cases = folder().join("cases");
+    if !disagreements.is_empty() {
+        println!("\nShrunk, in {}:", cases.display());
+    }
+    cases::save(&cases, &disagreements)?;
+    ensure!(passed, "the lint misses its targets");
+    Ok(())
+}
+
+fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .expect("xtask is in the workspace")
+}
+
+fn folder() -> PathBuf {
+    workspace().join("target/generated")
+}
+
+/// The plan of each seed. Some faulty actions turn out harmless, so more than half get one.
+fn plans(seeds: Range<u64>) -> Vec<(u64, Plan)> {
+    let plan = |seed| {
+        let mut rng = Rng::with_seed(seed);
+        let faulty = rng.u8(..5) < 3;
+        loop {
+            let plan = Plan::random(&mut rng, faulty);
+            if write(&plan).is_some_and(|program| program.has_faulty_action() == faulty) {
+                return (seed, plan);
+            }
+        }
+    };
+    seeds.into_par_iter().map(plan).collect()
+}
+
+fn program(plan: &Plan) -> Program {
+    write(plan).expect("only plans that can be written are kept")
+}
+
+/// A program, with what the judge and the lint say of it.
+struct Trial {
+    seed: u64,
+    plan: Plan,
+    program: Program,
+    verdict: Verdict,
+    answer: Answer,
+    rewritten: Vec<(Rewrite, Answer)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Problem {
+    Wrong(Mistake),
+    /// The rewrite changes the lint's verdict.
+    Unstable(Rewrite),
+}
+
+impl Trial {
+    fn run(plans: Vec<(u64, Plan)>, rewrites: &[Rewrite], judge: &mut Judge) -> Result<Vec<Trial>> {
+        let texts: Vec<_> = plans
+            .iter()
+            .map(|(_, plan)| program(plan).text(Layout::Plain))
+            .collect();
+        let verdicts = judge.judge(&texts)?;
+        let trials = plans.into_par_iter().zip(texts).zip(verdicts);
+        let trials = trials.map(|(((seed, plan), text), verdict)| Trial {
+            seed,
+            program: program(&plan),
+            verdict,
+            answer: lint(&text),
+            rewritten: (rewrites.iter())
+                .filter_map(|&rewrite| Some((rewrite, lint(&rewrite.apply(&plan)?))))
+                .collect(),
+            plan,
+        });
+        Ok(trials.collect())
+    }
+
+    fn problems(&self) -> Vec<Problem> {
+        let unstable = (self.rewritten.iter())
+            .filter(|(_, answer)| answer.verdict() != self.answer.verdict())
+            .map(|(rewrite, _)| Problem::Unstable(*rewrite));
+        self.answer
+            .mistake(self.verdict)
+            .map(Problem::Wrong)
+            .into_iter()
+            .chain(unstable)
+            .collect()
+    }
+}
+
+/// The totals of a run.
+struct Figures<'a>(&'a [Trial]);
+
+impl Figures<'_> {
+    fn count(&self, test: impl Fn(&Trial) -> bool) -> usize {
+        self.0.iter().filter(|trial| test(trial)).count()
+    }
+
+    fn with(&self, problem: Problem) -> usize {
+        self.count(|trial| trial.problems().contains(&problem))
+    }
+
+    fn faulty(&self) -> usize {
+        self.count(|trial| trial.verdict.is_faulty())
+    }
+
+    /// No false alarm, 99% of the faults found, and no verdict changed by a rewrite.
+    fn meet_the_targets(&self) -> bool {
+        self.with(Problem::Wrong(Mistake::FalseAlarm)) == 0
+            && self.with(Problem::Wrong(Mistake::Miss)) * 100 <= self.faulty()
+            && Rewrite::ALL
+                .iter()
+                .all(|&rewrite| self.with(Problem::Unstable(rewrite)) == 0)
+    }
+}
+
+impl fmt::Display for Figures<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut row = |name: &str, part: usize, whole: usize| {
+            let share = 100.0 * part as f64 / whole.max(1) as f64;
+            writeln!(f, "{name:<44}{part:>7} of {whole:<7}{share:>7.2}%")
+        };
+        let (all, faulty) = (self.0.len(), self.faulty());
+        let missed = |trial: &Trial| trial.answer.mistake(trial.verdict) == Some(Mistake::Miss);
+        row("faulty programs", faulty, all)?;
+        row(
+            "correct, with a finding",
+            self.with(Problem::Wrong(Mistake::FalseAlarm)),
+            all - faulty,
+        )?;
+        row(
+            "faulty, with the right certain finding",
+            faulty - self.count(missed),
+            faulty,
+        )?;
+        for fault in Fault::ALL {
+            let found = self.count(|trial| trial.verdict.shows(fault) && !missed(trial));
+            row(
+                &format!("  {fault}"),
+                found,
+                self.count(|trial| trial.verdict.shows(fault)),
+            )?;
+        }
+        row(
+            "found, with a wrong finding too",
+            self.with(Problem::Wrong(Mistake::Surplus)),
+            faulty,
+        )?;
+        let several =
+            self.count(|trial| trial.verdict.is_faulty() && trial.answer.findings.len() > 1);
+        row("faulty, with more than one finding", several, faulty)?;
+        row(
+            "not analysed in full",
+            self.count(|trial| !trial.answer.skipped.is_empty()),
+            all,
+        )?;
+        for rewrite in Rewrite::ALL {
+            let tried = self.count(|trial| trial.rewritten.iter().any(|(it, _)| *it == rewrite));
+            row(
+                &format!("another verdict when {rewrite}"),
+                self.with(Problem::Unstable(rewrite)),
+                tried,
+            )?;
+        }
+        let runs: u64 = self
+            .0
+            .iter()
+            .map(|trial| u64::from(trial.verdict.runs))
+            .sum();
+        writeln!(f, "The judge made {runs} runs.")
+    }
+}

@@ -1,0 +1,81 @@
+//! Changes to a program that keep its behaviour, and so must keep the lint's verdict.
+
+use std::fmt;
+
+use fastrand::Rng;
+
+use super::plan::{Need, Node, Op, Plan, Style};
+use super::write::{Layout, write};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rewrite {
+    Rename,
+    Reorder,
+    ExtractHelper,
+    MoveToModule,
+}
+
+impl Rewrite {
+    pub(super) const ALL: [Rewrite; 4] = [
+        Rewrite::Rename,
+        Rewrite::Reorder,
+        Rewrite::ExtractHelper,
+        Rewrite::MoveToModule,
+    ];
+
+    /// The rewritten program, if `plan` has a place for this rewrite.
+    pub(super) fn apply(self, plan: &Plan) -> Option<String> {
+        let layout = match self {
+            Rewrite::Rename => Layout::Renamed,
+            Rewrite::Reorder => Layout::Reordered,
+            Rewrite::MoveToModule => Layout::InModule,
+            Rewrite::ExtractHelper => return extract_helper(plan),
+        };
+        Some(write(plan)?.text(layout))
+    }
+}
+
+impl fmt::Display for Rewrite {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Rewrite::Rename => "renamed",
+            Rewrite::Reorder => "reordered",
+            Rewrite::ExtractHelper => "extracted",
+            Rewrite::MoveToModule => "moved",
+        })
+    }
+}
+
+fn extract_helper(plan: &Plan) -> Option<String> {
+    let lengths = plan.block_lengths().into_iter().enumerate();
+    let mut places: Vec<_> = lengths
+        .flat_map(|(block, length)| (0..length).map(move |index| (block, index)))
+        .collect();
+    Rng::with_seed(plan.style.0).shuffle(&mut places);
+    places.into_iter().find_map(|(block, index)| {
+        let changed = plan.edited(block, |nodes| {
+            if is_self_contained(&nodes[index]) {
+                let body = vec![nodes[index].clone()];
+                nodes[index] = Node {
+                    op: Op::Call,
+                    style: Style::default(),
+                    body,
+                };
+            }
+        });
+        Some(write(&changed.filter(|changed| changed != plan)?)?.text(Layout::Plain))
+    })
+}
+
+/// Whether the statement does the same in a function that borrows its owners.
+fn is_self_contained(node: &Node) -> bool {
+    let alone = match node.op {
+        Op::Exit(_) => false,
+        Op::Act(action) => {
+            !action.template.text.contains("$exit")
+                && !matches!(action.template.need, Need::Movable | Need::Last)
+        }
+        _ => true,
+    };
+    alone && node.body.iter().all(is_self_contained)
+}

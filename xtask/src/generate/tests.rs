@@ -1,0 +1,127 @@
+use std::collections::BTreeSet;
+use std::sync::{LazyLock, Mutex, MutexGuard};
+
+use super::plan::{Op, TEMPLATES, each_block};
+use super::*;
+
+const SAMPLE: Range<u64> = 0..400;
+
+/// One judge for all the tests, so that each program is compiled once.
+fn judge() -> MutexGuard<'static, Judge> {
+    static JUDGE: LazyLock<Mutex<Judge>> =
+        LazyLock::new(|| Mutex::new(Judge::new(workspace(), &folder()).unwrap()));
+    JUDGE
+        .lock()
+        .unwrap_or_else(|poisoned| poisoned.into_inner())
+}
+
+fn verdicts(plans: &[(u64, Plan)]) -> Vec<Verdict> {
+    let texts: Vec<_> = plans
+        .iter()
+        .map(|(_, plan)| program(plan).text(Layout::Plain))
+        .collect();
+    judge().judge(&texts).unwrap()
+}
+
+#[test]
+fn the_lint_agrees_with_execution() {
+    let trials = Trial::run(plans(SAMPLE), &Rewrite::ALL, &mut judge()).unwrap();
+    let figures = Figures(&trials);
+    assert!(
+        figures.meet_the_targets(),
+        "{figures}`cargo xtask generated --count {}` shrinks the disagreements",
+        SAMPLE.end
+    );
+}
+
+#[test]
+fn about_half_are_faulty_and_only_by_a_faulty_action() {
+    let plans = plans(SAMPLE);
+    let verdicts = verdicts(&plans);
+    for ((seed, plan), verdict) in plans.iter().zip(&verdicts) {
+        assert!(verdict.runs >= 8, "seed {seed} skips some inputs");
+        assert!(
+            !verdict.is_faulty() || program(plan).has_faulty_action(),
+            "seed {seed}"
+        );
+    }
+    let faulty = verdicts
+        .iter()
+        .filter(|verdict| verdict.is_faulty())
+        .count();
+    assert!(
+        (plans.len() / 3..=plans.len() * 2 / 3).contains(&faulty),
+        "{faulty}"
+    );
+    for fault in Fault::ALL {
+        assert!(
+            verdicts.iter().any(|verdict| verdict.shows(fault)),
+            "{fault}"
+        );
+    }
+}
+
+#[test]
+fn a_rewrite_keeps_the_behaviour() {
+    let plans = plans(0..35);
+    let (mut rewritten, mut expected) = (Vec::new(), Vec::new());
+    for ((_, plan), verdict) in plans.iter().zip(verdicts(&plans)) {
+        for text in Rewrite::ALL
+            .iter()
+            .filter_map(|rewrite| rewrite.apply(plan))
+        {
+            rewritten.push(text);
+            expected.push(verdict);
+        }
+    }
+    assert!(rewritten.len() > 3 * plans.len());
+    assert_eq!(judge().judge(&rewritten).unwrap(), expected);
+}
+
+#[test]
+fn every_template_is_drawn() {
+    let mut unused: BTreeSet<_> = TEMPLATES.iter().map(|template| template.text).collect();
+    for (_, mut plan) in plans(0..4000) {
+        each_block(&mut plan.body, &mut |nodes| {
+            for node in nodes {
+                if let Op::Act(action) = node.op {
+                    unused.remove(action.template.text);
+                }
+            }
+        });
+    }
+    assert_eq!(unused, BTreeSet::new());
+}
+
+#[test]
+fn the_judge_names_each_fault() {
+    let cases = [
+        ("libc::free(p.cast());", vec![]),
+        (
+            "if coin() || coin() { libc::free(p.cast()); }",
+            vec![Fault::Leak],
+        ),
+        (
+            "libc::free(p.add(1).cast()); libc::free(p.cast());",
+            vec![Fault::InvalidFree],
+        ),
+        (
+            "libc::free(p.cast()); libc::free(p.cast());",
+            vec![Fault::DoubleFree],
+        ),
+        (
+            "libc::free(p.cast()); libc::free(libc::strdup(p).cast());",
+            vec![Fault::UseAfterFree],
+        ),
+    ];
+    let texts = cases.each_ref().map(|(body, _)| {
+        format!(
+            "unsafe extern \"C\" {{ fn coin() -> bool; fn next_run() -> bool; }} fn main() {{ \
+             unsafe {{ while next_run() {{ let p = libc::strdup(c\"text\".as_ptr()); {body} }} }} }}"
+        )
+    });
+    let verdicts = judge().judge(&texts).unwrap();
+    for ((body, faults), verdict) in cases.iter().zip(verdicts) {
+        assert_eq!(verdict.faults(), *faults, "{body}");
+    }
+}

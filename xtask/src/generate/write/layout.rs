@@ -1,0 +1,182 @@
+//! Lays a program's items out as a file, in several ways that mean the same.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fastrand::Rng;
+
+use crate::generate::library;
+use crate::generate::plan::FAULT_MARK;
+
+/// Marks a statement that may get a `repeated-finaliser` finding.
+pub(crate) const REPEAT_MARK: &str = "<?>";
+
+const MAIN: &str = "fn main() { unsafe { while next_run() { run0(coin(), coin(), coin()); } } }";
+
+/// What a program declares if its text has the word.
+const PRELUDE: &[(&str, &str)] = &[
+    ("Vol", "use cvol::Vol;"),
+    ("Cell", "use std::cell::Cell;"),
+    ("c_char", "use std::ffi::c_char;"),
+    ("c_int", "use std::ffi::c_int;"),
+    ("mem", "use std::mem;"),
+    ("ptr", "use std::ptr;"),
+    ("NonNull", "use std::ptr::NonNull;"),
+    (
+        "Buffer",
+        "#[repr(C)] struct Buffer { data: *mut c_char, size: usize }",
+    ),
+    (
+        "Record",
+        "#[repr(C)] struct Record { tag: i32, name: *mut c_char }",
+    ),
+];
+
+/// A generated program.
+pub(crate) struct Program {
+    /// Imports and C declarations.
+    prelude: Vec<String>,
+    /// Types and helpers.
+    support: Vec<String>,
+    run: String,
+}
+
+/// An arrangement of a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Layout {
+    Plain,
+    /// Every variable, function, type and field that the generator numbered has another name.
+    Renamed,
+    /// The items are shuffled.
+    Reordered,
+    /// The types and helpers are in a module.
+    InModule,
+}
+
+impl Program {
+    pub(super) fn new(mut items: BTreeMap<String, String>, symbols: &BTreeSet<String>) -> Program {
+        let declarations = symbols
+            .iter()
+            .filter_map(|symbol| Some(format!("fn {symbol}{}; ", library::signature(symbol)?)));
+        let foreign = format!(
+            "unsafe extern \"C\" {{ {}}}",
+            declarations.collect::<String>()
+        );
+        let texts = items.values().chain([&foreign]);
+        let words: BTreeSet<_> = texts.flat_map(|text| text.split(|c| !is_word(c))).collect();
+        let needed = PRELUDE.iter().filter(|(word, _)| words.contains(word));
+        let mut prelude: Vec<_> = needed.map(|(_, item)| (*item).to_owned()).collect();
+        prelude.push(foreign);
+        let run = items.remove("run0").expect("every program has one");
+        Program {
+            prelude,
+            support: items.into_values().collect(),
+            run: run.replace("pub? ", ""),
+        }
+    }
+
+    /// Whether one of its actions was meant to be faulty.
+    pub(crate) fn has_faulty_action(&self) -> bool {
+        self.support
+            .iter()
+            .chain([&self.run])
+            .any(|item| item.contains(FAULT_MARK))
+    }
+
+    /// The source text.
+    pub(crate) fn text(&self, layout: Layout) -> String {
+        let marked = self.marked_text(layout);
+        [FAULT_MARK, REPEAT_MARK]
+            .iter()
+            .fold(marked, |text, mark| text.replace(&format!("{mark} "), ""))
+    }
+
+    /// The source text, with the templates' marks left in.
+    pub(crate) fn marked_text(&self, layout: Layout) -> String {
+        let mut items = self.prelude.clone();
+        if layout == Layout::InModule {
+            let support = self.support.join(" ").replace("pub? ", "pub(super) ");
+            items.push(format!(
+                "mod support {{ use super::*; {support} }} use support::*;"
+            ));
+        } else {
+            items.extend(self.support.iter().map(|item| item.replace("pub? ", "")));
+        }
+        items.extend([self.run.clone(), MAIN.to_owned()]);
+        if layout == Layout::Reordered {
+            Rng::with_seed(self.run.len() as u64).shuffle(&mut items);
+        }
+        let text = indent(&items.join(" "));
+        if layout == Layout::Renamed {
+            rename(&text)
+        } else {
+            text
+        }
+    }
+}
+
+fn is_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// Replaces each numbered name with one that suggests something else.
+fn rename(text: &str) -> String {
+    const STEMS: &[&str] = &[
+        "free",
+        "set_final",
+        "as_ptr",
+        "new",
+        "drop",
+        "Vol",
+        "into_raw",
+    ];
+    let mut names = BTreeMap::new();
+    let mut renamed = String::new();
+    for piece in text.split_inclusive(|c| !is_word(c)) {
+        let word = piece.trim_end_matches(|c| !is_word(c));
+        let numbered = word.starts_with(char::is_alphabetic) && word.ends_with(char::is_numeric);
+        if numbered && word != "i32" {
+            let next = names.len();
+            let number = *names.entry(word).or_insert(next);
+            renamed += &format!(
+                "{}_{number}{}",
+                STEMS[number % STEMS.len()],
+                &piece[word.len()..]
+            );
+        } else {
+            renamed += piece;
+        }
+    }
+    renamed
+}
+
+/// Puts each statement on a line. A brace that opens a block has a space before it.
+fn indent(text: &str) -> String {
+    let (mut lines, mut line, mut depth) = (String::new(), String::new(), 0);
+    let mut is_block = Vec::new();
+    let mut end_line = |line: &mut String, depth: usize| {
+        if !line.trim().is_empty() {
+            lines += &format!("{}{}\n", "    ".repeat(depth), line.trim());
+        }
+        line.clear();
+    };
+    for (index, character) in text.char_indices() {
+        let closes = character == '}' && is_block.pop() == Some(true);
+        if closes {
+            end_line(&mut line, depth);
+            depth -= 1;
+        }
+        line.push(character);
+        if character == '{' {
+            is_block.push(text[..index].ends_with(' '));
+        }
+        let rest = &text[index + character.len_utf8()..];
+        let goes_on = rest.starts_with([')', ';']) || rest.starts_with(" else");
+        if character == ';' || (closes && !goes_on) {
+            end_line(&mut line, depth);
+        } else if character == '{' && is_block.last() == Some(&true) {
+            end_line(&mut line, depth);
+            depth += 1;
+        }
+    }
+    lines
+}
