@@ -3,6 +3,7 @@
 //! Any tree is a valid plan: a statement that cannot be written where it stands is left out. That is
 //! what lets the shrinker cut freely.
 
+use std::iter;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
@@ -283,7 +284,16 @@ impl Drawing<'_> {
     }
 
     fn template(&mut self, fits: impl Fn(&Template) -> bool) -> &'static Template {
-        let fitting: Vec<_> = TEMPLATES.iter().filter(|template| fits(template)).collect();
+        // A template that suits few owners would otherwise hardly ever be drawn.
+        let weight = |template: &Template| match template.need {
+            Need::Any | Need::Last => 1,
+            Need::Inline => 5,
+            _ => 2,
+        };
+        let fitting = TEMPLATES.iter().filter(|template| fits(template));
+        let fitting: Vec<_> = fitting
+            .flat_map(|it| iter::repeat_n(it, weight(it)))
+            .collect();
         fitting[self.rng.usize(..fitting.len())]
     }
 
