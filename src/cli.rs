@@ -19,6 +19,16 @@ pub(crate) enum Command {
     /// Lint files and folders
     #[command(after_help = "Exits with 0 when clean, 1 with findings, and 2 on an error.")]
     Check(CheckArgs),
+    /// List the rules
+    Rules,
+    /// Show a rule's page, or what is believed about a C function
+    Explain(ExplainArgs),
+    /// Speak the Language Server Protocol on standard input and output
+    Server {
+        /// Does nothing; some clients always pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a completion script for a shell
     Completions {
         /// The shell that will read the script
@@ -59,4 +69,14 @@ pub(crate) struct CheckArgs {
     /// Analyse even the functions that cannot matter
     #[arg(long, hide = true)]
     pub(crate) exhaustive: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct ExplainArgs {
+    /// A rule's name or a C symbol
+    #[arg(value_name = "RULE|SYMBOL")]
+    pub(crate) subject: String,
+    /// The packages in which to look for evidence about a symbol [default: .]
+    #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub(crate) paths: Vec<PathBuf>,
 }

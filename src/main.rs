@@ -8,6 +8,7 @@ mod files;
 mod lint;
 mod output;
 mod paths;
+mod server;
 
 use std::process::ExitCode;
 use std::{env, panic};

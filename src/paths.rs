@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 use std::{env, fs, io};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 
 /// The working folder, or an empty path if it has been removed.
 pub(crate) static CURRENT: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -117,4 +117,20 @@ pub(crate) fn uri_path(path: &Path) -> String {
 /// The `file:` URI of an absolute path.
 pub(crate) fn to_uri(path: &Path) -> String {
     format!("file:///{}", uri_path(path).trim_start_matches('/'))
+}
+
+/// The path of a `file:` URI on this host.
+pub(crate) fn from_uri(uri: &str) -> Option<PathBuf> {
+    let rest = uri.strip_prefix("file:")?;
+    let path = match rest.strip_prefix("//") {
+        Some(rest) => rest.strip_prefix("localhost").unwrap_or(rest),
+        None => rest,
+    };
+    let bytes: Vec<u8> = percent_decode_str(path.starts_with('/').then_some(path)?).collect();
+    #[cfg(unix)]
+    let path = <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes);
+    // `/C:/a` stands for `C:/a`.
+    #[cfg(not(unix))]
+    let path = String::from_utf8_lossy(&bytes[1..]).into_owned();
+    Some(path.into())
 }

@@ -1,11 +1,12 @@
 //! One file for each command.
 
 mod check;
+mod explain;
 
 use clap::CommandFactory;
 
 use crate::cli::{Cli, Command};
-use crate::output;
+use crate::{output, server};
 
 /// The exit status.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,6 +19,11 @@ pub(crate) enum Status {
 pub(crate) fn run(command: Command) -> anyhow::Result<Status> {
     let text = match command {
         Command::Check(arguments) => return check::run(arguments),
+        Command::Rules => explain::rules(),
+        Command::Explain(arguments) => explain::run(arguments)?,
+        Command::Server { .. } if server::run()? => return Ok(Status::Clean),
+        // The protocol asks for 1 when the client leaves without a shutdown.
+        Command::Server { .. } => return Ok(Status::Findings),
         Command::Completions { shell } => completions(shell),
     };
     output::print(&text)?;

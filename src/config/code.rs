@@ -36,8 +36,8 @@ impl Code {
     pub(crate) fn summary(self) -> &'static str {
         match self {
             Code::Fault(rule) => rule.summary(),
-            Code::UnusedSuppression => "a suppression comment silences nothing",
-            Code::InvalidSuppression => "a suppression comment is malformed or names no rule",
+            Code::UnusedSuppression => "A suppression comment silences nothing.",
+            Code::InvalidSuppression => "A suppression comment is malformed or names no rule.",
         }
     }
 

@@ -189,7 +189,6 @@ impl<'a> Discovery<'a> {
     }
 
     /// The answers hold as long as each of these is current.
-    #[allow(dead_code)]
     pub(crate) fn into_consulted(self) -> HashMap<PathBuf, Version> {
         self.consulted
     }

@@ -71,7 +71,6 @@ impl Files {
     }
 
     /// Forgets the files that have changed, and says whether there were any.
-    #[allow(dead_code)]
     pub(crate) fn refresh(&mut self, overlay: &Overlay) -> bool {
         self.overlay.clone_from(overlay);
         let entries = self.entries.get_mut();

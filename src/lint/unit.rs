@@ -12,7 +12,7 @@ use crate::files::Files;
 use crate::paths::{self, Language};
 
 /// What is reported of one unit or of several.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Report {
     pub(crate) findings: Vec<Finding>,
     /// The findings that a baseline lists.

@@ -1,0 +1,9 @@
+# A change to one file can cause a finding in another, and so can a deletion, which pre-commit does
+# not pass on. So the hook takes no file names and runs once, over the whole repository.
+- id: finalint
+  name: finalint
+  description: Finds finalisers and Drop impls that will be handed the wrong value
+  language: rust
+  entry: finalint check
+  pass_filenames: false
+  always_run: true

@@ -1,0 +1,132 @@
+//! The packages that have an open document, each with an analysis that is kept up to date.
+
+use std::collections::{BTreeMap, HashMap};
+use std::mem;
+use std::path::{Path, PathBuf};
+
+use finalint_analyzer::Session;
+
+use crate::discover::{BadFile, Discovery, Home, Overrides, Selection, Unit};
+use crate::files::{Files, Overlay, Version};
+use crate::lint::{Report, Skipped};
+
+struct Analysis {
+    unit: Unit,
+    session: Session,
+    files: Files,
+    report: Report,
+}
+
+#[derive(Default)]
+pub(super) struct Workspace {
+    /// The open documents and the state of the disk that discovery last saw.
+    open: Vec<PathBuf>,
+    consulted: HashMap<PathBuf, Version>,
+    selection: Selection,
+    analyses: BTreeMap<Home, Analysis>,
+    pub(super) bad_files: Vec<BadFile>,
+    pub(super) report: Report,
+}
+
+impl Workspace {
+    /// Catches up with the editor and the disk, and says whether anything had changed. When nothing
+    /// has, this costs one `stat` for each file and folder in use.
+    pub(super) fn refresh(&mut self, open: Vec<PathBuf>, overlay: &Overlay) -> bool {
+        let mut consulted = self.consulted.iter();
+        let moved =
+            open != self.open || !consulted.all(|(path, seen)| seen.is_current(path, overlay));
+        if moved {
+            self.open = open;
+            self.discover(overlay);
+        }
+        let mut changed = moved;
+        for analysis in self.analyses.values_mut() {
+            if analysis.files.refresh(overlay) || moved {
+                analysis.run(&self.selection);
+                changed = true;
+            }
+        }
+        if changed {
+            self.report = Report::merge(self.analyses.values().map(|it| it.report.clone()));
+        }
+        changed
+    }
+
+    fn discover(&mut self, overlay: &Overlay) {
+        let overrides = Overrides::default();
+        let mut discovery = Discovery::new(overlay, &overrides);
+        let mut homes = BTreeMap::<Home, Vec<PathBuf>>::new();
+        for path in &self.open {
+            let files = homes.entry(discovery.home_of(path)).or_default();
+            files.push(path.clone());
+        }
+        let mut earlier = mem::take(&mut self.analyses);
+        let mut named = self.open.clone();
+        self.bad_files.clear();
+        for (home, files) in homes {
+            if let Home::Package(root) = &home {
+                named.push(root.clone());
+            }
+            let analysis = match (discovery.unit(home.clone(), &files), earlier.remove(&home)) {
+                (Ok(unit), Some(earlier)) => Some(earlier.moved_to(unit)),
+                (Ok(unit), None) => Some(Analysis::new(unit, overlay)),
+                // While the configuration is half typed, the last good one stands.
+                (Err(bad), earlier) => {
+                    if !self
+                        .bad_files
+                        .iter()
+                        .any(|it| it.span.path() == bad.span.path())
+                    {
+                        self.bad_files.push(bad);
+                    }
+                    earlier
+                }
+            };
+            self.analyses
+                .extend(analysis.map(|analysis| (home, analysis)));
+        }
+        self.selection = discovery.selection(&named);
+        self.consulted = discovery.into_consulted();
+    }
+
+    /// The unit that reports on `path`.
+    pub(super) fn unit_of(&self, path: &Path) -> Option<&Unit> {
+        let reports = |it: &&Analysis| it.report.findings.iter().any(|it| it.span.path() == path);
+        Some(&self.analyses.values().find(reports)?.unit)
+    }
+}
+
+impl Analysis {
+    fn new(unit: Unit, overlay: &Overlay) -> Analysis {
+        Analysis {
+            session: unit.session(false),
+            files: Files::new(overlay),
+            report: Report::default(),
+            unit,
+        }
+    }
+
+    /// An editor's swap file is enough to set off discovery, so the session must outlive that.
+    fn moved_to(mut self, unit: Unit) -> Analysis {
+        let (old, new) = (&self.unit.project.config, &unit.project.config);
+        if self.unit.package != unit.package || old.contracts != new.contracts {
+            self.session = unit.session(false);
+        }
+        Analysis { unit, ..self }
+    }
+
+    fn run(&mut self, selection: &Selection) {
+        let checked = self
+            .unit
+            .check(&mut self.session, &mut self.files, selection);
+        self.report = checked.unwrap_or_else(|error| {
+            self.session = self.unit.session(false);
+            let mut report = Report::default();
+            let reason = error.root_cause().to_string();
+            report
+                .skipped
+                .push(Skipped::file(self.unit.home.folder(), reason));
+            report
+        });
+    }
+}
