@@ -1,0 +1,116 @@
+//! Runs the `finalint` binary and reads its JSON.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, ensure};
+use serde::Deserialize;
+
+#[derive(clap::Args)]
+pub(crate) struct LinterArgs {
+    /// The binary to run, instead of a fresh release build
+    #[arg(long, value_name = "PATH")]
+    finalint: Option<PathBuf>,
+}
+
+pub(crate) struct Linter {
+    pub(crate) binary: PathBuf,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Report {
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) skipped: Vec<Skip>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Finding {
+    pub(crate) rule: String,
+    pub(crate) confidence: String,
+    pub(crate) message: String,
+    #[serde(flatten)]
+    pub(crate) place: Place,
+    pub(crate) trace: Vec<Place>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Skip {
+    #[serde(flatten)]
+    pub(crate) place: Place,
+    pub(crate) reason: String,
+}
+
+/// A line, in a file whose path starts from the crate's folder.
+#[derive(Deserialize, PartialEq)]
+pub(crate) struct Place {
+    pub(crate) path: String,
+    pub(crate) line: usize,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.path, self.line)
+    }
+}
+
+impl Linter {
+    pub(crate) fn new(args: &LinterArgs) -> anyhow::Result<Linter> {
+        let binary = match &args.finalint {
+            Some(path) => path
+                .canonicalize()
+                .with_context(|| format!("cannot find {}", path.display()))?,
+            None => build_release()?,
+        };
+        Ok(Linter { binary })
+    }
+
+    /// Lints the crate in `folder`.
+    pub(crate) fn check(&self, folder: &Path) -> anyhow::Result<Report> {
+        let output = Command::new(&self.binary)
+            .args(["check", "--format", "json"])
+            .current_dir(folder)
+            .output()
+            .with_context(|| {
+                format!(
+                    "cannot run {} in {}",
+                    self.binary.display(),
+                    folder.display()
+                )
+            })?;
+        ensure!(
+            matches!(output.status.code(), Some(0 | 1)),
+            "finalint failed in {} ({}): {}",
+            folder.display(),
+            output.status,
+            String::from_utf8_lossy(&output.stderr).trim()
+        );
+        serde_json::from_slice(&output.stdout)
+            .with_context(|| format!("cannot parse the report on {}", folder.display()))
+    }
+}
+
+fn build_release() -> anyhow::Result<PathBuf> {
+    #[derive(Deserialize)]
+    struct Message {
+        executable: Option<PathBuf>,
+    }
+
+    let output = Command::new(env!("CARGO"))
+        .args([
+            "build",
+            "--release",
+            "--package=finalint",
+            "--message-format=json-render-diagnostics",
+        ])
+        .current_dir(super::project())
+        .stderr(Stdio::inherit())
+        .output()
+        .context("cannot run cargo")?;
+    ensure!(output.status.success(), "cannot build finalint");
+    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Message>();
+    messages
+        .flatten()
+        .find_map(|message| message.executable)
+        .context("cargo built no binary")
+}

@@ -1,0 +1,271 @@
+//! `cargo xtask seeds`: plants faults in copies of the corpus's crates, and measures recall.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use serde::Deserialize;
+use walkdir::WalkDir;
+
+use crate::corpus::linter::{Finding, Linter, LinterArgs};
+use crate::corpus::{self, read};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Plant only the faults of this crate
+    #[arg(long = "crate", value_name = "NAME")]
+    krate: Option<String>,
+    /// Fail when less than this share is found
+    #[arg(long, value_name = "PERCENT", default_value_t = 0)]
+    at_least: usize,
+    #[command(flatten)]
+    linter: LinterArgs,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Seeds {
+    seed: Vec<Seed>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Seed {
+    #[serde(rename = "crate")]
+    krate: String,
+    path: String,
+    rule: String,
+    reason: String,
+    edits: Vec<Edit>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Edit {
+    line: usize,
+    find: String,
+    replace: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Missed,
+    FoundByAnotherRule,
+    Found,
+}
+
+pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
+    let mut seeds = load()?;
+    seeds.retain(|seed| args.krate.as_ref().is_none_or(|name| *name == seed.krate));
+    ensure!(!seeds.is_empty(), "there are no seeds for that crate");
+    let vendor = corpus::fetch()?;
+    let linter = Linter::new(&args.linter)?;
+
+    let mut results = Vec::new();
+    for group in seeds.chunk_by(|a, b| a.krate == b.krate) {
+        let copy = tempfile::tempdir()?;
+        let original = vendor.join(&group[0].krate);
+        copy_tree(&original, copy.path())
+            .with_context(|| format!("cannot copy {}", original.display()))?;
+        let before = linter.check(copy.path())?.findings;
+        for seed in group {
+            let outcome = seed
+                .try_in(copy.path(), &linter, &before)
+                .with_context(|| seed.name())?;
+            if outcome == Outcome::Missed {
+                println!("missed {} {}: {}", seed.name(), seed.rule, seed.reason);
+            }
+            results.push((seed, outcome));
+        }
+    }
+
+    print_shares("crate", &results, |seed| &seed.krate);
+    print_shares("rule", &results, |seed| &seed.rule);
+    let count = |outcome| results.iter().filter(|result| result.1 == outcome).count();
+    let found = results.len() - count(Outcome::Missed);
+    let percent = 100 * found / results.len();
+    println!(
+        "\nfound {found} of {} ({percent}%), {} of them by another rule than the seed's",
+        results.len(),
+        count(Outcome::FoundByAnotherRule)
+    );
+    ensure!(
+        percent >= args.at_least,
+        "that is less than {}%",
+        args.at_least
+    );
+    Ok(())
+}
+
+fn load() -> anyhow::Result<Vec<Seed>> {
+    let path = corpus::folder().join("seeds.toml");
+    let seeds: Seeds = toml::from_str(&read(&path)?).with_context(|| path.display().to_string())?;
+    Ok(seeds.seed)
+}
+
+fn print_shares(heading: &str, results: &[(&Seed, Outcome)], key: impl Fn(&Seed) -> &str) {
+    let mut shares = BTreeMap::<&str, (usize, usize)>::new();
+    for &(seed, outcome) in results {
+        let (found, planted) = shares.entry(key(seed)).or_default();
+        *found += usize::from(outcome != Outcome::Missed);
+        *planted += 1;
+    }
+    println!("\n{heading:26} found");
+    for (name, (found, planted)) in shares {
+        println!("{name:26} {found:2}/{planted}");
+    }
+}
+
+fn copy_tree(from: &Path, to: &Path) -> anyhow::Result<()> {
+    for entry in WalkDir::new(from) {
+        let entry = entry?;
+        let target = to.join(entry.path().strip_prefix(from)?);
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(target)?;
+        } else {
+            fs::write(target, fs::read(entry.path())?)?;
+        }
+    }
+    Ok(())
+}
+
+impl Seed {
+    fn name(&self) -> String {
+        let line = self.edits.first().map_or(0, |edit| edit.line);
+        format!("{}/{}:{line}", self.krate, self.path)
+    }
+
+    /// Plants the fault in the crate at `folder`, lints it, and takes the fault out again.
+    fn try_in(
+        &self,
+        folder: &Path,
+        linter: &Linter,
+        before: &[Finding],
+    ) -> anyhow::Result<Outcome> {
+        let file = folder.join(&self.path);
+        let original = read(&file)?;
+        let (edited, item) = plant(&original, &self.edits)?;
+        fs::write(&file, edited)?;
+        let after = linter.check(folder)?.findings;
+        fs::write(&file, original)?;
+
+        let is_new = |new: &&Finding| {
+            !before
+                .iter()
+                .any(|old| old.rule == new.rule && old.place == new.place)
+        };
+        let touches_item = |finding: &&Finding| {
+            let mut places = finding.trace.iter().chain([&finding.place]);
+            places.any(|place| place.path == self.path && item.contains(&place.line))
+        };
+        let outcomes = after
+            .iter()
+            .filter(is_new)
+            .filter(touches_item)
+            .map(|finding| {
+                if finding.rule == self.rule {
+                    Outcome::Found
+                } else {
+                    Outcome::FoundByAnotherRule
+                }
+            });
+        Ok(outcomes.max().unwrap_or(Outcome::Missed))
+    }
+}
+
+/// The edited text, and the lines of the function or struct that holds the first edit.
+fn plant(text: &str, edits: &[Edit]) -> anyhow::Result<(String, RangeInclusive<usize>)> {
+    let mut lines: Vec<String> = text.split_inclusive('\n').map(str::to_owned).collect();
+    let mut item = None;
+    for Edit {
+        line,
+        find,
+        replace,
+    } in edits
+    {
+        // Otherwise the findings below the edit would move, and look new.
+        ensure!(
+            !find.contains('\n') && !replace.contains('\n'),
+            "an edit must stay on its line"
+        );
+        let row = line
+            .checked_sub(1)
+            .filter(|&row| row < lines.len())
+            .with_context(|| format!("there is no line {line}"))?;
+        let column = lines[row]
+            .find(find)
+            .with_context(|| format!("line {line} does not contain `{find}`"))?;
+        if item.is_none() {
+            item = Some(item_around(text, tree_sitter::Point { row, column })?);
+        }
+        lines[row].replace_range(column..column + find.len(), replace);
+    }
+    Ok((lines.concat(), item.context("there are no edits")?))
+}
+
+fn item_around(text: &str, point: tree_sitter::Point) -> anyhow::Result<RangeInclusive<usize>> {
+    let mut parser = tree_sitter::Parser::new();
+    parser.set_language(&tree_sitter_rust::LANGUAGE.into())?;
+    let tree = parser.parse(text, None).context("cannot parse the file")?;
+    let innermost = tree.root_node().descendant_for_point_range(point, point);
+    let item = std::iter::successors(innermost, tree_sitter::Node::parent)
+        .find(|node| matches!(node.kind(), "function_item" | "struct_item"))
+        .context("the edit is in no function or struct")?;
+    Ok(item.start_position().row + 1..=item.end_position().row + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use finalint_rules::Rule;
+
+    use super::*;
+
+    const SOURCE: &str =
+        "struct A;\r\nimpl A {\r\n    fn leak(self) {\r\n        forget(self);\r\n    }\r\n}\r\n";
+
+    fn remove(line: usize, find: &str) -> anyhow::Result<(String, RangeInclusive<usize>)> {
+        plant(
+            SOURCE,
+            &[Edit {
+                line,
+                find: find.into(),
+                replace: String::new(),
+            }],
+        )
+    }
+
+    #[test]
+    fn an_edit_changes_one_line_of_one_function() {
+        assert_eq!(
+            remove(4, "forget(self);").unwrap(),
+            (SOURCE.replace("forget(self);", ""), 3..=5)
+        );
+    }
+
+    #[test]
+    fn an_edit_that_does_not_fit_is_an_error() {
+        let error = |line, find| remove(line, find).unwrap_err().to_string();
+        assert_eq!(error(3, "forget"), "line 3 does not contain `forget`");
+        assert_eq!(error(0, "forget"), "there is no line 0");
+        assert_eq!(error(2, "impl"), "the edit is in no function or struct");
+    }
+
+    #[test]
+    fn the_seeds_cover_every_crate_and_memory_rule() {
+        let seeds = load().unwrap();
+        for name in corpus::crates().unwrap() {
+            assert!(seeds.iter().any(|seed| seed.krate == name), "{name}");
+        }
+        assert!(
+            seeds
+                .iter()
+                .all(|seed| Rule::from_name(&seed.rule).is_some())
+        );
+        for &rule in Rule::ALL {
+            let seeded = seeds.iter().any(|seed| seed.rule == rule.name());
+            assert_eq!(seeded, rule != Rule::RepeatedFinaliser, "{rule}");
+        }
+    }
+}
