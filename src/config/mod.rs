@@ -84,9 +84,24 @@ impl From<toml::de::Error> for Mistake {
     }
 }
 
+impl Mistake {
+    /// Text pasted from a web page often has spaces that look ordinary and are not.
+    fn with_odd_space(mut self, text: &str) -> Mistake {
+        let (before, after) = text.split_at(text.floor_char_boundary(self.range.start));
+        let line = before.rsplit('\n').take(1).chain(after.lines().take(1));
+        let is_odd = |it: &char| !it.is_ascii() && (it.is_whitespace() || *it == '\u{200b}');
+        if let Some(space) = line.flat_map(str::chars).find(is_odd) {
+            let code = u32::from(space);
+            self.message += &format!("; the line has a space that is not ASCII, U+{code:04X}");
+        }
+        self
+    }
+}
+
 impl Config {
     pub(crate) fn parse(text: &str) -> Result<Config, Mistake> {
-        let mut config: Config = toml::from_str(text)?;
+        let mut config: Config =
+            toml::from_str(text).map_err(|error| Mistake::from(error).with_odd_space(text))?;
         config.excludes = compile(&config.exclude)?;
         Ok(config)
     }
@@ -172,6 +187,7 @@ mod tests {
             "`double-finalise`?",
         );
         check_mistake("rules.double-finalise = 'warning'", "'warning'", "`warn`?");
+        check_mistake("exclude\u{a0}= []", "\u{a0}", "U+00A0");
         check_mistake("exclude = ['a', 'b[']", "'b['", "unclosed");
     }
 

@@ -49,6 +49,8 @@ impl Discovery<'_> {
                 graph.add_dependency(&dependency);
             }
         }
+        unit.skipped.sort();
+        unit.skipped.dedup();
     }
 }
 

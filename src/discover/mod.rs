@@ -4,6 +4,8 @@ mod crates;
 mod ignores;
 mod manifest;
 mod project;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 use std::collections::{BTreeMap, HashMap, HashSet};

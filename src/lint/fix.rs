@@ -1,11 +1,12 @@
 //! Applies fixes in memory until none is left, and then to the disk.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::bail;
-use finalint_analyzer::{Edit, Fix};
+use finalint_analyzer::Fix;
 
 use super::{Outcome, Request, lint};
 use crate::files::disk;
@@ -34,7 +35,7 @@ pub(crate) fn settle(
         for findings in findings.chunk_by(|a, b| a.span.path() == b.span.path()) {
             let source = &findings[0].span.source;
             let fixes = findings.iter().filter_map(|finding| finding.fix.as_ref());
-            let (text, count) = apply(&source.text, fixes);
+            let (text, count) = apply(&source.text, fixes.map(edits).collect());
             if text == *source.text || !outcome.selection.contains(&source.path) {
                 continue;
             }
@@ -58,33 +59,42 @@ pub(crate) fn settle(
     (outcome, changes)
 }
 
+/// The edits of one fix: bytes, and their replacement.
+type Edits = Vec<(Range<usize>, String)>;
+
+fn edits(fix: &Fix) -> Edits {
+    let edits = fix.edits.iter();
+    edits
+        .map(|edit| (edit.range.clone(), edit.text.clone()))
+        .collect()
+}
+
 /// Applies each fix that keeps clear of those before it, and counts them. Two fixes must not even
 /// interleave: each may declare a variable that its later edits use.
-fn apply<'a>(text: &str, fixes: impl Iterator<Item = &'a Fix>) -> (String, usize) {
-    let mut fixes: Vec<&[Edit]> = fixes.map(|fix| &fix.edits[..]).collect();
+fn apply(text: &str, mut fixes: Vec<Edits>) -> (String, usize) {
     fixes.retain(|edits| fits(text, edits));
-    fixes.sort_by_key(|edits| edits[0].range.start);
+    fixes.sort_by_key(|edits| edits[0].0.start);
     let (mut fixed, mut done, mut count) = (String::new(), 0, 0);
     for edits in fixes {
-        if count > 0 && edits[0].range.start <= done {
+        if count > 0 && edits[0].0.start <= done {
             continue;
         }
-        for edit in edits {
-            fixed += &text[done..edit.range.start];
-            fixed += &edit.text;
-            done = edit.range.end;
+        for (range, replacement) in edits {
+            fixed += &text[done..range.start];
+            fixed += &replacement;
+            done = range.end;
         }
         count += 1;
     }
     (fixed + &text[done..], count)
 }
 
-fn fits(text: &str, edits: &[Edit]) -> bool {
+fn fits(text: &str, edits: &Edits) -> bool {
     !edits.is_empty()
         && edits
             .iter()
-            .all(|edit| text.get(edit.range.clone()).is_some())
-        && edits.is_sorted_by(|a, b| a.range.end <= b.range.start)
+            .all(|(range, _)| text.get(range.clone()).is_some())
+        && edits.is_sorted_by(|(a, _), (b, _)| a.end <= b.start)
 }
 
 impl Change {
@@ -98,5 +108,33 @@ impl Change {
                 paths::shown(path)
             ),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fixes_that_touch_interleave_or_do_not_fit_are_held_back() {
+        let check = |fixes: &[&[(usize, usize, &str)]]| {
+            let edit = |&(start, end, text): &(usize, usize, &str)| (start..end, text.to_owned());
+            let fixes = fixes.iter().map(|edits| edits.iter().map(edit).collect());
+            apply("abcdé", fixes.collect())
+        };
+        let once = |text: &str| (text.to_owned(), 1);
+        assert_eq!(
+            check(&[&[(2, 3, "C")], &[(0, 1, "A")]]),
+            ("AbCdé".to_owned(), 2)
+        );
+        assert_eq!(
+            check(&[&[(0, 0, "<"), (4, 4, ">")], &[(1, 2, "B")]]),
+            once("<abcd>é")
+        );
+        assert_eq!(check(&[&[(1, 1, "x")], &[(1, 1, "y")]]), once("axbcdé"));
+        assert_eq!(
+            check(&[&[(4, 5, "")], &[(2, 3, ""), (0, 1, "")], &[]]),
+            ("abcdé".to_owned(), 0)
+        );
     }
 }

@@ -1,0 +1,4 @@
+//! The `finalint` binary, run as a user would.
+
+mod sandbox;
+mod usage;
