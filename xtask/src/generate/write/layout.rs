@@ -16,7 +16,6 @@ const MAIN: &str = "fn main() { unsafe { while next_run() { run0(coin(), coin(),
 const PRELUDE: &[(&str, &str)] = &[
     ("Vol", "use cvol::Vol;"),
     ("Cell", "use std::cell::Cell;"),
-    ("c_char", "use std::ffi::c_char;"),
     ("c_int", "use std::ffi::c_int;"),
     ("mem", "use std::mem;"),
     ("ptr", "use std::ptr;"),
@@ -65,6 +64,7 @@ impl Program {
         let words: BTreeSet<_> = texts.flat_map(|text| text.split(|c| !is_word(c))).collect();
         let needed = PRELUDE.iter().filter(|(word, _)| words.contains(word));
         let mut prelude: Vec<_> = needed.map(|(_, item)| (*item).to_owned()).collect();
+        prelude.insert(0, "use std::ffi::c_char;".to_owned());
         prelude.push(foreign);
         let run = items.remove("run0").expect("every program has one");
         Program {
