@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueHint};
 
+use crate::commands::ConfirmArgs;
 use crate::output::Format;
 
 /// Finds finalisers and Drop impls that will be handed the wrong value
@@ -19,6 +20,9 @@ pub(crate) enum Command {
     /// Lint files and folders
     #[command(after_help = "Exits with 0 when clean, 1 with findings, and 2 on an error.")]
     Check(CheckArgs),
+    /// Run a command under valgrind, and see which findings really happen
+    #[command(after_help = "Exits with 0 when no fault is seen, 1 when one is, and 2 on an error.")]
+    Confirm(ConfirmArgs),
     /// List the rules
     Rules,
     /// Show a rule's page, or what is believed about a C function

@@ -1,12 +1,14 @@
 //! One file for each command.
 
 mod check;
+mod confirm;
 mod explain;
 
 use clap::CommandFactory;
 
 use crate::cli::{Cli, Command};
 use crate::{output, server};
+pub(crate) use confirm::ConfirmArgs;
 
 /// The exit status.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,6 +21,7 @@ pub(crate) enum Status {
 pub(crate) fn run(command: Command) -> anyhow::Result<Status> {
     let text = match command {
         Command::Check(arguments) => return check::run(arguments),
+        Command::Confirm(arguments) => return confirm::run(arguments),
         Command::Rules => explain::rules(),
         Command::Explain(arguments) => explain::run(arguments)?,
         Command::Server { .. } if server::run()? => return Ok(Status::Clean),

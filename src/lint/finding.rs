@@ -26,7 +26,6 @@ pub(crate) struct Finding {
 
 #[derive(Clone)]
 pub(crate) struct Step {
-    #[allow(dead_code)]
     pub(crate) kind: analyzer::StepKind,
     pub(crate) span: Span,
     pub(crate) message: String,

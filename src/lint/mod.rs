@@ -20,6 +20,8 @@ use crate::discover::{self, Discovery, Overrides, Selection, Unit};
 use crate::files::{Files, Overlay};
 use crate::paths::{self, Language};
 pub(crate) use baseline::Baseline;
+#[cfg(test)]
+pub(crate) use finding::Step;
 pub(crate) use finding::{Finding, Skipped};
 pub(crate) use unit::Report;
 

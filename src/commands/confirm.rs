@@ -1,0 +1,115 @@
+//! `finalint confirm`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::bail;
+use clap::ValueHint;
+
+use super::{Status, check};
+use crate::confirm::{Comparison, Triage, report, valgrind};
+use crate::lint::{self, Request};
+use crate::output::{self, count};
+use crate::paths;
+
+#[derive(clap::Args)]
+pub(crate) struct ConfirmArgs {
+    /// What to report on; the whole Cargo package around each is read [default: .]
+    #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    paths: Vec<PathBuf>,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Use this file in place of the nearest finalint.toml
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    config: Option<PathBuf>,
+    /// What to run, such as `cargo test`; its output goes to standard error
+    #[arg(last = true, required = true)]
+    command: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// Each finding with its evidence
+    Text,
+    /// One JSON document
+    Json,
+}
+
+pub(super) fn run(arguments: ConfirmArgs) -> anyhow::Result<Status> {
+    valgrind::require()?;
+    let mut request = Request {
+        paths: arguments.paths,
+        ..Request::default()
+    };
+    request.overrides.config = arguments.config.as_deref().map(paths::resolve);
+    let outcome = lint::lint(&request);
+    check::print_troubles(&outcome);
+    if !outcome.errors.is_empty() {
+        return Ok(Status::Error);
+    }
+
+    let words: Vec<_> = arguments
+        .command
+        .iter()
+        .map(|word| word.to_string_lossy())
+        .collect();
+    let command = words.join(" ");
+    let (exit, processes) = valgrind::run(&arguments.command)?;
+    if processes.is_empty() && exit.success() {
+        bail!(
+            "`{command}` ran no program under valgrind; has cargo a runner of its own configured?"
+        );
+    } else if processes.is_empty() {
+        bail!("`{command}` failed ({exit}) before any program ran under valgrind");
+    }
+    let findings = &outcome.report.findings;
+    let triage = Triage::of(processes, &outcome.report.checked);
+    let comparison = Comparison::of(findings, &triage.tested);
+    output::print(&match arguments.format {
+        Format::Text => report::text(&outcome.report, &comparison)?,
+        Format::Json => report::json(&outcome.report, &comparison)?,
+    })?;
+
+    print_caveats(&triage);
+    if comparison.may_hide_faults(findings) {
+        output::note(
+            "note: valgrind keeps only the first of several faults with the same innermost calls, \
+             so a finding may show when its code is run alone",
+        );
+    }
+    if !exit.success() {
+        output::error(&format!(
+            "`{command}` failed ({exit}), so the run may be incomplete"
+        ));
+    }
+    let (observed, unmatched) = (comparison.observed(), comparison.unmatched());
+    output::note(&format!(
+        "observed {observed} of {}, and {}",
+        count(findings.len(), "finding"),
+        count(unmatched, "other fault"),
+    ));
+    Ok(if !exit.success() || !triage.without_lines.is_empty() {
+        Status::Error
+    } else if observed + unmatched > 0 {
+        Status::Findings
+    } else {
+        Status::Clean
+    })
+}
+
+fn print_caveats(triage: &Triage) {
+    for program in &triage.tools {
+        output::note(&format!(
+            "note: left out the faults of {}, an installed program whose stacks show no linted file",
+            program.display()
+        ));
+    }
+    for program in &triage.without_lines {
+        output::error(&format!(
+            "{} has no debug information, so its faults cannot be matched to findings; \
+             build it with `debug = true` and without `strip`",
+            paths::shown(program)
+        ));
+    }
+}

@@ -1,0 +1,186 @@
+//! Decides which finding, if any, each fault bears out.
+
+use finalint_analyzer::StepKind;
+use finalint_rules::Rule;
+
+use super::{Fault, FaultKind, Frame, Process, names};
+use crate::config::Code;
+use crate::lint::Finding;
+
+/// What a run says of some findings.
+pub(crate) struct Comparison<'a> {
+    /// One for each finding, in their order.
+    pub(super) observations: Vec<Observation<'a>>,
+    /// The faults that bear out no one finding.
+    pub(super) unmatched: Vec<Sighting<'a>>,
+}
+
+/// A fault, in the process that had it.
+#[derive(Clone, Copy)]
+pub(super) struct Sighting<'a> {
+    pub(super) process: &'a Process,
+    pub(super) fault: &'a Fault,
+}
+
+#[derive(Default)]
+pub(super) struct Observation<'a> {
+    pub(super) evidence: Vec<Sighting<'a>>,
+    /// Whether some fault fits this finding and another equally well.
+    pub(super) ambiguous: bool,
+}
+
+/// How well a fault fits a finding, with the weightiest sign first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    /// The finding's own line did the faulty access, or the free before it.
+    direct: bool,
+    /// The block was allocated where the trace says that the value is made.
+    same_value: bool,
+    /// How many frames of the access and the free are steps of the trace.
+    frames: usize,
+    /// The access happened inside the finding's function.
+    inside: bool,
+    /// The finding's line is known to have run.
+    ran: bool,
+}
+
+impl<'a> Comparison<'a> {
+    pub(crate) fn of(findings: &[Finding], processes: &'a [Process]) -> Comparison<'a> {
+        let mut comparison = Comparison {
+            observations: findings.iter().map(|_| Observation::default()).collect(),
+            unmatched: Vec::new(),
+        };
+        for process in processes {
+            for fault in &process.faults {
+                comparison.assign(Sighting { process, fault }, findings);
+            }
+        }
+        comparison
+    }
+
+    fn assign(&mut self, sighting: Sighting<'a>, findings: &[Finding]) {
+        let fits: Vec<_> = findings
+            .iter()
+            .map(|finding| fit(finding, sighting))
+            .collect();
+        let Some(&best) = fits.iter().flatten().max() else {
+            return self.unmatched.push(sighting);
+        };
+        let rivals = fits.iter().filter(|&&fit| fit == Some(best)).count();
+        // Of several that fit, only one may have run, and a guess would pass for proof.
+        let settled = rivals == 1 || best.direct || best.ran;
+        for (observation, fit) in self.observations.iter_mut().zip(fits) {
+            match (fit == Some(best), settled) {
+                (true, true) => observation.evidence.push(sighting),
+                (true, false) => observation.ambiguous = true,
+                (false, _) => {}
+            }
+        }
+        if !settled {
+            self.unmatched.push(sighting);
+        }
+    }
+
+    pub(crate) fn observed(&self) -> usize {
+        self.observations
+            .iter()
+            .filter(|it| !it.evidence.is_empty())
+            .count()
+    }
+
+    pub(crate) fn unmatched(&self) -> usize {
+        self.unmatched.len()
+    }
+
+    /// Whether valgrind may have folded the fault of a finding into that of another.
+    pub(crate) fn may_hide_faults(&self, findings: &[Finding]) -> bool {
+        let evidence = self.observations.iter().flat_map(|it| &it.evidence);
+        let mut repeated = evidence
+            .chain(&self.unmatched)
+            .filter(|it| it.fault.count > 1);
+        repeated.any(|sighting| {
+            findings
+                .iter()
+                .zip(&self.observations)
+                .any(|(finding, observation)| {
+                    observation.evidence.is_empty()
+                        && symptoms(finding).contains(&sighting.fault.kind)
+                })
+        })
+    }
+}
+
+/// The faults that a finding can show as.
+pub(super) fn symptoms(finding: &Finding) -> &'static [FaultKind] {
+    use FaultKind::{DoubleFree, InvalidFree, Leak, UseAfterFree};
+    match finding.code {
+        Code::Fault(Rule::OverwrittenByCall | Rule::OverwrittenByAssignment) => {
+            &[Leak, InvalidFree]
+        }
+        // A destructor may read what it is about to free.
+        Code::Fault(Rule::StaleAfterCall | Rule::DoubleFinalise) => &[DoubleFree, UseAfterFree],
+        // The value's real owner may free it too.
+        Code::Fault(Rule::FinalisesUnowned) => &[InvalidFree, DoubleFree, UseAfterFree],
+        Code::Fault(Rule::UseAfterFinalise) => &[UseAfterFree, DoubleFree],
+        _ => &[],
+    }
+}
+
+fn fit(finding: &Finding, Sighting { process, fault }: Sighting<'_>) -> Option<Fit> {
+    if !symptoms(finding).contains(&fault.kind) {
+        return None;
+    }
+    let active = || fault.at.iter().chain(&fault.freed);
+    let is_step = |frame: &&Frame| finding.trace.iter().any(|step| frame.is_at(&step.span));
+    let on = |kind, stack: &[Frame]| steps_on(finding, kind, stack);
+    let fit = Fit {
+        direct: active().any(|frame| frame.is_at(&finding.span)),
+        same_value: on(StepKind::Made, &fault.allocated),
+        frames: active().filter(is_step).count(),
+        inside: active().any(|frame| is_inside(frame, finding)),
+        ran: process.ran(&finding.span),
+    };
+    let finaliser_ran =
+        on(StepKind::FinaliserRuns, &fault.at) || on(StepKind::FinaliserRuns, &fault.freed);
+    let enough = match (finding.code, fault.kind) {
+        // A value from a caller that the lint cannot see has no known origin.
+        (_, FaultKind::Leak) => {
+            fit.same_value || (fit.ran && fault.allocated.iter().any(|it| is_step(&it)))
+        }
+        (Code::Fault(Rule::UseAfterFinalise), _) => {
+            on(StepKind::Used, &fault.at) || fault.at.iter().any(|frame| frame.is_at(&finding.span))
+        }
+        (Code::Fault(Rule::StaleAfterCall), _) => fit.direct || on(StepKind::Freed, &fault.freed),
+        (Code::Fault(Rule::DoubleFinalise), _) => {
+            fit.direct || fit.same_value || on(StepKind::Freed, &fault.freed)
+        }
+        // What is not the finaliser's to free may never have been allocated.
+        _ => fit.direct || fit.same_value || fit.inside || finaliser_ran,
+    };
+    enough.then_some(fit)
+}
+
+/// Whether a step of this kind is on the stack, with the calls that lead to it. Those tell apart
+/// the values that one constructor makes.
+fn steps_on(finding: &Finding, kind: StepKind, stack: &[Frame]) -> bool {
+    let chains = finding
+        .trace
+        .split_inclusive(|step| step.kind != StepKind::Called);
+    let mut chains = chains.filter(|chain| chain.last().is_some_and(|step| step.kind == kind));
+    chains.any(|chain| {
+        chain
+            .iter()
+            .all(|step| stack.iter().any(|frame| frame.is_at(&step.span)))
+    })
+}
+
+/// Whether the frame is a call of the function around the finding, or of a closure in it.
+fn is_inside(frame: &Frame, finding: &Finding) -> bool {
+    let (Some(function), Some((file, _))) = (&frame.function, &frame.source) else {
+        return false;
+    };
+    let own_name = function
+        .rsplit("::")
+        .find(|part| !part.starts_with(['{', '<']));
+    names(file, finding.span.path()) && own_name == finding.item.rsplit("::").next()
+}

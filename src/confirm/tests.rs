@@ -1,0 +1,171 @@
+use std::ffi::OsString;
+
+use finalint_analyzer::StepKind::{self, Called, FinaliserRuns, Freed, Made};
+use finalint_rules::Rule;
+
+use super::log::Resolver;
+use super::*;
+use crate::config::Code;
+use crate::files::Source;
+use crate::lint::{Finding, Step};
+
+const FILE: &str = "/project/main.rs";
+
+fn line(number: usize) -> Span {
+    let source = Source::new(Path::new(FILE), "x\n".repeat(100).into());
+    Span::new(source, 2 * number - 2..2 * number - 1)
+}
+
+fn finding(rule: Rule, at: usize, steps: &[(StepKind, usize)]) -> Finding {
+    let mut finding = Finding::new(Code::Fault(rule), line(at), String::new(), String::new());
+    let step = |&(kind, at): &(StepKind, usize)| Step {
+        kind,
+        span: line(at),
+        message: String::new(),
+    };
+    finding.trace = steps.iter().map(step).collect();
+    finding
+}
+
+fn stack(lines: &[usize]) -> String {
+    let frame =
+        |line| format!("<frame><dir>/project</dir><file>main.rs</file><line>{line}</line></frame>");
+    format!(
+        "<stack>{}</stack>",
+        lines.iter().map(frame).collect::<String>()
+    )
+}
+
+fn leak(allocated: &[usize]) -> String {
+    let what =
+        "<xwhat><text>6 bytes in 1 blocks are definitely lost in loss record 1 of 3</text></xwhat>";
+    format!(
+        "<error><kind>Leak_DefinitelyLost</kind>{what}{}</error>",
+        stack(allocated)
+    )
+}
+
+fn double_free(at: &[usize], freed: &[usize], allocated: &[usize]) -> String {
+    format!(
+        "<error><unique>0x1</unique><kind>InvalidFree</kind><what>Invalid free()</what>{}\
+         <auxwhat>Address 0x40 is 0 bytes inside a block of size 6 free'd</auxwhat>{}\
+         <auxwhat>Block was alloc'd at</auxwhat>{}</error>",
+        stack(at),
+        stack(freed),
+        stack(allocated)
+    )
+}
+
+fn process(log: &str, ran: &[usize]) -> Process {
+    let mut resolver = Resolver::default();
+    let mut process = log::parse(log, &mut resolver).unwrap();
+    let rows: String = ran
+        .iter()
+        .map(|line| format!("calls=0 7\n{line} 6 1\n"))
+        .collect();
+    process.active_lines = activity::parse(&format!("fl={FILE}\nfn=main\n{rows}"), &mut resolver);
+    process
+}
+
+/// Which findings are observed, and how many faults are left over.
+fn check(findings: &[Finding], log: &str, ran: &[usize]) -> (Vec<bool>, usize) {
+    let processes = [process(log, ran)];
+    let comparison = Comparison::of(findings, &processes);
+    let observed = comparison
+        .observations
+        .iter()
+        .map(|it| !it.evidence.is_empty());
+    (observed.collect(), comparison.unmatched())
+}
+
+#[test]
+fn a_leak_belongs_to_the_finding_whose_call_made_the_value() {
+    let made_by = |call| {
+        finding(
+            Rule::OverwrittenByCall,
+            call + 1,
+            &[(Called, call), (Made, 5)],
+        )
+    };
+    let findings = [made_by(20), made_by(30)];
+    assert_eq!(
+        check(&findings, &leak(&[5, 30, 90]), &[]),
+        (vec![false, true], 0)
+    );
+    assert_eq!(
+        check(&findings, &leak(&[5, 40, 90]), &[]),
+        (vec![false, false], 1)
+    );
+}
+
+#[test]
+fn of_two_overwrites_of_one_value_only_one_known_to_have_run_is_observed() {
+    let findings = [10, 12].map(|at| finding(Rule::OverwrittenByCall, at, &[(Made, 5)]));
+    assert_eq!(
+        check(&findings, &leak(&[5]), &[5, 12]),
+        (vec![false, true], 0)
+    );
+    assert_eq!(check(&findings, &leak(&[5]), &[5]), (vec![false, false], 1));
+}
+
+#[test]
+fn a_double_free_belongs_to_the_finding_that_freed_first() {
+    let stale = |at| {
+        finding(
+            Rule::StaleAfterCall,
+            at,
+            &[(Made, 5), (Freed, at), (FinaliserRuns, 50)],
+        )
+    };
+    let log = double_free(&[50], &[12], &[5]);
+    assert_eq!(
+        check(&[stale(10), stale(12)], &log, &[10]),
+        (vec![false, true], 0)
+    );
+    assert_eq!(check(&[stale(10)], &log, &[10]), (vec![false], 1));
+}
+
+#[test]
+fn a_fault_of_another_kind_proves_nothing() {
+    let findings =
+        [Rule::DoubleFinalise, Rule::RepeatedFinaliser].map(|rule| finding(rule, 10, &[(Made, 5)]));
+    assert_eq!(
+        check(&findings, &leak(&[5]), &[10]),
+        (vec![false, false], 1)
+    );
+}
+
+#[test]
+fn a_log_that_stops_short_keeps_its_complete_faults() {
+    let log = format!("<valgrindoutput>{}{}", leak(&[5]), &leak(&[6])[..60]);
+    let faults = process(&log, &[]).faults;
+    assert_eq!(faults.len(), 1);
+    assert_eq!(faults[0].message, "6 bytes in 1 blocks are definitely lost");
+}
+
+#[test]
+fn a_repeated_fault_may_hide_that_of_another_finding() {
+    let findings = [10, 12].map(|at| finding(Rule::DoubleFinalise, at, &[]));
+    for (count, hides) in [(1, false), (2, true)] {
+        let counts = format!("<pair><count>{count}</count><unique>0x1</unique></pair>");
+        let processes = [process(&(double_free(&[50], &[12], &[5]) + &counts), &[])];
+        assert_eq!(
+            Comparison::of(&findings, &processes).may_hide_faults(&findings),
+            hides
+        );
+    }
+}
+
+#[test]
+fn cargo_gets_valgrind_as_its_runner_and_anything_else_runs_under_it() {
+    let line = |command: &str| {
+        let command: Vec<_> = command.split(' ').map(OsString::from).collect();
+        valgrind::command_line(&command, "/logs")
+    };
+    let cargo = line("cargo +nightly -q test name");
+    assert_eq!(cargo[..3], ["cargo", "+nightly", "--config"]);
+    assert_eq!(cargo[4..], ["-q", "test", "name"]);
+    for command in ["./program test", "cargo nextest run", "cargo"] {
+        assert_eq!(line(command)[0], "valgrind");
+    }
+}
