@@ -14,6 +14,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 
 use anyhow::anyhow;
+use rayon::ThreadPoolBuilder;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use crate::discover::{self, Discovery, Overrides, Selection, Unit};
@@ -24,6 +25,9 @@ pub(crate) use baseline::Baseline;
 pub(crate) use finding::Step;
 pub(crate) use finding::{Finding, Skipped};
 pub(crate) use unit::Report;
+
+/// As much as the main thread has, so that a package fares the same on either.
+const STACK_BYTES: usize = 8 << 20;
 
 /// What to lint. The default is the working folder, as it is on disk.
 #[derive(Default)]
@@ -148,13 +152,20 @@ fn check_all(
         (index, result)
     };
     let mut queue: Vec<_> = units.iter().enumerate().collect();
-    let mut results: Vec<_> = if queue.len() < 2 {
-        queue.into_iter().map(check).collect()
-    } else {
-        // The largest go first, so that no thread is left alone with one at the end. The bridge
-        // hands them out in this order, which a split range would not.
-        queue.sort_by_cached_key(|(_, unit)| Reverse(size(unit)));
-        queue.into_iter().par_bridge().map(check).collect()
+    let pool = || {
+        ThreadPoolBuilder::new()
+            .stack_size(STACK_BYTES)
+            .build()
+            .ok()
+    };
+    let mut results: Vec<_> = match (queue.len() > 1).then(pool).flatten() {
+        None => queue.into_iter().map(check).collect(),
+        Some(pool) => {
+            // The largest go first, so that no thread is left alone with one at the end. The
+            // bridge hands them out in this order, which a split range would not.
+            queue.sort_by_cached_key(|(_, unit)| Reverse(size(unit)));
+            pool.install(|| queue.into_iter().par_bridge().map(check).collect())
+        }
     };
     results.sort_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()

@@ -48,7 +48,7 @@ pub(super) fn in_place(text: &str) -> String {
 pub(crate) fn commands(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for line in replace_openings(text, "\\#").split_inclusive('\n') {
-        // Only a relative path can put the colons there, and this names the same file.
+        // The colons come from a relative path, and this names the same file.
         if line.trim_start().starts_with("::") {
             safe.push_str("./");
         }

@@ -70,11 +70,10 @@ fn diagnostic<'a>(finding: &'a Finding, listings: &mut Listings<'a>) -> Diagnost
         .with_notes(notes.iter().map(|note| indented(note)).collect())
 }
 
-/// The later lines of a note are code, which may start with `::`. The bar keeps that from being
-/// the start of the line.
+/// The later lines of a note are code.
 fn indented(note: &str) -> String {
     let note = escape::in_place(note);
-    note.lines().collect::<Vec<_>>().join("\n  │ ")
+    note.lines().collect::<Vec<_>>().join("\n  ")
 }
 
 fn lower_first(title: &str) -> String {
