@@ -1,5 +1,6 @@
 //! Commands that measure finalint.
 
+mod bench;
 mod corpus;
 mod generate;
 mod polyml;
@@ -9,6 +10,8 @@ use clap::Parser;
 
 #[derive(Parser)]
 enum Command {
+    /// Measure the lint's time and memory against its targets
+    Bench(bench::Args),
     /// Lint the pinned crates and compare the findings with the committed list
     Corpus(corpus::Args),
     /// Compare the lint with the execution of generated programs
@@ -21,6 +24,7 @@ enum Command {
 
 fn main() -> anyhow::Result<()> {
     match Command::parse() {
+        Command::Bench(args) => bench::run(&args),
         Command::Corpus(args) => corpus::run(&args),
         Command::Generated(args) => generate::run(&args),
         Command::Polyml(args) => polyml::run(&args),

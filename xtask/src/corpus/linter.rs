@@ -60,7 +60,7 @@ impl Linter {
             Some(path) => path
                 .canonicalize()
                 .with_context(|| format!("cannot find {}", path.display()))?,
-            None => build_release()?,
+            None => build_release("finalint")?,
         };
         Ok(Linter { binary })
     }
@@ -90,7 +90,8 @@ impl Linter {
     }
 }
 
-fn build_release() -> anyhow::Result<PathBuf> {
+/// Builds a package of the workspace, and gives the path of its binary.
+pub(crate) fn build_release(package: &str) -> anyhow::Result<PathBuf> {
     #[derive(Deserialize)]
     struct Message {
         executable: Option<PathBuf>,
@@ -100,14 +101,15 @@ fn build_release() -> anyhow::Result<PathBuf> {
         .args([
             "build",
             "--release",
-            "--package=finalint",
+            "--package",
+            package,
             "--message-format=json-render-diagnostics",
         ])
         .current_dir(super::project())
         .stderr(Stdio::inherit())
         .output()
         .context("cannot run cargo")?;
-    ensure!(output.status.success(), "cannot build finalint");
+    ensure!(output.status.success(), "cannot build {package}");
     let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Message>();
     messages
         .flatten()

@@ -16,12 +16,13 @@ mod write;
 
 use std::fmt;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use rayon::prelude::*;
 
+use crate::corpus::project;
 use judge::{Fault, Judge, Verdict};
 use lint::{Answer, Mistake, lint};
 use plan::Plan;
@@ -59,7 +60,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         }
         return Ok(());
     }
-    let mut judge = Judge::new(workspace(), &folder())?;
+    let mut judge = Judge::new(project(), &folder())?;
     let rewrites: &[_] = if args.no_rewrites { &[] } else { &Rewrite::ALL };
     let trials = Trial::run(plans, rewrites, &mut judge)?;
     for trial in &trials {
@@ -100,14 +101,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn workspace() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .parent()
-        .expect("xtask is in the workspace")
-}
-
 fn folder() -> PathBuf {
-    workspace().join("target/generated")
+    project().join("target/generated")
 }
 
 /// The plan of each seed. Some faulty actions turn out harmless, so more than half get one.

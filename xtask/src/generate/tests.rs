@@ -9,7 +9,7 @@ const SAMPLE: Range<u64> = 0..400;
 /// One judge for all the tests, so that each program is compiled once.
 fn judge() -> MutexGuard<'static, Judge> {
     static JUDGE: LazyLock<Mutex<Judge>> =
-        LazyLock::new(|| Mutex::new(Judge::new(workspace(), &folder()).unwrap()));
+        LazyLock::new(|| Mutex::new(Judge::new(project(), &folder()).unwrap()));
     JUDGE
         .lock()
         .unwrap_or_else(|poisoned| poisoned.into_inner())
