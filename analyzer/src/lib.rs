@@ -1,7 +1,15 @@
 //! Finds finalisers that will be handed the wrong value. Source text and settings go in, findings
 //! come out, and nothing here does I/O.
 
+mod check;
+mod flow;
+mod id;
+mod index;
 mod input;
+mod ir;
+mod limits;
+mod lower;
+mod syntax;
 mod report;
 mod session;
 mod suppress;

@@ -1,0 +1,237 @@
+//! The engine's own operations, the prelude, macros, `mem` and `ptr`.
+
+pub mod engine {
+    unsafe extern "C" {
+        /// Ends the path.
+        pub fn abort();
+        /// A value that nothing is known about.
+        pub fn any();
+        /// Hands the arguments to code that cannot be seen. `unseen_each` calls closures repeatedly.
+        pub fn unseen();
+        pub fn unseen_each();
+
+        /// A new block of Rust's heap, or of a volatile's storage, that holds the value.
+        pub fn allocate(value: T);
+        pub fn storage(value: T);
+        pub fn deallocate(block: *mut T);
+        /// Drops what is in the block, and deallocates it.
+        pub fn drop_block(block: *mut T);
+        /// A block that lives for as long as anything reaches it.
+        pub fn shared(value: T);
+        /// Copies the value, even one that should move.
+        pub fn read(cell: *mut T);
+        /// Stores without dropping. `exchange` is for when the old value has been taken.
+        pub fn write(cell: *mut T, value: T);
+        pub fn exchange(cell: *mut T, value: T);
+        pub fn drop_in_place(cell: *mut T);
+        /// Uses the memory, and does nothing to it.
+        pub fn touch(block: *const T);
+        /// Uses the memory, and forgets what is in it: its bytes are copied or overwritten.
+        pub fn copy_bytes(block: *const T);
+        /// What `Default` gives for the type of the value in the cell.
+        pub fn empty_like(cell: *const T);
+        pub fn offset(cell: *mut T, count: isize);
+        /// Adds to a reference count, and says whether it has reached 0.
+        pub fn count(count: *mut usize, change: isize);
+
+        /// The index after this one, in a range with this end.
+        pub fn step(index: usize, end: usize);
+        pub fn is_full_range(range: R);
+        /// Whether the list's elements are followed one by one.
+        pub fn is_known(list: *const [T]);
+        pub fn length(list: *const [T]);
+        pub fn first(list: *const [T]);
+        pub fn push(list: *mut [T], value: T);
+        pub fn remove(list: *mut [T], index: usize);
+
+        /// Notes that the address of a volatile's cell is taken.
+        pub fn addressed(cell: *mut T);
+        /// Where the volatile is stored that an address in this cell keeps alive.
+        pub fn kept(cell: *mut T);
+        pub fn drop_kept(block: *mut T);
+        /// Notes what the cell of a copy holds, and later says whether it holds something else.
+        pub fn copied(cell: *mut T);
+        pub fn has_changed(cell: *mut T);
+        /// Whether the option is known to hold something.
+        pub fn is_set(option: &Option<T>);
+        /// Notes that an entry is given a finaliser, and that its finaliser is about to run.
+        pub fn register(cell: *mut T, old: &Option<F>, new: F);
+        pub fn finalising(cell: *mut T);
+        pub fn finalise(finaliser: F, value: T);
+        /// The C function that a string literal names.
+        pub fn symbol(name: &str);
+    }
+}
+
+use engine::*;
+
+pub mod prelude {
+    pub use crate::boxed::Box;
+    pub use crate::ffi::CStr as str;
+    pub use crate::iter::Iterator;
+    pub use crate::mem::drop;
+    pub use crate::option::Option::{self, None, Some};
+    pub use crate::result::Result::{self, Err, Ok};
+    pub use crate::string::String;
+    pub use crate::vec::Vec;
+}
+
+macro_rules! panic { ($($any:tt)*) => { $crate::abort() }; }
+macro_rules! unreachable { ($($any:tt)*) => { $crate::abort() }; }
+macro_rules! unimplemented { ($($any:tt)*) => { $crate::abort() }; }
+macro_rules! todo { ($($any:tt)*) => { $crate::abort() }; }
+
+macro_rules! assert { ($test:expr $(, $($any:tt)*)?) => { if $test {} else { $crate::abort() } }; }
+macro_rules! assert_eq { ($a:expr, $b:expr $(, $($any:tt)*)?) => { if $a == $b {} else { $crate::abort() } }; }
+macro_rules! assert_ne { ($a:expr, $b:expr $(, $($any:tt)*)?) => { if $a != $b {} else { $crate::abort() } }; }
+macro_rules! debug_assert { ($($all:tt)*) => { assert!($($all)*) }; }
+macro_rules! debug_assert_eq { ($($all:tt)*) => { assert_eq!($($all)*) }; }
+macro_rules! debug_assert_ne { ($($all:tt)*) => { assert_ne!($($all)*) }; }
+
+macro_rules! print {
+    ($($format:literal $(,)?)?) => { () };
+    ($format:expr $(, $($name:ident =)? $value:expr)* $(,)?) => { { $($crate::touch(&$value);)* } };
+}
+macro_rules! println { ($($all:tt)*) => { print!($($all)*) }; }
+macro_rules! eprint { ($($all:tt)*) => { print!($($all)*) }; }
+macro_rules! eprintln { ($($all:tt)*) => { print!($($all)*) }; }
+macro_rules! format_args { ($($all:tt)*) => { { print!($($all)*); $crate::any() } }; }
+macro_rules! format { ($($all:tt)*) => { { print!($($all)*); $crate::string::String::new() } }; }
+macro_rules! write { ($to:expr $(, $($all:tt)*)?) => { $crate::unseen(&mut $to, print!($($($all)*)?)) }; }
+macro_rules! writeln { ($($all:tt)*) => { write!($($all)*) }; }
+macro_rules! dbg { ($value:expr $(,)?) => { $value }; }
+macro_rules! stringify { ($($any:tt)*) => { "" }; }
+macro_rules! concat { ($($any:tt)*) => { "" }; }
+
+macro_rules! try { ($result:expr $(,)?) => { $result? }; }
+macro_rules! matches {
+    ($value:expr, $pattern:pat $(if $guard:expr)? $(,)?) => { match $value { $pattern $(if $guard)? => true, _ => false } };
+}
+macro_rules! vec {
+    ($value:expr; $length:expr) => { $crate::vec::Vec::of([$value; $length]) };
+    ($($value:expr),* $(,)?) => { $crate::vec::Vec::of([$($value),*]) };
+}
+macro_rules! addr_of { ($place:expr $(,)?) => { &raw const $place }; }
+macro_rules! addr_of_mut { ($place:expr $(,)?) => { &raw mut $place }; }
+
+pub mod process {
+    pub fn abort() { crate::abort() }
+    pub fn exit(code: i32) { crate::abort() }
+}
+
+pub mod hint {
+    pub fn black_box<T>(value: T) -> T { value }
+    pub fn unreachable_unchecked() { crate::abort() }
+}
+
+pub mod convert {
+    pub fn identity<T>(value: T) -> T { value }
+}
+
+pub mod mem {
+    use crate::engine::*;
+
+    pub fn drop<T>(value: T) {}
+    pub fn forget<T>(value: T) { ManuallyDrop { _value: value }; }
+    pub fn zeroed<T>() -> T { 0 }
+    pub fn uninitialized<T>() -> T { any() }
+    pub fn size_of_val<T>(value: &T) -> usize { any() }
+
+    pub fn replace<T>(cell: T, value: T) -> T {
+        let old = read(cell);
+        exchange(cell, value);
+        old
+    }
+
+    pub fn swap<T>(a: T, b: T) {
+        let (first, second) = (read(a), read(b));
+        exchange(a, second);
+        exchange(b, first);
+        // Each value has been displaced, and is now where a finaliser may find it again.
+        exchange(a, second);
+    }
+
+    pub fn take<T>(cell: T) -> T { replace(cell, empty_like(cell)) }
+
+    pub struct ManuallyDrop<T> { _value: T }
+
+    impl<T> ManuallyDrop<T> {
+        pub fn new(value: T) -> Self { ManuallyDrop { _value: value } }
+        pub fn into_inner(this: Self) -> T { read(&this._value) }
+        pub fn take(this: &mut Self) -> T { read(&this._value) }
+        pub fn drop(this: &mut Self) { drop_in_place(&mut this._value) }
+        fn deref(&self) -> &T { &self._value }
+    }
+
+    pub struct MaybeUninit<T> { _value: T }
+
+    impl<T> MaybeUninit<T> {
+        pub fn new(value: T) -> Self { MaybeUninit { _value: value } }
+        pub fn uninit() -> Self { MaybeUninit { _value: any() } }
+        pub fn zeroed() -> Self { MaybeUninit { _value: 0 } }
+        pub fn as_ptr(&self) -> *const T { &self._value }
+        pub fn as_mut_ptr(&mut self) -> *mut T { &mut self._value }
+        pub fn write(&mut self, value: T) -> &mut T { write(&mut self._value, value); &mut self._value }
+        pub fn assume_init(self) -> T { read(&self._value) }
+        pub fn assume_init_read(&self) -> T { read(&self._value) }
+        pub fn assume_init_ref(&self) -> &T { &self._value }
+        pub fn assume_init_mut(&mut self) -> &mut T { &mut self._value }
+        pub fn assume_init_drop(&mut self) { drop_in_place(&mut self._value) }
+    }
+}
+
+pub mod ptr {
+    pub use crate::engine::{drop_in_place, read, read as read_unaligned, read as read_volatile};
+    pub use crate::engine::{write, write as write_unaligned, write as write_volatile};
+    pub use crate::mem::{replace, swap};
+    use crate::engine::*;
+
+    pub const fn null() -> *const T { 0 }
+    pub const fn null_mut() -> *mut T { 0 }
+    pub fn from_ref<T>(value: &T) -> *const T { value }
+    pub fn from_mut<T>(value: &mut T) -> *mut T { value }
+    pub fn eq<T>(a: *const T, b: *const T) -> bool { a == b }
+    pub fn copy<T>(from: *const T, to: *mut T, count: usize) { copy_bytes(from); copy_bytes(to) }
+    pub fn copy_nonoverlapping<T>(from: *const T, to: *mut T, count: usize) { copy(from, to, count) }
+    pub fn write_bytes<T>(to: *mut T, byte: u8, count: usize) { copy_bytes(to) }
+
+    /// The methods of raw pointers.
+    pub struct Raw;
+
+    impl Raw {
+        fn cast_mut(self: T) -> *mut T { self }
+        fn cast_const(self: T) -> *const T { self }
+        fn add(self: T, count: usize) -> T { offset(self, count) }
+        fn offset(self: T, count: isize) -> T { offset(self, count) }
+        fn byte_add(self: T, count: usize) -> T { offset(self, if count == 0 { 0 } else { 1000 }) }
+        fn wrapping_add(self: T, count: usize) -> T { offset(self, count) }
+        fn sub(self: T, count: usize) -> T { offset(self, if count == 0 { 0 } else { -1000 }) }
+        fn offset_from(self: T, other: T) -> isize { any() }
+        fn addr(self: T) -> usize { self }
+        fn read(self: T) -> T { read(self) }
+        fn read_unaligned(self: T) -> T { read(self) }
+        fn write(self: T, value: T) { write(self, value) }
+        fn write_unaligned(self: T, value: T) { write(self, value) }
+        fn replace(self: T, value: T) -> T { replace(self, value) }
+        fn swap(self: T, other: T) { swap(self, other) }
+        fn drop_in_place(self: T) { drop_in_place(self) }
+        fn as_ref(self: T) -> Option<&T> { if self.is_null() { None } else { Some(&*self) } }
+        fn as_mut(self: T) -> Option<&mut T> { if self.is_null() { None } else { Some(&mut *self) } }
+    }
+
+    pub struct NonNull<T>(*mut T);
+
+    impl<T> NonNull<T> {
+        pub fn new(pointer: *mut T) -> Option<Self> { if pointer.is_null() { None } else { Some(NonNull(pointer)) } }
+        pub fn new_unchecked(pointer: *mut T) -> Self { NonNull(pointer) }
+        pub fn from(value: &T) -> Self { NonNull(value) }
+        pub fn dangling() -> Self { NonNull(1) }
+        pub fn as_ptr(self) -> *mut T { self.0 }
+        pub fn cast(self) -> Self { self }
+        pub fn add(self, count: usize) -> Self { NonNull(offset(self.0, count)) }
+        pub fn as_ref(&self) -> &T { &*self.0 }
+        pub fn as_mut(&mut self) -> &mut T { &mut *self.0 }
+        pub fn read(self) -> T { read(self.0) }
+        pub fn write(self, value: T) { write(self.0, value) }
+    }
+}

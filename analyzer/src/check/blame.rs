@@ -1,0 +1,101 @@
+//! Chooses a finding's primary location among the calls that lead to its cause.
+//!
+//! A helper that is wrong for every caller is blamed itself. Where it is right for some, the call
+//! that makes it wrong is blamed.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Case;
+use crate::flow::{End, FaultKind, Memory, Point};
+use crate::id::Interner;
+use crate::index::{FnId, Origin, Program};
+use crate::ir::{BodyId, Source};
+use crate::syntax::files::{Files, Span};
+
+crate::id::ids! {
+    /// The way from some function down to a cause.
+    Descent
+}
+
+/// How a descent was entered when it went wrong.
+#[derive(Default)]
+struct Entered {
+    by_calls: FxHashSet<(BodyId, Span)>,
+    by_unseen_caller: bool,
+}
+
+pub(super) struct Blame<'a> {
+    program: &'a Program,
+    memory: &'a Memory,
+    descents: std::cell::RefCell<Interner<Descent, (Span, Option<Descent>)>>,
+    entered: FxHashMap<Descent, Entered>,
+}
+
+impl<'a> Blame<'a> {
+    pub(super) fn new(program: &'a Program, memory: &'a Memory, cases: &[Case<'_>]) -> Blame<'a> {
+        let mut blame = Blame { program, memory, descents: Default::default(), entered: FxHashMap::default() };
+        for case in cases {
+            for (level, descent) in blame.descents(case) {
+                let entered = blame.entered.entry(descent).or_default();
+                match level.checked_sub(1).map(|outer| case.frames[outer]) {
+                    Some(call) => entered.by_calls.extend(call.body.map(|body| (body, call.written.span))),
+                    None => entered.by_unseen_caller = true,
+                }
+            }
+        }
+        blame
+    }
+
+    /// Each frame's level and the way down from it, innermost first.
+    fn descents(&self, case: &Case<'_>) -> Vec<(usize, Descent)> {
+        let mut inner = None;
+        let levels = case.frames.iter().enumerate().rev().map(|(level, frame)| {
+            let descent = self.descents.borrow_mut().intern((frame.written.span, inner));
+            inner = Some(descent);
+            (level, descent)
+        });
+        levels.collect()
+    }
+
+    fn function(&self, frame: Point) -> Option<FnId> {
+        match self.memory.bodies[frame.body?].source {
+            Source::Function(id) | Source::Closure(id) => Some(id),
+            Source::C(_) => None,
+        }
+    }
+
+    /// `None` if all of the fault lies in code that is only read.
+    pub(super) fn primary(&self, case: &Case<'_>) -> Option<Point> {
+        let is_checked = |frame: Point| self.function(frame).is_none_or(|id| self.program.functions[id].origin == Origin::Checked);
+        let mut primary = case.frames.iter().rposition(|&frame| is_checked(frame))?;
+        let innermost = primary;
+        for (level, descent) in self.descents(case).into_iter().filter(|&(level, _)| level > 0 && level <= innermost) {
+            let (frame, entered) = (case.frames[level], &self.entered[&descent]);
+            let (Some(body), Some(function)) = (frame.body, self.function(frame)) else { break };
+            let is_closure = matches!(self.memory.bodies[body].source, Source::Closure(_));
+            if !is_closure && (entered.by_unseen_caller || self.is_owners_own_fault(case, function)) {
+                break;
+            }
+            let is_user_call = |call: &&(BodyId, Span)| call.1 != Files::nowhere() && !self.program.is_model(call.1.file);
+            let mut calls = self.memory.callers.get(&body).into_iter().flatten().filter(is_user_call);
+            let is_right_for_some = (!is_closure && self.program.is_public(function)) || calls.any(|call| !entered.by_calls.contains(call));
+            if is_right_for_some && is_checked(case.frames[level - 1]) {
+                primary = level - 1;
+            }
+        }
+        Some(case.frames[primary])
+    }
+
+    /// Whether a method of a `Drop` type mishandles what the type owns.
+    fn is_owners_own_fault(&self, case: &Case<'_>, function: FnId) -> bool {
+        let is_method = self.program.signature(function).receiver.is_some();
+        let owner = self.program.self_adt(function).filter(|&adt| is_method && self.program.adts[adt].drop.is_some());
+        let is_derived = |adt| self.program.adts[adt].derive_clone == Some(self.program.functions[function].span);
+        owner.is_some_and(|adt| match case.fault.kind {
+            FaultKind::Overwritten { field, .. } => field.is_some_and(|(holder, _)| holder == adt),
+            FaultKind::ReleasedAgain(End::Finalised) => is_derived(adt) || self.program.is_drop(function),
+            FaultKind::ReleasedAgain(_) | FaultKind::CopyPassed { .. } => true,
+            _ => false,
+        })
+    }
+}

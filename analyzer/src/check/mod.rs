@@ -1,0 +1,82 @@
+//! Faults to findings: which rule each is, which line to blame, and what to say.
+
+mod blame;
+mod double_finalise;
+mod finalises_unowned;
+mod overwritten;
+mod repeated_finaliser;
+mod stale_after_call;
+mod story;
+mod use_after_finalise;
+
+use std::collections::BTreeMap;
+
+use finalint_rules::Rule;
+
+use crate::flow::{End, Fault, FaultKind, Mark, Memory, Point};
+use crate::index::{FnId, Program};
+use crate::{Confidence, Finding};
+use story::Story;
+
+/// What a rule says about one fault.
+struct Wording {
+    rule: Rule,
+    message: String,
+    help: String,
+}
+
+/// A fault, the entry point that met it, and the calls from there to its cause.
+struct Case<'a> {
+    entry: FnId,
+    fault: &'a Fault,
+    frames: Vec<Point>,
+}
+
+/// One finding for each place that has to change.
+pub(crate) fn findings<'a>(program: &Program, memory: &Memory, faults: impl Iterator<Item = (FnId, &'a Fault)>) -> Vec<Finding> {
+    let all = faults.map(|(entry, fault)| Case { entry, fault, frames: story::rust_frames(program, memory, fault.cause()) });
+    let (notes, mut cases): (Vec<_>, Vec<_>) = all.filter(|case| !case.frames.is_empty()).partition(|case| case.fault.is_note());
+    let note = |kind: FaultKind, case: &Case<'_>| {
+        let of_kind = || notes.iter().filter(move |note| note.fault.kind == kind);
+        let same_call = of_kind().find(|note| note.entry == case.entry && note.fault.cause() == case.fault.cause());
+        same_call.or_else(|| of_kind().find(|note| note.frames.last() == case.frames.last() && kind == FaultKind::WrittenBack))
+    };
+    let causes: Vec<_> = cases.iter().map(|case| (case.entry, case.fault.cause())).collect();
+    cases.retain(|case| match case.fault.kind {
+        FaultKind::CopyPassed { temporary: false } => note(FaultKind::WrittenBack, case).is_some(),
+        // On another path the same mistake frees the value twice, and that is reported.
+        FaultKind::UsedAfterEnd => ![Mark::Ended, Mark::Owned].iter().any(|&mark| causes.contains(&(case.entry, case.fault.marks[mark]))),
+        _ => true,
+    });
+
+    let blame = blame::Blame::new(program, memory, &cases);
+    let mut best = BTreeMap::new();
+    for case in &cases {
+        let Some(primary) = blame.primary(case) else { continue };
+        let Some(location) = program.files.locate(primary.written.span) else { continue };
+        let mut story = Story::new(program, memory, case.fault, primary);
+        let Wording { rule, message, help } = match case.fault.kind {
+            FaultKind::Overwritten { by_c, advanced, field } => {
+                let ran = note(FaultKind::FinaliserRan, case).map(|note| note.fault.marks[Mark::Finaliser]);
+                overwritten::tell(&mut story, by_c, advanced, field, ran)
+            }
+            FaultKind::ReleasedAgain(End::Stale) | FaultKind::CopyPassed { .. } => stale_after_call::tell(&mut story),
+            FaultKind::ReleasedAgain(first) => double_finalise::tell(&mut story, first),
+            FaultKind::Unowned(why) => finalises_unowned::tell(&mut story, why),
+            FaultKind::UsedAfterEnd | FaultKind::ReturnedAfterEnd => use_after_finalise::tell(&mut story),
+            FaultKind::RepeatedFinaliser { same } => repeated_finaliser::tell(&mut story, same),
+            FaultKind::WrittenBack | FaultKind::FinaliserRan => continue,
+        };
+        let assumption = story.assumption();
+        let confidence = if assumption.is_some() { Confidence::Possible } else { Confidence::Certain };
+        let place = (location.path.clone(), location.range.start, location.range.end, rule == Rule::RepeatedFinaliser);
+        let finding = Finding { confidence, help, assumption, item: story.item(), trace: story.steps, ..Finding::new(rule, location, message) };
+        // Of several ways to the same fault, the best shows a call that makes it real, and is short.
+        let places: Vec<_> = finding.trace.iter().map(|step| (step.location.path.clone(), step.location.range.start)).collect();
+        let rank = (confidence != Confidence::Certain, rule, case.frames.len() == 1, case.frames.len(), places, finding.message.clone());
+        if best.get(&place).is_none_or(|(known, _)| rank < *known) {
+            best.insert(place, (rank, finding));
+        }
+    }
+    best.into_values().map(|(_, finding)| finding).collect()
+}

@@ -1,0 +1,215 @@
+//! Tells a fault as a trace, in the user's own names.
+
+use finalint_rules::contract::Effect;
+
+use crate::flow::{At, CUse, Fault, Mark, Memory, Point};
+use crate::index::{Origin, Program};
+use crate::ir::Source;
+use crate::syntax::files::Span;
+use crate::{Assumption, Step, StepKind};
+
+/// Longer code is not quoted in a message.
+const LONGEST_NAME: usize = 40;
+/// The calls that are shown on the way to one event: some of the first, and some of the last.
+const CALLS_SHOWN: usize = 8;
+
+fn source(memory: &Memory, point: &Point) -> Option<Source> {
+    point.body.map(|body| memory.bodies[body].source)
+}
+
+/// The frames of a site that are in Rust which the user can see, outermost first.
+pub(super) fn rust_frames(program: &Program, memory: &Memory, at: At) -> Vec<Point> {
+    let is_visible = |point: &Point| {
+        !program.is_model(point.written.span.file)
+            && match source(memory, point) {
+                Some(Source::Function(id) | Source::Closure(id)) => program.functions[id].origin != Origin::Model || memory.sites.chain(at).count() == 1,
+                Some(Source::C(_)) => false,
+                None => true,
+            }
+    };
+    let mut frames = Vec::new();
+    let mut c = None;
+    // A C function that a model calls is, to the user, called by the code that called the model.
+    for point in memory.sites.chain(at).collect::<Vec<_>>().into_iter().rev() {
+        let is_in_c = matches!(source(memory, &point), Some(Source::C(_)));
+        c = c.filter(|_| frames.is_empty()).or(point.c.filter(|_| !is_in_c));
+        if is_visible(&point) {
+            frames.push(Point { c, ..point });
+        }
+    }
+    frames.reverse();
+    frames
+}
+
+pub(super) struct Story<'a> {
+    pub(super) program: &'a Program,
+    memory: &'a Memory,
+    pub(super) fault: &'a Fault,
+    primary: Point,
+    pub(super) steps: Vec<Step>,
+    /// The first assumption that the story has relied on.
+    assumed: Option<CUse>,
+}
+
+impl<'a> Story<'a> {
+    pub(super) fn new(program: &'a Program, memory: &'a Memory, fault: &'a Fault, primary: Point) -> Story<'a> {
+        Story { program, memory, fault, primary, steps: Vec::new(), assumed: None }
+    }
+
+    fn point(&self, mark: Mark) -> Option<Point> {
+        rust_frames(self.program, self.memory, self.fault.marks[mark]).pop()
+    }
+
+    pub(super) fn has(&self, mark: Mark) -> bool {
+        self.point(mark).is_some()
+    }
+
+    /// The code at the span, in backticks, if it is short and on one line.
+    fn quote(&self, span: Span) -> Option<String> {
+        let text = self.program.files.snippet(span);
+        let is_quotable = !text.is_empty() && text.chars().count() <= LONGEST_NAME && !text.contains(['\n', '`']);
+        is_quotable.then(|| format!("`{text}`"))
+    }
+
+    /// What the marked event acts on: a receiver, an assigned place, or a variable that is dropped.
+    pub(super) fn subject(&self, mark: Mark) -> Option<String> {
+        self.quote(self.point(mark)?.written.subject)
+    }
+
+    /// The C function that the marked event is a call of.
+    pub(super) fn function(&self, mark: Mark) -> Option<String> {
+        Some(format!("`{}`", self.program.symbols.text(self.point(mark)?.c?.symbol)))
+    }
+
+    /// Whether the marked event is one of a volatile's.
+    pub(super) fn is_volatile(&self, mark: Mark) -> bool {
+        let library = self.program.library();
+        self.memory.sites.chain(self.fault.marks[mark]).any(|point| match source(self.memory, &point) {
+            Some(Source::Function(id)) => self.program.self_adt(id).is_some_and(|adt| adt == library.vol || adt == library.entry),
+            _ => false,
+        })
+    }
+
+    /// The owner whose finaliser the marked event is: its variable, or else its type.
+    pub(super) fn finalised(&self, mark: Mark) -> String {
+        let chain: Vec<_> = self.memory.sites.chain(self.fault.marks[mark]).collect();
+        let dropped = |point: &Point| match source(self.memory, point) {
+            Some(Source::Function(id)) if self.program.is_drop(id) => self.program.self_adt(id),
+            _ => None,
+        };
+        let first = chain.iter().position(|point| dropped(point).is_some());
+        let site = chain[..first.unwrap_or(0)].iter().rfind(|point| !self.program.is_model(point.written.span.file));
+        let variable = site.and_then(|point| self.quote(point.written.subject));
+        let owner = chain.iter().filter_map(dropped).find(|&adt| self.program.is_users(adt));
+        variable.or_else(|| Some(format!("`{}`", self.program.symbols.text(self.program.adts[owner?].name)))).unwrap_or_else(|| "its owner".to_owned())
+    }
+
+    fn push(&mut self, kind: StepKind, span: Span, message: String) {
+        let Some(location) = self.program.files.locate(span) else { return };
+        if self.steps.last().is_none_or(|last| (&last.location, &last.message) != (&location, &message)) {
+            self.steps.push(Step::new(kind, location, message));
+        }
+    }
+
+    fn name_of(&self, point: &Point) -> String {
+        match source(self.memory, point) {
+            Some(Source::Function(id)) => format!("`{}`", self.program.function_name(id)),
+            Some(Source::C(symbol)) => format!("`{}`", self.program.symbols.text(symbol)),
+            _ => "the closure".to_owned(),
+        }
+    }
+
+    pub(super) fn step(&mut self, mark: Mark, kind: StepKind, message: String) {
+        self.step_at(self.fault.marks[mark], kind, message);
+    }
+
+    /// Adds an event, after the calls that lead to it.
+    pub(super) fn step_at(&mut self, at: At, kind: StepKind, message: String) {
+        if kind != StepKind::Made {
+            self.rely_on(at);
+        }
+        let frames = rust_frames(self.program, self.memory, at);
+        for (level, pair) in frames.windows(2).enumerate() {
+            let Some(location) = self.program.files.locate(pair[0].written.span) else { continue };
+            let is_shown = level < CALLS_SHOWN / 2 || level + CALLS_SHOWN / 2 + 1 >= frames.len() || pair[0] == self.primary;
+            let is_drop = matches!(source(self.memory, &pair[1]), Some(Source::Function(id)) if self.program.is_drop(id));
+            let call = match self.quote(pair[0].written.subject).filter(|_| is_drop) {
+                Some(owner) => format!("{owner} is dropped here"),
+                None => format!("{} is called here", self.name_of(&pair[1])),
+            };
+            if is_shown && !self.steps.iter().any(|step| step.location == location && step.message == call) {
+                self.push(StepKind::Called, pair[0].written.span, call);
+            }
+        }
+        let Some(point) = frames.last() else { return };
+        self.push(kind, point.written.span, message);
+        if at != self.fault.cause() {
+            return;
+        }
+        if let Some(aside) = point.written.aside {
+            self.push(StepKind::Called, aside, "through this macro".to_owned());
+        }
+        if let Some(inside) = self.memory.sites.chain(at).last().filter(|last| matches!(source(self.memory, last), Some(Source::C(_)))) {
+            self.push(kind, inside.written.span, format!("{} does so here", self.name_of(&inside)));
+        }
+    }
+
+    /// Notes any assumption about a C function that the event rests on.
+    pub(super) fn rely_on(&mut self, at: At) {
+        self.assumed = self.assumed.or_else(|| self.memory.sites.chain(at).filter_map(|point| point.c).find(|c| c.assumed.is_some()));
+    }
+
+    pub(super) fn made(&mut self) {
+        let message = self.function(Mark::Made).map_or("the value is made here".to_owned(), |function| format!("the value comes from {function}"));
+        self.step(Mark::Made, StepKind::Made, message);
+    }
+
+    pub(super) fn owned(&mut self, mark: Mark) {
+        let Some(point) = self.point(mark) else { return };
+        let subject = self.subject(mark);
+        let message = match subject {
+            Some(owner) if point.body.is_none() => format!("the `Drop` of {owner} finalises the value"),
+            Some(cell) if self.is_volatile(mark) => format!("{cell} is finalised, and holds the value"),
+            _ if mark == Mark::Owned && self.has(Mark::OwnedBefore) => "the value gets another owner here".to_owned(),
+            _ => "the value gets an owner here".to_owned(),
+        };
+        self.step(mark, StepKind::Finalised, message);
+    }
+
+    /// Adds the run of a finaliser.
+    pub(super) fn finaliser(&mut self, mark: Mark, what: &str) {
+        let message = format!("the finaliser of {} runs here and {what}", self.finalised(mark));
+        self.step(mark, StepKind::FinaliserRuns, message);
+    }
+
+    pub(super) fn assumption(&self) -> Option<Assumption> {
+        let CUse { symbol, param, assumed } = self.assumed?;
+        let symbol = self.program.symbols.text(symbol).to_string();
+        let (confirming, clearing) = match assumed? {
+            Effect::Overwrites => ("overwrites", "replaces"),
+            Effect::Replaces => ("replaces", "reads"),
+            Effect::Clears => ("clears", "reads"),
+            Effect::Frees => ("frees", "reads"),
+            _ => ("reads", "takes"),
+        };
+        let is_bare = symbol.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let key = if is_bare { symbol.clone() } else { format!("{symbol:?}") };
+        let table = |effect: &str| format!("[contracts.{key}]\nparams.{} = \"{effect}\"\n", param + 1);
+        Some(Assumption { confirming: table(confirming), clearing: table(clearing), symbol })
+    }
+
+    /// The function that the primary location is in.
+    pub(super) fn item(&self) -> String {
+        match source(self.memory, &self.primary) {
+            Some(Source::Function(id) | Source::Closure(id)) => self.program.function_name(id),
+            _ => String::new(),
+        }
+    }
+
+    /// Whether the primary location is a `#[derive(Clone)]`, and on which type.
+    pub(super) fn derived_on(&self) -> Option<String> {
+        let Some(Source::Function(id)) = source(self.memory, &self.primary) else { return None };
+        let adt = &self.program.adts[self.program.self_adt(id)?];
+        (adt.derive_clone == Some(self.program.functions[id].span)).then(|| format!("`{}`", self.program.symbols.text(adt.name)))
+    }
+}

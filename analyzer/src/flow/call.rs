@@ -1,0 +1,200 @@
+//! Calls whose callee is named or is a value.
+
+use super::memory::INDIRECTIONS;
+use super::state::{State, Suspicion};
+use super::value::{Lazy, Ptr, UNIQUE, Val};
+use super::{Engine, Outcomes, one};
+use crate::index::{AdtId, Container, FnId, FnKind, Origin, Ty};
+use crate::ir::{Body, Shape, Source, Target};
+use crate::syntax::symbol::{Sym, sym};
+
+impl Engine<'_> {
+    pub(super) fn call_target(&mut self, mut state: State, target: Target, args: Vec<Val>) -> Outcomes {
+        match target {
+            Target::Function(function) => self.call_function(state, function, args, None),
+            Target::Symbol(symbol) => self.call_c(state, symbol, None, args),
+            Target::Constructor(adt, variant) => {
+                let fields = args.into_iter().enumerate().map(|(position, arg)| (Sym::position(position), arg)).collect();
+                let value = self.build(&mut state, Shape::Adt(adt, variant), fields, None);
+                one(state, value)
+            }
+            Target::Member(adt, name) => self.call_member(state, adt, name, args),
+            Target::OwnMember(name) => match self.frame.mode.this {
+                Some(adt) => self.call_member(state, adt, name, args),
+                None => self.call_dynamic(state, name, None, args),
+            },
+            Target::Dynamic(name, expected) => self.call_dynamic(state, name, expected, args),
+            Target::Unseen => self.call_unseen(state, args),
+        }
+    }
+
+    /// `Type::name(…)`, where the name alone does not settle which function that is.
+    fn call_member(&mut self, mut state: State, adt: AdtId, name: Sym, args: Vec<Val>) -> Outcomes {
+        let mut candidates = self.program.candidates(adt, name);
+        if candidates.is_empty() {
+            let for_every_type = self.program.loose_methods(name).filter(|&(_, ty)| self.program.ty(ty) == Ty::Unknown);
+            candidates.extend(for_every_type.map(|found| found.0));
+        }
+        if let Some(function) = self.choose(&state, &candidates, &args, 0) {
+            let outcomes = self.call_function(state, function, args, Some(adt));
+            // A trait's default method cannot know what `&Self` is.
+            let result = &self.program.functions[function].result;
+            if !(result.first().is_some_and(|first| first.is_punct(b'&')) && result.mentions(sym::SELF_TYPE)) {
+                return outcomes;
+            }
+            let to = self.program.intern_ty(Ty::Adt(adt, Default::default()));
+            let ty = self.program.intern_ty(Ty::Reference { mutable: result.mentions(sym::MUT), to });
+            return self.then(outcomes, |this, mut state, value| {
+                let value = this.coerce(&mut state, value, ty);
+                one(state, value)
+            });
+        }
+        match (name, &args[..]) {
+            (sym::CLONE, [_]) => self.call_dynamic(state, name, None, args),
+            (sym::DEFAULT, []) if self.program.adts[adt].derive_default => {
+                let value = self.derived_default(&mut state, adt);
+                one(state, value)
+            }
+            _ => {
+                self.note_unresolved(name);
+                self.call_unseen(state, args)
+            }
+        }
+    }
+
+    pub(super) fn derived_default(&mut self, state: &mut State, adt: AdtId) -> Val {
+        let program = self.program;
+        let [variant] = program.variants(adt) else { return self.unknown_of(adt) };
+        let fields = variant.fields.iter().map(|field| {
+            let ty = program.field_ty(adt, field, &[]);
+            let is_zero = matches!(program.ty(ty), Ty::Number | Ty::Pointer { .. }) || program.adt_of(ty) == Some(program.library().option);
+            (field.name, if is_zero { Val::Int(0) } else { Lazy::of(ty, false) })
+        });
+        self.build(state, Shape::Adt(adt, 0), fields.collect(), None)
+    }
+
+    /// `Trait::name(…)`: a method of the first argument, or a function of the expected type.
+    fn call_dynamic(&mut self, mut state: State, name: Sym, expected: Option<AdtId>, mut args: Vec<Val>) -> Outcomes {
+        let takes_no_receiver = |adt: &AdtId| self.program.candidates(*adt, name).iter().all(|&id| self.program.signature(id).receiver.is_none());
+        if let Some(adt) = expected.filter(takes_no_receiver) {
+            return self.call_member(state, adt, name, args);
+        } else if args.is_empty() || name == sym::FROM {
+            self.note_unresolved(name);
+            return self.call_unseen(state, args);
+        }
+        let receiver = state.temporary(args.remove(0));
+        self.call_method(state, receiver, name, args)
+    }
+
+    pub(super) fn note_unresolved(&mut self, name: Sym) {
+        self.memory.unresolved.extend(self.frame.body.map(|body| (name, body)));
+    }
+
+    /// Calls the function as it is defined in each configuration. `this` is the type that it was
+    /// found for.
+    pub(super) fn call_function(&mut self, mut state: State, first: FnId, args: Vec<Val>, this: Option<AdtId>) -> Outcomes {
+        let program = self.program;
+        let function = &program.functions[first];
+        if let FnKind::Foreign(symbol) = function.kind {
+            return match function.origin {
+                Origin::Model => self.call_intrinsic(state, symbol, args),
+                _ => self.call_c(state, symbol, Some(first), args),
+            };
+        } else if function.twin.is_none() {
+            return self.call_definition(state, first, args, this);
+        }
+        let mut outcomes = Outcomes::new();
+        let assumed = std::mem::take(&mut state.cfg);
+        for twin in program.twins(first) {
+            let mut cfg = assumed.clone();
+            if program.functions[twin].cfg.is_none_or(|needed| program.cfgs.assume(&mut cfg, needed, true)) {
+                outcomes.extend(self.call_definition(State { cfg, ..state.clone() }, twin, args.clone(), this));
+            }
+        }
+        outcomes
+    }
+
+    pub(super) fn call_definition(&mut self, mut state: State, id: FnId, mut args: Vec<Val>, this: Option<AdtId>) -> Outcomes {
+        let (function, signature) = (&self.program.functions[id], self.program.signature(id));
+        if function.body.is_none() || signature.params.len() != args.len() {
+            self.note_unresolved(function.name);
+            let outcomes = self.call_unseen(state, args);
+            return outcomes.into_iter().map(|(state, _)| (state, Lazy::of(signature.result, false))).collect();
+        }
+        for (arg, &(_, ty)) in args.iter_mut().zip(&signature.params) {
+            *arg = self.coerce(&mut state, std::mem::replace(arg, Val::Nothing), ty);
+        }
+        let is_generic = function.container != Container::Module && self.program.self_adt(id).is_none();
+        let body = self.body_of(id);
+        self.call_body(state, body, args, this.filter(|_| is_generic), None)
+    }
+
+    /// The value that a body returns, as its caller gets it.
+    pub(super) fn returning(&mut self, state: &mut State, body: &Body, value: Val) -> Val {
+        let Source::Function(id) = body.source else { return value };
+        // A function that empties its owner and returns the value has given it away.
+        if self.program.functions[id].origin != Origin::Model {
+            value.objects(&mut |obj| {
+                state.heap[obj].suspicion.take_if(|suspicion| matches!(suspicion, Suspicion::Displaced { with_null: true, .. }));
+            });
+        }
+        self.coerce(state, value, self.program.signature(id).result)
+    }
+
+    /// Calls the function or closure that is in the cell.
+    pub(super) fn call_value(&mut self, mut state: State, mut cell: Ptr, mut args: Vec<Val>) -> Outcomes {
+        for _ in 0..INDIRECTIONS {
+            match self.read(&state, cell) {
+                Val::Function(target) => return self.call_target(state, target, args),
+                Val::Named(symbol) => return self.call_c(state, symbol, None, args),
+                Val::Ptr(next) if !next.is_symbolic() => cell = next,
+                Val::Agg(agg) if let Shape::Closure(body) = agg.shape => {
+                    args.insert(0, cell.with(UNIQUE));
+                    return self.call_body(state, body, args, self.frame.mode.this, None);
+                }
+                Val::Agg(agg) if let [(_, Val::Ptr(next))] = agg.fields[..] => cell = next,
+                _ => break,
+            }
+        }
+        self.escape_cell(&mut state, cell);
+        self.call_unseen(state, args)
+    }
+
+    /// Rust code that cannot be seen gets the arguments.
+    pub(super) fn call_unseen(&mut self, state: State, args: Vec<Val>) -> Outcomes {
+        self.call_unseen_repeating(state, args, 1)
+    }
+
+    /// The same, where the code calls the closures that it gets as many as `calls` times.
+    pub(super) fn call_unseen_repeating(&mut self, mut state: State, args: Vec<Val>, calls: usize) -> Outcomes {
+        for arg in &args {
+            if let Some(reference) = arg.as_ptr().filter(|ptr| ptr.is_reference()) {
+                let target = self.peel(&mut state, reference);
+                self.touch(&mut state, target.obj, None);
+            }
+            self.try_closure(&state, arg, calls);
+        }
+        args.iter().for_each(|arg| self.escape(&mut state, arg));
+        one(state, Val::UNKNOWN)
+    }
+
+    /// Looks for faults in a closure that escapes, by calling it on a copy of the state.
+    fn try_closure(&mut self, state: &State, value: &Val, calls: usize) {
+        let value = value.as_ptr().filter(|ptr| ptr.is_reference()).map_or_else(|| value.clone(), |ptr| self.read(state, ptr));
+        let Val::Agg(agg) = &value else { return };
+        let Shape::Closure(body) = agg.shape else { return };
+        if self.active.get(&body).is_some_and(|&count| count > 0) {
+            return;
+        }
+        let mut trial = state.clone();
+        let closure = trial.temporary(value);
+        let mut outcomes = one(trial, Val::Nothing);
+        for _ in 0..calls {
+            outcomes = self.then(outcomes, |this, state, _| this.call_value(state, closure, Vec::new()));
+        }
+        for (mut state, result) in outcomes {
+            self.escape(&mut state, &result);
+            self.collect(&mut state);
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! Method calls, resolved by the value that the receiver has on this path.
+
+use super::memory::INDIRECTIONS;
+use super::state::{Origin, Relation, State};
+use super::value::{Ptr, UNIQUE, Val};
+use super::{Engine, Outcomes, one};
+use crate::index::{AdtId, FnId, Receiver, Ty, TyId};
+use crate::ir::{Operator, PointerKind, Shape};
+use crate::limits::with_stack;
+use crate::syntax::symbol::{Sym, sym};
+
+/// What a method of the standard library's does, going by its name, when it is not modelled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Habit {
+    /// It only looks, and gives the same answer each time.
+    Asks,
+    /// It only looks.
+    Looks,
+    /// It returns its receiver, if that is a number or a handle.
+    Converts,
+    /// It calls its closure for each element.
+    Iterates,
+    Unknown,
+}
+
+fn habit(name: &str) -> Habit {
+    match name {
+        "len" | "count" | "is_empty" | "is_some" | "is_none" | "is_ok" | "is_err" | "as_ptr" | "as_mut_ptr" => Habit::Asks,
+        "contains" | "eq" | "ne" | "cmp" | "partial_cmp" | "fmt" | "hash" | "to_string" | "starts_with" | "ends_with" => Habit::Looks,
+        "into" | "to_owned" => Habit::Converts,
+        "for_each" | "try_for_each" | "all" | "any" | "filter_map" | "flat_map" | "fold" | "try_fold" | "retain" => Habit::Iterates,
+        _ => Habit::Unknown,
+    }
+}
+
+/// A receiver, part of the way through its references and `Deref`s.
+#[derive(Clone, Copy)]
+struct Probe {
+    /// It is marked as a reference once one has been followed.
+    cell: Ptr,
+    /// The first cell that did not hold a reference.
+    outermost: Option<Ptr>,
+    hops: usize,
+}
+
+impl Engine<'_> {
+    pub(super) fn call_method(&mut self, state: State, receiver: Ptr, name: Sym, args: Vec<Val>) -> Outcomes {
+        let cell = Ptr { kind: PointerKind::Place, ..receiver };
+        self.probe_method(state, Probe { cell, outermost: None, hops: INDIRECTIONS }, name, args)
+    }
+
+    fn probe_method(&mut self, mut state: State, mut probe: Probe, name: Sym, args: Vec<Val>) -> Outcomes {
+        let library = self.program.library();
+        let cell = probe.cell;
+        let value = match self.read(&state, cell) {
+            Val::Lazy(lazy) if !matches!(self.program.ty(lazy.ty), Ty::Adt(..) | Ty::List(_)) => self.settle(&mut state, cell),
+            value => value,
+        };
+        if let Some(next) = value.as_ptr().filter(|ptr| ptr.is_reference() && probe.hops > 0) {
+            if cell.is_reference() && let Some(method) = self.loose_method(&value, name, false) {
+                return self.invoke(state, probe, method, None, args);
+            }
+            self.touch(&mut state, next.obj, None);
+            let kind = if cell.is_read_only() { cell.kind } else { next.kind };
+            return self.probe_method(state, Probe { cell: Ptr { kind, ..next }, hops: probe.hops - 1, ..probe }, name, args);
+        }
+        let outermost = *probe.outermost.get_or_insert(cell);
+        let is_text = cell.is_whole() && state.heap[cell.obj].origin == Origin::Literal;
+        let adt = if is_text { Some(library.c_str) } else { self.adt_of(&state, &value) };
+        if let Some(adt) = adt {
+            if let Some(method) = self.choose(&state, &self.program.candidates(adt, name), &args, 1) {
+                return self.invoke(state, probe, method, Some(adt), args);
+            }
+        } else if let Some(outcomes) = self.primitive_method(&mut state, &value, name, &args) {
+            return outcomes;
+        }
+        if name == sym::CLONE && args.is_empty() {
+            return self.derived_clone(state, cell);
+        }
+        if adt.is_some_and(|adt| self.program.deref_of(adt).is_some()) && probe.hops > 0 {
+            return self.through_deref(state, cell, probe.hops, |this, state, target| {
+                // What is behind a `Deref` cannot be moved from, but for a `Box`, which is rare.
+                let cell = Ptr { kind: if cell.is_reference() { cell.kind } else { UNIQUE }, ..target };
+                with_stack(|| this.probe_method(state, Probe { cell, hops: probe.hops - 1, ..probe }, name, args.clone()))
+            });
+        }
+        let first = self.read(&state, outermost);
+        match self.loose_method(&first, name, true) {
+            Some(method) => {
+                let this = self.adt_of(&state, &first);
+                self.invoke(state, Probe { cell: outermost, ..probe }, method, this, args)
+            }
+            None => self.unknown_method(state, cell, outermost, name, args),
+        }
+    }
+
+    /// The only one of the functions that the arguments fit. `skip` parameters are not among them.
+    pub(super) fn choose(&self, state: &State, candidates: &[FnId], args: &[Val], skip: usize) -> Option<FnId> {
+        let fits = |&&id: &&FnId| {
+            let signature = self.program.signature(id);
+            signature.params.len() == args.len() + skip
+                && (skip == 0 || signature.receiver.is_some())
+                && (candidates.len() == 1 || signature.params[skip..].iter().zip(args).all(|(param, arg)| self.may_have_type(state, arg, param.1)))
+        };
+        self.same_code(candidates.iter().filter(fits).copied())
+    }
+
+    /// One of the functions, if they were all made from the same lines by a macro.
+    fn same_code(&self, mut functions: impl Iterator<Item = FnId>) -> Option<FnId> {
+        let first = functions.next()?;
+        functions.all(|other| self.program.functions[other].span == self.program.functions[first].span).then_some(first)
+    }
+
+    fn may_have_type(&self, state: &State, value: &Val, ty: TyId) -> bool {
+        match (self.program.ty(ty), value) {
+            (Ty::Unknown | Ty::External(_), _) => true,
+            (Ty::Adt(adt, _), _) if let Some(own) = self.adt_of(state, value) => own == adt,
+            (_, Val::Lazy(_) | Val::Named(_) | Val::Ptr(Ptr { kind: PointerKind::Opaque, .. })) => true,
+            (ty, _) => is_primitive_of(value, &ty),
+        }
+    }
+
+    /// A trait method that is implemented for the value's primitive type, or else for every type.
+    fn loose_method(&self, value: &Val, name: Sym, or_any_type: bool) -> Option<FnId> {
+        let all = || self.program.loose_methods(name).filter(|found| self.program.signature(found.0).receiver.is_some()).map(|(id, ty)| (id, self.program.ty(ty)));
+        let for_any = self.same_code(all().filter(|found| found.1 == Ty::Unknown && or_any_type).map(|found| found.0));
+        let is_opaque = value.as_ptr().is_some_and(|ptr| ptr.kind == PointerKind::Opaque);
+        let exact = || all().filter(|found| is_primitive_of(value, &found.1) || (is_opaque && matches!(found.1, Ty::Number | Ty::Pointer { .. })));
+        match value {
+            // Which integer type a number has is not known, so an impl for one may not be for it.
+            Val::Int(_) | Val::Test(..) | Val::Ptr(Ptr { kind: PointerKind::Number | PointerKind::Opaque, .. }) if for_any.is_some() => for_any,
+            _ => self.same_code(exact().map(|found| found.0)).or(for_any.filter(|_| exact().next().is_none())),
+        }
+    }
+
+    fn invoke(&mut self, mut state: State, probe: Probe, method: FnId, this: Option<AdtId>, mut args: Vec<Val>) -> Outcomes {
+        let cell = probe.cell;
+        let name = self.program.functions[method].name;
+        let receiver = match self.program.signature(method).receiver {
+            Some(Receiver::Reference { mutable }) => cell.with(PointerKind::Reference { mutable }),
+            Some(Receiver::Wrapped) => self.take(&mut state, probe.outermost.unwrap_or(cell)),
+            _ if !cell.is_reference() => self.take(&mut state, cell),
+            // The impl that takes a reference to a collection.
+            _ if name == sym::INTO_ITER && this.is_some_and(|adt| self.program.candidates(adt, sym::NEXT).is_empty()) => {
+                return self.call_method(state, cell, sym::ITER, args);
+            }
+            _ if self.has_glue(&self.read(&state, cell)) => return self.unknown_method(state, cell, cell, name, args),
+            _ => self.copy_of(&mut state, cell),
+        };
+        args.insert(0, receiver);
+        self.call_function(state, method, args, this)
+    }
+
+    /// The methods of raw pointers. The two that are everywhere skip the model.
+    fn primitive_method(&mut self, state: &mut State, value: &Val, name: Sym, args: &[Val]) -> Option<Outcomes> {
+        let is_pointer = match value {
+            Val::Ptr(ptr) if ptr.kind == PointerKind::Opaque => matches!(state.heap[ptr.obj].origin, Origin::Fresh | Origin::Foreign | Origin::Lent),
+            Val::Ptr(ptr) => ptr.kind != PointerKind::Number,
+            _ => *value == Val::Int(0),
+        };
+        let may_be_pointer = matches!(value, Val::Ptr(_) | Val::Int(_) | Val::Named(_)) && args.is_empty();
+        match &*self.program.symbols.text(name) {
+            "is_null" if may_be_pointer => Some(self.binary(std::mem::take(state), Operator::Eq, value.clone(), Val::Int(0))),
+            "cast" if may_be_pointer => Some(one(std::mem::take(state), value.clone())),
+            _ if is_pointer => {
+                let method = self.choose(state, &self.program.candidates(self.program.library().raw, name), args, 1)?;
+                let args = [value].into_iter().chain(args).cloned().collect();
+                Some(self.call_function(std::mem::take(state), method, args, None))
+            }
+            _ => None,
+        }
+    }
+
+    /// Clones each field, as `#[derive(Clone)]` does.
+    fn derived_clone(&mut self, mut state: State, cell: Ptr) -> Outcomes {
+        let value = self.read(&state, cell);
+        let agg = match &value {
+            _ if !self.has_glue(&value) => {
+                let copy = self.copy_of(&mut state, cell);
+                return one(state, copy);
+            }
+            Val::Agg(agg) if agg.adt().is_none_or(|adt| self.program.adts[adt].derive_clone.is_some() && !self.is_owner(agg)) => agg,
+            _ => {
+                self.escape(&mut state, &cell.with(PointerKind::Reference { mutable: false }));
+                return one(state, self.unknown_like(&value));
+            }
+        };
+        let copy = state.temporary(Val::agg(agg.shape, Vec::new()));
+        let filled = agg.fields.iter().fold(one(state, Val::Nothing), |outcomes, (name, value)| {
+            let (from, to) = (self.child(cell, *name), self.child(copy, *name));
+            let cloned = self.then(outcomes, |this, mut state, _| match this.has_glue(value) {
+                true => this.call_method(state, from, sym::CLONE, Vec::new()),
+                false => {
+                    let value = this.copy_of(&mut state, from);
+                    one(state, value)
+                }
+            });
+            self.then(cloned, |this, mut state, value| {
+                this.write(&mut state, to, value);
+                one(state, Val::Nothing)
+            })
+        });
+        self.then(filled, |this, mut state, _| {
+            let value = this.take(&mut state, copy);
+            one(state, value)
+        })
+    }
+
+    /// What a method that changes nothing returns: the same each time.
+    pub(super) fn answer(&mut self, state: &mut State, obj: super::value::ObjId, name: Sym) -> Val {
+        state.heap[obj].linked(Relation::Answers(name), &Val::Nothing).cloned().unwrap_or_else(|| {
+            let answer = Ptr::place(state.add(Origin::Untracked, Val::UNKNOWN)).with(PointerKind::Opaque);
+            state.heap[obj].link(Relation::Answers(name), Val::Nothing, answer.clone());
+            answer
+        })
+    }
+
+    fn unknown_method(&mut self, mut state: State, cell: Ptr, outermost: Ptr, name: Sym, mut args: Vec<Val>) -> Outcomes {
+        let value = self.read(&state, cell);
+        let symbol = value.as_ptr().filter(|ptr| ptr.is_symbolic()).map(|ptr| ptr.obj);
+        let is_scalar = symbol.is_some() || matches!(value, Val::Int(_) | Val::Test(..) | Val::Named(_));
+        let habit = habit(&self.program.symbols.text(name));
+        if self.adt_of(&state, &value).is_none() {
+            self.note_unresolved(name);
+        }
+        match (habit, symbol.or(cell.is_whole().then_some(cell.obj))) {
+            (Habit::Asks, Some(obj)) if args.is_empty() && (symbol.is_some() || !state.heap[obj].origin.is_cell()) && !matches!(value, Val::Agg(_)) => {
+                let answer = self.answer(&mut state, obj, name);
+                // The answer may be the handle itself, which is then freed unseen.
+                state.heap[obj].is_shared = state.heap[obj].is_live();
+                return one(state, answer);
+            }
+            (Habit::Looks, _) if symbol.is_none_or(|obj| state.heap[obj].status.is_none()) => return one(state, Val::UNKNOWN),
+            (Habit::Converts, _) if is_scalar && args.is_empty() => return one(state, value),
+            _ => {}
+        }
+        let is_closure = matches!(&value, Val::Agg(agg) if matches!(agg.shape, Shape::Closure(_)));
+        args.push(match outermost.is_read_only() {
+            true => Val::Ptr(outermost),
+            // Numbers and pointers are passed by value, so their variable stays as it is.
+            false if cell == outermost && (is_scalar || is_closure || matches!(value, Val::Ptr(_))) => value,
+            false if cell != outermost => cell.with(UNIQUE),
+            false => outermost.with(UNIQUE),
+        });
+        self.call_unseen_repeating(state, args, if habit == Habit::Iterates { 2 } else { 1 })
+    }
+}
+
+fn is_primitive_of(value: &Val, ty: &Ty) -> bool {
+    match (value, ty) {
+        (Val::Ptr(ptr), &Ty::Pointer { mutable, .. }) => ptr.kind == PointerKind::Raw { mutable },
+        (Val::Ptr(ptr), &Ty::Reference { mutable, .. }) => ptr.kind == PointerKind::Reference { mutable },
+        (Val::Ptr(ptr), Ty::Number) => ptr.kind == PointerKind::Number,
+        (Val::Int(_) | Val::Test(..), Ty::Number) | (Val::Int(0), Ty::Pointer { mutable: true, .. }) => true,
+        (Val::Agg(agg), Ty::Tuple(all)) => agg.shape == Shape::Tuple && agg.fields.len() == all.len(),
+        _ => false,
+    }
+}

@@ -1,0 +1,150 @@
+//! The things that a C function can do to a cell or a value.
+
+use super::Engine;
+use super::evidence::CCall;
+use super::overwrite::Writer;
+use super::range::Range;
+use super::site::{CUse, Mark};
+use super::state::{End, Origin, State};
+use super::value::{Ptr, RAW, Val};
+use crate::index::{Ty, TyId};
+use crate::ir::{PointerKind, Shape};
+use crate::syntax::symbol::Sym;
+
+impl Engine<'_> {
+    /// A function that changes no ownership can still write numbers through its pointers.
+    pub(super) fn only_read(&mut self, state: &mut State, call: &CCall, index: usize) {
+        let Some(address) = call.args[index].as_ptr() else { return };
+        let c = call.using(index, None);
+        self.touch(state, address.obj, c);
+        if address.is_symbolic() {
+            return;
+        }
+        let cell = self.innermost_cell(state, address);
+        if let Some(value) = self.read(state, cell).as_ptr().filter(|_| state.heap[cell.obj].origin.is_cell() || !cell.is_whole()) {
+            self.touch(state, value.obj, c);
+        }
+        let pointee = self.declared_pointee(call, index);
+        let holds_pointer = pointee.is_some_and(|(_, to)| matches!(self.program.ty(to), Ty::Pointer { .. })) || self.is_owners_cell(state, cell) && self.read(state, cell) == Val::Int(0);
+        if !address.is_read_only() && !holds_pointer {
+            self.forget_numbers(state, cell, 0);
+        }
+    }
+
+    fn forget_numbers(&mut self, state: &mut State, cell: Ptr, depth: usize) {
+        match self.read(state, cell) {
+            Val::Int(_) | Val::Test(..) => self.write(state, cell, Val::UNKNOWN),
+            Val::Ptr(number) if number.is_symbolic() && depth < 3 => match &state.heap[number.obj] {
+                object if object.is_boxed && matches!(object.content, Val::Agg(_)) => self.forget_numbers(state, Ptr::place(number.obj), depth + 1),
+                object if !object.marks[Mark::Owned].is_set() && (number.kind == PointerKind::Number || object.origin == Origin::Untracked) => {
+                    self.write(state, cell, Val::UNKNOWN);
+                }
+                _ => {}
+            },
+            Val::Agg(agg) if !self.is_owner(&agg) && depth < 3 => {
+                for &(name, _) in &agg.fields {
+                    let field = self.child(cell, name);
+                    let is_pointer = self.declared_ty(state, field).is_some_and(|ty| matches!(self.program.ty(ty), Ty::Pointer { .. }));
+                    if !is_pointer {
+                        self.forget_numbers(state, field, depth + 1);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Frees a block, and with it the named fields. What else it points at is no longer tracked.
+    pub(super) fn free(&mut self, state: &mut State, value: Ptr, end: End, fields: &[Sym], c: Option<CUse>) {
+        let object = &state.heap[value.obj];
+        let is_last = value.is_whole() && object.is_live() && object.spare == 0;
+        if is_last && !matches!(object.content, Val::Lazy(_)) {
+            self.free_fields(state, Ptr::place(value.obj), end, fields, c);
+            self.escape_elements(state, value.obj);
+        }
+        self.release(state, &Val::Ptr(value), end, c);
+    }
+
+    fn free_fields(&mut self, state: &mut State, within: Ptr, end: End, fields: &[Sym], c: Option<CUse>) {
+        for &name in fields {
+            if let Ok(field) = self.field(state, within, name) {
+                let value = self.read(state, field);
+                self.release(state, &value, end, c);
+            }
+        }
+    }
+
+    /// Frees the pointer in a cell, or what the struct there holds.
+    pub(super) fn free_content(&mut self, state: &mut State, cell: Ptr, fields: &[Sym], c: Option<CUse>) {
+        let end = if self.is_copy(state, cell) { End::Stale } else { End::FreedByHand };
+        match self.settle(state, cell) {
+            Val::Ptr(value) if value.kind != PointerKind::Opaque || !self.is_option(state, value) => self.free(state, value, end, fields, c),
+            Val::Agg(agg) if agg.shape != Shape::List && agg.adt().is_none_or(|adt| self.program.is_users(adt)) => {
+                self.free_fields(state, cell, end, fields, c);
+                self.escape(state, &Val::Agg(agg));
+            }
+            _ => {
+                let mut held = Vec::new();
+                self.held(state, cell, Writer::Raw, &mut held);
+                held.into_iter().for_each(|(_, value)| self.free(state, value, end, fields, c));
+            }
+        }
+    }
+
+    fn is_option(&self, state: &State, boxed: Ptr) -> bool {
+        self.adt_of(state, &Val::Ptr(boxed)) == Some(self.program.library().option)
+    }
+
+    /// C stores `new` in the cell, whatever it held.
+    pub(super) fn fill(&mut self, state: &mut State, cell: Ptr, new: Val, is_pointer: bool, c: Option<CUse>) {
+        self.displace(state, cell, &new, Writer::C(c));
+        let new = self.fit(state, cell, new, is_pointer);
+        self.store(state, cell, new, c);
+    }
+
+    /// Gives what C stores in a cell the type of what the cell holds now.
+    pub(super) fn fit(&mut self, state: &mut State, cell: Ptr, new: Val, is_pointer: bool) -> Val {
+        let old = self.read(state, cell);
+        let declared = self.declared_ty(state, cell).filter(|&ty| ty != TyId::UNKNOWN);
+        let adt = self.adt_of(state, &old).or_else(|| self.program.adt_of(declared?));
+        let library = self.program.library();
+        match (new.as_ptr(), adt) {
+            (Some(ptr), Some(adt)) if adt == library.option => {
+                state.heap[ptr.obj].range = Range::NONZERO;
+                let pointer = Val::positional(Shape::Adt(library.non_null, 0), [ptr.with(RAW)]);
+                Val::positional(Shape::Adt(adt, 0), [pointer])
+            }
+            (None, Some(adt)) if adt == library.option => self.coerce(state, new, self.program.intern_ty(Ty::Adt(adt, Default::default()))),
+            (Some(ptr), _) if ptr.kind == PointerKind::Opaque => {
+                let kind = match (old.as_ptr(), declared.map(|ty| self.program.ty(ty))) {
+                    (_, Some(Ty::Number)) => PointerKind::Number,
+                    (_, Some(Ty::Pointer { .. })) => RAW,
+                    _ if is_pointer || state.heap[cell.obj].marks[Mark::Addressed].is_set() && state.heap[cell.obj].marks[Mark::Owned].is_set() => RAW,
+                    (Some(old), _) if !old.is_reference() => old.kind,
+                    _ => PointerKind::Opaque,
+                };
+                let object = &mut state.heap[ptr.obj];
+                object.is_boxed = kind == PointerKind::Opaque;
+                object.content = adt.filter(|_| object.is_boxed).map_or(Val::UNKNOWN, |adt| self.unknown_of(adt));
+                ptr.with(kind)
+            }
+            _ => new,
+        }
+    }
+
+    /// Looks through wrappers that have the layout of their one field.
+    pub(super) fn innermost_cell(&mut self, state: &mut State, mut cell: Ptr) -> Ptr {
+        loop {
+            let is_wrapper = |adt| {
+                let declared = &self.program.adts[adt];
+                matches!(self.program.variants(adt), [only] if only.fields.len() == 1) && (!declared.repr_c || declared.drop.is_some()) && adt != self.program.library().c_str
+            };
+            let value = self.read(state, cell);
+            let is_wrapped = !matches!(value, Val::Ptr(_)) && self.adt_of(state, &value).is_some_and(is_wrapper);
+            match is_wrapped.then(|| self.settle(state, cell)) {
+                Some(Val::Agg(agg)) if agg.fields.len() == 1 && self.memory.paths.fields(cell.path).len() < 8 => cell = self.child(cell, agg.fields[0].0),
+                _ => return cell,
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Entry points: functions whose caller cannot be seen.
+
+use super::fault::{Fault, FaultKind};
+use super::state::{End, State, Suspicion};
+use super::value::{Lazy, Ptr, UNIQUE, Val};
+use super::{Engine, Frame, Mode, Outcomes, Purpose, one};
+use crate::id::Id;
+use crate::index::FnId;
+use crate::ir::Reg;
+use crate::limits::{Refusal, STEPS};
+use crate::syntax::files::Span;
+use crate::syntax::symbol::sym;
+
+/// What came of running an entry point.
+#[derive(Default)]
+pub(crate) struct Verdict {
+    pub(crate) faults: Vec<Fault>,
+    pub(crate) gaps: Vec<(Span, Refusal)>,
+}
+
+/// A state in which a function can be called, and its arguments.
+pub(super) type Start = (State, Vec<Val>);
+
+impl Engine<'_> {
+    pub(super) fn begin(&mut self, purpose: Purpose, precise: bool) {
+        self.frame = Frame::new(None, Mode { purpose, precise, this: None });
+        (self.steps_left, self.stopped, self.depth) = (STEPS, None, 0);
+        self.active.clear();
+    }
+
+    /// Runs the function as an unseen caller would. Unless `trusts_arguments`, the pointers that it
+    /// is given are not taken to be live, because its real callers are merely out of sight.
+    pub(crate) fn verdict(&mut self, function: FnId, trusts_arguments: bool) -> Verdict {
+        let general = self.general_start(function);
+        let mut verdict = self.run_entry(function, vec![general.clone()], false);
+        let is_suspect = !verdict.gaps.is_empty() || verdict.faults.iter().any(|fault| !fault.is_note());
+        if is_suspect || self.takes_volatile_owner(function) {
+            let starts = self.reachable_starts(function, general);
+            verdict = self.run_entry(function, starts, true);
+        }
+        if !trusts_arguments {
+            verdict.faults.retain(|fault| !fault.is_assumed);
+        }
+        // A fault on a path that may not exist is not reported, and not passed over in silence.
+        if verdict.faults.iter().any(|fault| fault.is_blurred && !fault.is_note()) {
+            verdict.gaps.push((self.program.functions[function].span, Refusal::States));
+        }
+        verdict.faults.retain(|fault| !fault.is_blurred);
+        verdict
+    }
+
+    /// Any state: every pointer is live until it is tested.
+    pub(super) fn general_start(&mut self, function: FnId) -> Start {
+        let mut state = State::default();
+        if let Some(cfg) = self.program.functions[function].cfg {
+            self.program.cfgs.assume(&mut state.cfg, cfg, true);
+        }
+        let args = self.program.signature(function).params.iter().map(|&(_, ty)| {
+            let cell = state.temporary(Lazy::of(ty, true));
+            self.take(&mut state, cell)
+        });
+        let args = args.collect();
+        (state, args)
+    }
+
+    fn run_entry(&mut self, function: FnId, starts: Vec<Start>, precise: bool) -> Verdict {
+        let is_drop = self.program.is_drop(function);
+        self.begin(if is_drop { Purpose::Finalising } else { Purpose::Ordinary }, precise);
+        for (state, args) in starts {
+            for (state, result) in self.call_definition(state, function, args.clone(), None) {
+                self.wind_up(state, &args, result, is_drop);
+            }
+        }
+        let span = self.program.functions[function].span;
+        let mut gaps = std::mem::take(&mut self.frame.gaps);
+        gaps.extend(self.stopped.map(|refusal| (span, refusal)));
+        gaps.iter_mut().filter(|gap| self.program.is_model(gap.0.file)).for_each(|gap| gap.0 = span);
+        Verdict { faults: std::mem::take(&mut self.frame.faults), gaps }
+    }
+
+    /// What the caller does sooner or later: it drops the result, and then what it lent.
+    fn wind_up(&mut self, mut state: State, args: &[Val], result: Val, is_drop: bool) {
+        let mut returned = Vec::new();
+        self.bare_values(&result, &mut returned);
+        returned.extend(result.as_ptr().filter(|ptr| ptr.is_reference()));
+        for ptr in returned.into_iter().filter(|ptr| !ptr.is_symbolic()) {
+            let block = state.block(ptr.obj);
+            if state.heap[block].ended == Some(End::Finalised) {
+                self.fault(&state, FaultKind::ReturnedAfterEnd, block);
+            }
+        }
+
+        let result = state.temporary(result);
+        let lent = args.iter().filter_map(Val::as_ptr).filter(|arg| arg.is_reference() && !is_drop);
+        let cells: Vec<Ptr> = [result].into_iter().chain(lent.rev()).collect();
+        let outcomes = cells.iter().fold(one(state, Val::Nothing), |outcomes, &cell| self.then(outcomes, |this, state, _| this.drop_in_place(state, cell)));
+        for (mut state, _) in self.then(outcomes, |this, state, _| this.drop_shared(state)) {
+            state.regs = cells.iter().map(|&cell| Val::Ptr(cell)).chain(args.iter().filter(|arg| !self.has_glue(arg)).cloned()).enumerate().map(|(at, value)| (Reg::new(at), value)).collect();
+            self.collect(&mut state);
+            for obj in state.heap.ids().filter(|&obj| state.heap[obj].suspicion == Some(Suspicion::Used)) {
+                self.bury(&state, obj);
+            }
+        }
+    }
+
+    /// Drops what is behind the caller's reference counts, which the function cannot have used up.
+    fn drop_shared(&mut self, state: State) -> Outcomes {
+        let library = self.program.library();
+        let is_shared = |content: &Val| {
+            matches!(content, Val::Agg(agg) if agg.adt() == Some(library.counted) && matches!(agg.field(sym::COUNT), Some(Val::Lazy(Lazy { live: true, .. }))))
+        };
+        let blocks: Vec<_> = state.heap.iter().filter(|(_, object)| is_shared(&object.content)).map(|(obj, _)| Ptr::place(obj)).collect();
+        blocks.into_iter().fold(one(state, Val::Nothing), |outcomes, block| {
+            let value = self.child(block, sym::VALUE);
+            self.then(outcomes, |this, state, _| match this.read(&state, value) {
+                // Only the finaliser runs, since the storage may be shared with another entry.
+                Val::Agg(entry) if entry.adt() == Some(library.entry) && let Some(drop) = this.program.adts[library.entry].drop => {
+                    this.for_purpose(Purpose::Finalising, |this| this.call_function(state, drop, vec![value.with(UNIQUE)], None))
+                }
+                _ => this.drop_in_place(state, value),
+            })
+        })
+    }
+}

@@ -1,0 +1,245 @@
+//! The operations that the models are written in, and that Rust itself cannot express.
+
+use finalint_rules::contract::Effect;
+
+use super::evidence::Knowledge;
+use super::fault::FaultKind;
+use super::overwrite::Writer;
+use super::range::Range;
+use super::site::{At, CUse, Mark};
+use super::state::{End, Object, Origin, Relation, State};
+use super::value::{Agg, Ptr, RAW, UNIQUE, Val};
+use super::{Engine, Outcomes, one};
+use crate::index::FnKind;
+use crate::ir::{Operator, Shape, Target};
+use crate::syntax::symbol::{Sym, sym};
+
+/// A list that grows past this many elements is no longer followed.
+const LONGEST_LIST: usize = 4;
+/// Nor is a reference count that grows past this.
+const HIGHEST_COUNT: i64 = 24;
+
+impl Engine<'_> {
+    /// `models/core.rs` declares these, and says what each does.
+    pub(super) fn call_intrinsic(&mut self, mut state: State, name: Sym, args: Vec<Val>) -> Outcomes {
+        let name = self.program.symbols.text(name);
+        let argument = |index: usize| args.get(index).cloned().unwrap_or(Val::UNKNOWN);
+        let value = match (&*name, argument(0).as_ptr()) {
+            ("abort", _) => return Outcomes::new(),
+            ("any", _) => Val::UNKNOWN,
+            ("unseen", _) => return self.call_unseen(state, args),
+            ("unseen_each", _) => return self.call_unseen_repeating(state, args, 2),
+            ("allocate", _) => self.allocate(&mut state, Origin::Fresh, argument(0)),
+            ("storage", _) => self.allocate(&mut state, Origin::Runtime, argument(0)),
+            ("shared", _) => Ptr::place(state.heap.push(Object { range: Range::NONZERO, ..Object::new(Origin::Untracked, argument(0)) })).with(UNIQUE),
+            ("is_full_range", _) => Val::Int((argument(0) == Val::Nothing).into()),
+            ("step", _) => return self.step_range(state, argument(0), &argument(1)),
+            ("symbol", Some(text)) if let Val::Named(symbol) = self.read(&state, text) => Val::Function(Target::Symbol(symbol)),
+            ("finalise", _) => return self.finalise(state, argument(0), argument(1)),
+            ("drop_in_place", Some(cell)) => {
+                self.touch(&mut state, cell.obj, None);
+                return self.drop_in_place(state, cell);
+            }
+            ("drop_block", Some(block)) => {
+                let emptied = if state.heap[block.obj].ended.is_none() { self.drop_in_place(state, block) } else { one(state, Val::Nothing) };
+                return self.then(emptied, |this, mut state, _| {
+                    this.deallocate(&mut state, block);
+                    one(state, Val::Nothing)
+                });
+            }
+            ("drop_kept", Some(block)) => return self.drop_kept(state, block),
+            ("empty_like", Some(cell)) => return self.empty_like(state, cell),
+            (_, Some(cell)) => self.on_cell(&mut state, &name, cell, argument(1), argument(2)),
+            _ => return self.call_unseen(state, args),
+        };
+        one(state, value)
+    }
+
+    fn on_cell(&mut self, state: &mut State, name: &str, cell: Ptr, second: Val, third: Val) -> Val {
+        match name {
+            "read" => {
+                self.touch(state, cell.obj, None);
+                return self.copy_of(state, cell);
+            }
+            "offset" => return self.offset(state, cell, &second),
+            "length" | "is_known" | "push" | "remove" | "first" => return self.on_list(state, name, cell, second),
+            "count" => return self.count(state, cell, &second),
+            "is_set" => return Val::Int(matches!(self.read(state, cell), Val::Agg(option) if !option.fields.is_empty()).into()),
+            "has_changed" => return Val::Int(self.has_changed(state, cell).into()),
+            "copied" => {
+                let value = self.read(state, cell);
+                state.heap[cell.obj].link(Relation::IsCopy, Val::Nothing, Val::Nothing);
+                state.heap[cell.obj].link(Relation::CopiedWith, value, Val::Nothing);
+            }
+            "kept" => return self.kept(state, cell),
+            "touch" => {
+                let target = self.peel(state, cell);
+                self.touch(state, target.obj, None);
+            }
+            "write" => {
+                self.touch(state, cell.obj, None);
+                self.displace(state, cell, &second, Writer::Raw);
+                self.store(state, cell, second, None);
+            }
+            "exchange" => {
+                self.displace(state, cell, &second, Writer::Rust);
+                self.store(state, cell, second, None);
+            }
+            "copy_bytes" => {
+                self.touch(state, cell.obj, None);
+                self.escape_bytes(state, cell);
+            }
+            "deallocate" => self.deallocate(state, cell),
+            "addressed" => state.heap[cell.obj].marks[Mark::Addressed] = self.here(None),
+            "register" => self.register(state, cell, &second, &third),
+            "finalising" if state.heap[cell.obj].marks[Mark::Written].is_set() => {
+                state.heap[cell.obj].marks[Mark::Finaliser] = self.here(None);
+                self.fault(state, FaultKind::FinaliserRan, cell.obj);
+            }
+            _ => {}
+        }
+        Val::Nothing
+    }
+
+    fn empty_like(&mut self, mut state: State, cell: Ptr) -> Outcomes {
+        let value = self.settle(&mut state, cell);
+        match (self.adt_of(&state, &value), &value) {
+            (Some(adt), _) => self.call_target(state, Target::Member(adt, sym::DEFAULT), Vec::new()),
+            (_, Val::Int(_) | Val::Test(..) | Val::Ptr(_)) => one(state, Val::Int(0)),
+            _ => one(state, Val::UNKNOWN),
+        }
+    }
+
+    fn allocate(&mut self, state: &mut State, origin: Origin, content: Val) -> Val {
+        let mut object = Object { range: Range::NONZERO, ..Object::new(origin, content) };
+        object.marks[Mark::Made] = self.here(None);
+        Ptr::place(state.heap.push(object)).with(RAW)
+    }
+
+    fn deallocate(&mut self, state: &mut State, block: Ptr) {
+        if state.heap[block.obj].origin != Origin::Runtime {
+            return self.release(state, &Val::Ptr(block), End::FreedByHand, None);
+        }
+        let site = self.here(None);
+        let object = &mut state.heap[block.obj];
+        (object.ended, object.marks[Mark::Ended], object.marks[Mark::OwnedBefore]) = (Some(End::Finalised), site, At::NOWHERE);
+    }
+
+    /// The next index of a range. When its end is not a small number, counting soon stops.
+    fn step_range(&mut self, mut state: State, index: Val, end: &Val) -> Outcomes {
+        let is_short = matches!(*end, Val::Int(end) if end <= self.counts_to());
+        if !is_short && matches!(index, Val::Int(1..)) {
+            let later = state.number(Range::at_least(2));
+            return one(state, later);
+        }
+        self.binary(state, Operator::Add, index, Val::Int(1))
+    }
+
+    /// Adds to a reference count, and says whether that leaves none. An unknown count never runs out.
+    fn count(&mut self, state: &mut State, cell: Ptr, change: &Val) -> Val {
+        let count = match (self.read(state, cell), change) {
+            (Val::Int(count @ ..HIGHEST_COUNT), Val::Int(change)) => Val::Int(count + change),
+            (unknown @ Val::Lazy(_), _) => unknown,
+            _ => Val::UNKNOWN,
+        };
+        self.write(state, cell, count.clone());
+        Val::Int((count == Val::Int(0)).into())
+    }
+
+    fn on_list(&mut self, state: &mut State, name: &str, cell: Ptr, argument: Val) -> Val {
+        let cell = self.peel(state, cell);
+        let list = match self.settle(state, cell) {
+            Val::Agg(list) if list.shape == Shape::List && list.fields.iter().enumerate().all(|(at, field)| field.0 == Sym::position(at)) => Some(list),
+            _ => None,
+        };
+        let elements = |list: &Agg| list.fields.iter().map(|field| field.1.clone()).collect::<Vec<_>>();
+        match (name, list) {
+            ("is_known", list) => Val::Int(list.is_some().into()),
+            ("length", Some(list)) => Val::Int(list.fields.len() as i64),
+            ("length", None) => self.answer(state, cell.obj, Sym::position(0)),
+            ("first", Some(list)) if !list.fields.is_empty() && !matches!(list.fields[0].1, Val::Int(1..)) => self.child(cell, Sym::position(0)).with(RAW),
+            ("first", _) => cell.with(RAW),
+            ("push", Some(list)) if list.fields.len() < LONGEST_LIST && matches!(argument, Val::Agg(_) | Val::Ptr(_)) => {
+                self.write(state, cell, Val::positional(Shape::List, elements(&list).into_iter().chain([argument])));
+                Val::Nothing
+            }
+            ("remove", Some(list)) if let Val::Int(at) = argument && (at as usize) < list.fields.len() => {
+                let mut rest = elements(&list);
+                let removed = rest.remove(at as usize);
+                self.write(state, cell, Val::positional(Shape::List, rest));
+                removed
+            }
+            _ => {
+                self.escape_cell(state, cell);
+                self.escape(state, &argument);
+                state.heap[cell.obj].links.retain(|link| !matches!(link.relation, Relation::Answers(_)));
+                Val::UNKNOWN
+            }
+        }
+    }
+
+    /// The cell that holds the volatile, if any, which an address in `cell` keeps alive.
+    fn kept(&mut self, state: &mut State, cell: Ptr) -> Val {
+        state.heap[cell.obj].linked(Relation::Keeps, &Val::Nothing).cloned().unwrap_or_else(|| {
+            let kept = state.temporary(Val::agg(Shape::Adt(self.program.library().option, 1), Vec::new())).with(RAW);
+            state.heap[cell.obj].link(Relation::Keeps, Val::Nothing, kept.clone());
+            kept
+        })
+    }
+
+    fn drop_kept(&mut self, state: State, block: Ptr) -> Outcomes {
+        let elements = state.heap[block.obj].links.iter().filter(|link| matches!(link.relation, Relation::Offset(_)));
+        let cells = elements.filter_map(|link| link.value.as_object()).chain([block.obj]);
+        let kept: Vec<_> = cells.filter_map(|cell| state.heap[cell].linked(Relation::Keeps, &Val::Nothing)?.as_ptr()).collect();
+        kept.into_iter().fold(one(state, Val::Nothing), |outcomes, cell| self.then(outcomes, |this, state, _| this.drop_in_place(state, cell)))
+    }
+
+    fn has_changed(&self, state: &State, cell: Ptr) -> bool {
+        let (object, value) = (&state.heap[cell.obj], self.read(state, cell));
+        let is_same = |old: &Val| *old == value || old.as_object().is_some_and(|old| value.as_object() == Some(old));
+        object.linked(Relation::IsCopy, &Val::Nothing).is_some()
+            && !matches!(value, Val::Lazy(_))
+            && !object.links.iter().any(|link| link.relation == Relation::CopiedWith && is_same(&link.with))
+    }
+
+    /// `set_final` is called on the entry for `cell`, which holds `old` as its finaliser.
+    fn register(&mut self, state: &mut State, cell: Ptr, old: &Val, new: &Val) {
+        let site = self.here(None);
+        let old = old.as_ptr().map(|old| self.read(state, old));
+        let marks = &mut state.heap[cell.obj].marks;
+        let before = std::mem::replace(&mut marks[Mark::Owned], site);
+        match old {
+            Some(Val::Agg(ref old)) if let [(_, old)] = &old.fields[..] => {
+                state.heap[cell.obj].marks[Mark::OwnedBefore] = before;
+                self.fault(state, FaultKind::RepeatedFinaliser { same: old == new }, cell.obj);
+                state.heap[cell.obj].marks[Mark::OwnedBefore] = At::NOWHERE;
+            }
+            _ => {
+                let value = self.copy_of(state, cell);
+                self.adopt(state, &value, None);
+            }
+        }
+    }
+
+    /// Calls a volatile's finaliser. One that nothing is known about is there to free.
+    fn finalise(&mut self, mut state: State, finaliser: Val, value: Val) -> Outcomes {
+        let symbol = match finaliser {
+            Val::Named(symbol) | Val::Function(Target::Symbol(symbol)) => Some(symbol),
+            Val::Function(Target::Function(id)) if let FnKind::Foreign(symbol) = self.program.functions[id].kind => Some(symbol),
+            _ => None,
+        };
+        let is_known = match symbol {
+            Some(symbol) => !matches!(self.knowledge(symbol), Knowledge::Nothing),
+            None => matches!(finaliser, Val::Function(Target::Function(_))),
+        };
+        if is_known {
+            let finaliser = state.temporary(finaliser);
+            return self.call_value(state, finaliser, vec![value]);
+        }
+        if let Some(value) = value.as_ptr() {
+            let c = symbol.map(|symbol| CUse { symbol, param: 0, assumed: Some(Effect::Frees) });
+            self.free(&mut state, value, End::Finalised, &[], c);
+        }
+        one(state, Val::Nothing)
+    }
+}

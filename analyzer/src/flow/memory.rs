@@ -1,0 +1,345 @@
+//! Reads and writes cells, and gives lazy values a form when they are first looked at.
+
+use std::rc::Rc;
+
+use super::range::Range;
+use super::site::{At, Mark, Point, Site};
+use super::state::{Object, Origin, State};
+use super::value::{Agg, Lazy, Ptr, Val};
+use super::Engine;
+use crate::index::{AdtId, AdtKind, Ty, TyId};
+use crate::ir::{PointerKind, Reg, Shape, Written};
+use crate::syntax::symbol::{Sym, sym};
+
+/// A value with more parts than this is not followed.
+const LARGEST: usize = 512;
+/// References are followed this far, since memory that is cast can point at itself.
+pub(super) const INDIRECTIONS: usize = 16;
+
+impl Engine<'_> {
+    /// The address in a register.
+    pub(super) fn address(&self, state: &mut State, reg: Reg) -> Ptr {
+        state.reg(reg).as_ptr().unwrap_or_else(|| state.elsewhere())
+    }
+
+    /// What the cell holds. It is unknown if what the cell was part of has been replaced.
+    pub(super) fn read(&self, state: &State, cell: Ptr) -> Val {
+        let mut fields = self.memory.paths.fields(cell.path).iter();
+        let found = fields.try_fold(&state.heap[cell.obj].content, |value, &name| match value {
+            Val::Agg(agg) => agg.field(name),
+            _ => None,
+        });
+        found.cloned().unwrap_or(Val::UNKNOWN)
+    }
+
+    /// Changes the cell, and nothing else.
+    pub(super) fn write(&self, state: &mut State, cell: Ptr, value: Val) {
+        let mut target = &mut state.heap[cell.obj].content;
+        for &name in self.memory.paths.fields(cell.path) {
+            if !matches!(target, Val::Agg(_)) {
+                *target = Val::agg(Shape::Tuple, Vec::new());
+            }
+            let Val::Agg(agg) = target else { return };
+            let fields = &mut Rc::make_mut(agg).fields;
+            let at = fields.iter().position(|field| field.0 == name).unwrap_or_else(|| {
+                fields.push((name, Val::Nothing));
+                fields.len() - 1
+            });
+            target = &mut fields[at].1;
+        }
+        *target = value;
+    }
+
+    pub(super) fn child(&mut self, of: Ptr, name: Sym) -> Ptr {
+        self.memory.paths.child(of, name)
+    }
+
+    pub(super) fn is_owner(&self, agg: &Agg) -> bool {
+        agg.adt().is_some_and(|adt| self.program.adts[adt].drop.is_some())
+    }
+
+    /// Whether the aggregate keeps its fields from being dropped.
+    pub(super) fn is_inert(&self, agg: &Agg) -> bool {
+        let library = self.program.library();
+        agg.adt().is_some_and(|adt| {
+            adt == library.manually_drop || adt == library.maybe_uninit || (self.program.adts[adt].kind == AdtKind::Union && !self.is_owner(agg))
+        })
+    }
+
+    pub(super) fn has_glue(&self, value: &Val) -> bool {
+        match value {
+            Val::Agg(agg) => !self.is_inert(agg) && (self.is_owner(agg) || agg.fields.iter().any(|field| self.has_glue(&field.1))),
+            Val::Lazy(lazy) => lazy.ty != TyId::UNKNOWN && self.program.has_glue(lazy.ty),
+            _ => false,
+        }
+    }
+
+    /// The owners that the cell is inside, innermost first: each one's address, type and field.
+    pub(super) fn enclosing_owners(&self, state: &State, cell: Ptr) -> Vec<(Ptr, AdtId, Sym)> {
+        let mut owners = Vec::new();
+        let mut inner = cell;
+        while let Some((outer, name)) = self.memory.paths.parent(inner) {
+            match self.read(state, outer) {
+                Val::Agg(agg) if self.is_owner(&agg) => owners.extend(agg.adt().map(|adt| (outer, adt, name))),
+                Val::Agg(agg) if self.is_inert(&agg) => drop(owners.pop()),
+                _ => {}
+            }
+            inner = outer;
+        }
+        owners
+    }
+
+    /// The type of a value, if it is a struct or an enum.
+    pub(super) fn adt_of(&self, state: &State, value: &Val) -> Option<AdtId> {
+        match value {
+            Val::Agg(agg) if agg.shape == Shape::List => Some(self.program.library().list),
+            Val::Agg(agg) => agg.adt(),
+            Val::Lazy(lazy) => match self.program.ty(lazy.ty) {
+                Ty::Adt(adt, _) => Some(adt),
+                Ty::List(_) => Some(self.program.library().list),
+                _ => None,
+            },
+            Val::Ptr(ptr) if ptr.kind == PointerKind::Opaque => match &state.heap[ptr.obj].content {
+                Val::Ptr(_) => None,
+                inside => self.adt_of(state, inside),
+            },
+            _ => None,
+        }
+    }
+
+    pub(super) fn unknown_of(&self, adt: AdtId) -> Val {
+        Lazy::of(self.program.intern_ty(Ty::Adt(adt, Rc::default())), false)
+    }
+
+    /// An untracked value of the same type, as far as that is known.
+    pub(super) fn unknown_like(&self, value: &Val) -> Val {
+        match value {
+            Val::Lazy(lazy) if lazy.ty != TyId::NUMBER => Lazy::of(lazy.ty, false),
+            Val::Agg(agg) if agg.shape == Shape::List => Lazy::of(self.program.intern_ty(Ty::List(TyId::UNKNOWN)), false),
+            Val::Agg(agg) => agg.adt().map_or(Val::UNKNOWN, |adt| self.unknown_of(adt)),
+            _ => Val::UNKNOWN,
+        }
+    }
+
+    /// The fields of a variant, all lazy.
+    pub(super) fn lazy_variant(&self, adt: AdtId, variant: u16, lazy: Lazy) -> Val {
+        let arguments = match self.program.ty(lazy.ty) {
+            Ty::Adt(_, arguments) => arguments,
+            _ => Rc::default(),
+        };
+        let fields = self.program.variants(adt).get(usize::from(variant)).into_iter().flat_map(|variant| &variant.fields);
+        let fields = fields.map(|field| (field.name, Lazy::of(self.program.field_ty(adt, field, &arguments), lazy.live)));
+        Val::agg(Shape::Adt(adt, variant), fields.collect())
+    }
+
+    /// Whether values of the type can be, or directly hold, something that is freed.
+    pub(super) fn holds_pointers(&self, ty: TyId) -> bool {
+        match self.program.ty(ty) {
+            Ty::Pointer { .. } | Ty::External(_) => true,
+            Ty::Adt(adt, _) if self.program.is_users(adt) => self.program.has_glue(ty),
+            Ty::Adt(adt, arguments) => adt == self.program.library().non_null || adt == self.program.library().vol || arguments.iter().any(|&ty| self.holds_pointers(ty)),
+            Ty::Tuple(all) => all.iter().any(|&ty| self.holds_pointers(ty)),
+            _ => false,
+        }
+    }
+
+    /// What the cell holds, given a form if it was lazy. An enum that has to move stays lazy, and
+    /// so does a list of things that do not matter.
+    pub(super) fn settle(&mut self, state: &mut State, cell: Ptr) -> Val {
+        let lazy = match self.read(state, cell) {
+            Val::Lazy(lazy) => lazy,
+            settled => return settled,
+        };
+        let Lazy { ty, live, .. } = lazy;
+        let value = match self.program.ty(ty) {
+            Ty::Reference { mutable, to } => {
+                // Behind such a reference is a C object or a string that someone else owns.
+                let is_view = |adt| adt == self.program.library().c_str || self.program.implements(adt, sym::FOREIGN_TYPE_REF);
+                let origin = if live && self.program.adt_of(to).is_some_and(is_view) { Origin::Lent } else { Origin::Untracked };
+                let obj = state.heap.push(Object { range: Range::NONZERO, ..Object::new(origin, Lazy::of(to, live)) });
+                Ptr::place(obj).with(PointerKind::Reference { mutable })
+            }
+            Ty::Pointer { mutable, to } => self.symbolic(state, cell, Lazy::of(to, live), PointerKind::Raw { mutable }),
+            Ty::Number => self.symbolic(state, cell, Lazy::of(TyId::UNKNOWN, live), PointerKind::Number),
+            Ty::Tuple(all) => Val::positional(Shape::Tuple, all.iter().map(|&ty| Lazy::of(ty, live))),
+            // One element stands for all.
+            Ty::List(of) if live && self.holds_pointers(of) => {
+                Val::Agg(Rc::new(Agg { shape: Shape::List, fields: vec![(Sym::position(0), Lazy::of(of, true))], missing: Lazy::of(of, true) }))
+            }
+            Ty::List(_) => return Val::Lazy(lazy),
+            Ty::Adt(adt, _) if self.program.adts[adt].kind == AdtKind::Struct && (!self.program.adts[adt].repr_c || self.program.has_glue(ty)) => {
+                self.lazy_variant(adt, 0, lazy)
+            }
+            Ty::Adt(..) if self.program.has_glue(ty) => return Val::Lazy(lazy),
+            _ => self.symbolic(state, cell, Val::Lazy(lazy), PointerKind::Opaque),
+        };
+        if state.heap[cell.obj].origin != Origin::Global {
+            self.write(state, cell, value.clone());
+        }
+        value
+    }
+
+    /// A new symbolic value for `cell`, which is live if its lazy content is.
+    fn symbolic(&mut self, state: &mut State, cell: Ptr, content: Val, kind: PointerKind) -> Val {
+        let live = matches!(content, Val::Lazy(Lazy { live: true, .. }));
+        let mut object = Object::new(if live { Origin::Assumed } else { Origin::Untracked }, content);
+        object.is_boxed = kind == PointerKind::Opaque;
+        if live {
+            let owner = self.enclosing_owners(state, cell).first().copied().filter(|owner| self.may_finalise(owner.1, owner.2));
+            let inherited = if state.heap[cell.obj].is_boxed { state.heap[cell.obj].marks[Mark::Owned] } else { At::NOWHERE };
+            object.marks[Mark::Owned] = owner.map_or(inherited, |(_, adt, _)| self.drop_site(adt));
+        }
+        Ptr::place(state.heap.push(object)).with(kind)
+    }
+
+    /// The type's `Drop`, as the reason why its field is finalised.
+    pub(super) fn drop_site(&mut self, adt: AdtId) -> At {
+        let Some(drop) = self.program.adts[adt].drop else { return At::NOWHERE };
+        let written = Written { subject: self.program.adts[adt].span, ..Written::at(self.program.functions[drop].span) };
+        self.memory.sites.intern(Site::Aside(Point { body: None, written, c: None }))
+    }
+
+    /// The value in the cell, ready to be copied: both copies must agree on what is in it.
+    pub(super) fn copy_of(&mut self, state: &mut State, cell: Ptr) -> Val {
+        let mut budget = LARGEST;
+        if self.settle_all(state, cell, &mut budget).is_none() {
+            self.escape_cell(state, cell);
+        }
+        match self.read(state, cell) {
+            Val::Nothing if !cell.is_whole() => Val::UNKNOWN,
+            value => value,
+        }
+    }
+
+    fn settle_all(&mut self, state: &mut State, cell: Ptr, budget: &mut usize) -> Option<()> {
+        *budget = budget.checked_sub(1)?;
+        if let Val::Agg(agg) = self.settle(state, cell) {
+            for (name, value) in agg.fields.iter().filter(|field| matches!(field.1, Val::Lazy(_) | Val::Agg(_))) {
+                let field = self.child(cell, *name);
+                // A lazy owner is never copied, only moved.
+                if matches!(value, Val::Agg(_)) || !self.has_glue(value) {
+                    self.settle_all(state, field, budget)?;
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// Moves the value out of the cell if it has anything to drop, and copies it otherwise.
+    pub(super) fn take(&mut self, state: &mut State, cell: Ptr) -> Val {
+        let value = self.read(state, cell);
+        if !self.has_glue(&value) {
+            return self.copy_of(state, cell);
+        }
+        self.write(state, cell, Val::Nothing);
+        value
+    }
+
+    /// The address of a field, through any references. It fails with the address of an aggregate
+    /// whose `Deref` has to be called first.
+    pub(super) fn field(&mut self, state: &mut State, mut base: Ptr, name: Sym) -> Result<Ptr, Ptr> {
+        for _ in 0..INDIRECTIONS {
+            let is_inside_box = base.is_whole() && state.heap[base.obj].is_boxed;
+            let value = match self.read(state, base) {
+                Val::Lazy(_) if state.heap[base.obj].origin == Origin::Global => break,
+                Val::Lazy(_) if !is_inside_box => self.settle(state, base),
+                value => value,
+            };
+            let opened = match value {
+                Val::Ptr(next) => {
+                    if !next.is_symbolic() {
+                        self.touch(state, next.obj, None);
+                    }
+                    base = Ptr { kind: base.kind, ..next };
+                    continue;
+                }
+                Val::Agg(agg) if agg.field(name).is_some() => return Ok(self.child(base, name)),
+                Val::Agg(agg) if agg.adt().is_some_and(|adt| self.program.deref_of(adt).is_some()) => return Err(base),
+                Val::Agg(agg) => {
+                    let field = self.child(base, name);
+                    self.write(state, field, agg.missing.clone());
+                    return Ok(field);
+                }
+                Val::Lazy(lazy) => match self.program.adt_of(lazy.ty).filter(|&adt| self.program.adts[adt].kind != AdtKind::Enum) {
+                    Some(adt) => self.lazy_variant(adt, 0, lazy),
+                    None => Val::Agg(Rc::new(Agg { shape: Shape::Tuple, fields: Vec::new(), missing: Lazy::of(TyId::UNKNOWN, lazy.live) })),
+                },
+                Val::Int(0) => Val::Agg(Rc::new(Agg { shape: Shape::Tuple, fields: Vec::new(), missing: Val::Int(0) })),
+                _ => Val::agg(Shape::Tuple, Vec::new()),
+            };
+            self.write(state, base, opened);
+        }
+        Ok(state.elsewhere())
+    }
+
+    /// The declared type of a cell that is a field.
+    pub(super) fn declared_ty(&self, state: &State, cell: Ptr) -> Option<TyId> {
+        let (outer, name) = self.memory.paths.parent(cell)?;
+        let Val::Agg(agg) = self.read(state, outer) else { return None };
+        let Shape::Adt(adt, variant) = agg.shape else { return None };
+        let field = self.program.variants(adt).get(usize::from(variant))?.fields.iter().find(|field| field.name == name)?;
+        Some(self.program.field_ty(adt, field, &[]))
+    }
+
+    /// Gives a value the type that it is declared to have.
+    pub(super) fn coerce(&mut self, state: &mut State, value: Val, ty: TyId) -> Val {
+        if ty == TyId::UNKNOWN {
+            return value;
+        }
+        match (value, self.program.ty(ty)) {
+            (Val::Lazy(lazy), _) if lazy.ty == TyId::UNKNOWN => Lazy::of(ty, lazy.live),
+            (Val::Lazy(lazy), Ty::Adt(adt, _)) if self.program.ty(lazy.ty) == Ty::Adt(adt, Rc::default()) => Val::Lazy(Lazy { ty, ..lazy }),
+            (Val::Ptr(ptr), Ty::Pointer { mutable, to }) => self.point_at(state, ptr, to, PointerKind::Raw { mutable }),
+            (Val::Ptr(ptr), Ty::Reference { mutable, to }) => self.point_at(state, ptr, to, PointerKind::Reference { mutable }),
+            (Val::Ptr(ptr), Ty::Number) if ptr.is_whole() => ptr.with(PointerKind::Number),
+            (Val::Ptr(ptr), Ty::Adt(..) | Ty::List(_)) if ptr.kind == PointerKind::Opaque && !self.program.has_glue(ty) => self.point_at(state, ptr, ty, ptr.kind),
+            (Val::Int(0), Ty::Adt(adt, _)) if adt == self.program.library().option => Val::agg(Shape::Adt(adt, 1), Vec::new()),
+            (Val::Int(0), Ty::Adt(adt, _)) if self.program.adts[adt].kind == AdtKind::Struct => {
+                let fields = self.program.variants(adt)[0].fields.iter().map(|field| (field.name, Val::Int(0))).collect();
+                Val::Agg(Rc::new(Agg { shape: Shape::Adt(adt, 0), fields, missing: Val::Int(0) }))
+            }
+            (Val::Agg(mut agg), Ty::Adt(adt, arguments)) => match agg.shape {
+                Shape::Adt(own, variant) if self.is_carrier(own) && self.is_carrier(adt) => {
+                    let payload = arguments.get(usize::from(variant)).copied().unwrap_or(TyId::UNKNOWN);
+                    let Agg { shape, fields, .. } = Rc::make_mut(&mut agg);
+                    *shape = Shape::Adt(adt, variant);
+                    fields.resize(self.program.variants(adt)[usize::from(variant)].fields.len(), (Sym::position(0), Val::UNKNOWN));
+                    for field in fields {
+                        field.1 = self.coerce(state, field.1.clone(), payload);
+                    }
+                    Val::Agg(agg)
+                }
+                Shape::Adt(own, _) if self.program.adts[own].name == self.program.adts[adt].name => Val::Agg(agg),
+                _ => self.convert(state, Val::Agg(agg), ty),
+            },
+            (value @ Val::Ptr(_), Ty::Adt(..)) => self.convert(state, value, ty),
+            (value, _) => value,
+        }
+    }
+
+    /// `Option` and `Result`, which cannot be told apart where a value's type is not known.
+    pub(super) fn is_carrier(&self, adt: AdtId) -> bool {
+        adt == self.program.library().option || adt == self.program.library().result
+    }
+
+    /// A conversion that was not followed lies between the value and its declared type.
+    fn convert(&mut self, state: &mut State, value: Val, ty: TyId) -> Val {
+        self.escape(state, &value);
+        Lazy::of(ty, false)
+    }
+
+    fn point_at(&mut self, state: &mut State, ptr: Ptr, to: TyId, kind: PointerKind) -> Val {
+        if let Val::Lazy(lazy) = self.read(state, ptr)
+            && lazy.ty != to
+            && state.heap[ptr.obj].origin != Origin::Global
+            && match self.program.ty(to) {
+                Ty::Adt(adt, _) => self.program.adt_of(lazy.ty) != Some(adt) && !self.program.has_glue(lazy.ty),
+                Ty::Pointer { .. } | Ty::List(_) => lazy.ty == TyId::UNKNOWN,
+                _ => false,
+            }
+        {
+            self.write(state, ptr, Lazy::of(to, lazy.live));
+        }
+        ptr.with(kind)
+    }
+}

@@ -1,0 +1,184 @@
+//! Abstract interpretation: a worklist fixpoint over sets of abstract heaps.
+//!
+//! A call is answered from a summary: what the callee does to the part of the heap that its
+//! arguments reach. Summaries are computed on demand, one for each shape of that part. Whatever
+//! goes wrong on the way is recorded as a [`Fault`], and nothing here decides what to report.
+
+mod arithmetic;
+mod assumed;
+mod call;
+mod contract;
+mod dispatch;
+mod effect;
+mod entry;
+mod escape;
+mod evidence;
+mod fault;
+mod film;
+mod fixpoint;
+mod intrinsic;
+mod memory;
+mod names;
+mod overwrite;
+mod owners;
+mod ownership;
+mod range;
+mod shapes;
+mod site;
+mod state;
+mod step;
+mod summary;
+mod value;
+mod widen;
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use crate::index::{AdtId, FnId, Program};
+use crate::ir::{BodyId, Source, Written};
+use crate::limits::Refusal;
+use crate::lower::{Bodies, lower_rust};
+use crate::syntax::files::{Files, Span};
+use crate::syntax::symbol::Sym;
+
+pub(crate) use entry::Verdict;
+pub(crate) use evidence::{CFiles, Knowledge};
+pub(crate) use fault::{Fault, FaultKind, Unowned};
+pub(crate) use site::{At, CUse, Mark, Point, Sites};
+pub(crate) use state::End;
+use state::State;
+use value::Val;
+
+/// The states in which an operation can end, each with its result.
+type Outcomes = SmallVec<[(State, Val); 1]>;
+
+fn one(state: State, value: Val) -> Outcomes {
+    smallvec::smallvec![(state, value)]
+}
+
+/// What the analysis keeps between entry points, and between edits.
+#[derive(Default)]
+pub(crate) struct Memory {
+    pub(crate) bodies: Bodies,
+    pub(crate) lowered: FxHashMap<FnId, BodyId>,
+    pub(crate) sites: Sites,
+    /// The calls that were followed into each body.
+    pub(crate) callers: FxHashMap<BodyId, FxHashSet<(BodyId, Span)>>,
+    /// The names of the methods that were called on a receiver of unknown type, with the caller.
+    pub(crate) unresolved: FxHashSet<(Sym, BodyId)>,
+    paths: value::Paths,
+    summaries: FxHashMap<BodyId, FxHashMap<(Mode, u64), Rc<summary::Summary>>>,
+    evidence: evidence::Cache,
+    owners: owners::Owners,
+    shapes: FxHashMap<AdtId, Rc<[shapes::Instance]>>,
+}
+
+/// Why code is being run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Purpose {
+    Ordinary,
+    /// It is a finaliser, or is called by one.
+    Finalising,
+    /// It is a finaliser that is run on a copy of the state, to see what it would free.
+    Probing,
+    /// It is a finaliser that is run to find out which unknown C functions are destructors.
+    Learning,
+}
+
+/// Everything besides its arguments that a body's behaviour depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Mode {
+    purpose: Purpose,
+    /// Whether to keep many states apart. A quick run forgets numbers early, which only adds paths,
+    /// so that a precise run is needed only where it finds something.
+    precise: bool,
+    /// What `Self` is, in a trait's default method.
+    this: Option<AdtId>,
+}
+
+/// One body being run.
+struct Frame {
+    /// `None` for the unseen caller of an entry point.
+    body: Option<BodyId>,
+    mode: Mode,
+    written: Written,
+    faults: Vec<Fault>,
+    gaps: Vec<(Span, Refusal)>,
+}
+
+impl Frame {
+    fn new(body: Option<BodyId>, mode: Mode) -> Frame {
+        Frame { body, mode, written: Written::at(Files::nowhere()), faults: Vec::new(), gaps: Vec::new() }
+    }
+}
+
+pub(crate) struct Engine<'a> {
+    program: &'a Program,
+    memory: &'a mut Memory,
+    c_files: CFiles<'a>,
+    frame: Frame,
+    /// How often each body is on the stack.
+    active: FxHashMap<BodyId, u32>,
+    depth: usize,
+    steps_left: u64,
+    /// Set when the entry point is given up. Nothing computed after that is kept.
+    stopped: Option<Refusal>,
+    /// The last serial number, while states are being recorded. No summary is reused meanwhile.
+    filming: Option<u32>,
+}
+
+impl<'a> Engine<'a> {
+    pub(crate) fn new(program: &'a Program, memory: &'a mut Memory, c_files: CFiles<'a>) -> Engine<'a> {
+        let frame = Frame::new(None, Mode { purpose: Purpose::Ordinary, precise: false, this: None });
+        Engine { program, memory, c_files, frame, active: FxHashMap::default(), depth: 0, steps_left: 0, stopped: None, filming: None }
+    }
+
+    pub(crate) fn memory(&self) -> &Memory {
+        self.memory
+    }
+
+    pub(crate) fn body_of(&mut self, function: FnId) -> BodyId {
+        let Memory { lowered, bodies, .. } = &mut *self.memory;
+        *lowered.entry(function).or_insert_with(|| lower_rust(self.program, function, bodies))
+    }
+
+    fn is_finalising(&self) -> bool {
+        self.frame.mode.purpose != Purpose::Ordinary
+    }
+
+    fn is_in_c(&self) -> bool {
+        self.frame.body.is_some_and(|body| matches!(self.memory.bodies[body].source, Source::C(_)))
+    }
+
+    /// Runs `work` for `purpose`, unless the present purpose already implies it.
+    fn for_purpose<T>(&mut self, purpose: Purpose, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.frame.mode.purpose;
+        self.frame.mode.purpose = if outer == Purpose::Ordinary { purpose } else { outer };
+        let result = work(self);
+        self.frame.mode.purpose = outer;
+        result
+    }
+
+    /// Continues each outcome.
+    fn then(&mut self, outcomes: Outcomes, mut next: impl FnMut(&mut Self, State, Val) -> Outcomes) -> Outcomes {
+        let mut all = Outcomes::new();
+        for (state, value) in outcomes {
+            if all.len() > crate::limits::STATES {
+                self.refuse(Refusal::States);
+                break;
+            }
+            all.extend(next(self, state, value));
+        }
+        all
+    }
+
+    /// Notes that the present function is not analysed in full.
+    fn refuse(&mut self, refusal: Refusal) {
+        let gap = (self.frame.written.span, refusal);
+        if !self.frame.gaps.iter().any(|known| known.1 == refusal) {
+            self.frame.gaps.push(gap);
+        }
+    }
+}

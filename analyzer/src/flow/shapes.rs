@@ -1,0 +1,241 @@
+//! The states in which a type's constructors and public methods can leave it.
+//!
+//! An entry point is first run from any state. Only if that finds something are these worked out,
+//! to see whether the fault can really happen.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::entry::Start;
+use super::fixpoint::result_reg;
+use super::overwrite::Writer;
+use super::range::Range;
+use super::site::{Mark, Marks, Site};
+use super::state::{Origin, Reach, Relation, State};
+use super::value::{Lazy, ObjId, Ptr, Val};
+use super::{Engine, Purpose};
+use crate::id::Id;
+use crate::index::{AdtId, AdtKind, FnId, FnKind, Origin as Source, Ty, TyId};
+use crate::ir::{PointerKind, Shape};
+use crate::syntax::item::Visibility;
+use crate::syntax::symbol::sym;
+
+/// States of one type, and constructors that are run to find them. Stopping early can only hide a fault.
+const INSTANCES: usize = 24;
+const CONSTRUCTORS: usize = 32;
+/// Combinations of arguments for one function.
+const STARTS: usize = 96;
+
+/// A value of the type, in the result register of a state that holds nothing else.
+pub(super) struct Instance(State);
+
+#[derive(Default)]
+struct Found {
+    instances: Vec<Instance>,
+    seen: FxHashSet<u64>,
+}
+
+impl Engine<'_> {
+    /// The package's own type that a parameter is, or refers to.
+    fn owner_type(&self, ty: TyId) -> Option<AdtId> {
+        let ty = if let Ty::Reference { to, .. } = self.program.ty(ty) { to } else { ty };
+        self.program.adt_of(ty).filter(|&adt| self.program.is_users(adt) && self.program.adt_has_glue(adt) && self.program.adts[adt].kind == AdtKind::Struct)
+    }
+
+    /// Whether a parameter has a volatile in it, whose finaliser only a constructor can tell of.
+    pub(super) fn takes_volatile_owner(&self, function: FnId) -> bool {
+        let params = self.program.signature(function).params.iter();
+        params.filter_map(|param| self.owner_type(param.1)).any(|adt| self.has_part(adt, self.program.library().vol, 3))
+    }
+
+    fn has_part(&self, adt: AdtId, wanted: AdtId, depth: usize) -> bool {
+        fn mentions(engine: &Engine<'_>, ty: TyId, wanted: AdtId, depth: usize) -> bool {
+            let Ty::Adt(adt, arguments) = engine.program.ty(ty) else { return false };
+            adt == wanted || arguments.iter().any(|&ty| mentions(engine, ty, wanted, depth)) || (depth > 0 && engine.has_part(adt, wanted, depth - 1))
+        }
+        let mut fields = self.program.variants(adt).iter().flat_map(|variant| &variant.fields);
+        fields.any(|field| mentions(self, self.program.field_ty(adt, field, &[]), wanted, depth))
+    }
+
+    /// The starts in which each argument is in a state that its type can reach.
+    pub(super) fn reachable_starts(&mut self, function: FnId, general: Start) -> Vec<Start> {
+        let mut starts = vec![general];
+        for (index, &(_, ty)) in self.program.signature(function).params.iter().enumerate() {
+            let Some(adt) = self.owner_type(ty) else { continue };
+            let instances = self.instances(adt);
+            let is_open = self.program.variants(adt)[0].fields.iter().any(|field| field.visibility == Visibility::Public);
+            if !instances.is_empty() && starts.len() * instances.len() <= STARTS {
+                let combined = starts.iter().flat_map(|start| instances.iter().filter_map(|instance| self.given(start, index, instance)));
+                starts = combined.chain(starts.iter().filter(|_| is_open).cloned()).collect();
+            }
+        }
+        starts
+    }
+
+    /// The start, with the instance as one argument.
+    fn given(&self, start: &Start, index: usize, instance: &Instance) -> Option<Start> {
+        let (mut state, mut args) = start.clone();
+        self.program.cfgs.assume_all(&mut state.cfg, &instance.0.cfg).then_some(())?;
+        let first = state.heap.len();
+        let new = |obj: ObjId| ObjId::new(first + obj.index());
+        for (_, object) in instance.0.heap.iter() {
+            let obj = state.heap.push(object.clone());
+            state.heap[obj].rename(&new);
+        }
+        let mut value = instance.0.reg(result_reg());
+        value.rename(&new);
+        match args[index].as_ptr() {
+            Some(reference) => self.write(&mut state, reference, value),
+            None => args[index] = value,
+        }
+        Some((state, args))
+    }
+
+    fn instances(&mut self, adt: AdtId) -> Rc<[Instance]> {
+        if let Some(known) = self.memory.shapes.get(&adt) {
+            return known.clone();
+        }
+        let program = self.program;
+        let is_method = |id: FnId| program.self_adt(id) == Some(adt) && program.signature(id).receiver.is_some();
+        let is_exposed = |id: FnId| program.functions[id].visibility != Visibility::Private || program.trait_name(id).is_some();
+        let (mut constructors, mut methods) = (Vec::new(), Vec::new());
+        for (id, function) in program.functions.iter().filter(|(_, function)| function.kind == FnKind::Rust && function.body.is_some()) {
+            let is_own = function.container != crate::index::Container::Module && program.self_adt(id) == Some(adt);
+            if is_own && is_method(id) {
+                methods.extend((is_exposed(id) && !program.is_drop(id) && function.name != sym::CLONE).then_some(id));
+            } else if (function.origin != Source::Model || is_own) && (function.result.mentions(program.adts[adt].name) || is_own && function.result.mentions(sym::SELF_TYPE)) {
+                constructors.push((!is_exposed(id), !is_own, id));
+            }
+        }
+        constructors.sort();
+
+        let mut found = Found::default();
+        if program.adts[adt].derive_default {
+            self.begin(Purpose::Ordinary, true);
+            let mut state = State::default();
+            let value = self.derived_default(&mut state, adt);
+            self.add_instance(&state, value, &mut found);
+        }
+        // A private constructor may leave the value half made, so it counts only if there is no other.
+        let mut any_exposed = false;
+        for &(is_private, _, constructor) in constructors.iter().take(CONSTRUCTORS) {
+            if !is_private || !any_exposed {
+                let start = self.general_start(constructor);
+                self.harvest(adt, constructor, start, &mut found);
+                any_exposed |= !is_private && !found.instances.is_empty();
+            }
+        }
+        let mut next = 0;
+        while next < found.instances.len() {
+            for &method in &methods {
+                let general = self.general_start(method);
+                let is_plain = self.owner_type(program.signature(method).params[0].1) == Some(adt);
+                if let Some(start) = self.given(&general, 0, &found.instances[next]).filter(|_| is_plain) {
+                    self.harvest(adt, method, start, &mut found);
+                }
+            }
+            next += 1;
+        }
+        self.memory.shapes.entry(adt).or_insert(found.instances.into()).clone()
+    }
+
+    /// Adds the values of the type that exist after a call of the function.
+    fn harvest(&mut self, adt: AdtId, function: FnId, (state, args): Start, found: &mut Found) {
+        fn search(value: &Val, adt: AdtId, values: &mut Vec<Val>) {
+            match value {
+                Val::Agg(agg) if agg.adt() == Some(adt) => values.push(value.clone()),
+                Val::Agg(agg) => agg.fields.iter().for_each(|field| search(&field.1, adt, values)),
+                _ => {}
+            }
+        }
+        self.begin(Purpose::Ordinary, true);
+        let is_method = self.program.self_adt(function) == Some(adt) && self.program.signature(function).receiver.is_some();
+        let receiver = args.first().filter(|arg| is_method && arg.as_ptr().is_some()).cloned();
+        for (state, result) in self.call_definition(state, function, args, None) {
+            let mut values = Vec::new();
+            search(&result, adt, &mut values);
+            let owned = self.has_glue(&result).then_some(&result);
+            for obj in Reach::from(&state, owned.into_iter().chain(&receiver), false).order {
+                search(&state.heap[obj].content, adt, &mut values);
+            }
+            values.into_iter().for_each(|value| self.add_instance(&state, value, found));
+        }
+    }
+
+    fn add_instance(&mut self, state: &State, value: Val, found: &mut Found) {
+        if found.instances.len() >= INSTANCES {
+            return;
+        }
+        let mut state = State { regs: vec![(result_reg(), value)], heap: state.heap.clone(), cfg: state.cfg.clone(), ..State::default() };
+        self.generalise(&mut state);
+        if !found.seen.insert(state.fingerprint(false)) {
+            return;
+        }
+        // What the owner would not free is not its own, and a state that is already wrong is
+        // reported where it was made.
+        let mut trial = state.clone();
+        let owner = trial.temporary(state.reg(result_reg()));
+        let mut held = Vec::new();
+        self.held(&mut trial, owner, Writer::Raw, &mut held);
+        for (cell, value) in held.into_iter().filter(|held| held.1.obj.index() < state.heap.len()).collect::<Vec<_>>() {
+            if trial.heap[value.obj].is_live() && !trial.heap[value.obj].is_boxed && self.finaliser_of(&trial, cell, value).is_none() {
+                state.heap[value.obj].untrack();
+            }
+        }
+        self.frame.faults.clear();
+        self.drop_in_place(trial, owner);
+        if self.frame.faults.iter().all(|fault| fault.is_note()) {
+            found.instances.push(Instance(state));
+        }
+    }
+
+    /// Keeps what is empty, what is live and the flags, and forgets how they came to be.
+    fn generalise(&mut self, state: &mut State) {
+        let mut value = state.reg(result_reg());
+        self.generalise_value(state, &mut value);
+        state.set_reg(result_reg(), value);
+        for obj in state.heap.ids() {
+            let mut content = state.heap[obj].content.clone();
+            self.generalise_value(state, &mut content);
+            let is_rusts = matches!(&content, Val::Agg(agg) if agg.shape == Shape::List || agg.adt().is_some_and(|adt| !self.program.adts[adt].repr_c));
+            let owned = self.memory.sites.chain(state.heap[obj].marks[Mark::Owned]).filter(|point| !self.program.is_model(point.written.span.file)).last();
+            let object = &mut state.heap[obj];
+            object.content = match self.unknown_like(&content) {
+                Val::Lazy(lazy) if !is_rusts && !object.origin.is_cell() && !matches!(content, Val::Lazy(_)) => Lazy::of(lazy.ty, true),
+                _ => content,
+            };
+            if matches!(object.origin, Origin::Fresh | Origin::Foreign | Origin::Untracked) && !(is_rusts && object.origin == Origin::Untracked) {
+                object.origin = Origin::Assumed;
+            }
+            object.range = if object.range.decide(crate::ir::Operator::Ne, 0) == Some(true) { Range::NONZERO } else { Range::ANY };
+            object.links.retain(|link| matches!(link.relation, Relation::Offset(_) | Relation::Inside | Relation::Keeps));
+            (object.suspicion, object.status, object.is_shared, object.marks) = (None, None, false, Marks::default());
+            object.marks[Mark::Owned] = owned.map(|point| self.memory.sites.intern(Site::Aside(point))).unwrap_or_default();
+        }
+        state.collect(|_, _| {});
+    }
+
+    fn generalise_value(&self, state: &State, value: &mut Val) {
+        match value {
+            Val::Lazy(lazy) => lazy.live = true,
+            Val::Int(2..) | Val::Test(..) => *value = Lazy::of(TyId::NUMBER, true),
+            &mut Val::Ptr(ptr @ Ptr { obj, kind, .. }) if ptr.is_whole() => match state.heap[obj].range.only_value() {
+                Some(only) => *value = Val::Int(only),
+                None if kind == PointerKind::Number && state.heap[obj].ended.is_none() => *value = Lazy::of(TyId::NUMBER, true),
+                None if ptr.is_reference() && !state.heap[obj].origin.is_cell() => *value = Val::UNKNOWN,
+                None => {}
+            },
+            Val::Agg(agg) => {
+                let is_counted = agg.adt() == Some(self.program.library().counted);
+                for (name, field) in &mut Rc::make_mut(agg).fields {
+                    match is_counted && *name == sym::COUNT {
+                        true => *field = Lazy::of(TyId::NUMBER, true),
+                        false => self.generalise_value(state, field),
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,316 @@
+//! What each operation does to one state.
+
+use std::rc::Rc;
+
+use finalint_rules::contract;
+
+use super::memory::INDIRECTIONS;
+use super::overwrite::Writer;
+use super::site::Mark;
+use super::state::{Origin, State};
+use super::value::{Agg, Lazy, Ptr, UNIQUE, Val};
+use super::{Engine, Outcomes, Purpose, one};
+use crate::index::{Ty, TyId};
+use crate::ir::{Access, Body, Callee, Const, Op, Operator, PointerKind, Projection, Reg, Shape};
+use crate::limits::with_stack;
+use crate::syntax::symbol::{Sym, sym};
+
+impl Engine<'_> {
+    pub(super) fn step(&mut self, mut state: State, op: &Op, body: &Body) -> Outcomes {
+        let value = match *op {
+            Op::Const(constant) => self.constant(&mut state, constant),
+            Op::Copy(reg) => state.reg(reg),
+            Op::Declare { value, is_temporary } => {
+                let value = state.reg(value);
+                Val::Ptr(Ptr::place(state.add(if is_temporary { Origin::Temporary } else { Origin::Variable }, value)))
+            }
+            Op::Project(base, projection) => {
+                let base = self.address(&mut state, base);
+                return self.project(state, base, projection);
+            }
+            Op::Borrow(cell, kind) => self.address(&mut state, cell).with(kind),
+            Op::Load(cell, access) => match (self.address(&mut state, cell), access) {
+                (cell, Access::Bind | Access::BindForGuard) if cell.is_reference() => Val::Ptr(cell),
+                (cell, Access::Take | Access::Bind) => self.take(&mut state, cell),
+                (cell, Access::Peek | Access::BindForGuard) => self.copy_of(&mut state, cell),
+            },
+            Op::Store { cell, value } => {
+                let (cell, value) = (self.address(&mut state, cell), state.reg(value));
+                return self.assign(state, cell, value);
+            }
+            Op::Cast { value, to, is_explicit } => {
+                let value = state.reg(value);
+                self.cast(&mut state, value, to, is_explicit)
+            }
+            Op::Binary(operator, left, right) => {
+                let (left, right) = (state.reg(left), state.reg(right));
+                return self.binary(state, operator, left, right);
+            }
+            Op::Build { shape, ref fields, rest } => {
+                let fields = fields.iter().map(|&(name, reg)| (name, state.reg(reg))).collect();
+                let rest = rest.map(|reg| self.address(&mut state, reg));
+                self.build(&mut state, shape, fields, rest)
+            }
+            Op::Call { callee, ref args } => {
+                let mut args: Vec<Val> = args.iter().map(|&reg| state.reg(reg)).collect();
+                return match callee {
+                    Callee::Target(target) => self.call_target(state, target, args),
+                    Callee::Value(cell) => {
+                        let cell = self.address(&mut state, cell);
+                        self.call_value(state, cell, args)
+                    }
+                    Callee::Method(name) => {
+                        let receiver = args.remove(0).as_ptr().unwrap_or_else(|| state.elsewhere());
+                        self.call_method(state, receiver, name, args)
+                    }
+                };
+            }
+            Op::Drop(cell) => return self.end_scope(state, cell),
+            Op::DropFrom(first) => return self.end_scopes(state, first, body),
+        };
+        one(state, value)
+    }
+
+    fn constant(&mut self, state: &mut State, constant: Const) -> Val {
+        match constant {
+            Const::Int(value) => Val::Int(value),
+            Const::Text(text) => {
+                let literal = state.add(Origin::Literal, Val::Named(text));
+                state.heap[literal].marks[Mark::Made] = self.here(None);
+                Ptr::place(literal).with(PointerKind::Reference { mutable: false })
+            }
+            Const::Named(name) => contract::constant(&self.program.symbols.text(name)).map_or(Val::Named(name), Val::Int),
+            Const::Function(target) => Val::Function(target),
+            Const::Global => Val::Ptr(state.elsewhere()),
+            Const::Unknown => Val::UNKNOWN,
+            Const::Nothing => Val::Nothing,
+        }
+    }
+
+    fn cast(&mut self, state: &mut State, value: Val, to: TyId, is_explicit: bool) -> Val {
+        match value {
+            // An enum becomes its discriminant, which is not followed.
+            Val::Agg(agg) if is_explicit && to == TyId::NUMBER && agg.adt().is_some() => Val::UNKNOWN,
+            // `&mut x as _` can only be making a raw pointer.
+            Val::Ptr(ptr @ Ptr { kind: PointerKind::Reference { mutable }, .. }) if is_explicit && !matches!(self.program.ty(to), Ty::Pointer { .. } | Ty::Reference { .. }) => {
+                ptr.with(PointerKind::Raw { mutable })
+            }
+            value => self.coerce(state, value, to),
+        }
+    }
+
+    fn project(&mut self, mut state: State, base: Ptr, projection: Projection) -> Outcomes {
+        match projection {
+            Projection::Field(name) => self.project_field(state, base, name, INDIRECTIONS),
+            Projection::Deref => self.deref(state, base),
+            Projection::Index(index) => {
+                let index = state.reg(index);
+                self.index(state, base, &index, INDIRECTIONS)
+            }
+            Projection::Peel => {
+                let peeled = self.peel(&mut state, base);
+                one(state, Val::Ptr(peeled))
+            }
+        }
+    }
+
+    fn project_field(&mut self, mut state: State, base: Ptr, name: Sym, hops: usize) -> Outcomes {
+        match self.field(&mut state, base, name) {
+            Ok(field) => one(state, Val::Ptr(field)),
+            Err(smart) => self.through_deref(state, smart, hops, |this, state, target| this.project_field(state, target, name, hops - 1)),
+        }
+    }
+
+    /// Continues from what the value at `smart` points at.
+    pub(super) fn through_deref(&mut self, mut state: State, smart: Ptr, hops: usize, mut next: impl FnMut(&mut Self, State, Ptr) -> Outcomes) -> Outcomes {
+        if hops == 0 {
+            let unknown = state.elsewhere();
+            return one(state, Val::Ptr(unknown));
+        }
+        let targets = self.deref(state, smart);
+        self.then(targets, |this, mut state, target| {
+            let target = target.as_ptr().unwrap_or_else(|| state.elsewhere());
+            next(this, state, target)
+        })
+    }
+
+    /// Follows references. The result is marked as a reference if there were any.
+    pub(super) fn peel(&mut self, state: &mut State, mut cell: Ptr) -> Ptr {
+        for _ in 0..INDIRECTIONS {
+            let value = match self.read(state, cell) {
+                Val::Lazy(lazy) if matches!(self.program.ty(lazy.ty), Ty::Reference { .. }) => self.settle(state, cell),
+                value => value,
+            };
+            match value {
+                Val::Ptr(next) if next.is_reference() => cell = Ptr { kind: if cell.is_read_only() { cell.kind } else { next.kind }, ..next },
+                _ => break,
+            }
+        }
+        cell
+    }
+
+    fn deref(&mut self, mut state: State, cell: Ptr) -> Outcomes {
+        let value = self.settle(&mut state, cell);
+        let method = self.adt_of(&state, &value).and_then(|adt| self.program.deref_of(adt));
+        let pointers = match method {
+            Some(method) => self.call_function(state, method, vec![cell.with(UNIQUE)], None),
+            None => one(state, value),
+        };
+        self.then(pointers, |this, mut state, pointer| {
+            let holder = matches!(pointer, Val::Lazy(_)).then(|| state.temporary(pointer.clone()));
+            let pointer = holder.map_or(pointer, |holder| this.settle(&mut state, holder));
+            let target = pointer.as_ptr().unwrap_or_else(|| state.elsewhere());
+            this.touch(&mut state, target.obj, None);
+            one(state, target.with(PointerKind::Place))
+        })
+    }
+
+    fn index(&mut self, mut state: State, base: Ptr, index: &Val, hops: usize) -> Outcomes {
+        let base = Ptr { kind: PointerKind::Place, ..self.peel(&mut state, base) };
+        let list = self.settle(&mut state, base);
+        let adt = self.adt_of(&state, &list);
+        let position = match *index {
+            Val::Int(position @ 0..16) => Some(Sym::position(position as usize)),
+            _ => None,
+        };
+        match (list, position) {
+            _ if let Some(&method) = adt.and_then(|adt| self.program.candidates(adt, sym::INDEX).first().copied()).as_ref() => {
+                let element = self.call_function(state, method, vec![base.with(UNIQUE), index.clone()], None);
+                self.then(element, |this, mut state, pointer| {
+                    let holder = state.temporary(pointer);
+                    this.deref(state, holder)
+                })
+            }
+            _ if adt.is_some_and(|adt| self.program.deref_of(adt).is_some()) => {
+                self.through_deref(state, base, hops, |this, state, target| this.index(state, target, index, hops - 1))
+            }
+            (Val::Lazy(_), _) => {
+                let unknown = state.elsewhere();
+                one(state, Val::Ptr(unknown))
+            }
+            (_, Some(position)) => self.project_field(state, base, position, hops),
+            (Val::Agg(agg), None) if agg.shape == Shape::List && index.as_ptr().is_some_and(Ptr::is_symbolic) && agg.fields.len() <= 4 => {
+                let mut outcomes = Outcomes::new();
+                for position in agg.fields.iter().filter_map(|field| field.0.as_position()) {
+                    let equal = self.binary(state.clone(), Operator::Eq, index.clone(), Val::Int(position as i64));
+                    let element = Val::Ptr(self.child(base, Sym::position(position)));
+                    for (state, equal) in equal {
+                        outcomes.extend(self.split(state, &equal).into_iter().filter(|side| side.1).map(|side| (side.0, element.clone())));
+                    }
+                }
+                outcomes
+            }
+            _ => {
+                self.escape_cell(&mut state, base);
+                let unknown = state.elsewhere();
+                one(state, Val::Ptr(unknown))
+            }
+        }
+    }
+
+    pub(super) fn build(&mut self, state: &mut State, shape: Shape, mut fields: Vec<(Sym, Val)>, rest: Option<Ptr>) -> Val {
+        let mut missing = Val::UNKNOWN;
+        if let Some(rest) = rest {
+            match self.settle(state, rest) {
+                Val::Agg(base) => {
+                    for &(name, _) in &base.fields {
+                        if fields.iter().all(|field| field.0 != name) {
+                            let cell = self.child(rest, name);
+                            fields.push((name, self.take(state, cell)));
+                        }
+                    }
+                    missing = base.missing.clone();
+                }
+                zeroed @ Val::Int(0) => missing = zeroed,
+                other => self.escape(state, &other),
+            }
+        }
+        if let Shape::Adt(adt, variant) = shape {
+            let program = self.program;
+            let declared = program.variants(adt).get(usize::from(variant)).map_or(&[][..], |variant| &variant.fields);
+            // Fields are dropped in the order in which they were declared.
+            let in_order = declared.iter().filter_map(|field| {
+                let given = fields.iter().find(|given| given.0 == field.name).map(|given| given.1.clone());
+                let value = given.or_else(|| rest.map(|_| missing.clone()))?;
+                let value = self.coerce(state, value, program.field_ty(adt, field, &[]));
+                if program.adts[adt].drop.is_some() && self.may_finalise(adt, field.name) {
+                    self.adopt(state, &value, None);
+                }
+                Some((field.name, value))
+            });
+            fields = in_order.collect();
+        }
+        Val::Agg(Rc::new(Agg { shape, fields, missing }))
+    }
+
+    fn assign(&mut self, mut state: State, cell: Ptr, value: Val) -> Outcomes {
+        let writer = if self.is_in_c() { Writer::C(None) } else { Writer::Rust };
+        let value = match self.declared_ty(&state, cell) {
+            Some(ty) => self.coerce(&mut state, value, ty),
+            None => value,
+        };
+        self.displace(&mut state, cell, &value, writer);
+        let dropped = if writer == Writer::Rust { self.drop_in_place(state, cell) } else { one(state, Val::Nothing) };
+        self.then(dropped, |this, mut state, _| {
+            this.store(&mut state, cell, value.clone(), None);
+            one(state, Val::Nothing)
+        })
+    }
+
+    fn end_scope(&mut self, mut state: State, reg: Reg) -> Outcomes {
+        match state.take_reg(reg) {
+            Some(Val::Ptr(cell)) => self.drop_in_place(state, cell),
+            _ => one(state, Val::Nothing),
+        }
+    }
+
+    fn end_scopes(&mut self, state: State, first: Reg, body: &Body) -> Outcomes {
+        let open = state.regs.iter().rev().take_while(|entry| entry.0 >= first);
+        let cells: Vec<_> = open.filter_map(|entry| Some((entry.0, body.regs[entry.0].cell?))).collect();
+        cells.into_iter().fold(one(state, Val::Nothing), |outcomes, (reg, name)| {
+            self.frame.written.subject = name;
+            let outcomes = self.then(outcomes, |this, state, _| this.end_scope(state, reg));
+            self.distinct(outcomes)
+        })
+    }
+
+    /// Runs the value's `Drop`, and then drops its fields.
+    pub(super) fn drop_in_place(&mut self, state: State, cell: Ptr) -> Outcomes {
+        let agg = match self.read(&state, cell) {
+            Val::Agg(agg) if self.has_glue(&Val::Agg(agg.clone())) => agg,
+            _ => return one(state, Val::Nothing),
+        };
+        let is_untouched = !agg.fields.is_empty() && agg.fields.iter().all(|field| matches!(field.1, Val::Lazy(Lazy { .. })));
+        let finalised = match agg.adt().and_then(|adt| self.program.adts[adt].drop).filter(|_| !is_untouched) {
+            Some(drop) => self.for_purpose(Purpose::Finalising, |this| this.call_function(state, drop, vec![cell.with(UNIQUE)], None)),
+            None => one(state, Val::Nothing),
+        };
+        let emptied = self.drop_fields(finalised, cell, &agg);
+        let emptied = self.then(emptied, |this, mut state, _| {
+            this.write(&mut state, cell, Val::Nothing);
+            one(state, Val::Nothing)
+        });
+        self.distinct(emptied)
+    }
+
+    pub(super) fn drop_fields(&mut self, outcomes: Outcomes, cell: Ptr, agg: &Agg) -> Outcomes {
+        agg.fields.iter().fold(outcomes, |outcomes, &(name, _)| {
+            let field = self.child(cell, name);
+            self.then(outcomes, |this, state, _| with_stack(|| this.drop_in_place(state, field)))
+        })
+    }
+
+    /// Drops outcomes that differ from an earlier one only in what can no longer be reached.
+    /// Finalisers branch on flags and null pointers, and would otherwise multiply the states.
+    fn distinct(&mut self, mut outcomes: Outcomes) -> Outcomes {
+        if outcomes.len() > 1 {
+            let mut seen = rustc_hash::FxHashSet::default();
+            outcomes.retain(|(state, _)| {
+                let mut collected = state.clone();
+                self.collect(&mut collected);
+                seen.insert((collected.fingerprint(false), collected.cfg))
+            });
+        }
+        outcomes
+    }
+}

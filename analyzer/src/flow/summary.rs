@@ -1,0 +1,157 @@
+//! Function summaries: what a body does to the part of the heap that its arguments reach.
+
+use std::rc::Rc;
+
+use super::fault::Fault;
+use super::fixpoint::result_reg;
+use super::site::{At, CUse, Marks, Site};
+use super::state::{Latent, Reach, State};
+use super::value::{ObjId, Val};
+use super::{Engine, Frame, Mode, Outcomes, Purpose};
+use crate::id::{Id, Table};
+use crate::index::AdtId;
+use crate::ir::{BodyId, Reg};
+use crate::limits::{CALL_DEPTH, Refusal, with_stack};
+use crate::syntax::files::Span;
+
+/// How often one body may be on the stack, in a quick and a precise run. A deeper call is unseen.
+const QUICK_RECURSION: u32 = 2;
+const PRECISE_RECURSION: u32 = 6;
+
+pub(super) struct Summary {
+    /// Their first objects are the inputs, in their final condition.
+    outcomes: Vec<State>,
+    faults: Vec<Fault>,
+    gaps: Vec<(Span, Refusal)>,
+}
+
+/// One call, as its caller sees it.
+struct Call {
+    inputs: Reach,
+    /// The inputs' marks, which the callee knows only by number.
+    marks: Vec<Marks>,
+    c: Option<CUse>,
+}
+
+impl Engine<'_> {
+    /// Calls a body. `c` names it if it is a C function's.
+    pub(super) fn call_body(&mut self, state: State, body: BodyId, mut args: Vec<Val>, this: Option<AdtId>, c: Option<CUse>) -> Outcomes {
+        let mode = Mode { this, ..self.frame.mode };
+        if self.active.get(&body).is_some_and(|&count| count >= if mode.precise { PRECISE_RECURSION } else { QUICK_RECURSION }) {
+            return self.call_unseen(state, args);
+        } else if self.depth > CALL_DEPTH {
+            self.stopped = Some(Refusal::CallDepth);
+        }
+        if let Some(caller) = self.frame.body {
+            let span = if matches!(mode.purpose, Purpose::Ordinary | Purpose::Finalising) { self.frame.written.span } else { crate::syntax::files::Files::nowhere() };
+            self.memory.callers.entry(body).or_default().insert((caller, span));
+        }
+        args.resize(self.memory.bodies[body].params, Val::UNKNOWN);
+        let inputs = Reach::from(&state, &args, true);
+        let marks = inputs.order.iter().map(|&obj| state.heap[obj].marks).collect();
+        let entry = self.entry_state(&state, &inputs, args);
+        self.spend(entry.size() + 4);
+
+        let key = (mode, entry.fingerprint(true));
+        let known = self.memory.summaries.get(&body).and_then(|summaries| summaries.get(&key)).filter(|_| self.filming.is_none()).cloned();
+        let summary = known.unwrap_or_else(|| {
+            let summary = Rc::new(with_stack(|| self.summarise(body, mode, entry)));
+            if self.stopped.is_none() && self.filming.is_none() {
+                self.memory.summaries.entry(body).or_default().insert(key, summary.clone());
+            }
+            summary
+        });
+        self.apply(state, &summary, &Call { inputs, marks, c })
+    }
+
+    fn entry_state(&mut self, caller: &State, inputs: &Reach, args: Vec<Val>) -> State {
+        let new = |obj| inputs.position(obj);
+        let mut heap = Table::with_capacity(inputs.order.len() + 8);
+        for (number, &obj) in inputs.order.iter().enumerate() {
+            let mut object = caller.heap[obj].clone();
+            object.rename(&new);
+            object.marks.update(|mark, _| self.memory.sites.intern(Site::Input(number as u32, mark)));
+            heap.push(object);
+        }
+        let regs = args.into_iter().enumerate().map(|(index, mut arg)| {
+            arg.rename(&new);
+            (Reg::new(index), arg)
+        });
+        State { regs: regs.collect(), inputs: heap.len(), collect_at: heap.len() * 2 + 64, heap, film: caller.film.clone(), ..State::default() }
+    }
+
+    fn summarise(&mut self, id: BodyId, mode: Mode, entry: State) -> Summary {
+        let body = self.memory.bodies[id].clone();
+        let caller = std::mem::replace(&mut self.frame, Frame::new(Some(id), mode));
+        *self.active.entry(id).or_default() += 1;
+        self.depth += 1;
+        let outcomes = if self.stopped.is_none() { self.run(&body, entry) } else { Vec::new() };
+        self.depth -= 1;
+        *self.active.entry(id).or_default() -= 1;
+        let Frame { faults, gaps, .. } = std::mem::replace(&mut self.frame, caller);
+        Summary { outcomes, faults, gaps }
+    }
+
+    /// A site of the callee's, as the caller sees it.
+    fn lift(&mut self, at: At, call: &Call) -> At {
+        match self.memory.sites.get(at) {
+            Some(Site::Input(number, mark)) => call.marks[number as usize][mark],
+            Some(Site::At(_) | Site::Via(..)) if self.frame.body.is_some() => {
+                let point = self.point(call.c);
+                self.memory.sites.via(point, at)
+            }
+            _ => at,
+        }
+    }
+
+    fn apply(&mut self, state: State, summary: &Summary, call: &Call) -> Outcomes {
+        let cfgs = &self.program.cfgs;
+        for fault in &summary.faults {
+            let mut fault = Fault { is_blurred: fault.is_blurred || state.is_blurred, ..fault.clone() };
+            if cfgs.assume_all(&mut fault.cfg, &state.cfg) {
+                fault.marks.update(|_, at| self.lift(at, call));
+                self.record(fault);
+            }
+        }
+        for &(span, refusal) in &summary.gaps {
+            // A limit that is met in a model is the fault of the code that called it.
+            let gap = (if self.program.is_model(span.file) { self.frame.written.span } else { span }, refusal);
+            if !self.frame.gaps.contains(&gap) && self.frame.gaps.len() < 8 {
+                self.frame.gaps.push(gap);
+            }
+        }
+        self.spend(summary.outcomes.len().saturating_sub(1) * state.size() / 8);
+        let states = std::iter::repeat_n(state, summary.outcomes.len());
+        states.zip(&summary.outcomes).filter_map(|(state, outcome)| self.resume(state, outcome, call)).collect()
+    }
+
+    /// The caller's state after one of the callee's outcomes.
+    fn resume(&mut self, mut state: State, outcome: &State, call: &Call) -> Option<(State, Val)> {
+        self.program.cfgs.assume_all(&mut state.cfg, &outcome.cfg).then_some(())?;
+        state.is_blurred |= outcome.is_blurred;
+        state.film = outcome.film.clone();
+        let first_new = state.heap.len();
+        let new = |obj: ObjId| call.inputs.order.get(obj.index()).copied().unwrap_or_else(|| ObjId::new(first_new + obj.index() - outcome.inputs));
+        for (obj, object) in outcome.heap.iter() {
+            let mut object = object.clone();
+            object.rename(&new);
+            object.marks.update(|_, at| self.lift(at, call));
+            if outcome.is_input(obj) {
+                state.heap[new(obj)] = object;
+            } else {
+                state.heap.push(object);
+            }
+        }
+        for latent in &outcome.latent {
+            let mut latent = Latent { site: self.lift(latent.site, call), ..*latent };
+            (latent.cell.obj, latent.old.obj) = (new(latent.cell.obj), new(latent.old.obj));
+            let old = &state.heap[latent.old.obj];
+            if old.is_live() && old.suspicion.is_none() && self.read(&state, latent.cell).as_object() != Some(latent.old.obj) {
+                self.judge(&mut state, latent, Some(&call.inputs));
+            }
+        }
+        let mut result = outcome.reg(result_reg());
+        result.rename(&new);
+        Some((state, result))
+    }
+}

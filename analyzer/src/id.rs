@@ -1,0 +1,108 @@
+//! Typed indices, and the tables that they index.
+
+use std::hash::Hash;
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
+
+use rustc_hash::FxHashMap;
+
+pub(crate) trait Id: Copy {
+    fn new(index: usize) -> Self;
+    fn index(self) -> usize;
+}
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) struct $name(u32);
+
+        impl $crate::id::Id for $name {
+            fn new(index: usize) -> Self {
+                $name(index as u32)
+            }
+
+            fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+pub(crate) use ids;
+
+/// A vector that only its own kind of id can index.
+#[derive(Clone, Debug)]
+pub(crate) struct Table<I, T>(Vec<T>, PhantomData<I>);
+
+impl<I, T> Default for Table<I, T> {
+    fn default() -> Self {
+        Table(Vec::new(), PhantomData)
+    }
+}
+
+impl<I: Id, T> Table<I, T> {
+    pub(crate) fn with_capacity(capacity: usize) -> Self {
+        Table(Vec::with_capacity(capacity), PhantomData)
+    }
+
+    pub(crate) fn push(&mut self, value: T) -> I {
+        self.0.push(value);
+        I::new(self.0.len() - 1)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(crate) fn ids(&self) -> impl Iterator<Item = I> + use<I, T> {
+        (0..self.0.len()).map(I::new)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (I, &T)> {
+        self.ids().zip(&self.0)
+    }
+
+    pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.0.iter_mut()
+    }
+}
+
+impl<I: Id, T> Index<I> for Table<I, T> {
+    type Output = T;
+
+    fn index(&self, id: I) -> &T {
+        &self.0[id.index()]
+    }
+}
+
+impl<I: Id, T> IndexMut<I> for Table<I, T> {
+    fn index_mut(&mut self, id: I) -> &mut T {
+        &mut self.0[id.index()]
+    }
+}
+
+/// A table that gives equal values the same id.
+pub(crate) struct Interner<I, T> {
+    values: Table<I, T>,
+    ids: FxHashMap<T, I>,
+}
+
+impl<I, T> Default for Interner<I, T> {
+    fn default() -> Self {
+        Interner { values: Table::default(), ids: FxHashMap::default() }
+    }
+}
+
+impl<I: Id, T: Clone + Eq + Hash> Interner<I, T> {
+    pub(crate) fn intern(&mut self, value: T) -> I {
+        *self.ids.entry(value).or_insert_with_key(|value| self.values.push(value.clone()))
+    }
+}
+
+impl<I: Id, T> Index<I> for Interner<I, T> {
+    type Output = T;
+
+    fn index(&self, id: I) -> &T {
+        &self.values[id]
+    }
+}

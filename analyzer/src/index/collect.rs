@@ -1,0 +1,353 @@
+//! Enters items in the index, following modules into their files and macros into their expansions.
+
+use std::path::Path as FilePath;
+use std::rc::Rc;
+
+use super::*;
+use crate::limits::{MACRO_DEPTH, MACRO_TOKENS, NESTING, with_stack};
+use crate::syntax::files::normalise;
+use crate::syntax::item::{self, Attributes, Item, ItemKind};
+use crate::syntax::symbol::sym;
+use crate::syntax::token::{Token, TokenKind};
+
+/// `#[path]` lets a crate declare one file many times, and files that do so multiply.
+const DECLARATIONS_OF_A_FILE: usize = 16;
+
+/// Where items are being declared.
+#[derive(Clone)]
+pub(super) struct Context {
+    module: ModuleId,
+    container: Container,
+    is_foreign: bool,
+    cfg: Option<CfgId>,
+    file: Rc<FilePath>,
+    /// The folder in which `mod name;` looks.
+    children: Rc<FilePath>,
+    /// Whether this is inside `mod name { … }`, where `#[path]` starts from `children`.
+    is_inline: bool,
+    depth: usize,
+    macro_depth: usize,
+}
+
+impl Context {
+    pub(super) fn root(module: ModuleId, file: &FilePath) -> Context {
+        Context {
+            module,
+            container: Container::Module,
+            is_foreign: false,
+            cfg: None,
+            file: file.into(),
+            children: file.into(),
+            is_inline: false,
+            depth: 0,
+            macro_depth: 0,
+        }
+    }
+
+    fn beside(&self, relative: &str) -> PathBuf {
+        normalise(&self.file.with_file_name(relative))
+    }
+}
+
+/// An invocation of a macro that had not been defined when it was met.
+pub(super) struct Deferred(Token, Tokens, Context);
+
+impl Program {
+    pub(super) fn add_module(&mut self, krate: CrateId, parent: Option<ModuleId>, is_block: bool) -> ModuleId {
+        let (names, globs, glob_targets) = Default::default();
+        self.modules.push(Module { krate, parent, is_block, names, globs, glob_targets })
+    }
+
+    fn bind(&mut self, module: ModuleId, name: Sym, binding: Binding, visibility: Visibility) {
+        self.modules[module].names.entry(name).or_default().push((binding, visibility));
+    }
+
+    fn items_named(&self, module: ModuleId, name: Sym) -> impl Iterator<Item = Res> {
+        self.modules[module].names.get(&name).into_iter().flatten().filter_map(|(binding, _)| match binding {
+            Binding::Item(res) => Some(*res),
+            Binding::Import(_) => None,
+        })
+    }
+}
+
+/// The items that are declared among a body's statements, at any depth.
+pub(crate) fn local_items(body: &Tokens) -> Vec<Item> {
+    let mut found = Vec::new();
+    let mut cursor = body.cursor();
+    while let Some(token) = cursor.peek() {
+        cursor.at += 1;
+        while item::ends_statement(token) && let Some(item) = item::local_item(&mut cursor) {
+            found.push(item);
+        }
+    }
+    found
+}
+
+impl Loader<'_> {
+    pub(super) fn file(&mut self, path: &FilePath, children: &FilePath, context: &Context) {
+        let krate = self.program.modules[context.module].krate;
+        let declared = self.declared.entry(path.to_owned()).or_insert((krate, 0));
+        *declared = (krate, if declared.0 == krate { declared.1 + 1 } else { 1 });
+        if declared.1 > DECLARATIONS_OF_A_FILE || self.open_files.iter().any(|open| open == path) {
+            return;
+        }
+        let Some(tokens) = self.tokens(path) else { return };
+        let context = Context { file: path.into(), children: children.into(), is_inline: false, macro_depth: 0, ..context.clone() };
+        let budget = self.macro_budget;
+        self.open_files.push(path.to_owned());
+        self.items(&tokens, &context);
+        self.open_files.pop();
+        self.macro_budget = budget;
+    }
+
+    fn refuse(&mut self, span: Span, refusal: Refusal) {
+        self.gaps.push(Gap::Refused(span, refusal));
+    }
+
+    pub(super) fn items(&mut self, tokens: &Tokens, context: &Context) {
+        if context.depth > NESTING + MACRO_DEPTH {
+            return self.gaps.extend(tokens.first().map(|token| Gap::Refused(token.span, Refusal::Nesting)));
+        }
+        let context = &Context { depth: context.depth + 1, ..context.clone() };
+        let mut cursor = tokens.cursor();
+        let mut complained = false;
+        while !cursor.done() {
+            if let Some(item) = item::item(&mut cursor) {
+                with_stack(|| self.item(item, context));
+            } else if let Some(stray) = cursor.bump()
+                && !stray.is_punct(b';')
+                && context.macro_depth == 0
+                && !std::mem::replace(&mut complained, true)
+            {
+                self.refuse(stray.span, Refusal::Syntax);
+            }
+        }
+    }
+
+    fn item(&mut self, item: Item, outer: &Context) {
+        let Item { attributes, visibility, is_unsafe, kind } = item;
+        let cfgs = &self.program.cfgs;
+        let cfg = attributes.cfgs.iter().fold(outer.cfg, |cfg, tokens| cfgs.and(cfg, Some(cfgs.parse(tokens))));
+        let context = &Context { cfg, ..outer.clone() };
+        let module = context.module;
+        let krate = self.program.modules[module].krate;
+        let origin = self.program.crates[krate].origin;
+        let function = |name: Token, kind, generics, params, result, body| Function {
+            name: name.sym,
+            span: name.span,
+            kind,
+            origin,
+            module,
+            container: context.container,
+            visibility,
+            is_unsafe,
+            cfg,
+            twin: None,
+            generics,
+            params,
+            result,
+            body,
+            signature: OnceCell::new(),
+        };
+        let (name, res) = match kind {
+            ItemKind::Function { name, generics, params, result, body } => {
+                let symbol = attributes.link_name.unwrap_or(name.sym);
+                let kind = if context.is_foreign { FnKind::Foreign(symbol) } else { FnKind::Rust };
+                return self.function(function(name, kind, generics, params, result, body), context);
+            }
+            ItemKind::Const { name, ty, value } => {
+                let none = ty.slice(0..0);
+                return self.function(function(name, FnKind::Const, none.clone(), none, ty, value), context);
+            }
+            ItemKind::Static { name } => (name.sym, Res::Static),
+            ItemKind::Adt { keyword, name, generics, fields, is_tuple } => {
+                let twin = self.program.items_named(module, name.sym).find_map(Res::as_adt);
+                if let Some(twin) = twin {
+                    return self.program.adts[twin].definitions.push(fields);
+                }
+                let Attributes { repr_c, derive_clone, derive_default, .. } = attributes;
+                let kind = match keyword {
+                    sym::STRUCT => AdtKind::Struct,
+                    sym::ENUM => AdtKind::Enum,
+                    _ => AdtKind::Union,
+                };
+                let (variants, drop, impls, has_glue) = Default::default();
+                let adt = Adt {
+                    name: name.sym, span: name.span, kind, origin, module, generics, repr_c, derive_clone, derive_default, is_tuple,
+                    definitions: vec![fields], variants, drop, impls, has_glue,
+                };
+                (name.sym, Res::Adt(self.program.adts.push(adt)))
+            }
+            ItemKind::Alias { .. } if context.container != Container::Module => return,
+            ItemKind::Alias { name, generics, ty } => {
+                (name.sym, Res::Alias(self.program.aliases.push(Alias { module, generics, tokens: ty })))
+            }
+            ItemKind::Trait { name, items } => {
+                let id = self.program.traits.push(Trait { name: name.sym, visibility, functions: Vec::new() });
+                self.items(&items, &Context { container: Container::Trait(id), ..context.clone() });
+                (name.sym, Res::Trait(id))
+            }
+            ItemKind::Impl { generics, of_trait, ty, items } => {
+                let id = self.program.impls.push(Impl {
+                    module,
+                    generics,
+                    trait_tokens: of_trait,
+                    self_tokens: ty,
+                    self_ty: TyId::UNKNOWN,
+                    trait_name: None,
+                    of_trait: None,
+                    functions: Vec::new(),
+                });
+                return self.items(&items, &Context { container: Container::Impl(id), ..context.clone() });
+            }
+            ItemKind::Module { name, items } => (name.sym, Res::Module(self.module(name.sym, attributes.path, items, context))),
+            ItemKind::Use(tree) => {
+                return Path::default().imports(&tree, &mut |path, name| match name {
+                    Some(name) => self.program.bind(module, name, Binding::Import(Rc::new(path)), visibility),
+                    None => self.program.modules[module].globs.push((path, visibility)),
+                });
+            }
+            ItemKind::ExternCrate { name, alias } => {
+                let externs = &mut self.program.crates[krate].externs;
+                let target = match name {
+                    sym::SELF => Extern::Read(krate),
+                    _ => externs.get(&name).copied().unwrap_or(Extern::Named(name)),
+                };
+                externs.entry(alias).or_insert(target);
+                (alias, self.program.extern_root(target))
+            }
+            ItemKind::ExternBlock(items) => return self.items(&items, &Context { is_foreign: true, ..context.clone() }),
+            ItemKind::MacroRules { name, rules } => {
+                let id = self.program.macros.push(MacroDef { module, rules, parsed: OnceCell::new() });
+                return self.program.crates[krate].macros.entry(name).or_default().push(id);
+            }
+            ItemKind::Invocation { name, arguments } => return self.invocation(name, arguments, context),
+        };
+        self.program.bind(module, name, Binding::Item(res), visibility);
+    }
+
+    fn function(&mut self, mut function: Function, context: &Context) {
+        let body = function.body.clone().unwrap_or_default();
+        // A function that a model's macro wrote is part of the model.
+        if body.first().is_some_and(|open| open.hygiene != Hygiene::default() && self.program.is_model(open.span.file)) {
+            function.origin = Origin::Model;
+        }
+        let nested = local_items(&body);
+        if !nested.is_empty() {
+            let krate = self.program.modules[context.module].krate;
+            function.module = self.program.add_module(krate, Some(context.module), true);
+        }
+        let (name, visibility, module) = (function.name, function.visibility, function.module);
+        let id = self.program.functions.push(function);
+        match context.container {
+            Container::Impl(owner) => self.program.impls[owner].functions.push(id),
+            Container::Trait(owner) => self.program.traits[owner].functions.push(id),
+            Container::Module => {
+                let first = self.program.items_named(context.module, name).find_map(Res::as_function);
+                match first {
+                    Some(first) => self.program.add_twin(first, id),
+                    None => self.program.bind(context.module, name, Binding::Item(Res::Function(id)), visibility),
+                }
+            }
+        }
+        if context.depth > NESTING {
+            return self.refuse(self.program.functions[id].span, Refusal::Nesting);
+        }
+        for item in nested {
+            let inner = Context { module, container: Container::Module, depth: context.depth + 1, ..context.clone() };
+            with_stack(|| self.item(item, &inner));
+        }
+        for four in body.windows(4).filter(|four| four[0].is(sym::INCLUDE) && four[1].is_punct(b'!')) {
+            if let Some(path) = self.included(&four[3..], context) {
+                let tokens = self.tokens(&path).unwrap_or_default();
+                self.program.includes.insert(four[3].span, tokens);
+                self.declared.insert(path, (self.program.modules[module].krate, 1));
+            }
+        }
+    }
+
+    fn included(&self, arguments: &[Token], context: &Context) -> Option<PathBuf> {
+        let name = arguments.first().filter(|token| token.kind == TokenKind::Text)?;
+        Some(context.beside(&self.program.symbols.text(name.sym)))
+    }
+
+    fn module(&mut self, name: Sym, path: Option<Sym>, items: Option<Tokens>, outer: &Context) -> ModuleId {
+        let module = self.program.add_module(self.program.modules[outer.module].krate, Some(outer.module), false);
+        let context = Context { module, ..outer.clone() };
+        let folder = outer.children.join(&*self.program.symbols.text(name));
+        let explicit = path.map(|path| self.program.symbols.text(path)).map(|path| match outer.is_inline {
+            true => normalise(&outer.children.join(&*path)),
+            false => outer.beside(&path),
+        });
+        match (items, explicit) {
+            (Some(items), explicit) => {
+                self.items(&items, &Context { children: explicit.unwrap_or(folder).into(), is_inline: true, ..context });
+            }
+            (None, Some(file)) => self.file(&file, file.parent().unwrap_or(&folder), &context),
+            (None, None) => {
+                let mut files = [folder.with_extension("rs"), folder.join("mod.rs")].into_iter();
+                if let Some(file) = files.find(|file| self.text(file).is_some()) {
+                    self.file(&file, &folder, &context);
+                }
+            }
+        }
+        module
+    }
+
+    fn invocation(&mut self, name: Token, arguments: Tokens, outer: &Context) {
+        if outer.macro_depth == 0 {
+            self.macro_budget = MACRO_TOKENS;
+        } else if self.macro_budget == 0 {
+            return;
+        }
+        let span = self.program.invocation(name.hygiene).unwrap_or(name.span);
+        let mut context = Context { macro_depth: outer.macro_depth + 1, ..outer.clone() };
+        if name.sym == sym::CFG_IF {
+            let mut remaining = outer.cfg;
+            for (predicate, items) in item::cfg_branches(&arguments) {
+                let cfgs = &self.program.cfgs;
+                let predicate = predicate.map(|tokens| cfgs.parse(&tokens));
+                context.cfg = cfgs.and(remaining, predicate);
+                remaining = cfgs.and(remaining, predicate.map(|id| cfgs.not(id)));
+                self.items(&items, &context);
+            }
+        } else if let Some(path) = self.included(&arguments, outer).filter(|_| name.sym == sym::INCLUDE) {
+            self.file(&path, path.parent().unwrap_or(&outer.children), outer);
+        } else if let Some(id) = self.program.find_macro(outer.module, name.sym) {
+            let expanded = match outer.macro_depth < MACRO_DEPTH {
+                true => self.program.expand(id, &arguments, span, &mut self.macro_budget),
+                false => Err(Refusal::Macro),
+            };
+            match expanded {
+                Ok(items) => self.items(&items.unwrap_or_default().0, &context),
+                Err(refusal) => {
+                    self.macro_budget = 0;
+                    self.refuse(span, refusal);
+                }
+            }
+        } else {
+            self.deferred.push(Deferred(name, arguments, outer.clone()));
+        }
+    }
+
+    /// Expands the invocations that came before their macro's definition. A macro that stays
+    /// unknown is taken to pass on any functions and impls that it is given, as most do.
+    pub(super) fn retry_deferred(&mut self) {
+        for _ in 0..MACRO_DEPTH {
+            for Deferred(name, arguments, context) in std::mem::take(&mut self.deferred) {
+                self.macro_budget = MACRO_TOKENS;
+                if self.program.find_macro(context.module, name.sym).is_some() {
+                    self.invocation(name, arguments, &context);
+                } else if is_only_items(&arguments) {
+                    self.items(&arguments, &Context { macro_depth: context.macro_depth + 1, ..context });
+                }
+            }
+        }
+    }
+}
+
+fn is_only_items(tokens: &Tokens) -> bool {
+    let mut cursor = tokens.cursor();
+    while item::item(&mut cursor).is_some() {}
+    cursor.done() && (tokens.mentions(sym::FN) || tokens.mentions(sym::MOD))
+}

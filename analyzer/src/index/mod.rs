@@ -1,0 +1,272 @@
+//! What a package declares: its modules, types, functions and macros, and what names refer to.
+//!
+//! The index is built once from the outline. Names, signatures and field types are resolved when
+//! they are first asked for.
+
+mod collect;
+mod load;
+mod members;
+mod path;
+mod resolve;
+mod types;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::Edition;
+use crate::id::{Id, Table, ids};
+use crate::limits::Refusal;
+use crate::syntax::cfg::{CfgId, Cfgs};
+use crate::syntax::files::{FileId, Files, Span};
+use crate::syntax::item::Visibility;
+use crate::syntax::macros::{Expansion, Macro};
+use crate::syntax::symbol::{Sym, Symbols};
+use crate::syntax::token::{Hygiene, Tokens};
+
+pub(crate) use load::{Loaded, Loader};
+pub(crate) use members::Library;
+pub(crate) use path::Path;
+pub(crate) use resolve::{Namespace, Res};
+pub(crate) use types::{Receiver, Scope, Signature, Ty, TyId};
+
+ids!(CrateId, ModuleId, FnId, AdtId, ImplId, TraitId, AliasId, MacroId);
+
+#[derive(Default)]
+pub(crate) struct Program {
+    pub(crate) symbols: Symbols,
+    pub(crate) files: Files,
+    pub(crate) cfgs: Cfgs,
+    pub(crate) crates: Table<CrateId, CrateData>,
+    pub(crate) modules: Table<ModuleId, Module>,
+    pub(crate) functions: Table<FnId, Function>,
+    pub(crate) adts: Table<AdtId, Adt>,
+    pub(crate) impls: Table<ImplId, Impl>,
+    pub(crate) traits: Table<TraitId, Trait>,
+    aliases: Table<AliasId, Alias>,
+    macros: Table<MacroId, MacroDef>,
+    /// The crates that are known by a model, by name.
+    models: FxHashMap<Sym, CrateId>,
+    library: Option<Library>,
+    /// The methods and associated items of each type.
+    members: FxHashMap<(AdtId, Sym), SmallVec<[FnId; 1]>>,
+    /// Trait methods implemented for pointers, numbers, references and type parameters.
+    loose_methods: FxHashMap<Sym, Vec<FnId>>,
+    /// The files that `include!` brings into function bodies, by the span of the file's name.
+    pub(crate) includes: FxHashMap<Span, Tokens>,
+    /// Where each macro was invoked, by the hygiene of its expansion less one.
+    invocations: RefCell<Vec<Span>>,
+    resolver: resolve::Cache,
+    types: types::Cache,
+}
+
+/// Why a crate is in the index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Checked,
+    Dependency,
+    /// It stands for a library, and users never see it.
+    Model,
+}
+
+pub(crate) struct CrateData {
+    root: ModuleId,
+    pub(crate) edition: Edition,
+    origin: Origin,
+    externs: FxHashMap<Sym, Extern>,
+    macros: FxHashMap<Sym, Vec<MacroId>>,
+}
+
+#[derive(Clone, Copy)]
+enum Extern {
+    Read(CrateId),
+    Named(Sym),
+}
+
+pub(crate) struct Module {
+    pub(crate) krate: CrateId,
+    parent: Option<ModuleId>,
+    /// The items of a function body form a module that sees the names around it.
+    is_block: bool,
+    names: FxHashMap<Sym, SmallVec<[(Binding, Visibility); 1]>>,
+    globs: Vec<(Path, Visibility)>,
+    glob_targets: RefCell<Option<Rc<[(Res, Visibility)]>>>,
+}
+
+#[derive(Clone)]
+enum Binding {
+    Item(Res),
+    Import(Rc<Path>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Container {
+    Module,
+    Impl(ImplId),
+    Trait(TraitId),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FnKind {
+    Rust,
+    /// A constant is a function of no parameters that is called where it is named.
+    Const,
+    /// Declared in an `extern` block, with this symbol.
+    Foreign(Sym),
+}
+
+pub(crate) struct Function {
+    pub(crate) name: Sym,
+    pub(crate) span: Span,
+    pub(crate) kind: FnKind,
+    pub(crate) origin: Origin,
+    /// Where the names in its body resolve.
+    pub(crate) module: ModuleId,
+    pub(crate) container: Container,
+    pub(crate) visibility: Visibility,
+    pub(crate) is_unsafe: bool,
+    pub(crate) cfg: Option<CfgId>,
+    /// The next definition of the same name, for another configuration.
+    pub(crate) twin: Option<FnId>,
+    generics: Tokens,
+    pub(crate) params: Tokens,
+    pub(crate) result: Tokens,
+    /// With its braces, unless this is a constant.
+    pub(crate) body: Option<Tokens>,
+    signature: OnceCell<Signature>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum AdtKind {
+    Struct,
+    Enum,
+    Union,
+}
+
+pub(crate) struct Adt {
+    pub(crate) name: Sym,
+    pub(crate) span: Span,
+    pub(crate) kind: AdtKind,
+    pub(crate) origin: Origin,
+    module: ModuleId,
+    generics: Tokens,
+    pub(crate) repr_c: bool,
+    pub(crate) derive_clone: Option<Span>,
+    pub(crate) derive_default: bool,
+    is_tuple: bool,
+    /// The fields or variants of each definition: `#[cfg]` can give a type several.
+    definitions: Vec<Tokens>,
+    variants: OnceCell<Vec<Variant>>,
+    pub(crate) drop: Option<FnId>,
+    pub(crate) impls: Vec<ImplId>,
+    has_glue: Cell<Option<bool>>,
+}
+
+pub(crate) struct Variant {
+    pub(crate) name: Sym,
+    pub(crate) fields: Vec<Field>,
+}
+
+pub(crate) struct Field {
+    pub(crate) name: Sym,
+    pub(crate) visibility: Visibility,
+    tokens: Tokens,
+    ty: OnceCell<TyId>,
+}
+
+pub(crate) struct Impl {
+    module: ModuleId,
+    generics: Tokens,
+    trait_tokens: Option<Tokens>,
+    self_tokens: Tokens,
+    pub(crate) self_ty: TyId,
+    pub(crate) trait_name: Option<Sym>,
+    of_trait: Option<TraitId>,
+    pub(crate) functions: Vec<FnId>,
+}
+
+pub(crate) struct Trait {
+    pub(crate) name: Sym,
+    visibility: Visibility,
+    functions: Vec<FnId>,
+}
+
+struct Alias {
+    module: ModuleId,
+    generics: Tokens,
+    tokens: Tokens,
+}
+
+struct MacroDef {
+    module: ModuleId,
+    rules: Tokens,
+    parsed: OnceCell<Macro>,
+}
+
+/// Something that the index could not take in.
+pub(crate) enum Gap {
+    Refused(Span, Refusal),
+    Unreadable(PathBuf, String),
+}
+
+impl Program {
+    pub(crate) fn library(&self) -> &Library {
+        self.library.as_ref().expect("the models are indexed before anything else")
+    }
+
+    pub(crate) fn is_model(&self, file: FileId) -> bool {
+        self.files.path(file).is_none()
+    }
+
+    /// `Type::name`, or just `name`.
+    pub(crate) fn function_name(&self, id: FnId) -> String {
+        let function = &self.functions[id];
+        let name = self.symbols.text(function.name);
+        let owner = match function.container {
+            Container::Impl(_) => self.self_adt(id).map(|adt| self.adts[adt].name),
+            Container::Trait(id) => Some(self.traits[id].name),
+            Container::Module => None,
+        };
+        owner.map_or_else(|| name.to_string(), |owner| format!("{}::{name}", self.symbols.text(owner)))
+    }
+
+    /// The macro that `name` means in `module`: the nearest, then any of the crate's, then any of
+    /// the crates that it can see.
+    pub(crate) fn find_macro(&self, module: ModuleId, name: Sym) -> Option<MacroId> {
+        let krate = &self.crates[self.modules[module].krate];
+        if let Some(own) = krate.macros.get(&name) {
+            let mut around = std::iter::successors(Some(module), |&inner| self.modules[inner].parent);
+            let nearest = around.find_map(|scope| own.iter().rfind(|&&id| self.macros[id].module == scope));
+            return nearest.or(own.last()).copied();
+        }
+        let visible = |id: CrateId| {
+            self.crates[id].origin == Origin::Model
+                || krate.externs.values().any(|other| matches!(other, Extern::Read(read) if *read == id))
+        };
+        let defined = self.crates.iter().filter_map(|(id, other)| Some((id, *other.macros.get(&name)?.last()?)));
+        defined.filter(|&(id, _)| visible(id)).last().map(|(_, found)| found)
+    }
+
+    pub(crate) fn expand(
+        &self,
+        id: MacroId,
+        arguments: &Tokens,
+        invocation: Span,
+        budget: &mut usize,
+    ) -> Result<Option<(Tokens, Hygiene)>, Refusal> {
+        let definition = &self.macros[id];
+        self.invocations.borrow_mut().push(invocation);
+        let hygiene = Hygiene(self.invocations.borrow().len() as u32);
+        let home = self.modules[definition.module].krate.index() as u32;
+        let parsed = definition.parsed.get_or_init(|| Macro::parse(&definition.rules, &self.symbols));
+        Ok(parsed.expand(arguments, Expansion { symbols: &self.symbols, hygiene, home, budget })?.map(|tokens| (tokens, hygiene)))
+    }
+
+    /// Where the macro that wrote a token was invoked.
+    pub(crate) fn invocation(&self, hygiene: Hygiene) -> Option<Span> {
+        Some(self.invocations.borrow()[hygiene.0.checked_sub(1)? as usize])
+    }
+}

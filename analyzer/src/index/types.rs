@@ -1,0 +1,333 @@
+//! Declared types. Nothing is inferred: values carry their types through the analysis.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{AdtId, AdtKind, AliasId, Container, Field, FnId, ModuleId, Namespace, Path, Program, Res, Variant};
+use crate::id::{Interner, ids};
+use crate::syntax::item::{Attributes, visibility};
+use crate::syntax::symbol::{Sym, sym};
+use crate::syntax::token::{TokenKind, Tokens};
+
+ids!(TyId);
+
+impl TyId {
+    pub(crate) const UNKNOWN: TyId = TyId(0);
+    pub(crate) const NUMBER: TyId = TyId(1);
+}
+
+/// Types inside types are read this deep.
+const DEPTH: usize = 24;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Ty {
+    Unknown,
+    /// An integer or a `bool`.
+    Number,
+    /// The type parameter at this position of a type or an alias.
+    Param(usize),
+    Pointer { mutable: bool, to: TyId },
+    Reference { mutable: bool, to: TyId },
+    Adt(AdtId, Rc<[TyId]>),
+    Tuple(Rc<[TyId]>),
+    /// An array or a slice.
+    List(TyId),
+    /// A type of a crate that was not read: a handle, a number or a C struct.
+    External(Sym),
+}
+
+pub(super) struct Cache {
+    interner: RefCell<Interner<TyId, Ty>>,
+    aliases: RefCell<FxHashMap<AliasId, TyId>>,
+    depth: Cell<usize>,
+}
+
+impl Default for Cache {
+    fn default() -> Cache {
+        let mut interner = Interner::default();
+        interner.intern(Ty::Unknown);
+        interner.intern(Ty::Number);
+        Cache { interner: RefCell::new(interner), aliases: RefCell::default(), depth: Cell::new(0) }
+    }
+}
+
+/// Where names are looked up.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'p> {
+    pub(crate) module: ModuleId,
+    pub(crate) self_ty: Option<TyId>,
+    /// The parameters of a type or an alias, which its uses fill in.
+    params: Option<&'p Tokens>,
+    /// The parameters of a function and of its impl, which stay unknown.
+    unknown: [Option<&'p Tokens>; 2],
+}
+
+impl<'p> Scope<'p> {
+    pub(crate) fn of(module: ModuleId) -> Scope<'p> {
+        Scope { module, self_ty: None, params: None, unknown: [None; 2] }
+    }
+
+    pub(super) fn of_impl(module: ModuleId, generics: &'p Tokens) -> Scope<'p> {
+        Scope { unknown: [Some(generics), None], ..Scope::of(module) }
+    }
+
+    pub(super) fn generic(&self, name: Sym) -> Option<Ty> {
+        let position = |generics: &Tokens| {
+            generics.mentions(name).then_some(())?;
+            let params = generics.split_types();
+            params.iter().filter_map(|param| param.first()).filter(|first| first.kind != TokenKind::Lifetime).position(|first| first.is(name))
+        };
+        let unknown = self.unknown.iter().flatten().any(|generics| position(generics).is_some());
+        self.params.and_then(position).map(Ty::Param).or(unknown.then_some(Ty::Unknown))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Receiver {
+    Value,
+    Reference { mutable: bool },
+    /// `self: Box<Self>` and the like.
+    Wrapped,
+}
+
+pub(crate) struct Signature {
+    pub(crate) receiver: Option<Receiver>,
+    /// Each parameter's pattern and type, the receiver's included.
+    pub(crate) params: Vec<(Tokens, TyId)>,
+    pub(crate) result: TyId,
+}
+
+impl Program {
+    pub(crate) fn ty(&self, id: TyId) -> Ty {
+        self.types.interner.borrow()[id].clone()
+    }
+
+    pub(crate) fn intern_ty(&self, ty: Ty) -> TyId {
+        self.types.interner.borrow_mut().intern(ty)
+    }
+
+    pub(crate) fn adt_of(&self, ty: TyId) -> Option<AdtId> {
+        if let Ty::Adt(adt, _) = self.ty(ty) { Some(adt) } else { None }
+    }
+
+    pub(crate) fn self_adt(&self, function: FnId) -> Option<AdtId> {
+        self.adt_of(self.scope(function).self_ty?)
+    }
+
+    pub(crate) fn scope(&self, id: FnId) -> Scope<'_> {
+        let function = &self.functions[id];
+        let owner = match function.container {
+            Container::Impl(owner) => Some(&self.impls[owner]),
+            _ => None,
+        };
+        let unknown = [Some(&function.generics), owner.map(|owner| &owner.generics)];
+        Scope { module: function.module, self_ty: owner.map(|owner| owner.self_ty), params: None, unknown }
+    }
+
+    pub(super) fn is_number_type(&self, name: Sym) -> bool {
+        let name = self.symbols.text(name);
+        let sized = name.strip_prefix(['i', 'u']).is_some_and(|bits| bits == "size" || bits.parse::<u8>().is_ok());
+        sized || (name.starts_with("c_") && &*name != "c_void") || matches!(&*name, "bool" | "char" | "size_t" | "ssize_t" | "RawFd")
+    }
+
+    pub(crate) fn parse_ty(&self, scope: &Scope<'_>, tokens: &Tokens) -> TyId {
+        let depth = &self.types.depth;
+        if depth.get() > DEPTH {
+            return TyId::UNKNOWN;
+        }
+        depth.set(depth.get() + 1);
+        let ty = self.read_ty(scope, tokens);
+        depth.set(depth.get() - 1);
+        ty
+    }
+
+    fn parse_tys(&self, scope: &Scope<'_>, list: &Tokens) -> Rc<[TyId]> {
+        let types = list.split_types().into_iter().filter(|ty| ty.first().is_some_and(|first| first.kind != TokenKind::Lifetime));
+        types.map(|ty| self.parse_ty(scope, &ty)).collect()
+    }
+
+    fn read_ty(&self, scope: &Scope<'_>, tokens: &Tokens) -> TyId {
+        let mut cursor = tokens.cursor();
+        let ty = if cursor.eat_operator(b"*") {
+            let mutable = cursor.bump().is_some_and(|word| word.is(sym::MUT));
+            Ty::Pointer { mutable, to: self.parse_ty(scope, &cursor.rest()) }
+        } else if cursor.eat_operator(b"&") {
+            cursor.eat_kind(TokenKind::Lifetime);
+            Ty::Reference { mutable: cursor.eat(sym::MUT), to: self.parse_ty(scope, &cursor.rest()) }
+        } else if let Some(inside) = cursor.group(b'[') {
+            Ty::List(self.parse_ty(scope, &inside))
+        } else if let Some(inside) = cursor.group(b'(') {
+            match self.parse_tys(scope, &inside) {
+                one if one.len() == 1 && !inside.last().is_some_and(|last| last.is_punct(b',')) => return one[0],
+                all => Ty::Tuple(all),
+            }
+        } else if [sym::FN, sym::UNSAFE, sym::EXTERN, sym::IMPL, sym::DYN, sym::FOR, sym::UNDERSCORE].iter().any(|&word| cursor.at_word(word)) {
+            Ty::Unknown
+        } else {
+            return self.path_ty(scope, &Path::parse(tokens));
+        };
+        self.intern_ty(ty)
+    }
+
+    fn path_ty(&self, scope: &Scope<'_>, path: &Path) -> TyId {
+        if let [name] = path.segments[..] {
+            if let Some(ty) = scope.generic(name) {
+                return self.intern_ty(ty);
+            } else if name == sym::SELF_TYPE {
+                return scope.self_ty.unwrap_or(TyId::UNKNOWN);
+            }
+        }
+        let arguments = || path.arguments.as_ref().map(|list| self.parse_tys(scope, list)).unwrap_or_default();
+        match self.resolve(scope, path, Namespace::Type) {
+            Some(Res::Adt(adt)) => self.intern_ty(Ty::Adt(adt, arguments())),
+            Some(Res::Alias(alias)) => self.alias_ty(alias, &arguments()),
+            Some(Res::External(name) | Res::Unmodelled(name)) if self.is_number_type(name) => TyId::NUMBER,
+            Some(Res::External(name)) => self.intern_ty(Ty::External(name)),
+            _ => TyId::UNKNOWN,
+        }
+    }
+
+    pub(super) fn alias_ty(&self, id: AliasId, arguments: &[TyId]) -> TyId {
+        let known = self.types.aliases.borrow().get(&id).copied();
+        let ty = known.unwrap_or_else(|| {
+            // An alias that leads back to itself finds this.
+            self.types.aliases.borrow_mut().insert(id, TyId::UNKNOWN);
+            let alias = &self.aliases[id];
+            let ty = self.parse_ty(&Scope { params: Some(&alias.generics), ..Scope::of(alias.module) }, &alias.tokens);
+            self.types.aliases.borrow_mut().insert(id, ty);
+            ty
+        });
+        self.substitute(ty, arguments, &mut 64)
+    }
+
+    /// Fills in type parameters. A type with more than `budget` parts is cut short.
+    fn substitute(&self, ty: TyId, arguments: &[TyId], budget: &mut usize) -> TyId {
+        let Some(left) = budget.checked_sub(1) else { return TyId::UNKNOWN };
+        *budget = left;
+        let mut fill = |ty: TyId| self.substitute(ty, arguments, budget);
+        self.intern_ty(match self.ty(ty) {
+            Ty::Param(index) => return arguments.get(index).copied().unwrap_or(TyId::UNKNOWN),
+            Ty::Pointer { mutable, to } => Ty::Pointer { mutable, to: fill(to) },
+            Ty::Reference { mutable, to } => Ty::Reference { mutable, to: fill(to) },
+            Ty::List(of) => Ty::List(fill(of)),
+            Ty::Adt(adt, all) => Ty::Adt(adt, all.iter().copied().map(fill).collect()),
+            Ty::Tuple(all) => Ty::Tuple(all.iter().copied().map(fill).collect()),
+            Ty::Unknown | Ty::Number | Ty::External(_) => return ty,
+        })
+    }
+
+    pub(crate) fn signature(&self, id: FnId) -> &Signature {
+        let function = &self.functions[id];
+        function.signature.get_or_init(|| {
+            let scope = self.scope(id);
+            let self_ty = scope.self_ty.unwrap_or(TyId::UNKNOWN);
+            let mut signature = Signature { receiver: None, params: Vec::new(), result: self.parse_ty(&scope, &function.result) };
+            for param in function.params.split_types() {
+                let mut cursor = param.cursor();
+                Attributes::parse(&mut cursor);
+                let pattern = cursor.capture(|cursor| cursor.skip_type(|c| c.at_punct(b':') && !c.at_operator(b"::")));
+                let is_self = pattern.last().is_some_and(|last| last.is(sym::SELF));
+                let ty = match cursor.eat_operator(b":") {
+                    true => self.parse_ty(&scope, &cursor.rest()),
+                    false if !is_self => continue,
+                    false if !pattern[0].is_punct(b'&') => self_ty,
+                    false => self.intern_ty(Ty::Reference { mutable: pattern.mentions(sym::MUT), to: self_ty }),
+                };
+                if is_self {
+                    signature.receiver = Some(match self.ty(ty) {
+                        _ if ty == self_ty => Receiver::Value,
+                        Ty::Reference { mutable, .. } => Receiver::Reference { mutable },
+                        _ => Receiver::Wrapped,
+                    });
+                }
+                signature.params.push((if is_self { pattern.slice(pattern.len() - 1..pattern.len()) } else { pattern }, ty));
+            }
+            signature
+        })
+    }
+
+    /// A struct has one variant.
+    pub(crate) fn variants(&self, id: AdtId) -> &[Variant] {
+        let adt = &self.adts[id];
+        adt.variants.get_or_init(|| {
+            if adt.kind != AdtKind::Enum {
+                let mut all: Vec<Field> = Vec::new();
+                for field in adt.definitions.iter().flat_map(|list| fields(list, adt.is_tuple)) {
+                    if all.iter().all(|known| known.name != field.name) {
+                        all.push(field);
+                    }
+                }
+                return vec![Variant { name: adt.name, fields: all }];
+            }
+            let variants = adt.definitions.iter().flat_map(Tokens::split_expressions).filter_map(|variant| {
+                let mut cursor = variant.cursor();
+                Attributes::parse(&mut cursor);
+                let name = cursor.bump()?.sym;
+                let is_tuple = cursor.at_group(b'(');
+                Some(Variant { name, fields: fields(&cursor.any_group().unwrap_or_default(), is_tuple) })
+            });
+            variants.collect()
+        })
+    }
+
+    pub(crate) fn field_ty(&self, id: AdtId, field: &Field, arguments: &[TyId]) -> TyId {
+        let adt = &self.adts[id];
+        let declared = *field.ty.get_or_init(|| {
+            let self_ty = Some(self.intern_ty(Ty::Adt(id, Rc::default())));
+            self.parse_ty(&Scope { params: Some(&adt.generics), self_ty, ..Scope::of(adt.module) }, &field.tokens)
+        });
+        self.substitute(declared, arguments, &mut 64)
+    }
+
+    /// Whether dropping a value of the type can run code. Such a value moves, and any other is
+    /// as good as copied.
+    pub(crate) fn has_glue(&self, ty: TyId) -> bool {
+        match self.ty(ty) {
+            Ty::Adt(id, _) if id == self.library().manually_drop || id == self.library().maybe_uninit => false,
+            Ty::Adt(id, arguments) => self.adt_has_glue(id) || arguments.iter().any(|&ty| self.has_glue(ty)),
+            Ty::Tuple(all) => all.iter().any(|&ty| self.has_glue(ty)),
+            Ty::List(of) => self.has_glue(of),
+            _ => false,
+        }
+    }
+
+    pub(crate) fn adt_has_glue(&self, id: AdtId) -> bool {
+        let adt = &self.adts[id];
+        if let Some(known) = adt.has_glue.get() {
+            return known;
+        }
+        adt.has_glue.set(Some(adt.drop.is_some()));
+        let mut fields = self.variants(id).iter().flat_map(|variant| &variant.fields);
+        let has_glue = adt.drop.is_some()
+            || adt.kind != AdtKind::Union
+                && crate::limits::with_stack(|| fields.any(|field| self.has_glue(self.field_ty(id, field, &[]))));
+        adt.has_glue.set(Some(has_glue));
+        has_glue
+    }
+
+    /// The name of the type under any pointers and references.
+    pub(crate) fn base_name(&self, ty: TyId) -> Option<Sym> {
+        match self.ty(ty) {
+            Ty::Pointer { to, .. } | Ty::Reference { to, .. } => self.base_name(to),
+            Ty::Adt(adt, _) => Some(self.adts[adt].name),
+            Ty::External(name) => Some(name),
+            _ => None,
+        }
+    }
+}
+
+fn fields(list: &Tokens, is_tuple: bool) -> Vec<Field> {
+    let parsed = list.split_types().into_iter().enumerate().filter_map(|(position, field)| {
+        let mut cursor = field.cursor();
+        Attributes::parse(&mut cursor);
+        let visibility = visibility(&mut cursor);
+        let name = if is_tuple { Sym::position(position) } else { cursor.bump()?.sym };
+        if !is_tuple {
+            cursor.eat_operator(b":");
+        }
+        Some(Field { name, visibility, tokens: cursor.rest(), ty: OnceCell::new() })
+    });
+    parsed.collect()
+}

@@ -1,0 +1,277 @@
+//! The intermediate form: a control-flow graph over a dozen operations, for Rust and C alike.
+//!
+//! Registers hold values. A variable is a cell, and its register holds the cell's address.
+
+use smallvec::SmallVec;
+
+use crate::id::{Table, ids};
+use crate::index::{AdtId, FnId, TyId};
+use crate::limits::Refusal;
+use crate::syntax::cfg::CfgId;
+use crate::syntax::files::Span;
+use crate::syntax::symbol::Sym;
+
+ids!(BodyId, BlockId, Reg);
+
+/// What a body is the code of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    Function(FnId),
+    /// A closure in this function. Its first parameter is the address of its captures.
+    Closure(FnId),
+    C(Sym),
+}
+
+pub(crate) struct Body {
+    pub(crate) source: Source,
+    /// The first registers hold the arguments.
+    pub(crate) params: usize,
+    /// In source order, so that only a loop jumps backwards. The first is the entry.
+    pub(crate) blocks: Table<BlockId, Block>,
+    pub(crate) regs: Table<Reg, RegInfo>,
+    /// The parts of the source that are missing from this body.
+    pub(crate) refusals: Vec<(Span, Refusal)>,
+}
+
+pub(crate) struct RegInfo {
+    /// The last block that can read the register.
+    pub(crate) last_use: BlockId,
+    /// For a cell that is dropped when its scope ends: its name, or the expression that filled it.
+    pub(crate) cell: Option<Span>,
+}
+
+pub(crate) struct Block {
+    pub(crate) instrs: Vec<Instr>,
+    pub(crate) exit: Exit,
+    /// The number of jumps to the block.
+    pub(crate) entries: u32,
+}
+
+/// Where an operation was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Written {
+    pub(crate) span: Span,
+    /// What the operation acts on: a receiver, an assigned place or a variable.
+    pub(crate) subject: Span,
+    /// For code from a macro, whichever of its definition and its invocation `span` is not.
+    pub(crate) aside: Option<Span>,
+}
+
+impl Written {
+    pub(crate) fn at(span: Span) -> Written {
+        Written { span, subject: span, aside: None }
+    }
+}
+
+pub(crate) struct Instr {
+    pub(crate) dest: Reg,
+    pub(crate) op: Op,
+    pub(crate) written: Written,
+}
+
+pub(crate) enum Op {
+    Const(Const),
+    Copy(Reg),
+    /// Makes a cell that holds the value, and gives its address.
+    Declare { value: Reg, is_temporary: bool },
+    /// From one address to another.
+    Project(Reg, Projection),
+    /// From an address to a pointer that the program can hold.
+    Borrow(Reg, PointerKind),
+    Load(Reg, Access),
+    /// Drops what the cell holds, and puts the value there.
+    Store { cell: Reg, value: Reg },
+    Cast { value: Reg, to: TyId, is_explicit: bool },
+    Binary(Operator, Reg, Reg),
+    Build { shape: Shape, fields: Vec<(Sym, Reg)>, rest: Option<Reg> },
+    Call { callee: Callee, args: SmallVec<[Reg; 4]> },
+    /// Ends the life of a cell, if it has begun.
+    Drop(Reg),
+    /// Drops every cell that was declared in this register or a later one, last first.
+    DropFrom(Reg),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Const {
+    Int(i64),
+    /// A string literal.
+    Text(Sym),
+    /// A constant or a C function of a crate that was not read.
+    Named(Sym),
+    Function(Target),
+    /// The address of a static variable.
+    Global,
+    Unknown,
+    Nothing,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Projection {
+    /// Goes through references and `Deref` until there is such a field.
+    Field(Sym),
+    Index(Reg),
+    Deref,
+    /// Goes through references, as a pattern does, and remembers having done so.
+    Peel,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Access {
+    /// Moves the value out if it has anything to drop, and copies it otherwise.
+    Take,
+    /// Looks at the value without moving it.
+    Peek,
+    /// As `Take` and `Peek`, but gives a reference if the pattern has gone through one.
+    Bind,
+    BindForGuard,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum PointerKind {
+    /// The address of a place, which only a register holds.
+    Place,
+    Reference { mutable: bool },
+    Raw { mutable: bool },
+    /// An integer that stands for itself. It may be a handle.
+    Number,
+    /// A value whose type does not say what it is. It may be a handle or an inline C struct.
+    Opaque,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Shape {
+    Adt(AdtId, u16),
+    Tuple,
+    List,
+    Closure(BodyId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Operator {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    And,
+    Or,
+    Xor,
+    Shl,
+    Shr,
+    /// `!`, of the left operand.
+    Not,
+}
+
+impl Operator {
+    pub(crate) fn from_text(text: &[u8]) -> Option<Operator> {
+        Some(match text {
+            b"==" => Operator::Eq,
+            b"!=" => Operator::Ne,
+            b"<" => Operator::Lt,
+            b"<=" => Operator::Le,
+            b">" => Operator::Gt,
+            b">=" => Operator::Ge,
+            b"+" | b"+=" | b"++" => Operator::Add,
+            b"-" | b"-=" | b"--" => Operator::Sub,
+            b"*" | b"*=" => Operator::Mul,
+            b"/" | b"/=" => Operator::Div,
+            b"%" | b"%=" => Operator::Rem,
+            b"&" | b"&=" => Operator::And,
+            b"|" | b"|=" => Operator::Or,
+            b"^" | b"^=" => Operator::Xor,
+            b"<<" | b"<<=" => Operator::Shl,
+            b">>" | b">>=" => Operator::Shr,
+            _ => return None,
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Callee {
+    Target(Target),
+    Value(Reg),
+    /// The first argument is the address of the receiver.
+    Method(Sym),
+}
+
+/// Something that can be called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Target {
+    Function(FnId),
+    /// A C function that has no declaration.
+    Symbol(Sym),
+    Constructor(AdtId, u16),
+    /// An associated function that the arguments choose among its overloads.
+    Member(AdtId, Sym),
+    /// A trait's function: the first argument's, or else that of the type that is expected.
+    Dynamic(Sym, Option<AdtId>),
+    /// `Self::name` in a trait, or in an impl for every type.
+    OwnMember(Sym),
+    /// Rust code that the analysis cannot see.
+    Unseen,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Exit {
+    Goto(BlockId),
+    Branch { test: Test, then: BlockId, otherwise: BlockId },
+    Return(Reg),
+    /// A panic, or the end of the process.
+    Abort,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Test {
+    NonZero(Reg),
+    /// Whether the cell at this address holds the variant.
+    Variant(Reg, AdtId, u16),
+    Cfg(CfgId),
+}
+
+impl Op {
+    /// The registers that the operation reads. Dropping a cell does not count.
+    pub(crate) fn reads(&self, mut each: impl FnMut(Reg)) {
+        match self {
+            Op::Const(_) | Op::Drop(_) | Op::DropFrom(_) => {}
+            &(Op::Project(a, Projection::Index(b)) | Op::Store { cell: a, value: b } | Op::Binary(_, a, b)) => {
+                [a, b].into_iter().for_each(each);
+            }
+            &(Op::Copy(reg)
+            | Op::Declare { value: reg, .. }
+            | Op::Project(reg, _)
+            | Op::Borrow(reg, _)
+            | Op::Load(reg, _)
+            | Op::Cast { value: reg, .. }) => each(reg),
+            Op::Build { fields, rest, .. } => fields.iter().map(|field| field.1).chain(*rest).for_each(each),
+            Op::Call { callee, args } => {
+                if let Callee::Value(reg) = callee {
+                    each(*reg);
+                }
+                args.iter().copied().for_each(each);
+            }
+        }
+    }
+}
+
+impl Exit {
+    pub(crate) fn reads(self) -> Option<Reg> {
+        match self {
+            Exit::Branch { test: Test::NonZero(reg) | Test::Variant(reg, ..), .. } | Exit::Return(reg) => Some(reg),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn targets_mut(&mut self) -> SmallVec<[&mut BlockId; 2]> {
+        match self {
+            Exit::Goto(target) => [target].into_iter().collect(),
+            Exit::Branch { then, otherwise, .. } => [then, otherwise].into(),
+            Exit::Return(_) | Exit::Abort => SmallVec::new(),
+        }
+    }
+}

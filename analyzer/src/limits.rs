@@ -1,0 +1,53 @@
+//! The limits past which input is refused. `docs/limits.md` states them for users.
+
+use std::fmt;
+
+/// Brackets inside brackets, in one function; and items inside items.
+pub(crate) const NESTING: usize = 256;
+/// Levels of one function's syntax tree, which a long chain of calls or `else if` also makes.
+pub(crate) const TREE_DEPTH: usize = 4_096;
+/// Macro invocations inside each other.
+pub(crate) const MACRO_DEPTH: usize = 128;
+/// Tokens that one invocation written in the source expands to, with all that it invokes.
+pub(crate) const MACRO_TOKENS: usize = 2_000_000;
+/// States that reach one point of a function.
+pub(crate) const STATES: usize = 1_024;
+/// Work for one entry point, in operations on one state, weighted by the state's size.
+pub(crate) const STEPS: u64 = 20_000_000;
+/// Calls inside calls.
+pub(crate) const CALL_DEPTH: usize = 20_000;
+
+/// Why a function or item was not analysed in full.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Refusal {
+    Syntax,
+    Nesting,
+    Macro,
+    States,
+    Steps,
+    CallDepth,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Refusal::Syntax => write!(f, "syntax error: the code is analysed as far as it parses"),
+            Refusal::Nesting => write!(
+                f,
+                "nesting limit: more than {NESTING} levels of brackets or {TREE_DEPTH} of syntax"
+            ),
+            Refusal::Macro => write!(
+                f,
+                "macro expansion limit: more than {MACRO_DEPTH} levels or {MACRO_TOKENS} tokens"
+            ),
+            Refusal::States => write!(f, "state limit: too many paths to tell apart"),
+            Refusal::Steps => write!(f, "step limit: more than {STEPS} steps of analysis"),
+            Refusal::CallDepth => write!(f, "call depth limit: more than {CALL_DEPTH} calls deep"),
+        }
+    }
+}
+
+/// Runs one level of a recursion whose depth the input decides.
+pub(crate) fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 8 << 20, level)
+}

@@ -1,0 +1,144 @@
+//! Assembles a control-flow graph, and works out how long each register is needed.
+
+use crate::id::{Id, Table};
+use crate::ir::{Block, BlockId, Body, Const, Exit, Instr, Op, Reg, RegInfo, Source, Test, Written};
+use crate::limits::Refusal;
+use crate::syntax::files::Span;
+
+pub(super) struct Builder {
+    /// Where each label is. Labels are handed out before their blocks take their place in the order.
+    labels: Table<BlockId, Option<BlockId>>,
+    body: Body,
+    /// Where the operations being emitted were written.
+    pub(super) written: Written,
+}
+
+impl Builder {
+    pub(super) fn new(source: Source, params: usize, span: Span) -> Builder {
+        let body = Body { source, params, blocks: Table::default(), regs: Table::default(), refusals: Vec::new() };
+        let mut builder = Builder { labels: Table::default(), body, written: Written::at(span) };
+        builder.open();
+        for _ in 0..params {
+            builder.reg();
+        }
+        builder
+    }
+
+    fn open(&mut self) -> BlockId {
+        self.body.blocks.push(Block { instrs: Vec::new(), exit: Exit::Abort, entries: 0 })
+    }
+
+    fn current(&self) -> BlockId {
+        BlockId::new(self.body.blocks.len() - 1)
+    }
+
+    pub(super) fn refuse(&mut self, span: Span, refusal: Refusal) {
+        self.body.refusals.push((span, refusal));
+    }
+
+    pub(super) fn reg(&mut self) -> Reg {
+        self.body.regs.push(RegInfo { last_use: BlockId::new(0), cell: None })
+    }
+
+    /// Has the cell in `reg` dropped by any jump out of its scope.
+    pub(super) fn own(&mut self, reg: Reg, name: Span) {
+        self.body.regs[reg].cell = Some(name);
+    }
+
+    pub(super) fn emit(&mut self, op: Op) -> Reg {
+        let dest = self.reg();
+        self.emit_into(dest, op);
+        dest
+    }
+
+    pub(super) fn emit_into(&mut self, dest: Reg, op: Op) {
+        let current = self.current();
+        self.body.blocks[current].instrs.push(Instr { dest, op, written: self.written });
+    }
+
+    pub(super) fn constant(&mut self, constant: Const) -> Reg {
+        self.emit(Op::Const(constant))
+    }
+
+    pub(super) fn label(&mut self) -> BlockId {
+        self.labels.push(None)
+    }
+
+    /// Ends the block. Whatever is emitted before the next label is placed cannot be reached.
+    pub(super) fn exit(&mut self, exit: Exit) {
+        let current = self.current();
+        self.body.blocks[current].exit = exit;
+        self.open();
+    }
+
+    pub(super) fn goto(&mut self, label: BlockId) {
+        self.exit(Exit::Goto(label));
+    }
+
+    /// Puts the label here. The code before it falls through.
+    pub(super) fn place(&mut self, label: BlockId) {
+        if !self.body.blocks[self.current()].instrs.is_empty() || self.body.blocks.len() == 1 {
+            self.goto(label);
+        }
+        self.labels[label] = Some(self.current());
+    }
+
+    /// Goes on only if the test passes.
+    pub(super) fn require(&mut self, test: Test, otherwise: BlockId) {
+        let then = self.label();
+        self.exit(Exit::Branch { test, then, otherwise });
+        self.place(then);
+    }
+
+    /// Starts a new block, where states that have become the same can merge.
+    pub(super) fn sequence_point(&mut self) {
+        let label = self.label();
+        self.place(label);
+    }
+
+    pub(super) fn finish(mut self) -> Body {
+        let unreachable = self.open();
+        let Body { blocks, regs, params, .. } = &mut self.body;
+        // For each block, the last block that jumps back to it.
+        let mut loop_ends = vec![None; blocks.len()];
+        let mut defined = vec![usize::MAX; regs.len()];
+        defined[..*params].fill(0);
+        let mut entered = Vec::new();
+        for id in blocks.ids() {
+            let block = &mut blocks[id];
+            for target in block.exit.targets_mut() {
+                *target = self.labels[*target].unwrap_or(unreachable);
+                entered.push(*target);
+                if *target <= id {
+                    loop_ends[target.index()] = Some(id);
+                }
+            }
+            for instr in &block.instrs {
+                instr.op.reads(|reg| regs[reg].last_use = id);
+                defined[instr.dest.index()] = defined[instr.dest.index()].min(id.index());
+            }
+            if let Some(reg) = block.exit.reads() {
+                regs[reg].last_use = id;
+            }
+        }
+        for target in entered {
+            blocks[target].entries += 1;
+        }
+        // A register that is read in a loop, and defined before it, is needed to the loop's end.
+        let mut open: Vec<(usize, BlockId)> = Vec::new();
+        let mut by_last_use: Vec<Reg> = regs.ids().collect();
+        by_last_use.sort_by_key(|&reg| regs[reg].last_use);
+        let mut next_head = 0;
+        for reg in by_last_use {
+            let last_use = regs[reg].last_use;
+            while next_head <= last_use.index() {
+                open.extend(loop_ends[next_head].map(|end| (next_head, end)));
+                next_head += 1;
+            }
+            open.retain(|&(_, end)| end >= last_use);
+            let around = open.iter().filter(|&&(head, _)| head > defined[reg.index()]);
+            regs[reg].last_use = around.map(|&(_, end)| end).max().unwrap_or(last_use);
+        }
+        self.body
+    }
+}

@@ -1,0 +1,15 @@
+//! Syntax trees to the intermediate form, with every drop made explicit.
+
+mod builder;
+mod c;
+mod rust;
+
+use std::rc::Rc;
+
+use crate::id::Table;
+use crate::ir::{Body, BodyId};
+
+pub(crate) use c::lower as lower_c;
+pub(crate) use rust::lower as lower_rust;
+
+pub(crate) type Bodies = Table<BodyId, Rc<Body>>;

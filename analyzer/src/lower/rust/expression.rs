@@ -1,0 +1,346 @@
+//! Places, values and calls.
+
+use smallvec::SmallVec;
+
+use super::{Lowerer, ScopeKind};
+use crate::index::{AdtId, FnKind, Namespace, Path, Res, Ty, TyId};
+use crate::ir::{Access, Callee, Const, Op, Operator, PointerKind, Projection, Reg, Shape, Target};
+use crate::limits::with_stack;
+use crate::syntax::lexer::{Language, literal_value};
+use crate::syntax::symbol::{Sym, sym};
+use crate::syntax::tree::{Kind, Node, Role};
+
+/// A longer array is one unknown value.
+const LONGEST_LIST: usize = 16;
+
+impl Lowerer<'_> {
+    /// The address of the expression, which is put in a temporary unless it is a place.
+    pub(super) fn place(&mut self, node: Node<'_>) -> Reg {
+        self.existing_place(node).unwrap_or_else(|| {
+            let value = self.value(node);
+            self.declare(value, ScopeKind::Temporaries, self.span(node), true)
+        })
+    }
+
+    pub(super) fn existing_place(&mut self, node: Node<'_>) -> Option<Reg> {
+        let base = node.children().next();
+        let (base, projection) = match node.kind() {
+            Kind::Parens => return with_stack(|| self.existing_place(base?)),
+            Kind::Path => return self.named_place(node),
+            Kind::Field => (with_stack(|| Some(self.place(base?)))?, Projection::Field(node.child(Role::Field)?.first_token().sym)),
+            Kind::Unary if node.first_token().is_punct(b'*') => (with_stack(|| Some(self.place(base?)))?, Projection::Deref),
+            Kind::Index => {
+                let index = node.children().nth(1)?;
+                with_stack(|| Some((self.place(base?), Projection::Index(self.value(index)))))?
+            }
+            _ => return None,
+        };
+        self.at(node, node.children().next());
+        Some(self.b.emit(Op::Project(base, projection)))
+    }
+
+    fn local(&self, node: Node<'_>) -> Option<Reg> {
+        if let [name] = node.token_list() { self.frame.names.find(name) } else { None }
+    }
+
+    fn named_place(&mut self, node: Node<'_>) -> Option<Reg> {
+        self.local(node).or_else(|| {
+            let is_static = self.resolve(node, Namespace::Value) == Some(Res::Static);
+            is_static.then(|| self.b.constant(Const::Global))
+        })
+    }
+
+    pub(super) fn resolve(&self, node: Node<'_>, namespace: Namespace) -> Option<Res> {
+        match self.program.resolve(&self.scope, &Path::parse(&node.tokens()), namespace)? {
+            Res::Alias(_) => self.program.adt_of(self.program.parse_ty(&self.scope, &node.tokens())).map(Res::Adt),
+            Res::Member(adt, name) => match self.program.candidates(adt, name)[..] {
+                [only] if self.program.self_adt(only).is_some() => Some(Res::Function(only)),
+                _ => Some(Res::Member(adt, name)),
+            },
+            res => Some(res),
+        }
+    }
+
+    /// The value of an operand that is only looked at.
+    pub(super) fn peek(&mut self, node: Node<'_>) -> Reg {
+        if matches!(node.kind(), Kind::Number | Kind::Bool | Kind::Binary | Kind::Cast | Kind::Unsafe) {
+            return self.value(node);
+        }
+        let cell = self.place(node);
+        self.b.emit(Op::Load(cell, Access::Peek))
+    }
+
+    /// The initialiser of a `let`, which keeps the temporaries that it borrows.
+    pub(super) fn extended(&mut self, node: Node<'_>) -> Reg {
+        with_stack(|| self.expression(node, true))
+    }
+
+    pub(super) fn value(&mut self, node: Node<'_>) -> Reg {
+        with_stack(|| self.expression(node, false))
+    }
+
+    fn expression(&mut self, node: Node<'_>, extend: bool) -> Reg {
+        let lowered = match node.kind() {
+            Kind::Parens => node.children().next().map(|inner| self.operand(inner, extend)),
+            _ => self.existing_place(node).map(|cell| self.b.emit(Op::Load(cell, Access::Take))).or_else(|| self.rvalue(node, extend)),
+        };
+        lowered.unwrap_or_else(|| self.escape_mentioned(&node.tokens()))
+    }
+
+    pub(super) fn operand(&mut self, node: Node<'_>, extend: bool) -> Reg {
+        if extend { self.extended(node) } else { self.value(node) }
+    }
+
+    /// `None` if the syntax is broken, or of a kind that the lowering does not know.
+    fn rvalue(&mut self, node: Node<'_>, extend: bool) -> Option<Reg> {
+        let first = node.children().next();
+        let token = node.first_token();
+        self.at(node, None);
+        Some(match node.kind() {
+            Kind::Number | Kind::Negative => {
+                let value = literal_value(node.token_list().last()?, Language::Rust, &self.program.symbols);
+                let sign = if node.kind() == Kind::Negative { -1 } else { 1 };
+                self.b.constant(value.map_or(Const::Unknown, |value| Const::Int(sign * value)))
+            }
+            Kind::Bool => self.b.constant(Const::Int(token.is(sym::TRUE).into())),
+            Kind::Text => self.b.constant(Const::Text(token.sym)),
+            Kind::Path | Kind::Generic => self.path_value(node),
+            Kind::Unary => {
+                let value = self.value(first?);
+                let zero = self.b.constant(Const::Int(0));
+                match token.is_punct(b'-') {
+                    true => self.b.emit(Op::Binary(Operator::Sub, zero, value)),
+                    // The complement of a mask is not followed.
+                    false if first?.kind() == Kind::Number => self.b.constant(Const::Unknown),
+                    false => self.b.emit(Op::Binary(Operator::Not, value, zero)),
+                }
+            }
+            Kind::Binary => match Operator::from_text(&node.child(Role::Left)?.operator_after()) {
+                Some(operator) => {
+                    let (left, right) = (self.peek(node.child(Role::Left)?), self.peek(node.child(Role::Right)?));
+                    self.b.emit(Op::Binary(operator, left, right))
+                }
+                None => self.truth(node)?,
+            },
+            Kind::Reference => self.reference(node, extend)?,
+            Kind::Cast => {
+                let value = self.operand(first?, extend);
+                let to = self.program.parse_ty(&self.scope, &node.child(Role::Type)?.tokens());
+                self.b.emit(Op::Cast { value, to, is_explicit: true })
+            }
+            Kind::Assign => {
+                let value = self.value(node.child(Role::Right)?);
+                self.assign(node, node.child(Role::Left)?, value)
+            }
+            Kind::CompoundAssign => {
+                let left = node.child(Role::Left)?;
+                let (right, cell) = (self.value(node.child(Role::Right)?), self.place(left));
+                let old = self.b.emit(Op::Load(cell, Access::Peek));
+                let value = self.b.emit(Op::Binary(Operator::from_text(&left.operator_after())?, old, right));
+                self.at(node, Some(left));
+                self.b.emit(Op::Store { cell, value })
+            }
+            Kind::Tuple => {
+                let values: Vec<_> = node.children().map(|child| self.operand(child, extend)).collect();
+                self.positional(Shape::Tuple, values)
+            }
+            Kind::Array => self.array(node, extend)?,
+            Kind::Struct => self.struct_literal(node, extend)?,
+            Kind::Range => self.range(node),
+            Kind::Call => self.call(node)?,
+            Kind::Closure => {
+                let params: Vec<_> = node.child(Role::Parameters)?.children().collect();
+                self.closure(node, &params, node.child(Role::Body)?)
+            }
+            Kind::Async => self.closure(node, &[], first?),
+            Kind::Macro => self.macro_value(node)?,
+            Kind::Unsafe => {
+                let outer = std::mem::replace(&mut self.is_unsafe, true);
+                let value = first.map(|block| self.operand(block, extend));
+                self.is_unsafe = outer;
+                value?
+            }
+            _ => return self.control(node, extend),
+        })
+    }
+
+    fn reference(&mut self, node: Node<'_>, extend: bool) -> Option<Reg> {
+        let operand = node.child(Role::Value)?;
+        let prefix = &node.token_list()[..node.token_list().len() - operand.token_list().len()];
+        let mutable = prefix.iter().any(|token| token.is(sym::MUT));
+        let kind = if prefix.len() == 3 { PointerKind::Raw { mutable } } else { PointerKind::Reference { mutable } };
+        let cell = if extend { self.extended_place(operand) } else { self.place(operand) };
+        Some(self.b.emit(Op::Borrow(cell, kind)))
+    }
+
+    /// A place whose temporary lives as long as the variable that borrows it.
+    fn extended_place(&mut self, node: Node<'_>) -> Reg {
+        let base = node.children().next();
+        match (node.kind(), base) {
+            (Kind::Parens, Some(inner)) => with_stack(|| self.extended_place(inner)),
+            (Kind::Field | Kind::Unary | Kind::Index, Some(base)) if matches!(base.kind(), Kind::Call | Kind::Macro | Kind::Try | Kind::Struct | Kind::Field) => {
+                let cell = with_stack(|| self.extended_place(base));
+                let projection = match node.children().nth(1) {
+                    Some(field) if node.kind() == Kind::Field => Projection::Field(field.first_token().sym),
+                    Some(index) => Projection::Index(self.value(index)),
+                    None => Projection::Deref,
+                };
+                self.at(node, Some(base));
+                self.b.emit(Op::Project(cell, projection))
+            }
+            _ => self.existing_place(node).unwrap_or_else(|| {
+                let value = self.extended(node);
+                self.declare(value, ScopeKind::Extended, self.span(node), true)
+            }),
+        }
+    }
+
+    fn assign(&mut self, node: Node<'_>, target: Node<'_>, value: Reg) -> Reg {
+        if matches!(target.kind(), Kind::Tuple | Kind::Array) || target.first_token().is(sym::UNDERSCORE) {
+            let whole = self.declare(value, ScopeKind::Temporaries, self.span(node), true);
+            for (position, part) in target.children().enumerate() {
+                let field = self.b.emit(Op::Project(whole, Projection::Field(Sym::position(position))));
+                let value = self.b.emit(Op::Load(field, Access::Take));
+                self.assign(node, part, value);
+            }
+            return self.b.constant(Const::Nothing);
+        }
+        let cell = self.place(target);
+        self.at(node, Some(target));
+        self.b.emit(Op::Store { cell, value })
+    }
+
+    pub(super) fn positional(&mut self, shape: Shape, values: impl IntoIterator<Item = Reg>) -> Reg {
+        let fields = values.into_iter().enumerate().map(|(position, value)| (Sym::position(position), value)).collect();
+        self.b.emit(Op::Build { shape, fields, rest: None })
+    }
+
+    fn unseen(&mut self, args: SmallVec<[Reg; 4]>) -> Reg {
+        self.b.emit(Op::Call { callee: Callee::Target(Target::Unseen), args })
+    }
+
+    fn array(&mut self, node: Node<'_>, extend: bool) -> Option<Reg> {
+        let Some(length) = node.child(Role::Length) else {
+            let values: SmallVec<_> = node.children().map(|child| self.operand(child, extend)).collect();
+            return Some(if values.len() > LONGEST_LIST { self.unseen(values) } else { self.positional(Shape::List, values) });
+        };
+        let value = self.value(node.children().next()?);
+        let count = literal_value(&length.first_token(), Language::Rust, &self.program.symbols).filter(|_| length.kind() == Kind::Number);
+        Some(match count.map(|count| count as usize).filter(|&count| count <= LONGEST_LIST) {
+            Some(count) => self.positional(Shape::List, vec![value; count]),
+            None => self.unseen([value].into_iter().collect()),
+        })
+    }
+
+    fn struct_literal(&mut self, node: Node<'_>, extend: bool) -> Option<Reg> {
+        let (mut fields, mut rest) = (Vec::new(), None);
+        for part in node.child(Role::Body)?.children() {
+            let value = part.children().last()?;
+            if part.kind() == Kind::BaseInit {
+                rest = Some(self.place(value));
+                continue;
+            }
+            let name = part.first_token().sym;
+            let known = fields.iter().find(|field: &&(Sym, Reg)| field.0 == name).map(|field| field.1);
+            let field = known.unwrap_or_else(|| self.b.constant(Const::Unknown));
+            self.configured(part, |this| {
+                let value = this.operand(value, extend);
+                this.b.emit_into(field, Op::Copy(value));
+            });
+            fields.extend(known.is_none().then_some((name, field)));
+        }
+        let shape = match self.resolve(node.child(Role::Name)?, Namespace::Type) {
+            Some(Res::Adt(adt)) => Shape::Adt(adt, 0),
+            Some(Res::Variant(adt, variant)) => Shape::Adt(adt, variant),
+            // It may be a C struct. If it has a `Drop` that frees something, that is not seen.
+            _ => Shape::Tuple,
+        };
+        self.at(node, None);
+        Some(self.b.emit(Op::Build { shape, fields, rest }))
+    }
+
+    fn range(&mut self, node: Node<'_>) -> Reg {
+        let bounds: SmallVec<[Reg; 4]> = node.children().map(|bound| self.value(bound)).collect();
+        if bounds.is_empty() {
+            return self.b.constant(Const::Nothing);
+        }
+        let (Some(first), &[start, mut end]) = (node.children().next(), &bounds[..]) else { return self.b.constant(Const::Unknown) };
+        if first.operator_after().ends_with(b"=") {
+            let one = self.b.constant(Const::Int(1));
+            end = self.b.emit(Op::Binary(Operator::Add, end, one));
+        }
+        let shape = Shape::Adt(self.program.library().range, 0);
+        self.b.emit(Op::Build { shape, fields: vec![(sym::START, start), (sym::END, end)], rest: None })
+    }
+
+    fn target(&self, path: Node<'_>, res: Option<Res>) -> Target {
+        match res {
+            Some(Res::Dynamic(name)) if path.first_token().is(sym::SELF_TYPE) => Target::OwnMember(name),
+            Some(Res::Function(id)) => Target::Function(id),
+            Some(Res::Adt(adt)) => Target::Constructor(adt, 0),
+            Some(Res::Variant(adt, variant)) => Target::Constructor(adt, variant),
+            Some(Res::Member(adt, name)) => Target::Member(adt, name),
+            Some(Res::Dynamic(name)) => Target::Dynamic(name, self.expected(name, self.program.signature(self.function).result)),
+            Some(Res::External(name)) if self.is_unsafe => Target::Symbol(name),
+            _ => Target::Unseen,
+        }
+    }
+
+    /// Nothing is inferred, so the type that `Trait::name(…)` makes is guessed: it is the one that
+    /// the function returns, if that has such a function.
+    fn expected(&self, name: Sym, result: TyId) -> Option<AdtId> {
+        match self.program.ty(result) {
+            Ty::Adt(adt, _) if self.program.is_users(adt) => {
+                let is_trait = |&id: &_| self.program.trait_name(id).is_some();
+                (name != sym::FROM && self.program.candidates(adt, name).iter().any(is_trait)).then_some(adt)
+            }
+            Ty::Adt(_, arguments) => self.expected(name, *arguments.first()?),
+            Ty::Reference { to, .. } => self.expected(name, to),
+            _ => None,
+        }
+    }
+
+    pub(super) fn path_value(&mut self, node: Node<'_>) -> Reg {
+        let res = self.resolve(node, Namespace::Value);
+        let target = self.target(node, res);
+        let constant = match (res, target) {
+            (Some(Res::External(name)), _) => Const::Named(name),
+            (_, Target::Function(id)) if self.program.functions[id].kind == FnKind::Const => {
+                return self.b.emit(Op::Call { callee: Callee::Target(target), args: SmallVec::new() });
+            }
+            (_, Target::Constructor(adt, variant)) if self.program.variants(adt).get(usize::from(variant)).is_some_and(|v| v.fields.is_empty()) => {
+                return self.positional(Shape::Adt(adt, variant), []);
+            }
+            (Some(Res::Dynamic(name) | Res::Member(_, name) | Res::Unmodelled(name)), _) if self.program.symbols.is_capitalised(name) => Const::Named(name),
+            (None, _) => Const::Unknown,
+            _ => Const::Function(target),
+        };
+        self.b.constant(constant)
+    }
+
+    fn call(&mut self, node: Node<'_>) -> Option<Reg> {
+        let (mut function, arguments) = (node.child(Role::Function)?, node.child(Role::Arguments)?);
+        if function.kind() == Kind::Generic {
+            function = function.child(Role::Function).filter(|inner| inner.kind() == Kind::Field).unwrap_or(function);
+        }
+        let mut args = SmallVec::new();
+        let mut subject = None;
+        let is_constant = |res| matches!(res, Some(Res::Function(id)) if self.program.functions[id].kind == FnKind::Const);
+        let res = (matches!(function.kind(), Kind::Path | Kind::Generic) && self.local(function).is_none()).then(|| self.resolve(function, Namespace::Value));
+        let callee = match res {
+            Some(res) if !is_constant(res) && res != Some(Res::Static) => Callee::Target(self.target(function, res)),
+            _ if function.kind() == Kind::Field => {
+                subject = function.child(Role::Value);
+                args.push(self.place(subject?));
+                Callee::Method(function.child(Role::Field)?.first_token().sym)
+            }
+            _ => Callee::Value(self.place(function)),
+        };
+        for argument in arguments.children() {
+            subject = subject.or(Some(argument));
+            args.push(self.value(argument));
+        }
+        self.at(node, subject);
+        Some(self.b.emit(Op::Call { callee, args }))
+    }
+}

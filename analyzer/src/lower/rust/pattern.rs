@@ -1,0 +1,182 @@
+//! Patterns: all tests come first, so that a pattern that fails has moved nothing.
+
+use super::Lowerer;
+use crate::index::{Namespace, Res};
+use crate::ir::{Access, BlockId, Const, Exit, Op, Operator, PointerKind, Projection, Reg, Test};
+use crate::limits::with_stack;
+use crate::syntax::symbol::{Sym, sym};
+use crate::syntax::token::{Token, TokenKind};
+use crate::syntax::tree::{Kind, Node, Role};
+
+pub(super) struct Binding {
+    name: Token,
+    /// The address of the part that the name is for.
+    cell: Reg,
+    /// The kind of reference, if the pattern says `ref`.
+    by_ref: Option<PointerKind>,
+}
+
+/// The kind of reference that a binding asks for with the words before its name.
+fn by_ref(words: &[Token]) -> Option<PointerKind> {
+    let has = |word| words.iter().take(2).any(|token| token.is(word));
+    has(sym::REF).then(|| PointerKind::Reference { mutable: has(sym::MUT) })
+}
+
+impl Lowerer<'_> {
+    /// The name, if the pattern is nothing but a new variable.
+    pub(super) fn binding_name(&self, pattern: Node<'_>) -> Option<Token> {
+        let name = match pattern.token_list() {
+            [name] => *name,
+            [mutable, name] if mutable.is(sym::MUT) => return Some(*name),
+            _ => return None,
+        };
+        let is_constant = || self.program.symbols.is_capitalised(name.sym) && self.resolve(pattern, Namespace::Value).is_some();
+        (name.kind == TokenKind::Ident && !is_constant()).then_some(name)
+    }
+
+    pub(super) fn irrefutable(&mut self, pattern: Node<'_>, cell: Reg) {
+        let never = self.b.label();
+        let bindings = self.pattern(pattern, cell, never);
+        self.bind(&bindings);
+    }
+
+    /// Declares the variables of a `let` that has no value yet.
+    pub(super) fn declare_empty(&mut self, pattern: Node<'_>) {
+        for name in pattern.token_list().iter().filter(|token| token.kind == TokenKind::Ident) {
+            let nothing = self.b.constant(Const::Nothing);
+            self.variable(*name, nothing);
+        }
+    }
+
+    pub(super) fn bind(&mut self, bindings: &[Binding]) {
+        for binding in bindings {
+            let value = self.bound_value(binding, Access::Bind);
+            self.variable(binding.name, value);
+        }
+    }
+
+    /// A guard sees the bindings, and owns none of them.
+    pub(super) fn bind_for_guard(&mut self, bindings: &[Binding]) {
+        for binding in bindings {
+            let value = self.bound_value(binding, Access::BindForGuard);
+            let cell = self.b.emit(Op::Declare { value, is_temporary: true });
+            self.frame.names.declare(&binding.name, cell);
+        }
+    }
+
+    fn bound_value(&mut self, binding: &Binding, access: Access) -> Reg {
+        self.b.emit(binding.by_ref.map_or(Op::Load(binding.cell, access), |kind| Op::Borrow(binding.cell, kind)))
+    }
+
+    /// Goes on only if what is at `cell` matches, and returns what is then to be bound.
+    pub(super) fn pattern(&mut self, node: Node<'_>, cell: Reg, refuted: BlockId) -> Vec<Binding> {
+        let mut bindings = Vec::new();
+        self.subpattern(node, cell, refuted, &mut bindings);
+        bindings
+    }
+
+    fn subpattern(&mut self, node: Node<'_>, cell: Reg, refuted: BlockId, bindings: &mut Vec<Binding>) {
+        let tokens = node.token_list();
+        let mut inner = |this: &mut Self, part: Node<'_>, cell| with_stack(|| this.subpattern(part, cell, refuted, bindings));
+        match node.kind() {
+            Kind::Wildcard | Kind::RestPattern => {}
+            Kind::RefPattern | Kind::MutPattern if tokens.len() <= 3 && !tokens.iter().any(|token| token.is_punct(b'@')) => {
+                bindings.extend(tokens.last().map(|&name| Binding { name, cell, by_ref: by_ref(tokens) }));
+            }
+            Kind::RefPattern | Kind::MutPattern => node.children().last().into_iter().for_each(|part| inner(self, part, cell)),
+            Kind::CapturedPattern => {
+                node.children().skip(1).for_each(|part| inner(self, part, cell));
+                bindings.push(Binding { name: node.first_token(), cell, by_ref: None });
+            }
+            Kind::ReferencePattern => {
+                let target = self.b.emit(Op::Project(cell, Projection::Deref));
+                node.children().last().into_iter().for_each(|part| inner(self, part, target));
+            }
+            Kind::OrPattern => self.alternatives(node, cell, refuted, bindings),
+            Kind::TuplePattern if node.children().count() == 1 && !tokens[tokens.len() - 2].is_punct(b',') => {
+                node.children().for_each(|part| inner(self, part, cell));
+            }
+            Kind::TuplePattern | Kind::SlicePattern | Kind::TupleStructPattern | Kind::StructPattern => {
+                let whole = self.b.emit(Op::Project(cell, Projection::Peel));
+                self.at(node, None);
+                match node.child(Role::Type).map(|path| self.resolve(path, Namespace::Type)) {
+                    Some(Some(Res::Variant(adt, variant))) => self.b.require(Test::Variant(whole, adt, variant), refuted),
+                    None if node.kind() == Kind::TuplePattern => {}
+                    Some(Some(Res::Adt(_))) => {}
+                    _ => self.perhaps(refuted),
+                }
+                self.fields(node, whole, refuted, bindings);
+            }
+            _ => match self.binding_name(node) {
+                Some(name) => bindings.push(Binding { name, cell, by_ref: None }),
+                None => self.constant_pattern(node, cell, refuted),
+            },
+        }
+    }
+
+    fn perhaps(&mut self, refuted: BlockId) {
+        let unknown = self.b.constant(Const::Unknown);
+        self.b.require(Test::NonZero(unknown), refuted);
+    }
+
+    fn fields(&mut self, node: Node<'_>, whole: Reg, refuted: BlockId, bindings: &mut Vec<Binding>) {
+        let mut after_rest = false;
+        for (position, part) in node.children().filter(|part| part.role() != Role::Type).enumerate() {
+            after_rest |= part.kind() == Kind::RestPattern || part.token_list().last().is_some_and(|last| last.is_punct(b'.'));
+            let named = part.child(Role::Name).filter(|_| part.kind() == Kind::FieldPattern).map(Node::first_token);
+            // What follows `..` is at a position that is not known.
+            let cell = match (named, after_rest) {
+                (Some(name), _) => self.b.emit(Op::Project(whole, Projection::Field(name.sym))),
+                (None, false) => self.b.emit(Op::Project(whole, Projection::Field(Sym::position(position)))),
+                (None, true) => self.b.constant(Const::Global),
+            };
+            match (named, part.child(Role::Pattern)) {
+                (Some(name), None) => bindings.push(Binding { name, cell, by_ref: by_ref(part.token_list()) }),
+                (Some(_), Some(pattern)) => with_stack(|| self.subpattern(pattern, cell, refuted, bindings)),
+                (None, _) => with_stack(|| self.subpattern(part, cell, refuted, bindings)),
+            }
+        }
+    }
+
+    /// Every alternative binds the same names, through the registers of the first.
+    fn alternatives(&mut self, node: Node<'_>, cell: Reg, refuted: BlockId, bindings: &mut Vec<Binding>) {
+        let (matched, first) = (self.b.label(), bindings.len());
+        for alternative in node.children() {
+            let next = self.b.label();
+            for binding in with_stack(|| self.pattern(alternative, cell, next)) {
+                match bindings[first..].iter().find(|known| known.name.sym == binding.name.sym) {
+                    Some(known) => self.b.emit_into(known.cell, Op::Copy(binding.cell)),
+                    None => bindings.push(Binding { cell: self.b.emit(Op::Copy(binding.cell)), ..binding }),
+                }
+            }
+            self.b.goto(matched);
+            self.b.place(next);
+        }
+        self.b.exit(Exit::Goto(refuted));
+        self.b.place(matched);
+    }
+
+    fn constant_pattern(&mut self, node: Node<'_>, cell: Reg, refuted: BlockId) {
+        let whole = self.b.emit(Op::Project(cell, Projection::Peel));
+        let comparisons = match node.kind() {
+            Kind::Path if let Some(Res::Variant(adt, variant)) = self.resolve(node, Namespace::Value) => {
+                return self.b.require(Test::Variant(whole, adt, variant), refuted);
+            }
+            Kind::Bool if node.first_token().is(sym::TRUE) => {
+                let value = self.b.emit(Op::Load(whole, Access::Peek));
+                return self.b.require(Test::NonZero(value), refuted);
+            }
+            Kind::Path | Kind::Number | Kind::Negative | Kind::Bool => [Some((Operator::Eq, node)), None],
+            Kind::RangePattern => {
+                let below = if node.token_list().iter().any(|token| token.is_punct(b'=')) { Operator::Le } else { Operator::Lt };
+                [node.child(Role::Left).map(|low| (Operator::Ge, low)), node.child(Role::Right).map(|high| (below, high))]
+            }
+            _ => return self.perhaps(refuted),
+        };
+        for (operator, bound) in comparisons.into_iter().flatten() {
+            let (value, bound) = (self.b.emit(Op::Load(whole, Access::Peek)), self.value(bound));
+            let holds = self.b.emit(Op::Binary(operator, value, bound));
+            self.b.require(Test::NonZero(holds), refuted);
+        }
+    }
+}

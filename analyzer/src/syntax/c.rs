@@ -1,0 +1,230 @@
+//! Finds functions in C sources, and preprocesses one enough to parse it.
+//!
+//! Of each `#if`, the first branch that is not `#if 0` is read. Macros are expanded from the
+//! `#define`s of all the project's C files, except those that stringify or paste.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::files::{FileId, Files, Span};
+use super::lexer::{Language, Lexeme, Lexer, balance};
+use super::symbol::{Sym, Symbols};
+use super::token::{Token, TokenKind, Tokens};
+
+/// Tokens in one function after expansion. A longer one is not worth reading for a contract.
+const LONGEST: usize = 20_000;
+const MACRO_DEPTH: usize = 16;
+
+#[derive(Clone)]
+pub(crate) struct Definition {
+    pub(crate) name: Span,
+    /// From the parameters to the closing brace.
+    range: Range<usize>,
+    is_static: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct CSources {
+    functions: FxHashMap<Sym, Vec<Definition>>,
+    /// The text after each macro's name.
+    defines: FxHashMap<Sym, Vec<(FileId, Range<usize>)>>,
+}
+
+/// The lexemes of the branches that are read. Directives are taken out, and `#define`s noted.
+struct Active<'a> {
+    text: &'a str,
+    lexer: Lexer<'a>,
+    /// For each open `#if`: whether this branch is read, and whether one has been.
+    branches: Vec<(bool, bool)>,
+    defines: Vec<Range<usize>>,
+}
+
+impl<'a> Active<'a> {
+    fn new(text: &'a str, range: Range<usize>) -> Active<'a> {
+        Active { text, lexer: Lexer::new(text, range, Language::C), branches: Vec::new(), defines: Vec::new() }
+    }
+
+    fn is_reading(&self) -> bool {
+        self.branches.last().is_none_or(|branch| branch.0)
+    }
+
+    fn directive(&mut self) {
+        let start = self.lexer.at;
+        let mut end = start;
+        for line in self.text[start..].split_inclusive('\n') {
+            end += line.len();
+            let in_comment = self.text[start..end].rfind("/*") > self.text[start..end].rfind("*/");
+            if !line.trim_end().ends_with('\\') && !(in_comment && end - start < 4096) {
+                break;
+            }
+        }
+        self.lexer.skip_to(end);
+        let line = self.text[start..end].trim_start();
+        let (word, rest) = line.split_at(line.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(line.len()));
+        let possible = !matches!(rest.split_whitespace().next(), Some("0" | "__cplusplus"));
+        match word {
+            "if" | "ifdef" | "ifndef" => {
+                let reading = self.is_reading();
+                self.branches.push((reading && possible, !reading || possible));
+            }
+            "else" | "elif" => {
+                if let Some((reading, taken)) = self.branches.last_mut() {
+                    *reading = !*taken && possible;
+                    *taken |= *reading;
+                }
+            }
+            "endif" => drop(self.branches.pop()),
+            "define" if self.is_reading() => self.defines.push(end - rest.len()..end),
+            _ => {}
+        }
+    }
+}
+
+impl Iterator for Active<'_> {
+    type Item = Lexeme;
+
+    fn next(&mut self) -> Option<Lexeme> {
+        loop {
+            let lexeme = self.lexer.next()?;
+            if lexeme.kind == TokenKind::Punct(b'#') {
+                self.directive();
+            } else if self.is_reading() {
+                return Some(lexeme);
+            }
+        }
+    }
+}
+
+impl CSources {
+    pub(crate) fn add(&mut self, file: FileId, text: &str, symbols: &Symbols) {
+        let mut active = Active::new(text, 0..text.len());
+        let mut depth = 0usize;
+        let mut is_static = false;
+        let mut previous: Option<Lexeme> = None;
+        let mut header: Option<(Range<usize>, usize)> = None;
+        for lexeme in &mut active {
+            let after = |kind| previous.as_ref().filter(|before| before.kind == kind);
+            match lexeme.kind {
+                TokenKind::Open(bracket) => {
+                    if depth == 0 && bracket == b'(' {
+                        header = after(TokenKind::Ident).map(|name| (name.range.clone(), lexeme.range.start));
+                    } else if depth == 0 && after(TokenKind::Close(b'(')).is_none() {
+                        header = None;
+                    }
+                    // The braces of `extern "C" {` hold ordinary definitions.
+                    depth += usize::from(depth > 0 || after(TokenKind::Text).is_none());
+                }
+                TokenKind::Close(bracket) => {
+                    depth = depth.saturating_sub(1);
+                    if let Some((name, start)) = header.take_if(|_| depth == 0 && bracket == b'{') {
+                        let definitions = self.functions.entry(symbols.intern(&text[name.clone()])).or_default();
+                        let name = Span { file, start: name.start as u32, end: name.end as u32 };
+                        definitions.push(Definition { name, range: start..lexeme.range.end, is_static });
+                        is_static = false;
+                    }
+                }
+                TokenKind::Punct(b';') if depth == 0 => (header, is_static) = (None, false),
+                TokenKind::Ident if depth == 0 => is_static |= &text[lexeme.range.clone()] == "static",
+                _ => {}
+            }
+            previous = Some(lexeme);
+        }
+        for define in active.defines {
+            if let Some(name) = Lexer::new(text, define.clone(), Language::C).next() {
+                let uses = self.defines.entry(symbols.intern(&text[name.range.clone()])).or_default();
+                uses.push((file, name.range.end..define.end));
+            }
+        }
+    }
+
+    /// The definition that a call links to: the caller's own file comes first, and Rust sees no
+    /// `static` one.
+    pub(crate) fn definition(&self, symbol: Sym, caller: Option<FileId>) -> Option<&Definition> {
+        let all = self.functions.get(&symbol)?;
+        let own = all.iter().find(|definition| Some(definition.name.file) == caller);
+        own.or_else(|| all.iter().find(|definition| !definition.is_static))
+            .or_else(|| all.first().filter(|_| caller.is_some() && all.len() == 1))
+    }
+
+    /// The parameters and the statements of a function, with macros expanded.
+    pub(crate) fn function(&self, definition: &Definition, files: &Files, symbols: &Symbols) -> Option<(Tokens, Tokens)> {
+        let file = definition.name.file;
+        let text = files.text(file);
+        let mut active = Active::new(&text, definition.range.clone());
+        let mut tokens = Vec::new();
+        while let Some(lexeme) = active.next() {
+            tokens.push(active.lexer.token(lexeme, file, symbols));
+        }
+        let mut expander = Expander { sources: self, files, symbols, file, open: Vec::new(), output: Vec::new(), budget: LONGEST };
+        expander.expand(&balance(tokens).tokens)?;
+        let tokens = balance(expander.output).tokens;
+        let mut cursor = tokens.cursor();
+        Some((cursor.group(b'(')?, cursor.group(b'{')?))
+    }
+}
+
+struct Expander<'a> {
+    sources: &'a CSources,
+    files: &'a Files,
+    symbols: &'a Symbols,
+    file: FileId,
+    /// The macros being expanded, which do not expand again.
+    open: Vec<Sym>,
+    output: Vec<Token>,
+    budget: usize,
+}
+
+impl Expander<'_> {
+    /// A macro's parameters, if it has parentheses, and its replacement.
+    fn definition(&self, name: &Token) -> Option<(Option<Vec<Tokens>>, Tokens)> {
+        let usable = name.kind == TokenKind::Ident && !self.open.contains(&name.sym);
+        let all = self.sources.defines.get(&name.sym).filter(|_| usable)?;
+        let (file, range) = all.iter().find(|define| define.0 == self.file).or(all.first())?.clone();
+        let text = self.files.text(file);
+        let mut lexer = Lexer::new(&text, range.clone(), Language::C);
+        let mut tokens = Vec::new();
+        while let Some(lexeme) = lexer.next() {
+            tokens.push(Token { span: name.span, ..lexer.token(lexeme, file, self.symbols) });
+        }
+        let lexed = balance(tokens);
+        if lexed.error.is_some() || lexed.tokens.iter().any(|token| token.is_punct(b'#')) {
+            return None;
+        }
+        let mut cursor = lexed.tokens.cursor();
+        let params = text[range].starts_with('(').then(|| cursor.group(b'(')).flatten();
+        Some((params.as_ref().map(split), cursor.rest()))
+    }
+
+    fn expand(&mut self, tokens: &Tokens) -> Option<()> {
+        let mut cursor = tokens.cursor();
+        while let Some(token) = cursor.peek() {
+            self.budget = self.budget.checked_sub(1).filter(|_| self.open.len() < MACRO_DEPTH)?;
+            cursor.at += 1;
+            let replacement = match self.definition(token) {
+                Some((None, replacement)) => replacement,
+                Some((Some(params), replacement)) if cursor.at_group(b'(') => {
+                    let arguments = split(&cursor.group(b'(')?);
+                    let substituted = replacement.iter().flat_map(|token| {
+                        let param = params.iter().position(|param| param.first().is_some_and(|p| p.same_text(token)));
+                        param.and_then(|n| arguments.get(n)).map_or(std::slice::from_ref(token), |found| &found[..])
+                    });
+                    balance(substituted.take(LONGEST).copied().collect()).tokens
+                }
+                _ => {
+                    self.output.push(*token);
+                    continue;
+                }
+            };
+            self.open.push(token.sym);
+            self.expand(&replacement)?;
+            self.open.pop();
+        }
+        Some(())
+    }
+}
+
+/// Splits at the commas outside brackets.
+pub(crate) fn split(list: &Tokens) -> Vec<Tokens> {
+    list.split(|cursor| cursor.skip_until(|cursor| cursor.at_punct(b',')))
+}

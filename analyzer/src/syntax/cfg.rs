@@ -1,0 +1,146 @@
+//! `#[cfg]` predicates. No configuration is chosen: a path assumes what it needs, consistently.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::symbol::{Sym, sym};
+use super::token::{TokenKind, Tokens};
+use crate::id::{Interner, ids};
+
+ids!(CfgId);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Predicate {
+    Option(Sym, Option<Sym>),
+    Not(CfgId),
+    All(Rc<[CfgId]>),
+}
+
+/// Real predicates nest a few levels. A deeper one is taken as one opaque option.
+const DEPTH: usize = 16;
+
+/// What a path has assumed, in order of id.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Assumed(Vec<(CfgId, bool)>);
+
+impl Assumed {
+    /// Keeps what `other` assumes too, and says whether anything was lost.
+    pub(crate) fn intersect(&mut self, other: &Assumed) -> bool {
+        let before = self.0.len();
+        self.0.retain(|fact| other.0.contains(fact));
+        self.0.len() < before
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Cfgs(RefCell<Interner<CfgId, Predicate>>);
+
+impl Cfgs {
+    fn intern(&self, predicate: Predicate) -> CfgId {
+        self.0.borrow_mut().intern(predicate)
+    }
+
+    fn get(&self, id: CfgId) -> Predicate {
+        self.0.borrow()[id].clone()
+    }
+
+    pub(crate) fn not(&self, id: CfgId) -> CfgId {
+        self.intern(Predicate::Not(id))
+    }
+
+    /// The conjunction, where `None` is true.
+    pub(crate) fn and(&self, left: Option<CfgId>, right: Option<CfgId>) -> Option<CfgId> {
+        let (Some(left), Some(right)) = (left, right) else { return left.or(right) };
+        let all = match self.get(left) {
+            Predicate::All(parts) => parts.iter().copied().chain([right]).collect(),
+            _ => [left, right].into(),
+        };
+        Some(self.intern(Predicate::All(all)))
+    }
+
+    pub(crate) fn parse(&self, tokens: &Tokens) -> CfgId {
+        self.parse_at(tokens, 0)
+    }
+
+    fn parse_at(&self, tokens: &Tokens, depth: usize) -> CfgId {
+        let mut cursor = tokens.cursor();
+        let name = cursor.bump().map_or(sym::EMPTY, |token| token.sym);
+        let Some(list) = cursor.group(b'(').filter(|_| depth < DEPTH) else {
+            cursor.bump();
+            let value = cursor.eat_kind(TokenKind::Text).map(|token| token.sym);
+            return self.intern(Predicate::Option(name, value));
+        };
+        let list = list.split_expressions();
+        let parts = list.iter().map(|part| self.parse_at(part, depth + 1));
+        match name {
+            sym::ANY => {
+                let none = parts.map(|part| self.not(part)).collect();
+                self.not(self.intern(Predicate::All(none)))
+            }
+            sym::NOT if list.len() == 1 => self.not(self.parse_at(&list[0], depth + 1)),
+            _ => self.intern(Predicate::All(parts.collect())),
+        }
+    }
+
+    /// Whether the predicate holds, if the assumptions tell.
+    fn holds(&self, assumed: &Assumed, id: CfgId) -> Option<bool> {
+        if let Some(&(_, value)) = assumed.0.iter().find(|fact| fact.0 == id) {
+            return Some(value);
+        }
+        match self.get(id) {
+            Predicate::Not(inner) => self.holds(assumed, inner).map(|value| !value),
+            Predicate::All(parts) => parts.iter().try_fold(Some(true), |all, &part| {
+                match self.holds(assumed, part) {
+                    Some(false) => None,
+                    value => Some(all.and(value)),
+                }
+            }).unwrap_or(Some(false)),
+            Predicate::Option(key, value) => {
+                let excludes = |&(other, on): &(CfgId, bool)| match self.get(other) {
+                    Predicate::Option(other, _) if on && value.is_some() => {
+                        other == key && !matches!(key, sym::FEATURE | sym::TARGET_FEATURE)
+                    }
+                    Predicate::Option(other, None) if on => {
+                        matches!((key, other), (sym::UNIX, sym::WINDOWS) | (sym::WINDOWS, sym::UNIX))
+                    }
+                    _ => false,
+                };
+                assumed.0.iter().any(excludes).then_some(false)
+            }
+        }
+    }
+
+    /// Adds an assumption, and says whether it is consistent with the others.
+    pub(crate) fn assume(&self, assumed: &mut Assumed, id: CfgId, value: bool) -> bool {
+        if let Some(known) = self.holds(assumed, id) {
+            return known == value;
+        }
+        match self.get(id) {
+            Predicate::Not(inner) => self.assume(assumed, inner, !value),
+            Predicate::All(parts) if value || parts.len() == 1 => {
+                parts.iter().all(|&part| self.assume(assumed, part, value))
+            }
+            _ => {
+                let at = assumed.0.partition_point(|fact| fact.0 < id);
+                assumed.0.insert(at, (id, value));
+                // A conjunction that was assumed false may have just become true.
+                assumed.0.iter().all(|&(other, on)| match self.get(other) {
+                    Predicate::All(parts) if !on => {
+                        !parts.iter().all(|&part| self.holds(assumed, part) == Some(true))
+                    }
+                    _ => true,
+                })
+            }
+        }
+    }
+
+    pub(crate) fn assume_all(&self, assumed: &mut Assumed, more: &Assumed) -> bool {
+        more.0.iter().all(|&(id, value)| self.assume(assumed, id, value))
+    }
+
+    /// Whether some configuration has both.
+    pub(crate) fn compatible(&self, left: Option<CfgId>, right: Option<CfgId>) -> bool {
+        let mut assumed = Assumed::default();
+        left.into_iter().chain(right).all(|id| self.assume(&mut assumed, id, true))
+    }
+}

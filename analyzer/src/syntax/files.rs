@@ -1,0 +1,120 @@
+//! The texts that spans point into.
+
+use std::cell::RefCell;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use crate::Location;
+use crate::id::{Id, Table, ids};
+
+ids! {
+    /// One version of one file.
+    FileId
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Span {
+    pub(crate) file: FileId,
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+}
+
+impl Span {
+    pub(crate) fn start_of(file: FileId) -> Span {
+        Span { file, start: 0, end: 0 }
+    }
+
+    pub(crate) fn contains(self, other: Span) -> bool {
+        self.file == other.file && self.start <= other.start && other.end <= self.end
+    }
+}
+
+struct File {
+    /// `None` for a model of a library, which is part of the analyzer.
+    path: Option<Arc<Path>>,
+    content: Content,
+}
+
+enum Content {
+    Current(Arc<str>),
+    /// The text was edited: the bytes from `from` on are `shift` further along in `next`.
+    Edited { next: FileId, from: u32, shift: i32 },
+}
+
+/// Spans outlive edits: one into an old version is carried forward when it is shown.
+#[derive(Default)]
+pub(crate) struct Files(RefCell<Table<FileId, File>>);
+
+impl Files {
+    pub(crate) fn add(&self, path: Option<&Path>, text: Arc<str>) -> FileId {
+        self.0.borrow_mut().push(File { path: path.map(Arc::from), content: Content::Current(text) })
+    }
+
+    /// Records that `file` now reads `text`, in which its bytes from `from` on have moved.
+    pub(crate) fn edit(&self, file: FileId, text: Arc<str>, from: usize) -> FileId {
+        let shift = text.len() as i32 - self.text(file).len() as i32;
+        let next = self.add(self.path(file).as_deref(), text);
+        self.0.borrow_mut()[file].content = Content::Edited { next, from: from as u32, shift };
+        next
+    }
+
+    pub(crate) fn path(&self, file: FileId) -> Option<Arc<Path>> {
+        self.0.borrow()[file].path.clone()
+    }
+
+    /// The latest text of the file.
+    pub(crate) fn text(&self, mut file: FileId) -> Arc<str> {
+        loop {
+            match &self.0.borrow()[file].content {
+                Content::Current(text) => return text.clone(),
+                Content::Edited { next, .. } => file = *next,
+            }
+        }
+    }
+
+    /// Where the span is in the latest text.
+    pub(crate) fn current(&self, mut span: Span) -> Span {
+        while let Content::Edited { next, from, shift } = self.0.borrow()[span.file].content {
+            let start = if span.start >= from { shift } else { 0 };
+            let end = if span.end > from || start != 0 { shift } else { 0 };
+            span = Span {
+                file: next,
+                start: span.start.saturating_add_signed(start),
+                end: span.end.saturating_add_signed(end),
+            };
+        }
+        span
+    }
+
+    /// Where the user can see the span, unless it is in a model.
+    pub(crate) fn locate(&self, span: Span) -> Option<Location> {
+        let span = self.current(span);
+        let text = self.text(span.file);
+        let start = text.floor_char_boundary(span.start as usize);
+        let end = text.floor_char_boundary(span.end as usize).max(start);
+        Some(Location::new(self.path(span.file)?.to_path_buf(), start..end))
+    }
+
+    /// The code at the span.
+    pub(crate) fn snippet(&self, span: Span) -> String {
+        let span = self.current(span);
+        self.text(span.file).get(span.start as usize..span.end as usize).unwrap_or("").to_owned()
+    }
+
+    pub(crate) fn nowhere() -> Span {
+        Span::start_of(FileId::new(0))
+    }
+}
+
+/// Resolves `.` and `..` without asking the file system.
+pub(crate) fn normalise(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            other => normal.push(other),
+        }
+    }
+    normal
+}

@@ -1,0 +1,204 @@
+//! `macro_rules!` expansion.
+
+mod matcher;
+
+use rustc_hash::FxHashMap;
+
+use super::symbol::{Sym, Symbols, sym};
+use super::token::{Cursor, Hygiene, Token, TokenKind, Tokens};
+use crate::limits::{NESTING, Refusal, with_stack};
+use matcher::{Binding, Matcher, Specifier};
+
+/// One part of a rule's pattern or template.
+enum Part {
+    Token(Token),
+    Group(Token, Vec<Part>, Token),
+    /// In a template there is no specifier.
+    Variable(Token, Option<Specifier>),
+    Repeat { parts: Vec<Part>, separator: Vec<Token>, at_most_once: bool },
+}
+
+pub(crate) struct Macro {
+    rules: Vec<(Vec<Part>, Vec<Part>)>,
+}
+
+/// What one expansion needs beyond its arguments.
+pub(crate) struct Expansion<'a> {
+    pub(crate) symbols: &'a Symbols,
+    pub(crate) hygiene: Hygiene,
+    /// The number of the crate that `$crate` names.
+    pub(crate) home: u32,
+    /// The tokens that may still be matched or written. It is shared with nested expansions.
+    pub(crate) budget: &'a mut usize,
+}
+
+impl Macro {
+    pub(crate) fn parse(rules: &Tokens, symbols: &Symbols) -> Macro {
+        let mut cursor = rules.cursor();
+        let mut rules = Vec::new();
+        while let Some(pattern) = cursor.any_group() {
+            cursor.eat_operator(b"=>");
+            let Some(template) = cursor.any_group() else { break };
+            rules.push((parts(&pattern, Some(symbols), 0), parts(&template, None, 0)));
+            cursor.eat_operator(b";");
+        }
+        Macro { rules }
+    }
+
+    /// The expansion by the first rule that matches, if any does.
+    pub(crate) fn expand(&self, arguments: &Tokens, mut how: Expansion<'_>) -> Result<Option<Tokens>, Refusal> {
+        for (pattern, template) in &self.rules {
+            let matched = Matcher { budget: how.budget }.whole(pattern, arguments);
+            if *how.budget == 0 {
+                return Err(Refusal::Macro);
+            }
+            if let Some(bindings) = matched {
+                let mut output = Vec::new();
+                how.transcribe(template, &bindings, &mut Vec::new(), &mut output)?;
+                return Ok(Some(Tokens::new(output)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Reads a template, or a pattern if there are `specifiers` to read.
+fn parts(tokens: &Tokens, specifiers: Option<&Symbols>, depth: usize) -> Vec<Part> {
+    let mut list = Vec::new();
+    let mut cursor = tokens.cursor();
+    let nested = |inside: &Tokens| with_stack(|| parts(inside, specifiers, depth + 1));
+    while let Some(&token) = cursor.peek().filter(|_| depth < NESTING) {
+        let next = cursor.ahead(1).filter(|_| token.is_punct(b'$'));
+        list.push(if let Some(inside) = cursor.any_group() {
+            Part::Group(token, nested(&inside), tokens[cursor.at - 1])
+        } else if let Some(&name) = next.filter(|next| next.is_word()) {
+            cursor.at += 2;
+            let symbols = specifiers.filter(|_| cursor.eat_operator(b":"));
+            Part::Variable(name, symbols.and_then(|symbols| Some(Specifier::named(&symbols.text(cursor.bump()?.sym)))))
+        } else if next.is_some_and(|next| next.opens(b'(')) {
+            cursor.bump();
+            let parts = nested(&cursor.any_group().unwrap_or_default());
+            let ends = |cursor: &Cursor<'_>| b"*+?".iter().any(|&punct| cursor.at_punct(punct));
+            let separator = cursor.capture(|cursor| {
+                // In `$(…)+*` and `$(…)++` the first sign is the separator.
+                if cursor.at_operator(b"+*") || cursor.at_operator(b"++") {
+                    cursor.bump();
+                }
+                cursor.skip_until(ends);
+            });
+            let mut separator: Vec<Token> = separator.iter().filter(|t| t.extent == 0).copied().collect();
+            if let Some(last) = separator.last_mut() {
+                last.joint = false;
+            }
+            let at_most_once = cursor.bump().is_some_and(|sign| sign.is_punct(b'?'));
+            Part::Repeat { parts, separator, at_most_once }
+        } else {
+            cursor.bump();
+            Part::Token(token)
+        });
+    }
+    list
+}
+
+type Bindings = FxHashMap<Sym, Binding>;
+
+/// The binding at the current turn of each repetition around it.
+fn bound<'b>(bindings: &'b Bindings, name: Sym, turns: &[usize]) -> Option<&'b Binding> {
+    turns.iter().try_fold(bindings.get(&name)?, |binding, &turn| match binding {
+        Binding::Repeated(list) => list.get(turn),
+        Binding::One(..) => Some(binding),
+    })
+}
+
+/// How often the variables in a repetition were matched.
+fn repetitions(parts: &[Part], bindings: &Bindings, turns: &[usize]) -> Option<usize> {
+    parts.iter().find_map(|part| match part {
+        Part::Token(_) => None,
+        Part::Group(_, parts, _) | Part::Repeat { parts, .. } => repetitions(parts, bindings, turns),
+        Part::Variable(name, _) => match bound(bindings, name.sym, turns)? {
+            Binding::Repeated(list) => Some(list.len()),
+            Binding::One(..) => None,
+        },
+    })
+}
+
+impl Expansion<'_> {
+    fn own(&self, token: Token) -> Token {
+        Token { hygiene: self.hygiene, ..token }
+    }
+
+    fn transcribe(
+        &mut self,
+        parts: &[Part],
+        bindings: &Bindings,
+        turns: &mut Vec<usize>,
+        output: &mut Vec<Token>,
+    ) -> Result<(), Refusal> {
+        for part in parts {
+            let before = output.len();
+            match part {
+                // The models write `a##b` to join names, which no Rust macro can contain.
+                Part::Token(suffix) if let [.., name, a, b] = &mut output[..] && a.is_punct(b'#') && b.is_punct(b'#') && suffix.is_word() => {
+                    name.sym = self.symbols.intern(&format!("{}{}", self.symbols.text(name.sym), self.symbols.text(suffix.sym)));
+                    output.truncate(before - 2);
+                    continue;
+                }
+                Part::Token(token) => output.push(self.own(*token)),
+                Part::Variable(name, _) => self.substitute(*name, bound(bindings, name.sym, turns), output),
+                Part::Group(open, parts, close) => {
+                    output.push(self.own(*open));
+                    self.transcribe(parts, bindings, turns, output)?;
+                    output.push(self.own(*close));
+                    continue;
+                }
+                Part::Repeat { parts, separator, .. } => {
+                    for turn in 0..repetitions(parts, bindings, turns).unwrap_or(0) {
+                        if turn > 0 {
+                            output.extend(separator.iter().map(|&token| self.own(token)));
+                        }
+                        turns.push(turn);
+                        self.transcribe(parts, bindings, turns, output)?;
+                        turns.pop();
+                    }
+                    continue;
+                }
+            }
+            *self.budget = self.budget.checked_sub(output.len() - before).ok_or(Refusal::Macro)?;
+        }
+        Ok(())
+    }
+
+    fn substitute(&self, name: Token, binding: Option<&Binding>, output: &mut Vec<Token>) {
+        let bracket = |kind, like: &Token| Token { kind, joint: false, sym: sym::EMPTY, ..*like };
+        match binding {
+            Some(Binding::One(tokens, specifier)) => match (tokens.first(), tokens.last()) {
+                // An expression keeps its own precedence, wherever it is put.
+                (Some(first), Some(last)) if *specifier == Specifier::Expression && has_operator(tokens) => {
+                    output.push(bracket(TokenKind::Open(b'('), first));
+                    output.extend_from_slice(tokens);
+                    output.push(bracket(TokenKind::Close(b'('), last));
+                }
+                (_, Some(last)) => {
+                    output.extend_from_slice(&tokens[..tokens.len() - 1]);
+                    output.push(Token { joint: false, ..*last });
+                }
+                _ => {}
+            },
+            _ if name.is(sym::CRATE) => {
+                output.push(self.own(Token { kind: TokenKind::MacroCrate, extent: self.home, ..name }));
+            }
+            // A variable of a macro that this one defines.
+            _ => output.extend([self.own(bracket(TokenKind::Punct(b'$'), &name)), self.own(name)]),
+        }
+    }
+}
+
+fn has_operator(expression: &Tokens) -> bool {
+    let mut cursor = expression.cursor();
+    std::iter::from_fn(|| cursor.bump()).any(|token| match token.kind {
+        TokenKind::Punct(punct) => !b":.".contains(&punct),
+        TokenKind::Keyword => !matches!(token.sym, sym::SELF | sym::CRATE | sym::SUPER | sym::TRUE | sym::FALSE),
+        TokenKind::Open(bracket) => bracket == b'{' && expression.len() > token.width(),
+        _ => false,
+    })
+}

@@ -1,0 +1,97 @@
+//! Tokens back to text, for tree-sitter.
+//!
+//! The tree is read through the tokens, so the text only has to have the right shape. Names and
+//! literals shrink to one letter, and what the lowering reads by itself is left out: attributes,
+//! nested items and macro arguments. That also closes the grammar's gaps, which are all in those
+//! places or in names that later editions reserve.
+
+use super::item::{ends_statement, local_item};
+use super::lexer::Language;
+use super::symbol::{Symbols, sym};
+use super::token::{Token, TokenKind, Tokens};
+use crate::limits::{NESTING, Refusal};
+
+#[derive(Default)]
+pub(super) struct Printed {
+    pub(super) text: String,
+    /// For each byte of the text, the token that it stands for.
+    pub(super) origins: Vec<u32>,
+}
+
+impl Printed {
+    pub(super) fn push(&mut self, text: &str, token: usize) {
+        self.text.push_str(text);
+        self.origins.resize(self.text.len(), token as u32);
+    }
+
+    pub(super) fn tokens(&mut self, tokens: &Tokens, language: Language, symbols: &Symbols) -> Result<(), Refusal> {
+        let rust = language == Language::Rust;
+        let mut cursor = tokens.cursor();
+        let mut depth = 0;
+        while let Some(token) = cursor.peek() {
+            let at = cursor.at;
+            let before = |count: usize| at.checked_sub(count).map(|index| &tokens[index]);
+            if rust && before(1).is_none_or(ends_statement) && local_item(&mut cursor).is_some() {
+                continue;
+            }
+            if rust && cursor.eat_operator(b"#") {
+                cursor.eat_operator(b"!");
+                cursor.group(b'[');
+                continue;
+            }
+            let invoked = rust
+                && before(1).is_some_and(|bang| bang.is_punct(b'!'))
+                && before(2).is_some_and(|name| name.kind == TokenKind::Ident);
+            match token.kind {
+                TokenKind::Open(bracket) if invoked => {
+                    cursor.bump();
+                    self.push(if bracket == b'{' { "{" } else { "(" }, at);
+                    self.push(if bracket == b'{' { "}" } else { ")" }, cursor.at - 1);
+                    continue;
+                }
+                TokenKind::Open(_) if depth == NESTING => return Err(Refusal::Nesting),
+                TokenKind::Open(_) => depth += 1,
+                TokenKind::Close(_) => depth -= 1,
+                _ => {}
+            }
+            let spelt = token.kind == TokenKind::Keyword
+                || (token.kind == TokenKind::Ident && (!rust || is_contextual_keyword(before(1), token, cursor.ahead(1))));
+            self.token(token, at, spelt.then_some(symbols));
+            cursor.at += 1;
+        }
+        Ok(())
+    }
+
+    fn token(&mut self, token: &Token, at: usize, spelling: Option<&Symbols>) {
+        let mut buffer = [0; 4];
+        let spelt = spelling.map(|symbols| symbols.text(token.sym));
+        let text = match token.kind {
+            TokenKind::Ident | TokenKind::Keyword => spelt.as_deref().unwrap_or("x"),
+            TokenKind::MacroCrate => "crate",
+            TokenKind::Lifetime => "'x",
+            TokenKind::Number | TokenKind::Char => "0",
+            TokenKind::Text => "\"\"",
+            TokenKind::Punct(byte) | TokenKind::Open(byte) => char::from(byte).encode_utf8(&mut buffer),
+            TokenKind::Close(b'(') => ")",
+            TokenKind::Close(b'[') => "]",
+            TokenKind::Close(_) => "}",
+        };
+        self.push(text, at);
+        if !token.joint && !matches!(token.kind, TokenKind::Open(_) | TokenKind::Close(_)) {
+            self.push(" ", at);
+        }
+    }
+}
+
+fn is_contextual_keyword(before: Option<&Token>, token: &Token, after: Option<&Token>) -> bool {
+    let after_is = |test: fn(&Token) -> bool| after.is_some_and(test);
+    match token.sym {
+        sym::RAW => after_is(|next| next.is(sym::CONST) || next.is(sym::MUT)),
+        sym::DYN => after_is(|next| next.is_word() && !next.is(sym::AS) && !next.is(sym::IN)),
+        sym::ASYNC => {
+            let is_tested = before.is_some_and(|word| word.is(sym::IF) || word.is(sym::WHILE) || word.is(sym::MATCH));
+            !is_tested && after_is(|next| next.is(sym::MOVE) || next.opens(b'{') || next.is_punct(b'|'))
+        }
+        _ => false,
+    }
+}

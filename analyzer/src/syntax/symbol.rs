@@ -1,0 +1,109 @@
+//! Interned names.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+/// An identifier, or the text of a literal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Sym(u32);
+
+/// The first symbols are the numerals, so that a tuple's field and its position convert freely.
+const NUMERALS: u32 = 64;
+
+impl Sym {
+    pub(crate) fn position(index: usize) -> Sym {
+        Sym((index as u32).min(NUMERALS - 1))
+    }
+
+    pub(crate) fn as_position(self) -> Option<usize> {
+        (self.0 < NUMERALS).then_some(self.0 as usize)
+    }
+
+    /// Whether Rust reserves the word in every edition.
+    pub(crate) fn is_keyword(self) -> bool {
+        (sym::AS.0..=sym::UNDERSCORE.0).contains(&self.0)
+    }
+}
+
+macro_rules! known {
+    ($($name:ident $text:literal)*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Known { $($name),* }
+
+        const KNOWN: &[&str] = &[$($text),*];
+
+        /// The names that the analyzer itself mentions.
+        #[allow(dead_code, reason = "some keywords are only ever tested as keywords")]
+        pub(crate) mod sym {
+            use super::{Known, NUMERALS, Sym};
+            $(pub(crate) const $name: Sym = Sym(NUMERALS + Known::$name as u32);)*
+        }
+    };
+}
+
+known! {
+    AS "as" BREAK "break" CONST "const" CONTINUE "continue" CRATE "crate" ELSE "else" ENUM "enum"
+    EXTERN "extern" FALSE "false" FN "fn" FOR "for" IF "if" IMPL "impl" IN "in" LET "let"
+    LOOP "loop" MATCH "match" MOD "mod" MOVE "move" MUT "mut" PUB "pub" REF "ref" RETURN "return"
+    SELF "self" STATIC "static" STRUCT "struct" SUPER "super" TRAIT "trait" TRUE "true" TYPE "type"
+    UNSAFE "unsafe" USE "use" WHERE "where" WHILE "while" UNDERSCORE "_"
+
+    EMPTY "" SELF_TYPE "Self" ASYNC "async" AWAIT "await" DYN "dyn" RAW "raw" SAFE "safe"
+    UNION "union" DEFAULT "default" AUTO "auto" MACRO_RULES "macro_rules"
+
+    CFG "cfg" CFG_ATTR "cfg_attr" CFG_IF "cfg_if" ALL "all" ANY "any" NOT "not" UNIX "unix"
+    WINDOWS "windows" FEATURE "feature" TARGET_FEATURE "target_feature" PATH "path"
+    LINK_NAME "link_name" DERIVE "derive" REPR "repr" C "C" INCLUDE "include" MAIN "main"
+
+    STD "std" CORE "core" ALLOC "alloc" PRELUDE "prelude"
+    CLONE_TRAIT "Clone" DEFAULT_TRAIT "Default" DROP_TRAIT "Drop" DEREF_TRAIT "Deref"
+    FOREIGN_TYPE_REF "ForeignTypeRef"
+    CLONE "clone" DROP "drop" DEREF "deref" FROM "from" INDEX "index" INTO_ITER "into_iter"
+    NEXT "next" START "start" END "end" ITER "iter" COUNT "_count" VALUE "_value"
+}
+
+pub(crate) struct Symbols(RefCell<Inner>);
+
+#[derive(Default)]
+struct Inner {
+    texts: Vec<Rc<str>>,
+    ids: FxHashMap<Rc<str>, Sym>,
+}
+
+impl Default for Symbols {
+    fn default() -> Symbols {
+        let symbols = Symbols(RefCell::default());
+        for numeral in 0..NUMERALS {
+            symbols.intern(&numeral.to_string());
+        }
+        for text in KNOWN {
+            symbols.intern(text);
+        }
+        symbols
+    }
+}
+
+impl Symbols {
+    pub(crate) fn intern(&self, text: &str) -> Sym {
+        let mut inner = self.0.borrow_mut();
+        if let Some(&sym) = inner.ids.get(text) {
+            return sym;
+        }
+        let sym = Sym(inner.texts.len() as u32);
+        let text: Rc<str> = text.into();
+        inner.texts.push(text.clone());
+        inner.ids.insert(text, sym);
+        sym
+    }
+
+    pub(crate) fn text(&self, sym: Sym) -> Rc<str> {
+        self.0.borrow().texts[sym.0 as usize].clone()
+    }
+
+    /// Whether the name is spelt as types, variants and constants are.
+    pub(crate) fn is_capitalised(&self, sym: Sym) -> bool {
+        self.text(sym).starts_with(char::is_uppercase)
+    }
+}
