@@ -1,4 +1,9 @@
 //! The `finalint` binary, run as a user would.
 
+mod adoption;
+mod fixes;
+mod formats;
+mod inputs;
 mod sandbox;
+mod selection;
 mod usage;

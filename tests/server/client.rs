@@ -1,5 +1,4 @@
 //! Just enough of an editor.
-#![allow(dead_code)]
 
 use std::collections::BTreeMap;
 use std::io::{BufReader, Write};

@@ -1,0 +1,108 @@
+//! Diagnostics follow the editor and the disk.
+
+use serde_json::json;
+
+use crate::client::Client;
+use crate::sandbox::*;
+
+#[test]
+fn diagnostics_follow_unsaved_text_and_equal_the_command_line() {
+    let sandbox = Sandbox::package("");
+    let mut client = Client::start(&sandbox, json!({}));
+    client.open("src/lib.rs", "");
+    for (end, _) in LEAK.match_indices([' ', '(']) {
+        client.change("src/lib.rs", &LEAK[..end]);
+        client.settle();
+    }
+    client.change("src/lib.rs", LEAK);
+    let [diagnostic] = &client.diagnostics("src/lib.rs")[..] else {
+        panic!("not one diagnostic: {:?}", client.published);
+    };
+    assert_eq!(
+        client.published[&client.uri("src/lib.rs")]["version"],
+        client.version
+    );
+    client.close("src/lib.rs");
+    assert!(client.diagnostics("src/lib.rs").is_empty());
+
+    sandbox.write("src/lib.rs", LEAK);
+    let finding = &sandbox.json("")["findings"][0];
+    assert_eq!(
+        (&diagnostic["code"], &diagnostic["message"]),
+        (&finding["rule"], &finding["message"])
+    );
+    assert_eq!(
+        diagnostic["range"]["start"],
+        json!({"line": 8, "character": 8})
+    );
+    assert_eq!(
+        list(&diagnostic["relatedInformation"]).len(),
+        list(&finding["trace"]).len()
+    );
+}
+
+#[test]
+fn an_edit_in_one_file_updates_another() {
+    let sandbox = Sandbox::package(CALLER);
+    sandbox.write("src/helper.rs", HELPER);
+    let mut client = Client::start(&sandbox, json!({}));
+    client.open("src/helper.rs", HELPER);
+    assert_eq!(client.diagnostics("src/lib.rs").len(), 1);
+    client.change("src/helper.rs", &HELPER.replace(FINALISE, ""));
+    assert!(client.diagnostics("src/lib.rs").is_empty());
+}
+
+#[test]
+fn changes_on_disk_are_picked_up() {
+    let sandbox = Sandbox::package(LEAK);
+    let mut client = Client::start(&sandbox, json!({}));
+    client.open("src/lib.rs", LEAK);
+    assert_eq!(client.diagnostics("src/lib.rs").len(), 1);
+    // No message is sent: the server notices by itself.
+    sandbox.write("src/renew.c", READS);
+    assert_eq!(client.receive()["params"]["diagnostics"], json!([]));
+    sandbox.remove("src/renew.c");
+    assert!(text(&client.diagnostics("src/lib.rs")[0]["message"]).ends_with("(possible)"));
+    sandbox.write("finalint.toml", "rules.overwritten-by-call = 'warn'");
+    assert_eq!(client.diagnostics("src/lib.rs")[0]["severity"], 2);
+    sandbox.write("c/new.c", READS);
+    assert!(client.diagnostics("src/lib.rs").is_empty());
+}
+
+#[test]
+fn columns_are_in_the_negotiated_encoding() {
+    let source = LEAK
+        .replace(CALL, &format!("/*é𝄞*/{CALL}"))
+        .replace('\n', "\r\n");
+    let sandbox = Sandbox::new(&[]);
+    for (encoding, column) in [("utf-8", 18), ("utf-16", 15), ("utf-32", 14)] {
+        let mut client = Client::start(
+            &sandbox,
+            json!({"general": {"positionEncodings": [encoding]}}),
+        );
+        client.open("in no package.rs", &source);
+        let start = json!({"line": 8, "character": column});
+        assert_eq!(
+            client.diagnostics("in no package.rs")[0]["range"]["start"],
+            start
+        );
+        client.edit(
+            "in no package.rs",
+            json!({"range": {"start": start, "end": start}, "text": "  "}),
+        );
+        assert_eq!(
+            client.diagnostics("in no package.rs")[0]["range"]["start"]["character"],
+            column + 2
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn files_are_named_through_the_link_that_the_editor_uses() {
+    let sandbox = Sandbox::new(&[("real/Cargo.toml", MANIFEST), ("real/src/lib.rs", CALLER)]);
+    std::os::unix::fs::symlink("real", sandbox.path("link")).unwrap();
+    let mut client = Client::start(&sandbox, json!({}));
+    client.open("link/src/helper.rs", HELPER);
+    assert_eq!(client.diagnostics("link/src/lib.rs").len(), 1);
+}
