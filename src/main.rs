@@ -24,11 +24,9 @@ fn main() -> ExitCode {
         panic::set_hook(Box::new(|_| {}));
     }
     let command = cli::Cli::parse().command;
-    let status = lint::catch_panic(|| commands::run(command))
-        .flatten()
-        .unwrap_or_else(|error| {
-            output::error(&error);
-            Status::Error
-        });
+    let status = lint::catch_panic(|| commands::run(command)).flatten().unwrap_or_else(|error| {
+        output::error(&error);
+        Status::Error
+    });
     ExitCode::from(status as u8)
 }

@@ -97,12 +97,7 @@ impl Language {
 }
 
 /// What a URI's path may hold as it is.
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'/')
-    .remove(b'-')
-    .remove(b'.')
-    .remove(b'_')
-    .remove(b'~');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// `path` as the path of a URI.
 pub(crate) fn uri_path(path: &Path) -> String {

@@ -10,9 +10,7 @@ use support::{case, check_all};
 
 #[test]
 fn examples_behave_as_marked() {
-    check_all(case::examples(), |case| {
-        Checker::Sanitizer.contradictions(case)
-    });
+    check_all(case::examples(), |case| Checker::Sanitizer.contradictions(case));
 }
 
 #[test]
@@ -25,7 +23,5 @@ fn cases_behave_as_marked() {
 #[test]
 #[ignore = "needs valgrind, GLib and SQLite"]
 fn everything_behaves_as_marked_under_valgrind() {
-    check_all([case::examples(), case::all()].concat(), |case| {
-        Checker::Valgrind.contradictions(case)
-    });
+    check_all([case::examples(), case::all()].concat(), |case| Checker::Valgrind.contradictions(case));
 }

@@ -15,13 +15,8 @@ fn shell(sandbox: &Sandbox, script: &str) -> Run {
     }
     command.env("PRE_COMMIT_HOME", sandbox.path(".git/pre-commit-home"));
     // pre-commit builds the hook for release, and the test has no use for the wait.
-    command
-        .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
-        .env("CARGO_PROFILE_RELEASE_LTO", "off");
-    command.env(
-        "CARGO_TARGET_DIR",
-        concat!(env!("CARGO_TARGET_TMPDIR"), "/pre-commit"),
-    );
+    command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env("CARGO_PROFILE_RELEASE_LTO", "off");
+    command.env("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/pre-commit"));
     Run::of(command.args(["-ec", script]))
 }
 
@@ -57,12 +52,7 @@ fn check_commits(install: &str) {
 #[ignore = "needs git"]
 fn the_plain_hook_blocks_a_commit_until_it_is_fixed() {
     let manual = fs::read_to_string(format!("{REPOSITORY}/docs/ci.md")).unwrap();
-    check_commits(
-        manual
-            .lines()
-            .find(|line| line.starts_with("printf"))
-            .unwrap(),
-    );
+    check_commits(manual.lines().find(|line| line.starts_with("printf")).unwrap());
 }
 
 #[test]
@@ -70,16 +60,12 @@ fn the_plain_hook_blocks_a_commit_until_it_is_fixed() {
 fn pre_commit_builds_the_hook_and_blocks_a_commit_until_it_is_fixed() {
     // A copy of the work tree, so that what is tested is not the last commit.
     let hook = Sandbox::new(&[]);
-    let copy = format!(
-        "git init -q; git --work-tree='{REPOSITORY}' add -A; git commit -qm copy; git rev-parse HEAD"
-    );
+    let copy = format!("git init -q; git --work-tree='{REPOSITORY}' add -A; git commit -qm copy; git rev-parse HEAD");
     let commit = shell(&hook, &copy).ends(0, "").stdout;
     let config = format!(
         "repos: [{{repo: \"{}\", rev: \"{}\", hooks: [id: finalint]}}]",
         hook.path("").display(),
         commit.trim()
     );
-    check_commits(&format!(
-        "echo '{config}' > .pre-commit-config.yaml; pre-commit install"
-    ));
+    check_commits(&format!("echo '{config}' > .pre-commit-config.yaml; pre-commit install"));
 }

@@ -51,12 +51,7 @@ pub struct Crate {
 impl Crate {
     /// A checked crate with no dependencies.
     pub fn new(root: PathBuf, edition: Edition) -> Crate {
-        Crate {
-            root,
-            edition,
-            dependencies: Vec::new(),
-            checked: true,
-        }
+        Crate { root, edition, dependencies: Vec::new(), checked: true }
     }
 }
 

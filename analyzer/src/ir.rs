@@ -73,18 +73,35 @@ pub(crate) enum Op {
     Const(Const),
     Copy(Reg),
     /// Makes a cell that holds the value, and gives its address.
-    Declare { value: Reg, is_temporary: bool },
+    Declare {
+        value: Reg,
+        is_temporary: bool,
+    },
     /// From one address to another.
     Project(Reg, Projection),
     /// From an address to a pointer that the program can hold.
     Borrow(Reg, PointerKind),
     Load(Reg, Access),
     /// Drops what the cell holds, and puts the value there.
-    Store { cell: Reg, value: Reg },
-    Cast { value: Reg, to: TyId, is_explicit: bool },
+    Store {
+        cell: Reg,
+        value: Reg,
+    },
+    Cast {
+        value: Reg,
+        to: TyId,
+        is_explicit: bool,
+    },
     Binary(Operator, Reg, Reg),
-    Build { shape: Shape, fields: Vec<(Sym, Reg)>, rest: Option<Reg> },
-    Call { callee: Callee, args: SmallVec<[Reg; 4]> },
+    Build {
+        shape: Shape,
+        fields: Vec<(Sym, Reg)>,
+        rest: Option<Reg>,
+    },
+    Call {
+        callee: Callee,
+        args: SmallVec<[Reg; 4]>,
+    },
     /// Ends the life of a cell, if it has begun.
     Drop(Reg),
     /// Drops every cell that was declared in this register or a later one, last first.
@@ -130,8 +147,12 @@ pub(crate) enum Access {
 pub(crate) enum PointerKind {
     /// The address of a place, which only a register holds.
     Place,
-    Reference { mutable: bool },
-    Raw { mutable: bool },
+    Reference {
+        mutable: bool,
+    },
+    Raw {
+        mutable: bool,
+    },
     /// An integer that stands for itself. It may be a handle.
     Number,
     /// A value whose type does not say what it is. It may be a handle or an inline C struct.
@@ -220,7 +241,11 @@ pub(crate) enum Target {
 #[derive(Clone, Copy)]
 pub(crate) enum Exit {
     Goto(BlockId),
-    Branch { test: Test, then: BlockId, otherwise: BlockId },
+    Branch {
+        test: Test,
+        then: BlockId,
+        otherwise: BlockId,
+    },
     Return(Reg),
     /// A panic, or the end of the process.
     Abort,

@@ -32,14 +32,12 @@ impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Refusal::Syntax => write!(f, "syntax error: the code is analysed as far as it parses"),
-            Refusal::Nesting => write!(
-                f,
-                "nesting limit: more than {NESTING} levels of brackets or {TREE_DEPTH} of syntax"
-            ),
-            Refusal::Macro => write!(
-                f,
-                "macro expansion limit: more than {MACRO_DEPTH} levels or {MACRO_TOKENS} tokens"
-            ),
+            Refusal::Nesting => {
+                write!(f, "nesting limit: more than {NESTING} levels of brackets or {TREE_DEPTH} of syntax")
+            }
+            Refusal::Macro => {
+                write!(f, "macro expansion limit: more than {MACRO_DEPTH} levels or {MACRO_TOKENS} tokens")
+            }
             Refusal::States => write!(f, "state limit: too many paths to tell apart"),
             Refusal::Steps => write!(f, "step limit: more than {STEPS} steps of analysis"),
             Refusal::CallDepth => write!(f, "call depth limit: more than {CALL_DEPTH} calls deep"),

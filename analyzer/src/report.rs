@@ -99,11 +99,7 @@ pub struct Step {
 impl Step {
     /// A step.
     pub fn new(kind: StepKind, location: Location, message: String) -> Step {
-        Step {
-            kind,
-            location,
-            message,
-        }
+        Step { kind, location, message }
     }
 }
 

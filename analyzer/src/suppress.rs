@@ -103,13 +103,7 @@ struct Layout {
 impl Layout {
     fn of(text: &str, tree: &Tree) -> Layout {
         let starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
-        let row = |(index, start)| Row {
-            start,
-            first: index,
-            last: index,
-            code: false,
-            in_macro: false,
-        };
+        let row = |(index, start)| Row { start, first: index, last: index, code: false, in_macro: false };
         let mut layout = Layout {
             comments: Vec::new(),
             rows: [0].into_iter().chain(starts).enumerate().map(row).collect(),
@@ -203,11 +197,7 @@ impl Layout {
 
     fn scope(&self, comment: &Comment) -> Range<usize> {
         let row = &self.rows[comment.row];
-        let first = if comment.trailing {
-            row.first
-        } else {
-            comment.row
-        };
+        let first = if comment.trailing { row.first } else { comment.row };
         let next = self.rows.get(row.last + 1);
         self.rows[first].start..next.map_or(self.len, |row| row.start)
     }

@@ -86,11 +86,8 @@ mod tests {
     fn pages_have_the_fixed_headings() {
         for rule in Rule::ALL {
             let title = format!("# {rule}");
-            let headings: Vec<_> = rule
-                .page()
-                .lines()
-                .filter(|line| line.starts_with("# ") || line.starts_with("## "))
-                .collect();
+            let headings: Vec<_> =
+                rule.page().lines().filter(|line| line.starts_with("# ") || line.starts_with("## ")).collect();
             let fixed = [
                 &title,
                 "## What it finds",

@@ -1,8 +1,6 @@
 //! The TOML format of contracts: what it accepts, and what it says about the rest.
 
-use finalint_rules::contract::{
-    Constant, Contract, Contracts, Effect, Param, Success, Test, Value, When,
-};
+use finalint_rules::contract::{Constant, Contract, Contracts, Effect, Param, Success, Test, Value, When};
 
 fn contract(text: &str, symbol: &str) -> Option<Contract> {
     toml::from_str::<Contracts>(text).unwrap().get(symbol)
@@ -23,14 +21,10 @@ source = "f(3)"
 #[test]
 fn every_key_reaches_the_model() {
     let f = contract(EVERYTHING, "f").unwrap();
-    let lacks_append = When::Argument {
-        param: Param::Index(1),
-        test: Test::Lacks(Constant::Name("GLOB_APPEND".into())),
-    };
+    let lacks_append =
+        When::Argument { param: Param::Index(1), test: Test::Lacks(Constant::Name("GLOB_APPEND".into())) };
     let clauses = f.params.iter();
-    let clauses: Vec<_> = clauses
-        .map(|c| (c.param, c.effect, c.when.clone()))
-        .collect();
+    let clauses: Vec<_> = clauses.map(|c| (c.param, c.effect, c.when.clone())).collect();
     assert_eq!(
         clauses,
         [
@@ -42,10 +36,7 @@ fn every_key_reaches_the_model() {
             (Param::Last, Effect::Overwrites, When::Failure),
         ]
     );
-    assert_eq!(
-        (f.params[2].with, f.params[4].with),
-        (Value::Lent, Value::New)
-    );
+    assert_eq!((f.params[2].with, f.params[4].with), (Value::Lent, Value::New));
     assert_eq!(f.params[3].fields, ["message"]);
     assert_eq!(f.params[5].type_name.as_deref(), Some("GError"));
     assert_eq!(f.returns, Some(Value::Into(Param::Index(0))));

@@ -69,9 +69,7 @@ fn each_contract_has_a_source_and_known_constants() {
 
 #[test]
 fn near_misses_are_unknown() {
-    for name in [
-        "", " ", "\n", "0", "~", "é", "fre", "free ", "freee", "FREE",
-    ] {
+    for name in ["", " ", "\n", "0", "~", "é", "fre", "free ", "freee", "FREE"] {
         assert_eq!(built_in(name), None, "{name:?}");
         assert_eq!(constant(name), None, "{name:?}");
     }

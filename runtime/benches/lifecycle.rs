@@ -22,22 +22,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let empty = time(|| unsafe { black_box(Vol::<*mut c_void>::alloc(1)).set_final(libc::free) });
     let (poly_owning, poly_empty) = (time_polyml("owning")?, time_polyml("empty")?);
 
-    println!(
-        "{:24}{:>10}{:>14}{:>16}",
-        "", "ns each", "× Poly/ML", "× malloc+free"
-    );
+    println!("{:24}{:>10}{:>14}{:>16}", "", "ns each", "× Poly/ML", "× malloc+free");
     println!("{:24}{plain:10.1}", "malloc+free");
-    for (name, ours, theirs) in [
-        ("owning", owning, poly_owning),
-        ("empty", empty, poly_empty),
-    ] {
+    for (name, ours, theirs) in [("owning", owning, poly_owning), ("empty", empty, poly_empty)] {
         println!("{:24}{theirs:10.1}", format!("Poly/ML, {name} cell"));
         let name = format!("cvol, {name} cell");
-        println!(
-            "{name:24}{ours:10.1}{:14.3}{:16.1}",
-            ours / theirs,
-            ours / plain
-        );
+        println!("{name:24}{ours:10.1}{:14.3}{:16.1}", ours / theirs, ours / plain);
     }
     Ok(())
 }
@@ -53,10 +43,7 @@ fn time(step: impl Fn()) -> f64 {
 }
 
 fn cpu_nanoseconds() -> f64 {
-    let mut now = libc::timespec {
-        tv_sec: 0,
-        tv_nsec: 0,
-    };
+    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: `now` is writable.
     unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut now) };
     now.tv_sec as f64 * 1e9 + now.tv_nsec as f64
@@ -65,17 +52,11 @@ fn cpu_nanoseconds() -> f64 {
 fn time_polyml(step: &str) -> Result<f64, Box<dyn Error>> {
     let output = Command::new("poly")
         .args(["-q", "--error-exit", "--gcthreads", "1", "--use"])
-        .arg(concat!(
-            env!("CARGO_MANIFEST_DIR"),
-            "/benches/lifecycle.sml"
-        ))
+        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/lifecycle.sml"))
         .args(["--eval", &format!("report {step} {COUNT} {ROUNDS}")])
         .stdin(Stdio::null())
         .output()
         .map_err(|error| format!("cannot run `poly`; install Poly/ML: {error}"))?;
     let text = String::from_utf8_lossy(&output.stdout);
-    Ok(text
-        .trim()
-        .parse()
-        .map_err(|_| format!("`poly` printed no time: {text}"))?)
+    Ok(text.trim().parse().map_err(|_| format!("`poly` printed no time: {text}"))?)
 }

@@ -80,15 +80,8 @@ impl Finaliser {
     /// # Safety
     ///
     /// When [`run`](Self::run) is called, `cell` must be readable and `function` must accept its value.
-    pub(crate) unsafe fn new<P, R>(
-        function: unsafe extern "C" fn(*mut P) -> R,
-        cell: *const *mut P,
-    ) -> Self {
-        Self {
-            function: function as *const (),
-            cell: cell.cast(),
-            trampoline: call::<P, R>,
-        }
+    pub(crate) unsafe fn new<P, R>(function: unsafe extern "C" fn(*mut P) -> R, cell: *const *mut P) -> Self {
+        Self { function: function as *const (), cell: cell.cast(), trampoline: call::<P, R> }
     }
 
     /// Never unwinds, because an `extern "C"` function cannot.

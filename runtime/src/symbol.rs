@@ -14,11 +14,7 @@ pub struct SymbolError {
 
 impl fmt::Display for SymbolError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            library,
-            symbol,
-            cause,
-        } = self;
+        let Self { library, symbol, cause } = self;
         write!(f, "cannot load {symbol:?} from {library:?}: {cause}")
     }
 }
@@ -57,21 +53,14 @@ impl std::error::Error for SymbolError {}
 ///
 /// `F` must be the symbol's real type. Loading a library runs its initialisers, which must be sound.
 pub unsafe fn get_sym<F: Copy>(library: impl AsRef<OsStr>, symbol: &str) -> Result<F, SymbolError> {
-    const {
-        assert!(
-            size_of::<F>() == size_of::<*mut c_void>(),
-            "`F` must be a pointer"
-        )
-    };
+    const { assert!(size_of::<F>() == size_of::<*mut c_void>(), "`F` must be a pointer") };
     let library = library.as_ref();
     // SAFETY: the caller vouches for the library, and for `F`, which has the size of the address.
-    unsafe { look_up(library, symbol).map(|address| mem::transmute_copy(&address)) }.map_err(
-        |cause| SymbolError {
-            library: library.to_string_lossy().into_owned(),
-            symbol: symbol.to_owned(),
-            cause,
-        },
-    )
+    unsafe { look_up(library, symbol).map(|address| mem::transmute_copy(&address)) }.map_err(|cause| SymbolError {
+        library: library.to_string_lossy().into_owned(),
+        symbol: symbol.to_owned(),
+        cause,
+    })
 }
 
 unsafe fn look_up(library: &OsStr, symbol: &str) -> Result<*mut c_void, String> {

@@ -96,9 +96,7 @@ impl Table {
         let (Some(owner), Some(last)) = (self.owner(place.entry), size.checked_sub(WORD)) else {
             return Vec::new();
         };
-        let within = self[owner]
-            .links
-            .range(place.address..=place.address + last);
+        let within = self[owner].links.range(place.address..=place.address + last);
         within.map(|(at, id)| (at - place.address, *id)).collect()
     }
 

@@ -188,13 +188,8 @@ impl<T: Copy + 'static> Vol<T> {
     }
 
     fn register(cell: *mut T, storage: Option<Storage>, held: Option<Id>) -> Self {
-        let entry = Entry {
-            storage,
-            held,
-            ..Entry::default()
-        };
-        let (entry, watched) =
-            table::with(|table| (table.insert(entry), mem::replace(&mut table.watched, true)));
+        let entry = Entry { storage, held, ..Entry::default() };
+        let (entry, watched) = table::with(|table| (table.insert(entry), mem::replace(&mut table.watched, true)));
         if !watched {
             exit::watch();
         }
@@ -244,10 +239,7 @@ impl<T: Copy + 'static> Vol<T> {
     }
 
     fn place(&self) -> Place {
-        Place {
-            entry: self.entry,
-            address: self.cell.addr(),
-        }
+        Place { entry: self.entry, address: self.cell.addr() }
     }
 }
 
@@ -360,10 +352,7 @@ impl<T: Copy + 'static> Clone for Vol<T> {
     /// Gives another handle on the same entry: the same cell and the same finaliser.
     fn clone(&self) -> Self {
         table::with(|table| table.retain(self.entry));
-        Self {
-            entry: self.entry,
-            cell: self.cell,
-        }
+        Self { entry: self.entry, cell: self.cell }
     }
 }
 

@@ -58,16 +58,11 @@ fn empty_and_null_strings_and_bytes_are_read() {
 fn a_failed_lookup_names_the_symbol_the_library_and_the_cause() {
     let error = |library, symbol| {
         // SAFETY: no library is loaded.
-        unsafe { cvol::get_sym::<extern "C" fn()>(library, symbol) }
-            .unwrap_err()
-            .to_string()
+        unsafe { cvol::get_sym::<extern "C" fn()>(library, symbol) }.unwrap_err().to_string()
     };
     let missing = error("./libmissing.so", "f");
     let cause = missing.strip_prefix(r#"cannot load "f" from "./libmissing.so": "#);
-    assert!(
-        cause.is_some_and(|cause| cause.contains("libmissing.so")),
-        "{missing}"
-    );
+    assert!(cause.is_some_and(|cause| cause.contains("libmissing.so")), "{missing}");
     assert!(error("a\0b", "f").ends_with("a name contains a NUL byte"));
     assert!(error("./libmissing.so", "f\0").ends_with("a name contains a NUL byte"));
 }

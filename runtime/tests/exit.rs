@@ -85,9 +85,7 @@ fn fill_a_thread_local() {
 
 #[test]
 fn thread_locals_are_dropped_first_when_a_thread_ends() {
-    check("used-1 1 2", || {
-        thread::spawn(fill_a_thread_local).join().unwrap()
-    });
+    check("used-1 1 2", || thread::spawn(fill_a_thread_local).join().unwrap());
 }
 
 #[test]

@@ -93,16 +93,11 @@ fn a_struct_carries_the_addresses_in_its_fields() {
         flag: u8,
         target: *mut *mut u8,
     }
-    let empty = Packed {
-        flag: 0,
-        target: std::ptr::null_mut(),
-    };
+    let empty = Packed { flag: 0, target: std::ptr::null_mut() };
     let (first, second) = (Vol::new(empty), Vol::new(empty));
     // SAFETY: each view is within the struct, where any bytes are valid.
     unsafe {
-        first
-            .field(offset_of!(Packed, target))
-            .assign(&recorded(1).address());
+        first.field(offset_of!(Packed, target)).assign(&recorded(1).address());
         second.assign(&first);
         drop(first);
         second.field::<u8>(offset_of!(Packed, flag)).set(1);

@@ -50,19 +50,12 @@ pub(super) fn run(arguments: CheckArgs) -> anyhow::Result<Status> {
     if !outcome.report.checked.is_empty() {
         output::note(&summary(&outcome, fixes, &arguments));
     }
-    Ok(if arguments.diff {
-        status_before
-    } else {
-        status(&outcome, arguments.strict)
-    })
+    Ok(if arguments.diff { status_before } else { status(&outcome, arguments.strict) })
 }
 
 fn request(arguments: &CheckArgs) -> anyhow::Result<Request> {
-    let mut request = Request {
-        paths: arguments.paths.clone(),
-        exhaustive: arguments.exhaustive,
-        ..Request::default()
-    };
+    let mut request =
+        Request { paths: arguments.paths.clone(), exhaustive: arguments.exhaustive, ..Request::default() };
     request.overrides.config = arguments.config.as_deref().map(paths::resolve);
     if let Some(path) = &arguments.baseline {
         let path = paths::resolve(path);
@@ -74,8 +67,7 @@ fn request(arguments: &CheckArgs) -> anyhow::Result<Request> {
     // Editors that call a linter often add `-` for standard input.
     let is_stdin = |path: &Path| path.as_os_str() == "-";
     if let Some(name) = &arguments.stdin_filename {
-        let text = disk::read_stream(io::stdin().lock(), 0, name)
-            .map_err(|why| disk::read_error(name, &why))?;
+        let text = disk::read_stream(io::stdin().lock(), 0, name).map_err(|why| disk::read_error(name, &why))?;
         request.overlay.insert(paths::resolve(name), text);
         request.paths.retain(|path| !is_stdin(path));
         request.paths.push(name.clone());
@@ -92,10 +84,7 @@ fn parse_baseline(path: &Path, text: &str) -> anyhow::Result<Baseline> {
 fn write_baseline(path: &Path, outcome: &Outcome, strict: bool) -> anyhow::Result<Status> {
     print_troubles(outcome);
     if status(outcome, strict) == Status::Error {
-        bail!(
-            "{} was not written, as the check was not complete",
-            paths::shown(path)
-        );
+        bail!("{} was not written, as the check was not complete", paths::shown(path));
     }
     // A file that is something else is not ours to replace.
     let mut baseline = match disk::read(path) {
@@ -147,10 +136,7 @@ fn summary(outcome: &Outcome, fixes: usize, arguments: &CheckArgs) -> String {
         number => count(number, "finding") + left,
     }];
     for (number, what) in [
-        (
-            those(|it| it.confidence == Confidence::Possible),
-            "possible",
-        ),
+        (those(|it| it.confidence == Confidence::Possible), "possible"),
         (those(|it| it.fix.is_some()), "fixable with --fix"),
         (fixes, fixed),
         (report.known.len(), "in the baseline"),
@@ -160,9 +146,5 @@ fn summary(outcome: &Outcome, fixes: usize, arguments: &CheckArgs) -> String {
             parts.push(format!("{number} {what}"));
         }
     }
-    format!(
-        "checked {}: {}",
-        count(report.checked.len(), "file"),
-        parts.join(", ")
-    )
+    format!("checked {}: {}", count(report.checked.len(), "file"), parts.join(", "))
 }

@@ -38,10 +38,7 @@ enum Format {
 
 pub(super) fn run(arguments: ConfirmArgs) -> anyhow::Result<Status> {
     valgrind::require()?;
-    let mut request = Request {
-        paths: arguments.paths,
-        ..Request::default()
-    };
+    let mut request = Request { paths: arguments.paths, ..Request::default() };
     request.overrides.config = arguments.config.as_deref().map(paths::resolve);
     let outcome = lint::lint(&request);
     check::print_troubles(&outcome);
@@ -49,17 +46,11 @@ pub(super) fn run(arguments: ConfirmArgs) -> anyhow::Result<Status> {
         return Ok(Status::Error);
     }
 
-    let words: Vec<_> = arguments
-        .command
-        .iter()
-        .map(|word| word.to_string_lossy())
-        .collect();
+    let words: Vec<_> = arguments.command.iter().map(|word| word.to_string_lossy()).collect();
     let command = words.join(" ");
     let (exit, processes) = valgrind::run(&arguments.command)?;
     if processes.is_empty() && exit.success() {
-        bail!(
-            "`{command}` ran no program under valgrind; has cargo a runner of its own configured?"
-        );
+        bail!("`{command}` ran no program under valgrind; has cargo a runner of its own configured?");
     } else if processes.is_empty() {
         bail!("`{command}` failed ({exit}) before any program ran under valgrind");
     }
@@ -79,9 +70,7 @@ pub(super) fn run(arguments: ConfirmArgs) -> anyhow::Result<Status> {
         );
     }
     if !exit.success() {
-        output::error(&format!(
-            "`{command}` failed ({exit}), so the run may be incomplete"
-        ));
+        output::error(&format!("`{command}` failed ({exit}), so the run may be incomplete"));
     }
     let (observed, unmatched) = (comparison.observed(), comparison.unmatched());
     output::note(&format!(

@@ -60,10 +60,7 @@ enum Strength {
 
 /// Of several packages, those with the strongest evidence are heard.
 fn explain_symbol(symbol: &str, paths: Vec<PathBuf>) -> anyhow::Result<String> {
-    let request = Request {
-        paths,
-        ..Request::default()
-    };
+    let request = Request { paths, ..Request::default() };
     let mut errors = BTreeSet::new();
     let (units, _) = lint::find_units(&request, &mut errors);
     if let Some(error) = errors.first() {
@@ -71,9 +68,7 @@ fn explain_symbol(symbol: &str, paths: Vec<PathBuf>) -> anyhow::Result<String> {
     }
     let accounts: BTreeSet<_> = units.iter().map(|unit| account(unit, symbol)).collect();
     let best = accounts.first().map(|(strength, _)| *strength);
-    let heard = accounts
-        .into_iter()
-        .filter(|(strength, _)| Some(*strength) == best);
+    let heard = accounts.into_iter().filter(|(strength, _)| Some(*strength) == best);
     Ok(heard.map(|(_, text)| text).collect::<Vec<_>>().join("\n"))
 }
 
@@ -81,17 +76,9 @@ fn account(unit: &Unit, symbol: &str) -> (Strength, String) {
     let files = Files::new(&Default::default());
     let (strength, evidence, sentences) = match unit.session(false).belief(&files, symbol) {
         Belief::Configured(contract) => {
-            let file = unit
-                .project
-                .file
-                .as_ref()
-                .map(|file| paths::shown(&file.path));
+            let file = unit.project.file.as_ref().map(|file| paths::shown(&file.path));
             let evidence = format!("the contract in {}", file.unwrap_or_default());
-            (
-                Strength::Configured,
-                sourced(evidence, &contract),
-                contract.describe(),
-            )
+            (Strength::Configured, sourced(evidence, &contract), contract.describe())
         }
         Belief::Body(location, sentences) => {
             let evidence = format!("its body at {}", files.span(&location).shown());
@@ -99,11 +86,7 @@ fn account(unit: &Unit, symbol: &str) -> (Strength, String) {
         }
         Belief::BuiltIn(contract) => {
             let evidence = "a built-in contract".to_owned();
-            (
-                Strength::BuiltIn,
-                sourced(evidence, &contract),
-                contract.describe(),
-            )
+            (Strength::BuiltIn, sourced(evidence, &contract), contract.describe())
         }
         Belief::Assumed(Some(location), sentences) => {
             let evidence = format!("assumed from {}", files.span(&location).shown());
@@ -113,18 +96,10 @@ fn account(unit: &Unit, symbol: &str) -> (Strength, String) {
             let evidence = "none; it has no contract, body or declaration here".to_owned();
             (Strength::Nothing, evidence, sentences)
         }
-        _ => (
-            Strength::Nothing,
-            "of an unknown kind".to_owned(),
-            Vec::new(),
-        ),
+        _ => (Strength::Nothing, "of an unknown kind".to_owned(), Vec::new()),
     };
-    let lines = sentences
-        .into_iter()
-        .chain([format!("Evidence: {evidence}")]);
-    let lines: String = lines
-        .map(|line| format!("  {}\n", escape::line(&line)))
-        .collect();
+    let lines = sentences.into_iter().chain([format!("Evidence: {evidence}")]);
+    let lines: String = lines.map(|line| format!("  {}\n", escape::line(&line))).collect();
     (strength, escape::commands(&format!("{symbol}\n{lines}")))
 }
 

@@ -100,8 +100,7 @@ impl Mistake {
 
 impl Config {
     pub(crate) fn parse(text: &str) -> Result<Config, Mistake> {
-        let mut config: Config =
-            toml::from_str(text).map_err(|error| Mistake::from(error).with_odd_space(text))?;
+        let mut config: Config = toml::from_str(text).map_err(|error| Mistake::from(error).with_odd_space(text))?;
         config.excludes = compile(&config.exclude)?;
         Ok(config)
     }
@@ -119,10 +118,8 @@ fn compile(patterns: &[Spanned<String>]) -> Result<Option<Gitignore>, Mistake> {
     let Some(first) = patterns.first() else {
         return Ok(None);
     };
-    let mistake = |pattern: &Spanned<String>, error: ignore::Error| Mistake {
-        range: pattern.span(),
-        message: error.to_string(),
-    };
+    let mistake =
+        |pattern: &Spanned<String>, error: ignore::Error| Mistake { range: pattern.span(), message: error.to_string() };
     let mut builder = GitignoreBuilder::new(".");
     builder.allow_unclosed_class(false);
     for pattern in patterns {
@@ -146,16 +143,11 @@ fn with_nearest_name(message: &str) -> Option<String> {
     };
     let (name, expected) = rest.rsplit_once("`, expected ")?;
     let nearest = nearest(name, expected.split('`').skip(1).step_by(2))?;
-    Some(format!(
-        "unknown {kind} `{name}`; did you mean `{nearest}`? (expected {expected})"
-    ))
+    Some(format!("unknown {kind} `{name}`; did you mean `{nearest}`? (expected {expected})"))
 }
 
 /// The candidate that is most like `name`.
-pub(crate) fn nearest<'a>(
-    name: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
+pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // No candidate is longer, and the comparison is quadratic.
     let name = name[..name.floor_char_boundary(64)].to_lowercase();
     let likeness = |candidate: &str| strsim::normalized_damerau_levenshtein(&name, candidate);
@@ -181,11 +173,7 @@ mod tests {
         check_mistake("excludes = []", "excludes", "did you mean `exclude`?");
         check_mistake("min_confidence = 1", "min_confidence", "`min-confidence`?");
         check_mistake("min-confidence = 'Certain'", "'Certain'", "`certain`?");
-        check_mistake(
-            "rules.double-finalize = 'warn'",
-            "double-finalize",
-            "`double-finalise`?",
-        );
+        check_mistake("rules.double-finalize = 'warn'", "double-finalize", "`double-finalise`?");
         check_mistake("rules.double-finalise = 'warning'", "'warning'", "`warn`?");
         check_mistake("exclude\u{a0}= []", "\u{a0}", "U+00A0");
         check_mistake("exclude = ['a', 'b[']", "'b['", "unclosed");
@@ -196,18 +184,9 @@ mod tests {
         let text = "\u{feff}min-confidence = 'certain'\r\n[rules]\r\nunused-suppression = 'warn'";
         let config = Config::parse(text).unwrap();
         let level = |code, confidence| config.level(code, confidence);
-        assert_eq!(
-            level(Code::UnusedSuppression, Confidence::Certain),
-            Level::Warn
-        );
-        assert_eq!(
-            level(Code::InvalidSuppression, Confidence::Certain),
-            Level::Deny
-        );
-        assert_eq!(
-            level(Code::InvalidSuppression, Confidence::Possible),
-            Level::Allow
-        );
+        assert_eq!(level(Code::UnusedSuppression, Confidence::Certain), Level::Warn);
+        assert_eq!(level(Code::InvalidSuppression, Confidence::Certain), Level::Deny);
+        assert_eq!(level(Code::InvalidSuppression, Confidence::Possible), Level::Allow);
     }
 
     #[test]
@@ -221,9 +200,6 @@ mod tests {
             fs::write(path, &schema).unwrap();
         }
         let stored = fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-        assert!(
-            stored == schema,
-            "stale: run `BLESS=1 cargo test --bin finalint`"
-        );
+        assert!(stored == schema, "stale: run `BLESS=1 cargo test --bin finalint`");
     }
 }

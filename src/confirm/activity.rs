@@ -21,10 +21,7 @@ pub(super) fn parse(tree: &str, resolver: &mut Resolver) -> HashMap<PathBuf, Has
     }
     let mut resolved: HashMap<PathBuf, HashSet<usize>> = HashMap::new();
     for (file, lines) in lines.into_iter().filter(|(file, _)| !file.is_empty()) {
-        resolved
-            .entry(resolver.resolve(file.into()))
-            .or_default()
-            .extend(lines);
+        resolved.entry(resolver.resolve(file.into())).or_default().extend(lines);
     }
     resolved
 }

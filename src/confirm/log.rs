@@ -28,9 +28,7 @@ pub(super) fn parse(log: &str, resolver: &mut Resolver) -> Result<Process, roxml
     let mut process = Process::default();
     if let Some(arguments) = elements(log, "argv").first() {
         let arguments = Document::parse(arguments)?;
-        process.program = text(arguments.root_element(), "exe")
-            .unwrap_or_default()
-            .into();
+        process.program = text(arguments.root_element(), "exe").unwrap_or_default().into();
     }
     let mut counts = HashMap::new();
     for pair in elements(log, "pair") {
@@ -43,9 +41,7 @@ pub(super) fn parse(log: &str, resolver: &mut Resolver) -> Result<Process, roxml
     for error in elements(log, "error") {
         let error = Document::parse(error)?;
         let count = text(error.root_element(), "unique").and_then(|id| counts.get(id));
-        process
-            .faults
-            .extend(fault(error.root_element(), *count.unwrap_or(&1), resolver));
+        process.faults.extend(fault(error.root_element(), *count.unwrap_or(&1), resolver));
     }
     Ok(process)
 }
@@ -53,19 +49,12 @@ pub(super) fn parse(log: &str, resolver: &mut Resolver) -> Result<Process, roxml
 /// Each complete element with this name.
 fn elements<'a>(log: &'a str, name: &str) -> Vec<&'a str> {
     let (open, close) = (format!("<{name}>"), format!("</{name}>"));
-    let pieces = log
-        .split_inclusive(&close)
-        .filter(|piece| piece.ends_with(&close));
-    pieces
-        .filter_map(|piece| Some(&piece[piece.rfind(&open)?..]))
-        .collect()
+    let pieces = log.split_inclusive(&close).filter(|piece| piece.ends_with(&close));
+    pieces.filter_map(|piece| Some(&piece[piece.rfind(&open)?..])).collect()
 }
 
 fn text<'a>(parent: Node<'a, '_>, name: &str) -> Option<&'a str> {
-    parent
-        .descendants()
-        .find(|node| node.has_tag_name(name))?
-        .text()
+    parent.descendants().find(|node| node.has_tag_name(name))?.text()
 }
 
 fn fault(error: Node<'_, '_>, count: usize, resolver: &mut Resolver) -> Option<Fault> {
@@ -79,11 +68,7 @@ fn fault(error: Node<'_, '_>, count: usize, resolver: &mut Resolver) -> Option<F
         } else if child.has_tag_name("stack") {
             let stack = match caption {
                 None => &mut at,
-                Some(caption)
-                    if caption.ends_with("free'd") && !caption.contains("not stack'd") =>
-                {
-                    &mut freed
-                }
+                Some(caption) if caption.ends_with("free'd") && !caption.contains("not stack'd") => &mut freed,
                 Some(caption) if caption.contains("alloc'd") => &mut allocated,
                 Some(_) => continue,
             };
@@ -100,19 +85,10 @@ fn fault(error: Node<'_, '_>, count: usize, resolver: &mut Resolver) -> Option<F
         ("InvalidFree", false) => FaultKind::DoubleFree,
         ("InvalidFree" | "MismatchedFree", _) => FaultKind::InvalidFree,
         ("InvalidRead" | "InvalidWrite" | "SyscallParam", false) => FaultKind::UseAfterFree,
-        ("InvalidRead" | "InvalidWrite" | "InvalidJump" | "SyscallParam", _) => {
-            FaultKind::InvalidAccess
-        }
+        ("InvalidRead" | "InvalidWrite" | "InvalidJump" | "SyscallParam", _) => FaultKind::InvalidAccess,
         _ => return None,
     };
-    Some(Fault {
-        kind,
-        message: message.to_owned(),
-        count,
-        at,
-        freed,
-        allocated,
-    })
+    Some(Fault { kind, message: message.to_owned(), count, at, freed, allocated })
 }
 
 fn frame(node: Node<'_, '_>, resolver: &mut Resolver) -> Frame {

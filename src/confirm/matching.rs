@@ -59,10 +59,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn assign(&mut self, sighting: Sighting<'a>, findings: &[Finding]) {
-        let fits: Vec<_> = findings
-            .iter()
-            .map(|finding| fit(finding, sighting))
-            .collect();
+        let fits: Vec<_> = findings.iter().map(|finding| fit(finding, sighting)).collect();
         let Some(&best) = fits.iter().flatten().max() else {
             return self.unmatched.push(sighting);
         };
@@ -82,10 +79,7 @@ impl<'a> Comparison<'a> {
     }
 
     pub(crate) fn observed(&self) -> usize {
-        self.observations
-            .iter()
-            .filter(|it| !it.evidence.is_empty())
-            .count()
+        self.observations.iter().filter(|it| !it.evidence.is_empty()).count()
     }
 
     pub(crate) fn unmatched(&self) -> usize {
@@ -95,17 +89,11 @@ impl<'a> Comparison<'a> {
     /// Whether valgrind may have folded the fault of a finding into that of another.
     pub(crate) fn may_hide_faults(&self, findings: &[Finding]) -> bool {
         let evidence = self.observations.iter().flat_map(|it| &it.evidence);
-        let mut repeated = evidence
-            .chain(&self.unmatched)
-            .filter(|it| it.fault.count > 1);
+        let mut repeated = evidence.chain(&self.unmatched).filter(|it| it.fault.count > 1);
         repeated.any(|sighting| {
-            findings
-                .iter()
-                .zip(&self.observations)
-                .any(|(finding, observation)| {
-                    observation.evidence.is_empty()
-                        && symptoms(finding).contains(&sighting.fault.kind)
-                })
+            findings.iter().zip(&self.observations).any(|(finding, observation)| {
+                observation.evidence.is_empty() && symptoms(finding).contains(&sighting.fault.kind)
+            })
         })
     }
 }
@@ -114,9 +102,7 @@ impl<'a> Comparison<'a> {
 pub(super) fn symptoms(finding: &Finding) -> &'static [FaultKind] {
     use FaultKind::{DoubleFree, InvalidFree, Leak, UseAfterFree};
     match finding.code {
-        Code::Fault(Rule::OverwrittenByCall | Rule::OverwrittenByAssignment) => {
-            &[Leak, InvalidFree]
-        }
+        Code::Fault(Rule::OverwrittenByCall | Rule::OverwrittenByAssignment) => &[Leak, InvalidFree],
         // A destructor may read what it is about to free.
         Code::Fault(Rule::StaleAfterCall | Rule::DoubleFinalise) => &[DoubleFree, UseAfterFree],
         // The value's real owner may free it too.
@@ -140,20 +126,15 @@ fn fit(finding: &Finding, Sighting { process, fault }: Sighting<'_>) -> Option<F
         inside: active().any(|frame| is_inside(frame, finding)),
         ran: process.ran(&finding.span),
     };
-    let finaliser_ran =
-        on(StepKind::FinaliserRuns, &fault.at) || on(StepKind::FinaliserRuns, &fault.freed);
+    let finaliser_ran = on(StepKind::FinaliserRuns, &fault.at) || on(StepKind::FinaliserRuns, &fault.freed);
     let enough = match (finding.code, fault.kind) {
         // A value from a caller that the lint cannot see has no known origin.
-        (_, FaultKind::Leak) => {
-            fit.same_value || (fit.ran && fault.allocated.iter().any(|it| is_step(&it)))
-        }
+        (_, FaultKind::Leak) => fit.same_value || (fit.ran && fault.allocated.iter().any(|it| is_step(&it))),
         (Code::Fault(Rule::UseAfterFinalise), _) => {
             on(StepKind::Used, &fault.at) || fault.at.iter().any(|frame| frame.is_at(&finding.span))
         }
         (Code::Fault(Rule::StaleAfterCall), _) => fit.direct || on(StepKind::Freed, &fault.freed),
-        (Code::Fault(Rule::DoubleFinalise), _) => {
-            fit.direct || fit.same_value || on(StepKind::Freed, &fault.freed)
-        }
+        (Code::Fault(Rule::DoubleFinalise), _) => fit.direct || fit.same_value || on(StepKind::Freed, &fault.freed),
         // What is not the finaliser's to free may never have been allocated.
         _ => fit.direct || fit.same_value || fit.inside || finaliser_ran,
     };
@@ -163,15 +144,9 @@ fn fit(finding: &Finding, Sighting { process, fault }: Sighting<'_>) -> Option<F
 /// Whether a step of this kind is on the stack, with the calls that lead to it. Those tell apart
 /// the values that one constructor makes.
 fn steps_on(finding: &Finding, kind: StepKind, stack: &[Frame]) -> bool {
-    let chains = finding
-        .trace
-        .split_inclusive(|step| step.kind != StepKind::Called);
+    let chains = finding.trace.split_inclusive(|step| step.kind != StepKind::Called);
     let mut chains = chains.filter(|chain| chain.last().is_some_and(|step| step.kind == kind));
-    chains.any(|chain| {
-        chain
-            .iter()
-            .all(|step| stack.iter().any(|frame| frame.is_at(&step.span)))
-    })
+    chains.any(|chain| chain.iter().all(|step| stack.iter().any(|frame| frame.is_at(&step.span))))
 }
 
 /// Whether the frame is a call of the function around the finding, or of a closure in it.
@@ -179,8 +154,6 @@ fn is_inside(frame: &Frame, finding: &Finding) -> bool {
     let (Some(function), Some((file, _))) = (&frame.function, &frame.source) else {
         return false;
     };
-    let own_name = function
-        .rsplit("::")
-        .find(|part| !part.starts_with(['{', '<']));
+    let own_name = function.rsplit("::").find(|part| !part.starts_with(['{', '<']));
     names(file, finding.span.path()) && own_name == finding.item.rsplit("::").next()
 }

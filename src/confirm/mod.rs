@@ -95,8 +95,7 @@ impl Process {
     fn ran(&self, span: &Span) -> bool {
         let mut files = self.active_lines.iter();
         files.any(|(file, lines)| {
-            names(file, span.path())
-                && (span.start().line..=span.end().line).any(|line| lines.contains(&line))
+            names(file, span.path()) && (span.start().line..=span.end().line).any(|line| lines.contains(&line))
         })
     }
 
@@ -108,9 +107,7 @@ impl Process {
     fn faults_in(&self, files: &HashSet<PathBuf>) -> bool {
         let sources = self.frames().filter_map(|frame| frame.source.as_ref());
         let sources: HashSet<_> = sources.map(|(file, _)| file).collect();
-        sources
-            .iter()
-            .any(|source| files.iter().any(|file| names(source, file)))
+        sources.iter().any(|source| files.iter().any(|file| names(source, file)))
     }
 
     /// Whether its faults go through Rust code of its own that has no line numbers.
@@ -118,10 +115,7 @@ impl Process {
         self.frames().any(|frame| {
             frame.source.is_none()
                 && frame.object.file_name() == self.program.file_name()
-                && frame
-                    .function
-                    .as_ref()
-                    .is_none_or(|name| name.contains("::"))
+                && frame.function.as_ref().is_none_or(|name| name.contains("::"))
         })
     }
 

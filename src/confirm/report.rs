@@ -39,66 +39,31 @@ fn observed(finding: &Finding, observation: &Observation<'_>) -> String {
 }
 
 fn stacks(fault: &Fault) -> impl Iterator<Item = (&'static str, &[Frame])> {
-    let stacks = [
-        ("at", &fault.at),
-        ("freed", &fault.freed),
-        ("allocated", &fault.allocated),
-    ];
-    stacks
-        .into_iter()
-        .filter(|(_, stack)| !stack.is_empty())
-        .map(|(role, stack)| (role, &stack[..]))
+    let stacks = [("at", &fault.at), ("freed", &fault.freed), ("allocated", &fault.allocated)];
+    stacks.into_iter().filter(|(_, stack)| !stack.is_empty()).map(|(role, stack)| (role, &stack[..]))
 }
 
 fn described(heading: &str, Sighting { process, fault }: Sighting<'_>) -> String {
-    let (kind, program) = (
-        fault.kind.name().replace('-', " "),
-        paths::shown(&process.program),
-    );
-    let mut lines = vec![
-        format!("{heading}: {kind} in {program}"),
-        format!("  {}", fault.message),
-    ];
+    let (kind, program) = (fault.kind.name().replace('-', " "), paths::shown(&process.program));
+    let mut lines = vec![format!("{heading}: {kind} in {program}"), format!("  {}", fault.message)];
     for (role, stack) in stacks(fault) {
         let frames = telling_frames(stack).into_iter().enumerate();
         lines.extend(frames.map(|(depth, frame)| {
             let place = match &frame.source {
                 Some((file, line)) => format!("{}:{line}", paths::shown(file)),
-                None => frame
-                    .object
-                    .file_name()
-                    .unwrap_or_default()
-                    .display()
-                    .to_string(),
+                None => frame.object.file_name().unwrap_or_default().display().to_string(),
             };
-            let (role, function) = (
-                if depth == 0 { role } else { "by" },
-                frame.function.as_deref(),
-            );
+            let (role, function) = (if depth == 0 { role } else { "by" }, frame.function.as_deref());
             format!("  {role:>9} {} ({place})", function.unwrap_or("?"))
         }));
     }
-    escape::commands(
-        &lines
-            .iter()
-            .map(|line| escape::line(line) + "\n")
-            .collect::<String>(),
-    )
+    escape::commands(&lines.iter().map(|line| escape::line(line) + "\n").collect::<String>())
 }
 
 /// The innermost frame, and then the user's own. Failing those, whatever is nearest.
 fn telling_frames(stack: &[Frame]) -> Vec<&Frame> {
-    let is_own = |frame: &&Frame| {
-        frame
-            .source
-            .as_ref()
-            .is_some_and(|(file, _)| file.starts_with(&*paths::CURRENT))
-    };
-    let mut frames: Vec<_> = stack
-        .iter()
-        .take(1)
-        .chain(stack.iter().skip(1).filter(is_own))
-        .collect();
+    let is_own = |frame: &&Frame| frame.source.as_ref().is_some_and(|(file, _)| file.starts_with(&*paths::CURRENT));
+    let mut frames: Vec<_> = stack.iter().take(1).chain(stack.iter().skip(1).filter(is_own)).collect();
     if frames.len() == 1 {
         frames = stack.iter().collect();
     }
@@ -127,8 +92,7 @@ fn fault_json(Sighting { process, fault }: &Sighting<'_>) -> Value {
             "line": frame.source.as_ref().map(|(_, line)| line),
         })
     };
-    let stacks =
-        stacks(fault).map(|(role, stack)| (role, Value::from_iter(stack.iter().map(frame))));
+    let stacks = stacks(fault).map(|(role, stack)| (role, Value::from_iter(stack.iter().map(frame))));
     json!({
         "kind": fault.kind.name(),
         "message": fault.message,

@@ -18,31 +18,19 @@ fn line(number: usize) -> Span {
 
 fn finding(rule: Rule, at: usize, steps: &[(StepKind, usize)]) -> Finding {
     let mut finding = Finding::new(Code::Fault(rule), line(at), String::new(), String::new());
-    let step = |&(kind, at): &(StepKind, usize)| Step {
-        kind,
-        span: line(at),
-        message: String::new(),
-    };
+    let step = |&(kind, at): &(StepKind, usize)| Step { kind, span: line(at), message: String::new() };
     finding.trace = steps.iter().map(step).collect();
     finding
 }
 
 fn stack(lines: &[usize]) -> String {
-    let frame =
-        |line| format!("<frame><dir>/project</dir><file>main.rs</file><line>{line}</line></frame>");
-    format!(
-        "<stack>{}</stack>",
-        lines.iter().map(frame).collect::<String>()
-    )
+    let frame = |line| format!("<frame><dir>/project</dir><file>main.rs</file><line>{line}</line></frame>");
+    format!("<stack>{}</stack>", lines.iter().map(frame).collect::<String>())
 }
 
 fn leak(allocated: &[usize]) -> String {
-    let what =
-        "<xwhat><text>6 bytes in 1 blocks are definitely lost in loss record 1 of 3</text></xwhat>";
-    format!(
-        "<error><kind>Leak_DefinitelyLost</kind>{what}{}</error>",
-        stack(allocated)
-    )
+    let what = "<xwhat><text>6 bytes in 1 blocks are definitely lost in loss record 1 of 3</text></xwhat>";
+    format!("<error><kind>Leak_DefinitelyLost</kind>{what}{}</error>", stack(allocated))
 }
 
 fn double_free(at: &[usize], freed: &[usize], allocated: &[usize]) -> String {
@@ -59,10 +47,7 @@ fn double_free(at: &[usize], freed: &[usize], allocated: &[usize]) -> String {
 fn process(log: &str, ran: &[usize]) -> Process {
     let mut resolver = Resolver::default();
     let mut process = log::parse(log, &mut resolver).unwrap();
-    let rows: String = ran
-        .iter()
-        .map(|line| format!("calls=0 7\n{line} 6 1\n"))
-        .collect();
+    let rows: String = ran.iter().map(|line| format!("calls=0 7\n{line} 6 1\n")).collect();
     process.active_lines = activity::parse(&format!("fl={FILE}\nfn=main\n{rows}"), &mut resolver);
     process
 }
@@ -71,68 +56,37 @@ fn process(log: &str, ran: &[usize]) -> Process {
 fn check(findings: &[Finding], log: &str, ran: &[usize]) -> (Vec<bool>, usize) {
     let processes = [process(log, ran)];
     let comparison = Comparison::of(findings, &processes);
-    let observed = comparison
-        .observations
-        .iter()
-        .map(|it| !it.evidence.is_empty());
+    let observed = comparison.observations.iter().map(|it| !it.evidence.is_empty());
     (observed.collect(), comparison.unmatched())
 }
 
 #[test]
 fn a_leak_belongs_to_the_finding_whose_call_made_the_value() {
-    let made_by = |call| {
-        finding(
-            Rule::OverwrittenByCall,
-            call + 1,
-            &[(Called, call), (Made, 5)],
-        )
-    };
+    let made_by = |call| finding(Rule::OverwrittenByCall, call + 1, &[(Called, call), (Made, 5)]);
     let findings = [made_by(20), made_by(30)];
-    assert_eq!(
-        check(&findings, &leak(&[5, 30, 90]), &[]),
-        (vec![false, true], 0)
-    );
-    assert_eq!(
-        check(&findings, &leak(&[5, 40, 90]), &[]),
-        (vec![false, false], 1)
-    );
+    assert_eq!(check(&findings, &leak(&[5, 30, 90]), &[]), (vec![false, true], 0));
+    assert_eq!(check(&findings, &leak(&[5, 40, 90]), &[]), (vec![false, false], 1));
 }
 
 #[test]
 fn of_two_overwrites_of_one_value_only_one_known_to_have_run_is_observed() {
     let findings = [10, 12].map(|at| finding(Rule::OverwrittenByCall, at, &[(Made, 5)]));
-    assert_eq!(
-        check(&findings, &leak(&[5]), &[5, 12]),
-        (vec![false, true], 0)
-    );
+    assert_eq!(check(&findings, &leak(&[5]), &[5, 12]), (vec![false, true], 0));
     assert_eq!(check(&findings, &leak(&[5]), &[5]), (vec![false, false], 1));
 }
 
 #[test]
 fn a_double_free_belongs_to_the_finding_that_freed_first() {
-    let stale = |at| {
-        finding(
-            Rule::StaleAfterCall,
-            at,
-            &[(Made, 5), (Freed, at), (FinaliserRuns, 50)],
-        )
-    };
+    let stale = |at| finding(Rule::StaleAfterCall, at, &[(Made, 5), (Freed, at), (FinaliserRuns, 50)]);
     let log = double_free(&[50], &[12], &[5]);
-    assert_eq!(
-        check(&[stale(10), stale(12)], &log, &[10]),
-        (vec![false, true], 0)
-    );
+    assert_eq!(check(&[stale(10), stale(12)], &log, &[10]), (vec![false, true], 0));
     assert_eq!(check(&[stale(10)], &log, &[10]), (vec![false], 1));
 }
 
 #[test]
 fn a_fault_of_another_kind_proves_nothing() {
-    let findings =
-        [Rule::DoubleFinalise, Rule::RepeatedFinaliser].map(|rule| finding(rule, 10, &[(Made, 5)]));
-    assert_eq!(
-        check(&findings, &leak(&[5]), &[10]),
-        (vec![false, false], 1)
-    );
+    let findings = [Rule::DoubleFinalise, Rule::RepeatedFinaliser].map(|rule| finding(rule, 10, &[(Made, 5)]));
+    assert_eq!(check(&findings, &leak(&[5]), &[10]), (vec![false, false], 1));
 }
 
 #[test]
@@ -149,10 +103,7 @@ fn a_repeated_fault_may_hide_that_of_another_finding() {
     for (count, hides) in [(1, false), (2, true)] {
         let counts = format!("<pair><count>{count}</count><unique>0x1</unique></pair>");
         let processes = [process(&(double_free(&[50], &[12], &[5]) + &counts), &[])];
-        assert_eq!(
-            Comparison::of(&findings, &processes).may_hide_faults(&findings),
-            hides
-        );
+        assert_eq!(Comparison::of(&findings, &processes).may_hide_faults(&findings), hides);
     }
 }
 

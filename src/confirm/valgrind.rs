@@ -49,25 +49,15 @@ pub(crate) fn require() -> anyhow::Result<()> {
 
 /// Runs `command`, with all its output on standard error, and reads what valgrind saw.
 pub(crate) fn run(command: &[OsString]) -> anyhow::Result<(ExitStatus, Vec<Process>)> {
-    let folder = tempfile::tempdir().map_err(|error| {
-        anyhow!(
-            "cannot make a folder for valgrind's logs: {}",
-            paths::cause(&error)
-        )
-    })?;
+    let folder = tempfile::tempdir()
+        .map_err(|error| anyhow!("cannot make a folder for valgrind's logs: {}", paths::cause(&error)))?;
     let logs = paths::resolve(folder.path());
-    let logs = logs
-        .to_str()
-        .context("the temporary folder's name is not UTF-8")?;
+    let logs = logs.to_str().context("the temporary folder's name is not UTF-8")?;
     let line = command_line(command, logs);
-    let status = Command::new(&line[0])
-        .args(&line[1..])
-        .stdout(io::stderr())
-        .status();
-    let status = status
-        .map_err(|error| anyhow!("cannot run {}: {}", line[0].display(), paths::cause(&error)))?;
-    let processes = read_logs(folder.path())
-        .map_err(|error| anyhow!("cannot read valgrind's logs in {logs}: {error:#}"))?;
+    let status = Command::new(&line[0]).args(&line[1..]).stdout(io::stderr()).status();
+    let status = status.map_err(|error| anyhow!("cannot run {}: {}", line[0].display(), paths::cause(&error)))?;
+    let processes =
+        read_logs(folder.path()).map_err(|error| anyhow!("cannot read valgrind's logs in {logs}: {error:#}"))?;
     Ok((status, processes))
 }
 
@@ -82,37 +72,21 @@ pub(super) fn command_line(command: &[OsString], logs: &str) -> Vec<OsString> {
     valgrind.push("--".to_owned());
 
     let is_toolchain = |word: &&OsString| word.as_encoded_bytes().starts_with(b"+");
-    let start = 1 + command
-        .get(1)
-        .iter()
-        .take_while(|word| is_toolchain(word))
-        .count();
+    let start = 1 + command.get(1).iter().take_while(|word| is_toolchain(word)).count();
     let mut words = command[start..].iter();
     let subcommand = words.find(|word| !word.as_encoded_bytes().starts_with(b"-"));
-    if Path::new(&command[0])
-        .file_name()
-        .is_some_and(|name| name == "cargo")
+    if Path::new(&command[0]).file_name().is_some_and(|name| name == "cargo")
         && subcommand.is_some_and(|word| RUNNING_SUBCOMMANDS.iter().any(|known| word == known))
     {
         let runner = format!("target.'cfg(all())'.runner={}", toml::Value::from(valgrind));
-        [
-            &command[..start],
-            &["--config".into(), runner.into()],
-            &command[start..],
-        ]
-        .concat()
+        [&command[..start], &["--config".into(), runner.into()], &command[start..]].concat()
     } else {
-        valgrind
-            .into_iter()
-            .map(OsString::from)
-            .chain(command.iter().cloned())
-            .collect()
+        valgrind.into_iter().map(OsString::from).chain(command.iter().cloned()).collect()
     }
 }
 
 fn read_logs(folder: &Path) -> anyhow::Result<Vec<Process>> {
-    let read =
-        |path: &Path| fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let read = |path: &Path| fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     let (mut files, mut processes) = (Vec::new(), Vec::new());
     for entry in fs::read_dir(folder)? {
         files.push(entry?.path());

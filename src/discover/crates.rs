@@ -37,11 +37,7 @@ impl Discovery<'_> {
         let Some(manifest) = self.manifest(unit.home.folder()) else {
             return;
         };
-        let mut graph = Graph {
-            discovery: self,
-            unit,
-            pending: Vec::new(),
-        };
+        let mut graph = Graph { discovery: self, unit, pending: Vec::new() };
         graph.add_targets(&manifest);
         let mut seen = HashSet::from([manifest.folder.clone()]);
         while let Some(dependency) = graph.pending.pop() {
@@ -80,12 +76,7 @@ impl Graph<'_, '_> {
             }
             for target in targets {
                 let by_name = target.name.as_ref().and_then(|name| found.remove(name));
-                if let Some(root) = target
-                    .path
-                    .as_ref()
-                    .map(|path| manifest.path(path))
-                    .or(by_name)
-                {
+                if let Some(root) = target.path.as_ref().map(|path| manifest.path(path)).or(by_name) {
                     let edition = own_edition(Some(target)).unwrap_or(edition);
                     self.add(root, edition, &names, true);
                 }
@@ -139,9 +130,7 @@ impl Graph<'_, '_> {
     fn library(&self, manifest: &Manifest) -> Option<PathBuf> {
         let automatic = manifest.package.as_ref().and_then(|table| table.autolib);
         let root = match &manifest.lib {
-            Some(Target {
-                path: Some(path), ..
-            }) => manifest.path(path),
+            Some(Target { path: Some(path), .. }) => manifest.path(path),
             None if automatic == Some(false) => return None,
             _ => manifest.path("src/lib.rs"),
         };
@@ -159,12 +148,7 @@ impl Graph<'_, '_> {
             };
             Some((name.to_owned(), file.clone()))
         };
-        self.unit
-            .package
-            .rust_files
-            .iter()
-            .filter_map(root)
-            .collect()
+        self.unit.package.rust_files.iter().filter_map(root).collect()
     }
 
     fn edition(&mut self, manifest: &Manifest) -> Edition {
@@ -224,10 +208,7 @@ impl Graph<'_, '_> {
             return unread;
         };
         let Some(target) = self.discovery.manifest(&paths::resolve(&folder)) else {
-            let reason = format!(
-                "the path dependency `{key}` is not at {}",
-                paths::shown(&folder)
-            );
+            let reason = format!("the path dependency `{key}` is not at {}", paths::shown(&folder));
             let path = owner.path(manifest::FILE_NAME);
             self.unit.skipped.push(Skipped::file(&path, reason));
             return unread;

@@ -14,11 +14,7 @@ pub(super) struct Ignores(Vec<Rc<Gitignore>>);
 
 impl Ignores {
     pub(super) fn ignores(&self, path: &Path, is_folder: bool) -> bool {
-        let mut verdicts = self
-            .0
-            .iter()
-            .rev()
-            .map(|file| file.matched(path, is_folder));
+        let mut verdicts = self.0.iter().rev().map(|file| file.matched(path, is_folder));
         let verdict = verdicts.find(|verdict| !verdict.is_none());
         verdict.is_some_and(|verdict| verdict.is_ignore())
     }

@@ -104,8 +104,7 @@ impl<'a> Discovery<'a> {
     /// must be in it even if git ignores them.
     pub(crate) fn homes(&mut self, named: &[PathBuf]) -> BTreeMap<Home, Vec<PathBuf>> {
         let mut homes = BTreeMap::<Home, Vec<PathBuf>>::new();
-        let (mut folders, files): (Vec<_>, Vec<_>) =
-            named.iter().cloned().partition(|path| path.is_dir());
+        let (mut folders, files): (Vec<_>, Vec<_>) = named.iter().cloned().partition(|path| path.is_dir());
         for file in files {
             homes.entry(self.home_of(&file)).or_default().push(file);
         }
@@ -141,12 +140,8 @@ impl<'a> Discovery<'a> {
 
     /// The files of `home`, with `named` among them.
     pub(crate) fn unit(&mut self, home: Home, named: &[PathBuf]) -> Result<Unit, BadFile> {
-        let mut unit = Unit {
-            project: self.project(home.folder())?,
-            package: Package::default(),
-            skipped: Vec::new(),
-            home,
-        };
+        let mut unit =
+            Unit { project: self.project(home.folder())?, package: Package::default(), skipped: Vec::new(), home };
         let mut files = Vec::new();
         if let Home::Package(folder) | Home::Folder(folder) = &unit.home {
             let tree = self.tree(folder);
@@ -184,10 +179,7 @@ impl<'a> Discovery<'a> {
     /// What `named` selects, given what the walks so far have passed over.
     pub(crate) fn selection(&self, named: &[PathBuf]) -> Selection {
         let ignored = self.trees.values().flat_map(|tree| &tree.ignored);
-        Selection {
-            named: named.iter().cloned().collect(),
-            ignored: ignored.cloned().collect(),
-        }
+        Selection { named: named.iter().cloned().collect(), ignored: ignored.cloned().collect() }
     }
 
     /// The answers hold as long as each of these is current.

@@ -35,11 +35,7 @@ impl Project {
             return false;
         };
         path.strip_prefix(paths::folder_of(&file.path))
-            .is_ok_and(|path| {
-                excludes
-                    .matched_path_or_any_parents(path, is_folder)
-                    .is_ignore()
-            })
+            .is_ok_and(|path| excludes.matched_path_or_any_parents(path, is_folder).is_ignore())
     }
 }
 
@@ -52,17 +48,11 @@ pub(crate) struct BadFile {
 
 impl BadFile {
     pub(super) fn new(source: Arc<Source>, mistake: Mistake) -> BadFile {
-        BadFile {
-            span: Span::new(source, mistake.range),
-            message: mistake.message,
-        }
+        BadFile { span: Span::new(source, mistake.range), message: mistake.message }
     }
 
     fn whole(path: &Path, message: String) -> BadFile {
-        BadFile {
-            span: Span::new(Source::new(path, "".into()), 0..0),
-            message,
-        }
+        BadFile { span: Span::new(Source::new(path, "".into()), 0..0), message }
     }
 }
 
@@ -80,15 +70,10 @@ impl Discovery<'_> {
     pub(super) fn project(&mut self, folder: &Path) -> Result<Arc<Project>, BadFile> {
         let path = self.overrides.config.clone().or_else(|| {
             let mut candidates = folder.ancestors().map(|up| up.join(config::FILE_NAME));
-            candidates.find(|path| {
-                self.projects.contains_key(path) || self.read(path) != Err(Unreadable::Missing)
-            })
+            candidates.find(|path| self.projects.contains_key(path) || self.read(path) != Err(Unreadable::Missing))
         });
         let Some(path) = path else {
-            return Ok(Arc::new(Project {
-                baseline: self.overrides.baseline.clone(),
-                ..Project::default()
-            }));
+            return Ok(Arc::new(Project { baseline: self.overrides.baseline.clone(), ..Project::default() }));
         };
         if !self.projects.contains_key(&path) {
             let project = self.load_project(&path).map(Arc::new);
@@ -99,8 +84,7 @@ impl Discovery<'_> {
 
     fn load_project(&mut self, path: &Path) -> Result<Project, BadFile> {
         let file = Source::new(path, self.read_needed(path)?);
-        let config =
-            Config::parse(&file.text).map_err(|mistake| BadFile::new(file.clone(), mistake))?;
+        let config = Config::parse(&file.text).map_err(|mistake| BadFile::new(file.clone(), mistake))?;
         let baseline = match (&self.overrides.baseline, &config.baseline) {
             (None, Some(name)) => {
                 let path = paths::resolve(&paths::folder_of(path).join(name));
@@ -108,11 +92,7 @@ impl Discovery<'_> {
             }
             (baseline, _) => baseline.clone(),
         };
-        Ok(Project {
-            file: Some(file),
-            config,
-            baseline,
-        })
+        Ok(Project { file: Some(file), config, baseline })
     }
 
     fn load_baseline(&mut self, path: PathBuf) -> Result<Arc<Baseline>, BadFile> {
@@ -122,7 +102,6 @@ impl Discovery<'_> {
     }
 
     fn read_needed(&mut self, path: &Path) -> Result<Arc<str>, BadFile> {
-        self.read(path)
-            .map_err(|unreadable| BadFile::whole(path, disk::reason(&unreadable).to_owned()))
+        self.read(path).map_err(|unreadable| BadFile::whole(path, disk::reason(&unreadable).to_owned()))
     }
 }

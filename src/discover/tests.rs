@@ -17,10 +17,7 @@ fn check(files: &[&str], named: &[&str], expected: &str) {
         fs::create_dir_all(paths::folder_of(&root.join(name))).unwrap();
         fs::write(root.join(name), text).unwrap();
     }
-    let request = Request {
-        paths: named.iter().map(|name| root.join(name)).collect(),
-        ..Request::default()
-    };
+    let request = Request { paths: named.iter().map(|name| root.join(name)).collect(), ..Request::default() };
     let mut errors = BTreeSet::new();
     let (units, selection) = lint::find_units(&request, &mut errors);
     assert_eq!(errors, BTreeSet::new());
@@ -34,12 +31,7 @@ fn check(files: &[&str], named: &[&str], expected: &str) {
                 false => format!(" [{}]", name(file)),
             };
         }
-        line.extend(
-            unit.package
-                .c_files
-                .iter()
-                .map(|file| format!(" {}", name(file))),
-        );
+        line.extend(unit.package.c_files.iter().map(|file| format!(" {}", name(file))));
         lines.push(line);
         for it in &unit.package.crates {
             let kind = if it.checked { "crate" } else { "read" };
@@ -83,14 +75,7 @@ fn the_manifest_overrides_the_layout() {
         test = [{ name = 'all' }, { name = 'unpublished', path = 'gone.rs' }]
         build-dependencies.cc = '1'";
     check(
-        &[
-            manifest,
-            "b.rs",
-            "l.rs",
-            "tests/all.rs",
-            "tests/part.rs",
-            "examples/e.rs",
-        ],
+        &[manifest, "b.rs", "l.rs", "tests/all.rs", "tests/part.rs", "examples/e.rs"],
         &["."],
         ".: b.rs examples/e.rs l.rs tests/all.rs tests/part.rs
          crate l.rs E2018
@@ -168,16 +153,8 @@ fn a_walk_passes_over_build_output_and_what_git_ignores() {
         "target/t.rs",
     ];
     check(&files, &["."], ".: src/b.out.rs src/target/mod.rs");
-    check(
-        &files,
-        &["gen"],
-        ".: gen/g.rs gen/h.out.rs [src/b.out.rs] [src/target/mod.rs]",
-    );
-    check(
-        &files,
-        &["mine.rs"],
-        ".: mine.rs [src/b.out.rs] [src/target/mod.rs]",
-    );
+    check(&files, &["gen"], ".: gen/g.rs gen/h.out.rs [src/b.out.rs] [src/target/mod.rs]");
+    check(&files, &["mine.rs"], ".: mine.rs [src/b.out.rs] [src/target/mod.rs]");
     check(&[".gitignore=v/**", "v/w/a.rs"], &["v"], "v: v/w/a.rs");
 }
 
@@ -191,16 +168,8 @@ fn excludes_start_at_the_project_and_hold_for_named_files() {
         "target/old/p/Cargo.toml",
         "target/old/p/finalint.toml=broken",
     ];
-    check(
-        &files,
-        &["target"],
-        "target: target/a.rs target/new/old/c.rs [target/old/b.rs]",
-    );
-    check(
-        &files,
-        &["target/old/b.rs"],
-        "target/old: [target/old/b.rs]\ncrate target/old/b.rs E2024",
-    );
+    check(&files, &["target"], "target: target/a.rs target/new/old/c.rs [target/old/b.rs]");
+    check(&files, &["target/old/b.rs"], "target/old: [target/old/b.rs]\ncrate target/old/b.rs E2024");
 }
 
 #[test]
@@ -216,10 +185,6 @@ fn nested_packages_and_loose_files_are_kept_apart() {
         "p/q/Cargo.toml=package.name = 'q'",
         "p/q/y.rs",
     ];
-    check(
-        &files,
-        &["."],
-        "p: p/x.rs\np/q: p/q/y.rs\n.: a.rs b.rs a.c deep/d.c",
-    );
+    check(&files, &["."], "p: p/x.rs\np/q: p/q/y.rs\n.: a.rs b.rs a.c deep/d.c");
     check(&files, &["a.rs"], ".: a.rs a.c\ncrate a.rs E2024");
 }

@@ -112,10 +112,7 @@ impl Walk<'_> {
             None => self.add_loop(path),
             // A dangling link, such as an editor's lock file, hides nothing.
             Some(cause) if cause.kind() == std::io::ErrorKind::NotFound => {}
-            Some(cause) => self
-                .tree
-                .skipped
-                .push(Skipped::file(path, paths::cause(cause))),
+            Some(cause) => self.tree.skipped.push(Skipped::file(path, paths::cause(cause))),
         }
     }
 
@@ -155,8 +152,6 @@ impl Walk<'_> {
                 || folder.with_file_name(manifest::FILE_NAME).exists()
                 || folder.join("CACHEDIR.TAG").exists();
         }
-        [".git", ".hg", ".jj"]
-            .iter()
-            .any(|name| folder.ends_with(name))
+        [".git", ".hg", ".jj"].iter().any(|name| folder.ends_with(name))
     }
 }

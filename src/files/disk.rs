@@ -30,11 +30,7 @@ pub(crate) fn read(path: &Path) -> Result<Arc<str>, Unreadable> {
 }
 
 /// Reads about `expected` bytes as the text of the file at `path`.
-pub(crate) fn read_stream(
-    stream: impl Read,
-    expected: usize,
-    path: &Path,
-) -> Result<Arc<str>, Unreadable> {
+pub(crate) fn read_stream(stream: impl Read, expected: usize, path: &Path) -> Result<Arc<str>, Unreadable> {
     let mut bytes = Vec::with_capacity(expected + 1);
     let mut stream = stream.take(MAX_BYTES + 1);
     stream.read_to_end(&mut bytes).map_err(unreadable)?;
@@ -60,9 +56,7 @@ fn decode(bytes: &[u8], path: &Path) -> Result<Arc<str>, String> {
     match str::from_utf8(bytes) {
         Ok(text) => Ok(text.into()),
         // C has no fixed encoding, and what is not ASCII stands in comments and strings.
-        Err(_) if Language::of(path) == Some(Language::C) => {
-            Ok(String::from_utf8_lossy(bytes).into())
-        }
+        Err(_) if Language::of(path) == Some(Language::C) => Ok(String::from_utf8_lossy(bytes).into()),
         Err(error) => {
             let line = bytes[..error.valid_up_to()].split(|&b| b == b'\n').count();
             Err(format!("line {line} is not valid UTF-8"))

@@ -64,10 +64,7 @@ pub(crate) struct Files {
 
 impl Files {
     pub(crate) fn new(overlay: &Overlay) -> Files {
-        Files {
-            overlay: overlay.clone(),
-            entries: RefCell::default(),
-        }
+        Files { overlay: overlay.clone(), entries: RefCell::default() }
     }
 
     /// Forgets the files that have changed, and says whether there were any.
@@ -90,9 +87,7 @@ impl Files {
     pub(crate) fn asked(&self) -> Vec<(PathBuf, Outcome)> {
         let entries = self.entries.borrow();
         let asked = entries.iter().filter(|(_, entry)| entry.asked);
-        asked
-            .map(|(path, entry)| (path.clone(), entry.outcome.clone()))
-            .collect()
+        asked.map(|(path, entry)| (path.clone(), entry.outcome.clone())).collect()
     }
 
     /// The place that `location` names. A file that has no text counts as empty.
@@ -110,11 +105,7 @@ impl Files {
         }
         let version = Version::of(path, &self.overlay);
         let outcome = version.read(path).map(|text| Source::new(path, text));
-        let entry = Entry {
-            version,
-            outcome: outcome.clone(),
-            asked: true,
-        };
+        let entry = Entry { version, outcome: outcome.clone(), asked: true };
         entries.insert(path.to_owned(), entry);
         outcome
     }

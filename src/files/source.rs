@@ -25,12 +25,7 @@ pub(crate) struct Position {
 
 impl Source {
     pub(crate) fn new(path: &Path, text: Arc<str>) -> Arc<Source> {
-        Arc::new(Source {
-            path: path.to_owned(),
-            text,
-            line_starts: OnceLock::new(),
-            suppressions: OnceLock::new(),
-        })
+        Arc::new(Source { path: path.to_owned(), text, line_starts: OnceLock::new(), suppressions: OnceLock::new() })
     }
 
     /// Where the first line starts: after the byte-order mark, which no editor shows.
@@ -61,18 +56,14 @@ impl Source {
     pub(crate) fn position(&self, offset: usize) -> Position {
         let row = self.row(offset);
         let before = self.text.get(self.row_range(row).start..offset);
-        Position {
-            line: row + 1,
-            column: before.unwrap_or_default().chars().count() + 1,
-        }
+        Position { line: row + 1, column: before.unwrap_or_default().chars().count() + 1 }
     }
 
     pub(crate) fn suppressions(&self) -> &[Suppression] {
-        self.suppressions
-            .get_or_init(|| match Language::of(&self.path) {
-                Some(Language::C) => Vec::new(),
-                _ => finalint_analyzer::suppressions(&self.text),
-            })
+        self.suppressions.get_or_init(|| match Language::of(&self.path) {
+            Some(Language::C) => Vec::new(),
+            _ => finalint_analyzer::suppressions(&self.text),
+        })
     }
 }
 

@@ -46,10 +46,7 @@ struct Header {
 impl Baseline {
     /// An empty baseline that will be stored at `path`.
     pub(crate) fn new(path: &Path) -> Baseline {
-        Baseline {
-            folder: paths::folder_of(path).to_owned(),
-            counts: BTreeMap::new(),
-        }
+        Baseline { folder: paths::folder_of(path).to_owned(), counts: BTreeMap::new() }
     }
 
     pub(crate) fn parse(path: &Path, text: &str) -> Result<Baseline, String> {
@@ -57,9 +54,7 @@ impl Baseline {
         let malformed = |error| format!("not a baseline: {error}");
         let Header { version } = serde_json::from_str(text).map_err(malformed)?;
         if version != VERSION {
-            return Err(format!(
-                "the baseline has version {version}, and this finalint reads version {VERSION}"
-            ));
+            return Err(format!("the baseline has version {version}, and this finalint reads version {VERSION}"));
         }
         let document: Document = serde_json::from_str(text).map_err(malformed)?;
         let mut baseline = Baseline::new(path);
@@ -70,18 +65,15 @@ impl Baseline {
 
     pub(crate) fn to_json(&self) -> serde_json::Result<String> {
         let counts = self.counts.clone().into_iter();
-        let document = Document {
-            version: VERSION,
-            findings: counts.map(|(key, count)| Entry { key, count }).collect(),
-        };
+        let document =
+            Document { version: VERSION, findings: counts.map(|(key, count)| Entry { key, count }).collect() };
         Ok(serde_json::to_string_pretty(&document)? + "\n")
     }
 
     /// Replaces the entries of the files that were `checked`, and keeps the others.
     pub(crate) fn update(&mut self, findings: &[Finding], checked: impl Fn(&Path) -> bool) {
         let folder = &self.folder;
-        self.counts
-            .retain(|key, _| !checked(&paths::normalise(&folder.join(&key.path))));
+        self.counts.retain(|key, _| !checked(&paths::normalise(&folder.join(&key.path))));
         for finding in findings.iter().filter(|found| checked(found.span.path())) {
             *self.counts.entry(self.key(finding)).or_default() += 1;
         }
@@ -107,10 +99,7 @@ impl Baseline {
             path: paths::relative(&self.folder, finding.span.path()),
             item: finding.item.clone(),
             rule: finding.code.name().to_owned(),
-            code: code
-                .replace(",)", ")")
-                .replace(",}", "}")
-                .replace(",]", "]"),
+            code: code.replace(",)", ")").replace(",}", "}").replace(",]", "]"),
         }
     }
 }

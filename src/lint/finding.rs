@@ -48,11 +48,8 @@ impl Finding {
     }
 
     pub(super) fn resolve(finding: analyzer::Finding, files: &Files) -> Finding {
-        let step = |step: analyzer::Step| Step {
-            kind: step.kind,
-            span: files.span(&step.location),
-            message: step.message,
-        };
+        let step =
+            |step: analyzer::Step| Step { kind: step.kind, span: files.span(&step.location), message: step.message };
         Finding {
             code: Code::Fault(finding.rule),
             level: Level::Deny,
@@ -76,12 +73,7 @@ impl Finding {
     /// What the fix replaces, and with what.
     pub(crate) fn edits(&self) -> impl Iterator<Item = (Span, &str)> {
         let edits = self.fix.iter().flat_map(|fix| &fix.edits);
-        edits.map(|edit| {
-            (
-                Span::new(self.span.source.clone(), edit.range.clone()),
-                &*edit.text,
-            )
-        })
+        edits.map(|edit| (Span::new(self.span.source.clone(), edit.range.clone()), &*edit.text))
     }
 
     /// The help, and for a `possible` finding the contracts that would settle it.
@@ -97,9 +89,7 @@ impl Finding {
                 assumption.confirming.trim_end()
             ));
             let clearing = assumption.clearing.trim_end();
-            advice.push(format!(
-                "note: if it is wrong, this clears the finding:\n{clearing}"
-            ));
+            advice.push(format!("note: if it is wrong, this clears the finding:\n{clearing}"));
         }
         advice
     }
@@ -129,13 +119,7 @@ impl Finding {
 
     fn identity(&self) -> (&Path, usize, usize, Code, &str) {
         let range = &self.span.range;
-        (
-            self.span.path(),
-            range.start,
-            range.end,
-            self.code,
-            &self.message,
-        )
+        (self.span.path(), range.start, range.end, self.code, &self.message)
     }
 
     /// Sorts by place, and keeps one of a finding that several packages led to.
@@ -156,11 +140,7 @@ pub(crate) struct Skipped {
 
 impl Skipped {
     pub(crate) fn file(path: &Path, reason: String) -> Skipped {
-        Skipped {
-            path: path.to_owned(),
-            line: None,
-            reason,
-        }
+        Skipped { path: path.to_owned(), line: None, reason }
     }
 
     pub(super) fn resolve(skip: analyzer::Skip, files: &Files) -> Skipped {

@@ -24,10 +24,7 @@ pub(crate) struct Change {
 
 /// Fixes the selected files in the request's overlay, starting from its `outcome`. Returns what is
 /// found in the end, and the changes.
-pub(crate) fn settle(
-    request: &mut Request,
-    mut outcome: Outcome,
-) -> (Outcome, BTreeMap<PathBuf, Change>) {
+pub(crate) fn settle(request: &mut Request, mut outcome: Outcome) -> (Outcome, BTreeMap<PathBuf, Change>) {
     let mut changes = BTreeMap::<PathBuf, Change>::new();
     for _ in 0..MAX_ROUNDS {
         let mut changed = false;
@@ -46,9 +43,7 @@ pub(crate) fn settle(
             });
             change.after = text.into();
             change.fixes += count;
-            request
-                .overlay
-                .insert(source.path.clone(), change.after.clone());
+            request.overlay.insert(source.path.clone(), change.after.clone());
             changed = true;
         }
         if !changed {
@@ -64,9 +59,7 @@ type Edits = Vec<(Range<usize>, String)>;
 
 fn edits(fix: &Fix) -> Edits {
     let edits = fix.edits.iter();
-    edits
-        .map(|edit| (edit.range.clone(), edit.text.clone()))
-        .collect()
+    edits.map(|edit| (edit.range.clone(), edit.text.clone())).collect()
 }
 
 /// Applies each fix that keeps clear of those before it, and counts them. Two fixes must not even
@@ -91,9 +84,7 @@ fn apply(text: &str, mut fixes: Vec<Edits>) -> (String, usize) {
 
 fn fits(text: &str, edits: &Edits) -> bool {
     !edits.is_empty()
-        && edits
-            .iter()
-            .all(|(range, _)| text.get(range.clone()).is_some())
+        && edits.iter().all(|(range, _)| text.get(range.clone()).is_some())
         && edits.is_sorted_by(|(a, _), (b, _)| a.end <= b.start)
 }
 
@@ -103,10 +94,7 @@ impl Change {
             Ok(now) if now == self.before => disk::write(path, &self.after),
             // The file has two names, and was fixed under the other.
             Ok(now) if now == self.after => Ok(()),
-            _ => bail!(
-                "{} changed during the check, and was not fixed",
-                paths::shown(path)
-            ),
+            _ => bail!("{} changed during the check, and was not fixed", paths::shown(path)),
         }
     }
 }
@@ -123,18 +111,9 @@ mod tests {
             apply("abcdé", fixes.collect())
         };
         let once = |text: &str| (text.to_owned(), 1);
-        assert_eq!(
-            check(&[&[(2, 3, "C")], &[(0, 1, "A")]]),
-            ("AbCdé".to_owned(), 2)
-        );
-        assert_eq!(
-            check(&[&[(0, 0, "<"), (4, 4, ">")], &[(1, 2, "B")]]),
-            once("<abcd>é")
-        );
+        assert_eq!(check(&[&[(2, 3, "C")], &[(0, 1, "A")]]), ("AbCdé".to_owned(), 2));
+        assert_eq!(check(&[&[(0, 0, "<"), (4, 4, ">")], &[(1, 2, "B")]]), once("<abcd>é"));
         assert_eq!(check(&[&[(1, 1, "x")], &[(1, 1, "y")]]), once("axbcdé"));
-        assert_eq!(
-            check(&[&[(4, 5, "")], &[(2, 3, ""), (0, 1, "")], &[]]),
-            ("abcdé".to_owned(), 0)
-        );
+        assert_eq!(check(&[&[(4, 5, "")], &[(2, 3, ""), (0, 1, "")], &[]]), ("abcdé".to_owned(), 0));
     }
 }

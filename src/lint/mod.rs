@@ -50,9 +50,8 @@ pub(crate) struct Outcome {
 pub(crate) fn lint(request: &Request) -> Outcome {
     let mut errors = BTreeSet::new();
     let (units, selection) = find_units(request, &mut errors);
-    let (units, idle): (Vec<_>, Vec<_>) = units
-        .iter()
-        .partition(|unit| unit.selected_files(&selection).next().is_some());
+    let (units, idle): (Vec<_>, Vec<_>) =
+        units.iter().partition(|unit| unit.selected_files(&selection).next().is_some());
     let mut reports = Vec::new();
     for result in check_all(&units, &selection, request) {
         match result {
@@ -64,9 +63,7 @@ pub(crate) fn lint(request: &Request) -> Outcome {
     for unit in idle {
         let mut report = Report::default();
         report.skipped.clone_from(&unit.skipped);
-        report.skipped.retain(|Skipped { path, .. }| {
-            selection.contains(path) && !unit.project.excludes(path)
-        });
+        report.skipped.retain(|Skipped { path, .. }| selection.contains(path) && !unit.project.excludes(path));
         reports.push(report);
     }
     let report = Report::merge(reports);
@@ -76,18 +73,11 @@ pub(crate) fn lint(request: &Request) -> Outcome {
             request.shown_paths()
         ));
     }
-    Outcome {
-        report,
-        selection,
-        errors,
-    }
+    Outcome { report, selection, errors }
 }
 
 /// The units under the request's paths, in a fixed order.
-pub(crate) fn find_units(
-    request: &Request,
-    errors: &mut BTreeSet<String>,
-) -> (Vec<Unit>, Selection) {
+pub(crate) fn find_units(request: &Request, errors: &mut BTreeSet<String>) -> (Vec<Unit>, Selection) {
     let named = request.named(errors);
     let mut discovery = Discovery::new(&request.overlay, &request.overrides);
     let mut units = Vec::new();
@@ -139,11 +129,7 @@ impl Request {
     }
 }
 
-fn check_all(
-    units: &[&Unit],
-    selection: &Selection,
-    request: &Request,
-) -> Vec<anyhow::Result<Report>> {
+fn check_all(units: &[&Unit], selection: &Selection, request: &Request) -> Vec<anyhow::Result<Report>> {
     let progress = progress::Progress::start(units.len());
     let check = |(index, unit): (usize, &&Unit)| {
         let mut session = unit.session(request.exhaustive);
@@ -152,12 +138,7 @@ fn check_all(
         (index, result)
     };
     let mut queue: Vec<_> = units.iter().enumerate().collect();
-    let pool = || {
-        ThreadPoolBuilder::new()
-            .stack_size(STACK_BYTES)
-            .build()
-            .ok()
-    };
+    let pool = || ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok();
     let mut results: Vec<_> = match (queue.len() > 1).then(pool).flatten() {
         None => queue.into_iter().map(check).collect(),
         Some(pool) => {
@@ -173,9 +154,7 @@ fn check_all(
 
 fn size(unit: &Unit) -> u64 {
     let files = unit.package.rust_files.iter();
-    files
-        .filter_map(|file| Some(fs::metadata(file).ok()?.len()))
-        .sum()
+    files.filter_map(|file| Some(fs::metadata(file).ok()?.len())).sum()
 }
 
 /// Turns a panic into an error. What `work` was changing must not be used afterwards.

@@ -19,8 +19,7 @@ pub(super) struct Progress {
 
 impl Progress {
     pub(super) fn start(packages: usize) -> Progress {
-        let bar =
-            ProgressBar::with_draw_target(Some(packages as u64), ProgressDrawTarget::hidden());
+        let bar = ProgressBar::with_draw_target(Some(packages as u64), ProgressDrawTarget::hidden());
         let painter = io::stderr().is_terminal().then(|| {
             let (stop, stopped) = mpsc::channel();
             let bar = bar.clone();

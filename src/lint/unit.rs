@@ -55,16 +55,9 @@ impl Unit {
     }
 
     /// The files that make this unit worth analysing.
-    pub(super) fn selected_files<'a>(
-        &'a self,
-        selection: &'a Selection,
-    ) -> impl Iterator<Item = &'a PathBuf> {
+    pub(super) fn selected_files<'a>(&'a self, selection: &'a Selection) -> impl Iterator<Item = &'a PathBuf> {
         let package = &self.package;
-        let roots = package
-            .crates
-            .iter()
-            .filter(|it| it.checked)
-            .map(|it| &it.root);
+        let roots = package.crates.iter().filter(|it| it.checked).map(|it| &it.root);
         // A C file counts only when it is named by itself.
         let has_rust = !package.rust_files.is_empty();
         let c_files = package.c_files.iter();
@@ -81,12 +74,9 @@ impl Unit {
         selection: &Selection,
     ) -> anyhow::Result<Report> {
         files.begin_analysis();
-        let analysed = catch_panic(|| session.check(files))
-            .map_err(|error| error.context(paths::shown(self.home.folder())))?;
-        let mut report = Report {
-            checked: self.selected_files(selection).cloned().collect(),
-            ..Report::default()
-        };
+        let analysed =
+            catch_panic(|| session.check(files)).map_err(|error| error.context(paths::shown(self.home.folder())))?;
+        let mut report = Report { checked: self.selected_files(selection).cloned().collect(), ..Report::default() };
         let skipped = analysed.skipped.into_iter();
         report.skipped = skipped.map(|skip| Skipped::resolve(skip, files)).collect();
         let findings = analysed.findings.into_iter();
@@ -133,12 +123,11 @@ impl Unit {
         report.findings.retain(selected);
         report.known.retain(selected);
         // A manifest or a C file serves every Rust file of the package.
-        let serves_all = |path: &Path| {
-            Language::of(path) == Some(Language::C) || crate::discover::is_settings_file(path)
-        };
+        let serves_all =
+            |path: &Path| Language::of(path) == Some(Language::C) || crate::discover::is_settings_file(path);
         report.skipped.extend(self.skipped.iter().cloned());
-        report.skipped.retain(|Skipped { path, .. }| {
-            (selection.contains(path) || serves_all(path)) && !project.excludes(path)
-        });
+        report
+            .skipped
+            .retain(|Skipped { path, .. }| (selection.contains(path) || serves_all(path)) && !project.excludes(path));
     }
 }

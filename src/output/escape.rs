@@ -9,9 +9,9 @@ fn is_active(character: char) -> bool {
 const OPENINGS: [&str; 2] = ["##[", "##vso["];
 
 fn replace_openings(text: &str, second_hash: &str) -> String {
-    OPENINGS.iter().fold(text.to_owned(), |text, opening| {
-        text.replace(opening, &format!("#{second_hash}{}", &opening[2..]))
-    })
+    OPENINGS
+        .iter()
+        .fold(text.to_owned(), |text, opening| text.replace(opening, &format!("#{second_hash}{}", &opening[2..])))
 }
 
 /// `text` on one line, with active characters spelt out.
@@ -60,9 +60,7 @@ pub(crate) fn commands(text: &str) -> String {
 /// The message of a workflow command.
 pub(super) fn workflow_data(text: &str) -> String {
     let lines: Vec<_> = text.split('\n').map(line).collect();
-    replace_openings(&lines.join("\n"), "\\#")
-        .replace('%', "%25")
-        .replace('\n', "%0A")
+    replace_openings(&lines.join("\n"), "\\#").replace('%', "%25").replace('\n', "%0A")
 }
 
 /// A property of a workflow command.

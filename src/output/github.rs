@@ -23,12 +23,7 @@ fn finding(finding: &Finding, root: &Path) -> String {
     // The log shows the message without the properties, so the message repeats the place.
     let mut lines = vec![format!("{}: {}", finding.span.shown(), finding.headline())];
     for (index, step) in finding.trace.iter().enumerate() {
-        lines.push(format!(
-            "{}. {}: {}",
-            index + 1,
-            step.span.shown(),
-            step.message
-        ));
+        lines.push(format!("{}. {}: {}", index + 1, step.span.shown(), step.message));
     }
     lines.extend(finding.advice());
     let (severity, code) = (finding.severity(), finding.code);
@@ -38,9 +33,6 @@ fn finding(finding: &Finding, root: &Path) -> String {
 
 fn skipped(skipped: &Skipped, root: &Path) -> String {
     let file = workflow_property(&paths::shown_from(root, &skipped.path));
-    let (line, message) = (
-        skipped.line.unwrap_or(1),
-        workflow_data(&skipped.to_string()),
-    );
+    let (line, message) = (skipped.line.unwrap_or(1), workflow_data(&skipped.to_string()));
     format!("::notice file={file},line={line},title=finalint (skipped)::{message}\n")
 }

@@ -92,14 +92,8 @@ impl Document<'_> {
 
 impl Finding<'_> {
     fn of(finding: &lint::Finding) -> Finding<'_> {
-        let trace = finding.trace.iter().map(|step| Step {
-            place: Place::of(&step.span),
-            message: &step.message,
-        });
-        let edits = finding.edits().map(|(span, text)| Edit {
-            place: Place::of(&span),
-            text,
-        });
+        let trace = finding.trace.iter().map(|step| Step { place: Place::of(&step.span), message: &step.message });
+        let edits = finding.edits().map(|(span, text)| Edit { place: Place::of(&span), text });
         Finding {
             rule: finding.code.name(),
             severity: finding.severity(),
@@ -114,10 +108,7 @@ impl Finding<'_> {
                 confirming: &assumption.confirming,
                 clearing: &assumption.clearing,
             }),
-            fix: finding.fix.as_ref().map(|fix| Fix {
-                title: &fix.title,
-                edits: edits.collect(),
-            }),
+            fix: finding.fix.as_ref().map(|fix| Fix { title: &fix.title, edits: edits.collect() }),
         }
     }
 }

@@ -45,20 +45,14 @@ impl Format {
 
 fn concise(finding: &Finding) -> String {
     let (place, severity) = (finding.span.shown(), finding.severity());
-    let line = format!(
-        "{place}: {severity}[{}]: {}",
-        finding.code,
-        finding.headline()
-    );
+    let line = format!("{place}: {severity}[{}]: {}", finding.code, finding.headline());
     escape::commands(&escape::line(&line)) + "\n"
 }
 
 /// The folder that a code host counts paths from.
 fn repository() -> &'static Path {
     let mut folders = paths::CURRENT.ancestors();
-    folders
-        .find(|folder| paths::is_repository(folder))
-        .unwrap_or(&paths::CURRENT)
+    folders.find(|folder| paths::is_repository(folder)).unwrap_or(&paths::CURRENT)
 }
 
 /// A unified diff. It is exact, so that it can be applied, unless a terminal is to show it.
@@ -70,11 +64,7 @@ pub(crate) fn diff(path: &Path, change: &Change) -> String {
         .unified_diff()
         .header(&format!("a/{name}{end}"), &format!("b/{name}{end}"))
         .to_string();
-    if io::stdout().is_terminal() {
-        escape::in_place(&diff)
-    } else {
-        diff
-    }
+    if io::stdout().is_terminal() { escape::in_place(&diff) } else { diff }
 }
 
 fn wants_colour() -> bool {
@@ -86,10 +76,7 @@ fn wants_colour() -> bool {
 /// Writes to standard output. A reader that has left, as `head` does, is no error.
 pub(crate) fn print(text: &str) -> anyhow::Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout
-        .write_all(text.as_bytes())
-        .and_then(|()| stdout.flush())
-    {
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             bail!("cannot write to standard output: {}", paths::cause(&error))
         }

@@ -9,8 +9,7 @@ use crate::files::Span;
 use crate::lint::{Finding, Outcome};
 use crate::paths;
 
-const SCHEMA: &str =
-    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
 pub(super) fn log(outcome: &Outcome, root: &Path) -> Value {
     let report = &outcome.report;
@@ -57,9 +56,7 @@ fn rule(code: Code) -> Value {
 }
 
 fn result(finding: &Finding, root: &Path) -> Value {
-    let text = [vec![finding.headline()], finding.advice()]
-        .concat()
-        .join("\n");
+    let text = [vec![finding.headline()], finding.advice()].concat().join("\n");
     let mut result = json!({
         "ruleId": finding.code.name(),
         "ruleIndex": Code::all().position(|code| code == finding.code),
@@ -79,9 +76,9 @@ fn result(finding: &Finding, root: &Path) -> Value {
         result["codeFlows"] = json!([{"threadFlows": [{"locations": steps.collect::<Vec<_>>()}]}]);
     }
     if let Some(fix) = &finding.fix {
-        let replacements = finding.edits().map(|(span, text)| {
-            json!({"deletedRegion": region(&span), "insertedContent": {"text": text}})
-        });
+        let replacements = finding
+            .edits()
+            .map(|(span, text)| json!({"deletedRegion": region(&span), "insertedContent": {"text": text}}));
         result["fixes"] = json!([{
             "description": message(&fix.title),
             "artifactChanges": [{

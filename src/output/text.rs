@@ -16,11 +16,7 @@ use crate::lint::Finding;
 use crate::paths;
 
 pub(crate) fn render(findings: &[Finding]) -> anyhow::Result<String> {
-    let mut buffer = if super::wants_colour() {
-        Buffer::ansi()
-    } else {
-        Buffer::no_color()
-    };
+    let mut buffer = if super::wants_colour() { Buffer::ansi() } else { Buffer::no_color() };
     let (config, styles) = (Config::default(), Styles::default());
     let mut listings = Listings::default();
     for finding in findings {
@@ -28,9 +24,7 @@ pub(crate) fn render(findings: &[Finding]) -> anyhow::Result<String> {
         let mut writer = StylesWriter::new(&mut buffer, &styles);
         term::emit_to_write_style(&mut writer, &config, &listings, &diagnostic)?;
     }
-    Ok(escape::commands(&String::from_utf8_lossy(
-        buffer.as_slice(),
-    )))
+    Ok(escape::commands(&String::from_utf8_lossy(buffer.as_slice())))
 }
 
 fn diagnostic<'a>(finding: &'a Finding, listings: &mut Listings<'a>) -> Diagnostic<usize> {
@@ -44,17 +38,14 @@ fn diagnostic<'a>(finding: &'a Finding, listings: &mut Listings<'a>) -> Diagnost
             None => places.push((&step.span, vec![text])),
         }
     }
-    let labels = places
-        .into_iter()
-        .enumerate()
-        .map(|(index, (span, texts))| {
-            let file = listings.add(&span.source);
-            let label = match index {
-                0 => Label::primary(file, span.range.clone()),
-                _ => Label::secondary(file, span.range.clone()),
-            };
-            label.with_message(texts.join("; "))
-        });
+    let labels = places.into_iter().enumerate().map(|(index, (span, texts))| {
+        let file = listings.add(&span.source);
+        let label = match index {
+            0 => Label::primary(file, span.range.clone()),
+            _ => Label::secondary(file, span.range.clone()),
+        };
+        label.with_message(texts.join("; "))
+    });
     let mut notes = finding.advice();
     if let Some(fix) = &finding.fix {
         notes.push(format!("fix: `--fix` will {}", lower_first(&fix.title)));

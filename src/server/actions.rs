@@ -20,9 +20,7 @@ impl View<'_> {
         let mut actions = Vec::new();
         for finding in self.findings_in(uri) {
             let range = self.client.encoding.range(&finding.span);
-            if range.end.line < request.range.start.line
-                || request.range.end.line < range.start.line
-            {
+            if range.end.line < request.range.start.line || request.range.end.line < range.start.line {
                 continue;
             }
             let action = |title: String, edit: Value, preferred: bool| {
@@ -39,24 +37,14 @@ impl View<'_> {
                 actions.push(action(capitalised(&fix.title), edit, true));
             }
             if let Some(assumption) = &finding.assumption {
-                for (outcome, contract) in [
-                    ("confirms", &assumption.confirming),
-                    ("clears", &assumption.clearing),
-                ] {
-                    let title = format!(
-                        "Add the contract for `{}` that {outcome} this finding",
-                        assumption.symbol
-                    );
+                for (outcome, contract) in [("confirms", &assumption.confirming), ("clears", &assumption.clearing)] {
+                    let title = format!("Add the contract for `{}` that {outcome} this finding", assumption.symbol);
                     let edit = self.add_contract(finding, contract);
                     actions.extend(edit.map(|edit| action(title, edit, false)));
                 }
             }
             if let Code::Fault(rule) = finding.code {
-                actions.push(action(
-                    format!("Allow {rule} here"),
-                    self.suppress(finding),
-                    false,
-                ));
+                actions.push(action(format!("Allow {rule} here"), self.suppress(finding), false));
             }
         }
         actions.into()
@@ -69,10 +57,7 @@ impl View<'_> {
         let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
         let (rule, end) = (finding.code, line_end(&source.text));
         let comment = format!("{indent}// finalint: allow({rule}) TODO: say why{end}");
-        self.edit(
-            source,
-            [(Span::new(source.clone(), row.start..row.start), &*comment)],
-        )
+        self.edit(source, [(Span::new(source.clone(), row.start..row.start), &*comment)])
     }
 
     /// Appends to the project's `finalint.toml`, or starts one. None if the result would not be valid.
@@ -87,9 +72,7 @@ impl View<'_> {
         };
         let table = format!("{gap}{}\n", contract.trim_end()).replace('\n', line_end(&file.text));
         // After a mistake, the file that was loaded is not the one that the editor would change.
-        if !self.workspace.bad_files.is_empty()
-            || Config::parse(&format!("{}{table}", file.text)).is_err()
-        {
+        if !self.workspace.bad_files.is_empty() || Config::parse(&format!("{}{table}", file.text)).is_err() {
             return None;
         }
         let end = Span::new(file.clone(), file.text.len()..file.text.len());
@@ -99,17 +82,13 @@ impl View<'_> {
             && let Some(Value::Array(changes)) = edit.get_mut("documentChanges")
         {
             let uri = self.documents.uri(&file.path);
-            changes.insert(
-                0,
-                json!({"kind": "create", "uri": uri, "options": {"ignoreIfExists": true}}),
-            );
+            changes.insert(0, json!({"kind": "create", "uri": uri, "options": {"ignoreIfExists": true}}));
         }
         Some(edit)
     }
 
     fn edit<'a>(&self, file: &Source, edits: impl IntoIterator<Item = (Span, &'a str)>) -> Value {
-        let edit =
-            |(span, text)| json!({"range": self.client.encoding.range(&span), "newText": text});
+        let edit = |(span, text)| json!({"range": self.client.encoding.range(&span), "newText": text});
         let edits: Vec<_> = edits.into_iter().map(edit).collect();
         let uri = self.documents.uri(&file.path);
         if self.client.versioned_edits {

@@ -28,23 +28,10 @@ impl Documents {
         };
         let (path, uri) = (paths::resolve(&spelt), uri.to_owned());
         self.overlay.insert(path.clone(), text.into());
-        self.open.insert(
-            path,
-            Document {
-                uri,
-                spelt,
-                version,
-            },
-        );
+        self.open.insert(path, Document { uri, spelt, version });
     }
 
-    pub(super) fn change(
-        &mut self,
-        uri: &str,
-        version: Option<i64>,
-        changes: Vec<Change>,
-        encoding: Encoding,
-    ) {
+    pub(super) fn change(&mut self, uri: &str, version: Option<i64>, changes: Vec<Change>, encoding: Encoding) {
         let Some((path, document)) = self.open.iter_mut().find(|(_, open)| open.uri == uri) else {
             return;
         };
@@ -85,8 +72,7 @@ impl Documents {
             return document.uri.clone();
         }
         let linked = self.open.iter().filter(|(real, open)| **real != open.spelt);
-        let mut pairs =
-            linked.flat_map(|(real, open)| real.ancestors().zip(open.spelt.ancestors()));
+        let mut pairs = linked.flat_map(|(real, open)| real.ancestors().zip(open.spelt.ancestors()));
         let spelt = pairs.find_map(|(real, spelt)| {
             let spelt = spelt.join(path.strip_prefix(real).ok()?);
             (paths::resolve(&spelt) == path).then_some(spelt)

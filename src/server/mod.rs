@@ -78,15 +78,11 @@ impl Server {
                         self.catch_up()?;
                         let id = json!(request.id);
                         let answer = catch_panic(|| self.answer(request));
-                        let internal = |error: anyhow::Error| {
-                            Err((ErrorCode::InternalError, error.to_string()))
-                        };
+                        let internal = |error: anyhow::Error| Err((ErrorCode::InternalError, error.to_string()));
                         transport::respond(id, answer.unwrap_or_else(internal))?;
                     }
                     Incoming::Message(Message::Response(_)) => {}
-                    Incoming::Malformed(id, code, cause) => {
-                        transport::respond(id, Err((code, cause)))?
-                    }
+                    Incoming::Malformed(id, code, cause) => transport::respond(id, Err((code, cause)))?,
                 }
             }
             self.catch_up()?;
@@ -101,10 +97,7 @@ impl Server {
                 self.phase = Phase::Serving(client);
                 Ok(capabilities(client))
             }
-            (Phase::Starting, _) => refuse(
-                ErrorCode::ServerNotInitialized,
-                "`initialize` must come first",
-            ),
+            (Phase::Starting, _) => refuse(ErrorCode::ServerNotInitialized, "`initialize` must come first"),
             (Phase::ShutDown, _) => refuse(ErrorCode::InvalidRequest, "the server has shut down"),
             (Phase::Serving(_), "initialize") => refuse(ErrorCode::InvalidRequest, "sent twice"),
             (Phase::Serving(_), "shutdown") => {
@@ -113,15 +106,11 @@ impl Server {
             }
             (Phase::Serving(client), "textDocument/hover") => {
                 let about: About<Hover> = parse(request.params)?;
-                Ok(self
-                    .view(client)
-                    .hover(&about.text_document.uri, about.rest.position))
+                Ok(self.view(client).hover(&about.text_document.uri, about.rest.position))
             }
             (Phase::Serving(client), "textDocument/codeAction") => {
                 let about: About<Actions> = parse(request.params)?;
-                Ok(self
-                    .view(client)
-                    .actions(&about.text_document.uri, &about.rest))
+                Ok(self.view(client).actions(&about.text_document.uri, &about.rest))
             }
             (Phase::Serving(_), _) => refuse(ErrorCode::MethodNotFound, "not supported"),
         }
@@ -134,31 +123,18 @@ impl Server {
         };
         let documents = &mut self.documents;
         let edited = match method.as_str() {
-            "textDocument/didOpen" => parse(params).map(
-                |About::<Value> {
-                     text_document: it, ..
-                 }| {
-                    documents.open(&it.uri, it.version, &it.text.unwrap_or_default());
-                    it.uri
-                },
-            ),
-            "textDocument/didChange" => parse(params).map(
-                |About::<Changes> {
-                     text_document: it,
-                     rest,
-                 }| {
-                    documents.change(&it.uri, it.version, rest.content_changes, client.encoding);
-                    it.uri
-                },
-            ),
-            "textDocument/didClose" => parse(params).map(
-                |About::<Value> {
-                     text_document: it, ..
-                 }| {
-                    documents.close(&it.uri);
-                    it.uri
-                },
-            ),
+            "textDocument/didOpen" => parse(params).map(|About::<Value> { text_document: it, .. }| {
+                documents.open(&it.uri, it.version, &it.text.unwrap_or_default());
+                it.uri
+            }),
+            "textDocument/didChange" => parse(params).map(|About::<Changes> { text_document: it, rest }| {
+                documents.change(&it.uri, it.version, rest.content_changes, client.encoding);
+                it.uri
+            }),
+            "textDocument/didClose" => parse(params).map(|About::<Value> { text_document: it, .. }| {
+                documents.close(&it.uri);
+                it.uri
+            }),
             _ => return Ok(()),
         };
         match edited {
@@ -169,11 +145,7 @@ impl Server {
     }
 
     fn view(&self, client: Client) -> View<'_> {
-        View {
-            client,
-            documents: &self.documents,
-            workspace: &self.workspace,
-        }
+        View { client, documents: &self.documents, workspace: &self.workspace }
     }
 
     fn catch_up(&mut self) -> anyhow::Result<()> {
@@ -200,8 +172,7 @@ impl Server {
         let now = self.view(client).diagnostics();
         let edited = mem::take(&mut self.edited);
         let others: BTreeSet<_> = now.keys().chain(self.published.keys()).collect();
-        let differs =
-            |uri: &&String| !edited.contains(*uri) && now.get(*uri) != self.published.get(*uri);
+        let differs = |uri: &&String| !edited.contains(*uri) && now.get(*uri) != self.published.get(*uri);
         for uri in edited.iter().chain(others.into_iter().filter(differs)) {
             let diagnostics = now.get(uri).map(Vec::as_slice).unwrap_or_default();
             let mut params = json!({"uri": uri, "diagnostics": diagnostics});
@@ -217,22 +188,16 @@ impl Server {
     /// A skip goes to the log only, since half-typed code causes one at every other key.
     fn tell_troubles(&mut self) -> anyhow::Result<()> {
         let earlier = mem::take(&mut self.told);
-        let mut is_new =
-            |message: &String| self.told.insert(message.clone()) && !earlier.contains(message);
+        let mut is_new = |message: &String| self.told.insert(message.clone()) && !earlier.contains(message);
         for bad in &self.workspace.bad_files {
             let message = format!("finalint: {bad}");
             if is_new(&message) && !self.documents.overlay.contains_key(bad.span.path()) {
-                transport::notify(
-                    "window/showMessage",
-                    json!({"type": ERROR_MESSAGE, "message": message}),
-                )?;
+                transport::notify("window/showMessage", json!({"type": ERROR_MESSAGE, "message": message}))?;
             }
         }
         let skips = self.workspace.report.skipped.iter();
         let messages = skips.map(|skipped| format!("skipped: {skipped}"));
-        messages
-            .filter(is_new)
-            .try_for_each(|message| log(&message))
+        messages.filter(is_new).try_for_each(|message| log(&message))
     }
 }
 
@@ -253,8 +218,5 @@ fn parse<T: DeserializeOwned>(params: Value) -> Result<T, (ErrorCode, String)> {
 }
 
 fn log(message: &str) -> anyhow::Result<()> {
-    transport::notify(
-        "window/logMessage",
-        json!({"type": WARNING_MESSAGE, "message": message}),
-    )
+    transport::notify("window/logMessage", json!({"type": WARNING_MESSAGE, "message": message}))
 }

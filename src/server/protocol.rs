@@ -114,10 +114,7 @@ impl Encoding {
             let character = before.map(|character| self.width(character)).sum();
             Position { line, character }
         };
-        Range {
-            start: position(span.range.start),
-            end: position(span.range.end),
-        }
+        Range { start: position(span.range.start), end: position(span.range.end) }
     }
 
     /// A position past the end of its line, or of the text, means that end.

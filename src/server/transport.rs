@@ -42,11 +42,7 @@ fn read_frame(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
         }
         let line = String::from_utf8_lossy(&bytes).to_ascii_lowercase();
         if let Some((_, number)) = line.rsplit_once("content-length:") {
-            length = number
-                .trim()
-                .parse()
-                .ok()
-                .filter(|&length| length <= MAX_FRAME_BYTES);
+            length = number.trim().parse().ok().filter(|&length| length <= MAX_FRAME_BYTES);
         } else if let (Some(length), "") = (length, line.trim()) {
             bytes.clear();
             input.take(length).read_to_end(&mut bytes)?;
@@ -60,11 +56,7 @@ fn parse(frame: &[u8]) -> Option<Incoming> {
     let value: Value = match serde_json::from_slice(frame) {
         Ok(value) => value,
         Err(error) => {
-            return Some(Incoming::Malformed(
-                Value::Null,
-                ErrorCode::ParseError,
-                error.to_string(),
-            ));
+            return Some(Incoming::Malformed(Value::Null, ErrorCode::ParseError, error.to_string()));
         }
     };
     if value.get("result").or(value.get("error")).is_some() {
@@ -76,13 +68,7 @@ fn parse(frame: &[u8]) -> Option<Incoming> {
         None => serde_json::from_value(value).map(Message::Notification),
     };
     Some(message.map_or_else(
-        |error| {
-            Incoming::Malformed(
-                id.unwrap_or_default(),
-                ErrorCode::InvalidRequest,
-                error.to_string(),
-            )
-        },
+        |error| Incoming::Malformed(id.unwrap_or_default(), ErrorCode::InvalidRequest, error.to_string()),
         Incoming::Message,
     ))
 }

@@ -67,8 +67,7 @@ impl View<'_> {
     /// The help and the rule's page for the innermost finding at `position`.
     pub(super) fn hover(&self, uri: &str, position: Position) -> Value {
         let range = |finding: &Finding| self.client.encoding.range(&finding.span);
-        let covers =
-            |finding: &&Finding| (range(finding).start..=range(finding).end).contains(&position);
+        let covers = |finding: &&Finding| (range(finding).start..=range(finding).end).contains(&position);
         let covering = self.findings_in(uri).filter(covers);
         let Some(finding) = covering.min_by_key(|finding| finding.span.range.len()) else {
             return Value::Null;

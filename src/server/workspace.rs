@@ -33,8 +33,7 @@ impl Workspace {
     /// has, this costs one `stat` for each file and folder in use.
     pub(super) fn refresh(&mut self, open: Vec<PathBuf>, overlay: &Overlay) -> bool {
         let mut consulted = self.consulted.iter();
-        let moved =
-            open != self.open || !consulted.all(|(path, seen)| seen.is_current(path, overlay));
+        let moved = open != self.open || !consulted.all(|(path, seen)| seen.is_current(path, overlay));
         if moved {
             self.open = open;
             self.discover(overlay);
@@ -72,18 +71,13 @@ impl Workspace {
                 (Ok(unit), None) => Some(Analysis::new(unit, overlay)),
                 // While the configuration is half typed, the last good one stands.
                 (Err(bad), earlier) => {
-                    if !self
-                        .bad_files
-                        .iter()
-                        .any(|it| it.span.path() == bad.span.path())
-                    {
+                    if !self.bad_files.iter().any(|it| it.span.path() == bad.span.path()) {
                         self.bad_files.push(bad);
                     }
                     earlier
                 }
             };
-            self.analyses
-                .extend(analysis.map(|analysis| (home, analysis)));
+            self.analyses.extend(analysis.map(|analysis| (home, analysis)));
         }
         self.selection = discovery.selection(&named);
         self.consulted = discovery.into_consulted();
@@ -98,12 +92,7 @@ impl Workspace {
 
 impl Analysis {
     fn new(unit: Unit, overlay: &Overlay) -> Analysis {
-        Analysis {
-            session: unit.session(false),
-            files: Files::new(overlay),
-            report: Report::default(),
-            unit,
-        }
+        Analysis { session: unit.session(false), files: Files::new(overlay), report: Report::default(), unit }
     }
 
     /// An editor's swap file is enough to set off discovery, so the session must outlive that.
@@ -116,16 +105,12 @@ impl Analysis {
     }
 
     fn run(&mut self, selection: &Selection) {
-        let checked = self
-            .unit
-            .check(&mut self.session, &mut self.files, selection);
+        let checked = self.unit.check(&mut self.session, &mut self.files, selection);
         self.report = checked.unwrap_or_else(|error| {
             self.session = self.unit.session(false);
             let mut report = Report::default();
             let reason = error.root_cause().to_string();
-            report
-                .skipped
-                .push(Skipped::file(self.unit.home.folder(), reason));
+            report.skipped.push(Skipped::file(self.unit.home.folder(), reason));
             report
         });
     }

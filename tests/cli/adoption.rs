@@ -10,11 +10,7 @@ fn the_configuration_is_found_above_the_package() {
         ("rules.overwritten-by-call = 'warn'", 0, "1 finding"),
         ("rules.overwritten-by-call = 'allow'", 0, "no findings"),
         ("min-confidence = 'certain'", 0, "no findings"),
-        (
-            "min-confidence = 'certain'\ncontracts.renew.params.1 = 'overwrites'",
-            1,
-            "1 finding",
-        ),
+        ("min-confidence = 'certain'\ncontracts.renew.params.1 = 'overwrites'", 1, "1 finding"),
         ("exclude = ['/a/b/src']", 2, "nothing to check"),
     ] {
         sandbox.write("finalint.toml", config);
@@ -38,12 +34,7 @@ fn the_contracts_that_a_possible_finding_shows_settle_it() {
     let sandbox = Sandbox::new(&[("a.rs", LEAK)]);
     let assumption = &sandbox.json("")["findings"][0]["assumption"];
     let drawn = sandbox.run("check").stdout;
-    assert!(
-        text(&assumption["clearing"])
-            .lines()
-            .all(|line| drawn.contains(line)),
-        "{drawn}"
-    );
+    assert!(text(&assumption["clearing"]).lines().all(|line| drawn.contains(line)), "{drawn}");
     sandbox.write("finalint.toml", text(&assumption["confirming"]));
     assert_eq!(sandbox.json("")["findings"][0]["confidence"], "certain");
     sandbox.write("finalint.toml", text(&assumption["clearing"]));
@@ -56,29 +47,13 @@ fn a_comment_allows_one_rule_in_one_place() {
     for (after, comment, expected) in [
         (CALL, "allow(overwritten-by-call) why", &[][..]),
         ("pub fn run() {", "allow(overwritten-by-call)", &[]),
-        (
-            FINALISE,
-            "allow(overwritten-by-call)",
-            &["src/lib.rs:8 unused-suppression", leak],
-        ),
-        (
-            CALL,
-            "allow(double-finalise, overwritten-by-call)",
-            &["src/lib.rs:9 unused-suppression"],
-        ),
-        (
-            CALL,
-            "allow(overwriten-by-call)",
-            &[leak, "src/lib.rs:9 invalid-suppression"],
-        ),
+        (FINALISE, "allow(overwritten-by-call)", &["src/lib.rs:8 unused-suppression", leak]),
+        (CALL, "allow(double-finalise, overwritten-by-call)", &["src/lib.rs:9 unused-suppression"]),
+        (CALL, "allow(overwriten-by-call)", &[leak, "src/lib.rs:9 invalid-suppression"]),
         (CALL, "ignore", &[leak, "src/lib.rs:9 invalid-suppression"]),
     ] {
         let library = LEAK.replace(after, &format!("{after} // finalint: {comment}"));
-        assert_eq!(
-            Sandbox::package(&library).findings(""),
-            expected,
-            "{comment}"
-        );
+        assert_eq!(Sandbox::package(&library).findings(""), expected, "{comment}");
     }
 }
 
@@ -86,10 +61,7 @@ fn a_comment_allows_one_rule_in_one_place() {
 fn a_comment_is_audited_in_a_package_with_no_finaliser() {
     let sandbox = Sandbox::package("mod a;");
     sandbox.write("src/a.rs", "// finalint: allow(double-finalize)\nfn f() {}");
-    assert_eq!(
-        sandbox.json("")["findings"][0]["help"],
-        "did you mean `double-finalise`?"
-    );
+    assert_eq!(sandbox.json("")["findings"][0]["help"], "did you mean `double-finalise`?");
 }
 
 #[test]
@@ -103,14 +75,10 @@ fn a_comment_on_a_hidden_finding_is_not_unused() {
 #[test]
 fn a_baseline_survives_lines_moving_and_lets_new_findings_through() {
     let sandbox = Sandbox::package(LEAK);
-    sandbox
-        .run("check --write-baseline known.json")
-        .ends(0, "recorded 1 finding");
+    sandbox.run("check --write-baseline known.json").ends(0, "recorded 1 finding");
     let reformatted = LEAK.replace(CALL, "renew(\r\ntext.address()\n.get(),\n);");
     sandbox.write("src/lib.rs", format!("\n\n{reformatted}"));
-    sandbox
-        .run("check --baseline known.json")
-        .ends(0, "no findings, 1 in the baseline");
+    sandbox.run("check --baseline known.json").ends(0, "no findings, 1 in the baseline");
 
     sandbox.write("finalint.toml", "baseline = 'known.json'");
     let function = &LEAK[LEAK.find("pub fn").unwrap()..];
@@ -118,26 +86,16 @@ fn a_baseline_survives_lines_moving_and_lets_new_findings_through() {
     assert_eq!(sandbox.findings(""), ["src/lib.rs:5 overwritten-by-call"]);
 
     let block = &function[function.find("    unsafe").unwrap()..];
-    sandbox.write(
-        "src/lib.rs",
-        LEAK.strip_suffix("}\n").unwrap().to_owned() + block,
-    );
+    sandbox.write("src/lib.rs", LEAK.strip_suffix("}\n").unwrap().to_owned() + block);
     assert_eq!(sandbox.findings(""), ["src/lib.rs:14 overwritten-by-call"]);
 }
 
 #[test]
 fn writing_a_baseline_keeps_the_entries_of_other_paths() {
     let sandbox = Sandbox::new(&[("a/x.rs", LEAK), ("b/x.rs", LEAK), ("ci/known.json", "")]);
-    sandbox
-        .run("check --write-baseline ci/known.json")
-        .ends(0, "2 findings");
+    sandbox.run("check --write-baseline ci/known.json").ends(0, "2 findings");
     sandbox.write("a/x.rs", "");
-    sandbox
-        .run("check a --write-baseline ci/known.json")
-        .ends(0, "0 findings");
+    sandbox.run("check a --write-baseline ci/known.json").ends(0, "0 findings");
     sandbox.write("a/x.rs", LEAK);
-    assert_eq!(
-        sandbox.findings("--baseline ci/known.json"),
-        ["a/x.rs:9 overwritten-by-call"]
-    );
+    assert_eq!(sandbox.findings("--baseline ci/known.json"), ["a/x.rs:9 overwritten-by-call"]);
 }

@@ -6,8 +6,7 @@ use crate::sandbox::*;
 fn a_fix_keeps_line_ends_and_comments_and_settles() {
     let sandbox = Sandbox::example();
     let second = &EXAMPLE[EXAMPLE.find("fn shout(").unwrap()..EXAMPLE.find("fn main").unwrap()];
-    let before =
-        format!("\u{feff}{EXAMPLE}{}", second.replace("shout", "again")).replace('\n', "\r\n");
+    let before = format!("\u{feff}{EXAMPLE}{}", second.replace("shout", "again")).replace('\n', "\r\n");
     sandbox.write("src/main.rs", &before);
     sandbox.run("check --fix").ends(0, "no findings left");
     let after = sandbox.read("src/main.rs");
@@ -26,31 +25,18 @@ fn a_diff_changes_nothing_and_shows_the_fix() {
     sandbox.run("check --fix").ends(0, "fixed");
     let fixed = sandbox.read("src/main.rs");
     let expected = similar::TextDiff::from_lines(EXAMPLE, &*fixed);
-    assert_eq!(
-        diff,
-        expected
-            .unified_diff()
-            .header("a/src/main.rs", "b/src/main.rs")
-            .to_string()
-    );
+    assert_eq!(diff, expected.unified_diff().header("a/src/main.rs", "b/src/main.rs").to_string());
 }
 
 #[test]
 fn an_assumed_or_allowed_finding_is_not_fixed() {
     let sandbox = Sandbox::example();
-    sandbox.write(
-        "finalint.toml",
-        "rules = { overwritten-by-call = 'allow', repeated-finaliser = 'allow' }",
-    );
+    sandbox.write("finalint.toml", "rules = { overwritten-by-call = 'allow', repeated-finaliser = 'allow' }");
     sandbox.run("check --fix").ends(0, "no findings");
     sandbox.remove("finalint.toml");
     sandbox.remove("src/text.c");
     sandbox.run("check --fix").ends(1, "possible");
-    assert!(
-        sandbox
-            .read("src/main.rs")
-            .contains("let slot = text.address();")
-    );
+    assert!(sandbox.read("src/main.rs").contains("let slot = text.address();"));
 }
 
 #[cfg(unix)]

@@ -15,37 +15,23 @@ fn how_a_file_was_saved_does_not_move_a_finding() {
         (format!("\u{feff}{one_line}"), 1, column),
     ] {
         let sandbox = Sandbox::package(&library);
-        sandbox.write(
-            "src/renew.c",
-            [b"/* caf\xe9 */\r\n", OVERWRITES.as_bytes()].concat(),
-        );
+        sandbox.write("src/renew.c", [b"/* caf\xe9 */\r\n", OVERWRITES.as_bytes()].concat());
         let finding = &sandbox.json("")["findings"][0];
-        assert_eq!(
-            (&finding["line"], &finding["column"]),
-            (&line.into(), &column.into())
-        );
+        assert_eq!((&finding["line"], &finding["column"]), (&line.into(), &column.into()));
         assert_eq!(finding["confidence"], "certain");
         let drawn = sandbox.run("check --strict").ends(1, "1 finding").stdout;
-        assert!(
-            drawn.contains(&format!("src/lib.rs:{line}:{column}\n")),
-            "{drawn}"
-        );
+        assert!(drawn.contains(&format!("src/lib.rs:{line}:{column}\n")), "{drawn}");
     }
 }
 
 /// Asserts that `path` is skipped for `reason`, while the package's leak is still found.
 #[track_caller]
 fn check_skipped(sandbox: &Sandbox, path: &str, reason: &str) {
-    let run = sandbox
-        .run("check --format json")
-        .ends(1, &format!("skipped: {path}"));
+    let run = sandbox.run("check --format json").ends(1, &format!("skipped: {path}"));
     let document = run.json();
     let here = |skip: &&serde_json::Value| skip["path"] == path;
     let skips: Vec<_> = list(&document["skipped"]).iter().filter(here).collect();
-    assert!(
-        matches!(skips[..], [skip] if text(&skip["reason"]).contains(reason)),
-        "{skips:?}"
-    );
+    assert!(matches!(skips[..], [skip] if text(&skip["reason"]).contains(reason)), "{skips:?}");
     assert_eq!(list(&document["findings"]).len(), 1);
     sandbox.run("check --strict").ends(2, "skipped");
 }
@@ -57,21 +43,14 @@ fn a_file_that_is_not_source_text_is_skipped() {
     sandbox.write("src/latin.rs", b"\n// caf\xe9");
     sandbox.write("src/wide.rs", b"\xff\xfef\0n\0");
     sandbox.write("src/syntax.rs", "fn f( {");
-    File::create(sandbox.path("src/huge.rs"))
-        .unwrap()
-        .set_len(50_000_000)
-        .unwrap();
+    File::create(sandbox.path("src/huge.rs")).unwrap().set_len(50_000_000).unwrap();
     check_skipped(&sandbox, "src/binary.rs", "a binary file");
     check_skipped(&sandbox, "src/latin.rs", "line 2 is not valid UTF-8");
     check_skipped(&sandbox, "src/wide.rs", "UTF-16");
     check_skipped(&sandbox, "src/huge.rs", "16 MiB");
     check_skipped(&sandbox, "src/syntax.rs", "syntax");
-    sandbox
-        .run("check src/binary.rs")
-        .ends(2, "nothing to check");
-    sandbox
-        .run("check --strict src/lib.rs")
-        .ends(1, "1 finding");
+    sandbox.run("check src/binary.rs").ends(2, "nothing to check");
+    sandbox.run("check --strict src/lib.rs").ends(1, "1 finding");
 }
 
 #[cfg(unix)]
@@ -79,24 +58,13 @@ fn a_file_that_is_not_source_text_is_skipped() {
 fn pipes_and_loops_of_links_are_skipped() {
     use std::os::unix::fs::symlink;
     let sandbox = Sandbox::package(LEAK);
-    Run::of(
-        sandbox
-            .command("mkfifo")
-            .args(["src/x.rs", "src/.gitignore"]),
-    )
-    .ends(0, "");
+    Run::of(sandbox.command("mkfifo").args(["src/x.rs", "src/.gitignore"])).ends(0, "");
     symlink("..", sandbox.path("src/up")).unwrap();
     symlink("self.rs", sandbox.path("src/self.rs")).unwrap();
     symlink("an editor's lock", sandbox.path("src/.#lib.rs")).unwrap();
     check_skipped(&sandbox, "src/x.rs", "not a regular file");
-    check_skipped(
-        &sandbox,
-        "src/up",
-        "a symbolic link to a folder that contains it",
-    );
+    check_skipped(&sandbox, "src/up", "a symbolic link to a folder that contains it");
     check_skipped(&sandbox, "src/self.rs", "symbolic links");
     assert_eq!(list(&sandbox.json("")["skipped"]).len(), 3);
-    sandbox
-        .run("check src/x.rs")
-        .ends(2, "src/x.rs: not a regular file");
+    sandbox.run("check src/x.rs").ends(2, "src/x.rs: not a regular file");
 }

@@ -83,19 +83,11 @@ impl Sandbox {
 
     /// A package with this library, whose C function overwrites.
     pub(crate) fn package(library: &str) -> Sandbox {
-        Sandbox::new(&[
-            ("Cargo.toml", MANIFEST),
-            ("src/lib.rs", library),
-            ("src/renew.c", OVERWRITES),
-        ])
+        Sandbox::new(&[("Cargo.toml", MANIFEST), ("src/lib.rs", library), ("src/renew.c", OVERWRITES)])
     }
 
     pub(crate) fn example() -> Sandbox {
-        Sandbox::new(&[
-            ("Cargo.toml", MANIFEST),
-            ("src/main.rs", EXAMPLE),
-            ("src/text.c", EXAMPLE_C),
-        ])
+        Sandbox::new(&[("Cargo.toml", MANIFEST), ("src/main.rs", EXAMPLE), ("src/text.c", EXAMPLE_C)])
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
@@ -119,9 +111,7 @@ impl Sandbox {
     /// A program that runs in the sandbox, with `finalint` on its path and no settings of the user's.
     pub(crate) fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command
-            .current_dir(self.0.path())
-            .env("PATH", search_path());
+        command.current_dir(self.0.path()).env("PATH", search_path());
         for name in ["NO_COLOR", "CLICOLOR_FORCE", "GIT_DIR", "GIT_INDEX_FILE"] {
             command.env_remove(name);
         }
@@ -140,12 +130,8 @@ impl Sandbox {
 
     /// Each finding as `path:line rule`.
     pub(crate) fn findings(&self, arguments: &str) -> Vec<String> {
-        let line =
-            |it: &Value| format!("{}:{} {}", text(&it["path"]), it["line"], text(&it["rule"]));
-        list(&self.json(arguments)["findings"])
-            .iter()
-            .map(line)
-            .collect()
+        let line = |it: &Value| format!("{}:{} {}", text(&it["path"]), it["line"], text(&it["rule"]));
+        list(&self.json(arguments)["findings"]).iter().map(line).collect()
     }
 }
 
@@ -158,9 +144,7 @@ fn search_path() -> OsString {
 impl Run {
     pub(crate) fn of(command: &mut Command) -> Run {
         let output = command.output();
-        output
-            .unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"))
-            .into()
+        output.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}")).into()
     }
 
     #[track_caller]

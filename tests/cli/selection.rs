@@ -9,23 +9,11 @@ fn a_finding_is_reported_once_for_any_file_of_its_trace() {
     let sandbox = Sandbox::package(CALLER);
     sandbox.write("src/helper.rs", HELPER);
     sandbox.write("tests/other.rs", "");
-    for paths in [
-        "",
-        "src/lib.rs",
-        "src/helper.rs",
-        "Cargo.toml",
-        "src src/helper.rs ./src/../src/lib.rs",
-    ] {
-        assert_eq!(
-            sandbox.findings(paths),
-            ["src/lib.rs:5 overwritten-by-call"],
-            "{paths}"
-        );
+    for paths in ["", "src/lib.rs", "src/helper.rs", "Cargo.toml", "src src/helper.rs ./src/../src/lib.rs"] {
+        assert_eq!(sandbox.findings(paths), ["src/lib.rs:5 overwritten-by-call"], "{paths}");
     }
     sandbox.run("check").ends(1, "checked 3 files: 1 finding");
-    sandbox
-        .run("check tests")
-        .ends(0, "checked 1 file: no findings");
+    sandbox.run("check tests").ends(0, "checked 1 file: no findings");
 }
 
 #[test]
@@ -38,11 +26,7 @@ fn c_is_read_from_a_path_dependency_and_from_beside_a_loose_file() {
         ("sys/src/lib.rs", ""),
         ("loose/a.rs", LEAK),
     ]);
-    for (path, c_file) in [
-        ("app", "sys/c/renew.c"),
-        ("loose/a.rs", "loose/renew.c"),
-        ("loose", "loose/renew.c"),
-    ] {
+    for (path, c_file) in [("app", "sys/c/renew.c"), ("loose/a.rs", "loose/renew.c"), ("loose", "loose/renew.c")] {
         sandbox.write(c_file, OVERWRITES);
         assert_eq!(sandbox.json(path)["findings"][0]["confidence"], "certain");
         sandbox.write(c_file, READS);
@@ -55,23 +39,12 @@ fn the_output_is_the_same_for_any_number_of_threads_and_without_short_cuts() {
     let sandbox = Sandbox::new(&[]);
     for index in 0..8 {
         sandbox.write(&format!("p{index}/Cargo.toml"), MANIFEST);
-        sandbox.write(
-            &format!("p{index}/src/lib.rs"),
-            "\n".repeat(index * 5 % 8) + LEAK,
-        );
+        sandbox.write(&format!("p{index}/src/lib.rs"), "\n".repeat(index * 5 % 8) + LEAK);
     }
     let expected = sandbox.run("check --exhaustive").ends(1, "8 findings");
     for threads in ["1", "2", "7"] {
-        let run = Run::of(
-            sandbox
-                .command(FINALINT)
-                .arg("check")
-                .env("RAYON_NUM_THREADS", threads),
-        );
-        assert_eq!(
-            (&run.stdout, &run.stderr),
-            (&expected.stdout, &expected.stderr)
-        );
+        let run = Run::of(sandbox.command(FINALINT).arg("check").env("RAYON_NUM_THREADS", threads));
+        assert_eq!((&run.stdout, &run.stderr), (&expected.stdout, &expected.stderr));
     }
 }
 
@@ -84,10 +57,7 @@ fn standard_input_stands_in_for_a_file() {
         command.args(["check", "--format=json", "--stdin-filename", name, "-"]);
         let run = Run::of(command.stdin(File::open(sandbox.path("buffer")).unwrap()));
         let finding = &run.ends(1, "checked 1 file").json()["findings"][0];
-        assert_eq!(
-            (text(&finding["path"]), text(&finding["confidence"])),
-            (name, "certain")
-        );
+        assert_eq!((text(&finding["path"]), text(&finding["confidence"])), (name, "certain"));
     }
 }
 

@@ -30,13 +30,7 @@ static PACKAGE: LazyLock<PathBuf> = LazyLock::new(|| {
     }
     for profile in ["--profile=dev", "--profile=bare"] {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args([
-            "build",
-            "--offline",
-            "--quiet",
-            "--target-dir=target",
-            profile,
-        ]);
+        cargo.args(["build", "--offline", "--quiet", "--target-dir=target", profile]);
         assert!(cargo.current_dir(&package).status().unwrap().success());
     }
     package
@@ -67,17 +61,11 @@ impl Run {
     fn findings(&self, observed: bool) -> Vec<String> {
         let findings = self.list("findings").into_iter();
         let name = |finding: Value| {
-            let line = FAULTS
-                .lines()
-                .nth(finding["line"].as_u64().unwrap() as usize - 1)
-                .unwrap();
+            let line = FAULTS.lines().nth(finding["line"].as_u64().unwrap() as usize - 1).unwrap();
             let name = line.rsplit("// ").next().unwrap();
             format!("{name}: {}", finding["rule"].as_str().unwrap())
         };
-        findings
-            .filter(|finding| finding["observed"] == observed)
-            .map(name)
-            .collect()
+        findings.filter(|finding| finding["observed"] == observed).map(name).collect()
     }
 }
 
@@ -88,11 +76,7 @@ fn finalint(folder: &Path) -> Command {
 }
 
 fn confirm(command: &[&str]) -> Run {
-    Run::of(
-        finalint(&PACKAGE)
-            .args(["--format=json", "src", "--"])
-            .args(command),
-    )
+    Run::of(finalint(&PACKAGE).args(["--format=json", "src", "--"]).args(command))
 }
 
 #[test]
@@ -101,29 +85,13 @@ fn observes_the_examples_leak_through_cargo_test() {
     let run = Run::of(
         finalint(&Path::new(env!("CARGO_MANIFEST_DIR")).join("example"))
             .args(["--", env!("CARGO"), "test"])
-            .env(
-                "CARGO_TARGET_DIR",
-                concat!(env!("CARGO_TARGET_TMPDIR"), "/confirm-example"),
-            ),
+            .env("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/confirm-example")),
     );
     assert_eq!(run.status, 1, "{}", run.stderr);
-    assert!(
-        run.stdout.contains("\nobserved: leak in "),
-        "{}",
-        run.stdout
-    );
-    assert!(
-        run.stdout.contains("by greeter::shout (src/main.rs:"),
-        "{}",
-        run.stdout
-    );
+    assert!(run.stdout.contains("\nobserved: leak in "), "{}", run.stdout);
+    assert!(run.stdout.contains("by greeter::shout (src/main.rs:"), "{}", run.stdout);
     assert!(run.stderr.contains("1 passed") && !run.stdout.contains("1 passed"));
-    assert!(
-        run.stderr
-            .ends_with("observed 1 of 2 findings, and 0 other faults\n"),
-        "{}",
-        run.stderr
-    );
+    assert!(run.stderr.ends_with("observed 1 of 2 findings, and 0 other faults\n"), "{}", run.stderr);
 }
 
 #[test]
@@ -143,11 +111,7 @@ fn observes_the_fault_that_happened_and_no_other() {
     ] {
         let run = confirm(&[PROGRAM, expected.split(':').next().unwrap()]);
         assert_eq!(run.findings(true), [expected]);
-        assert_eq!(
-            (run.status, run.list("unmatched")),
-            (1, vec![]),
-            "{expected}"
-        );
+        assert_eq!((run.status, run.list("unmatched")), (1, vec![]), "{expected}");
     }
 }
 
@@ -166,24 +130,14 @@ fn lists_a_fault_that_matches_no_finding() {
     let run = confirm(&[PROGRAM, "forgotten"]);
     assert_eq!((run.status, run.findings(true)), (1, vec![]));
     let unmatched = run.list("unmatched");
-    assert_eq!(
-        (unmatched.len(), &unmatched[0]["kind"]),
-        (1, &"leak".into())
-    );
+    assert_eq!((unmatched.len(), &unmatched[0]["kind"]), (1, &"leak".into()));
 }
 
 #[test]
 #[ignore = "needs valgrind"]
 fn follows_a_script_into_its_children() {
-    let run = confirm(&[
-        "sh",
-        "-c",
-        &format!("{PROGRAM} by_call && {PROGRAM} by_hand && true"),
-    ]);
-    assert_eq!(
-        run.findings(true),
-        ["by_call: overwritten-by-call", "by_hand: double-finalise"]
-    );
+    let run = confirm(&["sh", "-c", &format!("{PROGRAM} by_call && {PROGRAM} by_hand && true")]);
+    assert_eq!(run.findings(true), ["by_call: overwritten-by-call", "by_hand: double-finalise"]);
     assert_eq!((run.status, run.list("unmatched")), (1, vec![]));
 }
 
@@ -191,41 +145,21 @@ fn follows_a_script_into_its_children() {
 #[ignore = "needs valgrind"]
 fn says_why_a_run_is_no_evidence() {
     let cases: [(&[&str], &str); 4] = [
-        (
-            &["target/bare/faults", "by_call"],
-            "target/bare/faults has no debug information",
-        ),
-        (
-            &[PROGRAM, "fail"],
-            "`target/debug/faults fail` failed (exit status: 3)",
-        ),
+        (&["target/bare/faults", "by_call"], "target/bare/faults has no debug information"),
+        (&[PROGRAM, "fail"], "`target/debug/faults fail` failed (exit status: 3)"),
         (&["./absent"], "before any program ran"),
-        (
-            &[env!("CARGO"), "test", "--test=absent"],
-            "before any program ran",
-        ),
+        (&[env!("CARGO"), "test", "--test=absent"], "before any program ran"),
     ];
     for (command, message) in cases {
         let run = confirm(command);
-        assert!(
-            run.status == 2 && run.stderr.contains(message),
-            "{}",
-            run.stderr
-        );
+        assert!(run.status == 2 && run.stderr.contains(message), "{}", run.stderr);
     }
 }
 
 #[test]
 fn says_that_valgrind_is_missing() {
     let folder = tempfile::tempdir().unwrap();
-    let run = Run::of(
-        finalint(folder.path())
-            .args(["--", "program"])
-            .env("PATH", folder.path()),
-    );
+    let run = Run::of(finalint(folder.path()).args(["--", "program"]).env("PATH", folder.path()));
     assert_eq!((run.status, &run.stdout[..]), (2, ""));
-    assert_eq!(
-        run.stderr,
-        "error: `confirm` needs valgrind, and there is none on PATH\n"
-    );
+    assert_eq!(run.stderr, "error: `confirm` needs valgrind, and there is none on PATH\n");
 }

@@ -9,12 +9,7 @@ use sandbox::*;
 #[ignore = "needs npm"]
 fn the_vs_code_extension_packs() {
     let sandbox = Sandbox::new(&[]);
-    for name in [
-        "package.json",
-        "package-lock.json",
-        "extension.js",
-        "README.md",
-    ] {
+    for name in ["package.json", "package-lock.json", "extension.js", "README.md"] {
         let text = std::fs::read(format!("{REPOSITORY}/editors/vscode/{name}"));
         sandbox.write(name, text.unwrap());
     }
@@ -42,19 +37,7 @@ fn neovim_shows_the_diagnostic_and_applies_the_fix() {
     let set_up = format!("{REPOSITORY}/editors/neovim/finalint.lua");
     let script = format!("{REPOSITORY}/tests/editors/neovim.lua");
     // The last command is reached only if the script breaks.
-    check_editor(
-        "nvim",
-        &[
-            "--headless",
-            "-n",
-            "-u",
-            &set_up,
-            "src/main.rs",
-            "-S",
-            &script,
-            "+cquit",
-        ],
-    );
+    check_editor("nvim", &["--headless", "-n", "-u", &set_up, "src/main.rs", "-S", &script, "+cquit"]);
 }
 
 #[test]

@@ -14,18 +14,12 @@ use tempfile::TempDir;
 const PORT_VARIABLE: &str = "POLYML_PORT";
 
 fn source(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/polyml")
-        .join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/polyml").join(name)
 }
 
 fn scripts(folder: &str) -> Vec<PathBuf> {
-    let files = fs::read_dir(source(folder))
-        .unwrap()
-        .map(|file| file.unwrap().path());
-    let mut scripts: Vec<_> = files
-        .filter(|path| path.extension() == Some("sml".as_ref()))
-        .collect();
+    let files = fs::read_dir(source(folder)).unwrap().map(|file| file.unwrap().path());
+    let mut scripts: Vec<_> = files.filter(|path| path.extension() == Some("sml".as_ref())).collect();
     scripts.sort();
     scripts
 }
@@ -71,12 +65,7 @@ fn ports_print_what_polyml_printed() {
     let scripts = scripts("scenarios");
     assert_eq!(scripts.len(), 23);
     for script in scripts {
-        assert_eq!(
-            run_port(&probe, &script),
-            recording(&script),
-            "{}",
-            script.display()
-        );
+        assert_eq!(run_port(&probe, &script), recording(&script), "{}", script.display());
     }
 }
 
@@ -107,11 +96,6 @@ fn recordings_match_live_polyml() {
             .output()
             .expect("cannot run `poly`");
         assert!(output.status.success(), "{}: {output:?}", script.display());
-        assert_eq!(
-            String::from_utf8_lossy(&output.stdout),
-            recording(&script),
-            "{}",
-            script.display()
-        );
+        assert_eq!(String::from_utf8_lossy(&output.stdout), recording(&script), "{}", script.display());
     }
 }

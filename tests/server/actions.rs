@@ -10,20 +10,13 @@ fn edit(client: &mut Client, name: &str, words: Option<&str>) -> Value {
     let range = client.diagnostics(name)[0]["range"].clone();
     let params = json!({"textDocument": {"uri": client.uri(name)}, "range": range, "context": {"diagnostics": []}});
     let actions = client.request("textDocument/codeAction", params)["result"].take();
-    let wanted = |it: &&Value| {
-        words.map_or(it["isPreferred"] == true, |words| {
-            text(&it["title"]).contains(words)
-        })
-    };
+    let wanted = |it: &&Value| words.map_or(it["isPreferred"] == true, |words| text(&it["title"]).contains(words));
     list(&actions).iter().find(wanted).expect("the action")["edit"].clone()
 }
 
 fn apply(client: &mut Client, name: &str, edits: &Value) {
     for edit in list(edits).iter().rev() {
-        client.edit(
-            name,
-            json!({"range": edit["range"], "text": edit["newText"]}),
-        );
+        client.edit(name, json!({"range": edit["range"], "text": edit["newText"]}));
     }
 }
 
@@ -42,12 +35,8 @@ fn the_suppression_clears_the_diagnostic() {
     let sandbox = Sandbox::package("");
     let mut client = Client::start(&sandbox, json!({}));
     client.open("src/lib.rs", &LEAK.replace('\n', "\r\n"));
-    let edits =
-        edit(&mut client, "src/lib.rs", Some("Allow"))["changes"][client.uri("src/lib.rs")].take();
-    assert_eq!(
-        edits[0]["newText"],
-        "        // finalint: allow(overwritten-by-call) TODO: say why\r\n"
-    );
+    let edits = edit(&mut client, "src/lib.rs", Some("Allow"))["changes"][client.uri("src/lib.rs")].take();
+    assert_eq!(edits[0]["newText"], "        // finalint: allow(overwritten-by-call) TODO: say why\r\n");
     apply(&mut client, "src/lib.rs", &edits);
     assert!(client.diagnostics("src/lib.rs").is_empty());
 }
@@ -59,10 +48,7 @@ fn a_contract_goes_into_a_new_or_an_existing_configuration() {
     let mut client = Client::start(&sandbox, json!({"workspace": {"workspaceEdit": edits}}));
     client.open("src/lib.rs", LEAK);
     let changes = edit(&mut client, "src/lib.rs", Some("confirms"))["documentChanges"].take();
-    assert_eq!(
-        (text(&changes[0]["kind"]), text(&changes[0]["uri"])),
-        ("create", &*client.uri("finalint.toml"))
-    );
+    assert_eq!((text(&changes[0]["kind"]), text(&changes[0]["uri"])), ("create", &*client.uri("finalint.toml")));
     client.open("finalint.toml", "");
     apply(&mut client, "finalint.toml", &changes[1]["edits"]);
     assert!(!text(&client.diagnostics("src/lib.rs")[0]["message"]).ends_with("(possible)"));
@@ -81,8 +67,7 @@ fn a_hover_over_a_finding_shows_the_page() {
     client.open("src/lib.rs", LEAK);
     let mut hover = |line| {
         let position = json!({"line": line, "character": 10});
-        let params =
-            json!({"textDocument": {"uri": client.uri("src/lib.rs")}, "position": position});
+        let params = json!({"textDocument": {"uri": client.uri("src/lib.rs")}, "position": position});
         client.request("textDocument/hover", params)["result"].take()
     };
     let page = sandbox.run("explain overwritten-by-call").stdout;

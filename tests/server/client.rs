@@ -29,22 +29,12 @@ pub(crate) struct Client<'a> {
 impl<'a> Client<'a> {
     pub(crate) fn spawn(sandbox: &'a Sandbox) -> Client<'a> {
         let mut command = sandbox.command(FINALINT);
-        command
-            .arg("server")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped());
+        command.arg("server").stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut server = command.spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, inbox) = mpsc::channel();
         thread::spawn(move || while read(&mut output).is_some_and(|it| sender.send(it).is_ok()) {});
-        Client {
-            sandbox,
-            server,
-            inbox,
-            published: BTreeMap::new(),
-            shown: Vec::new(),
-            version: 0,
-        }
+        Client { sandbox, server, inbox, published: BTreeMap::new(), shown: Vec::new(), version: 0 }
     }
 
     pub(crate) fn start(sandbox: &'a Sandbox, capabilities: Value) -> Client<'a> {
@@ -57,19 +47,11 @@ impl<'a> Client<'a> {
     pub(crate) fn uri(&self, name: &str) -> String {
         const ESCAPED: &AsciiSet = &CONTROLS.add(b' ');
         let path = self.sandbox.path(name);
-        format!(
-            "file://{}",
-            utf8_percent_encode(path.to_str().unwrap(), ESCAPED)
-        )
+        format!("file://{}", utf8_percent_encode(path.to_str().unwrap(), ESCAPED))
     }
 
     pub(crate) fn send_raw(&mut self, bytes: &[u8]) {
-        self.server
-            .stdin
-            .as_mut()
-            .unwrap()
-            .write_all(bytes)
-            .unwrap();
+        self.server.stdin.as_mut().unwrap().write_all(bytes).unwrap();
     }
 
     pub(crate) fn send(&mut self, body: &str) {
@@ -100,8 +82,7 @@ impl<'a> Client<'a> {
         let message = self.inbox.recv_timeout(PATIENCE).expect("a message");
         let params = &message["params"];
         if message["method"] == "textDocument/publishDiagnostics" {
-            self.published
-                .insert(text(&params["uri"]).to_owned(), params.clone());
+            self.published.insert(text(&params["uri"]).to_owned(), params.clone());
         } else if message["method"] == "window/showMessage" {
             self.shown.push(text(&params["message"]).to_owned());
         }
@@ -122,10 +103,7 @@ impl<'a> Client<'a> {
     pub(crate) fn edit(&mut self, name: &str, change: Value) {
         self.version += 1;
         let document = json!({"uri": self.uri(name), "version": self.version});
-        self.notify(
-            "textDocument/didChange",
-            json!({"textDocument": document, "contentChanges": [change]}),
-        );
+        self.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": [change]}));
     }
 
     pub(crate) fn change(&mut self, name: &str, text: &str) {
@@ -133,10 +111,7 @@ impl<'a> Client<'a> {
     }
 
     pub(crate) fn close(&mut self, name: &str) {
-        self.notify(
-            "textDocument/didClose",
-            json!({"textDocument": {"uri": self.uri(name)}}),
-        );
+        self.notify("textDocument/didClose", json!({"textDocument": {"uri": self.uri(name)}}));
     }
 
     pub(crate) fn diagnostics(&mut self, name: &str) -> Vec<Value> {

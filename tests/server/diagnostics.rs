@@ -18,27 +18,15 @@ fn diagnostics_follow_unsaved_text_and_equal_the_command_line() {
     let [diagnostic] = &client.diagnostics("src/lib.rs")[..] else {
         panic!("not one diagnostic: {:?}", client.published);
     };
-    assert_eq!(
-        client.published[&client.uri("src/lib.rs")]["version"],
-        client.version
-    );
+    assert_eq!(client.published[&client.uri("src/lib.rs")]["version"], client.version);
     client.close("src/lib.rs");
     assert!(client.diagnostics("src/lib.rs").is_empty());
 
     sandbox.write("src/lib.rs", LEAK);
     let finding = &sandbox.json("")["findings"][0];
-    assert_eq!(
-        (&diagnostic["code"], &diagnostic["message"]),
-        (&finding["rule"], &finding["message"])
-    );
-    assert_eq!(
-        diagnostic["range"]["start"],
-        json!({"line": 8, "character": 8})
-    );
-    assert_eq!(
-        list(&diagnostic["relatedInformation"]).len(),
-        list(&finding["trace"]).len()
-    );
+    assert_eq!((&diagnostic["code"], &diagnostic["message"]), (&finding["rule"], &finding["message"]));
+    assert_eq!(diagnostic["range"]["start"], json!({"line": 8, "character": 8}));
+    assert_eq!(list(&diagnostic["relatedInformation"]).len(), list(&finding["trace"]).len());
 }
 
 #[test]
@@ -71,29 +59,15 @@ fn changes_on_disk_are_picked_up() {
 
 #[test]
 fn columns_are_in_the_negotiated_encoding() {
-    let source = LEAK
-        .replace(CALL, &format!("/*é𝄞*/{CALL}"))
-        .replace('\n', "\r\n");
+    let source = LEAK.replace(CALL, &format!("/*é𝄞*/{CALL}")).replace('\n', "\r\n");
     let sandbox = Sandbox::new(&[]);
     for (encoding, column) in [("utf-8", 18), ("utf-16", 15), ("utf-32", 14)] {
-        let mut client = Client::start(
-            &sandbox,
-            json!({"general": {"positionEncodings": [encoding]}}),
-        );
+        let mut client = Client::start(&sandbox, json!({"general": {"positionEncodings": [encoding]}}));
         client.open("in no package.rs", &source);
         let start = json!({"line": 8, "character": column});
-        assert_eq!(
-            client.diagnostics("in no package.rs")[0]["range"]["start"],
-            start
-        );
-        client.edit(
-            "in no package.rs",
-            json!({"range": {"start": start, "end": start}, "text": "  "}),
-        );
-        assert_eq!(
-            client.diagnostics("in no package.rs")[0]["range"]["start"]["character"],
-            column + 2
-        );
+        assert_eq!(client.diagnostics("in no package.rs")[0]["range"]["start"], start);
+        client.edit("in no package.rs", json!({"range": {"start": start, "end": start}, "text": "  "}));
+        assert_eq!(client.diagnostics("in no package.rs")[0]["range"]["start"]["character"], column + 2);
     }
 }
 

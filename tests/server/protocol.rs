@@ -9,24 +9,12 @@ use crate::sandbox::*;
 fn the_life_cycle_is_enforced() {
     let sandbox = Sandbox::new(&[]);
     let mut client = Client::spawn(&sandbox);
-    assert_eq!(
-        client.request("shutdown", Value::Null)["error"]["code"],
-        -32002
-    );
+    assert_eq!(client.request("shutdown", Value::Null)["error"]["code"], -32002);
     let general = json!({"general": {"positionEncodings": ["utf-7", "utf-32", "utf-8"]}});
     let answer = client.request("initialize", json!({"capabilities": general}));
-    assert_eq!(
-        answer["result"]["capabilities"]["positionEncoding"],
-        "utf-32"
-    );
-    assert_eq!(
-        client.request("shutdown", Value::Null).get("result"),
-        Some(&Value::Null)
-    );
-    assert_eq!(
-        client.request("textDocument/hover", json!({}))["error"]["code"],
-        -32600
-    );
+    assert_eq!(answer["result"]["capabilities"]["positionEncoding"], "utf-32");
+    assert_eq!(client.request("shutdown", Value::Null).get("result"), Some(&Value::Null));
+    assert_eq!(client.request("textDocument/hover", json!({}))["error"]["code"], -32600);
     assert_eq!(client.exit(), Some(0));
     assert_eq!(Client::start(&sandbox, json!({})).exit(), Some(1));
 }
@@ -35,25 +23,15 @@ fn the_life_cycle_is_enforced() {
 fn malformed_messages_do_not_stop_the_server() {
     let sandbox = Sandbox::package("");
     let mut client = Client::start(&sandbox, Value::Null);
-    for (body, code) in [
-        ("{", -32700),
-        ("[]", -32600),
-        (r#"{"id": 4, "method": 5}"#, -32600),
-    ] {
+    for (body, code) in [("{", -32700), ("[]", -32600), (r#"{"id": 4, "method": 5}"#, -32600)] {
         client.send(body);
         assert_eq!(client.response()["error"]["code"], code, "{body}");
     }
     client.send_raw(b"Content-Length: many\r\n\r\n{\xff}Content-Length: 99999999999999\r\n\r\n{}");
     client.notify("textDocument/didOpen", json!({"textDocument": 1}));
     client.change("never opened.rs", "");
-    assert_eq!(
-        client.request("textDocument/hover", json!([]))["error"]["code"],
-        -32602
-    );
-    assert_eq!(
-        client.request("no/such", json!({}))["error"]["code"],
-        -32601
-    );
+    assert_eq!(client.request("textDocument/hover", json!([]))["error"]["code"], -32602);
+    assert_eq!(client.request("no/such", json!({}))["error"]["code"], -32601);
     let untitled = json!({"uri": "untitled:1", "version": 7, "text": "fn"});
     client.notify("textDocument/didOpen", json!({"textDocument": untitled}));
     client.open("src/lib.rs", "é");
@@ -61,10 +39,7 @@ fn malformed_messages_do_not_stop_the_server() {
     client.edit("src/lib.rs", json!({"range": range, "text": "("}));
     client.settle();
     assert_eq!(client.published["untitled:1"]["diagnostics"], json!([]));
-    assert_eq!(
-        client.published[&client.uri("src/lib.rs")]["version"],
-        client.version
-    );
+    assert_eq!(client.published[&client.uri("src/lib.rs")]["version"], client.version);
 }
 
 #[test]
@@ -74,10 +49,7 @@ fn a_bad_configuration_is_shown_once_and_where_it_is() {
     let mut client = Client::start(&sandbox, json!({}));
     client.open("src/lib.rs", "");
     let diagnostics = client.diagnostics("finalint.toml");
-    assert_eq!(
-        diagnostics[0]["range"]["end"],
-        json!({"line": 1, "character": 6})
-    );
+    assert_eq!(diagnostics[0]["range"]["end"], json!({"line": 1, "character": 6}));
     client.change("src/lib.rs", " ");
     client.open("finalint.toml", "exclude = []");
     assert!(client.diagnostics("finalint.toml").is_empty());

@@ -33,9 +33,7 @@ impl Program {
 /// Builds the program, or returns the compiler's complaint. `NAME.c` becomes `libNAME.so`, and
 /// `hidden/NAME.rs` or `NAME/src/lib.rs` becomes the crate `NAME`.
 pub(crate) fn compile(case: &Case) -> Result<Program, String> {
-    let program = Program {
-        folder: tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap(),
-    };
+    let program = Program { folder: tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap() };
     let folder = program.folder.path();
     for (path, text) in &case.files {
         case::write(&folder.join(path), text);
@@ -43,16 +41,8 @@ pub(crate) fn compile(case: &Case) -> Result<Program, String> {
     let rustc = || {
         let mut command = Command::new(rustc_path());
         // Linking std dynamically is what makes several hundred programs affordable.
-        command.args([
-            "-Cprefer-dynamic",
-            "-Ccodegen-units=1",
-            "--cap-lints=allow",
-            "-L.",
-        ]);
-        command
-            .args(["--edition", &case.edition()])
-            .args(&*EXTERNS)
-            .current_dir(folder);
+        command.args(["-Cprefer-dynamic", "-Ccodegen-units=1", "--cap-lints=allow", "-L."]);
+        command.args(["--edition", &case.edition()]).args(&*EXTERNS).current_dir(folder);
         command
     };
     let mut main = rustc();
@@ -67,11 +57,7 @@ pub(crate) fn compile(case: &Case) -> Result<Program, String> {
         } else if let Some(name) = crate_name(path)
             && case.files[&case.root].contains(name)
         {
-            output(
-                rustc()
-                    .args(["--crate-type=rlib", "--crate-name", name])
-                    .arg(path),
-            )?;
+            output(rustc().args(["--crate-type=rlib", "--crate-name", name]).arg(path))?;
             main.args(["--extern", name]);
         }
     }
@@ -86,11 +72,7 @@ fn rustc_path() -> OsString {
 /// The library crate whose root is at this path.
 fn crate_name(path: &Path) -> Option<&str> {
     let path = path.to_str()?;
-    let hidden = || {
-        path.strip_prefix(HIDDEN)?
-            .strip_prefix('/')?
-            .strip_suffix(".rs")
-    };
+    let hidden = || path.strip_prefix(HIDDEN)?.strip_prefix('/')?.strip_suffix(".rs");
     path.strip_suffix("/src/lib.rs").or_else(hidden)
 }
 
@@ -102,24 +84,14 @@ fn compile_c(folder: &Path, path: &Path, text: &str, library: &Path) -> Result<(
         fs::write(library, bytes).unwrap();
     } else {
         let mut cc = Command::new("gcc");
-        output(
-            cc.args(["-shared", "-fPIC", "-fno-builtin"])
-                .arg(path)
-                .arg("-o")
-                .arg(library)
-                .current_dir(folder),
-        )?;
+        output(cc.args(["-shared", "-fPIC", "-fno-builtin"]).arg(path).arg("-o").arg(library).current_dir(folder))?;
         built.insert(text.to_owned(), fs::read(library).unwrap());
     }
     Ok(())
 }
 
-static STD_FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
-    output(Command::new(rustc_path()).args(["--print", "target-libdir"]))
-        .unwrap()
-        .trim()
-        .into()
-});
+static STD_FOLDER: LazyLock<PathBuf> =
+    LazyLock::new(|| output(Command::new(rustc_path()).args(["--print", "target-libdir"])).unwrap().trim().into());
 
 /// The arguments that give rustc the crates. Cargo does not tell a test where its own copies are,
 /// so a scratch package builds them.
@@ -141,24 +113,14 @@ static EXTERNS: LazyLock<Vec<String>> = LazyLock::new(|| {
     case::write(&package.join("src/lib.rs"), "");
     fs::copy(project.join("Cargo.lock"), package.join("Cargo.lock")).unwrap();
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args([
-        "build",
-        "--offline",
-        "--message-format=json",
-        "--target-dir=target",
-    ]);
+    cargo.args(["build", "--offline", "--message-format=json", "--target-dir=target"]);
     let messages = output(cargo.current_dir(&package)).unwrap();
 
-    let mut arguments = vec![format!(
-        "-Ldependency={}",
-        package.join("target/debug/deps").display()
-    )];
+    let mut arguments = vec![format!("-Ldependency={}", package.join("target/debug/deps").display())];
     for message in messages.lines() {
         let message: serde_json::Value = serde_json::from_str(message).unwrap();
-        if let (Some(name), Some(file)) = (
-            message["target"]["name"].as_str(),
-            message["filenames"][0].as_str(),
-        ) && file.ends_with(".rlib")
+        if let (Some(name), Some(file)) = (message["target"]["name"].as_str(), message["filenames"][0].as_str())
+            && file.ends_with(".rlib")
         {
             arguments.push(format!("--extern={name}={file}"));
         }
@@ -169,14 +131,9 @@ static EXTERNS: LazyLock<Vec<String>> = LazyLock::new(|| {
 /// The standard output of a command that must succeed.
 pub(crate) fn output(command: &mut Command) -> Result<String, String> {
     let name = command.get_program().display().to_string();
-    let output = command
-        .output()
-        .map_err(|error| format!("cannot run {name}: {error}"))?;
+    let output = command.output().map_err(|error| format!("cannot run {name}: {error}"))?;
     if !output.status.success() {
-        return Err(format!(
-            "{name} failed:\n{}",
-            String::from_utf8_lossy(&output.stderr)
-        ));
+        return Err(format!("{name} failed:\n{}", String::from_utf8_lossy(&output.stderr)));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -65,13 +65,7 @@ impl Case {
                 assert!(known, "{}:{line}: no rule is called `{rule}`", self.name);
                 let rule = Rule::from_name(rule);
                 let optional = marker.starts_with('?');
-                markers.push(Marker {
-                    path: path.clone(),
-                    line,
-                    rule,
-                    confidence,
-                    optional,
-                });
+                markers.push(Marker { path: path.clone(), line, rule, confidence, optional });
             }
         }
         markers
@@ -82,9 +76,7 @@ impl Case {
             return "2024".to_owned();
         };
         let manifest: toml::Table = manifest.parse().unwrap();
-        let edition = manifest["package"]
-            .get("edition")
-            .and_then(toml::Value::as_str);
+        let edition = manifest["package"].get("edition").and_then(toml::Value::as_str);
         edition.unwrap_or("2015").to_owned()
     }
 
@@ -97,10 +89,7 @@ impl Case {
     pub(crate) fn write_for_lint(&self, folder: &Path) {
         for (path, text) in &self.files {
             if !path.starts_with(HIDDEN) {
-                write(
-                    &folder.join(path),
-                    &text.lines().map(without_label).collect::<String>(),
-                );
+                write(&folder.join(path), &text.lines().map(without_label).collect::<String>());
             }
         }
     }
@@ -114,10 +103,7 @@ impl Case {
 }
 
 fn without_label(line: &str) -> String {
-    let start = ["//~", "//!"]
-        .iter()
-        .filter_map(|label| line.find(label))
-        .min();
+    let start = ["//~", "//!"].iter().filter_map(|label| line.find(label)).min();
     format!("{}\n", line[..start.unwrap_or(line.len())].trim_end())
 }
 
@@ -132,19 +118,13 @@ fn read_tree(folder: &Path) -> Files {
         .filter(|entry| entry.file_type().is_file())
         .map(|entry| {
             let path = entry.path();
-            (
-                path.strip_prefix(folder).unwrap().to_owned(),
-                fs::read_to_string(path).unwrap(),
-            )
+            (path.strip_prefix(folder).unwrap().to_owned(), fs::read_to_string(path).unwrap())
         })
         .collect()
 }
 
 fn children(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .collect();
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     paths
 }
@@ -153,9 +133,7 @@ fn children(folder: &Path) -> Vec<PathBuf> {
 pub(crate) fn all() -> Vec<Case> {
     let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
     let folders = children(&top).into_iter().filter(|path| path.is_dir());
-    folders
-        .flat_map(|folder| in_folder(&top, &folder))
-        .collect()
+    folders.flat_map(|folder| in_folder(&top, &folder)).collect()
 }
 
 fn in_folder(top: &Path, folder: &Path) -> Vec<Case> {
@@ -175,30 +153,15 @@ fn in_folder(top: &Path, folder: &Path) -> Vec<Case> {
             for (path, text) in read_tree(&path) {
                 // Under its real name, cargo would take a manifest for a package of this repository.
                 let is_manifest = path.ends_with("Cargo.toml.in");
-                files.insert(
-                    if is_manifest {
-                        path.with_extension("")
-                    } else {
-                        path
-                    },
-                    text,
-                );
+                files.insert(if is_manifest { path.with_extension("") } else { path }, text);
             }
-            Case {
-                name,
-                root: "src/main.rs".into(),
-                files,
-            }
+            Case { name, root: "src/main.rs".into(), files }
         } else {
             continue;
         };
         let flagged = case.markers().iter().any(|marker| !marker.optional);
         let label = if flagged { ".bad" } else { ".good" };
-        assert!(
-            case.name.trim_end_matches(".rs").ends_with(label),
-            "{}: by its markers it is {label}",
-            case.name
-        );
+        assert!(case.name.trim_end_matches(".rs").ends_with(label), "{}: by its markers it is {label}", case.name);
         cases.push(case);
     }
     cases
@@ -209,21 +172,11 @@ pub(crate) fn examples() -> Vec<Case> {
     let mut cases = Vec::new();
     for &rule in Rule::ALL {
         let blocks: Vec<_> = rule.page().split("```rust\n").skip(1).collect();
-        assert!(
-            !blocks.is_empty() && blocks.len().is_multiple_of(2),
-            "{rule}: examples come in pairs"
-        );
-        for (block, name) in
-            blocks
-                .iter()
-                .zip(["volatile.bad", "volatile.good", "drop.bad", "drop.good"])
-        {
+        assert!(!blocks.is_empty() && blocks.len().is_multiple_of(2), "{rule}: examples come in pairs");
+        for (block, name) in blocks.iter().zip(["volatile.bad", "volatile.good", "drop.bad", "drop.good"]) {
             let (source, _) = block.split_once("```").unwrap();
             let case = Case::single(format!("{rule}/{name}"), source.to_owned(), Files::new());
-            let flagged = case
-                .markers()
-                .iter()
-                .any(|marker| marker.rule == Some(rule));
+            let flagged = case.markers().iter().any(|marker| marker.rule == Some(rule));
             assert_eq!(flagged, name.ends_with(".bad"), "{}", case.name);
             cases.push(case);
         }

@@ -42,10 +42,7 @@ impl Run {
 
 static SANITIZER: LazyLock<String> = LazyLock::new(|| {
     let path = build::output(Command::new("gcc").arg("-print-file-name=libasan.so")).unwrap();
-    assert!(
-        Path::new(path.trim()).is_absolute(),
-        "gcc has no libasan.so"
-    );
+    assert!(Path::new(path.trim()).is_absolute(), "gcc has no libasan.so");
     path.trim().to_owned()
 });
 
@@ -57,42 +54,26 @@ impl Checker {
         match self {
             Checker::Sanitizer => {
                 command = Command::new(program.path());
-                command
-                    .env("LD_PRELOAD", &*SANITIZER)
-                    .env("ASAN_OPTIONS", "symbolize=0");
+                command.env("LD_PRELOAD", &*SANITIZER).env("ASAN_OPTIONS", "symbolize=0");
                 // A dead copy of a pointer on the stack would hide a leak.
                 command.env("LSAN_OPTIONS", "use_stacks=0:use_registers=0");
             }
             Checker::Valgrind => {
                 command = Command::new("valgrind");
-                command.args([
-                    "--quiet",
-                    "--error-exitcode=99",
-                    "--read-inline-info=no",
-                    "--leak-check=full",
-                ]);
-                command.args([
-                    "--show-leak-kinds=definite",
-                    "--errors-for-leak-kinds=definite",
-                ]);
+                command.args(["--quiet", "--error-exitcode=99", "--read-inline-info=no", "--leak-check=full"]);
+                command.args(["--show-leak-kinds=definite", "--errors-for-leak-kinds=definite"]);
                 // GLib's own allocator would hide its blocks.
                 command.arg(program.path()).env("G_SLICE", "always-malloc");
             }
         }
         command.env("LD_LIBRARY_PATH", program.library_path());
-        let output = command
-            .output()
-            .map_err(|error| format!("cannot run {}: {error}", command.get_program().display()))?;
+        let output =
+            command.output().map_err(|error| format!("cannot run {}: {error}", command.get_program().display()))?;
         let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
-        let mut faults: Vec<_> = self
-            .signs()
-            .iter()
-            .filter(|(sign, _)| stderr.contains(sign))
-            .map(|&(_, fault)| fault)
-            .collect();
+        let mut faults: Vec<_> =
+            self.signs().iter().filter(|(sign, _)| stderr.contains(sign)).map(|&(_, fault)| fault).collect();
         // Asked to free a literal, the sanitizer crashes as it marks the read-only block.
-        let crashed_inside =
-            |line: &str| line.contains("AddressSanitizer: SEGV (") && line.contains("libasan");
+        let crashed_inside = |line: &str| line.contains("AddressSanitizer: SEGV (") && line.contains("libasan");
         if stderr.contains("caused by a WRITE") && stderr.lines().any(crashed_inside) {
             faults.push(Fault::InvalidFree);
         }
@@ -101,12 +82,7 @@ impl Checker {
             faults = vec![Fault::InvalidFree];
         }
         let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
-        Ok(Run {
-            faults,
-            succeeded: output.status.success(),
-            stdout,
-            stderr,
-        })
+        Ok(Run { faults, succeeded: output.status.success(), stdout, stderr })
     }
 
     fn signs(self) -> &'static [(&'static str, Fault)] {
@@ -151,25 +127,17 @@ impl Checker {
             return Ok(());
         }
         if !run.is_clean() {
-            return Err(format!(
-                "should be clean, but the run shows {:?}\n{}",
-                run.faults, run.stderr
-            ));
+            return Err(format!("should be clean, but the run shows {:?}\n{}", run.faults, run.stderr));
         }
         for marker in repeats {
             // The earlier finaliser prints. It must be silent as written, and heard once the
             // marked registration is taken out.
             let mut control = case.clone();
             let source = control.files.get_mut(&marker.path).unwrap();
-            let kept = (1..)
-                .zip(source.lines())
-                .filter(|&(line, _)| line != marker.line);
+            let kept = (1..).zip(source.lines()).filter(|&(line, _)| line != marker.line);
             *source = kept.map(|(_, text)| format!("{text}\n")).collect();
             if !run.stdout.is_empty() || self.run(&control)?.stdout.is_empty() {
-                return Err(format!(
-                    "line {} does not discard an earlier finaliser",
-                    marker.line
-                ));
+                return Err(format!("line {} does not discard an earlier finaliser", marker.line));
             }
         }
         Ok(())
@@ -179,9 +147,7 @@ impl Checker {
 /// The faults of which a rule predicts at least one.
 fn predicted(rule: Rule) -> &'static [Fault] {
     match rule {
-        Rule::OverwrittenByCall | Rule::OverwrittenByAssignment => {
-            &[Fault::Leak, Fault::InvalidFree]
-        }
+        Rule::OverwrittenByCall | Rule::OverwrittenByAssignment => &[Fault::Leak, Fault::InvalidFree],
         // A destructor may read its argument before it frees it, and the sanitizer stops there.
         Rule::StaleAfterCall | Rule::DoubleFinalise | Rule::FinalisesUnowned => {
             &[Fault::InvalidFree, Fault::UseAfterFree]

@@ -42,52 +42,29 @@ impl Finding {
 pub(crate) fn mistakes(case: &Case) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     case.write_for_lint(folder.path());
-    let Report {
-        mut findings,
-        skipped,
-    } = match check(folder.path()) {
+    let Report { mut findings, skipped } = match check(folder.path()) {
         Ok(report) => report,
         Err(error) => return vec![error],
     };
-    let mut mistakes: Vec<_> = skipped
-        .iter()
-        .map(|skip| format!("skipped {skip}"))
-        .collect();
+    let mut mistakes: Vec<_> = skipped.iter().map(|skip| format!("skipped {skip}")).collect();
     for marker in case.markers() {
         let at = format!("{}:{}", marker.path.display(), marker.line);
         match findings.iter().position(|finding| finding.answers(&marker)) {
             Some(index) => {
                 let finding = findings.remove(index);
                 if finding.confidence != marker.confidence {
-                    mistakes.push(format!(
-                        "{at}: {} should be {}",
-                        marker.name(),
-                        marker.confidence
-                    ));
+                    mistakes.push(format!("{at}: {} should be {}", marker.name(), marker.confidence));
                 }
                 if finding.help.is_empty() || finding.trace.is_empty() {
-                    mistakes.push(format!(
-                        "{at}: {} lacks its help or its trace",
-                        marker.name()
-                    ));
+                    mistakes.push(format!("{at}: {} lacks its help or its trace", marker.name()));
                 }
             }
             None if marker.optional => {}
             None => mistakes.push(format!("{at}: missed {}", marker.name())),
         }
     }
-    for Finding {
-        rule,
-        message,
-        place,
-        ..
-    } in findings
-    {
-        mistakes.push(format!(
-            "{}:{}: false alarm {rule}: {message}",
-            place.path.display(),
-            place.line
-        ));
+    for Finding { rule, message, place, .. } in findings {
+        mistakes.push(format!("{}:{}: false alarm {rule}: {message}", place.path.display(), place.line));
     }
     mistakes
 }
@@ -98,13 +75,7 @@ fn check(folder: &Path) -> Result<Report, String> {
         .current_dir(folder)
         .output()
         .unwrap();
-    let failure = || {
-        format!(
-            "{}: {}",
-            output.status,
-            String::from_utf8_lossy(&output.stderr).trim()
-        )
-    };
+    let failure = || format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr).trim());
     let report: Report = serde_json::from_slice(&output.stdout).map_err(|_| failure())?;
     if output.status.code() != Some(i32::from(!report.findings.is_empty())) {
         return Err(failure());

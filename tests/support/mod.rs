@@ -24,17 +24,9 @@ pub(crate) fn check_all(mut cases: Vec<Case>, check: impl Fn(&Case) -> Vec<Strin
         .par_iter()
         .map(|case| {
             let complaints = check(case).into_iter();
-            complaints
-                .map(|complaint| format!("{}: {complaint}\n", case.name))
-                .collect()
+            complaints.map(|complaint| format!("{}: {complaint}\n", case.name)).collect()
         })
         .filter(|complaints: &String| !complaints.is_empty())
         .collect();
-    assert!(
-        wrong.is_empty(),
-        "\n{}{} of {} cases are wrong",
-        wrong.concat(),
-        wrong.len(),
-        cases.len()
-    );
+    assert!(wrong.is_empty(), "\n{}{} of {} cases are wrong", wrong.concat(), wrong.len(), cases.len());
 }

@@ -67,13 +67,10 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     for group in seeds.chunk_by(|a, b| a.krate == b.krate) {
         let copy = tempfile::tempdir()?;
         let original = vendor.join(&group[0].krate);
-        copy_tree(&original, copy.path())
-            .with_context(|| format!("cannot copy {}", original.display()))?;
+        copy_tree(&original, copy.path()).with_context(|| format!("cannot copy {}", original.display()))?;
         let before = linter.check(copy.path())?.findings;
         for seed in group {
-            let outcome = seed
-                .try_in(copy.path(), &linter, &before)
-                .with_context(|| seed.name())?;
+            let outcome = seed.try_in(copy.path(), &linter, &before).with_context(|| seed.name())?;
             if outcome == Outcome::Missed {
                 println!("missed {} {}: {}", seed.name(), seed.rule, seed.reason);
             }
@@ -91,11 +88,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         results.len(),
         count(Outcome::FoundByAnotherRule)
     );
-    ensure!(
-        percent >= args.at_least,
-        "that is less than {}%",
-        args.at_least
-    );
+    ensure!(percent >= args.at_least, "that is less than {}%", args.at_least);
     Ok(())
 }
 
@@ -138,12 +131,7 @@ impl Seed {
     }
 
     /// Plants the fault in the crate at `folder`, lints it, and takes the fault out again.
-    fn try_in(
-        &self,
-        folder: &Path,
-        linter: &Linter,
-        before: &[Finding],
-    ) -> anyhow::Result<Outcome> {
+    fn try_in(&self, folder: &Path, linter: &Linter, before: &[Finding]) -> anyhow::Result<Outcome> {
         let file = folder.join(&self.path);
         let original = read(&file)?;
         let (edited, item) = plant(&original, &self.edits)?;
@@ -151,11 +139,7 @@ impl Seed {
         let after = linter.check(folder)?.findings;
         fs::write(&file, original)?;
 
-        let is_new = |new: &&Finding| {
-            !before
-                .iter()
-                .any(|old| old.rule == new.rule && old.place == new.place)
-        };
+        let is_new = |new: &&Finding| !before.iter().any(|old| old.rule == new.rule && old.place == new.place);
         let touches_item = |finding: &&Finding| {
             let mut places = finding.trace.iter().chain([&finding.place]);
             places.any(|place| place.path == self.path && item.contains(&place.line))
@@ -164,13 +148,7 @@ impl Seed {
             .iter()
             .filter(is_new)
             .filter(touches_item)
-            .map(|finding| {
-                if finding.rule == self.rule {
-                    Outcome::Found
-                } else {
-                    Outcome::FoundByAnotherRule
-                }
-            });
+            .map(|finding| if finding.rule == self.rule { Outcome::Found } else { Outcome::FoundByAnotherRule });
         Ok(outcomes.max().unwrap_or(Outcome::Missed))
     }
 }
@@ -179,24 +157,12 @@ impl Seed {
 fn plant(text: &str, edits: &[Edit]) -> anyhow::Result<(String, RangeInclusive<usize>)> {
     let mut lines: Vec<String> = text.split_inclusive('\n').map(str::to_owned).collect();
     let mut item = None;
-    for Edit {
-        line,
-        find,
-        replace,
-    } in edits
-    {
+    for Edit { line, find, replace } in edits {
         // Otherwise the findings below the edit would move, and look new.
-        ensure!(
-            !find.contains('\n') && !replace.contains('\n'),
-            "an edit must stay on its line"
-        );
-        let row = line
-            .checked_sub(1)
-            .filter(|&row| row < lines.len())
-            .with_context(|| format!("there is no line {line}"))?;
-        let column = lines[row]
-            .find(find)
-            .with_context(|| format!("line {line} does not contain `{find}`"))?;
+        ensure!(!find.contains('\n') && !replace.contains('\n'), "an edit must stay on its line");
+        let row =
+            line.checked_sub(1).filter(|&row| row < lines.len()).with_context(|| format!("there is no line {line}"))?;
+        let column = lines[row].find(find).with_context(|| format!("line {line} does not contain `{find}`"))?;
         if item.is_none() {
             item = Some(item_around(text, tree_sitter::Point { row, column })?);
         }
@@ -222,26 +188,15 @@ mod tests {
 
     use super::*;
 
-    const SOURCE: &str =
-        "struct A;\r\nimpl A {\r\n    fn leak(self) {\r\n        forget(self);\r\n    }\r\n}\r\n";
+    const SOURCE: &str = "struct A;\r\nimpl A {\r\n    fn leak(self) {\r\n        forget(self);\r\n    }\r\n}\r\n";
 
     fn remove(line: usize, find: &str) -> anyhow::Result<(String, RangeInclusive<usize>)> {
-        plant(
-            SOURCE,
-            &[Edit {
-                line,
-                find: find.into(),
-                replace: String::new(),
-            }],
-        )
+        plant(SOURCE, &[Edit { line, find: find.into(), replace: String::new() }])
     }
 
     #[test]
     fn an_edit_changes_one_line_of_one_function() {
-        assert_eq!(
-            remove(4, "forget(self);").unwrap(),
-            (SOURCE.replace("forget(self);", ""), 3..=5)
-        );
+        assert_eq!(remove(4, "forget(self);").unwrap(), (SOURCE.replace("forget(self);", ""), 3..=5));
     }
 
     #[test]
@@ -258,11 +213,7 @@ mod tests {
         for name in corpus::crates().unwrap() {
             assert!(seeds.iter().any(|seed| seed.krate == name), "{name}");
         }
-        assert!(
-            seeds
-                .iter()
-                .all(|seed| Rule::from_name(&seed.rule).is_some())
-        );
+        assert!(seeds.iter().all(|seed| Rule::from_name(&seed.rule).is_some()));
         for &rule in Rule::ALL {
             let seeded = seeds.iter().any(|seed| seed.rule == rule.name());
             assert_eq!(seeded, rule != Rule::RepeatedFinaliser, "{rule}");

@@ -66,7 +66,8 @@ impl<'a> Blame<'a> {
 
     /// `None` if all of the fault lies in code that is only read.
     pub(super) fn primary(&self, case: &Case<'_>) -> Option<Point> {
-        let is_checked = |frame: Point| self.function(frame).is_none_or(|id| self.program.functions[id].origin == Origin::Checked);
+        let is_checked =
+            |frame: Point| self.function(frame).is_none_or(|id| self.program.functions[id].origin == Origin::Checked);
         let mut primary = case.frames.iter().rposition(|&frame| is_checked(frame))?;
         let innermost = primary;
         for (level, descent) in self.descents(case).into_iter().filter(|&(level, _)| level > 0 && level <= innermost) {
@@ -76,9 +77,11 @@ impl<'a> Blame<'a> {
             if !is_closure && (entered.by_unseen_caller || self.is_owners_own_fault(case, function)) {
                 break;
             }
-            let is_user_call = |call: &&(BodyId, Span)| call.1 != Files::nowhere() && !self.program.is_model(call.1.file);
+            let is_user_call =
+                |call: &&(BodyId, Span)| call.1 != Files::nowhere() && !self.program.is_model(call.1.file);
             let mut calls = self.memory.callers.get(&body).into_iter().flatten().filter(is_user_call);
-            let is_right_for_some = (!is_closure && self.program.is_public(function)) || calls.any(|call| !entered.by_calls.contains(call));
+            let is_right_for_some =
+                (!is_closure && self.program.is_public(function)) || calls.any(|call| !entered.by_calls.contains(call));
             if is_right_for_some && is_checked(case.frames[level - 1]) {
                 primary = level - 1;
             }

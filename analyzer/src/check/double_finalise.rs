@@ -18,7 +18,11 @@ pub(super) fn tell(story: &mut Story<'_>, first: End) -> Wording {
 
     let (message, help) = if first != End::Finalised {
         let function = story.function(Mark::Ended).unwrap_or_else(|| "this".to_owned());
-        let (act, more) = if first == End::Given { ("takes ownership of", ", or give it a reference of its own") } else { ("frees", "") };
+        let (act, more) = if first == End::Given {
+            ("takes ownership of", ", or give it a reference of its own")
+        } else {
+            ("frees", "")
+        };
         story.step(Mark::Ended, StepKind::Freed, format!("{function} {act} the value here"));
         story.finaliser(Mark::Finaliser, "frees it too");
         (
@@ -43,7 +47,11 @@ pub(super) fn tell(story: &mut Story<'_>, first: End) -> Wording {
                 "write `Clone` by hand, and duplicate the value or take another reference".to_owned(),
             ),
             None => (
-                if one == other { format!("the value is finalised twice, each time by {one}") } else { format!("{one} and {other} both finalise the same value") },
+                if one == other {
+                    format!("the value is finalised twice, each time by {one}")
+                } else {
+                    format!("{one} and {other} both finalise the same value")
+                },
                 format!("give each owner a value or a reference of its own, or {disarm} for one of them"),
             ),
         }

@@ -33,19 +33,29 @@ struct Case<'a> {
 }
 
 /// One finding for each place that has to change.
-pub(crate) fn findings<'a>(program: &Program, memory: &Memory, faults: impl Iterator<Item = (FnId, &'a Fault)>) -> Vec<Finding> {
-    let all = faults.map(|(entry, fault)| Case { entry, fault, frames: story::rust_frames(program, memory, fault.cause()) });
-    let (notes, mut cases): (Vec<_>, Vec<_>) = all.filter(|case| !case.frames.is_empty()).partition(|case| case.fault.is_note());
+pub(crate) fn findings<'a>(
+    program: &Program,
+    memory: &Memory,
+    faults: impl Iterator<Item = (FnId, &'a Fault)>,
+) -> Vec<Finding> {
+    let all =
+        faults.map(|(entry, fault)| Case { entry, fault, frames: story::rust_frames(program, memory, fault.cause()) });
+    let (notes, mut cases): (Vec<_>, Vec<_>) =
+        all.filter(|case| !case.frames.is_empty()).partition(|case| case.fault.is_note());
     let note = |kind: FaultKind, case: &Case<'_>| {
         let of_kind = || notes.iter().filter(move |note| note.fault.kind == kind);
         let same_call = of_kind().find(|note| note.entry == case.entry && note.fault.cause() == case.fault.cause());
-        same_call.or_else(|| of_kind().find(|note| note.frames.last() == case.frames.last() && kind == FaultKind::WrittenBack))
+        same_call.or_else(|| {
+            of_kind().find(|note| note.frames.last() == case.frames.last() && kind == FaultKind::WrittenBack)
+        })
     };
     let causes: Vec<_> = cases.iter().map(|case| (case.entry, case.fault.cause())).collect();
     cases.retain(|case| match case.fault.kind {
         FaultKind::CopyPassed { temporary: false } => note(FaultKind::WrittenBack, case).is_some(),
         // On another path the same mistake frees the value twice, and that is reported.
-        FaultKind::UsedAfterEnd => ![Mark::Ended, Mark::Owned].iter().any(|&mark| causes.contains(&(case.entry, case.fault.marks[mark]))),
+        FaultKind::UsedAfterEnd => {
+            ![Mark::Ended, Mark::Owned].iter().any(|&mark| causes.contains(&(case.entry, case.fault.marks[mark])))
+        }
         _ => true,
     });
 
@@ -70,10 +80,25 @@ pub(crate) fn findings<'a>(program: &Program, memory: &Memory, faults: impl Iter
         let assumption = story.assumption();
         let confidence = if assumption.is_some() { Confidence::Possible } else { Confidence::Certain };
         let place = (location.path.clone(), location.range.start, location.range.end, rule == Rule::RepeatedFinaliser);
-        let finding = Finding { confidence, help, assumption, item: story.item(), trace: story.steps, ..Finding::new(rule, location, message) };
+        let finding = Finding {
+            confidence,
+            help,
+            assumption,
+            item: story.item(),
+            trace: story.steps,
+            ..Finding::new(rule, location, message)
+        };
         // Of several ways to the same fault, the best shows a call that makes it real, and is short.
-        let places: Vec<_> = finding.trace.iter().map(|step| (step.location.path.clone(), step.location.range.start)).collect();
-        let rank = (confidence != Confidence::Certain, rule, case.frames.len() == 1, case.frames.len(), places, finding.message.clone());
+        let places: Vec<_> =
+            finding.trace.iter().map(|step| (step.location.path.clone(), step.location.range.start)).collect();
+        let rank = (
+            confidence != Confidence::Certain,
+            rule,
+            case.frames.len() == 1,
+            case.frames.len(),
+            places,
+            finding.message.clone(),
+        );
         if best.get(&place).is_none_or(|(known, _)| rank < *known) {
             best.insert(place, (rank, finding));
         }

@@ -10,14 +10,25 @@ use crate::index::AdtId;
 use crate::syntax::symbol::{Sym, sym};
 
 /// `ran` is where a volatile's finaliser ran, if that was seen.
-pub(super) fn tell(story: &mut Story<'_>, by_c: bool, advanced: bool, field: Option<(AdtId, Sym)>, ran: Option<At>) -> Wording {
+pub(super) fn tell(
+    story: &mut Story<'_>,
+    by_c: bool,
+    advanced: bool,
+    field: Option<(AdtId, Sym)>,
+    ran: Option<At>,
+) -> Wording {
     let program = story.program;
     let owner = field.map(|(adt, _)| program.symbols.text(program.adts[adt].name));
     let cell = match (field, &owner) {
-        (Some((adt, name)), Some(owner)) if program.variants(adt).iter().flat_map(|variant| &variant.fields).any(|own| own.name == name) && program.is_users(adt) => {
+        (Some((adt, name)), Some(owner))
+            if program.variants(adt).iter().flat_map(|variant| &variant.fields).any(|own| own.name == name)
+                && program.is_users(adt) =>
+        {
             format!("`{owner}.{}`", program.symbols.text(name))
         }
-        (Some((adt, name)), Some(owner)) if name != sym::EMPTY && name.as_position().is_none() && program.is_users(adt) => {
+        (Some((adt, name)), Some(owner))
+            if name != sym::EMPTY && name.as_position().is_none() && program.is_users(adt) =>
+        {
             format!("`{}` in the C struct of `{owner}`", program.symbols.text(name))
         }
         (Some(_), Some(owner)) => format!("a cell of `{owner}`"),
@@ -50,10 +61,16 @@ pub(super) fn tell(story: &mut Story<'_>, by_c: bool, advanced: bool, field: Opt
     };
     let help = match (advanced, by_c, field.is_some()) {
         (true, ..) => "advance a separate cursor, and leave the finalised cell at the start of the block".to_owned(),
-        (_, true, false) => format!("let {writer} overwrite a `copy()` of the volatile, and finalise the copy afterwards"),
-        (_, true, true) => format!("release the old value with {destructor} before the call, or let {writer} fill a new owner and assign that"),
+        (_, true, false) => {
+            format!("let {writer} overwrite a `copy()` of the volatile, and finalise the copy afterwards")
+        }
+        (_, true, true) => format!(
+            "release the old value with {destructor} before the call, or let {writer} fill a new owner and assign that"
+        ),
         (_, false, false) => "free the old value first, or put the new one in a volatile of its own".to_owned(),
-        (_, false, true) => format!("release the old value with {destructor} first, or assign a whole new owner so that the old one is dropped"),
+        (_, false, true) => format!(
+            "release the old value with {destructor} first, or assign a whole new owner so that the old one is dropped"
+        ),
     };
     Wording { rule: if by_c { Rule::OverwrittenByCall } else { Rule::OverwrittenByAssignment }, message, help }
 }

@@ -22,7 +22,9 @@ pub(super) fn rust_frames(program: &Program, memory: &Memory, at: At) -> Vec<Poi
     let is_visible = |point: &Point| {
         !program.is_model(point.written.span.file)
             && match source(memory, point) {
-                Some(Source::Function(id) | Source::Closure(id)) => program.functions[id].origin != Origin::Model || memory.sites.chain(at).count() == 1,
+                Some(Source::Function(id) | Source::Closure(id)) => {
+                    program.functions[id].origin != Origin::Model || memory.sites.chain(at).count() == 1
+                }
                 Some(Source::C(_)) => false,
                 None => true,
             }
@@ -85,7 +87,9 @@ impl<'a> Story<'a> {
     pub(super) fn is_volatile(&self, mark: Mark) -> bool {
         let library = self.program.library();
         self.memory.sites.chain(self.fault.marks[mark]).any(|point| match source(self.memory, &point) {
-            Some(Source::Function(id)) => self.program.self_adt(id).is_some_and(|adt| adt == library.vol || adt == library.entry),
+            Some(Source::Function(id)) => {
+                self.program.self_adt(id).is_some_and(|adt| adt == library.vol || adt == library.entry)
+            }
             _ => false,
         })
     }
@@ -101,7 +105,9 @@ impl<'a> Story<'a> {
         let site = chain[..first.unwrap_or(0)].iter().rfind(|point| !self.program.is_model(point.written.span.file));
         let variable = site.and_then(|point| self.quote(point.written.subject));
         let owner = chain.iter().filter_map(dropped).find(|&adt| self.program.is_users(adt));
-        variable.or_else(|| Some(format!("`{}`", self.program.symbols.text(self.program.adts[owner?].name)))).unwrap_or_else(|| "its owner".to_owned())
+        variable
+            .or_else(|| Some(format!("`{}`", self.program.symbols.text(self.program.adts[owner?].name))))
+            .unwrap_or_else(|| "its owner".to_owned())
     }
 
     fn push(&mut self, kind: StepKind, span: Span, message: String) {
@@ -131,8 +137,10 @@ impl<'a> Story<'a> {
         let frames = rust_frames(self.program, self.memory, at);
         for (level, pair) in frames.windows(2).enumerate() {
             let Some(location) = self.program.files.locate(pair[0].written.span) else { continue };
-            let is_shown = level < CALLS_SHOWN / 2 || level + CALLS_SHOWN / 2 + 1 >= frames.len() || pair[0] == self.primary;
-            let is_drop = matches!(source(self.memory, &pair[1]), Some(Source::Function(id)) if self.program.is_drop(id));
+            let is_shown =
+                level < CALLS_SHOWN / 2 || level + CALLS_SHOWN / 2 + 1 >= frames.len() || pair[0] == self.primary;
+            let is_drop =
+                matches!(source(self.memory, &pair[1]), Some(Source::Function(id)) if self.program.is_drop(id));
             let call = match self.quote(pair[0].written.subject).filter(|_| is_drop) {
                 Some(owner) => format!("{owner} is dropped here"),
                 None => format!("{} is called here", self.name_of(&pair[1])),
@@ -149,18 +157,24 @@ impl<'a> Story<'a> {
         if let Some(aside) = point.written.aside {
             self.push(StepKind::Called, aside, "through this macro".to_owned());
         }
-        if let Some(inside) = self.memory.sites.chain(at).last().filter(|last| matches!(source(self.memory, last), Some(Source::C(_)))) {
+        if let Some(inside) =
+            self.memory.sites.chain(at).last().filter(|last| matches!(source(self.memory, last), Some(Source::C(_))))
+        {
             self.push(kind, inside.written.span, format!("{} does so here", self.name_of(&inside)));
         }
     }
 
     /// Notes any assumption about a C function that the event rests on.
     pub(super) fn rely_on(&mut self, at: At) {
-        self.assumed = self.assumed.or_else(|| self.memory.sites.chain(at).filter_map(|point| point.c).find(|c| c.assumed.is_some()));
+        self.assumed = self
+            .assumed
+            .or_else(|| self.memory.sites.chain(at).filter_map(|point| point.c).find(|c| c.assumed.is_some()));
     }
 
     pub(super) fn made(&mut self) {
-        let message = self.function(Mark::Made).map_or("the value is made here".to_owned(), |function| format!("the value comes from {function}"));
+        let message = self
+            .function(Mark::Made)
+            .map_or("the value is made here".to_owned(), |function| format!("the value comes from {function}"));
         self.step(Mark::Made, StepKind::Made, message);
     }
 
@@ -210,6 +224,7 @@ impl<'a> Story<'a> {
     pub(super) fn derived_on(&self) -> Option<String> {
         let Some(Source::Function(id)) = source(self.memory, &self.primary) else { return None };
         let adt = &self.program.adts[self.program.self_adt(id)?];
-        (adt.derive_clone == Some(self.program.functions[id].span)).then(|| format!("`{}`", self.program.symbols.text(adt.name)))
+        (adt.derive_clone == Some(self.program.functions[id].span))
+            .then(|| format!("`{}`", self.program.symbols.text(adt.name)))
     }
 }

@@ -15,11 +15,17 @@ pub(super) fn tell(story: &mut Story<'_>) -> Wording {
     story.finaliser(Mark::Ended, "frees the value");
 
     let (message, help) = if story.fault.kind == FaultKind::ReturnedAfterEnd {
-        (format!("{owner} is finalised before a pointer to its value is returned"), "return the owner, or give up its ownership first".to_owned())
+        (
+            format!("{owner} is finalised before a pointer to its value is returned"),
+            "return the owner, or give up its ownership first".to_owned(),
+        )
     } else {
         let user = story.function(Mark::Used).unwrap_or_else(|| "this".to_owned());
         story.step(Mark::Used, StepKind::Used, format!("{user} uses it here"));
-        (format!("{user} uses a value after {owner} is finalised"), format!("keep the owner alive in a variable until after the last use{keep}"))
+        (
+            format!("{user} uses a value after {owner} is finalised"),
+            format!("keep the owner alive in a variable until after the last use{keep}"),
+        )
     };
     Wording { rule: Rule::UseAfterFinalise, message, help }
 }

@@ -61,9 +61,16 @@ impl Engine<'_> {
             }
             _ => cell,
         };
-        let is_like = |own: AdtId| self.program.adts[own].name == self.program.adts[adt].name || (self.is_carrier(own) && self.is_carrier(adt));
+        let is_like = |own: AdtId| {
+            self.program.adts[own].name == self.program.adts[adt].name || (self.is_carrier(own) && self.is_carrier(adt))
+        };
         let lazy = match self.read(&state, cell) {
-            Val::Agg(agg) if let Shape::Adt(own, held) = agg.shape && is_like(own) => return smallvec![(state, held == variant)],
+            Val::Agg(agg)
+                if let Shape::Adt(own, held) = agg.shape
+                    && is_like(own) =>
+            {
+                return smallvec![(state, held == variant)];
+            }
             Val::Int(0) if adt == self.program.library().option => return smallvec![(state, variant == 1)],
             Val::Lazy(lazy) => lazy,
             other => {
@@ -71,13 +78,15 @@ impl Engine<'_> {
                 Lazy { ty: crate::index::TyId::UNKNOWN, live: false, excluded: 0 }
             }
         };
-        let adt = self.program.adt_of(lazy.ty).filter(|&own| self.program.adts[own].kind == AdtKind::Enum).unwrap_or(adt);
+        let adt =
+            self.program.adt_of(lazy.ty).filter(|&own| self.program.adts[own].kind == AdtKind::Enum).unwrap_or(adt);
         let bit = |variant: u16| 1u64.checked_shl(variant.into()).unwrap_or(0);
         if lazy.excluded & bit(variant) != 0 {
             return smallvec![(state, false)];
         }
         let excluded = lazy.excluded | bit(variant);
-        let mut others = (0..self.program.variants(adt).len() as u16).filter(|&other| other != variant && excluded & bit(other) == 0);
+        let mut others = (0..self.program.variants(adt).len() as u16)
+            .filter(|&other| other != variant && excluded & bit(other) == 0);
         let otherwise = match (others.next(), others.next()) {
             (None, _) => None,
             (Some(only), None) => Some(self.lazy_variant(adt, only, lazy)),
@@ -97,7 +106,9 @@ impl Engine<'_> {
 
     pub(super) fn binary(&mut self, mut state: State, operator: Operator, left: Val, right: Val) -> Outcomes {
         let known = |value: Val| match value.as_ptr().filter(|ptr| ptr.is_whole() && ptr.is_symbolic()) {
-            Some(ptr) if state.heap[ptr.obj].status.is_none() => state.heap[ptr.obj].range.only_value().map_or(value, Val::Int),
+            Some(ptr) if state.heap[ptr.obj].status.is_none() => {
+                state.heap[ptr.obj].range.only_value().map_or(value, Val::Int)
+            }
             _ => value,
         };
         let (left, right) = (known(left), known(right));
@@ -106,22 +117,44 @@ impl Engine<'_> {
         let value = match (&left, &right) {
             (&Val::Int(left), &Val::Int(right)) => self.exact(&mut state, operator, left, right),
             (_, _) if operator == Operator::Not => return self.binary(state, Operator::Eq, left, right),
-            (Val::Int(_) | Val::Named(_) | Val::Agg(_), Val::Ptr(_) | Val::Test(..)) if let Some(mirrored) = operator.mirrored() => {
+            (Val::Int(_) | Val::Named(_) | Val::Agg(_), Val::Ptr(_) | Val::Test(..))
+                if let Some(mirrored) = operator.mirrored() =>
+            {
                 return self.binary(state, mirrored, right, left);
             }
             (&Val::Test(obj, test, constant), Val::Int(0)) if is_equality => {
                 Val::Test(obj, test.negated().filter(|_| operator == Operator::Eq).unwrap_or(test), constant)
             }
-            (Val::Test(..), _) => return self.each_side(state, &left, |this, state, side| this.binary(state, operator, side, right.clone())),
-            (_, Val::Test(..)) => return self.each_side(state, &right, |this, state, side| this.binary(state, operator, left.clone(), side)),
+            (Val::Test(..), _) => {
+                return self
+                    .each_side(state, &left, |this, state, side| this.binary(state, operator, side, right.clone()));
+            }
+            (_, Val::Test(..)) => {
+                return self
+                    .each_side(state, &right, |this, state, side| this.binary(state, operator, left.clone(), side));
+            }
             (Val::Named(left), Val::Named(right)) if is_equality && left == right => truth(true),
             (Val::Function(_), Val::Int(0)) if is_equality => truth(false),
-            (Val::Agg(left), Val::Agg(right)) if is_equality && left.adt().is_some() && left.adt() == right.adt() && (left.shape != right.shape || left.fields.is_empty()) => {
+            (Val::Agg(left), Val::Agg(right))
+                if is_equality
+                    && left.adt().is_some()
+                    && left.adt() == right.adt()
+                    && (left.shape != right.shape || left.fields.is_empty()) =>
+            {
                 truth(left.shape == right.shape)
             }
-            (&Val::Ptr(boxed), Val::Agg(unit)) if is_equality && unit.fields.is_empty() && boxed.is_symbolic() && let Shape::Adt(adt, variant) = unit.shape => {
+            (&Val::Ptr(boxed), Val::Agg(unit))
+                if is_equality
+                    && unit.fields.is_empty()
+                    && boxed.is_symbolic()
+                    && let Shape::Adt(adt, variant) = unit.shape =>
+            {
                 let cell = state.temporary(left);
-                return self.split_variant(state, cell, adt, variant).into_iter().map(|(state, equal)| (state, truth(equal))).collect();
+                return self
+                    .split_variant(state, cell, adt, variant)
+                    .into_iter()
+                    .map(|(state, equal)| (state, truth(equal)))
+                    .collect();
             }
             (&Val::Ptr(ptr), _) if !ptr.is_reference() => return self.on_symbol(state, operator, ptr, right),
             _ => {
@@ -134,30 +167,43 @@ impl Engine<'_> {
         one(state, value)
     }
 
-    fn each_side(&mut self, state: State, test: &Val, mut next: impl FnMut(&mut Self, State, Val) -> Outcomes) -> Outcomes {
+    fn each_side(
+        &mut self,
+        state: State,
+        test: &Val,
+        mut next: impl FnMut(&mut Self, State, Val) -> Outcomes,
+    ) -> Outcomes {
         self.split(state, test).into_iter().flat_map(|(state, side)| next(self, state, Val::Int(side.into()))).collect()
     }
 
     fn exact(&mut self, state: &mut State, operator: Operator, left: i64, right: i64) -> Val {
         let shrinks = operator == Operator::Sub && (0..=PRECISE_COUNT).contains(&left) && (0..=left).contains(&right);
-        let counts = matches!(operator, Operator::Add | Operator::Sub | Operator::Mul) && left != 0 && right != 0 && !shrinks;
+        let counts =
+            matches!(operator, Operator::Add | Operator::Sub | Operator::Mul) && left != 0 && right != 0 && !shrinks;
         match operator.apply(left, right) {
-            Some(result) if counts && result > self.counts_to() && operator != Operator::Sub => state.number(Range::at_least(self.counts_to() + 1)),
+            Some(result) if counts && result > self.counts_to() && operator != Operator::Sub => {
+                state.number(Range::at_least(self.counts_to() + 1))
+            }
             Some(result) if !counts || result.unsigned_abs() <= self.counts_to().unsigned_abs() => Val::Int(result),
             _ => Val::UNKNOWN,
         }
     }
 
     fn on_symbol(&mut self, mut state: State, operator: Operator, ptr: Ptr, right: Val) -> Outcomes {
-        let is_address = !ptr.is_symbolic() || (ptr.kind == PointerKind::Opaque && self.is_in_c() && state.heap[ptr.obj].origin != Origin::Untracked);
+        let is_address = !ptr.is_symbolic()
+            || (ptr.kind == PointerKind::Opaque && self.is_in_c() && state.heap[ptr.obj].origin != Origin::Untracked);
         let value = match (operator, &right) {
             (_, &Val::Int(constant)) if operator.is_comparison() && ptr.is_whole() => {
-                decide(&state.heap[ptr.obj], operator, constant).map_or(Val::Test(ptr.obj, operator, constant), |holds| Val::Int(holds.into()))
+                decide(&state.heap[ptr.obj], operator, constant)
+                    .map_or(Val::Test(ptr.obj, operator, constant), |holds| Val::Int(holds.into()))
             }
             (Operator::Eq | Operator::Ne, Val::Int(0)) => Val::Int((operator == Operator::Ne).into()),
             (Operator::Eq | Operator::Ne, Val::Ptr(_) | Val::Named(_)) => {
                 let sides = self.split_equal(state, ptr, &right);
-                return sides.into_iter().map(|(state, equal)| (state, Val::Int((equal == (operator == Operator::Eq)).into()))).collect();
+                return sides
+                    .into_iter()
+                    .map(|(state, equal)| (state, Val::Int((equal == (operator == Operator::Eq)).into())))
+                    .collect();
             }
             (Operator::Add, _) if is_address => self.offset(&mut state, ptr, &right),
             (Operator::Sub, Val::Ptr(other)) if !other.is_symbolic() => Val::UNKNOWN,
@@ -181,8 +227,12 @@ impl Engine<'_> {
         };
         let low = object.range.low();
         let result = match (operator, &right) {
-            (Operator::Add, Val::Int(1..)) if low >= 0 => return state.number(Range::at_least(low.clamp(1, self.counts_to() + 1))),
-            (Operator::Add | Operator::Sub | Operator::Mul, _) | (_, Val::Lazy(_) | Val::Agg(_)) => return Val::UNKNOWN,
+            (Operator::Add, Val::Int(1..)) if low >= 0 => {
+                return state.number(Range::at_least(low.clamp(1, self.counts_to() + 1)));
+            }
+            (Operator::Add | Operator::Sub | Operator::Mul, _) | (_, Val::Lazy(_) | Val::Agg(_)) => {
+                return Val::UNKNOWN;
+            }
             // Results of results go only so far, or `x >>= 1` would never settle.
             _ if is_derived && !operator.is_comparison() && operator != Operator::And => return Val::UNKNOWN,
             _ => object.linked(Relation::Computes(operator), &right).cloned(),
@@ -208,7 +258,8 @@ impl Engine<'_> {
         if other_ptr.is_some_and(|other| (other.obj, other.path) == (ptr.obj, ptr.path)) {
             return smallvec![(state, true)];
         }
-        let is_distinct = |obj: ObjId| matches!(state.heap[obj].origin, Origin::Fresh | Origin::Variable | Origin::Runtime);
+        let is_distinct =
+            |obj: ObjId| matches!(state.heap[obj].origin, Origin::Fresh | Origin::Variable | Origin::Runtime);
         if !ptr.is_whole() || other_ptr.is_some_and(|other| is_distinct(other.obj) && is_distinct(ptr.obj)) {
             return smallvec![(state, false)];
         }
@@ -283,7 +334,9 @@ impl Engine<'_> {
                 element
             }
         };
-        element.as_ptr().map_or(element, |element| element.with(if ptr.is_symbolic() { super::value::RAW } else { ptr.kind }))
+        element
+            .as_ptr()
+            .map_or(element, |element| element.with(if ptr.is_symbolic() { super::value::RAW } else { ptr.kind }))
     }
 }
 

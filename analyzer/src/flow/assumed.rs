@@ -53,7 +53,12 @@ impl Engine<'_> {
     pub(super) fn unknown_result(&mut self, state: &mut State, call: &CCall) -> Val {
         let result = self.made_as(state, Origin::Foreign, call.using(usize::MAX, None));
         if let Some(new) = result.as_object() {
-            for arg in call.args.iter().filter(|arg| arg.as_object().is_some_and(|obj| state.heap[obj].is_live())).collect::<Vec<_>>() {
+            for arg in call
+                .args
+                .iter()
+                .filter(|arg| arg.as_object().is_some_and(|obj| state.heap[obj].is_live()))
+                .collect::<Vec<_>>()
+            {
                 state.heap[new].link(Relation::DerivedFrom, arg.clone(), Val::Nothing);
             }
         }
@@ -63,21 +68,31 @@ impl Engine<'_> {
     fn passed(&mut self, state: &mut State, arg: &Val) -> Option<Passed> {
         let ptr = arg.as_ptr()?;
         let origin = state.heap[ptr.obj].origin;
-        let is_value = ptr.is_whole() && (ptr.is_symbolic() || origin.is_resource() || matches!(origin, Origin::Lent | Origin::Literal) || state.block(ptr.obj) != ptr.obj && !origin.is_cell());
+        let is_value = ptr.is_whole()
+            && (ptr.is_symbolic()
+                || origin.is_resource()
+                || matches!(origin, Origin::Lent | Origin::Literal)
+                || state.block(ptr.obj) != ptr.obj && !origin.is_cell());
         Some(if is_value { Passed::Value(ptr) } else { Passed::Address(self.innermost_cell(state, ptr)) })
     }
 
     /// The arguments that a finaliser may be passing in order to free them, the likeliest last.
     fn destructor_candidates(&mut self, state: &mut State, call: &CCall) -> Vec<(usize, Passed, Ptr)> {
         let mut candidates = Vec::new();
-        for (index, arg) in call.args.iter().enumerate().filter(|_| !matches!(call.name, Suggests::Service | Suggests::Keeping)) {
+        for (index, arg) in
+            call.args.iter().enumerate().filter(|_| !matches!(call.name, Suggests::Service | Suggests::Keeping))
+        {
             let Some(passed) = self.passed(state, arg) else { continue };
             let value = match passed {
                 Passed::Value(value) => Some(value),
                 Passed::Address(cell) if cell.is_read_only() => None,
                 Passed::Address(cell) => self.settle(state, cell).as_ptr(),
             };
-            candidates.extend(value.filter(|value| state.heap[value.obj].origin != Origin::Untracked && !value.is_reference()).map(|value| (index, passed, value)));
+            candidates.extend(
+                value
+                    .filter(|value| state.heap[value.obj].origin != Origin::Untracked && !value.is_reference())
+                    .map(|value| (index, passed, value)),
+            );
         }
         let is_number = |candidate: &(usize, Passed, Ptr)| candidate.2.kind == PointerKind::Number;
         if call.name != Suggests::Release || !candidates.iter().all(is_number) {
@@ -93,13 +108,21 @@ impl Engine<'_> {
             return self.escape(state, &call.args[index]);
         }
         match self.passed(state, &call.args[index]) {
-            Some(Passed::Address(cell)) if self.memory.owners.destructor(call.symbol).is_none_or(|learned| learned.assumed == Some(Effect::Clears)) => {
+            Some(Passed::Address(cell))
+                if self
+                    .memory
+                    .owners
+                    .destructor(call.symbol)
+                    .is_none_or(|learned| learned.assumed == Some(Effect::Clears)) =>
+            {
                 let c = call.using(index, Some(Effect::Clears));
                 self.free_content(state, cell, &[], c);
                 let empty = self.fit(state, cell, Val::Int(0), false);
                 self.write(state, cell, empty);
             }
-            Some(Passed::Value(value) | Passed::Address(value)) => self.free(state, value, End::FreedByHand, &[], call.using(index, Some(Effect::Frees))),
+            Some(Passed::Value(value) | Passed::Address(value)) => {
+                self.free(state, value, End::FreedByHand, &[], call.using(index, Some(Effect::Frees)))
+            }
             None => {}
         }
     }
@@ -132,7 +155,9 @@ impl Engine<'_> {
         if object.ended.is_some() || !(object.origin.is_resource() || object.origin == Origin::Lent) {
             return;
         }
-        if matches!(call.name, Suggests::Release | Suggests::Keeping) || matches!(object.suspicion, Some(Suspicion::Displaced { .. })) {
+        if matches!(call.name, Suggests::Release | Suggests::Keeping)
+            || matches!(object.suspicion, Some(Suspicion::Displaced { .. }))
+        {
             state.heap[value.obj].untrack();
         } else {
             state.heap[value.obj].marks[Mark::Seen] = self.here(call.using(index, Some(Effect::Reads)));
@@ -148,12 +173,15 @@ impl Engine<'_> {
         }
         let content = self.read(state, cell);
         let is_pointer = |ty| matches!(self.program.ty(ty), Ty::Pointer { .. });
-        let is_declared = pointee.is_some_and(|(_, to)| is_pointer(to)) || self.declared_ty(state, cell).is_some_and(is_pointer);
+        let is_declared =
+            pointee.is_some_and(|(_, to)| is_pointer(to)) || self.declared_ty(state, cell).is_some_and(is_pointer);
         let is_option = self.adt_of(state, &content) == Some(self.program.library().option);
         let holds_handle = match content {
             _ if is_declared || is_option => true,
             Val::Int(_) | Val::Named(_) | Val::Nothing | Val::Test(..) => true,
-            Val::Ptr(value) if value.kind == PointerKind::Opaque && state.heap[value.obj].is_live() => self.is_freed_by_value(state, cell, value),
+            Val::Ptr(value) if value.kind == PointerKind::Opaque && state.heap[value.obj].is_live() => {
+                self.is_freed_by_value(state, cell, value)
+            }
             Val::Ptr(value) => value.kind != PointerKind::Opaque,
             Val::Lazy(_) => !self.has_glue(&content) && self.adt_of(state, &content).is_none(),
             _ => false,
@@ -170,7 +198,10 @@ impl Engine<'_> {
             let has_owner = state.heap[old.obj].marks[Mark::Owned].is_set() && state.heap[old.obj].is_live();
             if is_copy && has_owner && !self.is_finalising() && old.kind != PointerKind::Number {
                 self.suspect_copy(state, call, index, cell, old, &new);
-            } else if (is_copy && !has_owner) || is_also_passed || matches!(call.name, Suggests::Release | Suggests::Keeping) {
+            } else if (is_copy && !has_owner)
+                || is_also_passed
+                || matches!(call.name, Suggests::Release | Suggests::Keeping)
+            {
                 self.escape(state, &Val::Ptr(old));
             }
         }
@@ -190,9 +221,13 @@ impl Engine<'_> {
     /// Whether a `Drop` passes the value itself to its destructor, which shows it to be a handle.
     fn is_freed_by_value(&mut self, state: &State, cell: Ptr, value: Ptr) -> bool {
         let finaliser = (!self.is_finalising()).then(|| self.finaliser_of(state, cell, value)).flatten();
-        let Some(call) = finaliser.and_then(|site| self.memory.sites.chain(site).find_map(|point| point.c)) else { return false };
+        let Some(call) = finaliser.and_then(|site| self.memory.sites.chain(site).find_map(|point| point.c)) else {
+            return false;
+        };
         match self.knowledge(call.symbol) {
-            super::Knowledge::Configured(contract) | super::Knowledge::BuiltIn(contract) => contract.params.iter().any(|clause| clause.effect == Effect::Frees),
+            super::Knowledge::Configured(contract) | super::Knowledge::BuiltIn(contract) => {
+                contract.params.iter().any(|clause| clause.effect == Effect::Frees)
+            }
             _ => call.assumed == Some(Effect::Frees),
         }
     }

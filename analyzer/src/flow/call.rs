@@ -14,7 +14,8 @@ impl Engine<'_> {
             Target::Function(function) => self.call_function(state, function, args, None),
             Target::Symbol(symbol) => self.call_c(state, symbol, None, args),
             Target::Constructor(adt, variant) => {
-                let fields = args.into_iter().enumerate().map(|(position, arg)| (Sym::position(position), arg)).collect();
+                let fields =
+                    args.into_iter().enumerate().map(|(position, arg)| (Sym::position(position), arg)).collect();
                 let value = self.build(&mut state, Shape::Adt(adt, variant), fields, None);
                 one(state, value)
             }
@@ -67,7 +68,8 @@ impl Engine<'_> {
         let [variant] = program.variants(adt) else { return self.unknown_of(adt) };
         let fields = variant.fields.iter().map(|field| {
             let ty = program.field_ty(adt, field, &[]);
-            let is_zero = matches!(program.ty(ty), Ty::Number | Ty::Pointer { .. }) || program.adt_of(ty) == Some(program.library().option);
+            let is_zero = matches!(program.ty(ty), Ty::Number | Ty::Pointer { .. })
+                || program.adt_of(ty) == Some(program.library().option);
             (field.name, if is_zero { Val::Int(0) } else { Lazy::of(ty, false) })
         });
         self.build(state, Shape::Adt(adt, 0), fields.collect(), None)
@@ -75,7 +77,9 @@ impl Engine<'_> {
 
     /// `Trait::name(…)`: a method of the first argument, or a function of the expected type.
     fn call_dynamic(&mut self, mut state: State, name: Sym, expected: Option<AdtId>, mut args: Vec<Val>) -> Outcomes {
-        let takes_no_receiver = |adt: &AdtId| self.program.candidates(*adt, name).iter().all(|&id| self.program.signature(id).receiver.is_none());
+        let takes_no_receiver = |adt: &AdtId| {
+            self.program.candidates(*adt, name).iter().all(|&id| self.program.signature(id).receiver.is_none())
+        };
         if let Some(adt) = expected.filter(takes_no_receiver) {
             return self.call_member(state, adt, name, args);
         } else if args.is_empty() || name == sym::FROM {
@@ -92,7 +96,13 @@ impl Engine<'_> {
 
     /// Calls the function as it is defined in each configuration. `this` is the type that it was
     /// found for.
-    pub(super) fn call_function(&mut self, mut state: State, first: FnId, args: Vec<Val>, this: Option<AdtId>) -> Outcomes {
+    pub(super) fn call_function(
+        &mut self,
+        mut state: State,
+        first: FnId,
+        args: Vec<Val>,
+        this: Option<AdtId>,
+    ) -> Outcomes {
         let program = self.program;
         let function = &program.functions[first];
         if let FnKind::Foreign(symbol) = function.kind {
@@ -114,7 +124,13 @@ impl Engine<'_> {
         outcomes
     }
 
-    pub(super) fn call_definition(&mut self, mut state: State, id: FnId, mut args: Vec<Val>, this: Option<AdtId>) -> Outcomes {
+    pub(super) fn call_definition(
+        &mut self,
+        mut state: State,
+        id: FnId,
+        mut args: Vec<Val>,
+        this: Option<AdtId>,
+    ) -> Outcomes {
         let (function, signature) = (&self.program.functions[id], self.program.signature(id));
         if function.body.is_none() || signature.params.len() != args.len() {
             self.note_unresolved(function.name);
@@ -135,7 +151,9 @@ impl Engine<'_> {
         // A function that empties its owner and returns the value has given it away.
         if self.program.functions[id].origin != Origin::Model {
             value.objects(&mut |obj| {
-                state.heap[obj].suspicion.take_if(|suspicion| matches!(suspicion, Suspicion::Displaced { with_null: true, .. }));
+                state.heap[obj]
+                    .suspicion
+                    .take_if(|suspicion| matches!(suspicion, Suspicion::Displaced { with_null: true, .. }));
             });
         }
         self.coerce(state, value, self.program.signature(id).result)
@@ -180,7 +198,8 @@ impl Engine<'_> {
 
     /// Looks for faults in a closure that escapes, by calling it on a copy of the state.
     fn try_closure(&mut self, state: &State, value: &Val, calls: usize) {
-        let value = value.as_ptr().filter(|ptr| ptr.is_reference()).map_or_else(|| value.clone(), |ptr| self.read(state, ptr));
+        let value =
+            value.as_ptr().filter(|ptr| ptr.is_reference()).map_or_else(|| value.clone(), |ptr| self.read(state, ptr));
         let Val::Agg(agg) = &value else { return };
         let Shape::Closure(body) = agg.shape else { return };
         if self.active.get(&body).is_some_and(|&count| count > 0) {

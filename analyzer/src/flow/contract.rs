@@ -32,9 +32,13 @@ fn results(success: Success, succeeded: bool) -> Range {
 
 impl Engine<'_> {
     pub(super) fn apply_contract(&mut self, mut state: State, call: &CCall, contract: &Contract) -> Outcomes {
-        let mut clauses: Vec<_> = contract.params.iter().filter_map(|clause| Some((position(clause.param, call)?, clause))).collect();
-        clauses.retain(|&(index, clause)| clause.type_name.as_ref().is_none_or(|name| self.has_type(&state, call, index, name)));
-        let is_spoken_for = |index: usize| clauses.iter().any(|clause| clause.0 == index && clause.1.effect != Effect::Reads);
+        let mut clauses: Vec<_> =
+            contract.params.iter().filter_map(|clause| Some((position(clause.param, call)?, clause))).collect();
+        clauses.retain(|&(index, clause)| {
+            clause.type_name.as_ref().is_none_or(|name| self.has_type(&state, call, index, name))
+        });
+        let is_spoken_for =
+            |index: usize| clauses.iter().any(|clause| clause.0 == index && clause.1.effect != Effect::Reads);
         if contract.partial && clauses.is_empty() && contract.returns.is_none() {
             return self.call_unknown(state, call);
         }
@@ -47,7 +51,8 @@ impl Engine<'_> {
 
         let depends = clauses.iter().any(|clause| matches!(clause.1.when, When::Success | When::Failure));
         // A C body that checks its allocations would otherwise seem to do nothing, sometimes.
-        let cannot_fail = self.is_in_c() && contract.returns == Some(Value::New) && contract.success == Some(Success::Nonzero);
+        let cannot_fail =
+            self.is_in_c() && contract.returns == Some(Value::New) && contract.success == Some(Success::Nonzero);
         let verdicts: &[Option<bool>] = match (depends, cannot_fail) {
             (false, _) => &[None],
             (true, true) => &[Some(true)],
@@ -58,13 +63,18 @@ impl Engine<'_> {
             let before = self.affected(&mut state, call, &clauses);
             let mut states = vec![state];
             for &(index, clause) in &clauses {
-                states = states.into_iter().flat_map(|state| self.apply_clause(state, call, index, clause, succeeded)).collect();
+                states = states
+                    .into_iter()
+                    .flat_map(|state| self.apply_clause(state, call, index, clause, succeeded))
+                    .collect();
             }
             for mut state in states {
                 let after = self.affected(&mut state, call, &clauses);
                 let result = self.contract_result(&mut state, call, contract, &clauses, succeeded);
                 if let (Some(result), Some(_)) = (result.as_object(), succeeded) {
-                    before.iter().chain(&after).for_each(|&obj| state.heap[result].link(Relation::Decides, Val::Ptr(Ptr::place(obj)), Val::Nothing));
+                    before.iter().chain(&after).for_each(|&obj| {
+                        state.heap[result].link(Relation::Decides, Val::Ptr(Ptr::place(obj)), Val::Nothing)
+                    });
                 }
                 outcomes.push((state, result));
             }
@@ -74,7 +84,10 @@ impl Engine<'_> {
 
     /// Whether the argument is the address of a pointer to the named type.
     fn has_type(&self, state: &State, call: &CCall, index: usize, name: &str) -> bool {
-        let cell = self.declared_pointee(call, index).map(|pointee| pointee.1).or_else(|| self.declared_ty(state, call.args[index].as_ptr()?));
+        let cell = self
+            .declared_pointee(call, index)
+            .map(|pointee| pointee.1)
+            .or_else(|| self.declared_ty(state, call.args[index].as_ptr()?));
         let pointer = cell.filter(|&ty| matches!(self.program.ty(ty), Ty::Pointer { .. }));
         pointer.and_then(|ty| self.program.base_name(ty)).is_some_and(|base| *self.program.symbols.text(base) == *name)
     }
@@ -92,7 +105,14 @@ impl Engine<'_> {
         found.into_iter().map(|held| held.1.obj).collect()
     }
 
-    fn apply_clause(&mut self, mut state: State, call: &CCall, index: usize, clause: &Clause, succeeded: Option<bool>) -> Vec<State> {
+    fn apply_clause(
+        &mut self,
+        mut state: State,
+        call: &CCall,
+        index: usize,
+        clause: &Clause,
+        succeeded: Option<bool>,
+    ) -> Vec<State> {
         let happens = match &clause.when {
             When::Always => Some(true),
             When::Success => succeeded,
@@ -134,7 +154,9 @@ impl Engine<'_> {
         };
         let wanted = match wanted {
             Constant::Number(number) => Val::Int(*number),
-            Constant::Name(name) => constant(name).map_or_else(|| Val::Named(self.program.symbols.intern(name)), Val::Int),
+            Constant::Name(name) => {
+                constant(name).map_or_else(|| Val::Named(self.program.symbols.intern(name)), Val::Int)
+            }
             _ => Val::UNKNOWN,
         };
         if matches!(argument, Val::Named(_)) && argument == wanted {
@@ -144,7 +166,9 @@ impl Engine<'_> {
         for (state, result) in self.binary(state, operator, argument, wanted) {
             match result {
                 Val::Int(result) => sides.push((state, Some((result != 0) == is_nonzero))),
-                Val::Test(..) => sides.extend(self.split(state, &result).into_iter().map(|(state, side)| (state, Some(side == is_nonzero)))),
+                Val::Test(..) => sides.extend(
+                    self.split(state, &result).into_iter().map(|(state, side)| (state, Some(side == is_nonzero))),
+                ),
                 _ => sides.push((state, None)),
             }
         }
@@ -159,7 +183,8 @@ impl Engine<'_> {
             self.touch(state, argument.obj, c);
         }
         let cell = if works_on_cell(clause.effect) { self.innermost_cell(state, argument) } else { argument };
-        let is_pointer = self.declared_pointee(call, index).is_some_and(|(_, to)| matches!(self.program.ty(to), Ty::Pointer { .. }));
+        let is_pointer =
+            self.declared_pointee(call, index).is_some_and(|(_, to)| matches!(self.program.ty(to), Ty::Pointer { .. }));
         match clause.effect {
             Effect::Frees => self.free(state, argument, End::FreedByHand, &fields, c),
             Effect::Reallocates => self.free(state, argument, End::Stale, &fields, c),
@@ -228,7 +253,14 @@ impl Engine<'_> {
         }
     }
 
-    fn contract_result(&mut self, state: &mut State, call: &CCall, contract: &Contract, clauses: &[(usize, &Clause)], succeeded: Option<bool>) -> Val {
+    fn contract_result(
+        &mut self,
+        state: &mut State,
+        call: &CCall,
+        contract: &Contract,
+        clauses: &[(usize, &Clause)],
+        succeeded: Option<bool>,
+    ) -> Val {
         let c = call.using(usize::MAX, None);
         let result = match (contract.returns, succeeded) {
             (None, None) if contract.partial => return self.unknown_result(state, call),
@@ -236,9 +268,13 @@ impl Engine<'_> {
             (Some(value), Some(true) | None) => self.made(state, call, value, c),
             _ => self.made_as(state, Origin::Untracked, c),
         };
-        if let Some(obj) = result.as_object().filter(|_| !matches!(contract.returns, Some(Value::Argument(_))) || succeeded == Some(false)) {
+        if let Some(obj) = result
+            .as_object()
+            .filter(|_| !matches!(contract.returns, Some(Value::Argument(_))) || succeeded == Some(false))
+        {
             if let (Some(success), Some(succeeded)) = (contract.success, succeeded) {
-                (state.heap[obj].range, state.heap[obj].status) = (results(success, succeeded), Some((success, succeeded)));
+                (state.heap[obj].range, state.heap[obj].status) =
+                    (results(success, succeeded), Some((success, succeeded)));
             }
             for &(index, _) in clauses.iter().filter(|clause| clause.1.effect == Effect::Reallocates) {
                 state.heap[obj].link(Relation::DerivedFrom, call.args[index].clone(), Val::Nothing);

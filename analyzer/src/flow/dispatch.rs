@@ -25,10 +25,15 @@ enum Habit {
 
 fn habit(name: &str) -> Habit {
     match name {
-        "len" | "count" | "is_empty" | "is_some" | "is_none" | "is_ok" | "is_err" | "as_ptr" | "as_mut_ptr" => Habit::Asks,
-        "contains" | "eq" | "ne" | "cmp" | "partial_cmp" | "fmt" | "hash" | "to_string" | "starts_with" | "ends_with" => Habit::Looks,
+        "len" | "count" | "is_empty" | "is_some" | "is_none" | "is_ok" | "is_err" | "as_ptr" | "as_mut_ptr" => {
+            Habit::Asks
+        }
+        "contains" | "eq" | "ne" | "cmp" | "partial_cmp" | "fmt" | "hash" | "to_string" | "starts_with"
+        | "ends_with" => Habit::Looks,
         "into" | "to_owned" => Habit::Converts,
-        "for_each" | "try_for_each" | "all" | "any" | "filter_map" | "flat_map" | "fold" | "try_fold" | "retain" => Habit::Iterates,
+        "for_each" | "try_for_each" | "all" | "any" | "filter_map" | "flat_map" | "fold" | "try_fold" | "retain" => {
+            Habit::Iterates
+        }
         _ => Habit::Unknown,
     }
 }
@@ -53,16 +58,25 @@ impl Engine<'_> {
         let library = self.program.library();
         let cell = probe.cell;
         let value = match self.read(&state, cell) {
-            Val::Lazy(lazy) if !matches!(self.program.ty(lazy.ty), Ty::Adt(..) | Ty::List(_)) => self.settle(&mut state, cell),
+            Val::Lazy(lazy) if !matches!(self.program.ty(lazy.ty), Ty::Adt(..) | Ty::List(_)) => {
+                self.settle(&mut state, cell)
+            }
             value => value,
         };
         if let Some(next) = value.as_ptr().filter(|ptr| ptr.is_reference() && probe.hops > 0) {
-            if cell.is_reference() && let Some(method) = self.loose_method(&value, name, false) {
+            if cell.is_reference()
+                && let Some(method) = self.loose_method(&value, name, false)
+            {
                 return self.invoke(state, probe, method, None, args);
             }
             self.touch(&mut state, next.obj, None);
             let kind = if cell.is_read_only() { cell.kind } else { next.kind };
-            return self.probe_method(state, Probe { cell: Ptr { kind, ..next }, hops: probe.hops - 1, ..probe }, name, args);
+            return self.probe_method(
+                state,
+                Probe { cell: Ptr { kind, ..next }, hops: probe.hops - 1, ..probe },
+                name,
+                args,
+            );
         }
         let outermost = *probe.outermost.get_or_insert(cell);
         let is_text = cell.is_whole() && state.heap[cell.obj].origin == Origin::Literal;
@@ -81,7 +95,9 @@ impl Engine<'_> {
             return self.through_deref(state, cell, probe.hops, |this, state, target| {
                 // What is behind a `Deref` cannot be moved from, but for a `Box`, which is rare.
                 let cell = Ptr { kind: if cell.is_reference() { cell.kind } else { UNIQUE }, ..target };
-                with_stack(|| this.probe_method(state, Probe { cell, hops: probe.hops - 1, ..probe }, name, args.clone()))
+                with_stack(|| {
+                    this.probe_method(state, Probe { cell, hops: probe.hops - 1, ..probe }, name, args.clone())
+                })
             });
         }
         let first = self.read(&state, outermost);
@@ -100,7 +116,11 @@ impl Engine<'_> {
             let signature = self.program.signature(id);
             signature.params.len() == args.len() + skip
                 && (skip == 0 || signature.receiver.is_some())
-                && (candidates.len() == 1 || signature.params[skip..].iter().zip(args).all(|(param, arg)| self.may_have_type(state, arg, param.1)))
+                && (candidates.len() == 1
+                    || signature.params[skip..]
+                        .iter()
+                        .zip(args)
+                        .all(|(param, arg)| self.may_have_type(state, arg, param.1)))
         };
         self.same_code(candidates.iter().filter(fits).copied())
     }
@@ -122,18 +142,38 @@ impl Engine<'_> {
 
     /// A trait method that is implemented for the value's primitive type, or else for every type.
     fn loose_method(&self, value: &Val, name: Sym, or_any_type: bool) -> Option<FnId> {
-        let all = || self.program.loose_methods(name).filter(|found| self.program.signature(found.0).receiver.is_some()).map(|(id, ty)| (id, self.program.ty(ty)));
+        let all = || {
+            self.program
+                .loose_methods(name)
+                .filter(|found| self.program.signature(found.0).receiver.is_some())
+                .map(|(id, ty)| (id, self.program.ty(ty)))
+        };
         let for_any = self.same_code(all().filter(|found| found.1 == Ty::Unknown && or_any_type).map(|found| found.0));
         let is_opaque = value.as_ptr().is_some_and(|ptr| ptr.kind == PointerKind::Opaque);
-        let exact = || all().filter(|found| is_primitive_of(value, &found.1) || (is_opaque && matches!(found.1, Ty::Number | Ty::Pointer { .. })));
+        let exact = || {
+            all().filter(|found| {
+                is_primitive_of(value, &found.1) || (is_opaque && matches!(found.1, Ty::Number | Ty::Pointer { .. }))
+            })
+        };
         match value {
             // Which integer type a number has is not known, so an impl for one may not be for it.
-            Val::Int(_) | Val::Test(..) | Val::Ptr(Ptr { kind: PointerKind::Number | PointerKind::Opaque, .. }) if for_any.is_some() => for_any,
+            Val::Int(_) | Val::Test(..) | Val::Ptr(Ptr { kind: PointerKind::Number | PointerKind::Opaque, .. })
+                if for_any.is_some() =>
+            {
+                for_any
+            }
             _ => self.same_code(exact().map(|found| found.0)).or(for_any.filter(|_| exact().next().is_none())),
         }
     }
 
-    fn invoke(&mut self, mut state: State, probe: Probe, method: FnId, this: Option<AdtId>, mut args: Vec<Val>) -> Outcomes {
+    fn invoke(
+        &mut self,
+        mut state: State,
+        probe: Probe,
+        method: FnId,
+        this: Option<AdtId>,
+        mut args: Vec<Val>,
+    ) -> Outcomes {
         let cell = probe.cell;
         let name = self.program.functions[method].name;
         let receiver = match self.program.signature(method).receiver {
@@ -141,7 +181,9 @@ impl Engine<'_> {
             Some(Receiver::Wrapped) => self.take(&mut state, probe.outermost.unwrap_or(cell)),
             _ if !cell.is_reference() => self.take(&mut state, cell),
             // The impl that takes a reference to a collection.
-            _ if name == sym::INTO_ITER && this.is_some_and(|adt| self.program.candidates(adt, sym::NEXT).is_empty()) => {
+            _ if name == sym::INTO_ITER
+                && this.is_some_and(|adt| self.program.candidates(adt, sym::NEXT).is_empty()) =>
+            {
                 return self.call_method(state, cell, sym::ITER, args);
             }
             _ if self.has_glue(&self.read(&state, cell)) => return self.unknown_method(state, cell, cell, name, args),
@@ -154,13 +196,17 @@ impl Engine<'_> {
     /// The methods of raw pointers. The two that are everywhere skip the model.
     fn primitive_method(&mut self, state: &mut State, value: &Val, name: Sym, args: &[Val]) -> Option<Outcomes> {
         let is_pointer = match value {
-            Val::Ptr(ptr) if ptr.kind == PointerKind::Opaque => matches!(state.heap[ptr.obj].origin, Origin::Fresh | Origin::Foreign | Origin::Lent),
+            Val::Ptr(ptr) if ptr.kind == PointerKind::Opaque => {
+                matches!(state.heap[ptr.obj].origin, Origin::Fresh | Origin::Foreign | Origin::Lent)
+            }
             Val::Ptr(ptr) => ptr.kind != PointerKind::Number,
             _ => *value == Val::Int(0),
         };
         let may_be_pointer = matches!(value, Val::Ptr(_) | Val::Int(_) | Val::Named(_)) && args.is_empty();
         match &*self.program.symbols.text(name) {
-            "is_null" if may_be_pointer => Some(self.binary(std::mem::take(state), Operator::Eq, value.clone(), Val::Int(0))),
+            "is_null" if may_be_pointer => {
+                Some(self.binary(std::mem::take(state), Operator::Eq, value.clone(), Val::Int(0)))
+            }
             "cast" if may_be_pointer => Some(one(std::mem::take(state), value.clone())),
             _ if is_pointer => {
                 let method = self.choose(state, &self.program.candidates(self.program.library().raw, name), args, 1)?;
@@ -179,7 +225,11 @@ impl Engine<'_> {
                 let copy = self.copy_of(&mut state, cell);
                 return one(state, copy);
             }
-            Val::Agg(agg) if agg.adt().is_none_or(|adt| self.program.adts[adt].derive_clone.is_some() && !self.is_owner(agg)) => agg,
+            Val::Agg(agg)
+                if agg.adt().is_none_or(|adt| self.program.adts[adt].derive_clone.is_some() && !self.is_owner(agg)) =>
+            {
+                agg
+            }
             _ => {
                 self.escape(&mut state, &cell.with(PointerKind::Reference { mutable: false }));
                 return one(state, self.unknown_like(&value));
@@ -215,7 +265,14 @@ impl Engine<'_> {
         })
     }
 
-    fn unknown_method(&mut self, mut state: State, cell: Ptr, outermost: Ptr, name: Sym, mut args: Vec<Val>) -> Outcomes {
+    fn unknown_method(
+        &mut self,
+        mut state: State,
+        cell: Ptr,
+        outermost: Ptr,
+        name: Sym,
+        mut args: Vec<Val>,
+    ) -> Outcomes {
         let value = self.read(&state, cell);
         let symbol = value.as_ptr().filter(|ptr| ptr.is_symbolic()).map(|ptr| ptr.obj);
         let is_scalar = symbol.is_some() || matches!(value, Val::Int(_) | Val::Test(..) | Val::Named(_));
@@ -224,13 +281,19 @@ impl Engine<'_> {
             self.note_unresolved(name);
         }
         match (habit, symbol.or(cell.is_whole().then_some(cell.obj))) {
-            (Habit::Asks, Some(obj)) if args.is_empty() && (symbol.is_some() || !state.heap[obj].origin.is_cell()) && !matches!(value, Val::Agg(_)) => {
+            (Habit::Asks, Some(obj))
+                if args.is_empty()
+                    && (symbol.is_some() || !state.heap[obj].origin.is_cell())
+                    && !matches!(value, Val::Agg(_)) =>
+            {
                 let answer = self.answer(&mut state, obj, name);
                 // The answer may be the handle itself, which is then freed unseen.
                 state.heap[obj].is_shared = state.heap[obj].is_live();
                 return one(state, answer);
             }
-            (Habit::Looks, _) if symbol.is_none_or(|obj| state.heap[obj].status.is_none()) => return one(state, Val::UNKNOWN),
+            (Habit::Looks, _) if symbol.is_none_or(|obj| state.heap[obj].status.is_none()) => {
+                return one(state, Val::UNKNOWN);
+            }
             (Habit::Converts, _) if is_scalar && args.is_empty() => return one(state, value),
             _ => {}
         }

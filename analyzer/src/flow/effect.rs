@@ -21,11 +21,14 @@ impl Engine<'_> {
             return;
         }
         let cell = self.innermost_cell(state, address);
-        if let Some(value) = self.read(state, cell).as_ptr().filter(|_| state.heap[cell.obj].origin.is_cell() || !cell.is_whole()) {
+        if let Some(value) =
+            self.read(state, cell).as_ptr().filter(|_| state.heap[cell.obj].origin.is_cell() || !cell.is_whole())
+        {
             self.touch(state, value.obj, c);
         }
         let pointee = self.declared_pointee(call, index);
-        let holds_pointer = pointee.is_some_and(|(_, to)| matches!(self.program.ty(to), Ty::Pointer { .. })) || self.is_owners_cell(state, cell) && self.read(state, cell) == Val::Int(0);
+        let holds_pointer = pointee.is_some_and(|(_, to)| matches!(self.program.ty(to), Ty::Pointer { .. }))
+            || self.is_owners_cell(state, cell) && self.read(state, cell) == Val::Int(0);
         if !address.is_read_only() && !holds_pointer {
             self.forget_numbers(state, cell, 0);
         }
@@ -35,8 +38,13 @@ impl Engine<'_> {
         match self.read(state, cell) {
             Val::Int(_) | Val::Test(..) => self.write(state, cell, Val::UNKNOWN),
             Val::Ptr(number) if number.is_symbolic() && depth < 3 => match &state.heap[number.obj] {
-                object if object.is_boxed && matches!(object.content, Val::Agg(_)) => self.forget_numbers(state, Ptr::place(number.obj), depth + 1),
-                object if !object.marks[Mark::Owned].is_set() && (number.kind == PointerKind::Number || object.origin == Origin::Untracked) => {
+                object if object.is_boxed && matches!(object.content, Val::Agg(_)) => {
+                    self.forget_numbers(state, Ptr::place(number.obj), depth + 1)
+                }
+                object
+                    if !object.marks[Mark::Owned].is_set()
+                        && (number.kind == PointerKind::Number || object.origin == Origin::Untracked) =>
+                {
                     self.write(state, cell, Val::UNKNOWN);
                 }
                 _ => {}
@@ -44,7 +52,9 @@ impl Engine<'_> {
             Val::Agg(agg) if !self.is_owner(&agg) && depth < 3 => {
                 for &(name, _) in &agg.fields {
                     let field = self.child(cell, name);
-                    let is_pointer = self.declared_ty(state, field).is_some_and(|ty| matches!(self.program.ty(ty), Ty::Pointer { .. }));
+                    let is_pointer = self
+                        .declared_ty(state, field)
+                        .is_some_and(|ty| matches!(self.program.ty(ty), Ty::Pointer { .. }));
                     if !is_pointer {
                         self.forget_numbers(state, field, depth + 1);
                     }
@@ -78,7 +88,9 @@ impl Engine<'_> {
     pub(super) fn free_content(&mut self, state: &mut State, cell: Ptr, fields: &[Sym], c: Option<CUse>) {
         let end = if self.is_copy(state, cell) { End::Stale } else { End::FreedByHand };
         match self.settle(state, cell) {
-            Val::Ptr(value) if value.kind != PointerKind::Opaque || !self.is_option(state, value) => self.free(state, value, end, fields, c),
+            Val::Ptr(value) if value.kind != PointerKind::Opaque || !self.is_option(state, value) => {
+                self.free(state, value, end, fields, c)
+            }
             Val::Agg(agg) if agg.shape != Shape::List && agg.adt().is_none_or(|adt| self.program.is_users(adt)) => {
                 self.free_fields(state, cell, end, fields, c);
                 self.escape(state, &Val::Agg(agg));
@@ -114,12 +126,19 @@ impl Engine<'_> {
                 let pointer = Val::positional(Shape::Adt(library.non_null, 0), [ptr.with(RAW)]);
                 Val::positional(Shape::Adt(adt, 0), [pointer])
             }
-            (None, Some(adt)) if adt == library.option => self.coerce(state, new, self.program.intern_ty(Ty::Adt(adt, Default::default()))),
+            (None, Some(adt)) if adt == library.option => {
+                self.coerce(state, new, self.program.intern_ty(Ty::Adt(adt, Default::default())))
+            }
             (Some(ptr), _) if ptr.kind == PointerKind::Opaque => {
                 let kind = match (old.as_ptr(), declared.map(|ty| self.program.ty(ty))) {
                     (_, Some(Ty::Number)) => PointerKind::Number,
                     (_, Some(Ty::Pointer { .. })) => RAW,
-                    _ if is_pointer || state.heap[cell.obj].marks[Mark::Addressed].is_set() && state.heap[cell.obj].marks[Mark::Owned].is_set() => RAW,
+                    _ if is_pointer
+                        || state.heap[cell.obj].marks[Mark::Addressed].is_set()
+                            && state.heap[cell.obj].marks[Mark::Owned].is_set() =>
+                    {
+                        RAW
+                    }
                     (Some(old), _) if !old.is_reference() => old.kind,
                     _ => PointerKind::Opaque,
                 };
@@ -137,12 +156,16 @@ impl Engine<'_> {
         loop {
             let is_wrapper = |adt| {
                 let declared = &self.program.adts[adt];
-                matches!(self.program.variants(adt), [only] if only.fields.len() == 1) && (!declared.repr_c || declared.drop.is_some()) && adt != self.program.library().c_str
+                matches!(self.program.variants(adt), [only] if only.fields.len() == 1)
+                    && (!declared.repr_c || declared.drop.is_some())
+                    && adt != self.program.library().c_str
             };
             let value = self.read(state, cell);
             let is_wrapped = !matches!(value, Val::Ptr(_)) && self.adt_of(state, &value).is_some_and(is_wrapper);
             match is_wrapped.then(|| self.settle(state, cell)) {
-                Some(Val::Agg(agg)) if agg.fields.len() == 1 && self.memory.paths.fields(cell.path).len() < 8 => cell = self.child(cell, agg.fields[0].0),
+                Some(Val::Agg(agg)) if agg.fields.len() == 1 && self.memory.paths.fields(cell.path).len() < 8 => {
+                    cell = self.child(cell, agg.fields[0].0)
+                }
                 _ => return cell,
             }
         }

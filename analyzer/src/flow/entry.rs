@@ -93,9 +93,17 @@ impl Engine<'_> {
         let result = state.temporary(result);
         let lent = args.iter().filter_map(Val::as_ptr).filter(|arg| arg.is_reference() && !is_drop);
         let cells: Vec<Ptr> = [result].into_iter().chain(lent.rev()).collect();
-        let outcomes = cells.iter().fold(one(state, Val::Nothing), |outcomes, &cell| self.then(outcomes, |this, state, _| this.drop_in_place(state, cell)));
+        let outcomes = cells.iter().fold(one(state, Val::Nothing), |outcomes, &cell| {
+            self.then(outcomes, |this, state, _| this.drop_in_place(state, cell))
+        });
         for (mut state, _) in self.then(outcomes, |this, state, _| this.drop_shared(state)) {
-            state.regs = cells.iter().map(|&cell| Val::Ptr(cell)).chain(args.iter().filter(|arg| !self.has_glue(arg)).cloned()).enumerate().map(|(at, value)| (Reg::new(at), value)).collect();
+            state.regs = cells
+                .iter()
+                .map(|&cell| Val::Ptr(cell))
+                .chain(args.iter().filter(|arg| !self.has_glue(arg)).cloned())
+                .enumerate()
+                .map(|(at, value)| (Reg::new(at), value))
+                .collect();
             self.collect(&mut state);
             for obj in state.heap.ids().filter(|&obj| state.heap[obj].suspicion == Some(Suspicion::Used)) {
                 self.bury(&state, obj);
@@ -106,16 +114,24 @@ impl Engine<'_> {
     /// Drops what is behind the caller's reference counts, which the function cannot have used up.
     fn drop_shared(&mut self, state: State) -> Outcomes {
         let library = self.program.library();
-        let is_shared = |content: &Val| {
-            matches!(content, Val::Agg(agg) if agg.adt() == Some(library.counted) && matches!(agg.field(sym::COUNT), Some(Val::Lazy(Lazy { live: true, .. }))))
-        };
-        let blocks: Vec<_> = state.heap.iter().filter(|(_, object)| is_shared(&object.content)).map(|(obj, _)| Ptr::place(obj)).collect();
+        let is_shared = |content: &Val| matches!(content, Val::Agg(agg) if agg.adt() == Some(library.counted) && matches!(agg.field(sym::COUNT), Some(Val::Lazy(Lazy { live: true, .. }))));
+        let blocks: Vec<_> = state
+            .heap
+            .iter()
+            .filter(|(_, object)| is_shared(&object.content))
+            .map(|(obj, _)| Ptr::place(obj))
+            .collect();
         blocks.into_iter().fold(one(state, Val::Nothing), |outcomes, block| {
             let value = self.child(block, sym::VALUE);
             self.then(outcomes, |this, state, _| match this.read(&state, value) {
                 // Only the finaliser runs, since the storage may be shared with another entry.
-                Val::Agg(entry) if entry.adt() == Some(library.entry) && let Some(drop) = this.program.adts[library.entry].drop => {
-                    this.for_purpose(Purpose::Finalising, |this| this.call_function(state, drop, vec![value.with(UNIQUE)], None))
+                Val::Agg(entry)
+                    if entry.adt() == Some(library.entry)
+                        && let Some(drop) = this.program.adts[library.entry].drop =>
+                {
+                    this.for_purpose(Purpose::Finalising, |this| {
+                        this.call_function(state, drop, vec![value.with(UNIQUE)], None)
+                    })
                 }
                 _ => this.drop_in_place(state, value),
             })

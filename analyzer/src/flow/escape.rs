@@ -33,15 +33,21 @@ impl Engine<'_> {
                     let library = self.program.library();
                     for (name, field) in &agg.fields {
                         let inner = cell.map(|cell| self.child(cell, *name));
-                        let is_mutable = agg.adt() == Some(library.unsafe_cell) || (agg.adt() == Some(library.counted) && *name == sym::COUNT);
+                        let is_mutable = agg.adt() == Some(library.unsafe_cell)
+                            || (agg.adt() == Some(library.counted) && *name == sym::COUNT);
                         pending.push(match inner {
                             Some(inner) if is_mutable => (inner.with(UNIQUE), None, Rights::Anything),
-                            _ => (field.clone(), inner, if agg.adt() == Some(library.vol) { Rights::Anything } else { rights }),
+                            _ => (
+                                field.clone(),
+                                inner,
+                                if agg.adt() == Some(library.vol) { Rights::Anything } else { rights },
+                            ),
                         });
                     }
                 }
                 Val::Ptr(ptr) => {
-                    let rights = if ptr.kind == (PointerKind::Reference { mutable: false }) { Rights::Look } else { rights };
+                    let rights =
+                        if ptr.kind == (PointerKind::Reference { mutable: false }) { Rights::Look } else { rights };
                     if !done.insert((ptr.obj, ptr.path, rights)) {
                         continue;
                     }
@@ -53,7 +59,10 @@ impl Engine<'_> {
                     } else if object.is_live() && ptr.is_whole() {
                         (object.is_shared, object.suspicion) = (true, None);
                     }
-                    let held = object.links.iter().filter(|link| matches!(link.relation, Relation::Offset(_) | Relation::Keeps));
+                    let held = object
+                        .links
+                        .iter()
+                        .filter(|link| matches!(link.relation, Relation::Offset(_) | Relation::Keeps));
                     pending.extend(held.map(|link| (link.value.clone(), None, rights)));
                     let content = self.read(state, ptr);
                     if rights == Rights::Anything && state.heap[ptr.obj].origin != Origin::Literal {

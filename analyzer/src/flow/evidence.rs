@@ -102,13 +102,20 @@ impl Engine<'_> {
         }
     }
 
-    pub(super) fn call_c(&mut self, mut state: State, symbol: Sym, declaration: Option<FnId>, args: Vec<Val>) -> Outcomes {
+    pub(super) fn call_c(
+        &mut self,
+        mut state: State,
+        symbol: Sym,
+        declaration: Option<FnId>,
+        args: Vec<Val>,
+    ) -> Outcomes {
         let (knowledge, name) = self.evidence(symbol);
         let mut call = CCall { symbol, name, declaration, args };
         for index in 0..call.args.len() {
             call.args[index] = self.c_argument(&mut state, call.args[index].clone(), self.declared_param(&call, index));
         }
-        let diverges = declaration.is_some_and(|id| self.program.functions[id].result.first().is_some_and(|ty| ty.is_punct(b'!')));
+        let diverges =
+            declaration.is_some_and(|id| self.program.functions[id].result.first().is_some_and(|ty| ty.is_punct(b'!')));
         match &*self.program.symbols.text(symbol) {
             _ if diverges => return Outcomes::new(),
             "abort" | "exit" | "_exit" | "_Exit" | "__assert_fail" => return Outcomes::new(),
@@ -119,7 +126,9 @@ impl Engine<'_> {
             _ => {}
         }
         match knowledge {
-            Knowledge::Configured(contract) | Knowledge::BuiltIn(contract) => self.apply_contract(state, &call, &contract),
+            Knowledge::Configured(contract) | Knowledge::BuiltIn(contract) => {
+                self.apply_contract(state, &call, &contract)
+            }
             Knowledge::Body(body, _) => self.call_c_body(state, &call, body),
             Knowledge::Nothing => self.call_unknown(state, &call),
         }
@@ -142,7 +151,9 @@ impl Engine<'_> {
         }
         match (declared.map(|ty| (ty, self.program.ty(ty))), &arg) {
             (Some((ty, Ty::Pointer { .. })), _) => self.coerce(state, arg, ty),
-            (_, &Val::Ptr(ptr)) if let PointerKind::Reference { mutable } = ptr.kind => ptr.with(PointerKind::Raw { mutable }),
+            (_, &Val::Ptr(ptr)) if let PointerKind::Reference { mutable } = ptr.kind => {
+                ptr.with(PointerKind::Raw { mutable })
+            }
             _ => arg,
         }
     }
@@ -151,7 +162,8 @@ impl Engine<'_> {
         if self.is_in_c() {
             return self.call_body(state, body, call.args.clone(), None, call.using(0, None));
         }
-        let by_value: Vec<_> = call.args.iter().filter_map(Val::as_object).filter(|&obj| state.heap[obj].is_live()).collect();
+        let by_value: Vec<_> =
+            call.args.iter().filter_map(Val::as_object).filter(|&obj| state.heap[obj].is_live()).collect();
         let mut in_copies = Vec::new();
         for cell in call.args.iter().filter_map(Val::as_ptr) {
             if self.is_copy(&state, cell) {
@@ -177,9 +189,14 @@ impl Engine<'_> {
         self.then(outcomes, |this, mut state, result| {
             // C freed these through a copy, or handed back another pointer in their place.
             let is_replaced = result.as_object().is_some_and(|new| state.heap[new].is_live());
-            let stale: Vec<ObjId> = in_copies.iter().map(|held| held.1.obj).chain(by_value.iter().copied().filter(|_| is_replaced)).collect();
+            let stale: Vec<ObjId> = in_copies
+                .iter()
+                .map(|held| held.1.obj)
+                .chain(by_value.iter().copied().filter(|_| is_replaced))
+                .collect();
             for obj in stale {
-                state.heap[obj].ended = state.heap[obj].ended.map(|end| if end == End::FreedByHand { End::Stale } else { end });
+                state.heap[obj].ended =
+                    state.heap[obj].ended.map(|end| if end == End::FreedByHand { End::Stale } else { end });
             }
             let result = this.coerce(&mut state, result, ty);
             super::one(state, result)

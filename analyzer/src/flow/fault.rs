@@ -1,9 +1,9 @@
 //! What went wrong on one path.
 
+use super::Engine;
 use super::site::{At, Mark, Marks};
 use super::state::{End, Origin, State};
 use super::value::ObjId;
-use super::Engine;
 use crate::index::AdtId;
 use crate::syntax::cfg::Assumed;
 use crate::syntax::symbol::Sym;
@@ -25,12 +25,16 @@ pub(crate) enum FaultKind {
     ReleasedAgain(End),
     /// An unknown C function got the address of a copy, and the finaliser ran on the original.
     /// That is suspect if the copy was a temporary, or if another path has a `WrittenBack`.
-    CopyPassed { temporary: bool },
+    CopyPassed {
+        temporary: bool,
+    },
     Unowned(Unowned),
     UsedAfterEnd,
     /// A pointer to a value that has ended is returned to an unseen caller.
     ReturnedAfterEnd,
-    RepeatedFinaliser { same: bool },
+    RepeatedFinaliser {
+        same: bool,
+    },
     /// Not a fault: what an unknown C function left in a copy replaced the original.
     WrittenBack,
     /// Not a fault: the finaliser of a volatile whose cell was written ran.
@@ -65,7 +69,10 @@ impl Fault {
     pub(crate) fn cause(&self) -> At {
         let marks = &self.marks;
         match self.kind {
-            FaultKind::Overwritten { .. } | FaultKind::CopyPassed { .. } | FaultKind::WrittenBack | FaultKind::FinaliserRan => marks[Mark::Written],
+            FaultKind::Overwritten { .. }
+            | FaultKind::CopyPassed { .. }
+            | FaultKind::WrittenBack
+            | FaultKind::FinaliserRan => marks[Mark::Written],
             FaultKind::ReleasedAgain(End::Finalised) if marks[Mark::Used].is_set() => marks[Mark::Used],
             FaultKind::ReleasedAgain(End::Finalised) if marks[Mark::OwnedBefore].is_set() => marks[Mark::Owned],
             FaultKind::ReleasedAgain(End::Finalised) => marks[Mark::Finaliser],
@@ -87,7 +94,14 @@ impl Engine<'_> {
     pub(super) fn fault(&mut self, state: &State, kind: FaultKind, obj: ObjId) {
         let object = &state.heap[obj];
         let is_assumed = object.origin == Origin::Assumed;
-        self.record(Fault { kind, marks: object.marks, is_assumed, is_blurred: state.is_blurred, cfg: state.cfg.clone(), film: (state.film.clone(), object.serial) });
+        self.record(Fault {
+            kind,
+            marks: object.marks,
+            is_assumed,
+            is_blurred: state.is_blurred,
+            cfg: state.cfg.clone(),
+            film: (state.film.clone(), object.serial),
+        });
     }
 
     pub(super) fn record(&mut self, fault: Fault) {

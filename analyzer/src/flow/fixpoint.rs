@@ -6,10 +6,10 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Engine;
 use super::state::State;
 use super::value::Val;
 use super::widen::Blur;
-use super::Engine;
 use crate::id::Id;
 use crate::ir::{BlockId, Body, Exit, Reg, Test};
 use crate::limits::{Refusal, STATES};
@@ -109,7 +109,11 @@ impl Engine<'_> {
             }
             Test::Cfg(cfg) => {
                 let sides = [(state.clone(), true), (state, false)].into_iter();
-                sides.filter_map(|(mut state, side)| self.program.cfgs.assume(&mut state.cfg, cfg, side).then_some((state, side))).collect()
+                sides
+                    .filter_map(|(mut state, side)| {
+                        self.program.cfgs.assume(&mut state.cfg, cfg, side).then_some((state, side))
+                    })
+                    .collect()
             }
         }
     }
@@ -119,7 +123,8 @@ impl Engine<'_> {
         let mut regs = std::mem::take(&mut state.regs);
         regs.retain(|(reg, value)| {
             let info = &body.regs[*reg];
-            let must_drop = |value: &Val| value.as_object().is_some_and(|cell| self.has_glue(&state.heap[cell].content));
+            let must_drop =
+                |value: &Val| value.as_object().is_some_and(|cell| self.has_glue(&state.heap[cell].content));
             info.last_use >= block || (info.cell.is_some() && must_drop(value))
         });
         state.regs = regs;

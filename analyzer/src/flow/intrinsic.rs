@@ -31,17 +31,26 @@ impl Engine<'_> {
             ("unseen_each", _) => return self.call_unseen_repeating(state, args, 2),
             ("allocate", _) => self.allocate(&mut state, Origin::Fresh, argument(0)),
             ("storage", _) => self.allocate(&mut state, Origin::Runtime, argument(0)),
-            ("shared", _) => Ptr::place(state.heap.push(Object { range: Range::NONZERO, ..Object::new(Origin::Untracked, argument(0)) })).with(UNIQUE),
+            ("shared", _) => Ptr::place(
+                state.heap.push(Object { range: Range::NONZERO, ..Object::new(Origin::Untracked, argument(0)) }),
+            )
+            .with(UNIQUE),
             ("is_full_range", _) => Val::Int((argument(0) == Val::Nothing).into()),
             ("step", _) => return self.step_range(state, argument(0), &argument(1)),
-            ("symbol", Some(text)) if let Val::Named(symbol) = self.read(&state, text) => Val::Function(Target::Symbol(symbol)),
+            ("symbol", Some(text)) if let Val::Named(symbol) = self.read(&state, text) => {
+                Val::Function(Target::Symbol(symbol))
+            }
             ("finalise", _) => return self.finalise(state, argument(0), argument(1)),
             ("drop_in_place", Some(cell)) => {
                 self.touch(&mut state, cell.obj, None);
                 return self.drop_in_place(state, cell);
             }
             ("drop_block", Some(block)) => {
-                let emptied = if state.heap[block.obj].ended.is_none() { self.drop_in_place(state, block) } else { one(state, Val::Nothing) };
+                let emptied = if state.heap[block.obj].ended.is_none() {
+                    self.drop_in_place(state, block)
+                } else {
+                    one(state, Val::Nothing)
+                };
                 return self.then(emptied, |this, mut state, _| {
                     this.deallocate(&mut state, block);
                     one(state, Val::Nothing)
@@ -64,7 +73,9 @@ impl Engine<'_> {
             "offset" => return self.offset(state, cell, &second),
             "length" | "is_known" | "push" | "remove" | "first" => return self.on_list(state, name, cell, second),
             "count" => return self.count(state, cell, &second),
-            "is_set" => return Val::Int(matches!(self.read(state, cell), Val::Agg(option) if !option.fields.is_empty()).into()),
+            "is_set" => {
+                return Val::Int(matches!(self.read(state, cell), Val::Agg(option) if !option.fields.is_empty()).into());
+            }
             "has_changed" => return Val::Int(self.has_changed(state, cell).into()),
             "copied" => {
                 let value = self.read(state, cell);
@@ -122,7 +133,8 @@ impl Engine<'_> {
         }
         let site = self.here(None);
         let object = &mut state.heap[block.obj];
-        (object.ended, object.marks[Mark::Ended], object.marks[Mark::OwnedBefore]) = (Some(End::Finalised), site, At::NOWHERE);
+        (object.ended, object.marks[Mark::Ended], object.marks[Mark::OwnedBefore]) =
+            (Some(End::Finalised), site, At::NOWHERE);
     }
 
     /// The next index of a range. When its end is not a small number, counting soon stops.
@@ -149,7 +161,12 @@ impl Engine<'_> {
     fn on_list(&mut self, state: &mut State, name: &str, cell: Ptr, argument: Val) -> Val {
         let cell = self.peel(state, cell);
         let list = match self.settle(state, cell) {
-            Val::Agg(list) if list.shape == Shape::List && list.fields.iter().enumerate().all(|(at, field)| field.0 == Sym::position(at)) => Some(list),
+            Val::Agg(list)
+                if list.shape == Shape::List
+                    && list.fields.iter().enumerate().all(|(at, field)| field.0 == Sym::position(at)) =>
+            {
+                Some(list)
+            }
             _ => None,
         };
         let elements = |list: &Agg| list.fields.iter().map(|field| field.1.clone()).collect::<Vec<_>>();
@@ -157,13 +174,20 @@ impl Engine<'_> {
             ("is_known", list) => Val::Int(list.is_some().into()),
             ("length", Some(list)) => Val::Int(list.fields.len() as i64),
             ("length", None) => self.answer(state, cell.obj, Sym::position(0)),
-            ("first", Some(list)) if !list.fields.is_empty() && !matches!(list.fields[0].1, Val::Int(1..)) => self.child(cell, Sym::position(0)).with(RAW),
+            ("first", Some(list)) if !list.fields.is_empty() && !matches!(list.fields[0].1, Val::Int(1..)) => {
+                self.child(cell, Sym::position(0)).with(RAW)
+            }
             ("first", _) => cell.with(RAW),
-            ("push", Some(list)) if list.fields.len() < LONGEST_LIST && matches!(argument, Val::Agg(_) | Val::Ptr(_)) => {
+            ("push", Some(list))
+                if list.fields.len() < LONGEST_LIST && matches!(argument, Val::Agg(_) | Val::Ptr(_)) =>
+            {
                 self.write(state, cell, Val::positional(Shape::List, elements(&list).into_iter().chain([argument])));
                 Val::Nothing
             }
-            ("remove", Some(list)) if let Val::Int(at) = argument && (at as usize) < list.fields.len() => {
+            ("remove", Some(list))
+                if let Val::Int(at) = argument
+                    && (at as usize) < list.fields.len() =>
+            {
                 let mut rest = elements(&list);
                 let removed = rest.remove(at as usize);
                 self.write(state, cell, Val::positional(Shape::List, rest));
@@ -190,8 +214,11 @@ impl Engine<'_> {
     fn drop_kept(&mut self, state: State, block: Ptr) -> Outcomes {
         let elements = state.heap[block.obj].links.iter().filter(|link| matches!(link.relation, Relation::Offset(_)));
         let cells = elements.filter_map(|link| link.value.as_object()).chain([block.obj]);
-        let kept: Vec<_> = cells.filter_map(|cell| state.heap[cell].linked(Relation::Keeps, &Val::Nothing)?.as_ptr()).collect();
-        kept.into_iter().fold(one(state, Val::Nothing), |outcomes, cell| self.then(outcomes, |this, state, _| this.drop_in_place(state, cell)))
+        let kept: Vec<_> =
+            cells.filter_map(|cell| state.heap[cell].linked(Relation::Keeps, &Val::Nothing)?.as_ptr()).collect();
+        kept.into_iter().fold(one(state, Val::Nothing), |outcomes, cell| {
+            self.then(outcomes, |this, state, _| this.drop_in_place(state, cell))
+        })
     }
 
     fn has_changed(&self, state: &State, cell: Ptr) -> bool {
@@ -225,7 +252,9 @@ impl Engine<'_> {
     fn finalise(&mut self, mut state: State, finaliser: Val, value: Val) -> Outcomes {
         let symbol = match finaliser {
             Val::Named(symbol) | Val::Function(Target::Symbol(symbol)) => Some(symbol),
-            Val::Function(Target::Function(id)) if let FnKind::Foreign(symbol) = self.program.functions[id].kind => Some(symbol),
+            Val::Function(Target::Function(id)) if let FnKind::Foreign(symbol) = self.program.functions[id].kind => {
+                Some(symbol)
+            }
             _ => None,
         };
         let is_known = match symbol {

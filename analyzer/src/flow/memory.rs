@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
+use super::Engine;
 use super::range::Range;
 use super::site::{At, Mark, Point, Site};
 use super::state::{Object, Origin, State};
 use super::value::{Agg, Lazy, Ptr, Val};
-use super::Engine;
 use crate::index::{AdtId, AdtKind, Ty, TyId};
 use crate::ir::{PointerKind, Reg, Shape, Written};
 use crate::syntax::symbol::{Sym, sym};
@@ -62,13 +62,17 @@ impl Engine<'_> {
     pub(super) fn is_inert(&self, agg: &Agg) -> bool {
         let library = self.program.library();
         agg.adt().is_some_and(|adt| {
-            adt == library.manually_drop || adt == library.maybe_uninit || (self.program.adts[adt].kind == AdtKind::Union && !self.is_owner(agg))
+            adt == library.manually_drop
+                || adt == library.maybe_uninit
+                || (self.program.adts[adt].kind == AdtKind::Union && !self.is_owner(agg))
         })
     }
 
     pub(super) fn has_glue(&self, value: &Val) -> bool {
         match value {
-            Val::Agg(agg) => !self.is_inert(agg) && (self.is_owner(agg) || agg.fields.iter().any(|field| self.has_glue(&field.1))),
+            Val::Agg(agg) => {
+                !self.is_inert(agg) && (self.is_owner(agg) || agg.fields.iter().any(|field| self.has_glue(&field.1)))
+            }
             Val::Lazy(lazy) => lazy.ty != TyId::UNKNOWN && self.program.has_glue(lazy.ty),
             _ => false,
         }
@@ -115,7 +119,9 @@ impl Engine<'_> {
     pub(super) fn unknown_like(&self, value: &Val) -> Val {
         match value {
             Val::Lazy(lazy) if lazy.ty != TyId::NUMBER => Lazy::of(lazy.ty, false),
-            Val::Agg(agg) if agg.shape == Shape::List => Lazy::of(self.program.intern_ty(Ty::List(TyId::UNKNOWN)), false),
+            Val::Agg(agg) if agg.shape == Shape::List => {
+                Lazy::of(self.program.intern_ty(Ty::List(TyId::UNKNOWN)), false)
+            }
             Val::Agg(agg) => agg.adt().map_or(Val::UNKNOWN, |adt| self.unknown_of(adt)),
             _ => Val::UNKNOWN,
         }
@@ -127,8 +133,10 @@ impl Engine<'_> {
             Ty::Adt(_, arguments) => arguments,
             _ => Rc::default(),
         };
-        let fields = self.program.variants(adt).get(usize::from(variant)).into_iter().flat_map(|variant| &variant.fields);
-        let fields = fields.map(|field| (field.name, Lazy::of(self.program.field_ty(adt, field, &arguments), lazy.live)));
+        let fields =
+            self.program.variants(adt).get(usize::from(variant)).into_iter().flat_map(|variant| &variant.fields);
+        let fields =
+            fields.map(|field| (field.name, Lazy::of(self.program.field_ty(adt, field, &arguments), lazy.live)));
         Val::agg(Shape::Adt(adt, variant), fields.collect())
     }
 
@@ -137,7 +145,11 @@ impl Engine<'_> {
         match self.program.ty(ty) {
             Ty::Pointer { .. } | Ty::External(_) => true,
             Ty::Adt(adt, _) if self.program.is_users(adt) => self.program.has_glue(ty),
-            Ty::Adt(adt, arguments) => adt == self.program.library().non_null || adt == self.program.library().vol || arguments.iter().any(|&ty| self.holds_pointers(ty)),
+            Ty::Adt(adt, arguments) => {
+                adt == self.program.library().non_null
+                    || adt == self.program.library().vol
+                    || arguments.iter().any(|&ty| self.holds_pointers(ty))
+            }
             Ty::Tuple(all) => all.iter().any(|&ty| self.holds_pointers(ty)),
             _ => false,
         }
@@ -154,8 +166,10 @@ impl Engine<'_> {
         let value = match self.program.ty(ty) {
             Ty::Reference { mutable, to } => {
                 // Behind such a reference is a C object or a string that someone else owns.
-                let is_view = |adt| adt == self.program.library().c_str || self.program.implements(adt, sym::FOREIGN_TYPE_REF);
-                let origin = if live && self.program.adt_of(to).is_some_and(is_view) { Origin::Lent } else { Origin::Untracked };
+                let is_view =
+                    |adt| adt == self.program.library().c_str || self.program.implements(adt, sym::FOREIGN_TYPE_REF);
+                let origin =
+                    if live && self.program.adt_of(to).is_some_and(is_view) { Origin::Lent } else { Origin::Untracked };
                 let obj = state.heap.push(Object { range: Range::NONZERO, ..Object::new(origin, Lazy::of(to, live)) });
                 Ptr::place(obj).with(PointerKind::Reference { mutable })
             }
@@ -163,11 +177,16 @@ impl Engine<'_> {
             Ty::Number => self.symbolic(state, cell, Lazy::of(TyId::UNKNOWN, live), PointerKind::Number),
             Ty::Tuple(all) => Val::positional(Shape::Tuple, all.iter().map(|&ty| Lazy::of(ty, live))),
             // One element stands for all.
-            Ty::List(of) if live && self.holds_pointers(of) => {
-                Val::Agg(Rc::new(Agg { shape: Shape::List, fields: vec![(Sym::position(0), Lazy::of(of, true))], missing: Lazy::of(of, true) }))
-            }
+            Ty::List(of) if live && self.holds_pointers(of) => Val::Agg(Rc::new(Agg {
+                shape: Shape::List,
+                fields: vec![(Sym::position(0), Lazy::of(of, true))],
+                missing: Lazy::of(of, true),
+            })),
             Ty::List(_) => return Val::Lazy(lazy),
-            Ty::Adt(adt, _) if self.program.adts[adt].kind == AdtKind::Struct && (!self.program.adts[adt].repr_c || self.program.has_glue(ty)) => {
+            Ty::Adt(adt, _)
+                if self.program.adts[adt].kind == AdtKind::Struct
+                    && (!self.program.adts[adt].repr_c || self.program.has_glue(ty)) =>
+            {
                 self.lazy_variant(adt, 0, lazy)
             }
             Ty::Adt(..) if self.program.has_glue(ty) => return Val::Lazy(lazy),
@@ -185,8 +204,10 @@ impl Engine<'_> {
         let mut object = Object::new(if live { Origin::Assumed } else { Origin::Untracked }, content);
         object.is_boxed = kind == PointerKind::Opaque;
         if live {
-            let owner = self.enclosing_owners(state, cell).first().copied().filter(|owner| self.may_finalise(owner.1, owner.2));
-            let inherited = if state.heap[cell.obj].is_boxed { state.heap[cell.obj].marks[Mark::Owned] } else { At::NOWHERE };
+            let owner =
+                self.enclosing_owners(state, cell).first().copied().filter(|owner| self.may_finalise(owner.1, owner.2));
+            let inherited =
+                if state.heap[cell.obj].is_boxed { state.heap[cell.obj].marks[Mark::Owned] } else { At::NOWHERE };
             object.marks[Mark::Owned] = owner.map_or(inherited, |(_, adt, _)| self.drop_site(adt));
         }
         Ptr::place(state.heap.push(object)).with(kind)
@@ -195,7 +216,8 @@ impl Engine<'_> {
     /// The type's `Drop`, as the reason why its field is finalised.
     pub(super) fn drop_site(&mut self, adt: AdtId) -> At {
         let Some(drop) = self.program.adts[adt].drop else { return At::NOWHERE };
-        let written = Written { subject: self.program.adts[adt].span, ..Written::at(self.program.functions[drop].span) };
+        let written =
+            Written { subject: self.program.adts[adt].span, ..Written::at(self.program.functions[drop].span) };
         self.memory.sites.intern(Site::Aside(Point { body: None, written, c: None }))
     }
 
@@ -260,10 +282,16 @@ impl Engine<'_> {
                     self.write(state, field, agg.missing.clone());
                     return Ok(field);
                 }
-                Val::Lazy(lazy) => match self.program.adt_of(lazy.ty).filter(|&adt| self.program.adts[adt].kind != AdtKind::Enum) {
-                    Some(adt) => self.lazy_variant(adt, 0, lazy),
-                    None => Val::Agg(Rc::new(Agg { shape: Shape::Tuple, fields: Vec::new(), missing: Lazy::of(TyId::UNKNOWN, lazy.live) })),
-                },
+                Val::Lazy(lazy) => {
+                    match self.program.adt_of(lazy.ty).filter(|&adt| self.program.adts[adt].kind != AdtKind::Enum) {
+                        Some(adt) => self.lazy_variant(adt, 0, lazy),
+                        None => Val::Agg(Rc::new(Agg {
+                            shape: Shape::Tuple,
+                            fields: Vec::new(),
+                            missing: Lazy::of(TyId::UNKNOWN, lazy.live),
+                        })),
+                    }
+                }
                 Val::Int(0) => Val::Agg(Rc::new(Agg { shape: Shape::Tuple, fields: Vec::new(), missing: Val::Int(0) })),
                 _ => Val::agg(Shape::Tuple, Vec::new()),
             };
@@ -277,7 +305,8 @@ impl Engine<'_> {
         let (outer, name) = self.memory.paths.parent(cell)?;
         let Val::Agg(agg) = self.read(state, outer) else { return None };
         let Shape::Adt(adt, variant) = agg.shape else { return None };
-        let field = self.program.variants(adt).get(usize::from(variant))?.fields.iter().find(|field| field.name == name)?;
+        let field =
+            self.program.variants(adt).get(usize::from(variant))?.fields.iter().find(|field| field.name == name)?;
         Some(self.program.field_ty(adt, field, &[]))
     }
 
@@ -288,14 +317,25 @@ impl Engine<'_> {
         }
         match (value, self.program.ty(ty)) {
             (Val::Lazy(lazy), _) if lazy.ty == TyId::UNKNOWN => Lazy::of(ty, lazy.live),
-            (Val::Lazy(lazy), Ty::Adt(adt, _)) if self.program.ty(lazy.ty) == Ty::Adt(adt, Rc::default()) => Val::Lazy(Lazy { ty, ..lazy }),
+            (Val::Lazy(lazy), Ty::Adt(adt, _)) if self.program.ty(lazy.ty) == Ty::Adt(adt, Rc::default()) => {
+                Val::Lazy(Lazy { ty, ..lazy })
+            }
             (Val::Ptr(ptr), Ty::Pointer { mutable, to }) => self.point_at(state, ptr, to, PointerKind::Raw { mutable }),
-            (Val::Ptr(ptr), Ty::Reference { mutable, to }) => self.point_at(state, ptr, to, PointerKind::Reference { mutable }),
+            (Val::Ptr(ptr), Ty::Reference { mutable, to }) => {
+                self.point_at(state, ptr, to, PointerKind::Reference { mutable })
+            }
             (Val::Ptr(ptr), Ty::Number) if ptr.is_whole() => ptr.with(PointerKind::Number),
-            (Val::Ptr(ptr), Ty::Adt(..) | Ty::List(_)) if ptr.kind == PointerKind::Opaque && !self.program.has_glue(ty) => self.point_at(state, ptr, ty, ptr.kind),
-            (Val::Int(0), Ty::Adt(adt, _)) if adt == self.program.library().option => Val::agg(Shape::Adt(adt, 1), Vec::new()),
+            (Val::Ptr(ptr), Ty::Adt(..) | Ty::List(_))
+                if ptr.kind == PointerKind::Opaque && !self.program.has_glue(ty) =>
+            {
+                self.point_at(state, ptr, ty, ptr.kind)
+            }
+            (Val::Int(0), Ty::Adt(adt, _)) if adt == self.program.library().option => {
+                Val::agg(Shape::Adt(adt, 1), Vec::new())
+            }
             (Val::Int(0), Ty::Adt(adt, _)) if self.program.adts[adt].kind == AdtKind::Struct => {
-                let fields = self.program.variants(adt)[0].fields.iter().map(|field| (field.name, Val::Int(0))).collect();
+                let fields =
+                    self.program.variants(adt)[0].fields.iter().map(|field| (field.name, Val::Int(0))).collect();
                 Val::Agg(Rc::new(Agg { shape: Shape::Adt(adt, 0), fields, missing: Val::Int(0) }))
             }
             (Val::Agg(mut agg), Ty::Adt(adt, arguments)) => match agg.shape {
@@ -303,7 +343,10 @@ impl Engine<'_> {
                     let payload = arguments.get(usize::from(variant)).copied().unwrap_or(TyId::UNKNOWN);
                     let Agg { shape, fields, .. } = Rc::make_mut(&mut agg);
                     *shape = Shape::Adt(adt, variant);
-                    fields.resize(self.program.variants(adt)[usize::from(variant)].fields.len(), (Sym::position(0), Val::UNKNOWN));
+                    fields.resize(
+                        self.program.variants(adt)[usize::from(variant)].fields.len(),
+                        (Sym::position(0), Val::UNKNOWN),
+                    );
                     for field in fields {
                         field.1 = self.coerce(state, field.1.clone(), payload);
                     }

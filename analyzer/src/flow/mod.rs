@@ -132,7 +132,17 @@ pub(crate) struct Engine<'a> {
 impl<'a> Engine<'a> {
     pub(crate) fn new(program: &'a Program, memory: &'a mut Memory, c_files: CFiles<'a>) -> Engine<'a> {
         let frame = Frame::new(None, Mode { purpose: Purpose::Ordinary, precise: false, this: None });
-        Engine { program, memory, c_files, frame, active: FxHashMap::default(), depth: 0, steps_left: 0, stopped: None, filming: None }
+        Engine {
+            program,
+            memory,
+            c_files,
+            frame,
+            active: FxHashMap::default(),
+            depth: 0,
+            steps_left: 0,
+            stopped: None,
+            filming: None,
+        }
     }
 
     pub(crate) fn memory(&self) -> &Memory {

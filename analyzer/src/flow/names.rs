@@ -12,13 +12,42 @@ pub(super) enum Suggests {
     Nothing,
 }
 
-const RELEASE_PARTS: &[&str] = &["free", "destroy", "close", "release", "unref", "delete", "dispose", "dealloc", "cleanup", "decref"];
+const RELEASE_PARTS: &[&str] =
+    &["free", "destroy", "close", "release", "unref", "delete", "dispose", "dealloc", "cleanup", "decref"];
 const RELEASE_WORDS: &[&str] = &["del", "deinit", "fini", "finalize", "finalise", "uninit", "drop", "unload"];
-const KEEPING_WORDS: &[&str] = &["ref", "retain", "addref", "incref", "acquire", "take", "adopt", "steal", "set0", "add0", "push0"];
+const KEEPING_WORDS: &[&str] =
+    &["ref", "retain", "addref", "incref", "acquire", "take", "adopt", "steal", "set0", "add0", "push0"];
 const SERVICE_WORDS: &[&str] = &[
-    "unlock", "lock", "flush", "sync", "stop", "reset", "rollback", "commit", "set", "get", "is", "remove", "pop", "leave",
-    "restore", "unbind", "wait", "join", "log", "print", "cancel", "disable", "detach", "unregister", "notify", "signal",
-    "post", "pause", "write", "send",
+    "unlock",
+    "lock",
+    "flush",
+    "sync",
+    "stop",
+    "reset",
+    "rollback",
+    "commit",
+    "set",
+    "get",
+    "is",
+    "remove",
+    "pop",
+    "leave",
+    "restore",
+    "unbind",
+    "wait",
+    "join",
+    "log",
+    "print",
+    "cancel",
+    "disable",
+    "detach",
+    "unregister",
+    "notify",
+    "signal",
+    "post",
+    "pause",
+    "write",
+    "send",
 ];
 
 /// The words of a name in snake or camel case, in lower case.

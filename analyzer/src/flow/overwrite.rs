@@ -57,25 +57,35 @@ impl Engine<'_> {
     /// The pointers and handles in a cell, each with its own cell.
     pub(super) fn held(&mut self, state: &mut State, cell: Ptr, writer: Writer, found: &mut Vec<(Ptr, Ptr)>) {
         let value = match self.read(state, cell) {
-            Val::Lazy(lazy @ Lazy { live: true, .. }) if !self.program.has_glue(lazy.ty) => match self.program.ty(lazy.ty) {
-                Ty::Adt(option, _) if option == self.program.library().option => {
-                    let some = self.lazy_variant(option, 0, lazy);
-                    self.write(state, cell, some.clone());
-                    some
+            Val::Lazy(lazy @ Lazy { live: true, .. }) if !self.program.has_glue(lazy.ty) => {
+                match self.program.ty(lazy.ty) {
+                    Ty::Adt(option, _) if option == self.program.library().option => {
+                        let some = self.lazy_variant(option, 0, lazy);
+                        self.write(state, cell, some.clone());
+                        some
+                    }
+                    _ if cell.is_whole() && state.heap[cell.obj].is_boxed => return,
+                    _ => self.settle(state, cell),
                 }
-                _ if cell.is_whole() && state.heap[cell.obj].is_boxed => return,
-                _ => self.settle(state, cell),
-            },
+            }
             value => value,
         };
         match value {
-            Val::Ptr(ptr) if !ptr.is_reference() && ptr.is_whole() && found.len() < 32 && found.iter().all(|known| known.0 != cell) => {
+            Val::Ptr(ptr)
+                if !ptr.is_reference()
+                    && ptr.is_whole()
+                    && found.len() < 32
+                    && found.iter().all(|known| known.0 != cell) =>
+            {
                 found.push((cell, ptr));
                 if ptr.kind == PointerKind::Opaque && state.heap[ptr.obj].is_boxed {
                     self.held(state, Ptr::place(ptr.obj), writer, found);
                 }
             }
-            Val::Agg(agg) if (writer != Writer::Rust || !self.is_owner(&agg)) && self.memory.paths.fields(cell.path).len() < 8 => {
+            Val::Agg(agg)
+                if (writer != Writer::Rust || !self.is_owner(&agg))
+                    && self.memory.paths.fields(cell.path).len() < 8 =>
+            {
                 for &(name, _) in &agg.fields {
                     let field = self.child(cell, name);
                     self.held(state, field, writer, found);
@@ -100,7 +110,8 @@ impl Engine<'_> {
                 continue;
             }
             let comes_from = |relation| new_values.iter().any(|new| state.heap[new.obj].relates(relation, old.obj));
-            if comes_from(Relation::Succeeds) && matches!(state.heap[old.obj].suspicion, Some(Suspicion::Copied { .. })) {
+            if comes_from(Relation::Succeeds) && matches!(state.heap[old.obj].suspicion, Some(Suspicion::Copied { .. }))
+            {
                 if self.is_owners_cell(state, cell) {
                     self.fault(state, FaultKind::WrittenBack, old.obj);
                     state.heap[old.obj].untrack();
@@ -126,7 +137,9 @@ impl Engine<'_> {
     pub(super) fn judge(&mut self, state: &mut State, write: Latent, examined: Option<&Reach>) {
         let Latent { cell, old, by_c, with_null, site } = write;
         let owners = self.owners_near(state, cell, examined);
-        let Some((owner, finaliser)) = owners.into_iter().find_map(|owner| Some((owner, self.probe(state, owner, cell, old)?))) else {
+        let Some((owner, finaliser)) =
+            owners.into_iter().find_map(|owner| Some((owner, self.probe(state, owner, cell, old)?)))
+        else {
             let is_new = |known: &Latent| (known.cell, known.site) != (cell, site);
             if state.latent.len() < LATENT && state.latent.iter().all(is_new) && self.is_callers(state, cell.obj) {
                 state.latent.push(write);
@@ -152,17 +165,21 @@ impl Engine<'_> {
 
     /// Whether the caller can reach the object, and so may have an owner for it.
     fn is_callers(&self, state: &State, obj: ObjId) -> bool {
-        state.is_input(obj) || (!state.heap[obj].origin.is_cell() && {
-            let mut reach = Reach::new();
-            state.heap.ids().take(state.inputs).for_each(|input| reach.visit(input));
-            reach.close(state, false);
-            reach.contains(obj)
-        })
+        state.is_input(obj)
+            || (!state.heap[obj].origin.is_cell() && {
+                let mut reach = Reach::new();
+                state.heap.ids().take(state.inputs).for_each(|input| reach.visit(input));
+                reach.close(state, false);
+                reach.contains(obj)
+            })
     }
 
     /// The owner's type, and its field or the C struct's field that the cell is.
     fn field_name(&self, state: &State, cell: Ptr, owner: (Ptr, AdtId)) -> Option<(AdtId, Sym)> {
-        let own = self.enclosing_owners(state, cell).into_iter().find(|found| found.0.path == owner.0.path && cell.obj == owner.0.obj);
+        let own = self
+            .enclosing_owners(state, cell)
+            .into_iter()
+            .find(|found| found.0.path == owner.0.path && cell.obj == owner.0.obj);
         let name = own.map(|found| found.2).or_else(|| self.memory.paths.fields(cell.path).first().copied());
         Some((owner.1, name.unwrap_or(crate::syntax::symbol::sym::EMPTY)))
     }
@@ -203,7 +220,9 @@ impl Engine<'_> {
             let inner = self.child(cell, *name);
             self.owners_in(inner, field, wanted, owners);
         }
-        owners.extend(agg.adt().filter(|_| self.is_owner(agg)).map(|adt| (cell, adt)).filter(|owner| !owners.contains(owner)));
+        owners.extend(
+            agg.adt().filter(|_| self.is_owner(agg)).map(|adt| (cell, adt)).filter(|owner| !owners.contains(owner)),
+        );
     }
 
     /// Where the owner's `Drop` would free `old`, if it were in the cell and the owner died now.
@@ -212,18 +231,25 @@ impl Engine<'_> {
         self.spend(state.size() / 8);
         let mut trial = state.clone();
         let like = &state.heap[old.obj];
-        let stand_in = trial.heap.push(Object { range: like.range, is_boxed: like.is_boxed, ..Object::new(Origin::Fresh, like.content.clone()) });
+        let stand_in = trial.heap.push(Object {
+            range: like.range,
+            is_boxed: like.is_boxed,
+            ..Object::new(Origin::Fresh, like.content.clone())
+        });
         trial.heap[stand_in].marks = Marks::default();
         self.write(&mut trial, cell, Val::Ptr(Ptr { obj: stand_in, ..old }));
 
         let faults = std::mem::take(&mut self.frame.faults);
-        let outcomes = self.for_purpose(Purpose::Probing, |this| this.call_function(trial, drop, vec![owner.with(UNIQUE)], None));
+        let outcomes =
+            self.for_purpose(Purpose::Probing, |this| this.call_function(trial, drop, vec![owner.with(UNIQUE)], None));
         self.frame.faults = faults;
 
         let freed = outcomes.iter().map(|outcome| &outcome.0.heap[stand_in]).find(|object| object.ended.is_some())?;
-        let chain: Vec<_> = self.memory.sites.chain(freed.marks[Mark::Ended]).skip(self.frame.body.is_some().into()).collect();
+        let chain: Vec<_> =
+            self.memory.sites.chain(freed.marks[Mark::Ended]).skip(self.frame.body.is_some().into()).collect();
         let in_rust = |point: &&super::Point| {
-            !self.program.is_model(point.written.span.file) && point.body.is_some_and(|body| !matches!(self.memory.bodies[body].source, Source::C(_)))
+            !self.program.is_model(point.written.span.file)
+                && point.body.is_some_and(|body| !matches!(self.memory.bodies[body].source, Source::C(_)))
         };
         let c = chain.iter().find_map(|point| point.c);
         let point = *chain.iter().rfind(in_rust).or(chain.last())?;

@@ -64,7 +64,12 @@ impl Engine<'_> {
         for (name, held) in fields {
             let is_spared = |state: &State| {
                 let mut objects = held.iter().map(|held| &state.heap[held.1.obj]);
-                objects.all(|object| object.origin == Origin::Assumed && object.ended.is_none() && object.suspicion.is_none() && !object.is_shared)
+                objects.all(|object| {
+                    object.origin == Origin::Assumed
+                        && object.ended.is_none()
+                        && object.suspicion.is_none()
+                        && !object.is_shared
+                })
             };
             if !held.is_empty() && !outcomes.is_empty() && outcomes.iter().all(|outcome| is_spared(&outcome.0)) {
                 self.memory.owners.spared.insert((adt, name));

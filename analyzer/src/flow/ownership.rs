@@ -1,17 +1,19 @@
 //! The life of a value: it gets owners, is used, and ends.
 
+use super::Engine;
 use super::fault::{FaultKind, Unowned};
 use super::site::{At, CUse, Mark};
 use super::state::{End, Origin, State, Suspicion};
 use super::value::{ObjId, Ptr, Val};
-use super::Engine;
 
 impl Engine<'_> {
     /// The pointers and handles that are in the value itself, and not in an owner inside it.
     pub(super) fn bare_values(&self, value: &Val, found: &mut Vec<Ptr>) {
         match value {
             Val::Ptr(ptr) if !ptr.is_reference() => found.push(*ptr),
-            Val::Agg(agg) if !self.is_owner(agg) => agg.fields.iter().for_each(|field| self.bare_values(&field.1, found)),
+            Val::Agg(agg) if !self.is_owner(agg) => {
+                agg.fields.iter().for_each(|field| self.bare_values(&field.1, found))
+            }
             _ => {}
         }
     }
@@ -29,7 +31,10 @@ impl Engine<'_> {
                 continue;
             }
             // The unknown function may have taken a reference for this owner.
-            if object.marks[Mark::Seen].is_set() && (object.marks[Mark::Owned].is_set() || object.origin == Origin::Lent) && object.ended.is_none() {
+            if object.marks[Mark::Seen].is_set()
+                && (object.marks[Mark::Owned].is_set() || object.origin == Origin::Lent)
+                && object.ended.is_none()
+            {
                 object.untrack();
                 continue;
             }
@@ -111,7 +116,8 @@ impl Engine<'_> {
                 let object = &mut state.heap[obj];
                 (object.ended, object.suspicion) = (Some(end), None);
                 object.assumed_end = c.filter(|c| c.assumed.is_some()).map(|c| c.symbol);
-                (object.marks[Mark::Ended], object.marks[Mark::Written], object.marks[Mark::Finaliser]) = (site, At::NOWHERE, At::NOWHERE);
+                (object.marks[Mark::Ended], object.marks[Mark::Written], object.marks[Mark::Finaliser]) =
+                    (site, At::NOWHERE, At::NOWHERE);
             }
         }
     }
@@ -139,7 +145,8 @@ impl Engine<'_> {
         if !is_doubtful && (first == End::Finalised || second == End::Finalised) {
             let site = self.here(c);
             let marks = &mut state.heap[obj].marks;
-            (marks[Mark::Finaliser], marks[Mark::Used]) = if second == End::Finalised { (site, At::NOWHERE) } else { (At::NOWHERE, site) };
+            (marks[Mark::Finaliser], marks[Mark::Used]) =
+                if second == End::Finalised { (site, At::NOWHERE) } else { (At::NOWHERE, site) };
             self.fault(state, FaultKind::ReleasedAgain(first), obj);
         } else if !is_doubtful && object.marks[Mark::Owned].is_set() && first != End::Given {
             // The finaliser may yet run on it, and the first release is then the cause.

@@ -38,7 +38,9 @@ impl Operator {
             Operator::Gt => Operator::Lt,
             Operator::Le => Operator::Ge,
             Operator::Ge => Operator::Le,
-            Operator::Sub | Operator::Div | Operator::Rem | Operator::Shl | Operator::Shr | Operator::Not => return None,
+            Operator::Sub | Operator::Div | Operator::Rem | Operator::Shl | Operator::Shr | Operator::Not => {
+                return None;
+            }
             _ => self,
         })
     }
@@ -119,7 +121,8 @@ impl Range {
         }
         // Equal sets must be equal ranges, or states that are the same would not merge.
         let inside = |value: i64| self.low < value && value < self.high;
-        self.holes &= (0..32).filter(|&bit| self.holes != 0 && inside(FIRST_HOLE + bit)).map(|bit| 1 << bit).sum::<u32>();
+        self.holes &=
+            (0..32).filter(|&bit| self.holes != 0 && inside(FIRST_HOLE + bit)).map(|bit| 1 << bit).sum::<u32>();
         self.far_hole *= i32::from(inside(self.far_hole.into()));
         (self.low <= self.high).then_some(self)
     }

@@ -40,7 +40,11 @@ impl Engine<'_> {
     /// The package's own type that a parameter is, or refers to.
     fn owner_type(&self, ty: TyId) -> Option<AdtId> {
         let ty = if let Ty::Reference { to, .. } = self.program.ty(ty) { to } else { ty };
-        self.program.adt_of(ty).filter(|&adt| self.program.is_users(adt) && self.program.adt_has_glue(adt) && self.program.adts[adt].kind == AdtKind::Struct)
+        self.program.adt_of(ty).filter(|&adt| {
+            self.program.is_users(adt)
+                && self.program.adt_has_glue(adt)
+                && self.program.adts[adt].kind == AdtKind::Struct
+        })
     }
 
     /// Whether a parameter has a volatile in it, whose finaliser only a constructor can tell of.
@@ -52,7 +56,9 @@ impl Engine<'_> {
     fn has_part(&self, adt: AdtId, wanted: AdtId, depth: usize) -> bool {
         fn mentions(engine: &Engine<'_>, ty: TyId, wanted: AdtId, depth: usize) -> bool {
             let Ty::Adt(adt, arguments) = engine.program.ty(ty) else { return false };
-            adt == wanted || arguments.iter().any(|&ty| mentions(engine, ty, wanted, depth)) || (depth > 0 && engine.has_part(adt, wanted, depth - 1))
+            adt == wanted
+                || arguments.iter().any(|&ty| mentions(engine, ty, wanted, depth))
+                || (depth > 0 && engine.has_part(adt, wanted, depth - 1))
         }
         let mut fields = self.program.variants(adt).iter().flat_map(|variant| &variant.fields);
         fields.any(|field| mentions(self, self.program.field_ty(adt, field, &[]), wanted, depth))
@@ -64,9 +70,12 @@ impl Engine<'_> {
         for (index, &(_, ty)) in self.program.signature(function).params.iter().enumerate() {
             let Some(adt) = self.owner_type(ty) else { continue };
             let instances = self.instances(adt);
-            let is_open = self.program.variants(adt)[0].fields.iter().any(|field| field.visibility == Visibility::Public);
+            let is_open =
+                self.program.variants(adt)[0].fields.iter().any(|field| field.visibility == Visibility::Public);
             if !instances.is_empty() && starts.len() * instances.len() <= STARTS {
-                let combined = starts.iter().flat_map(|start| instances.iter().filter_map(|instance| self.given(start, index, instance)));
+                let combined = starts
+                    .iter()
+                    .flat_map(|start| instances.iter().filter_map(|instance| self.given(start, index, instance)));
                 starts = combined.chain(starts.iter().filter(|_| is_open).cloned()).collect();
             }
         }
@@ -98,13 +107,19 @@ impl Engine<'_> {
         }
         let program = self.program;
         let is_method = |id: FnId| program.self_adt(id) == Some(adt) && program.signature(id).receiver.is_some();
-        let is_exposed = |id: FnId| program.functions[id].visibility != Visibility::Private || program.trait_name(id).is_some();
+        let is_exposed =
+            |id: FnId| program.functions[id].visibility != Visibility::Private || program.trait_name(id).is_some();
         let (mut constructors, mut methods) = (Vec::new(), Vec::new());
-        for (id, function) in program.functions.iter().filter(|(_, function)| function.kind == FnKind::Rust && function.body.is_some()) {
+        for (id, function) in
+            program.functions.iter().filter(|(_, function)| function.kind == FnKind::Rust && function.body.is_some())
+        {
             let is_own = function.container != crate::index::Container::Module && program.self_adt(id) == Some(adt);
             if is_own && is_method(id) {
                 methods.extend((is_exposed(id) && !program.is_drop(id) && function.name != sym::CLONE).then_some(id));
-            } else if (function.origin != Source::Model || is_own) && (function.result.mentions(program.adts[adt].name) || is_own && function.result.mentions(sym::SELF_TYPE)) {
+            } else if (function.origin != Source::Model || is_own)
+                && (function.result.mentions(program.adts[adt].name)
+                    || is_own && function.result.mentions(sym::SELF_TYPE))
+            {
                 constructors.push((!is_exposed(id), !is_own, id));
             }
         }
@@ -150,7 +165,8 @@ impl Engine<'_> {
             }
         }
         self.begin(Purpose::Ordinary, true);
-        let is_method = self.program.self_adt(function) == Some(adt) && self.program.signature(function).receiver.is_some();
+        let is_method =
+            self.program.self_adt(function) == Some(adt) && self.program.signature(function).receiver.is_some();
         let receiver = args.first().filter(|arg| is_method && arg.as_ptr().is_some()).cloned();
         for (state, result) in self.call_definition(state, function, args, None) {
             let mut values = Vec::new();
@@ -167,7 +183,12 @@ impl Engine<'_> {
         if found.instances.len() >= INSTANCES {
             return;
         }
-        let mut state = State { regs: vec![(result_reg(), value)], heap: state.heap.clone(), cfg: state.cfg.clone(), ..State::default() };
+        let mut state = State {
+            regs: vec![(result_reg(), value)],
+            heap: state.heap.clone(),
+            cfg: state.cfg.clone(),
+            ..State::default()
+        };
         self.generalise(&mut state);
         if !found.seen.insert(state.fingerprint(false)) {
             return;
@@ -179,7 +200,10 @@ impl Engine<'_> {
         let mut held = Vec::new();
         self.held(&mut trial, owner, Writer::Raw, &mut held);
         for (cell, value) in held.into_iter().filter(|held| held.1.obj.index() < state.heap.len()).collect::<Vec<_>>() {
-            if trial.heap[value.obj].is_live() && !trial.heap[value.obj].is_boxed && self.finaliser_of(&trial, cell, value).is_none() {
+            if trial.heap[value.obj].is_live()
+                && !trial.heap[value.obj].is_boxed
+                && self.finaliser_of(&trial, cell, value).is_none()
+            {
                 state.heap[value.obj].untrack();
             }
         }
@@ -199,19 +223,32 @@ impl Engine<'_> {
             let mut content = state.heap[obj].content.clone();
             self.generalise_value(state, &mut content);
             let is_rusts = matches!(&content, Val::Agg(agg) if agg.shape == Shape::List || agg.adt().is_some_and(|adt| !self.program.adts[adt].repr_c));
-            let owned = self.memory.sites.chain(state.heap[obj].marks[Mark::Owned]).filter(|point| !self.program.is_model(point.written.span.file)).last();
+            let owned = self
+                .memory
+                .sites
+                .chain(state.heap[obj].marks[Mark::Owned])
+                .filter(|point| !self.program.is_model(point.written.span.file))
+                .last();
             let object = &mut state.heap[obj];
             object.content = match self.unknown_like(&content) {
-                Val::Lazy(lazy) if !is_rusts && !object.origin.is_cell() && !matches!(content, Val::Lazy(_)) => Lazy::of(lazy.ty, true),
+                Val::Lazy(lazy) if !is_rusts && !object.origin.is_cell() && !matches!(content, Val::Lazy(_)) => {
+                    Lazy::of(lazy.ty, true)
+                }
                 _ => content,
             };
-            if matches!(object.origin, Origin::Fresh | Origin::Foreign | Origin::Untracked) && !(is_rusts && object.origin == Origin::Untracked) {
+            if matches!(object.origin, Origin::Fresh | Origin::Foreign | Origin::Untracked)
+                && !(is_rusts && object.origin == Origin::Untracked)
+            {
                 object.origin = Origin::Assumed;
             }
-            object.range = if object.range.decide(crate::ir::Operator::Ne, 0) == Some(true) { Range::NONZERO } else { Range::ANY };
-            object.links.retain(|link| matches!(link.relation, Relation::Offset(_) | Relation::Inside | Relation::Keeps));
+            object.range =
+                if object.range.decide(crate::ir::Operator::Ne, 0) == Some(true) { Range::NONZERO } else { Range::ANY };
+            object
+                .links
+                .retain(|link| matches!(link.relation, Relation::Offset(_) | Relation::Inside | Relation::Keeps));
             (object.suspicion, object.status, object.is_shared, object.marks) = (None, None, false, Marks::default());
-            object.marks[Mark::Owned] = owned.map(|point| self.memory.sites.intern(Site::Aside(point))).unwrap_or_default();
+            object.marks[Mark::Owned] =
+                owned.map(|point| self.memory.sites.intern(Site::Aside(point))).unwrap_or_default();
         }
         state.collect(|_, _| {});
     }
@@ -222,7 +259,9 @@ impl Engine<'_> {
             Val::Int(2..) | Val::Test(..) => *value = Lazy::of(TyId::NUMBER, true),
             &mut Val::Ptr(ptr @ Ptr { obj, kind, .. }) if ptr.is_whole() => match state.heap[obj].range.only_value() {
                 Some(only) => *value = Val::Int(only),
-                None if kind == PointerKind::Number && state.heap[obj].ended.is_none() => *value = Lazy::of(TyId::NUMBER, true),
+                None if kind == PointerKind::Number && state.heap[obj].ended.is_none() => {
+                    *value = Lazy::of(TyId::NUMBER, true)
+                }
                 None if ptr.is_reference() && !state.heap[obj].origin.is_cell() => *value = Val::UNKNOWN,
                 None => {}
             },

@@ -63,8 +63,17 @@ pub(crate) enum Mark {
 }
 
 impl Mark {
-    pub(crate) const ALL: [Mark; 9] =
-        [Mark::Made, Mark::OwnedBefore, Mark::Owned, Mark::Addressed, Mark::Seen, Mark::Written, Mark::Ended, Mark::Used, Mark::Finaliser];
+    pub(crate) const ALL: [Mark; 9] = [
+        Mark::Made,
+        Mark::OwnedBefore,
+        Mark::Owned,
+        Mark::Addressed,
+        Mark::Seen,
+        Mark::Written,
+        Mark::Ended,
+        Mark::Used,
+        Mark::Finaliser,
+    ];
 }
 
 /// A site or none, in four bytes.

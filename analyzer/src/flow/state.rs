@@ -233,7 +233,8 @@ impl Reach {
         while let Some(&obj) = self.order.get(next) {
             next += 1;
             let object = &state.heap[obj];
-            let links = object.links.iter().flat_map(|link| [Some(&link.value), weakly.then_some(&link.with)]).flatten();
+            let links =
+                object.links.iter().flat_map(|link| [Some(&link.value), weakly.then_some(&link.with)]).flatten();
             for value in links.chain([&object.content]) {
                 value.objects(&mut |obj| self.visit(obj));
             }
@@ -290,7 +291,8 @@ impl State {
     }
 
     pub(super) fn number(&mut self, range: Range) -> Val {
-        Ptr::place(self.heap.push(Object { range, ..Object::new(Origin::Untracked, Val::UNKNOWN) })).with(PointerKind::Number)
+        Ptr::place(self.heap.push(Object { range, ..Object::new(Origin::Untracked, Val::UNKNOWN) }))
+            .with(PointerKind::Number)
     }
 
     pub(super) fn is_input(&self, obj: ObjId) -> bool {
@@ -339,13 +341,33 @@ impl State {
         let mut hasher = FxHasher::default();
         (&self.regs, &self.latent).hash(&mut hasher);
         for (_, object) in self.heap.iter() {
-            let Object { content, origin, range, ended, assumed_end, suspicion, spare, is_shared, is_boxed, status, links, marks, serial: _ } = object;
-            (content, origin, range, ended, assumed_end, suspicion, spare, is_shared, is_boxed, status, links).hash(&mut hasher);
+            let Object {
+                content,
+                origin,
+                range,
+                ended,
+                assumed_end,
+                suspicion,
+                spare,
+                is_shared,
+                is_boxed,
+                status,
+                links,
+                marks,
+                serial: _,
+            } = object;
+            (content, origin, range, ended, assumed_end, suspicion, spare, is_shared, is_boxed, status, links)
+                .hash(&mut hasher);
             if whole_story {
                 marks.hash(&mut hasher);
             } else {
                 let blamed = (marks[Mark::Owned], marks[Mark::Written], marks[Mark::Used]);
-                (blamed, marks[Mark::Seen].is_set(), ended.filter(|&end| end != End::Finalised).map(|_| marks[Mark::Ended])).hash(&mut hasher);
+                (
+                    blamed,
+                    marks[Mark::Seen].is_set(),
+                    ended.filter(|&end| end != End::Finalised).map(|_| marks[Mark::Ended]),
+                )
+                    .hash(&mut hasher);
             }
         }
         hasher.finish()

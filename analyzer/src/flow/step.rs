@@ -79,7 +79,9 @@ impl Engine<'_> {
                 state.heap[literal].marks[Mark::Made] = self.here(None);
                 Ptr::place(literal).with(PointerKind::Reference { mutable: false })
             }
-            Const::Named(name) => contract::constant(&self.program.symbols.text(name)).map_or(Val::Named(name), Val::Int),
+            Const::Named(name) => {
+                contract::constant(&self.program.symbols.text(name)).map_or(Val::Named(name), Val::Int)
+            }
             Const::Function(target) => Val::Function(target),
             Const::Global => Val::Ptr(state.elsewhere()),
             Const::Unknown => Val::UNKNOWN,
@@ -92,7 +94,9 @@ impl Engine<'_> {
             // An enum becomes its discriminant, which is not followed.
             Val::Agg(agg) if is_explicit && to == TyId::NUMBER && agg.adt().is_some() => Val::UNKNOWN,
             // `&mut x as _` can only be making a raw pointer.
-            Val::Ptr(ptr @ Ptr { kind: PointerKind::Reference { mutable }, .. }) if is_explicit && !matches!(self.program.ty(to), Ty::Pointer { .. } | Ty::Reference { .. }) => {
+            Val::Ptr(ptr @ Ptr { kind: PointerKind::Reference { mutable }, .. })
+                if is_explicit && !matches!(self.program.ty(to), Ty::Pointer { .. } | Ty::Reference { .. }) =>
+            {
                 ptr.with(PointerKind::Raw { mutable })
             }
             value => self.coerce(state, value, to),
@@ -117,12 +121,20 @@ impl Engine<'_> {
     fn project_field(&mut self, mut state: State, base: Ptr, name: Sym, hops: usize) -> Outcomes {
         match self.field(&mut state, base, name) {
             Ok(field) => one(state, Val::Ptr(field)),
-            Err(smart) => self.through_deref(state, smart, hops, |this, state, target| this.project_field(state, target, name, hops - 1)),
+            Err(smart) => self.through_deref(state, smart, hops, |this, state, target| {
+                this.project_field(state, target, name, hops - 1)
+            }),
         }
     }
 
     /// Continues from what the value at `smart` points at.
-    pub(super) fn through_deref(&mut self, mut state: State, smart: Ptr, hops: usize, mut next: impl FnMut(&mut Self, State, Ptr) -> Outcomes) -> Outcomes {
+    pub(super) fn through_deref(
+        &mut self,
+        mut state: State,
+        smart: Ptr,
+        hops: usize,
+        mut next: impl FnMut(&mut Self, State, Ptr) -> Outcomes,
+    ) -> Outcomes {
         if hops == 0 {
             let unknown = state.elsewhere();
             return one(state, Val::Ptr(unknown));
@@ -142,7 +154,9 @@ impl Engine<'_> {
                 value => value,
             };
             match value {
-                Val::Ptr(next) if next.is_reference() => cell = Ptr { kind: if cell.is_read_only() { cell.kind } else { next.kind }, ..next },
+                Val::Ptr(next) if next.is_reference() => {
+                    cell = Ptr { kind: if cell.is_read_only() { cell.kind } else { next.kind }, ..next }
+                }
                 _ => break,
             }
         }
@@ -174,7 +188,9 @@ impl Engine<'_> {
             _ => None,
         };
         match (list, position) {
-            _ if let Some(&method) = adt.and_then(|adt| self.program.candidates(adt, sym::INDEX).first().copied()).as_ref() => {
+            _ if let Some(&method) =
+                adt.and_then(|adt| self.program.candidates(adt, sym::INDEX).first().copied()).as_ref() =>
+            {
                 let element = self.call_function(state, method, vec![base.with(UNIQUE), index.clone()], None);
                 self.then(element, |this, mut state, pointer| {
                     let holder = state.temporary(pointer);
@@ -189,13 +205,22 @@ impl Engine<'_> {
                 one(state, Val::Ptr(unknown))
             }
             (_, Some(position)) => self.project_field(state, base, position, hops),
-            (Val::Agg(agg), None) if agg.shape == Shape::List && index.as_ptr().is_some_and(Ptr::is_symbolic) && agg.fields.len() <= 4 => {
+            (Val::Agg(agg), None)
+                if agg.shape == Shape::List
+                    && index.as_ptr().is_some_and(Ptr::is_symbolic)
+                    && agg.fields.len() <= 4 =>
+            {
                 let mut outcomes = Outcomes::new();
                 for position in agg.fields.iter().filter_map(|field| field.0.as_position()) {
                     let equal = self.binary(state.clone(), Operator::Eq, index.clone(), Val::Int(position as i64));
                     let element = Val::Ptr(self.child(base, Sym::position(position)));
                     for (state, equal) in equal {
-                        outcomes.extend(self.split(state, &equal).into_iter().filter(|side| side.1).map(|side| (side.0, element.clone())));
+                        outcomes.extend(
+                            self.split(state, &equal)
+                                .into_iter()
+                                .filter(|side| side.1)
+                                .map(|side| (side.0, element.clone())),
+                        );
                     }
                 }
                 outcomes
@@ -208,7 +233,13 @@ impl Engine<'_> {
         }
     }
 
-    pub(super) fn build(&mut self, state: &mut State, shape: Shape, mut fields: Vec<(Sym, Val)>, rest: Option<Ptr>) -> Val {
+    pub(super) fn build(
+        &mut self,
+        state: &mut State,
+        shape: Shape,
+        mut fields: Vec<(Sym, Val)>,
+        rest: Option<Ptr>,
+    ) -> Val {
         let mut missing = Val::UNKNOWN;
         if let Some(rest) = rest {
             match self.settle(state, rest) {
@@ -280,9 +311,12 @@ impl Engine<'_> {
             Val::Agg(agg) if self.has_glue(&Val::Agg(agg.clone())) => agg,
             _ => return one(state, Val::Nothing),
         };
-        let is_untouched = !agg.fields.is_empty() && agg.fields.iter().all(|field| matches!(field.1, Val::Lazy(Lazy { .. })));
+        let is_untouched =
+            !agg.fields.is_empty() && agg.fields.iter().all(|field| matches!(field.1, Val::Lazy(Lazy { .. })));
         let finalised = match agg.adt().and_then(|adt| self.program.adts[adt].drop).filter(|_| !is_untouched) {
-            Some(drop) => self.for_purpose(Purpose::Finalising, |this| this.call_function(state, drop, vec![cell.with(UNIQUE)], None)),
+            Some(drop) => self.for_purpose(Purpose::Finalising, |this| {
+                this.call_function(state, drop, vec![cell.with(UNIQUE)], None)
+            }),
             None => one(state, Val::Nothing),
         };
         let emptied = self.drop_fields(finalised, cell, &agg);

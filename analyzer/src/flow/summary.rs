@@ -35,15 +35,30 @@ struct Call {
 
 impl Engine<'_> {
     /// Calls a body. `c` names it if it is a C function's.
-    pub(super) fn call_body(&mut self, state: State, body: BodyId, mut args: Vec<Val>, this: Option<AdtId>, c: Option<CUse>) -> Outcomes {
+    pub(super) fn call_body(
+        &mut self,
+        state: State,
+        body: BodyId,
+        mut args: Vec<Val>,
+        this: Option<AdtId>,
+        c: Option<CUse>,
+    ) -> Outcomes {
         let mode = Mode { this, ..self.frame.mode };
-        if self.active.get(&body).is_some_and(|&count| count >= if mode.precise { PRECISE_RECURSION } else { QUICK_RECURSION }) {
+        if self
+            .active
+            .get(&body)
+            .is_some_and(|&count| count >= if mode.precise { PRECISE_RECURSION } else { QUICK_RECURSION })
+        {
             return self.call_unseen(state, args);
         } else if self.depth > CALL_DEPTH {
             self.stopped = Some(Refusal::CallDepth);
         }
         if let Some(caller) = self.frame.body {
-            let span = if matches!(mode.purpose, Purpose::Ordinary | Purpose::Finalising) { self.frame.written.span } else { crate::syntax::files::Files::nowhere() };
+            let span = if matches!(mode.purpose, Purpose::Ordinary | Purpose::Finalising) {
+                self.frame.written.span
+            } else {
+                crate::syntax::files::Files::nowhere()
+            };
             self.memory.callers.entry(body).or_default().insert((caller, span));
         }
         args.resize(self.memory.bodies[body].params, Val::UNKNOWN);
@@ -53,7 +68,13 @@ impl Engine<'_> {
         self.spend(entry.size() + 4);
 
         let key = (mode, entry.fingerprint(true));
-        let known = self.memory.summaries.get(&body).and_then(|summaries| summaries.get(&key)).filter(|_| self.filming.is_none()).cloned();
+        let known = self
+            .memory
+            .summaries
+            .get(&body)
+            .and_then(|summaries| summaries.get(&key))
+            .filter(|_| self.filming.is_none())
+            .cloned();
         let summary = known.unwrap_or_else(|| {
             let summary = Rc::new(with_stack(|| self.summarise(body, mode, entry)));
             if self.stopped.is_none() && self.filming.is_none() {
@@ -77,7 +98,14 @@ impl Engine<'_> {
             arg.rename(&new);
             (Reg::new(index), arg)
         });
-        State { regs: regs.collect(), inputs: heap.len(), collect_at: heap.len() * 2 + 64, heap, film: caller.film.clone(), ..State::default() }
+        State {
+            regs: regs.collect(),
+            inputs: heap.len(),
+            collect_at: heap.len() * 2 + 64,
+            heap,
+            film: caller.film.clone(),
+            ..State::default()
+        }
     }
 
     fn summarise(&mut self, id: BodyId, mode: Mode, entry: State) -> Summary {
@@ -131,7 +159,13 @@ impl Engine<'_> {
         state.is_blurred |= outcome.is_blurred;
         state.film = outcome.film.clone();
         let first_new = state.heap.len();
-        let new = |obj: ObjId| call.inputs.order.get(obj.index()).copied().unwrap_or_else(|| ObjId::new(first_new + obj.index() - outcome.inputs));
+        let new = |obj: ObjId| {
+            call.inputs
+                .order
+                .get(obj.index())
+                .copied()
+                .unwrap_or_else(|| ObjId::new(first_new + obj.index() - outcome.inputs))
+        };
         for (obj, object) in outcome.heap.iter() {
             let mut object = object.clone();
             object.rename(&new);
@@ -146,7 +180,10 @@ impl Engine<'_> {
             let mut latent = Latent { site: self.lift(latent.site, call), ..*latent };
             (latent.cell.obj, latent.old.obj) = (new(latent.cell.obj), new(latent.old.obj));
             let old = &state.heap[latent.old.obj];
-            if old.is_live() && old.suspicion.is_none() && self.read(&state, latent.cell).as_object() != Some(latent.old.obj) {
+            if old.is_live()
+                && old.suspicion.is_none()
+                && self.read(&state, latent.cell).as_object() != Some(latent.old.obj)
+            {
                 self.judge(&mut state, latent, Some(&call.inputs));
             }
         }

@@ -112,7 +112,10 @@ impl Val {
     }
 
     pub(super) fn positional(shape: Shape, values: impl IntoIterator<Item = Val>) -> Val {
-        Val::agg(shape, values.into_iter().enumerate().map(|(position, value)| (Sym::position(position), value)).collect())
+        Val::agg(
+            shape,
+            values.into_iter().enumerate().map(|(position, value)| (Sym::position(position), value)).collect(),
+        )
     }
 
     pub(super) fn as_ptr(&self) -> Option<Ptr> {

@@ -29,7 +29,8 @@ impl Engine<'_> {
             self.cut_chains(state);
         }
         for object in state.heap.values_mut() {
-            let is_ownerless = !object.marks[Mark::Owned].is_set() && object.suspicion.is_none() && object.ended.is_none();
+            let is_ownerless =
+                !object.marks[Mark::Owned].is_set() && object.suspicion.is_none() && object.ended.is_none();
             if is_ownerless && (blur == Blur::Structure || !object.range.can_be_resource()) {
                 object.untrack();
             }
@@ -52,12 +53,21 @@ impl Engine<'_> {
 
     /// For each object, whether it is or leads to something that is tracked.
     fn what_matters(&self, state: &State) -> Vec<bool> {
-        let mut matters: Vec<bool> = state.heap.iter().map(|(_, object)| !matches!(object.origin, Origin::Untracked | Origin::Literal | Origin::Global) || !object.links.is_empty()).collect();
+        let mut matters: Vec<bool> = state
+            .heap
+            .iter()
+            .map(|(_, object)| {
+                !matches!(object.origin, Origin::Untracked | Origin::Literal | Origin::Global)
+                    || !object.links.is_empty()
+            })
+            .collect();
         // Objects are numbered outwards from the roots, so going backwards settles all but cycles.
         for _ in 0..2 {
             for index in (0..matters.len()).rev() {
                 let content = &state.heap[ObjId::new(index)].content;
-                matters[index] = matters[index] || matches!(content, Val::Lazy(Lazy { live: true, .. })) || self.value_matters(content, &matters);
+                matters[index] = matters[index]
+                    || matches!(content, Val::Lazy(Lazy { live: true, .. }))
+                    || self.value_matters(content, &matters);
             }
         }
         matters
@@ -69,7 +79,9 @@ impl Engine<'_> {
             Val::Function(_) => true,
             Val::Lazy(lazy) => lazy.live && lazy.ty != TyId::NUMBER,
             Val::Agg(agg) => {
-                matches!(agg.shape, Shape::Closure(_)) || self.is_owner(agg) || agg.fields.iter().any(|field| self.value_matters(&field.1, matters))
+                matches!(agg.shape, Shape::Closure(_))
+                    || self.is_owner(agg)
+                    || agg.fields.iter().any(|field| self.value_matters(&field.1, matters))
             }
             _ => false,
         }
@@ -83,12 +95,21 @@ impl Engine<'_> {
             _ if !self.value_matters(value, matters) => *value = self.unknown_like(value),
             // An owner's flags and a reference count say who frees what.
             Val::Agg(agg) if agg.adt() == Some(self.program.library().counted) || self.is_owner(agg) => {
-                let is_flag = |value: &Val| matches!(value, Val::Int(0..=1)) || agg.adt() == Some(self.program.library().counted) && matches!(value, Val::Int(_));
+                let is_flag = |value: &Val| {
+                    matches!(value, Val::Int(0..=1))
+                        || agg.adt() == Some(self.program.library().counted) && matches!(value, Val::Int(_))
+                };
                 let mut blurred = (**agg).clone();
-                blurred.fields.iter_mut().filter(|field| !is_flag(&field.1)).for_each(|field| self.blur_value(&mut field.1, matters, blur));
+                blurred
+                    .fields
+                    .iter_mut()
+                    .filter(|field| !is_flag(&field.1))
+                    .for_each(|field| self.blur_value(&mut field.1, matters, blur));
                 *agg = Rc::new(blurred);
             }
-            Val::Agg(agg) => Rc::make_mut(agg).fields.iter_mut().for_each(|field| self.blur_value(&mut field.1, matters, blur)),
+            Val::Agg(agg) => {
+                Rc::make_mut(agg).fields.iter_mut().for_each(|field| self.blur_value(&mut field.1, matters, blur))
+            }
             _ => {}
         }
     }

@@ -76,7 +76,9 @@ pub(crate) fn local_items(body: &Tokens) -> Vec<Item> {
     let mut cursor = body.cursor();
     while let Some(token) = cursor.peek() {
         cursor.at += 1;
-        while item::ends_statement(token) && let Some(item) = item::local_item(&mut cursor) {
+        while item::ends_statement(token)
+            && let Some(item) = item::local_item(&mut cursor)
+        {
             found.push(item);
         }
     }
@@ -92,7 +94,13 @@ impl Loader<'_> {
             return;
         }
         let Some(tokens) = self.tokens(path) else { return };
-        let context = Context { file: path.into(), children: children.into(), is_inline: false, macro_depth: 0, ..context.clone() };
+        let context = Context {
+            file: path.into(),
+            children: children.into(),
+            is_inline: false,
+            macro_depth: 0,
+            ..context.clone()
+        };
         let budget = self.macro_budget;
         self.open_files.push(path.to_owned());
         self.items(&tokens, &context);
@@ -173,8 +181,21 @@ impl Loader<'_> {
                 };
                 let (variants, drop, impls, has_glue) = Default::default();
                 let adt = Adt {
-                    name: name.sym, span: name.span, kind, origin, module, generics, repr_c, derive_clone, derive_default, is_tuple,
-                    definitions: vec![fields], variants, drop, impls, has_glue,
+                    name: name.sym,
+                    span: name.span,
+                    kind,
+                    origin,
+                    module,
+                    generics,
+                    repr_c,
+                    derive_clone,
+                    derive_default,
+                    is_tuple,
+                    definitions: vec![fields],
+                    variants,
+                    drop,
+                    impls,
+                    has_glue,
                 };
                 (name.sym, Res::Adt(self.program.adts.push(adt)))
             }
@@ -200,7 +221,9 @@ impl Loader<'_> {
                 });
                 return self.items(&items, &Context { container: Container::Impl(id), ..context.clone() });
             }
-            ItemKind::Module { name, items } => (name.sym, Res::Module(self.module(name.sym, attributes.path, items, context))),
+            ItemKind::Module { name, items } => {
+                (name.sym, Res::Module(self.module(name.sym, attributes.path, items, context)))
+            }
             ItemKind::Use(tree) => {
                 return Path::default().imports(&tree, &mut |path, name| match name {
                     Some(name) => self.program.bind(module, name, Binding::Import(Rc::new(path)), visibility),
@@ -216,7 +239,9 @@ impl Loader<'_> {
                 externs.entry(alias).or_insert(target);
                 (alias, self.program.extern_root(target))
             }
-            ItemKind::ExternBlock(items) => return self.items(&items, &Context { is_foreign: true, ..context.clone() }),
+            ItemKind::ExternBlock(items) => {
+                return self.items(&items, &Context { is_foreign: true, ..context.clone() });
+            }
             ItemKind::MacroRules { name, rules } => {
                 let id = self.program.macros.push(MacroDef { module, rules, parsed: OnceCell::new() });
                 return self.program.crates[krate].macros.entry(name).or_default().push(id);
@@ -229,7 +254,8 @@ impl Loader<'_> {
     fn function(&mut self, mut function: Function, context: &Context) {
         let body = function.body.clone().unwrap_or_default();
         // A function that a model's macro wrote is part of the model.
-        if body.first().is_some_and(|open| open.hygiene != Hygiene::default() && self.program.is_model(open.span.file)) {
+        if body.first().is_some_and(|open| open.hygiene != Hygiene::default() && self.program.is_model(open.span.file))
+        {
             function.origin = Origin::Model;
         }
         let nested = local_items(&body);
@@ -281,7 +307,10 @@ impl Loader<'_> {
         });
         match (items, explicit) {
             (Some(items), explicit) => {
-                self.items(&items, &Context { children: explicit.unwrap_or(folder).into(), is_inline: true, ..context });
+                self.items(
+                    &items,
+                    &Context { children: explicit.unwrap_or(folder).into(), is_inline: true, ..context },
+                );
             }
             (None, Some(file)) => self.file(&file, file.parent().unwrap_or(&folder), &context),
             (None, None) => {

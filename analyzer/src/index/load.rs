@@ -17,12 +17,15 @@ use crate::{Dependency, Edition, Package, Sources, Unreadable};
 
 /// The libraries whose behaviour the analysis knows, written in the Rust that it reads.
 const MODELS: &[(&str, &[&str])] = &[
-    ("std", &[
-        include_str!("../../models/core.rs"),
-        include_str!("../../models/option.rs"),
-        include_str!("../../models/owners.rs"),
-        include_str!("../../models/iter.rs"),
-    ]),
+    (
+        "std",
+        &[
+            include_str!("../../models/core.rs"),
+            include_str!("../../models/option.rs"),
+            include_str!("../../models/owners.rs"),
+            include_str!("../../models/iter.rs"),
+        ],
+    ),
     ("cvol", &[include_str!("../../models/cvol.rs")]),
     ("scopeguard", &[include_str!("../../models/scopeguard.rs")]),
     ("foreign_types", &[include_str!("../../models/foreign_types.rs")]),
@@ -113,7 +116,8 @@ impl<'a> Loader<'a> {
 
     fn add_targets(&mut self, package: &Package) {
         let first = self.program.crates.len();
-        let id_of = |root: &Path| package.crates.iter().position(|krate| krate.root == root).map(|n| CrateId::new(first + n));
+        let id_of =
+            |root: &Path| package.crates.iter().position(|krate| krate.root == root).map(|n| CrateId::new(first + n));
         for krate in &package.crates {
             let id = self.add_crate(krate.edition, if krate.checked { Origin::Checked } else { Origin::Dependency });
             for (name, dependency) in &krate.dependencies {
@@ -130,7 +134,9 @@ impl<'a> Loader<'a> {
         let mut pending: Vec<_> = package.crates.iter().collect();
         while !pending.is_empty() {
             let waits = |krate: &crate::Crate| {
-                pending.iter().any(|other| krate.dependencies.iter().any(|d| matches!(&d.1, Dependency::Read(root) if *root == other.root)))
+                pending.iter().any(|other| {
+                    krate.dependencies.iter().any(|d| matches!(&d.1, Dependency::Read(root) if *root == other.root))
+                })
             };
             let krate = pending.remove(pending.iter().position(|krate| !waits(krate)).unwrap_or(0));
             if let Some(id) = id_of(&krate.root) {
@@ -154,7 +160,8 @@ impl<'a> Loader<'a> {
             (!matches!(stem, "lib" | "main"), is_module, path.components().count(), *path)
         });
         let like = self.program.crates.iter().find(|(_, krate)| krate.origin == Origin::Checked);
-        let (edition, externs) = like.map_or((Edition::E2024, FxHashMap::default()), |(_, krate)| (krate.edition, krate.externs.clone()));
+        let (edition, externs) =
+            like.map_or((Edition::E2024, FxHashMap::default()), |(_, krate)| (krate.edition, krate.externs.clone()));
         for path in strays {
             if !self.declared.contains_key(path) {
                 let id = self.add_crate(edition, Origin::Checked);

@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 
 use super::{
-    AdtId, AdtKind, Container, FnId, FnKind, Function, Impl, ImplId, ModuleId, Namespace, Origin, Path, Program, Res, Scope, Ty,
+    AdtId, AdtKind, Container, FnId, FnKind, Function, Impl, ImplId, ModuleId, Namespace, Origin, Path, Program, Res,
+    Scope, Ty,
 };
 use crate::syntax::files::Span;
 use crate::syntax::item::Visibility;
@@ -114,7 +115,9 @@ impl Program {
             let twin = rivals.iter().copied().find(|&other| {
                 let other_cfg = self.functions[other].cfg;
                 let same_trait = self.trait_name(other) == trait_name;
-                same_trait && other_cfg != cfg && (is_drop || trait_name.is_none() || !self.cfgs.compatible(other_cfg, cfg))
+                same_trait
+                    && other_cfg != cfg
+                    && (is_drop || trait_name.is_none() || !self.cfgs.compatible(other_cfg, cfg))
             });
             match twin {
                 Some(first) => self.add_twin(first, function),
@@ -199,7 +202,9 @@ impl Program {
     /// The type's `Deref::deref`. The models leave out the `impl Deref` around it, but a volatile's
     /// `deref` is an ordinary method.
     pub(crate) fn deref_of(&self, adt: AdtId) -> Option<FnId> {
-        let is_deref = |&id: &FnId| self.trait_name(id) == Some(sym::DEREF_TRAIT) || (!self.is_users(adt) && adt != self.library().vol);
+        let is_deref = |&id: &FnId| {
+            self.trait_name(id) == Some(sym::DEREF_TRAIT) || (!self.is_users(adt) && adt != self.library().vol)
+        };
         self.members(adt, sym::DEREF).iter().copied().find(is_deref)
     }
 

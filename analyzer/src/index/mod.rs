@@ -262,7 +262,9 @@ impl Program {
         let hygiene = Hygiene(self.invocations.borrow().len() as u32);
         let home = self.modules[definition.module].krate.index() as u32;
         let parsed = definition.parsed.get_or_init(|| Macro::parse(&definition.rules, &self.symbols));
-        Ok(parsed.expand(arguments, Expansion { symbols: &self.symbols, hygiene, home, budget })?.map(|tokens| (tokens, hygiene)))
+        Ok(parsed
+            .expand(arguments, Expansion { symbols: &self.symbols, hygiene, home, budget })?
+            .map(|tokens| (tokens, hygiene)))
     }
 
     /// Where the macro that wrote a token was invoked.

@@ -74,7 +74,9 @@ impl Program {
     pub(super) fn extern_root(&self, target: Extern) -> Res {
         match target {
             Extern::Read(id) => Res::Module(self.crates[id].root),
-            Extern::Named(name) => self.models.get(&name).map_or(Res::External(name), |&id| Res::Module(self.crates[id].root)),
+            Extern::Named(name) => {
+                self.models.get(&name).map_or(Res::External(name), |&id| Res::Module(self.crates[id].root))
+            }
         }
     }
 
@@ -92,7 +94,9 @@ impl Program {
         let (mut res, skip) = match &path.root {
             Root::Crate(id) => (Res::Module(self.crates[*id].root), 0),
             Root::Type(tokens) => (self.type_res(self.parse_ty(scope, tokens)), 0),
-            Root::Global if krate.edition == Edition::E2015 => (self.first_segment(&Scope::of(krate.root), *path.segments.first()?, at(0))?, 1),
+            Root::Global if krate.edition == Edition::E2015 => {
+                (self.first_segment(&Scope::of(krate.root), *path.segments.first()?, at(0))?, 1)
+            }
             Root::Global => {
                 let name = *path.segments.first()?;
                 (self.extern_root(krate.externs.get(&name).copied().unwrap_or(Extern::Named(name))), 1)
@@ -143,14 +147,18 @@ impl Program {
             Res::Module(module) => match self.lookup(module, name, namespace) {
                 Found::Surely(res) => res,
                 Found::Perhaps => Res::External(name),
-                Found::Nothing if self.crates[self.modules[module].krate].origin == Origin::Model => Res::Unmodelled(name),
+                Found::Nothing if self.crates[self.modules[module].krate].origin == Origin::Model => {
+                    Res::Unmodelled(name)
+                }
                 Found::Nothing => return None,
             },
             Res::Adt(adt) => self.variant(adt, name).unwrap_or(Res::Member(adt, name)),
             Res::Alias(alias) => return self.child(self.type_res(self.alias_ty(alias, &[])), name, namespace),
             Res::Trait(_) | Res::Dynamic(_) | Res::Member(..) => Res::Dynamic(name),
             // `Type::function` and `usize::function` are not C functions.
-            Res::External(ty) | Res::Unmodelled(ty) if self.symbols.is_capitalised(ty) || self.is_number_type(ty) => Res::Dynamic(name),
+            Res::External(ty) | Res::Unmodelled(ty) if self.symbols.is_capitalised(ty) || self.is_number_type(ty) => {
+                Res::Dynamic(name)
+            }
             Res::External(_) => Res::External(name),
             Res::Unmodelled(_) => Res::Unmodelled(name),
             Res::Variant(..) | Res::Function(_) | Res::Static => return None,
@@ -240,7 +248,8 @@ impl Program {
 
     fn import(&self, module: ModuleId, path: &Path, namespace: Namespace) -> Option<Res> {
         let krate = &self.crates[self.modules[module].krate];
-        let from_root = krate.edition == Edition::E2015 && !matches!(path.segments.first(), Some(&(sym::SELF | sym::SUPER)));
+        let from_root =
+            krate.edition == Edition::E2015 && !matches!(path.segments.first(), Some(&(sym::SELF | sym::SUPER)));
         self.resolve(&Scope::of(if from_root { krate.root } else { module }), path, namespace)
     }
 

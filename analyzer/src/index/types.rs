@@ -28,8 +28,14 @@ pub(crate) enum Ty {
     Number,
     /// The type parameter at this position of a type or an alias.
     Param(usize),
-    Pointer { mutable: bool, to: TyId },
-    Reference { mutable: bool, to: TyId },
+    Pointer {
+        mutable: bool,
+        to: TyId,
+    },
+    Reference {
+        mutable: bool,
+        to: TyId,
+    },
     Adt(AdtId, Rc<[TyId]>),
     Tuple(Rc<[TyId]>),
     /// An array or a slice.
@@ -77,7 +83,11 @@ impl<'p> Scope<'p> {
         let position = |generics: &Tokens| {
             generics.mentions(name).then_some(())?;
             let params = generics.split_types();
-            params.iter().filter_map(|param| param.first()).filter(|first| first.kind != TokenKind::Lifetime).position(|first| first.is(name))
+            params
+                .iter()
+                .filter_map(|param| param.first())
+                .filter(|first| first.kind != TokenKind::Lifetime)
+                .position(|first| first.is(name))
         };
         let unknown = self.unknown.iter().flatten().any(|generics| position(generics).is_some());
         self.params.and_then(position).map(Ty::Param).or(unknown.then_some(Ty::Unknown))
@@ -87,7 +97,9 @@ impl<'p> Scope<'p> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Receiver {
     Value,
-    Reference { mutable: bool },
+    Reference {
+        mutable: bool,
+    },
     /// `self: Box<Self>` and the like.
     Wrapped,
 }
@@ -129,7 +141,9 @@ impl Program {
     pub(super) fn is_number_type(&self, name: Sym) -> bool {
         let name = self.symbols.text(name);
         let sized = name.strip_prefix(['i', 'u']).is_some_and(|bits| bits == "size" || bits.parse::<u8>().is_ok());
-        sized || (name.starts_with("c_") && &*name != "c_void") || matches!(&*name, "bool" | "char" | "size_t" | "ssize_t" | "RawFd")
+        sized
+            || (name.starts_with("c_") && &*name != "c_void")
+            || matches!(&*name, "bool" | "char" | "size_t" | "ssize_t" | "RawFd")
     }
 
     pub(crate) fn parse_ty(&self, scope: &Scope<'_>, tokens: &Tokens) -> TyId {
@@ -144,7 +158,10 @@ impl Program {
     }
 
     fn parse_tys(&self, scope: &Scope<'_>, list: &Tokens) -> Rc<[TyId]> {
-        let types = list.split_types().into_iter().filter(|ty| ty.first().is_some_and(|first| first.kind != TokenKind::Lifetime));
+        let types = list
+            .split_types()
+            .into_iter()
+            .filter(|ty| ty.first().is_some_and(|first| first.kind != TokenKind::Lifetime));
         types.map(|ty| self.parse_ty(scope, &ty)).collect()
     }
 
@@ -163,7 +180,10 @@ impl Program {
                 one if one.len() == 1 && !inside.last().is_some_and(|last| last.is_punct(b',')) => return one[0],
                 all => Ty::Tuple(all),
             }
-        } else if [sym::FN, sym::UNSAFE, sym::EXTERN, sym::IMPL, sym::DYN, sym::FOR, sym::UNDERSCORE].iter().any(|&word| cursor.at_word(word)) {
+        } else if [sym::FN, sym::UNSAFE, sym::EXTERN, sym::IMPL, sym::DYN, sym::FOR, sym::UNDERSCORE]
+            .iter()
+            .any(|&word| cursor.at_word(word))
+        {
             Ty::Unknown
         } else {
             return self.path_ty(scope, &Path::parse(tokens));
@@ -223,7 +243,8 @@ impl Program {
         function.signature.get_or_init(|| {
             let scope = self.scope(id);
             let self_ty = scope.self_ty.unwrap_or(TyId::UNKNOWN);
-            let mut signature = Signature { receiver: None, params: Vec::new(), result: self.parse_ty(&scope, &function.result) };
+            let mut signature =
+                Signature { receiver: None, params: Vec::new(), result: self.parse_ty(&scope, &function.result) };
             for param in function.params.split_types() {
                 let mut cursor = param.cursor();
                 Attributes::parse(&mut cursor);
@@ -242,7 +263,9 @@ impl Program {
                         _ => Receiver::Wrapped,
                     });
                 }
-                signature.params.push((if is_self { pattern.slice(pattern.len() - 1..pattern.len()) } else { pattern }, ty));
+                signature
+                    .params
+                    .push((if is_self { pattern.slice(pattern.len() - 1..pattern.len()) } else { pattern }, ty));
             }
             signature
         })

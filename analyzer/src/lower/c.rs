@@ -5,7 +5,10 @@ use smallvec::SmallVec;
 
 use super::builder::Builder;
 use crate::id::Id;
-use crate::ir::{Access, BlockId, Body, Callee, Const, Exit, Op, Operator, PointerKind, Projection, Reg, Shape, Source, Target, Test, Written};
+use crate::ir::{
+    Access, BlockId, Body, Callee, Const, Exit, Op, Operator, PointerKind, Projection, Reg, Shape, Source, Target,
+    Test, Written,
+};
 use crate::limits::with_stack;
 use crate::syntax::c::split;
 use crate::syntax::files::Span;
@@ -24,7 +27,8 @@ pub(crate) fn lower(symbol: Sym, span: Span, params: &Tokens, statements: &Token
         return None;
     }
     let b = Builder::new(Source::C(symbol), params.len(), span);
-    let mut lowerer = Lowerer { symbols, b, variables: Vec::new(), labels: FxHashMap::default(), next: None, end: None };
+    let mut lowerer =
+        Lowerer { symbols, b, variables: Vec::new(), labels: FxHashMap::default(), next: None, end: None };
     for (index, param) in params.iter().enumerate() {
         if let Some(name) = declared_name(param) {
             lowerer.declare(name, Reg::new(index), Storage::Cell);
@@ -38,7 +42,9 @@ pub(crate) fn lower(symbol: Sym, span: Span, params: &Tokens, statements: &Token
 
 /// The name in a declarator: the last word before any brackets, or the one in `(*name)`.
 fn declared_name(tokens: &[Token]) -> Option<Sym> {
-    let bracket = |at: usize| matches!(tokens[at].kind, TokenKind::Open(_)) && !tokens.get(at + 1).is_some_and(|next| next.is_punct(b'*'));
+    let bracket = |at: usize| {
+        matches!(tokens[at].kind, TokenKind::Open(_)) && !tokens.get(at + 1).is_some_and(|next| next.is_punct(b'*'))
+    };
     let end = (0..tokens.len()).find(|&at| bracket(at)).unwrap_or(tokens.len());
     tokens[..end].iter().rfind(|token| token.kind == TokenKind::Ident).map(|token| token.sym)
 }
@@ -68,7 +74,10 @@ impl Lowerer<'_> {
 
     fn variable(&self, node: Node<'_>) -> Option<(Reg, Storage)> {
         let name = node.first_token().sym;
-        self.variables.iter().rfind(|variable| variable.0 == name && node.kind() == Kind::Path).map(|found| (found.1, found.2))
+        self.variables
+            .iter()
+            .rfind(|variable| variable.0 == name && node.kind() == Kind::Path)
+            .map(|found| (found.1, found.2))
     }
 
     fn label(&mut self, node: Node<'_>) -> Option<BlockId> {
@@ -158,7 +167,9 @@ impl Lowerer<'_> {
     fn repeat(&mut self, node: Node<'_>) -> Option<()> {
         let (head, next, end) = (self.b.label(), self.b.label(), self.b.label());
         let outer = (self.next.replace(next), self.end.replace(end), self.variables.len());
-        let test = |this: &mut Self, now: bool| node.child(Role::Condition).filter(|_| now).map_or(Some(()), |test| this.require(test, end));
+        let test = |this: &mut Self, now: bool| {
+            node.child(Role::Condition).filter(|_| now).map_or(Some(()), |test| this.require(test, end))
+        };
         node.child(Role::Initializer).map_or(Some(()), |first| self.statement(first))?;
         self.b.place(head);
         test(self, node.kind() != Kind::Do)?;
@@ -264,8 +275,12 @@ impl Lowerer<'_> {
             }
             (Kind::Text, _) => self.b.constant(Const::Text(token.sym)),
             (Kind::Sizeof, _) => self.b.constant(Const::Unknown),
-            (Kind::Path, _) if self.variable(node).is_none() && self.symbols.is_capitalised(token.sym) => self.b.constant(Const::Named(token.sym)),
-            (Kind::Path, _) if let Some((array, Storage::Array)) = self.variable(node) => self.b.emit(Op::Borrow(array, ADDRESS)),
+            (Kind::Path, _) if self.variable(node).is_none() && self.symbols.is_capitalised(token.sym) => {
+                self.b.constant(Const::Named(token.sym))
+            }
+            (Kind::Path, _) if let Some((array, Storage::Array)) = self.variable(node) => {
+                self.b.emit(Op::Borrow(array, ADDRESS))
+            }
             (Kind::Path | Kind::Field | Kind::Index, _) | (Kind::Unary, TokenKind::Punct(b'*')) => {
                 let cell = self.place(node)?;
                 self.b.emit(Op::Load(cell, Access::Peek))
@@ -298,14 +313,19 @@ impl Lowerer<'_> {
                 let sign = if is_prefix { token } else { *node.token_list().last()? };
                 let (cell, one) = (self.place(first?)?, self.int(1));
                 let old = self.b.emit(Op::Load(cell, Access::Peek));
-                let new = self.b.emit(Op::Binary(if sign.is_punct(b'+') { Operator::Add } else { Operator::Sub }, old, one));
+                let new =
+                    self.b.emit(Op::Binary(if sign.is_punct(b'+') { Operator::Add } else { Operator::Sub }, old, one));
                 self.store(node, cell, new);
                 if is_prefix { new } else { old }
             }
             (Kind::If, _) => self.branch(node, Self::value)?,
             (Kind::InitList, _) => self.initialiser_list(node)?,
             (Kind::Call, _) => {
-                let args = node.child(Role::Arguments)?.children().map(|argument| self.value(argument)).collect::<Option<SmallVec<_>>>()?;
+                let args = node
+                    .child(Role::Arguments)?
+                    .children()
+                    .map(|argument| self.value(argument))
+                    .collect::<Option<SmallVec<_>>>()?;
                 let callee = match first?.kind() == Kind::Path && self.variable(first?).is_none() {
                     true => Callee::Target(Target::Symbol(token.sym)),
                     false => Callee::Value(self.place(first?)?),
@@ -325,7 +345,8 @@ impl Lowerer<'_> {
             return Some(self.b.emit(Op::Binary(operator, first, second)));
         }
         let (result, zero, end) = (self.int((&text[..] == b"||").into()), self.int(0), self.b.label());
-        let undecided = self.b.emit(Op::Binary(if &text[..] == b"||" { Operator::Eq } else { Operator::Ne }, first, zero));
+        let undecided =
+            self.b.emit(Op::Binary(if &text[..] == b"||" { Operator::Eq } else { Operator::Ne }, first, zero));
         self.b.require(Test::NonZero(undecided), end);
         let second = self.value(right)?;
         self.b.emit_into(result, Op::Binary(Operator::Ne, second, zero));

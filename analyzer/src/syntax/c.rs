@@ -148,7 +148,12 @@ impl CSources {
     }
 
     /// The parameters and the statements of a function, with macros expanded.
-    pub(crate) fn function(&self, definition: &Definition, files: &Files, symbols: &Symbols) -> Option<(Tokens, Tokens)> {
+    pub(crate) fn function(
+        &self,
+        definition: &Definition,
+        files: &Files,
+        symbols: &Symbols,
+    ) -> Option<(Tokens, Tokens)> {
         let file = definition.name.file;
         let text = files.text(file);
         let mut active = Active::new(&text, definition.range.clone());
@@ -156,7 +161,8 @@ impl CSources {
         while let Some(lexeme) = active.next() {
             tokens.push(active.lexer.token(lexeme, file, symbols));
         }
-        let mut expander = Expander { sources: self, files, symbols, file, open: Vec::new(), output: Vec::new(), budget: LONGEST };
+        let mut expander =
+            Expander { sources: self, files, symbols, file, open: Vec::new(), output: Vec::new(), budget: LONGEST };
         expander.expand(&balance(tokens).tokens)?;
         let tokens = balance(expander.output).tokens;
         let mut cursor = tokens.cursor();

@@ -89,12 +89,13 @@ impl Cfgs {
         }
         match self.get(id) {
             Predicate::Not(inner) => self.holds(assumed, inner).map(|value| !value),
-            Predicate::All(parts) => parts.iter().try_fold(Some(true), |all, &part| {
-                match self.holds(assumed, part) {
+            Predicate::All(parts) => parts
+                .iter()
+                .try_fold(Some(true), |all, &part| match self.holds(assumed, part) {
                     Some(false) => None,
                     value => Some(all.and(value)),
-                }
-            }).unwrap_or(Some(false)),
+                })
+                .unwrap_or(Some(false)),
             Predicate::Option(key, value) => {
                 let excludes = |&(other, on): &(CfgId, bool)| match self.get(other) {
                     Predicate::Option(other, _) if on && value.is_some() => {
@@ -125,9 +126,7 @@ impl Cfgs {
                 assumed.0.insert(at, (id, value));
                 // A conjunction that was assumed false may have just become true.
                 assumed.0.iter().all(|&(other, on)| match self.get(other) {
-                    Predicate::All(parts) if !on => {
-                        !parts.iter().all(|&part| self.holds(assumed, part) == Some(true))
-                    }
+                    Predicate::All(parts) if !on => !parts.iter().all(|&part| self.holds(assumed, part) == Some(true)),
                     _ => true,
                 })
             }

@@ -38,7 +38,11 @@ struct File {
 enum Content {
     Current(Arc<str>),
     /// The text was edited: the bytes from `from` on are `shift` further along in `next`.
-    Edited { next: FileId, from: u32, shift: i32 },
+    Edited {
+        next: FileId,
+        from: u32,
+        shift: i32,
+    },
 }
 
 /// Spans outlive edits: one into an old version is carried forward when it is shown.

@@ -55,7 +55,8 @@ impl Printed {
                 _ => {}
             }
             let spelt = token.kind == TokenKind::Keyword
-                || (token.kind == TokenKind::Ident && (!rust || is_contextual_keyword(before(1), token, cursor.ahead(1))));
+                || (token.kind == TokenKind::Ident
+                    && (!rust || is_contextual_keyword(before(1), token, cursor.ahead(1))));
             self.token(token, at, spelt.then_some(symbols));
             cursor.at += 1;
         }

@@ -49,8 +49,7 @@ impl Token {
 
     /// Whether this is the word, and not a raw identifier that is spelt like a keyword.
     pub(crate) fn is(&self, word: Sym) -> bool {
-        self.sym == word
-            && self.kind == if word.is_keyword() { TokenKind::Keyword } else { TokenKind::Ident }
+        self.sym == word && self.kind == if word.is_keyword() { TokenKind::Keyword } else { TokenKind::Ident }
     }
 
     pub(crate) fn is_punct(&self, punct: u8) -> bool {

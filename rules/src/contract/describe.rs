@@ -66,9 +66,7 @@ fn describe_clause(clause: &Clause) -> String {
         ),
         Effect::Advances => format!("advances the pointer that {argument} points at"),
         Effect::Replaces => {
-            format!(
-                "frees or reallocates the value that {argument} points at, and stores a new one"
-            )
+            format!("frees or reallocates the value that {argument} points at, and stores a new one")
         }
         Effect::Clears => format!("frees the value that {argument} points at, and leaves it empty"),
         Effect::Destroys => {

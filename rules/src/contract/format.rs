@@ -11,9 +11,7 @@ use std::marker::PhantomData;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{
-    Deserializer, Error, IntoDeserializer as _, MapAccess, SeqAccess, Unexpected, Visitor,
-};
+use serde::de::{Deserializer, Error, IntoDeserializer as _, MapAccess, SeqAccess, Unexpected, Visitor};
 
 use super::{Clause, Constant, Contract, Contracts, Effect, Param, Success, Test, Value, When};
 
@@ -22,13 +20,7 @@ impl<'de> Deserialize<'de> for Contracts {
         let entries = BTreeMap::<Key, Checked>::deserialize(deserializer)?;
         let entries = entries.into_iter().map(|(Key(key), Checked(contract))| {
             let partial = key.contains('*');
-            (
-                key,
-                Contract {
-                    partial,
-                    ..contract
-                },
-            )
+            (key, Contract { partial, ..contract })
         });
         Ok(Self(entries.collect()))
     }
@@ -58,9 +50,7 @@ impl TryFrom<String> for Key {
 
     fn try_from(key: String) -> Result<Self, String> {
         if key.is_empty() || key.contains(|c: char| c.is_whitespace() || "():".contains(c)) {
-            return Err(format!(
-                "invalid key {key:?}, expected a bare C symbol or a pattern with `*`"
-            ));
+            return Err(format!("invalid key {key:?}, expected a bare C symbol or a pattern with `*`"));
         }
         Ok(Self(key))
     }
@@ -175,13 +165,9 @@ impl TryFrom<WordOrTable<Effect, ClauseTable>> for CheckedClause {
 
         let clause = match text {
             WordOrTable::Table(clause) => clause,
-            WordOrTable::Word(effect) => ClauseTable {
-                effect,
-                when: None,
-                with: None,
-                fields: Vec::new(),
-                type_name: None,
-            },
+            WordOrTable::Word(effect) => {
+                ClauseTable { effect, when: None, with: None, fields: Vec::new(), type_name: None }
+            }
         };
         if clause.with.is_some() && clause.effect != Overwrites {
             return Err("`with` goes only with the effect `overwrites`");
@@ -213,9 +199,7 @@ impl<'de> Deserialize<'de> for Clauses {
             }
 
             fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
-                Ok(vec![CheckedClause::deserialize(
-                    MapAccessDeserializer::new(map),
-                )?])
+                Ok(vec![CheckedClause::deserialize(MapAccessDeserializer::new(map))?])
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<Self::Value, A::Error> {
@@ -334,13 +318,9 @@ impl TryFrom<NumberOrName> for Position {
         let text = position.0.to_string();
         match text.parse::<u8>() {
             // A second spelling such as `01` would let two keys name one parameter.
-            Ok(number @ 1..) if number.to_string() == text => {
-                Ok(Self(Param::Index(usize::from(number) - 1)))
-            }
+            Ok(number @ 1..) if number.to_string() == text => Ok(Self(Param::Index(usize::from(number) - 1))),
             _ if text == "last" => Ok(Self(Param::Last)),
-            _ => Err(format!(
-                "invalid position `{text}`, expected a number from 1 to 255 or `last`"
-            )),
+            _ => Err(format!("invalid position `{text}`, expected a number from 1 to 255 or `last`")),
         }
     }
 }

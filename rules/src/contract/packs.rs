@@ -47,7 +47,5 @@ fn find<'a>(mut table: &'a str, name: &str) -> Option<&'a str> {
 }
 
 fn parse<T: DeserializeOwned>(value: &str) -> T {
-    ValueDeserializer::parse(value)
-        .and_then(T::deserialize)
-        .expect("the tests parse every line of every pack")
+    ValueDeserializer::parse(value).and_then(T::deserialize).expect("the tests parse every line of every pack")
 }

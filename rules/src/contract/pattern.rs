@@ -13,11 +13,7 @@ pub(super) fn matches(key: &str, symbol: &str) -> bool {
     symbol
         .strip_prefix(prefix)
         .and_then(|rest| rest.strip_suffix(suffix))
-        .and_then(|rest| {
-            middle
-                .split('*')
-                .try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))
-        })
+        .and_then(|rest| middle.split('*').try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)))
         .is_some()
 }
 
@@ -34,11 +30,8 @@ pub(super) fn merge(mut matching: Vec<(&str, Contract)>) -> Option<Contract> {
 
 fn fill_gaps(mut specific: Contract, mut general: Contract) -> Contract {
     specific.success = specific.success.or(general.success);
-    general
-        .params
-        .retain(|clause| specific.params.iter().all(|own| own.param != clause.param));
-    let contributes =
-        !general.params.is_empty() || (specific.returns.is_none() && general.returns.is_some());
+    general.params.retain(|clause| specific.params.iter().all(|own| own.param != clause.param));
+    let contributes = !general.params.is_empty() || (specific.returns.is_none() && general.returns.is_some());
     for mut clause in general.params {
         // The clause was written for another idea of success, which the merge cannot keep.
         if clause.when.needs_success() && specific.success != general.success {

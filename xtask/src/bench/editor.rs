@@ -48,20 +48,13 @@ pub(super) fn latencies(finalint: &Path, package: &Path) -> Result<Vec<f64>> {
             break;
         }
     }
-    ensure!(
-        !latencies.is_empty(),
-        "{} has no function to edit",
-        package.display()
-    );
+    ensure!(!latencies.is_empty(), "{} has no function to edit", package.display());
     Ok(latencies)
 }
 
 fn uri(path: &Path) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/');
-    format!(
-        "file://{}",
-        percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED)
-    )
+    format!("file://{}", percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED))
 }
 
 struct Server {
@@ -73,36 +66,19 @@ struct Server {
 impl Server {
     fn start(finalint: &Path, package: &Path) -> Result<Server> {
         let mut command = Command::new(finalint);
-        command
-            .arg("server")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped());
-        let mut child = command
-            .spawn()
-            .with_context(|| format!("cannot run {}", finalint.display()))?;
-        let (input, output) = child
-            .stdin
-            .take()
-            .zip(child.stdout.take())
-            .expect("both are piped");
-        let mut server = Server {
-            child,
-            input,
-            output: BufReader::new(output),
-        };
+        command.arg("server").stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().with_context(|| format!("cannot run {}", finalint.display()))?;
+        let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        let mut server = Server { child, input, output: BufReader::new(output) };
         let hello = json!({"capabilities": {}, "rootUri": uri(package)});
-        Message::from(Request::new(1.into(), "initialize".to_owned(), hello))
-            .write(&mut server.input)?;
+        Message::from(Request::new(1.into(), "initialize".to_owned(), hello)).write(&mut server.input)?;
         while !matches!(server.receive()?, Message::Response(_)) {}
         server.notify("initialized", json!({}))?;
         Ok(server)
     }
 
     fn notify(&mut self, method: &str, parameters: Value) -> Result<()> {
-        Ok(
-            Message::from(Notification::new(method.to_owned(), parameters))
-                .write(&mut self.input)?,
-        )
+        Ok(Message::from(Notification::new(method.to_owned(), parameters)).write(&mut self.input)?)
     }
 
     fn receive(&mut self) -> Result<Message> {

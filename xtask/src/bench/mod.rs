@@ -61,11 +61,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     if !args.only_parse.is_empty() {
         return bare_parse(&args.only_parse);
     }
-    let mut bench = Bench {
-        args,
-        linter: Linter::new(&args.linter)?,
-        missed: 0,
-    };
+    let mut bench = Bench { args, linter: Linter::new(&args.linter)?, missed: 0 };
     let chosen = Some(&args.measures[..]).filter(|chosen| !chosen.is_empty());
     println!("| Measure | Result | Target | From |\n|---|---|---|---|");
     for measure in chosen.unwrap_or(Measure::value_variants()) {
@@ -73,12 +69,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             Measure::Crates => bench.against_ast_grep("20 crates", &bench.crates()?, 0.8, 200.0),
             Measure::Parse => bench.against_a_bare_parse(),
             Measure::Cores => bench.cores(),
-            Measure::Vendor => {
-                bench.against_ast_grep("Vendor folder", &[bench.vendor()?], 0.4, 500.0)
-            }
-            Measure::Editor => ["openssl", "glib"]
-                .iter()
-                .try_for_each(|name| bench.editor(name)),
+            Measure::Vendor => bench.against_ast_grep("Vendor folder", &[bench.vendor()?], 0.4, 500.0),
+            Measure::Editor => ["openssl", "glib"].iter().try_for_each(|name| bench.editor(name)),
             Measure::Files => bench.scaling(Dimension::Files),
             Measure::Functions => bench.scaling(Dimension::Functions),
             Measure::Length => bench.scaling(Dimension::Length),
@@ -108,24 +100,17 @@ struct Bench<'a> {
 impl Bench<'_> {
     fn vendor(&self) -> Result<PathBuf> {
         let folder = self.args.vendor.clone().map_or_else(corpus::fetch, Ok)?;
-        folder
-            .canonicalize()
-            .with_context(|| format!("cannot find {}", folder.display()))
+        folder.canonicalize().with_context(|| format!("cannot find {}", folder.display()))
     }
 
     fn crates(&self) -> Result<Vec<PathBuf>> {
         let vendor = self.vendor()?;
-        Ok(corpus::crates()?
-            .iter()
-            .map(|name| vendor.join(name))
-            .collect())
+        Ok(corpus::crates()?.iter().map(|name| vendor.join(name)).collect())
     }
 
     fn check(&self, paths: &[impl AsRef<Path>]) -> Command {
         let mut command = Command::new(&self.linter.binary);
-        command
-            .args(["check", "--format=json"])
-            .args(paths.iter().map(AsRef::as_ref));
+        command.args(["check", "--format=json"]).args(paths.iter().map(AsRef::as_ref));
         command
     }
 
@@ -135,31 +120,15 @@ impl Bench<'_> {
         println!("| {name} | {result:.2}{unit} | at most {target}{unit}{verdict} | {from} |");
     }
 
-    fn against_ast_grep(
-        &mut self,
-        name: &str,
-        paths: &[PathBuf],
-        time: f64,
-        memory: f64,
-    ) -> Result<()> {
+    fn against_ast_grep(&mut self, name: &str, paths: &[PathBuf], time: f64, memory: f64) -> Result<()> {
         let mut ast_grep = Command::new("ast-grep");
         ast_grep.args(["scan", "--json=stream", "--no-ignore=parent", "--rule"]);
-        ast_grep
-            .arg(corpus::folder().join("ast-grep.yml"))
-            .args(paths);
+        ast_grep.arg(corpus::folder().join("ast-grep.yml")).args(paths);
         let pairs = Pairs::run([self.check(paths), ast_grep], self.args.pairs)?;
         let [ours, theirs, ratio] = pairs.compare(|usage| usage.cpu);
         let from = format!("{ours:.2} s and {theirs:.2} s");
-        self.row(
-            &format!("{name}: CPU time against ast-grep"),
-            (ratio, time, "×"),
-            &from,
-        );
-        self.row(
-            &format!("{name}: peak memory"),
-            (pairs.peak_memory(), memory, " MiB"),
-            "the worst run",
-        );
+        self.row(&format!("{name}: CPU time against ast-grep"), (ratio, time, "×"), &from);
+        self.row(&format!("{name}: peak memory"), (pairs.peak_memory(), memory, " MiB"), "the worst run");
         Ok(())
     }
 
@@ -169,9 +138,7 @@ impl Bench<'_> {
         parse.args(["bench", "--only-parse"]).args(&crates);
         let pairs = Pairs::run([self.check(&crates), parse], self.args.pairs)?;
         let [ours, theirs, ratio] = pairs.compare(|usage| usage.cpu);
-        println!(
-            "| 20 crates: CPU time against a bare parse | {ratio:.2}× | | {ours:.2} s and {theirs:.2} s |"
-        );
+        println!("| 20 crates: CPU time against a bare parse | {ratio:.2}× | | {ours:.2} s and {theirs:.2} s |");
         Ok(())
     }
 
@@ -179,19 +146,12 @@ impl Bench<'_> {
         let check = self.check(&self.crates()?);
         let pinned = ["0,1", "0"].map(|cores| {
             let mut taskset = Command::new("taskset");
-            taskset
-                .args(["--cpu-list", cores])
-                .arg(check.get_program())
-                .args(check.get_args());
+            taskset.args(["--cpu-list", cores]).arg(check.get_program()).args(check.get_args());
             taskset
         });
         let [two, one, ratio] = Pairs::run(pinned, self.args.pairs)?.compare(|usage| usage.wall);
         let from = format!("{two:.2} s and {one:.2} s");
-        self.row(
-            "20 crates: wall time on two cores against one",
-            (ratio, 0.6, "×"),
-            &from,
-        );
+        self.row("20 crates: wall time on two cores against one", (ratio, 0.6, "×"), &from);
         Ok(())
     }
 
@@ -201,11 +161,7 @@ impl Bench<'_> {
         let cold = (0..self.args.pairs).map(|_| Ok(measure(&mut self.check(&[&package]))?.wall));
         let cold = percentile(cold.collect::<Result<_>>()?, 50);
         let (edits, edit) = (latencies.len(), percentile(latencies, 95));
-        let from = format!(
-            "{:.1} ms over {edits} edits, and {:.0} ms",
-            edit * 1e3,
-            cold * 1e3
-        );
+        let from = format!("{:.1} ms over {edits} edits, and {:.0} ms", edit * 1e3, cold * 1e3);
         let name = format!("{name}: 95th percentile of an edit against a cold check");
         self.row(&name, (edit / cold, 0.2, "×"), &from);
         Ok(())
@@ -222,15 +178,10 @@ impl Bench<'_> {
             let (findings, skipped) = (report.findings.len(), report.skipped.len());
             if (findings, skipped) != (1, 0) {
                 self.missed += 1;
-                println!(
-                    "| {size} {noun} | {findings} findings, {skipped} skipped | 1 and 0, MISSED | |"
-                );
+                println!("| {size} {noun} | {findings} findings, {skipped} skipped | 1 and 0, MISSED | |");
             }
         }
-        let pairs = Pairs::run(
-            folders.each_ref().map(|it| self.check(&[it])),
-            self.args.pairs,
-        )?;
+        let pairs = Pairs::run(folders.each_ref().map(|it| self.check(&[it])), self.args.pairs)?;
         let name = format!("{} {noun} against {}", sizes[0], sizes[1]);
         let [large, small, ratio] = pairs.compare(|usage| usage.cpu);
         let from = format!("{large:.3} s and {small:.3} s");

@@ -22,26 +22,17 @@ pub(super) struct Usage {
 /// Runs a linter, whose status is 1 when it has findings, with its output thrown away.
 pub(super) fn measure(command: &mut Command) -> Result<Usage> {
     let name = command.get_program().display().to_string();
-    command
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     // A hook forces a real fork. A child that shared our memory would report our peak as its own.
     // SAFETY: the hook does nothing.
     unsafe { command.pre_exec(|| Ok(())) };
     let start = Instant::now();
-    let child = command
-        .spawn()
-        .with_context(|| format!("cannot run {name}"))?;
+    let child = command.spawn().with_context(|| format!("cannot run {name}"))?;
     let (pid, mut status) = (child.id().cast_signed(), 0);
     let mut usage = MaybeUninit::<libc::rusage>::uninit();
     // SAFETY: both pointers are to locals, and nothing else waits for this child.
     let waited = unsafe { libc::wait4(pid, &mut status, 0, usage.as_mut_ptr()) };
-    ensure!(
-        waited == pid,
-        "cannot wait for {name}: {}",
-        io::Error::last_os_error()
-    );
+    ensure!(waited == pid, "cannot wait for {name}: {}", io::Error::last_os_error());
     let wall = start.elapsed().as_secs_f64();
     // SAFETY: `wait4` succeeded, so it filled this in.
     let usage = unsafe { usage.assume_init() };
@@ -51,16 +42,8 @@ pub(super) fn measure(command: &mut Command) -> Result<Usage> {
     );
     let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
     // macOS counts bytes, and the others KiB.
-    let per_mib = if cfg!(target_os = "macos") {
-        1024.0 * 1024.0
-    } else {
-        1024.0
-    };
-    Ok(Usage {
-        cpu: seconds(usage.ru_utime) + seconds(usage.ru_stime),
-        wall,
-        memory: usage.ru_maxrss as f64 / per_mib,
-    })
+    let per_mib = if cfg!(target_os = "macos") { 1024.0 * 1024.0 } else { 1024.0 };
+    Ok(Usage { cpu: seconds(usage.ru_utime) + seconds(usage.ru_stime), wall, memory: usage.ru_maxrss as f64 / per_mib })
 }
 
 /// Runs of two commands in turn, so that a change in the machine's load falls on both.
@@ -81,11 +64,7 @@ impl Pairs {
             let values = self.0.iter().map(|pair| of(pair.each_ref().map(quantity)));
             percentile(values.collect(), 50)
         };
-        [
-            median(&|pair| pair[0]),
-            median(&|pair| pair[1]),
-            median(&|pair| pair[0] / pair[1]),
-        ]
+        [median(&|pair| pair[0]), median(&|pair| pair[1]), median(&|pair| pair[0] / pair[1])]
     }
 
     /// The most memory that the first command took.
@@ -107,10 +86,7 @@ mod tests {
     #[test]
     fn a_percentile_is_one_of_the_values() {
         let values: Vec<_> = (1..=40).rev().map(f64::from).collect();
-        assert_eq!(
-            [50, 95, 100].map(|it| percentile(values.clone(), it)),
-            [20.0, 38.0, 40.0]
-        );
+        assert_eq!([50, 95, 100].map(|it| percentile(values.clone(), it)), [20.0, 38.0, 40.0]);
     }
 
     #[test]

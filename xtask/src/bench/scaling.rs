@@ -5,8 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-const MANIFEST: &str =
-    "[package]\nname = \"scaled\"\nedition = \"2024\"\n\n[dependencies]\nlibc = \"0.2\"\n";
+const MANIFEST: &str = "[package]\nname = \"scaled\"\nedition = \"2024\"\n\n[dependencies]\nlibc = \"0.2\"\n";
 
 const OWNER: &str = "
 struct Text(*mut libc::c_char);
@@ -71,9 +70,7 @@ impl Dimension {
             let path = folder.join(name);
             fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))
         };
-        let entry = |name: &str, body: &str| {
-            format!("pub fn {name}() {{\n    let mut text = Text::new();\n{body}}}\n")
-        };
+        let entry = |name: &str, body: &str| format!("pub fn {name}() {{\n    let mut text = Text::new();\n{body}}}\n");
         fs::create_dir_all(folder.join("src"))?;
         let mut root = OWNER.to_owned();
         for n in 0..size {
@@ -81,21 +78,14 @@ impl Dimension {
             let body = format!("{WORK}{}", if is_last { FAULT } else { "" });
             match self {
                 Dimension::Files => {
-                    save(
-                        &format!("src/part{n}.rs"),
-                        &format!("{OWNER}{}", entry("work", &body)),
-                    )?;
+                    save(&format!("src/part{n}.rs"), &format!("{OWNER}{}", entry("work", &body)))?;
                     root += &format!("pub mod part{n};\n");
                 }
                 Dimension::Functions => root += &entry(&format!("work{n}"), &body),
                 Dimension::Length if is_last => root += &entry("work", &(WORK.repeat(n) + &body)),
                 Dimension::Length => {}
                 Dimension::Depth => {
-                    let next = if is_last {
-                        String::new()
-                    } else {
-                        format!("    step{}(text);\n", n + 1)
-                    };
+                    let next = if is_last { String::new() } else { format!("    step{}(text);\n", n + 1) };
                     root += &format!("fn step{n}(text: &mut Text) {{{body}{next}}}\n");
                 }
             }

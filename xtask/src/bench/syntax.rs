@@ -39,15 +39,11 @@ impl Rust {
         let tree = self.parse(text.as_bytes())?;
         let query = Query::new(&self.language, "(function_item body: (block) @body)")?;
         let (mut cursor, mut offsets) = (QueryCursor::new(), Vec::new());
-        cursor
-            .matches(&query, tree.root_node(), text.as_bytes())
-            .for_each(|found| {
-                let bodies = found
-                    .nodes_for_capture_index(0)
-                    .map(|body| body.byte_range());
-                let bodies = bodies.filter(|range| text[range.clone()].contains("unsafe"));
-                offsets.extend(bodies.map(|range| range.start + 1));
-            });
+        cursor.matches(&query, tree.root_node(), text.as_bytes()).for_each(|found| {
+            let bodies = found.nodes_for_capture_index(0).map(|body| body.byte_range());
+            let bodies = bodies.filter(|range| text[range.clone()].contains("unsafe"));
+            offsets.extend(bodies.map(|range| range.start + 1));
+        });
         Ok(offsets)
     }
 }

@@ -57,9 +57,7 @@ impl fmt::Display for Place {
 impl Linter {
     pub(crate) fn new(args: &LinterArgs) -> anyhow::Result<Linter> {
         let binary = match &args.finalint {
-            Some(path) => path
-                .canonicalize()
-                .with_context(|| format!("cannot find {}", path.display()))?,
+            Some(path) => path.canonicalize().with_context(|| format!("cannot find {}", path.display()))?,
             None => build_release("finalint")?,
         };
         Ok(Linter { binary })
@@ -71,13 +69,7 @@ impl Linter {
             .args(["check", "--format", "json"])
             .current_dir(folder)
             .output()
-            .with_context(|| {
-                format!(
-                    "cannot run {} in {}",
-                    self.binary.display(),
-                    folder.display()
-                )
-            })?;
+            .with_context(|| format!("cannot run {} in {}", self.binary.display(), folder.display()))?;
         ensure!(
             matches!(output.status.code(), Some(0 | 1)),
             "finalint failed in {} ({}): {}",
@@ -98,21 +90,12 @@ pub(crate) fn build_release(package: &str) -> anyhow::Result<PathBuf> {
     }
 
     let output = Command::new(env!("CARGO"))
-        .args([
-            "build",
-            "--release",
-            "--package",
-            package,
-            "--message-format=json-render-diagnostics",
-        ])
+        .args(["build", "--release", "--package", package, "--message-format=json-render-diagnostics"])
         .current_dir(super::project())
         .stderr(Stdio::inherit())
         .output()
         .context("cannot run cargo")?;
     ensure!(output.status.success(), "cannot build {package}");
     let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Message>();
-    messages
-        .flatten()
-        .find_map(|message| message.executable)
-        .context("cargo built no binary")
+    messages.flatten().find_map(|message| message.executable).context("cargo built no binary")
 }

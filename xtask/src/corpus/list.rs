@@ -39,11 +39,7 @@ enum Verdict {
 
 impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}: {} ({}): {}",
-            self.at, self.rule, self.confidence, self.message
-        )
+        write!(f, "{}: {} ({}): {}", self.at, self.rule, self.confidence, self.message)
     }
 }
 
@@ -58,13 +54,7 @@ impl List {
 
     /// Adds a finding, with the verdict that `earlier` gives the same rule on the same line.
     pub(super) fn add(&mut self, krate: &str, finding: Finding, earlier: &List) {
-        let Finding {
-            rule,
-            confidence,
-            message,
-            place,
-            ..
-        } = finding;
+        let Finding { rule, confidence, message, place, .. } = finding;
         let at = format!("{krate}/{place}");
         let same = |entry: &&Entry| entry.at == at && entry.rule == rule;
         // A line can have several findings of one rule, and they keep their order.
@@ -73,35 +63,18 @@ impl List {
             Some(entry) => (entry.verdict, entry.reason.clone()),
             None => (Verdict::Unlabelled, String::new()),
         };
-        self.entries.push(Entry {
-            at,
-            rule,
-            confidence,
-            message,
-            verdict,
-            reason,
-        });
+        self.entries.push(Entry { at, rule, confidence, message, verdict, reason });
     }
 
     /// A line for each finding that `current` has lost or gained.
     pub(super) fn differences(&self, current: &List) -> Vec<String> {
-        let lost = self
-            .entries
-            .iter()
-            .filter(|entry| !current.entries.contains(entry));
-        let gained = current
-            .entries
-            .iter()
-            .filter(|entry| !self.entries.contains(entry));
-        lost.map(|entry| format!("- {entry}"))
-            .chain(gained.map(|entry| format!("+ {entry}")))
-            .collect()
+        let lost = self.entries.iter().filter(|entry| !current.entries.contains(entry));
+        let gained = current.entries.iter().filter(|entry| !self.entries.contains(entry));
+        lost.map(|entry| format!("- {entry}")).chain(gained.map(|entry| format!("+ {entry}"))).collect()
     }
 
     pub(super) fn is_labelled(&self) -> bool {
-        self.entries
-            .iter()
-            .all(|entry| entry.verdict != Verdict::Unlabelled && !entry.reason.trim().is_empty())
+        self.entries.iter().all(|entry| entry.verdict != Verdict::Unlabelled && !entry.reason.trim().is_empty())
     }
 
     pub(super) fn tally(&self) -> String {
@@ -142,18 +115,12 @@ mod tests {
                 rule: "double-finalise".into(),
                 confidence: "certain".into(),
                 message: message.into(),
-                place: Place {
-                    path: "src/lib.rs".into(),
-                    line,
-                },
+                place: Place { path: "src/lib.rs".into(), line },
                 trace: Vec::new(),
             };
             current.add("zip", finding, &committed);
         }
-        (
-            committed.differences(&current),
-            List::parse(&current.render().unwrap()).unwrap(),
-        )
+        (committed.differences(&current), List::parse(&current.render().unwrap()).unwrap())
     }
 
     #[test]
@@ -181,9 +148,6 @@ mod tests {
     #[test]
     fn a_lost_finding_is_a_difference() {
         let (differences, _) = relint(&[]);
-        assert_eq!(
-            differences,
-            ["- zip/src/lib.rs:7: double-finalise (certain): freed twice"]
-        );
+        assert_eq!(differences, ["- zip/src/lib.rs:7: double-finalise (certain): freed twice"]);
     }
 }

@@ -44,26 +44,16 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     }
     println!("{}", current.tally());
     if args.bless {
-        fs::write(&path, current.render()?)
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        fs::write(&path, current.render()?).with_context(|| format!("cannot write {}", path.display()))?;
     } else {
-        ensure!(
-            differences.is_empty(),
-            "the findings have changed: read them, then run `cargo xtask corpus --bless`"
-        );
+        ensure!(differences.is_empty(), "the findings have changed: read them, then run `cargo xtask corpus --bless`");
     }
-    ensure!(
-        current.is_labelled(),
-        "give each finding in {} a verdict and a reason",
-        path.display()
-    );
+    ensure!(current.is_labelled(), "give each finding in {} a verdict and a reason", path.display());
     Ok(())
 }
 
 pub(crate) fn project() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .parent()
-        .expect("xtask is inside the workspace")
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the workspace")
 }
 
 /// The folder of the corpus's manifest and lists.
@@ -78,9 +68,7 @@ pub(crate) fn read(path: &Path) -> anyhow::Result<String> {
 /// The names of the pinned crates, each a subfolder of what [`fetch`] returns.
 pub(crate) fn crates() -> anyhow::Result<Vec<String>> {
     let path = folder().join("Cargo.toml");
-    let manifest: toml::Table = read(&path)?
-        .parse()
-        .with_context(|| path.display().to_string())?;
+    let manifest: toml::Table = read(&path)?.parse().with_context(|| path.display().to_string())?;
     let pins = manifest.get("dependencies").and_then(toml::Value::as_table);
     let pins = pins.with_context(|| format!("{} has no dependencies", path.display()))?;
     Ok(pins.keys().cloned().collect())
@@ -98,15 +86,8 @@ pub(crate) fn fetch() -> anyhow::Result<PathBuf> {
     eprintln!("fetching the corpus into {}", vendor.display());
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["vendor", "--locked", "--quiet", "--respect-source-config"]);
-    let status = cargo
-        .current_dir(folder())
-        .status()
-        .context("cannot run cargo")?;
-    ensure!(
-        status.success(),
-        "`cargo vendor` failed in {}",
-        folder().display()
-    );
+    let status = cargo.current_dir(folder()).status().context("cannot run cargo")?;
+    ensure!(status.success(), "`cargo vendor` failed in {}", folder().display());
     fs::write(&stamp, pins).with_context(|| format!("cannot write {}", stamp.display()))?;
     Ok(vendor)
 }

@@ -24,11 +24,7 @@ pub(super) fn save(folder: &Path, trials: &[(Trial, Problem)]) -> Result<()> {
     save("opaque.c", &library::opaque_source())?;
     save("finalint.toml", library::CONTRACTS)?;
     for (trial, problem) in trials {
-        let label = if trial.verdict.is_faulty() {
-            "bad"
-        } else {
-            "good"
-        };
+        let label = if trial.verdict.is_faulty() { "bad" } else { "good" };
         let stem = match problem {
             Problem::Wrong(Mistake::FalseAlarm) => format!("false_alarm_{}", trial.seed),
             Problem::Wrong(Mistake::Miss) => format!("miss_{}", trial.seed),
@@ -48,21 +44,9 @@ pub(super) fn save(folder: &Path, trials: &[(Trial, Problem)]) -> Result<()> {
 }
 
 fn story(trial: &Trial, problem: Problem) -> String {
-    let faults: Vec<_> = trial
-        .verdict
-        .faults()
-        .iter()
-        .map(ToString::to_string)
-        .collect();
-    let faults = if faults.is_empty() {
-        "no fault".to_owned()
-    } else {
-        faults.join(", ")
-    };
-    let mut story = format!(
-        "Running it shows {faults}. The lint reported {}",
-        trial.answer
-    );
+    let faults: Vec<_> = trial.verdict.faults().iter().map(ToString::to_string).collect();
+    let faults = if faults.is_empty() { "no fault".to_owned() } else { faults.join(", ") };
+    let mut story = format!("Running it shows {faults}. The lint reported {}", trial.answer);
     for (rewrite, answer) in &trial.rewritten {
         if problem == Problem::Unstable(*rewrite) {
             story += &format!(", and once {rewrite} {answer}");
@@ -75,9 +59,7 @@ fn story(trial: &Trial, problem: Problem) -> String {
 fn labelled(trial: &Trial) -> String {
     let mut text = String::new();
     for line in trial.program.marked_text(Layout::Plain).lines() {
-        text += &line
-            .replace(&format!("{FAULT_MARK} "), "")
-            .replace(&format!("{REPEAT_MARK} "), "");
+        text += &line.replace(&format!("{FAULT_MARK} "), "").replace(&format!("{REPEAT_MARK} "), "");
         if line.contains(FAULT_MARK) && trial.verdict.is_faulty() {
             text += " //~ FAULT";
         } else if line.contains(REPEAT_MARK) {

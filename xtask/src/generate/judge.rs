@@ -50,12 +50,7 @@ pub(super) enum Fault {
 }
 
 impl Fault {
-    pub(super) const ALL: [Fault; 4] = [
-        Fault::Leak,
-        Fault::InvalidFree,
-        Fault::DoubleFree,
-        Fault::UseAfterFree,
-    ];
+    pub(super) const ALL: [Fault; 4] = [Fault::Leak, Fault::InvalidFree, Fault::DoubleFree, Fault::UseAfterFree];
 }
 
 impl fmt::Display for Fault {
@@ -82,10 +77,7 @@ impl Verdict {
     }
 
     pub(super) fn faults(self) -> Vec<Fault> {
-        Fault::ALL
-            .into_iter()
-            .filter(|&fault| self.shows(fault))
-            .collect()
+        Fault::ALL.into_iter().filter(|&fault| self.shows(fault)).collect()
     }
 
     pub(super) fn is_faulty(self) -> bool {
@@ -118,38 +110,20 @@ impl Judge {
         // The twins share their structs, which one translation unit may define only once.
         let opaque = library::opaque_source();
         let opaque = opaque.lines().filter(|line| !line.ends_with("; };"));
-        let source = [
-            tracker,
-            library::BODIES,
-            &opaque.collect::<Vec<_>>().join("\n"),
-        ]
-        .concat();
+        let source = [tracker, library::BODIES, &opaque.collect::<Vec<_>>().join("\n")].concat();
         fs::write(scratch.path().join("library.c"), &source)?;
-        output(
-            Command::new("cc")
-                .args(["-c", "-fPIC", "library.c"])
-                .current_dir(&scratch),
-        )?;
+        output(Command::new("cc").args(["-c", "-fPIC", "library.c"]).current_dir(&scratch))?;
 
         let runtime = fs::read(&cvol).with_context(|| format!("cannot read {}", cvol.display()))?;
         let cache_file = folder.join(format!("verdicts-{:016x}.json", hash((runtime, source))));
         // A cache that is missing or damaged only costs time.
-        let cache = fs::read(&cache_file)
-            .ok()
-            .and_then(|json| serde_json::from_slice(&json).ok());
-        Ok(Judge {
-            scratch,
-            cvol,
-            cache: cache.unwrap_or_default(),
-            cache_file,
-        })
+        let cache = fs::read(&cache_file).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        Ok(Judge { scratch, cvol, cache: cache.unwrap_or_default(), cache_file })
     }
 
     /// The verdict on each program.
     pub(super) fn judge(&mut self, programs: &[String]) -> Result<Vec<Verdict>> {
-        let unknown = programs
-            .iter()
-            .filter(|text| !self.cache.contains_key(&hash(text)));
+        let unknown = programs.iter().filter(|text| !self.cache.contains_key(&hash(text)));
         let unknown = Vec::from_iter(unknown.collect::<BTreeSet<_>>());
         if !unknown.is_empty() {
             let batches = unknown.par_chunks(BATCH).map(|batch| self.run(batch));
@@ -159,20 +133,14 @@ impl Judge {
             fs::write(&saved, serde_json::to_vec(&self.cache)?)?;
             fs::rename(saved, &self.cache_file)?;
         }
-        Ok(programs
-            .iter()
-            .map(|text| self.cache[&hash(text)])
-            .collect())
+        Ok(programs.iter().map(|text| self.cache[&hash(text)]).collect())
     }
 
     fn run(&self, programs: &[&String]) -> Result<Vec<Verdict>> {
         let (mut source, mut entries) = (BATCH_PRELUDE.to_owned(), String::new());
         for (number, text) in programs.iter().enumerate() {
             let entry = "pub const MAIN: fn() = main;";
-            writeln!(
-                source,
-                "mod p{number} {{\nuse crate::libc;\n{entry}\n{text}}}"
-            )?;
+            writeln!(source, "mod p{number} {{\nuse crate::libc;\n{entry}\n{text}}}")?;
             write!(entries, "p{number}::MAIN,")?;
         }
         writeln!(source, "const PROGRAMS: &[fn()] = &[{entries}];")?;
@@ -180,38 +148,20 @@ impl Judge {
         fs::write(folder.path().join("batch.rs"), source)?;
         output(
             Command::new("rustc")
-                .args([
-                    "batch.rs",
-                    "--edition=2024",
-                    "--cap-lints=allow",
-                    "-Awarnings",
-                ])
-                .args([
-                    "-Cdebug-assertions=off",
-                    "-Ccodegen-units=1",
-                    "-Cpanic=abort",
-                ])
+                .args(["batch.rs", "--edition=2024", "--cap-lints=allow", "-Awarnings"])
+                .args(["-Cdebug-assertions=off", "-Ccodegen-units=1", "-Cpanic=abort"])
                 .args(["-Cstrip=symbols", "-Clink-arg=../library.o"])
                 .arg(format!("--extern=cvol={}", self.cvol.display()))
-                .arg(format!(
-                    "-Ldependency={}",
-                    self.cvol.with_file_name("deps").display()
-                ))
+                .arg(format!("-Ldependency={}", self.cvol.with_file_name("deps").display()))
                 .current_dir(&folder),
         )?;
         let printed = output(&mut Command::new(folder.path().join("batch")))?;
         let verdicts = printed.lines().filter_map(|line| {
             let (faults, runs) = line.split_once(' ')?;
-            Some(Verdict {
-                faults: faults.parse().ok()?,
-                runs: runs.parse().ok()?,
-            })
+            Some(Verdict { faults: faults.parse().ok()?, runs: runs.parse().ok()? })
         });
         let verdicts: Vec<_> = verdicts.collect();
-        ensure!(
-            verdicts.len() == programs.len(),
-            "a batch printed too few verdicts"
-        );
+        ensure!(verdicts.len() == programs.len(), "a batch printed too few verdicts");
         Ok(verdicts)
     }
 }
@@ -224,14 +174,8 @@ fn hash(value: impl Hash) -> u64 {
 
 fn output(command: &mut Command) -> Result<String> {
     let name = command.get_program().display().to_string();
-    let output = command
-        .output()
-        .with_context(|| format!("cannot run {name}"))?;
+    let output = command.output().with_context(|| format!("cannot run {name}"))?;
     let errors = String::from_utf8_lossy(&output.stderr);
-    ensure!(
-        output.status.success(),
-        "{name} failed ({}):\n{errors}",
-        output.status
-    );
+    ensure!(output.status.success(), "{name} failed ({}):\n{errors}", output.status);
     Ok(String::from_utf8(output.stdout)?)
 }

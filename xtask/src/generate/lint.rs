@@ -4,9 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use finalint_analyzer::{
-    Confidence, Crate, Dependency, Edition, Package, Session, Settings, Sources, Unreadable,
-};
+use finalint_analyzer::{Confidence, Crate, Dependency, Edition, Package, Session, Settings, Sources, Unreadable};
 use finalint_rules::Rule;
 use finalint_rules::contract::Contracts;
 
@@ -48,9 +46,7 @@ pub(super) struct Answer {
 
 pub(super) fn lint(program: &str) -> Answer {
     let mut root = Crate::new(RUST_FILE.into(), Edition::E2024);
-    root.dependencies = ["cvol", "libc"]
-        .map(|name| (name.into(), Dependency::Unread(name.into())))
-        .into();
+    root.dependencies = ["cvol", "libc"].map(|name| (name.into(), Dependency::Unread(name.into()))).into();
     let mut package = Package::default();
     package.crates.push(root);
     package.rust_files.push(RUST_FILE.into());
@@ -59,26 +55,16 @@ pub(super) fn lint(program: &str) -> Answer {
     settings.contracts = CONTRACTS.clone();
 
     let report = Session::new(package, settings).check(&Files(program));
-    let findings = report
-        .findings
-        .iter()
-        .map(|finding| (finding.rule, finding.confidence));
-    let mut findings: Vec<_> = findings
-        .filter(|(rule, _)| !predictions(*rule).is_empty())
-        .collect();
+    let findings = report.findings.iter().map(|finding| (finding.rule, finding.confidence));
+    let mut findings: Vec<_> = findings.filter(|(rule, _)| !predictions(*rule).is_empty()).collect();
     findings.sort();
-    Answer {
-        findings,
-        skipped: report.skipped.into_iter().map(|skip| skip.reason).collect(),
-    }
+    Answer { findings, skipped: report.skipped.into_iter().map(|skip| skip.reason).collect() }
 }
 
 /// What a rule says will happen at run time.
 fn predictions(rule: Rule) -> &'static [Fault] {
     match rule {
-        Rule::OverwrittenByCall | Rule::OverwrittenByAssignment => {
-            &[Fault::Leak, Fault::InvalidFree]
-        }
+        Rule::OverwrittenByCall | Rule::OverwrittenByAssignment => &[Fault::Leak, Fault::InvalidFree],
         Rule::StaleAfterCall | Rule::DoubleFinalise => &[Fault::DoubleFree],
         Rule::FinalisesUnowned => &[Fault::InvalidFree],
         Rule::UseAfterFinalise => &[Fault::UseAfterFree],
@@ -103,24 +89,17 @@ impl Answer {
         let mut findings = self.findings.iter();
         if !verdict.is_faulty() {
             findings.next().map(|_| Mistake::FalseAlarm)
-        } else if !findings
-            .clone()
-            .any(|&(rule, sure)| sure == Confidence::Certain && happened(rule))
-        {
+        } else if !findings.clone().any(|&(rule, sure)| sure == Confidence::Certain && happened(rule)) {
             Some(Mistake::Miss)
         } else {
-            findings
-                .any(|&(rule, _)| !happened(rule))
-                .then_some(Mistake::Surplus)
+            findings.any(|&(rule, _)| !happened(rule)).then_some(Mistake::Surplus)
         }
     }
 
     /// What no change of layout may alter: the faults that the findings predict, and how surely.
     pub(super) fn verdict(&self) -> Vec<(&'static [Fault], Confidence)> {
         let findings = self.findings.iter();
-        let mut verdict: Vec<_> = findings
-            .map(|&(rule, sure)| (predictions(rule), sure))
-            .collect();
+        let mut verdict: Vec<_> = findings.map(|&(rule, sure)| (predictions(rule), sure)).collect();
         verdict.sort();
         verdict.dedup();
         verdict
@@ -129,20 +108,10 @@ impl Answer {
 
 impl fmt::Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let findings = self
-            .findings
-            .iter()
-            .map(|(rule, sure)| format!("{rule} ({sure:?})"));
-        let skipped = self
-            .skipped
-            .iter()
-            .map(|reason| format!("skipped: {reason}"));
+        let findings = self.findings.iter().map(|(rule, sure)| format!("{rule} ({sure:?})"));
+        let skipped = self.skipped.iter().map(|reason| format!("skipped: {reason}"));
         let parts: Vec<_> = findings.chain(skipped).collect();
-        if parts.is_empty() {
-            f.write_str("nothing")
-        } else {
-            f.write_str(&parts.join(", "))
-        }
+        if parts.is_empty() { f.write_str("nothing") } else { f.write_str(&parts.join(", ")) }
     }
 }
 

@@ -49,10 +49,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let end = args
-        .seed
-        .checked_add(args.count)
-        .context("--seed is too large for --count")?;
+    let end = args.seed.checked_add(args.count).context("--seed is too large for --count")?;
     let plans = plans(args.seed..end);
     if args.print {
         for (seed, plan) in &plans {
@@ -76,17 +73,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 
     let mut disagreements: Vec<(Trial, Problem)> = Vec::new();
     for trial in trials {
-        let saved = |problem| {
-            disagreements
-                .iter()
-                .filter(|(_, other)| *other == problem)
-                .count()
-        };
-        if let Some(problem) = trial
-            .problems()
-            .into_iter()
-            .find(|&it| saved(it) < args.shrink)
-        {
+        let saved = |problem| disagreements.iter().filter(|(_, other)| *other == problem).count();
+        if let Some(problem) = trial.problems().into_iter().find(|&it| saved(it) < args.shrink) {
             disagreements.push((trial, problem));
         }
     }
@@ -143,10 +131,7 @@ enum Problem {
 
 impl Trial {
     fn run(plans: Vec<(u64, Plan)>, rewrites: &[Rewrite], judge: &mut Judge) -> Result<Vec<Trial>> {
-        let texts: Vec<_> = plans
-            .iter()
-            .map(|(_, plan)| program(plan).text(Layout::Plain))
-            .collect();
+        let texts: Vec<_> = plans.iter().map(|(_, plan)| program(plan).text(Layout::Plain)).collect();
         let verdicts = judge.judge(&texts)?;
         let trials = plans.into_par_iter().zip(texts).zip(verdicts);
         let trials = trials.map(|(((seed, plan), text), verdict)| Trial {
@@ -154,9 +139,7 @@ impl Trial {
             program: program(&plan),
             verdict,
             answer: lint(&text),
-            rewritten: (rewrites.iter())
-                .filter_map(|&rewrite| Some((rewrite, lint(&rewrite.apply(&plan)?))))
-                .collect(),
+            rewritten: (rewrites.iter()).filter_map(|&rewrite| Some((rewrite, lint(&rewrite.apply(&plan)?)))).collect(),
             plan,
         });
         Ok(trials.collect())
@@ -166,12 +149,7 @@ impl Trial {
         let unstable = (self.rewritten.iter())
             .filter(|(_, answer)| answer.verdict() != self.answer.verdict())
             .map(|(rewrite, _)| Problem::Unstable(*rewrite));
-        self.answer
-            .mistake(self.verdict)
-            .map(Problem::Wrong)
-            .into_iter()
-            .chain(unstable)
-            .collect()
+        self.answer.mistake(self.verdict).map(Problem::Wrong).into_iter().chain(unstable).collect()
     }
 }
 
@@ -195,9 +173,7 @@ impl Figures<'_> {
     fn meet_the_targets(&self) -> bool {
         self.with(Problem::Wrong(Mistake::FalseAlarm)) == 0
             && self.with(Problem::Wrong(Mistake::Miss)) * 100 <= self.faulty()
-            && Rewrite::ALL
-                .iter()
-                .all(|&rewrite| self.with(Problem::Unstable(rewrite)) == 0)
+            && Rewrite::ALL.iter().all(|&rewrite| self.with(Problem::Unstable(rewrite)) == 0)
     }
 }
 
@@ -210,50 +186,21 @@ impl fmt::Display for Figures<'_> {
         let (all, faulty) = (self.0.len(), self.faulty());
         let missed = |trial: &Trial| trial.answer.mistake(trial.verdict) == Some(Mistake::Miss);
         row("faulty programs", faulty, all)?;
-        row(
-            "correct, with a finding",
-            self.with(Problem::Wrong(Mistake::FalseAlarm)),
-            all - faulty,
-        )?;
-        row(
-            "faulty, with the right certain finding",
-            faulty - self.count(missed),
-            faulty,
-        )?;
+        row("correct, with a finding", self.with(Problem::Wrong(Mistake::FalseAlarm)), all - faulty)?;
+        row("faulty, with the right certain finding", faulty - self.count(missed), faulty)?;
         for fault in Fault::ALL {
             let found = self.count(|trial| trial.verdict.shows(fault) && !missed(trial));
-            row(
-                &format!("  {fault}"),
-                found,
-                self.count(|trial| trial.verdict.shows(fault)),
-            )?;
+            row(&format!("  {fault}"), found, self.count(|trial| trial.verdict.shows(fault)))?;
         }
-        row(
-            "found, with a wrong finding too",
-            self.with(Problem::Wrong(Mistake::Surplus)),
-            faulty,
-        )?;
-        let several =
-            self.count(|trial| trial.verdict.is_faulty() && trial.answer.findings.len() > 1);
+        row("found, with a wrong finding too", self.with(Problem::Wrong(Mistake::Surplus)), faulty)?;
+        let several = self.count(|trial| trial.verdict.is_faulty() && trial.answer.findings.len() > 1);
         row("faulty, with more than one finding", several, faulty)?;
-        row(
-            "not analysed in full",
-            self.count(|trial| !trial.answer.skipped.is_empty()),
-            all,
-        )?;
+        row("not analysed in full", self.count(|trial| !trial.answer.skipped.is_empty()), all)?;
         for rewrite in Rewrite::ALL {
             let tried = self.count(|trial| trial.rewritten.iter().any(|(it, _)| *it == rewrite));
-            row(
-                &format!("another verdict when {rewrite}"),
-                self.with(Problem::Unstable(rewrite)),
-                tried,
-            )?;
+            row(&format!("another verdict when {rewrite}"), self.with(Problem::Unstable(rewrite)), tried)?;
         }
-        let runs: u64 = self
-            .0
-            .iter()
-            .map(|trial| u64::from(trial.verdict.runs))
-            .sum();
+        let runs: u64 = self.0.iter().map(|trial| u64::from(trial.verdict.runs)).sum();
         writeln!(f, "The judge made {runs} runs.")
     }
 }

@@ -195,21 +195,12 @@ impl Plan {
     /// A random plan whose actions are all correct, but for one if `faulty`.
     pub(super) fn random(rng: &mut Rng, faulty: bool) -> Plan {
         let kinds = (0..rng.usize(1..=2)).map(|_| Kind::random(rng)).collect();
-        let mut drawing = Drawing {
-            budget: rng.usize(6..22),
-            rng,
-            kinds,
-            owners: Vec::new(),
-        };
+        let mut drawing = Drawing { budget: rng.usize(6..22), rng, kinds, owners: Vec::new() };
         let mut body = vec![drawing.own(&[], 0)];
         if faulty {
             drawing.plant(&mut body);
         }
-        Plan {
-            body,
-            style: drawing.style(),
-            kinds: drawing.kinds,
-        }
+        Plan { body, style: drawing.style(), kinds: drawing.kinds }
     }
 
     /// A copy in which `edit` has changed the block with this number, or `None` past the last.
@@ -228,9 +219,7 @@ impl Plan {
     /// The length of each block, by number.
     pub(super) fn block_lengths(&self) -> Vec<usize> {
         let mut lengths = Vec::new();
-        each_block(&mut self.body.clone(), &mut |nodes| {
-            lengths.push(nodes.len())
-        });
+        each_block(&mut self.body.clone(), &mut |nodes| lengths.push(nodes.len()));
         lengths
     }
 }
@@ -238,9 +227,7 @@ impl Plan {
 impl Kind {
     fn random(rng: &mut Rng) -> Kind {
         use Shape::{Cell, Flagged, Inline, Named, NonNull, Pointee, Tuple, Volatile};
-        let others = [
-            Tuple, Tuple, Named, Named, Flagged, Cell, NonNull, Inline, Pointee,
-        ];
+        let others = [Tuple, Tuple, Named, Named, Flagged, Cell, NonNull, Inline, Pointee];
         Kind {
             shape: match rng.u8(..5) {
                 0 | 1 => Volatile,
@@ -272,10 +259,7 @@ impl Drawing<'_> {
     }
 
     fn condition(&mut self) -> Condition {
-        let [left, right] = [(); 2].map(|()| Literal {
-            input: self.rng.u8(..INPUTS),
-            negated: self.rng.bool(),
-        });
+        let [left, right] = [(); 2].map(|()| Literal { input: self.rng.u8(..INPUTS), negated: self.rng.bool() });
         match self.rng.u8(..8) {
             0 => Condition::And(left, right),
             1 => Condition::Or(left, right),
@@ -291,18 +275,11 @@ impl Drawing<'_> {
             _ => 2,
         };
         let fitting = TEMPLATES.iter().filter(|template| fits(template));
-        let fitting: Vec<_> = fitting
-            .flat_map(|it| iter::repeat_n(it, weight(it)))
-            .collect();
+        let fitting: Vec<_> = fitting.flat_map(|it| iter::repeat_n(it, weight(it))).collect();
         fitting[self.rng.usize(..fitting.len())]
     }
 
-    fn block(
-        &mut self,
-        owners: &[OwnerId],
-        depth: usize,
-        length: RangeInclusive<usize>,
-    ) -> Vec<Node> {
+    fn block(&mut self, owners: &[OwnerId], depth: usize, length: RangeInclusive<usize>) -> Vec<Node> {
         let mut block = Vec::new();
         for _ in 0..self.rng.usize(length) {
             if self.budget > 0 || block.is_empty() {
@@ -335,10 +312,7 @@ impl Drawing<'_> {
     }
 
     fn own(&mut self, outer: &[OwnerId], depth: usize) -> Node {
-        let (owner, kind) = (
-            OwnerId(self.owners.len()),
-            self.rng.usize(..self.kinds.len()),
-        );
+        let (owner, kind) = (OwnerId(self.owners.len()), self.rng.usize(..self.kinds.len()));
         self.owners.push(self.kinds[kind]);
         let owners = [outer, &[owner]].concat();
         let mut body = self.block(&owners, depth, if depth == 0 { 3..=7 } else { 1..=3 });
@@ -373,10 +347,7 @@ impl Drawing<'_> {
     fn plant(&mut self, body: &mut Vec<Node>) {
         let mut actions = 0;
         each_block(body, &mut |nodes| {
-            actions += nodes
-                .iter()
-                .filter(|node| matches!(node.op, Op::Act(_)))
-                .count();
+            actions += nodes.iter().filter(|node| matches!(node.op, Op::Act(_))).count();
         });
         let (chosen, mut number) = (self.rng.usize(..actions.max(1)), 0);
         each_block(body, &mut |nodes| {
@@ -388,9 +359,7 @@ impl Drawing<'_> {
                     let kind = self.owners[action.owners[0].0];
                     let last = action.template.need == Need::Last;
                     action.template = self.template(|template| {
-                        template.is_faulty()
-                            && template.suits(kind)
-                            && (last || template.need != Need::Last)
+                        template.is_faulty() && template.suits(kind) && (last || template.need != Need::Last)
                     });
                 }
                 number += 1;

@@ -16,12 +16,8 @@ pub(super) enum Rewrite {
 }
 
 impl Rewrite {
-    pub(super) const ALL: [Rewrite; 4] = [
-        Rewrite::Rename,
-        Rewrite::Reorder,
-        Rewrite::ExtractHelper,
-        Rewrite::MoveToModule,
-    ];
+    pub(super) const ALL: [Rewrite; 4] =
+        [Rewrite::Rename, Rewrite::Reorder, Rewrite::ExtractHelper, Rewrite::MoveToModule];
 
     /// The rewritten program, if `plan` has a place for this rewrite.
     pub(super) fn apply(self, plan: &Plan) -> Option<String> {
@@ -48,19 +44,13 @@ impl fmt::Display for Rewrite {
 
 fn extract_helper(plan: &Plan) -> Option<String> {
     let lengths = plan.block_lengths().into_iter().enumerate();
-    let mut places: Vec<_> = lengths
-        .flat_map(|(block, length)| (0..length).map(move |index| (block, index)))
-        .collect();
+    let mut places: Vec<_> = lengths.flat_map(|(block, length)| (0..length).map(move |index| (block, index))).collect();
     Rng::with_seed(plan.style.0).shuffle(&mut places);
     places.into_iter().find_map(|(block, index)| {
         let changed = plan.edited(block, |nodes| {
             if is_self_contained(&nodes[index]) {
                 let body = vec![nodes[index].clone()];
-                nodes[index] = Node {
-                    op: Op::Call,
-                    style: Style::default(),
-                    body,
-                };
+                nodes[index] = Node { op: Op::Call, style: Style::default(), body };
             }
         });
         Some(write(&changed.filter(|changed| changed != plan)?)?.text(Layout::Plain))
@@ -72,8 +62,7 @@ fn is_self_contained(node: &Node) -> bool {
     let alone = match node.op {
         Op::Exit(_) => false,
         Op::Act(action) => {
-            !action.template.text.contains("$exit")
-                && !matches!(action.template.need, Need::Movable | Need::Last)
+            !action.template.text.contains("$exit") && !matches!(action.template.need, Need::Movable | Need::Last)
         }
         _ => true,
     };

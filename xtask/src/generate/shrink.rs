@@ -13,25 +13,17 @@ use super::write::{Layout, write};
 use super::{Problem, Trial};
 
 /// Shrinks the trials side by side, so that each round compiles one batch.
-pub(super) fn shrink(
-    trials: &mut [(Trial, Problem)],
-    rewrites: &[Rewrite],
-    judge: &mut Judge,
-) -> Result<()> {
+pub(super) fn shrink(trials: &mut [(Trial, Problem)], rewrites: &[Rewrite], judge: &mut Judge) -> Result<()> {
     let mut tried = vec![BTreeSet::new(); trials.len()];
     loop {
         let proposals = trials.par_iter().zip(&mut tried).enumerate();
         let proposals: Vec<_> = proposals
-            .filter_map(|(index, ((trial, problem), tried))| {
-                Some((index, propose(trial, *problem, tried)?))
-            })
+            .filter_map(|(index, ((trial, problem), tried))| Some((index, propose(trial, *problem, tried)?)))
             .collect();
         if proposals.is_empty() {
             return Ok(());
         }
-        let plans = proposals
-            .iter()
-            .map(|(index, plan)| (trials[*index].0.seed, plan.clone()));
+        let plans = proposals.iter().map(|(index, plan)| (trials[*index].0.seed, plan.clone()));
         let results = Trial::run(plans.collect(), rewrites, judge)?;
         for ((index, _), smaller) in proposals.iter().zip(results) {
             let (trial, problem) = &mut trials[*index];
@@ -58,9 +50,7 @@ fn propose(trial: &Trial, problem: Problem, tried: &mut BTreeSet<String>) -> Opt
                     (mistake == Mistake::FalseAlarm || write(&plan)?.has_faulty_action())
                         && lint(&text).mistake(trial.verdict) == Some(mistake)
                 }
-                Problem::Unstable(rewrite) => {
-                    lint(&rewrite.apply(&plan)?).verdict() != lint(&text).verdict()
-                }
+                Problem::Unstable(rewrite) => lint(&rewrite.apply(&plan)?).verdict() != lint(&text).verdict(),
             };
             if !keeps {
                 tried.insert(text);
@@ -74,9 +64,7 @@ fn propose(trial: &Trial, problem: Problem, tried: &mut BTreeSet<String>) -> Opt
         last = next;
     }
     // Each proposal is made once, which is what ends the search.
-    [last, first]
-        .into_iter()
-        .find(|plan| measure(plan).is_some_and(|(_, text)| tried.insert(text)))
+    [last, first].into_iter().find(|plan| measure(plan).is_some_and(|(_, text)| tried.insert(text)))
 }
 
 fn measure(plan: &Plan) -> Option<(usize, String)> {
@@ -99,17 +87,10 @@ fn simplifications(plan: &Plan) -> Vec<Plan> {
             _ => {}
         },
     ];
-    let mut plans = vec![Plan {
-        style: Style::default(),
-        ..plan.clone()
-    }];
+    let mut plans = vec![Plan { style: Style::default(), ..plan.clone() }];
     for (block, length) in plan.block_lengths().into_iter().enumerate() {
         for index in 0..length {
-            plans.extend(
-                edits
-                    .iter()
-                    .filter_map(|edit| plan.edited(block, |nodes| edit(nodes, index))),
-            );
+            plans.extend(edits.iter().filter_map(|edit| plan.edited(block, |nodes| edit(nodes, index))));
         }
     }
     for kind in 0..plan.kinds.len() {

@@ -8,18 +8,12 @@ const SAMPLE: Range<u64> = 0..400;
 
 /// One judge for all the tests, so that each program is compiled once.
 fn judge() -> MutexGuard<'static, Judge> {
-    static JUDGE: LazyLock<Mutex<Judge>> =
-        LazyLock::new(|| Mutex::new(Judge::new(project(), &folder()).unwrap()));
-    JUDGE
-        .lock()
-        .unwrap_or_else(|poisoned| poisoned.into_inner())
+    static JUDGE: LazyLock<Mutex<Judge>> = LazyLock::new(|| Mutex::new(Judge::new(project(), &folder()).unwrap()));
+    JUDGE.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
 }
 
 fn verdicts(plans: &[(u64, Plan)]) -> Vec<Verdict> {
-    let texts: Vec<_> = plans
-        .iter()
-        .map(|(_, plan)| program(plan).text(Layout::Plain))
-        .collect();
+    let texts: Vec<_> = plans.iter().map(|(_, plan)| program(plan).text(Layout::Plain)).collect();
     judge().judge(&texts).unwrap()
 }
 
@@ -40,24 +34,12 @@ fn about_half_are_faulty_and_only_by_a_faulty_action() {
     let verdicts = verdicts(&plans);
     for ((seed, plan), verdict) in plans.iter().zip(&verdicts) {
         assert!(verdict.runs >= 8, "seed {seed} skips some inputs");
-        assert!(
-            !verdict.is_faulty() || program(plan).has_faulty_action(),
-            "seed {seed}"
-        );
+        assert!(!verdict.is_faulty() || program(plan).has_faulty_action(), "seed {seed}");
     }
-    let faulty = verdicts
-        .iter()
-        .filter(|verdict| verdict.is_faulty())
-        .count();
-    assert!(
-        (plans.len() / 3..=plans.len() * 2 / 3).contains(&faulty),
-        "{faulty}"
-    );
+    let faulty = verdicts.iter().filter(|verdict| verdict.is_faulty()).count();
+    assert!((plans.len() / 3..=plans.len() * 2 / 3).contains(&faulty), "{faulty}");
     for fault in Fault::ALL {
-        assert!(
-            verdicts.iter().any(|verdict| verdict.shows(fault)),
-            "{fault}"
-        );
+        assert!(verdicts.iter().any(|verdict| verdict.shows(fault)), "{fault}");
     }
 }
 
@@ -66,10 +48,7 @@ fn a_rewrite_keeps_the_behaviour() {
     let plans = plans(0..35);
     let (mut rewritten, mut expected) = (Vec::new(), Vec::new());
     for ((_, plan), verdict) in plans.iter().zip(verdicts(&plans)) {
-        for text in Rewrite::ALL
-            .iter()
-            .filter_map(|rewrite| rewrite.apply(plan))
-        {
+        for text in Rewrite::ALL.iter().filter_map(|rewrite| rewrite.apply(plan)) {
             rewritten.push(text);
             expected.push(verdict);
         }
@@ -97,22 +76,10 @@ fn every_template_is_drawn() {
 fn the_judge_names_each_fault() {
     let cases = [
         ("libc::free(p.cast());", vec![]),
-        (
-            "if coin() || coin() { libc::free(p.cast()); }",
-            vec![Fault::Leak],
-        ),
-        (
-            "libc::free(p.add(1).cast()); libc::free(p.cast());",
-            vec![Fault::InvalidFree],
-        ),
-        (
-            "libc::free(p.cast()); libc::free(p.cast());",
-            vec![Fault::DoubleFree],
-        ),
-        (
-            "libc::free(p.cast()); libc::free(libc::strdup(p).cast());",
-            vec![Fault::UseAfterFree],
-        ),
+        ("if coin() || coin() { libc::free(p.cast()); }", vec![Fault::Leak]),
+        ("libc::free(p.add(1).cast()); libc::free(p.cast());", vec![Fault::InvalidFree]),
+        ("libc::free(p.cast()); libc::free(p.cast());", vec![Fault::DoubleFree]),
+        ("libc::free(p.cast()); libc::free(libc::strdup(p).cast());", vec![Fault::UseAfterFree]),
     ];
     let texts = cases.each_ref().map(|(body, _)| {
         format!(

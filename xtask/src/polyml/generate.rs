@@ -30,17 +30,11 @@ fn action(rng: &mut Rng) -> Action {
         28..34 => Action::Release(target),
         34..42 => Action::Assign(target, expression(rng)),
         42..50 => Action::Assign(target, Expression::Address(root(rng))),
-        50..62 => Action::AssignPair {
-            to: target,
-            from: root(rng),
-        },
+        50..62 => Action::AssignPair { to: target, from: root(rng) },
         62..66 => Action::Set(target),
         66..90 => Action::SetFinal(target, [Free, OtherFree][rng.usize(..2)]),
         90..93 => Action::PassValue(target, [Free, Use][rng.usize(..2)]),
-        _ => Action::PassAddress(
-            target,
-            [Peek, Out, Dup, Renew, Clear, Advance][rng.usize(..6)],
-        ),
+        _ => Action::PassAddress(target, [Peek, Out, Dup, Renew, Clear, Advance][rng.usize(..6)]),
     }
 }
 
@@ -104,9 +98,9 @@ impl Memory {
                 let place = self.roots[root.0]?;
                 self[place] = Word::default();
             }
-            Action::SetFinal(root, _)
-            | Action::PassValue(root, _)
-            | Action::PassAddress(root, Function::Peek) => _ = self.roots[root.0]?,
+            Action::SetFinal(root, _) | Action::PassValue(root, _) | Action::PassAddress(root, Function::Peek) => {
+                _ = self.roots[root.0]?
+            }
             Action::PassAddress(root, _) => {
                 let place = self.roots[root.0]?;
                 self[place].target = None;
@@ -131,23 +125,14 @@ impl Memory {
     }
 
     fn allocate(&mut self, count: usize, belongs_to_c: bool) -> Place {
-        self.blocks.push(Block {
-            words: vec![Word::default(); count],
-            belongs_to_c,
-        });
-        Place {
-            block: self.blocks.len() - 1,
-            index: 0,
-        }
+        self.blocks.push(Block { words: vec![Word::default(); count], belongs_to_c });
+        Place { block: self.blocks.len() - 1, index: 0 }
     }
 
     fn address(&mut self, target: Place) -> Place {
         let place = self.allocate(1, false);
         let keeps = (!self.belongs_to_c(target)).then_some(target.block);
-        self[place] = Word {
-            target: Some(target),
-            keeps,
-        };
+        self[place] = Word { target: Some(target), keeps };
         place
     }
 
@@ -158,20 +143,13 @@ impl Memory {
 
     fn copy(&mut self, pairs: &[(Place, Place)]) -> Option<()> {
         // The runtimes differ here on purpose: tests/polyml/differences/overwritten-from-c-memory.sml.
-        if pairs
-            .iter()
-            .any(|&(to, from)| self.belongs_to_c(from) && self[to].keeps.is_some())
-        {
+        if pairs.iter().any(|&(to, from)| self.belongs_to_c(from) && self[to].keeps.is_some()) {
             return None;
         }
         for &(to, from) in pairs {
             // C's memory keeps nothing alive, so an address stored there may come to dangle.
             let may_dangle = self.belongs_to_c(to) && self[from].keeps.is_some();
-            self[to] = if may_dangle {
-                Word::default()
-            } else {
-                self[from]
-            };
+            self[to] = if may_dangle { Word::default() } else { self[from] };
         }
         Some(())
     }
@@ -190,10 +168,7 @@ impl Memory {
             return true;
         }
         path.push(block);
-        let mut kept = self.blocks[block]
-            .words
-            .iter()
-            .filter_map(|word| word.keeps);
+        let mut kept = self.blocks[block].words.iter().filter_map(|word| word.keeps);
         let found = kept.any(|next| self.leads_to_cycle(next, path));
         path.pop();
         found

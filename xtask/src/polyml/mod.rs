@@ -43,29 +43,16 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let folder = folder.path();
     fs::write(folder.join("probe.c"), PROBE)?;
-    output_of(
-        Command::new("cc").args(["-shared", "-fPIC", "probe.c", "-o", "libprobe.so"]),
-        folder,
-    )?;
+    output_of(Command::new("cc").args(["-shared", "-fPIC", "probe.c", "-o", "libprobe.so"]), folder)?;
 
-    let seeds: Vec<u64> = (0..args.count)
-        .map(|index| args.seed.wrapping_add(index))
-        .collect();
+    let seeds: Vec<u64> = (0..args.count).map(|index| args.seed.wrapping_add(index)).collect();
     let shares = thread::scope(|scope| {
         let compare_all = |seeds: &[u64]| -> Result<Vec<Outcome>> {
-            seeds
-                .iter()
-                .map(|&seed| compare(seed, folder).with_context(|| format!("seed {seed}")))
-                .collect()
+            seeds.iter().map(|&seed| compare(seed, folder).with_context(|| format!("seed {seed}"))).collect()
         };
         let shares = seeds.chunks(seeds.len().div_ceil(WORKERS));
-        let workers: Vec<_> = shares
-            .map(|seeds| scope.spawn(move || compare_all(seeds)))
-            .collect();
-        workers
-            .into_iter()
-            .map(|worker| worker.join().expect("a worker panicked"))
-            .collect::<Result<Vec<_>>>()
+        let workers: Vec<_> = shares.map(|seeds| scope.spawn(move || compare_all(seeds))).collect();
+        workers.into_iter().map(|worker| worker.join().expect("a worker panicked")).collect::<Result<Vec<_>>>()
     })?;
     report(&shares.into_iter().flatten().collect::<Vec<_>>())
 }
@@ -81,55 +68,30 @@ fn compare(seed: u64, folder: &Path) -> Result<Outcome> {
     let steps = generate::sequence(seed);
     let script = format!("{seed}.sml");
     fs::write(folder.join(&script), on_polyml::script(&steps))?;
-    let theirs = output_of(
-        Command::new("poly").args(["-q", "--error-exit", "--gcthreads", "1", "--use", &script]),
-        folder,
-    )?;
+    let theirs =
+        output_of(Command::new("poly").args(["-q", "--error-exit", "--gcthreads", "1", "--use", &script]), folder)?;
     let ours = output_of(
-        Command::new(std::env::current_exe()?).args([
-            "polyml",
-            "--on-cvol",
-            "--seed",
-            &seed.to_string(),
-        ]),
+        Command::new(std::env::current_exe()?).args(["polyml", "--on-cvol", "--seed", &seed.to_string()]),
         folder,
     )?;
 
     // A mark ends each step's part of the trace, and the last part is what happened at exit.
     let [ours, theirs] = [&ours, &theirs].map(|trace| trace.split("--\n").collect::<Vec<_>>());
-    ensure!(
-        [ours.len(), theirs.len()] == [steps.len() + 1; 2],
-        "a trace is cut short"
-    );
-    let difference = (0..ours.len())
-        .find(|&at| ours[at] != theirs[at])
-        .map(|at| {
-            let step = steps
-                .get(at)
-                .map_or("exit".to_owned(), |step| on_polyml::statement(step.action));
-            format!(
-                "seed {seed}, step {}, `{step}`: cvol printed {:?}, Poly/ML {:?}",
-                at + 1,
-                ours[at],
-                theirs[at]
-            )
-        });
+    ensure!([ours.len(), theirs.len()] == [steps.len() + 1; 2], "a trace is cut short");
+    let difference = (0..ours.len()).find(|&at| ours[at] != theirs[at]).map(|at| {
+        let step = steps.get(at).map_or("exit".to_owned(), |step| on_polyml::statement(step.action));
+        format!("seed {seed}, step {}, `{step}`: cvol printed {:?}, Poly/ML {:?}", at + 1, ours[at], theirs[at])
+    });
     Ok(Outcome {
         steps: steps.len(),
         steps_with_cycle: steps.iter().filter(|step| step.has_cycle).count(),
-        frees: theirs
-            .iter()
-            .map(|part| part.matches("free ").count())
-            .sum(),
+        frees: theirs.iter().map(|part| part.matches("free ").count()).sum(),
         difference,
     })
 }
 
 fn report(outcomes: &[Outcome]) -> Result<()> {
-    let differences: Vec<_> = outcomes
-        .iter()
-        .filter_map(|outcome| outcome.difference.as_ref())
-        .collect();
+    let differences: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.difference.as_ref()).collect();
     for difference in &differences {
         println!("{difference}");
     }
@@ -150,17 +112,9 @@ fn report(outcomes: &[Outcome]) -> Result<()> {
 
 fn output_of(command: &mut Command, folder: &Path) -> Result<String> {
     let program = command.get_program().display().to_string();
-    let output = command
-        .current_dir(folder)
-        .stdin(Stdio::null())
-        .output()
-        .with_context(|| format!("cannot run `{program}`"))?;
-    let [stdout, stderr] =
-        [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
-    ensure!(
-        output.status.success(),
-        "`{program}` failed ({}):\n{stdout}{stderr}",
-        output.status
-    );
+    let output =
+        command.current_dir(folder).stdin(Stdio::null()).output().with_context(|| format!("cannot run `{program}`"))?;
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
+    ensure!(output.status.success(), "`{program}` failed ({}):\n{stdout}{stderr}", output.status);
     Ok(stdout.into_owned())
 }

@@ -69,9 +69,7 @@ struct Roots([Option<Handle>; ROOTS]);
 
 impl Roots {
     fn handle(&self, root: Root) -> &Handle {
-        self.0[root.0]
-            .as_ref()
-            .expect("the generator uses only bound roots")
+        self.0[root.0].as_ref().expect("the generator uses only bound roots")
     }
 
     fn word(&self, root: Root) -> Vol<Word> {
@@ -86,9 +84,7 @@ impl Roots {
                 Action::Release(root) => self.0[root.0] = None,
                 Action::Assign(root, value) => self.word(root).assign(&self.evaluate(value).word()),
                 Action::AssignPair { to, from } => {
-                    self.word(to)
-                        .field::<[Word; 2]>(0)
-                        .assign(&self.word(from).field(0));
+                    self.word(to).field::<[Word; 2]>(0).assign(&self.word(from).field(0));
                 }
                 Action::Set(root) => self.word(root).set(fresh("probe_new")),
                 Action::SetFinal(root, f) => match self.handle(root) {

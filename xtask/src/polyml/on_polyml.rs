@@ -14,15 +14,8 @@ fun zeroed n = let val v = alloc n voidStar in
 
 pub(super) fn script(steps: &[Step]) -> String {
     let roots = (0..ROOTS).map(|index| format!("val r{index} = ref null;\n"));
-    let steps = steps
-        .iter()
-        .map(|step| format!("{}; release [];\n", statement(step.action)));
-    [PRELUDE, HELPERS]
-        .map(str::to_owned)
-        .into_iter()
-        .chain(roots)
-        .chain(steps)
-        .collect()
+    let steps = steps.iter().map(|step| format!("{}; release [];\n", statement(step.action)));
+    [PRELUDE, HELPERS].map(str::to_owned).into_iter().chain(roots).chain(steps).collect()
 }
 
 pub(super) fn statement(action: Action) -> String {
@@ -57,11 +50,7 @@ impl fmt::Display for Expression {
             Self::Address(root) => write!(f, "address {root}"),
             Self::Deref(root) => write!(f, "deref {root}"),
             Self::Offset(root, count) => {
-                write!(
-                    f,
-                    "offset {} voidStar {root}",
-                    count.to_string().replace('-', "~")
-                )
+                write!(f, "offset {} voidStar {root}", count.to_string().replace('-', "~"))
             }
         }
     }

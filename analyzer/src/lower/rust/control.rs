@@ -53,7 +53,9 @@ impl Lowerer<'_> {
         with_stack(|| {
             match (node.kind(), operator.as_deref()) {
                 (Kind::Parens, _) => self.condition(node.children().next()?, otherwise)?,
-                (Kind::LetChain, _) | (_, Some(b"&&")) => node.children().try_for_each(|part| self.condition(part, otherwise))?,
+                (Kind::LetChain, _) | (_, Some(b"&&")) => {
+                    node.children().try_for_each(|part| self.condition(part, otherwise))?
+                }
                 (_, Some(b"||")) => {
                     let (second, holds) = (self.b.label(), self.b.label());
                     self.condition(node.child(Role::Left)?, second)?;
@@ -112,7 +114,9 @@ impl Lowerer<'_> {
         }
         self.b.place(end);
         // Before 2024, the temporaries of `if let` last as long as those of a `match` do.
-        if self.edition < Edition::E2024 && let Some(scope) = self.frame.scopes.pop() {
+        if self.edition < Edition::E2024
+            && let Some(scope) = self.frame.scopes.pop()
+        {
             self.frame.scopes.iter_mut().rfind(|outer| outer.kind == ScopeKind::Temporaries)?.cells.extend(scope.cells);
         } else {
             self.leave(None);
@@ -146,7 +150,12 @@ impl Lowerer<'_> {
         Some(result)
     }
 
-    fn breakable(&mut self, label: Option<Sym>, next: Option<BlockId>, inside: impl FnOnce(&mut Self) -> Option<Reg>) -> Option<Reg> {
+    fn breakable(
+        &mut self,
+        label: Option<Sym>,
+        next: Option<BlockId>,
+        inside: impl FnOnce(&mut Self) -> Option<Reg>,
+    ) -> Option<Reg> {
         let (result, end) = (self.b.constant(Const::Nothing), self.b.label());
         self.frame.loops.push(Breakable { label, next, end, result });
         let value = inside(self);
@@ -215,7 +224,11 @@ impl Lowerer<'_> {
         let value = self.value(node.children().next()?);
         let cell = self.declare(value, ScopeKind::Temporaries, self.span(node), true);
         let (failed, passed) = (self.b.label(), self.b.label());
-        self.b.exit(Exit::Branch { test: Test::Variant(cell, self.program.library().result, 0), then: passed, otherwise: failed });
+        self.b.exit(Exit::Branch {
+            test: Test::Variant(cell, self.program.library().result, 0),
+            then: passed,
+            otherwise: failed,
+        });
         self.b.place(failed);
         self.at(node, None);
         if let Some(mark) = node.token_list().last().filter(|last| last.kind == TokenKind::Punct(b'?')) {

@@ -27,8 +27,12 @@ impl Lowerer<'_> {
         let (base, projection) = match node.kind() {
             Kind::Parens => return with_stack(|| self.existing_place(base?)),
             Kind::Path => return self.named_place(node),
-            Kind::Field => (with_stack(|| Some(self.place(base?)))?, Projection::Field(node.child(Role::Field)?.first_token().sym)),
-            Kind::Unary if node.first_token().is_punct(b'*') => (with_stack(|| Some(self.place(base?)))?, Projection::Deref),
+            Kind::Field => {
+                (with_stack(|| Some(self.place(base?)))?, Projection::Field(node.child(Role::Field)?.first_token().sym))
+            }
+            Kind::Unary if node.first_token().is_punct(b'*') => {
+                (with_stack(|| Some(self.place(base?)))?, Projection::Deref)
+            }
             Kind::Index => {
                 let index = node.children().nth(1)?;
                 with_stack(|| Some((self.place(base?), Projection::Index(self.value(index)))))?
@@ -82,7 +86,10 @@ impl Lowerer<'_> {
     fn expression(&mut self, node: Node<'_>, extend: bool) -> Reg {
         let lowered = match node.kind() {
             Kind::Parens => node.children().next().map(|inner| self.operand(inner, extend)),
-            _ => self.existing_place(node).map(|cell| self.b.emit(Op::Load(cell, Access::Take))).or_else(|| self.rvalue(node, extend)),
+            _ => self
+                .existing_place(node)
+                .map(|cell| self.b.emit(Op::Load(cell, Access::Take)))
+                .or_else(|| self.rvalue(node, extend)),
         };
         lowered.unwrap_or_else(|| self.escape_mentioned(&node.tokens()))
     }
@@ -178,7 +185,9 @@ impl Lowerer<'_> {
         let base = node.children().next();
         match (node.kind(), base) {
             (Kind::Parens, Some(inner)) => with_stack(|| self.extended_place(inner)),
-            (Kind::Field | Kind::Unary | Kind::Index, Some(base)) if matches!(base.kind(), Kind::Call | Kind::Macro | Kind::Try | Kind::Struct | Kind::Field) => {
+            (Kind::Field | Kind::Unary | Kind::Index, Some(base))
+                if matches!(base.kind(), Kind::Call | Kind::Macro | Kind::Try | Kind::Struct | Kind::Field) =>
+            {
                 let cell = with_stack(|| self.extended_place(base));
                 let projection = match node.children().nth(1) {
                     Some(field) if node.kind() == Kind::Field => Projection::Field(field.first_token().sym),
@@ -222,10 +231,15 @@ impl Lowerer<'_> {
     fn array(&mut self, node: Node<'_>, extend: bool) -> Option<Reg> {
         let Some(length) = node.child(Role::Length) else {
             let values: SmallVec<_> = node.children().map(|child| self.operand(child, extend)).collect();
-            return Some(if values.len() > LONGEST_LIST { self.unseen(values) } else { self.positional(Shape::List, values) });
+            return Some(if values.len() > LONGEST_LIST {
+                self.unseen(values)
+            } else {
+                self.positional(Shape::List, values)
+            });
         };
         let value = self.value(node.children().next()?);
-        let count = literal_value(&length.first_token(), Language::Rust, &self.program.symbols).filter(|_| length.kind() == Kind::Number);
+        let count = literal_value(&length.first_token(), Language::Rust, &self.program.symbols)
+            .filter(|_| length.kind() == Kind::Number);
         Some(match count.map(|count| count as usize).filter(|&count| count <= LONGEST_LIST) {
             Some(count) => self.positional(Shape::List, vec![value; count]),
             None => self.unseen([value].into_iter().collect()),
@@ -264,7 +278,9 @@ impl Lowerer<'_> {
         if bounds.is_empty() {
             return self.b.constant(Const::Nothing);
         }
-        let (Some(first), &[start, mut end]) = (node.children().next(), &bounds[..]) else { return self.b.constant(Const::Unknown) };
+        let (Some(first), &[start, mut end]) = (node.children().next(), &bounds[..]) else {
+            return self.b.constant(Const::Unknown);
+        };
         if first.operator_after().ends_with(b"=") {
             let one = self.b.constant(Const::Int(1));
             end = self.b.emit(Op::Binary(Operator::Add, end, one));
@@ -280,7 +296,9 @@ impl Lowerer<'_> {
             Some(Res::Adt(adt)) => Target::Constructor(adt, 0),
             Some(Res::Variant(adt, variant)) => Target::Constructor(adt, variant),
             Some(Res::Member(adt, name)) => Target::Member(adt, name),
-            Some(Res::Dynamic(name)) => Target::Dynamic(name, self.expected(name, self.program.signature(self.function).result)),
+            Some(Res::Dynamic(name)) => {
+                Target::Dynamic(name, self.expected(name, self.program.signature(self.function).result))
+            }
             Some(Res::External(name)) if self.is_unsafe => Target::Symbol(name),
             _ => Target::Unseen,
         }
@@ -308,10 +326,16 @@ impl Lowerer<'_> {
             (_, Target::Function(id)) if self.program.functions[id].kind == FnKind::Const => {
                 return self.b.emit(Op::Call { callee: Callee::Target(target), args: SmallVec::new() });
             }
-            (_, Target::Constructor(adt, variant)) if self.program.variants(adt).get(usize::from(variant)).is_some_and(|v| v.fields.is_empty()) => {
+            (_, Target::Constructor(adt, variant))
+                if self.program.variants(adt).get(usize::from(variant)).is_some_and(|v| v.fields.is_empty()) =>
+            {
                 return self.positional(Shape::Adt(adt, variant), []);
             }
-            (Some(Res::Dynamic(name) | Res::Member(_, name) | Res::Unmodelled(name)), _) if self.program.symbols.is_capitalised(name) => Const::Named(name),
+            (Some(Res::Dynamic(name) | Res::Member(_, name) | Res::Unmodelled(name)), _)
+                if self.program.symbols.is_capitalised(name) =>
+            {
+                Const::Named(name)
+            }
             (None, _) => Const::Unknown,
             _ => Const::Function(target),
         };
@@ -325,8 +349,10 @@ impl Lowerer<'_> {
         }
         let mut args = SmallVec::new();
         let mut subject = None;
-        let is_constant = |res| matches!(res, Some(Res::Function(id)) if self.program.functions[id].kind == FnKind::Const);
-        let res = (matches!(function.kind(), Kind::Path | Kind::Generic) && self.local(function).is_none()).then(|| self.resolve(function, Namespace::Value));
+        let is_constant =
+            |res| matches!(res, Some(Res::Function(id)) if self.program.functions[id].kind == FnKind::Const);
+        let res = (matches!(function.kind(), Kind::Path | Kind::Generic) && self.local(function).is_none())
+            .then(|| self.resolve(function, Namespace::Value));
         let callee = match res {
             Some(res) if !is_constant(res) && res != Some(Res::Static) => Callee::Target(self.target(function, res)),
             _ if function.kind() == Kind::Field => {

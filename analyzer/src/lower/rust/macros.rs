@@ -33,10 +33,12 @@ impl Lowerer<'_> {
             None => {
                 let id = self.program.find_macro(self.scope.module, name)?;
                 let expansion = self.program.expand(id, &arguments, span, &mut self.macro_budget);
-                expansion.map(|found| found.map(|(tokens, hygiene)| {
-                    self.invocations.insert(hygiene, span);
-                    tokens
-                }))
+                expansion.map(|found| {
+                    found.map(|(tokens, hygiene)| {
+                        self.invocations.insert(hygiene, span);
+                        tokens
+                    })
+                })
             }
         };
         let tokens = expanded.unwrap_or_else(|refusal| {
@@ -50,7 +52,8 @@ impl Lowerer<'_> {
         if self.macro_budget == 0 {
             self.b.refuse(span, Refusal::Macro);
         }
-        let lowered = self.parse(&tokens, Fragment::Statements, span).map(|tree| with_stack(|| lower(self, tree.root())));
+        let lowered =
+            self.parse(&tokens, Fragment::Statements, span).map(|tree| with_stack(|| lower(self, tree.root())));
         self.macro_depth -= 1;
         lowered
     }
@@ -76,7 +79,9 @@ impl Lowerer<'_> {
         let span = self.span(node);
         let lower = |this: &mut Self, block: Node<'_>| match block.children().collect::<Vec<_>>()[..] {
             // A lone expression is not a block: its temporaries are those of the code around it.
-            [only] if !only.token_list().last().is_some_and(|last| last.is_punct(b';')) => this.value(super::unwrap_statement(only)),
+            [only] if !only.token_list().last().is_some_and(|last| last.is_punct(b';')) => {
+                this.value(super::unwrap_statement(only))
+            }
             _ => this.block(block, span, false),
         };
         let is_cfg_if = parts(node)?.0 == sym::CFG_IF;
@@ -134,8 +139,11 @@ impl Lowerer<'_> {
     /// Another crate's macro is taken to evaluate its arguments, and to do anything with them.
     fn unknown_macro(&mut self, arguments: &Tokens, node: Node<'_>) -> Reg {
         let has_call = arguments.iter().any(|token| token.opens(b'('));
-        let parse = |argument: &Tokens| Tree::parse(argument, Fragment::Statements, &self.program.symbols).ok().filter(|tree| tree.error.is_none());
-        let trees = (has_call && self.macro_depth < MACRO_DEPTH).then(|| arguments.split_expressions().iter().map(parse).collect::<Option<Vec<_>>>());
+        let parse = |argument: &Tokens| {
+            Tree::parse(argument, Fragment::Statements, &self.program.symbols).ok().filter(|tree| tree.error.is_none())
+        };
+        let trees = (has_call && self.macro_depth < MACRO_DEPTH)
+            .then(|| arguments.split_expressions().iter().map(parse).collect::<Option<Vec<_>>>());
         let Some(trees) = trees.flatten() else { return self.escape_mentioned(arguments) };
         self.macro_depth += 1;
         let mut args = smallvec::SmallVec::new();

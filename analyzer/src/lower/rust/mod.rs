@@ -15,13 +15,16 @@ use super::builder::Builder;
 use crate::Edition;
 use crate::id::Id;
 use crate::index::{FnId, FnKind, Program, Scope};
-use crate::ir::{Access, BlockId, BodyId, Callee, Const, Exit, Op, PointerKind, Projection, Reg, Shape, Source, Target, Test, Written};
+use crate::ir::{
+    Access, BlockId, BodyId, Callee, Const, Exit, Op, PointerKind, Projection, Reg, Shape, Source, Target, Test,
+    Written,
+};
+use crate::limits::Refusal;
 use crate::syntax::files::Span;
 use crate::syntax::item::Attributes;
 use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::token::{Hygiene, Token, TokenKind, Tokens};
 use crate::syntax::tree::{Fragment, Kind, Node, Role, Tree, span_of};
-use crate::limits::Refusal;
 use names::Names;
 
 /// Lowers a function and the closures in it.
@@ -47,7 +50,8 @@ pub(crate) fn lower(program: &Program, id: FnId, bodies: &mut Bodies) -> BodyId 
         lowerer.parameter(pattern, Reg::new(index));
     }
     lowerer.enter(ScopeKind::Temporaries);
-    let statements = if function.kind == FnKind::Const { tokens.clone() } else { tokens.slice(1..tokens.len().saturating_sub(1)) };
+    let statements =
+        if function.kind == FnKind::Const { tokens.clone() } else { tokens.slice(1..tokens.len().saturating_sub(1)) };
     let end = tokens.last().map_or(function.span, |brace| brace.span);
     let value = match lowerer.parse(&statements, Fragment::Statements, function.span) {
         Some(tree) => lowerer.block(tree.root(), end, false),
@@ -114,7 +118,9 @@ impl Lowerer<'_> {
         let parsed = Tree::parse(tokens, fragment, &self.program.symbols);
         match &parsed {
             // What a macro expands to is not the user's syntax.
-            Ok(Tree { error: Some(span), .. }) if self.macro_depth == 0 && self.is_written_out() => self.b.refuse(*span, Refusal::Syntax),
+            Ok(Tree { error: Some(span), .. }) if self.macro_depth == 0 && self.is_written_out() => {
+                self.b.refuse(*span, Refusal::Syntax)
+            }
             Err(refusal) => self.b.refuse(at, *refusal),
             Ok(_) => {}
         }
@@ -241,14 +247,17 @@ impl Lowerer<'_> {
     /// Lowers a block's statements in the present scope, and returns its final expression. There
     /// are several when each is for another configuration.
     fn statements<'t>(&mut self, block: Node<'t>) -> Vec<Node<'t>> {
-        let mut all: Vec<_> = block.children().filter(|child| !matches!(child.kind(), Kind::Label | Kind::Empty)).collect();
+        let mut all: Vec<_> =
+            block.children().filter(|child| !matches!(child.kind(), Kind::Label | Kind::Empty)).collect();
         let is_open = |node: Node<'_>| {
             !node.token_list().last().is_some_and(|last| last.is_punct(b';')) && &node.operator_after()[..] != b";"
         };
-        let mut tails: Vec<Node<'t>> = all.pop_if(|last| is_open(*last) && last.kind() != Kind::Let).into_iter().collect();
+        let mut tails: Vec<Node<'t>> =
+            all.pop_if(|last| is_open(*last) && last.kind() != Kind::Let).into_iter().collect();
         while let Some(after) = tails.last().and_then(|&tail| self.cfg(tail))
             && let Some(rival) = all.pop_if(|node| {
-                is_open(*node) && self.cfg(*node).is_some_and(|cfg| !self.program.cfgs.compatible(Some(cfg), Some(after)))
+                is_open(*node)
+                    && self.cfg(*node).is_some_and(|cfg| !self.program.cfgs.compatible(Some(cfg), Some(after)))
             })
         {
             tails.push(rival);
@@ -263,7 +272,10 @@ impl Lowerer<'_> {
     fn cfg(&self, node: Node<'_>) -> Option<crate::syntax::cfg::CfgId> {
         let cfgs = &self.program.cfgs;
         let attributes = node.attributes();
-        Attributes::parse(&mut attributes.cursor()).cfgs.iter().fold(None, |all, tokens| cfgs.and(all, Some(cfgs.parse(tokens))))
+        Attributes::parse(&mut attributes.cursor())
+            .cfgs
+            .iter()
+            .fold(None, |all, tokens| cfgs.and(all, Some(cfgs.parse(tokens))))
     }
 
     /// Lowers something that its `#[cfg]` attributes may remove.
@@ -290,7 +302,9 @@ impl Lowerer<'_> {
 
     fn statement(&mut self, node: Node<'_>) {
         let inner = unwrap_statement(node);
-        if node.is_broken() && !matches!(inner.kind(), Kind::Unsafe | Kind::Block | Kind::If | Kind::For | Kind::While | Kind::Loop) {
+        if node.is_broken()
+            && !matches!(inner.kind(), Kind::Unsafe | Kind::Block | Kind::If | Kind::For | Kind::While | Kind::Loop)
+        {
             self.escape_mentioned(&node.tokens());
             return;
         }
@@ -317,7 +331,8 @@ impl Lowerer<'_> {
         let Some(pattern) = node.child(Role::Pattern) else { return };
         let Some(initialiser) = node.child(Role::Value) else { return self.declare_empty(pattern) };
         let ty = node.child(Role::Type).map(|ty| self.program.parse_ty(&self.scope, &ty.tokens()));
-        let ascribe = |this: &mut Self, value| ty.map_or(value, |to| this.b.emit(Op::Cast { value, to, is_explicit: false }));
+        let ascribe =
+            |this: &mut Self, value| ty.map_or(value, |to| this.b.emit(Op::Cast { value, to, is_explicit: false }));
         if let Some(name) = self.binding_name(pattern) {
             let value = self.extended(initialiser);
             let value = ascribe(self, value);
@@ -351,7 +366,10 @@ impl Lowerer<'_> {
     /// Stands in for code that cannot be read: it may have done anything to what it mentions.
     fn escape_mentioned(&mut self, tokens: &Tokens) -> Reg {
         let cells = self.mentioned(tokens);
-        let args = cells.iter().map(|&(_, cell)| self.b.emit(Op::Borrow(cell, PointerKind::Reference { mutable: true }))).collect();
+        let args = cells
+            .iter()
+            .map(|&(_, cell)| self.b.emit(Op::Borrow(cell, PointerKind::Reference { mutable: true })))
+            .collect();
         self.b.emit(Op::Call { callee: Callee::Target(Target::Unseen), args })
     }
 
@@ -359,8 +377,17 @@ impl Lowerer<'_> {
     fn closure(&mut self, node: Node<'_>, params: &[Node<'_>], body: Node<'_>) -> Reg {
         let tokens = body.tokens();
         let is_move = node.token_list().iter().take(2).any(|token| token.is(sym::MOVE));
-        let is_param = |name: &Token| params.iter().any(|param| param.token_list().iter().take_while(|t| !t.is_punct(b':')).any(|t| t.same_text(name) && t.hygiene == name.hygiene));
-        let captures: Vec<_> = self.mentioned(&tokens).into_iter().filter(|(name, _)| !is_param(name)).take(60).collect();
+        let is_param = |name: &Token| {
+            params.iter().any(|param| {
+                param
+                    .token_list()
+                    .iter()
+                    .take_while(|t| !t.is_punct(b':'))
+                    .any(|t| t.same_text(name) && t.hygiene == name.hygiene)
+            })
+        };
+        let captures: Vec<_> =
+            self.mentioned(&tokens).into_iter().filter(|(name, _)| !is_param(name)).take(60).collect();
         let by_value = |name: &Token| is_move && !only_fields_of(name, &tokens);
 
         let builder = Builder::new(Source::Closure(self.function), params.len() + 1, self.span(node));
@@ -399,7 +426,11 @@ impl Lowerer<'_> {
 
         self.at(node, None);
         let fields = captures.iter().enumerate().map(|(position, (name, cell))| {
-            let capture = if by_value(name) { Op::Load(*cell, Access::Take) } else { Op::Borrow(*cell, PointerKind::Reference { mutable: true }) };
+            let capture = if by_value(name) {
+                Op::Load(*cell, Access::Take)
+            } else {
+                Op::Borrow(*cell, PointerKind::Reference { mutable: true })
+            };
             (Sym::position(position), self.b.emit(capture))
         });
         let fields = fields.collect();
@@ -416,7 +447,9 @@ fn is_member(tokens: &[Token], at: usize) -> bool {
 fn only_fields_of(name: &Token, body: &[Token]) -> bool {
     let uses = body.iter().enumerate().filter(|&(at, token)| token.same_text(name) && !is_member(body, at));
     uses.map(|(at, _)| &body[at + 1..]).all(|rest| match rest {
-        [dot, _, after @ ..] if dot.is_punct(b'.') => !after.first().is_some_and(|next| next.kind == TokenKind::Open(b'(') || next.is_punct(b':')),
+        [dot, _, after @ ..] if dot.is_punct(b'.') => {
+            !after.first().is_some_and(|next| next.kind == TokenKind::Open(b'(') || next.is_punct(b':'))
+        }
         _ => false,
     })
 }

@@ -50,7 +50,9 @@ impl Names {
 
     /// The names declared since there were `length`, that hide another: each with both cells.
     pub(super) fn shadowing_since(&self, length: usize) -> Vec<(Token, Reg, Reg)> {
-        let shadowing = self.declared[length..].iter().filter_map(|&(name, cell, before)| Some((name, cell, self.declared[before?].1)));
+        let shadowing = self.declared[length..]
+            .iter()
+            .filter_map(|&(name, cell, before)| Some((name, cell, self.declared[before?].1)));
         shadowing.collect()
     }
 }

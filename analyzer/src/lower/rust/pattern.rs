@@ -30,7 +30,8 @@ impl Lowerer<'_> {
             [mutable, name] if mutable.is(sym::MUT) => return Some(*name),
             _ => return None,
         };
-        let is_constant = || self.program.symbols.is_capitalised(name.sym) && self.resolve(pattern, Namespace::Value).is_some();
+        let is_constant =
+            || self.program.symbols.is_capitalised(name.sym) && self.resolve(pattern, Namespace::Value).is_some();
         (name.kind == TokenKind::Ident && !is_constant()).then_some(name)
     }
 
@@ -77,13 +78,18 @@ impl Lowerer<'_> {
 
     fn subpattern(&mut self, node: Node<'_>, cell: Reg, refuted: BlockId, bindings: &mut Vec<Binding>) {
         let tokens = node.token_list();
-        let mut inner = |this: &mut Self, part: Node<'_>, cell| with_stack(|| this.subpattern(part, cell, refuted, bindings));
+        let mut inner =
+            |this: &mut Self, part: Node<'_>, cell| with_stack(|| this.subpattern(part, cell, refuted, bindings));
         match node.kind() {
             Kind::Wildcard | Kind::RestPattern => {}
-            Kind::RefPattern | Kind::MutPattern if tokens.len() <= 3 && !tokens.iter().any(|token| token.is_punct(b'@')) => {
+            Kind::RefPattern | Kind::MutPattern
+                if tokens.len() <= 3 && !tokens.iter().any(|token| token.is_punct(b'@')) =>
+            {
                 bindings.extend(tokens.last().map(|&name| Binding { name, cell, by_ref: by_ref(tokens) }));
             }
-            Kind::RefPattern | Kind::MutPattern => node.children().last().into_iter().for_each(|part| inner(self, part, cell)),
+            Kind::RefPattern | Kind::MutPattern => {
+                node.children().last().into_iter().for_each(|part| inner(self, part, cell))
+            }
             Kind::CapturedPattern => {
                 node.children().skip(1).for_each(|part| inner(self, part, cell));
                 bindings.push(Binding { name: node.first_token(), cell, by_ref: None });
@@ -100,7 +106,9 @@ impl Lowerer<'_> {
                 let whole = self.b.emit(Op::Project(cell, Projection::Peel));
                 self.at(node, None);
                 match node.child(Role::Type).map(|path| self.resolve(path, Namespace::Type)) {
-                    Some(Some(Res::Variant(adt, variant))) => self.b.require(Test::Variant(whole, adt, variant), refuted),
+                    Some(Some(Res::Variant(adt, variant))) => {
+                        self.b.require(Test::Variant(whole, adt, variant), refuted)
+                    }
                     None if node.kind() == Kind::TuplePattern => {}
                     Some(Some(Res::Adt(_))) => {}
                     _ => self.perhaps(refuted),
@@ -122,7 +130,8 @@ impl Lowerer<'_> {
     fn fields(&mut self, node: Node<'_>, whole: Reg, refuted: BlockId, bindings: &mut Vec<Binding>) {
         let mut after_rest = false;
         for (position, part) in node.children().filter(|part| part.role() != Role::Type).enumerate() {
-            after_rest |= part.kind() == Kind::RestPattern || part.token_list().last().is_some_and(|last| last.is_punct(b'.'));
+            after_rest |=
+                part.kind() == Kind::RestPattern || part.token_list().last().is_some_and(|last| last.is_punct(b'.'));
             let named = part.child(Role::Name).filter(|_| part.kind() == Kind::FieldPattern).map(Node::first_token);
             // What follows `..` is at a position that is not known.
             let cell = match (named, after_rest) {
@@ -168,8 +177,15 @@ impl Lowerer<'_> {
             }
             Kind::Path | Kind::Number | Kind::Negative | Kind::Bool => [Some((Operator::Eq, node)), None],
             Kind::RangePattern => {
-                let below = if node.token_list().iter().any(|token| token.is_punct(b'=')) { Operator::Le } else { Operator::Lt };
-                [node.child(Role::Left).map(|low| (Operator::Ge, low)), node.child(Role::Right).map(|high| (below, high))]
+                let below = if node.token_list().iter().any(|token| token.is_punct(b'=')) {
+                    Operator::Le
+                } else {
+                    Operator::Lt
+                };
+                [
+                    node.child(Role::Left).map(|low| (Operator::Ge, low)),
+                    node.child(Role::Right).map(|high| (below, high)),
+                ]
             }
             _ => return self.perhaps(refuted),
         };

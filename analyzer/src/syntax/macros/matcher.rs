@@ -92,7 +92,14 @@ impl Matcher<'_> {
         Some(())
     }
 
-    fn repeat(&mut self, parts: &[Part], separator: &[Token], once: bool, input: &mut Cursor<'_>, matched: &mut Matched) {
+    fn repeat(
+        &mut self,
+        parts: &[Part],
+        separator: &[Token],
+        once: bool,
+        input: &mut Cursor<'_>,
+        matched: &mut Matched,
+    ) {
         let mut names = Vec::new();
         variables(parts, &mut names);
         let mut columns: Vec<Vec<Binding>> = names.iter().map(|_| Vec::new()).collect();
@@ -100,7 +107,8 @@ impl Matcher<'_> {
         let mut first = true;
         while !input.done() && (first || !once) {
             let mut ahead = input.clone();
-            let separated = first || separator.iter().all(|token| ahead.bump().is_some_and(|found| found.same_text(token)));
+            let separated =
+                first || separator.iter().all(|token| ahead.bump().is_some_and(|found| found.same_text(token)));
             if !separated || self.sequence(parts, &mut ahead, &mut turn).is_none() || ahead.at == input.at {
                 break;
             }
@@ -126,8 +134,8 @@ fn variables(parts: &[Part], names: &mut Vec<Sym>) {
 }
 
 const OPERATORS: &[&[u8]] = &[
-    b"..=", b"...", b"<<=", b">>=", b"::", b"->", b"=>", b"==", b"!=", b"<=", b">=", b"&&", b"||", b"..",
-    b"<<", b">>", b"+=", b"-=", b"*=", b"/=", b"%=", b"^=", b"&=", b"|=",
+    b"..=", b"...", b"<<=", b">>=", b"::", b"->", b"=>", b"==", b"!=", b"<=", b">=", b"&&", b"||", b"..", b"<<", b">>",
+    b"+=", b"-=", b"*=", b"/=", b"%=", b"^=", b"&=", b"|=",
 ];
 
 fn fragment(specifier: Specifier, input: &mut Cursor<'_>) -> Option<()> {
@@ -159,7 +167,8 @@ fn fragment(specifier: Specifier, input: &mut Cursor<'_>) -> Option<()> {
         }
         Specifier::Meta | Specifier::Statement => input.skip_expression(),
         Specifier::Pattern => input.skip_until(|next| {
-            let assigns = next.at_punct(b'=') && !next.since(next.at.saturating_sub(1)).iter().any(|t| t.is_punct(b'.'));
+            let assigns =
+                next.at_punct(b'=') && !next.since(next.at.saturating_sub(1)).iter().any(|t| t.is_punct(b'.'));
             assigns || next.at_punct(b',') || next.at_word(sym::IF) || next.at_word(sym::IN)
         }),
         Specifier::Path | Specifier::Type => {

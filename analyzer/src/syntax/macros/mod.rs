@@ -15,7 +15,11 @@ enum Part {
     Group(Token, Vec<Part>, Token),
     /// In a template there is no specifier.
     Variable(Token, Option<Specifier>),
-    Repeat { parts: Vec<Part>, separator: Vec<Token>, at_most_once: bool },
+    Repeat {
+        parts: Vec<Part>,
+        separator: Vec<Token>,
+        at_most_once: bool,
+    },
 }
 
 pub(crate) struct Macro {
@@ -138,8 +142,17 @@ impl Expansion<'_> {
             let before = output.len();
             match part {
                 // The models write `a##b` to join names, which no Rust macro can contain.
-                Part::Token(suffix) if let [.., name, a, b] = &mut output[..] && a.is_punct(b'#') && b.is_punct(b'#') && suffix.is_word() => {
-                    name.sym = self.symbols.intern(&format!("{}{}", self.symbols.text(name.sym), self.symbols.text(suffix.sym)));
+                Part::Token(suffix)
+                    if let [.., name, a, b] = &mut output[..]
+                        && a.is_punct(b'#')
+                        && b.is_punct(b'#')
+                        && suffix.is_word() =>
+                {
+                    name.sym = self.symbols.intern(&format!(
+                        "{}{}",
+                        self.symbols.text(name.sym),
+                        self.symbols.text(suffix.sym)
+                    ));
                     output.truncate(before - 2);
                     continue;
                 }

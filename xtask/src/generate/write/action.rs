@@ -17,19 +17,10 @@ struct Filling<'a> {
 }
 
 impl Writer<'_> {
-    pub(super) fn act(
-        &mut self,
-        action: Action,
-        gap: &[Node],
-        scope: &Scope,
-        spelling: &mut Spelling,
-    ) -> String {
+    pub(super) fn act(&mut self, action: Action, gap: &[Node], scope: &Scope, spelling: &mut Spelling) -> String {
         let template = action.template;
         let ids = &action.owners[..1 + usize::from(template.has_two_owners())];
-        let owners: Vec<_> = ids
-            .iter()
-            .filter_map(|&id| self.usable(id, scope))
-            .collect();
+        let owners: Vec<_> = ids.iter().filter_map(|&id| self.usable(id, scope)).collect();
         let possible = owners.len() == ids.len()
             && ids.get(1) != ids.first()
             && template.suits(self.kinds[owners[0].kind])
@@ -40,12 +31,7 @@ impl Writer<'_> {
         }
         if template.is_faulty() {
             let [first, second] = action.conditions.map(|test| test.table());
-            for table in [
-                first & second,
-                first & !second,
-                !first & second,
-                !first & !second,
-            ] {
+            for table in [first & second, first & !second, !first & second, !first & !second] {
                 let reach = self.reach.when(table);
                 self.fair &= reach.actual != 0 || reach.local == 0;
             }
@@ -55,14 +41,7 @@ impl Writer<'_> {
             self.runs *= 4.0;
         }
         let suffix = self.fresh("");
-        let mut filling = Filling {
-            action,
-            owners,
-            gap,
-            scope,
-            spelling,
-            suffix,
-        };
+        let mut filling = Filling { action, owners, gap, scope, spelling, suffix };
         let text = self.fill(template.text, &mut filling);
         if template.is_faulty() || template.need == Need::Last {
             self.spoiled.extend(ids);
@@ -103,12 +82,7 @@ impl Writer<'_> {
             "get" => self.access(kind, &route, Access::Get, spelling),
             "set" => self.access(kind, &route, Access::Set(argument), spelling),
             "slot" => self.access(kind, &route, Access::Address, spelling),
-            "peek" => self.access(
-                kind,
-                &Route::Owner(argument.to_owned()),
-                Access::Get,
-                spelling,
-            ),
+            "peek" => self.access(kind, &Route::Owner(argument.to_owned()), Access::Get, spelling),
             "copied" => self.accessor(kind, &owner.path, Access::Get),
             "owner" => owner.path.clone(),
             "place" => owner.place.clone(),
@@ -125,11 +99,7 @@ impl Writer<'_> {
             "free" => format!("{}({argument})", self.c_function("free", spelling)),
             "read" => {
                 let call = format!("{}({argument})", self.c_function("length", spelling));
-                if spelling.pick(4) == 3 {
-                    format!("assert!({call} < 64)")
-                } else {
-                    call
-                }
+                if spelling.pick(4) == 3 { format!("assert!({call} < 64)") } else { call }
             }
             "cond" => condition(test),
             "exit" => self.exit(test, filling.scope, spelling),
@@ -137,14 +107,7 @@ impl Writer<'_> {
                 let busy = |id| filling.owners.iter().any(|owner| owner.id == id);
                 let free = filling.scope.owners.iter().filter(|owner| !busy(owner.id));
                 let owners = free.map(Binding::borrowed).collect();
-                self.block(
-                    filling.gap,
-                    &Scope {
-                        owners,
-                        returns: None,
-                        in_loop: false,
-                    },
-                )
+                self.block(filling.gap, &Scope { owners, returns: None, in_loop: false })
             }
             _ => panic!("unknown name in actions.txt: ${name}"),
         }
@@ -175,10 +138,7 @@ impl Writer<'_> {
         let arguments: Vec<_> = words.filter_map(|word| word.strip_suffix(':')).collect();
         let (wrapper, arguments) = (format!("call_{symbol}0"), arguments.join(", "));
         let body = format!("unsafe {{ {symbol}({arguments}) }}");
-        self.item(
-            &wrapper,
-            format!("pub? fn {wrapper}{signature} {{ {body} }}"),
-        );
+        self.item(&wrapper, format!("pub? fn {wrapper}{signature} {{ {body} }}"));
         wrapper
     }
 }

@@ -20,14 +20,8 @@ const PRELUDE: &[(&str, &str)] = &[
     ("mem", "use std::mem;"),
     ("ptr", "use std::ptr;"),
     ("NonNull", "use std::ptr::NonNull;"),
-    (
-        "Buffer",
-        "#[repr(C)] struct Buffer { data: *mut c_char, size: usize }",
-    ),
-    (
-        "Record",
-        "#[repr(C)] struct Record { tag: i32, name: *mut c_char }",
-    ),
+    ("Buffer", "#[repr(C)] struct Buffer { data: *mut c_char, size: usize }"),
+    ("Record", "#[repr(C)] struct Record { tag: i32, name: *mut c_char }"),
 ];
 
 /// A generated program.
@@ -53,13 +47,9 @@ pub(crate) enum Layout {
 
 impl Program {
     pub(super) fn new(mut items: BTreeMap<String, String>, symbols: &BTreeSet<String>) -> Program {
-        let declarations = symbols
-            .iter()
-            .filter_map(|symbol| Some(format!("fn {symbol}{}; ", library::signature(symbol)?)));
-        let foreign = format!(
-            "unsafe extern \"C\" {{ {}}}",
-            declarations.collect::<String>()
-        );
+        let declarations =
+            symbols.iter().filter_map(|symbol| Some(format!("fn {symbol}{}; ", library::signature(symbol)?)));
+        let foreign = format!("unsafe extern \"C\" {{ {}}}", declarations.collect::<String>());
         let texts = items.values().chain([&foreign]);
         let words: BTreeSet<_> = texts.flat_map(|text| text.split(|c| !is_word(c))).collect();
         let needed = PRELUDE.iter().filter(|(word, _)| words.contains(word));
@@ -67,27 +57,18 @@ impl Program {
         prelude.insert(0, "use std::ffi::c_char;".to_owned());
         prelude.push(foreign);
         let run = items.remove("run0").expect("every program has one");
-        Program {
-            prelude,
-            support: items.into_values().collect(),
-            run: run.replace("pub? ", ""),
-        }
+        Program { prelude, support: items.into_values().collect(), run: run.replace("pub? ", "") }
     }
 
     /// Whether one of its actions was meant to be faulty.
     pub(crate) fn has_faulty_action(&self) -> bool {
-        self.support
-            .iter()
-            .chain([&self.run])
-            .any(|item| item.contains(FAULT_MARK))
+        self.support.iter().chain([&self.run]).any(|item| item.contains(FAULT_MARK))
     }
 
     /// The source text.
     pub(crate) fn text(&self, layout: Layout) -> String {
         let marked = self.marked_text(layout);
-        [FAULT_MARK, REPEAT_MARK]
-            .iter()
-            .fold(marked, |text, mark| text.replace(&format!("{mark} "), ""))
+        [FAULT_MARK, REPEAT_MARK].iter().fold(marked, |text, mark| text.replace(&format!("{mark} "), ""))
     }
 
     /// The source text, with the templates' marks left in.
@@ -95,9 +76,7 @@ impl Program {
         let mut items = self.prelude.clone();
         if layout == Layout::InModule {
             let support = self.support.join(" ").replace("pub? ", "pub(super) ");
-            items.push(format!(
-                "mod support {{ use super::*; {support} }} use support::*;"
-            ));
+            items.push(format!("mod support {{ use super::*; {support} }} use support::*;"));
         } else {
             items.extend(self.support.iter().map(|item| item.replace("pub? ", "")));
         }
@@ -106,11 +85,7 @@ impl Program {
             Rng::with_seed(self.run.len() as u64).shuffle(&mut items);
         }
         let text = indent(&items.join(" "));
-        if layout == Layout::Renamed {
-            rename(&text)
-        } else {
-            text
-        }
+        if layout == Layout::Renamed { rename(&text) } else { text }
     }
 }
 
@@ -120,15 +95,7 @@ fn is_word(character: char) -> bool {
 
 /// Replaces each numbered name with one that suggests something else.
 fn rename(text: &str) -> String {
-    const STEMS: &[&str] = &[
-        "free",
-        "set_final",
-        "as_ptr",
-        "new",
-        "drop",
-        "Vol",
-        "into_raw",
-    ];
+    const STEMS: &[&str] = &["free", "set_final", "as_ptr", "new", "drop", "Vol", "into_raw"];
     let mut names = BTreeMap::new();
     let mut renamed = String::new();
     for piece in text.split_inclusive(|c| !is_word(c)) {
@@ -137,11 +104,7 @@ fn rename(text: &str) -> String {
         if numbered && word != "i32" {
             let next = names.len();
             let number = *names.entry(word).or_insert(next);
-            renamed += &format!(
-                "{}_{number}{}",
-                STEMS[number % STEMS.len()],
-                &piece[word.len()..]
-            );
+            renamed += &format!("{}_{number}{}", STEMS[number % STEMS.len()], &piece[word.len()..]);
         } else {
             renamed += piece;
         }

@@ -65,27 +65,15 @@ struct Reach {
 }
 
 impl Reach {
-    const ALL: Reach = Reach {
-        actual: !0,
-        local: !0,
-    };
-    const NONE: Reach = Reach {
-        actual: 0,
-        local: 0,
-    };
+    const ALL: Reach = Reach { actual: !0, local: !0 };
+    const NONE: Reach = Reach { actual: 0, local: 0 };
 
     fn when(self, table: u8) -> Reach {
-        Reach {
-            actual: self.actual & table,
-            local: self.local & table,
-        }
+        Reach { actual: self.actual & table, local: self.local & table }
     }
 
     fn or(self, other: Reach) -> Reach {
-        Reach {
-            actual: self.actual | other.actual,
-            local: self.local | other.local,
-        }
+        Reach { actual: self.actual | other.actual, local: self.local | other.local }
     }
 }
 
@@ -121,11 +109,7 @@ struct Scope {
 
 impl Scope {
     fn of_function(returns: Returns) -> Scope {
-        Scope {
-            owners: Vec::new(),
-            returns: Some(returns),
-            in_loop: false,
-        }
+        Scope { owners: Vec::new(), returns: Some(returns), in_loop: false }
     }
 
     fn can_exit(&self) -> bool {
@@ -163,10 +147,7 @@ impl Writer<'_> {
     }
 
     fn symbol(&mut self, symbol: String) -> String {
-        assert!(
-            library::signature(&symbol).is_some(),
-            "{symbol} is not declared"
-        );
+        assert!(library::signature(&symbol).is_some(), "{symbol} is not declared");
         self.symbols.insert(symbol.clone());
         symbol
     }
@@ -182,9 +163,7 @@ impl Writer<'_> {
             Op::Own(owner, kind) => self.own(owner, kind, body, scope, spelling),
             Op::Alias(owner) => self.alias(owner, body, scope, spelling),
             Op::Act(action) => self.act(action, body, scope, spelling),
-            Op::If(test, split) => {
-                self.branch(test, body.split_at(split.min(body.len())), scope, spelling)
-            }
+            Op::If(test, split) => self.branch(test, body.split_at(split.min(body.len())), scope, spelling),
             Op::Loop => self.repeat(body, scope, spelling),
             Op::Exit(test) => self.exit(test, scope, spelling),
             Op::Call => match spelling.pick(5) {
@@ -208,11 +187,7 @@ impl Writer<'_> {
         let no = self.block(no, scope);
         self.reach = self.reach.or(after_yes);
         let test = condition(test);
-        let otherwise = if no.trim().is_empty() {
-            String::new()
-        } else {
-            format!(" else {{ {no} }}")
-        };
+        let otherwise = if no.trim().is_empty() { String::new() } else { format!(" else {{ {no} }}") };
         match spelling.pick(6) {
             4 => format!("match {test} {{ true => {{ {yes} }} false => {{ {no} }} }}"),
             5 => {
@@ -226,13 +201,7 @@ impl Writer<'_> {
     fn repeat(&mut self, body: &[Node], scope: &Scope, spelling: &mut Spelling) -> String {
         let (before, runs) = (self.reach, std::mem::replace(&mut self.runs, 1.0));
         let outer = std::mem::replace(&mut self.left_loop, Reach::NONE);
-        let body = self.block(
-            body,
-            &Scope {
-                in_loop: true,
-                ..scope.clone()
-            },
-        );
+        let body = self.block(body, &Scope { in_loop: true, ..scope.clone() });
         self.runs = runs * (1.0 + self.runs + self.runs * self.runs);
         self.reach = self.reach.or(std::mem::replace(&mut self.left_loop, outer));
         let form = spelling.pick(6);
@@ -277,10 +246,7 @@ impl Writer<'_> {
         self.reach = self.reach.when(staying);
         match (jump, spelling.pick(4)) {
             ("?", _) => format!("{}({text})?;", self.rust_helper("unless")),
-            (_, 3) => format!(
-                "let Some(()) = {}({text}) else {{ {jump}; }};",
-                self.rust_helper("unless")
-            ),
+            (_, 3) => format!("let Some(()) = {}({text}) else {{ {jump}; }};", self.rust_helper("unless")),
             _ => format!("if {text} {{ {jump}; }}"),
         }
     }
@@ -311,18 +277,10 @@ impl Writer<'_> {
     fn helper(&mut self, body: &[Node], scope: &Scope, spelling: &mut Spelling) -> String {
         let returns = Returns::pick(spelling);
         let is_struct = |owner: &Binding| self.kinds[owner.kind].shape != Shape::Volatile;
-        let receiver = scope
-            .owners
-            .iter()
-            .rposition(is_struct)
-            .filter(|_| spelling.pick(2) == 1);
+        let receiver = scope.owners.iter().rposition(is_struct).filter(|_| spelling.pick(2) == 1);
         let mut inner = Scope::of_function(returns);
         for (index, owner) in scope.owners.iter().enumerate() {
-            let name = if receiver == Some(index) {
-                "self".to_owned()
-            } else {
-                self.fresh("given")
-            };
+            let name = if receiver == Some(index) { "self".to_owned() } else { self.fresh("given") };
             inner.owners.push(owner.behind(&name));
         }
         let body = self.callee(body, &inner);
@@ -375,13 +333,7 @@ impl Writer<'_> {
 }
 
 fn condition(test: Condition) -> String {
-    let text = |literal: Literal| {
-        format!(
-            "{}input{}",
-            if literal.negated { "!" } else { "" },
-            literal.input
-        )
-    };
+    let text = |literal: Literal| format!("{}input{}", if literal.negated { "!" } else { "" }, literal.input);
     match test {
         Condition::Is(only) => text(only),
         Condition::And(left, right) => format!("{} && {}", text(left), text(right)),

@@ -18,20 +18,12 @@ pub(super) struct Binding {
 
 impl Binding {
     pub(super) fn borrowed(&self) -> Binding {
-        Binding {
-            movable: false,
-            ..self.clone()
-        }
+        Binding { movable: false, ..self.clone() }
     }
 
     /// The same owner, reached only through the variable `reference`.
     pub(super) fn behind(&self, reference: &str) -> Binding {
-        Binding {
-            path: reference.to_owned(),
-            place: format!("*{reference}"),
-            aliases: Vec::new(),
-            ..self.borrowed()
-        }
+        Binding { path: reference.to_owned(), place: format!("*{reference}"), aliases: Vec::new(), ..self.borrowed() }
     }
 
     pub(super) fn route(&self, spelling: &mut Spelling) -> Route {
@@ -89,13 +81,7 @@ fn directly(shape: Shape, owner: &str, access: Access<'_>) -> String {
 }
 
 impl Writer<'_> {
-    pub(super) fn access(
-        &mut self,
-        kind: usize,
-        route: &Route,
-        access: Access<'_>,
-        spelling: &mut Spelling,
-    ) -> String {
+    pub(super) fn access(&mut self, kind: usize, route: &Route, access: Access<'_>, spelling: &mut Spelling) -> String {
         match (route, access) {
             (Route::Owner(owner), _) if spelling.pick(3) == 2 => self.accessor(kind, owner, access),
             (Route::Owner(owner), _) => directly(self.kinds[kind].shape, owner, access),
@@ -117,12 +103,7 @@ impl Writer<'_> {
         }
         let (name, signature, inside, argument) = match access {
             Access::Get => ("value0", "(&self) -> *mut c_char", access, ""),
-            Access::Set(value) => (
-                "put0",
-                "(&mut self, text: *mut c_char)",
-                Access::Set("text"),
-                value,
-            ),
+            Access::Set(value) => ("put0", "(&mut self, text: *mut c_char)", Access::Set("text"), value),
             Access::Address => ("slot0", "(&mut self) -> *mut *mut c_char", access, ""),
         };
         self.method(kind, name, signature, &directly(shape, "self", inside));
@@ -131,17 +112,12 @@ impl Writer<'_> {
 
     fn method(&mut self, kind: usize, name: &str, signature: &str, body: &str) {
         let owner = self.type_name(kind);
-        let text =
-            format!("impl {owner} {{ pub? fn {name}{signature} {{ unsafe {{ {body} }} }} }}");
+        let text = format!("impl {owner} {{ pub? fn {name}{signature} {{ unsafe {{ {body} }} }} }}");
         self.item(&format!("{owner}::{name}"), text);
     }
 
     pub(super) fn borrow(&self, kind: usize) -> &'static str {
-        if self.kinds[kind].shape == Shape::Volatile {
-            "&"
-        } else {
-            "&mut "
-        }
+        if self.kinds[kind].shape == Shape::Volatile { "&" } else { "&mut " }
     }
 
     /// The C function that frees the values of this kind of owner.
@@ -172,8 +148,7 @@ impl Writer<'_> {
         if !self.items.contains_key(&name) {
             self.item(&name, format!("pub? struct {name}{fields}"));
             let body = self.drop_body(kind);
-            let text =
-                format!("impl Drop for {name} {{ fn drop(&mut self) {{ unsafe {{ {body} }} }} }}");
+            let text = format!("impl Drop for {name} {{ fn drop(&mut self) {{ unsafe {{ {body} }} }} }}");
             self.item(&format!("{name}::drop"), text);
         }
         name
@@ -192,10 +167,7 @@ impl Writer<'_> {
             }
             (_, 0) => plain,
             (_, 1) => format!("if !{value}.is_null() {{ {plain} }}"),
-            (_, 2) => format!(
-                "{free}({}.cast());",
-                self.accessor(kind, "self", Access::Get)
-            ),
+            (_, 2) => format!("{free}({}.cast());", self.accessor(kind, "self", Access::Get)),
             _ => {
                 self.method(kind, "dispose0", "(&mut self)", &plain);
                 "self.dispose0();".to_owned()
@@ -249,12 +221,7 @@ impl Writer<'_> {
     }
 
     /// A statement that makes `variable` an owner of `value`.
-    pub(super) fn declare(
-        &mut self,
-        kind: usize,
-        (variable, value): (&str, &str),
-        spelling: &mut Spelling,
-    ) -> String {
+    pub(super) fn declare(&mut self, kind: usize, (variable, value): (&str, &str), spelling: &mut Spelling) -> String {
         if self.kinds[kind].shape == Shape::Volatile && spelling.pick(2) == 0 {
             let arm = self.arm(kind, variable, true);
             return format!("let mut {variable} = Vol::<*mut c_char>::new({value}); {arm}");
@@ -268,9 +235,7 @@ impl Writer<'_> {
         match (shape, spelling.pick(4)) {
             (Shape::Volatile, 0..=2) | (Shape::Flagged, 2) => self.arm(kind, owner, false),
             // Forgetting these would leak more than the value.
-            (Shape::Volatile | Shape::Pointee, _) => {
-                directly(shape, owner, Access::Set("ptr::null_mut()"))
-            }
+            (Shape::Volatile | Shape::Pointee, _) => directly(shape, owner, Access::Set("ptr::null_mut()")),
             (_, 0) => format!("mem::forget({owner})"),
             (_, 1) => format!("let _ = mem::ManuallyDrop::new({owner})"),
             _ => {
@@ -295,14 +260,7 @@ impl Writer<'_> {
             6 => "ptr::null_mut()".to_owned(),
             _ => self.new_value(spelling),
         };
-        let at = |path: String| Binding {
-            id,
-            kind,
-            place: path.clone(),
-            path,
-            movable: true,
-            aliases: Vec::new(),
-        };
+        let at = |path: String| Binding { id, kind, place: path.clone(), path, movable: true, aliases: Vec::new() };
         let storage = spelling.pick(10);
         if storage < 5 {
             let start = self.declare(kind, (&name, &value), spelling);
@@ -313,14 +271,8 @@ impl Writer<'_> {
             5 => (format!("(0, {made})"), at(format!("{name}.1"))),
             6 => {
                 let (holder, inner) = (format!("Holder{kind}"), self.type_name(kind));
-                self.item(
-                    &holder,
-                    format!("pub? struct {holder} {{ pub? inner0: {inner} }}"),
-                );
-                (
-                    format!("{holder}{{ inner0: {made} }}"),
-                    at(format!("{name}.inner0")),
-                )
+                self.item(&holder, format!("pub? struct {holder} {{ pub? inner0: {inner} }}"));
+                (format!("{holder}{{ inner0: {made} }}"), at(format!("{name}.inner0")))
             }
             7 => (format!("Box::new({made})"), at(String::new()).behind(&name)),
             _ => (format!("Some({made})"), at(String::new()).behind(&held)),
@@ -334,13 +286,7 @@ impl Writer<'_> {
         format!("let mut {name} = {stored}; {body}")
     }
 
-    pub(super) fn alias(
-        &mut self,
-        id: OwnerId,
-        body: &[Node],
-        scope: &Scope,
-        spelling: &mut Spelling,
-    ) -> String {
+    pub(super) fn alias(&mut self, id: OwnerId, body: &[Node], scope: &Scope, spelling: &mut Spelling) -> String {
         let Some(owner) = self.usable(id, scope) else {
             return self.block(body, scope);
         };
@@ -349,36 +295,21 @@ impl Writer<'_> {
         let mut binding = owner.borrowed();
         let (route, value) = match spelling.pick(if volatile { 6 } else { 2 }) {
             0 => {
-                binding = Binding {
-                    aliases: binding.aliases,
-                    ..owner.behind(&name)
-                };
+                binding = Binding { aliases: binding.aliases, ..owner.behind(&name) };
                 (None, format!("{}{}", self.borrow(owner.kind), owner.place))
             }
             1 => {
                 let route = owner.route(spelling);
                 let cell = self.access(owner.kind, &route, Access::Address, spelling);
-                (
-                    Some(Route::Pointer(name.clone())),
-                    format!("{cell} as *mut *mut c_char"),
-                )
+                (Some(Route::Pointer(name.clone())), format!("{cell} as *mut *mut c_char"))
             }
             2 => {
                 (binding.path, binding.place) = (name.clone(), name.clone());
                 (Some(Route::Owner(path.clone())), format!("{path}.clone()"))
             }
-            3 => (
-                Some(Route::Owner(name.clone())),
-                format!("{path}.address().deref()"),
-            ),
-            4 => (
-                Some(Route::Owner(name.clone())),
-                format!("{path}.offset(0)"),
-            ),
-            _ => (
-                Some(Route::Pointer(format!("{name}.get()"))),
-                format!("{path}.address()"),
-            ),
+            3 => (Some(Route::Owner(name.clone())), format!("{path}.address().deref()")),
+            4 => (Some(Route::Owner(name.clone())), format!("{path}.offset(0)")),
+            _ => (Some(Route::Pointer(format!("{name}.get()"))), format!("{path}.address()")),
         };
         binding.aliases.extend(route);
         format!("let {name} = {value}; {}", self.with(binding, body, scope))
