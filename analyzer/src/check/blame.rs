@@ -6,11 +6,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Case;
-use crate::flow::{End, FaultKind, Memory, Point};
+use crate::flow::{CallGraph, End, FaultKind, Memory, Point};
 use crate::id::Interner;
 use crate::index::{FnId, Origin, Program};
 use crate::ir::{BodyId, Source};
-use crate::syntax::files::{Files, Span};
+use crate::syntax::files::Span;
 
 crate::id::ids! {
     /// The way from some function down to a cause.
@@ -29,11 +29,19 @@ pub(super) struct Blame<'a> {
     memory: &'a Memory,
     descents: std::cell::RefCell<Interner<Descent, (Span, Option<Descent>)>>,
     entered: FxHashMap<Descent, Entered>,
+    /// The calls of each function that a fault passes through.
+    callers: FxHashMap<BodyId, Vec<(BodyId, Span)>>,
 }
 
 impl<'a> Blame<'a> {
-    pub(super) fn new(program: &'a Program, memory: &'a Memory, cases: &[Case<'_>]) -> Blame<'a> {
-        let mut blame = Blame { program, memory, descents: Default::default(), entered: FxHashMap::default() };
+    pub(super) fn new(program: &'a Program, memory: &'a Memory, graph: &CallGraph, cases: &[Case<'_>]) -> Blame<'a> {
+        let mut callers: FxHashMap<BodyId, Vec<(BodyId, Span)>> = cases.iter().flat_map(|case| case.frames.iter().skip(1)).filter_map(|frame| Some((frame.body?, Vec::new()))).collect();
+        if !callers.is_empty() {
+            for (caller, span, callee) in graph.calls(memory) {
+                callers.entry(callee).and_modify(|calls| calls.extend((!program.is_model(span.file)).then_some((caller, span))));
+            }
+        }
+        let mut blame = Blame { program, memory, callers, descents: Default::default(), entered: FxHashMap::default() };
         for case in cases {
             for (level, descent) in blame.descents(case) {
                 let entered = blame.entered.entry(descent).or_default();
@@ -77,9 +85,7 @@ impl<'a> Blame<'a> {
             if !is_closure && (entered.by_unseen_caller || self.is_owners_own_fault(case, function)) {
                 break;
             }
-            let is_user_call =
-                |call: &&(BodyId, Span)| call.1 != Files::nowhere() && !self.program.is_model(call.1.file);
-            let mut calls = self.memory.callers.get(&body).into_iter().flatten().filter(is_user_call);
+            let mut calls = self.callers[&body].iter();
             let is_right_for_some =
                 (!is_closure && self.program.is_public(function)) || calls.any(|call| !entered.by_calls.contains(call));
             if is_right_for_some && is_checked(case.frames[level - 1]) {

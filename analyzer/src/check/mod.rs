@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 
 use finalint_rules::Rule;
 
-use crate::flow::{End, Fault, FaultKind, Mark, Memory, Point};
+use crate::flow::{CallGraph, End, Fault, FaultKind, Mark, Memory, Point};
 use crate::index::{FnId, Program};
 use crate::{Confidence, Finding};
 use story::Story;
@@ -27,19 +27,19 @@ struct Wording {
 
 /// A fault, the entry point that met it, and the calls from there to its cause.
 struct Case<'a> {
+    number: usize,
     entry: FnId,
     fault: &'a Fault,
     frames: Vec<Point>,
 }
 
-/// One finding for each place that has to change.
-pub(crate) fn findings<'a>(
-    program: &Program,
-    memory: &Memory,
-    faults: impl Iterator<Item = (FnId, &'a Fault)>,
-) -> Vec<Finding> {
-    let all =
-        faults.map(|(entry, fault)| Case { entry, fault, frames: story::rust_frames(program, memory, fault.cause()) });
+/// One finding for each place that has to change, with the key of the fault that it tells of.
+pub(crate) fn findings<'a, Key: Copy>(program: &Program, memory: &Memory, graph: &CallGraph, faults: impl Iterator<Item = (Key, FnId, &'a Fault)>) -> Vec<(Finding, Key)> {
+    let mut keys = Vec::new();
+    let all = faults.map(|(key, entry, fault)| {
+        keys.push(key);
+        Case { number: keys.len() - 1, entry, fault, frames: story::rust_frames(program, memory, fault.cause()) }
+    });
     let (notes, mut cases): (Vec<_>, Vec<_>) =
         all.filter(|case| !case.frames.is_empty()).partition(|case| case.fault.is_note());
     let note = |kind: FaultKind, case: &Case<'_>| {
@@ -59,7 +59,7 @@ pub(crate) fn findings<'a>(
         _ => true,
     });
 
-    let blame = blame::Blame::new(program, memory, &cases);
+    let blame = blame::Blame::new(program, memory, graph, &cases);
     let mut best = BTreeMap::new();
     for case in &cases {
         let Some(primary) = blame.primary(case) else { continue };
@@ -100,7 +100,7 @@ pub(crate) fn findings<'a>(
             finding.message.clone(),
         );
         if best.get(&place).is_none_or(|(known, _)| rank < *known) {
-            best.insert(place, (rank, finding));
+            best.insert(place, (rank, (finding, keys[case.number])));
         }
     }
     best.into_values().map(|(_, finding)| finding).collect()

@@ -91,7 +91,7 @@ impl Engine<'_> {
     }
 
     pub(super) fn note_unresolved(&mut self, name: Sym) {
-        self.memory.unresolved.extend(self.frame.body.map(|body| (name, body)));
+        if !self.frame.calls.unresolved.contains(&name) { self.frame.calls.unresolved.push(name); }
     }
 
     /// Calls the function as it is defined in each configuration. `this` is the type that it was

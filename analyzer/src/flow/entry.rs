@@ -16,6 +16,9 @@ use crate::syntax::symbol::sym;
 pub(crate) struct Verdict {
     pub(crate) faults: Vec<Fault>,
     pub(crate) gaps: Vec<(Span, Refusal)>,
+    pub(super) calls: super::graph::Calls,
+    /// Whether it started from the states that the arguments' types can reach.
+    pub(super) is_refined: bool,
 }
 
 /// A state in which a function can be called, and its arguments.
@@ -75,7 +78,7 @@ impl Engine<'_> {
         let mut gaps = std::mem::take(&mut self.frame.gaps);
         gaps.extend(self.stopped.map(|refusal| (span, refusal)));
         gaps.iter_mut().filter(|gap| self.program.is_model(gap.0.file)).for_each(|gap| gap.0 = span);
-        Verdict { faults: std::mem::take(&mut self.frame.faults), gaps }
+        Verdict { faults: std::mem::take(&mut self.frame.faults), gaps, calls: std::mem::take(&mut self.frame.calls), is_refined: precise }
     }
 
     /// What the caller does sooner or later: it drops the result, and then what it lent.

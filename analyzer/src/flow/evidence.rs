@@ -54,6 +54,10 @@ pub(super) struct CCall {
 }
 
 impl CCall {
+    pub(super) fn new(symbol: Sym, args: Vec<Val>) -> CCall {
+        CCall { symbol, name: Suggests::Nothing, declaration: None, args }
+    }
+
     pub(super) fn using(&self, param: usize, assumed: Option<Effect>) -> Option<CUse> {
         Some(CUse { symbol: self.symbol, param, assumed })
     }
@@ -158,7 +162,7 @@ impl Engine<'_> {
         }
     }
 
-    fn call_c_body(&mut self, mut state: State, call: &CCall, body: BodyId) -> Outcomes {
+    pub(super) fn call_c_body(&mut self, mut state: State, call: &CCall, body: BodyId) -> Outcomes {
         if self.is_in_c() {
             return self.call_body(state, body, call.args.clone(), None, call.using(0, None));
         }

@@ -8,6 +8,7 @@ mod arithmetic;
 mod assumed;
 mod call;
 mod contract;
+mod describe;
 mod dispatch;
 mod effect;
 mod entry;
@@ -16,6 +17,7 @@ mod evidence;
 mod fault;
 mod film;
 mod fixpoint;
+mod graph;
 mod intrinsic;
 mod memory;
 mod names;
@@ -33,22 +35,24 @@ mod widen;
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::id::Table;
 use crate::index::{AdtId, FnId, Program};
 use crate::ir::{BodyId, Source, Written};
 use crate::limits::Refusal;
 use crate::lower::{Bodies, lower_rust};
 use crate::syntax::files::{Files, Span};
-use crate::syntax::symbol::Sym;
 
 pub(crate) use entry::Verdict;
 pub(crate) use evidence::{CFiles, Knowledge};
 pub(crate) use fault::{Fault, FaultKind, Unowned};
+pub(crate) use graph::CallGraph;
 pub(crate) use site::{At, CUse, Mark, Point, Sites};
 pub(crate) use state::End;
 use state::State;
+use summary::SummaryId;
 use value::Val;
 
 /// The states in which an operation can end, each with its result.
@@ -62,14 +66,12 @@ fn one(state: State, value: Val) -> Outcomes {
 #[derive(Default)]
 pub(crate) struct Memory {
     pub(crate) bodies: Bodies,
-    pub(crate) lowered: FxHashMap<FnId, BodyId>,
+    lowered: FxHashMap<FnId, BodyId>,
     pub(crate) sites: Sites,
-    /// The calls that were followed into each body.
-    pub(crate) callers: FxHashMap<BodyId, FxHashSet<(BodyId, Span)>>,
-    /// The names of the methods that were called on a receiver of unknown type, with the caller.
-    pub(crate) unresolved: FxHashSet<(Sym, BodyId)>,
     paths: value::Paths,
-    summaries: FxHashMap<BodyId, FxHashMap<(Mode, u64), Rc<summary::Summary>>>,
+    summaries: Table<SummaryId, Rc<summary::Summary>>,
+    /// The summaries that are up to date, by the fingerprint of the state that they start from.
+    known: FxHashMap<(BodyId, Mode, u64), SummaryId>,
     evidence: evidence::Cache,
     owners: owners::Owners,
     shapes: FxHashMap<AdtId, Rc<[shapes::Instance]>>,
@@ -106,11 +108,12 @@ struct Frame {
     written: Written,
     faults: Vec<Fault>,
     gaps: Vec<(Span, Refusal)>,
+    calls: graph::Calls,
 }
 
 impl Frame {
     fn new(body: Option<BodyId>, mode: Mode) -> Frame {
-        Frame { body, mode, written: Written::at(Files::nowhere()), faults: Vec::new(), gaps: Vec::new() }
+        Frame { body, mode, written: Written::at(Files::nowhere()), faults: Vec::new(), gaps: Vec::new(), calls: Default::default() }
     }
 }
 

@@ -10,7 +10,7 @@ use super::{Engine, Purpose};
 use crate::index::{AdtId, FnId, Ty};
 use crate::syntax::symbol::Sym;
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(super) struct Owners {
     destructors: FxHashMap<Sym, CUse>,
     /// The destructors that a `Drop` passes more than one of its pointers to.
@@ -47,8 +47,25 @@ impl Engine<'_> {
         self.memory.owners.destructor(symbol)
     }
 
-    /// Runs the type's `Drop` on a value whose every pointer is live. Comes before any verdict.
-    pub(crate) fn study(&mut self, adt: AdtId, drop: FnId) {
+    /// Studies every `Drop`, which comes before any verdict. Says whether that changed anything, in
+    /// which case the earlier summaries are forgotten.
+    pub(crate) fn study_owners(&mut self) -> bool {
+        let before = std::mem::take(&mut self.memory.owners);
+        self.memory.known.retain(|key, _| key.1.purpose != Purpose::Learning);
+        for (adt, data) in self.program.adts.iter().filter(|&(adt, _)| self.program.is_users(adt)) {
+            // An internal error here comes again, and is reported, when the `Drop` is an entry point.
+            let _ = data.drop.map(|drop| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.study(adt, drop))));
+        }
+        let has_changed = before != self.memory.owners;
+        if has_changed {
+            self.memory.known.clear();
+            self.memory.shapes.clear();
+        }
+        has_changed
+    }
+
+    /// Runs the type's `Drop` on a value whose every pointer is live.
+    fn study(&mut self, adt: AdtId, drop: FnId) {
         self.begin(Purpose::Learning, false);
         let mut state = State::default();
         let owner = state.temporary(Lazy::of(self.program.intern_ty(Ty::Adt(adt, Default::default())), true));

@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use super::fault::Fault;
 use super::fixpoint::result_reg;
+use super::graph::Calls;
 use super::site::{At, CUse, Marks, Site};
 use super::state::{Latent, Reach, State};
 use super::value::{ObjId, Val};
 use super::{Engine, Frame, Mode, Outcomes, Purpose};
-use crate::id::{Id, Table};
+use crate::id::{Id, Table, ids};
 use crate::index::AdtId;
 use crate::ir::{BodyId, Reg};
 use crate::limits::{CALL_DEPTH, Refusal, with_stack};
@@ -18,7 +19,11 @@ use crate::syntax::files::Span;
 const QUICK_RECURSION: u32 = 2;
 const PRECISE_RECURSION: u32 = 6;
 
+ids!(SummaryId);
+
 pub(super) struct Summary {
+    pub(super) body: BodyId,
+    pub(super) calls: Calls,
     /// Their first objects are the inputs, in their final condition.
     outcomes: Vec<State>,
     faults: Vec<Fault>,
@@ -53,35 +58,24 @@ impl Engine<'_> {
         } else if self.depth > CALL_DEPTH {
             self.stopped = Some(Refusal::CallDepth);
         }
-        if let Some(caller) = self.frame.body {
-            let span = if matches!(mode.purpose, Purpose::Ordinary | Purpose::Finalising) {
-                self.frame.written.span
-            } else {
-                crate::syntax::files::Files::nowhere()
-            };
-            self.memory.callers.entry(body).or_default().insert((caller, span));
-        }
         args.resize(self.memory.bodies[body].params, Val::UNKNOWN);
         let inputs = Reach::from(&state, &args, true);
         let marks = inputs.order.iter().map(|&obj| state.heap[obj].marks).collect();
         let entry = self.entry_state(&state, &inputs, args);
         self.spend(entry.size() + 4);
 
-        let key = (mode, entry.fingerprint(true));
-        let known = self
-            .memory
-            .summaries
-            .get(&body)
-            .and_then(|summaries| summaries.get(&key))
-            .filter(|_| self.filming.is_none())
-            .cloned();
-        let summary = known.unwrap_or_else(|| {
-            let summary = Rc::new(with_stack(|| self.summarise(body, mode, entry)));
-            if self.stopped.is_none() && self.filming.is_none() {
-                self.memory.summaries.entry(body).or_default().insert(key, summary.clone());
+        let key = (body, mode, entry.fingerprint(true));
+        let (id, summary) = match self.memory.known.get(&key).filter(|_| self.filming.is_none()) {
+            Some(&id) => (Some(id), self.memory.summaries[id].clone()),
+            None => {
+                let summary = Rc::new(with_stack(|| self.summarise(body, mode, entry)));
+                let id = self.filming.is_none().then(|| self.memory.summaries.push(summary.clone()));
+                self.memory.known.extend(id.filter(|_| self.stopped.is_none()).map(|id| (key, id)));
+                (id, summary)
             }
-            summary
-        });
+        };
+        let is_trial = matches!(self.frame.mode.purpose, Purpose::Probing | Purpose::Learning);
+        self.frame.calls.followed.extend(id.map(|id| ((!is_trial).then_some(self.frame.written.span), id)));
         self.apply(state, &summary, &Call { inputs, marks, c })
     }
 
@@ -116,8 +110,10 @@ impl Engine<'_> {
         let outcomes = if self.stopped.is_none() { self.run(&body, entry) } else { Vec::new() };
         self.depth -= 1;
         *self.active.entry(id).or_default() -= 1;
-        let Frame { faults, gaps, .. } = std::mem::replace(&mut self.frame, caller);
-        Summary { outcomes, faults, gaps }
+        let Frame { faults, gaps, mut calls, .. } = std::mem::replace(&mut self.frame, caller);
+        calls.followed.sort_unstable();
+        calls.followed.dedup();
+        Summary { body: id, calls, outcomes, faults, gaps }
     }
 
     /// A site of the callee's, as the caller sees it.

@@ -70,19 +70,22 @@ impl Program {
     }
 }
 
-/// The items that are declared among a body's statements, at any depth.
-pub(crate) fn local_items(body: &Tokens) -> Vec<Item> {
+/// The items that are declared among a body's statements, at any depth, each with its tokens.
+fn local_items(body: &Tokens) -> Vec<(Item, Tokens)> {
     let mut found = Vec::new();
     let mut cursor = body.cursor();
     while let Some(token) = cursor.peek() {
         cursor.at += 1;
-        while item::ends_statement(token)
-            && let Some(item) = item::local_item(&mut cursor)
-        {
-            found.push(item);
+        while item::ends_statement(token) && let (start, Some(item)) = (cursor.at, item::local_item(&mut cursor)) {
+            found.push((item, cursor.since(start)));
         }
     }
     found
+}
+
+/// The part of a body that the index depends on.
+pub(crate) fn local_item_tokens(body: &Tokens) -> Vec<Token> {
+    local_items(body).iter().flat_map(|(_, tokens)| tokens.iter().copied()).collect()
 }
 
 impl Loader<'_> {
@@ -279,7 +282,7 @@ impl Loader<'_> {
         if context.depth > NESTING {
             return self.refuse(self.program.functions[id].span, Refusal::Nesting);
         }
-        for item in nested {
+        for (item, _) in nested {
             let inner = Context { module, container: Container::Module, depth: context.depth + 1, ..context.clone() };
             with_stack(|| self.item(item, &inner));
         }

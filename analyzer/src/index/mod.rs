@@ -27,6 +27,7 @@ use crate::syntax::macros::{Expansion, Macro};
 use crate::syntax::symbol::{Sym, Symbols};
 use crate::syntax::token::{Hygiene, Tokens};
 
+pub(crate) use collect::local_item_tokens;
 pub(crate) use load::{Loaded, Loader};
 pub(crate) use members::Library;
 pub(crate) use path::Path;
@@ -40,6 +41,7 @@ pub(crate) struct Program {
     pub(crate) symbols: Symbols,
     pub(crate) files: Files,
     pub(crate) cfgs: Cfgs,
+    pub(crate) trees: crate::syntax::tree::Trees,
     pub(crate) crates: Table<CrateId, CrateData>,
     pub(crate) modules: Table<ModuleId, Module>,
     pub(crate) functions: Table<FnId, Function>,

@@ -8,7 +8,7 @@ use super::files::{FileId, Span};
 use super::symbol::{Symbols, sym};
 use super::token::{Token, TokenKind, Tokens};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Language {
     Rust,
     C,

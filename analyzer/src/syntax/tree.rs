@@ -2,8 +2,10 @@
 
 use std::cell::RefCell;
 use std::ops::Range;
+use std::rc::Rc;
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
 use tree_sitter::{ParseOptions, Parser};
 
 use super::files::{Files, Span};
@@ -119,91 +121,117 @@ struct Data {
     kind: Kind,
     role: Role,
     broken: bool,
-    tokens: Range<u32>,
+    /// The node's first and last byte in the printed text.
+    bytes: (u32, u32),
     /// The index after the node's last descendant.
     end: u32,
 }
 
+/// A parse of some printed text. It says nothing of names, so many fragments can share it.
+struct Shape {
+    nodes: Vec<Data>,
+    /// The byte at which the first syntax error is.
+    error: Option<u32>,
+}
+
+/// The parses so far, by their text. Nothing is parsed twice, within a check or from one to the next.
+#[derive(Default)]
+pub(crate) struct Trees(RefCell<FxHashMap<(Language, String), Result<Rc<Shape>, Refusal>>>);
+
+/// The cache starts again when it holds this many, which only a long time in an editor reaches.
+const KEPT: usize = 100_000;
+
 pub(crate) struct Tree {
     tokens: Tokens,
-    nodes: Vec<Data>,
+    shape: Rc<Shape>,
+    /// For each byte of the printed text, the token that it stands for.
+    origins: Vec<u32>,
     root: usize,
     /// The first syntax error.
     pub(crate) error: Option<Span>,
 }
 
-impl Tree {
-    pub(crate) fn parse(tokens: &Tokens, fragment: Fragment, symbols: &Symbols) -> Result<Tree, Refusal> {
-        let (language, grammar, prefix, suffix) = match fragment {
-            Fragment::Statements => (Language::Rust, &*RUST, "{", "}"),
-            Fragment::Pattern => (Language::Rust, &*RUST, "let ", ";"),
-            Fragment::C => (Language::C, &*C, "{", "}"),
+impl Trees {
+    pub(crate) fn parse(&self, tokens: &Tokens, fragment: Fragment, symbols: &Symbols) -> Result<Tree, Refusal> {
+        let (language, prefix, suffix) = match fragment {
+            Fragment::Statements => (Language::Rust, "{", "}"),
+            Fragment::Pattern => (Language::Rust, "let ", ";"),
+            Fragment::C => (Language::C, "{", "}"),
         };
         let mut printed = Printed::default();
         printed.push(prefix, 0);
         printed.tokens(tokens, language, symbols)?;
         printed.push(suffix, tokens.len().saturating_sub(1));
+        let Printed { text, origins } = printed;
 
+        let mut known = self.0.borrow_mut();
+        if known.len() > KEPT {
+            known.clear();
+        }
+        let shape = known.entry((language, text)).or_insert_with_key(|(_, text)| Shape::parse(text, language).map(Rc::new)).clone()?;
+        let error = shape.error.and_then(|byte| tokens.get(origins[byte as usize] as usize)).map(|token| token.span);
+        let mut tree = Tree { tokens: tokens.clone(), shape, origins, root: 0, error };
+        let top = tree.root().children().next().ok_or(Refusal::Syntax)?;
+        let root = match (fragment, top.kind()) {
+            (Fragment::Pattern, _) => top.child(Role::Pattern),
+            (_, Kind::Statement) => top.children().next(),
+            _ => Some(top),
+        };
+        tree.root = root.ok_or(Refusal::Syntax)?.index;
+        Ok(tree)
+    }
+}
+
+impl Tree {
+    pub(crate) fn root(&self) -> Node<'_> {
+        Node { tree: self, index: self.root }
+    }
+}
+
+impl Shape {
+    fn parse(text: &str, language: Language) -> Result<Shape, Refusal> {
+        let grammar = if language == Language::Rust { &*RUST } else { &*C };
         let parsed = PARSER.with_borrow_mut(|(parser, current)| {
             if current.replace(language) != Some(language) {
                 parser.set_language(&grammar.language).ok()?;
             }
-            parse_bounded(parser, printed.text.as_bytes())
+            parse_bounded(parser, text.as_bytes())
         });
-        let mut tree = Tree { tokens: tokens.clone(), nodes: Vec::new(), root: 0, error: None };
-        tree.copy(&parsed.ok_or(Refusal::Syntax)?, grammar, &printed.origins)?;
-
-        let mut root = Node { tree: &tree, index: 0 }.children().next().ok_or(Refusal::Syntax)?;
-        root = match (fragment, root.kind()) {
-            (Fragment::Pattern, _) => root.child(Role::Pattern),
-            (_, Kind::Statement) => root.children().next(),
-            _ => Some(root),
-        }
-        .ok_or(Refusal::Syntax)?;
-        tree.root = root.index;
-        Ok(tree)
+        Shape::copy(&parsed.ok_or(Refusal::Syntax)?, grammar, text.len() - 1)
     }
 
-    fn copy(&mut self, parsed: &tree_sitter::Tree, grammar: &Grammar, origins: &[u32]) -> Result<(), Refusal> {
+    fn copy(parsed: &tree_sitter::Tree, grammar: &Grammar, last_byte: usize) -> Result<Shape, Refusal> {
         let any_error = parsed.root_node().has_error();
-        let token_at = |byte: usize| origins[byte.min(origins.len() - 1)];
+        let (mut nodes, mut error) = (Vec::<Data>::new(), None);
         let mut cursor = parsed.walk();
         let mut open = Vec::new();
         loop {
             let node = cursor.node();
-            let first = token_at(node.start_byte());
-            if any_error && self.error.is_none() && (node.is_error() || node.is_missing()) {
-                self.error = self.tokens.get(first as usize).map(|token| token.span);
+            let first = node.start_byte().min(last_byte) as u32;
+            if any_error && error.is_none() && (node.is_error() || node.is_missing()) {
+                error = Some(first);
             }
             if let Some(kind) = grammar.kinds.get(usize::from(node.kind_id())).copied().unwrap_or(Some(Kind::Other)) {
                 let role = grammar.roles[cursor.field_id().map_or(0, |id| usize::from(id.get()))];
-                let last = token_at(node.end_byte().saturating_sub(1)).max(first);
-                let broken = any_error && node.has_error();
-                let end = self.nodes.len() as u32 + 1;
-                self.nodes.push(Data { kind, role, broken, tokens: first..last + 1, end });
-                if kind != Kind::Path && (kind != Kind::Text || any_error) && cursor.goto_first_child() {
+                let bytes = (first, first.max(node.end_byte().saturating_sub(1).min(last_byte) as u32));
+                nodes.push(Data { kind, role, broken: any_error && node.has_error(), bytes, end: nodes.len() as u32 + 1 });
+                if (any_error || !matches!(kind, Kind::Path | Kind::Text)) && cursor.goto_first_child() {
                     if open.len() == TREE_DEPTH {
                         return Err(Refusal::Nesting);
                     }
-                    open.push(self.nodes.len() - 1);
+                    open.push(nodes.len() - 1);
                     continue;
                 }
             }
             while !cursor.goto_next_sibling() {
                 let Some(parent) = open.pop() else {
-                    if any_error && self.error.is_none() {
-                        self.error = self.tokens.first().map(|token| token.span);
-                    }
-                    return Ok(());
+                    nodes.shrink_to_fit();
+                    return Ok(Shape { nodes, error: error.or(any_error.then_some(0)) });
                 };
                 cursor.goto_parent();
-                self.nodes[parent].end = self.nodes.len() as u32;
+                nodes[parent].end = nodes.len() as u32;
             }
         }
-    }
-
-    pub(crate) fn root(&self) -> Node<'_> {
-        Node { tree: self, index: self.root }
     }
 }
 
@@ -231,7 +259,7 @@ pub(crate) struct Node<'t> {
 
 impl<'t> Node<'t> {
     fn data(self) -> &'t Data {
-        &self.tree.nodes[self.index]
+        &self.tree.shape.nodes[self.index]
     }
 
     pub(crate) fn kind(self) -> Kind {
@@ -261,7 +289,8 @@ impl<'t> Node<'t> {
     }
 
     fn range(self) -> Range<usize> {
-        let Range { start, end } = self.data().tokens;
+        let (first, last) = self.data().bytes;
+        let (start, end) = (self.tree.origins[first as usize], self.tree.origins[last as usize] + 1);
         let length = self.tree.tokens.len();
         (start as usize).min(length)..(end as usize).min(length)
     }

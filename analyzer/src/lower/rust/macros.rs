@@ -7,7 +7,7 @@ use crate::limits::{MACRO_DEPTH, MACRO_TOKENS, Refusal, with_stack};
 use crate::syntax::item::cfg_branches;
 use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::token::{TokenKind, Tokens};
-use crate::syntax::tree::{Fragment, Node, Tree};
+use crate::syntax::tree::{Fragment, Node};
 
 /// The macro's name and its arguments.
 fn parts(node: Node<'_>) -> Option<(Sym, Tokens)> {
@@ -140,7 +140,7 @@ impl Lowerer<'_> {
     fn unknown_macro(&mut self, arguments: &Tokens, node: Node<'_>) -> Reg {
         let has_call = arguments.iter().any(|token| token.opens(b'('));
         let parse = |argument: &Tokens| {
-            Tree::parse(argument, Fragment::Statements, &self.program.symbols).ok().filter(|tree| tree.error.is_none())
+            self.program.trees.parse(argument, Fragment::Statements, &self.program.symbols).ok().filter(|tree| tree.error.is_none())
         };
         let trees = (has_call && self.macro_depth < MACRO_DEPTH)
             .then(|| arguments.split_expressions().iter().map(parse).collect::<Option<Vec<_>>>());
