@@ -2,6 +2,7 @@
 //! come out, and nothing here does I/O.
 
 mod check;
+mod fix;
 mod flow;
 mod id;
 mod index;

@@ -37,7 +37,7 @@ pub fn suppressions(text: &str) -> Vec<Suppression> {
 }
 
 /// Gives up where error recovery takes far more steps than any real file of this length needs.
-fn parse(text: &str) -> Option<Tree> {
+pub(crate) fn parse(text: &str) -> Option<Tree> {
     let mut parser = Parser::new();
     let language = tree_sitter_rust::LANGUAGE.into();
     parser.set_language(&language).ok()?;

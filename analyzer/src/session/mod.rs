@@ -57,7 +57,8 @@ impl Session {
     pub fn check(&mut self, sources: &dyn Sources) -> Report {
         let checked = catch_unwind(AssertUnwindSafe(|| {
             let mut analysis = self.refreshed(sources, false);
-            let report = analysis.check(&self.package, &self.settings, sources);
+            let mut report = analysis.check(&self.package, &self.settings, sources);
+            crate::fix::attach(&mut report.findings, sources, &self.package, &self.settings);
             self.analysis = Some(analysis);
             report
         }));
