@@ -205,3 +205,18 @@ fn a_registration_that_matters_on_some_path_stays() {
         "let v = Vol::new(libc::malloc(1));\nif n > 1 { v.set_final(libc::free); }\nv.set_final(libc::free);",
     );
 }
+
+#[test]
+fn one_unsafe_rewrite_among_many_holds_back_no_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("case.rs");
+    let with = |fixable: &str| {
+        let half = format!("{{\nNEW\n{fixable}\n}}\n").repeat(20);
+        program(&format!("{half}{{\nNEW\nskip(v.address().get());\n}}\n{half}"))
+    };
+    fs::write(&path, with("renew(v.address().get());")).unwrap();
+    fs::write(folder.path().join("text.c"), C).unwrap();
+    assert!(!fix(folder.path()));
+    let fixed = with("let v = v.copy();\nrenew(v.address().get());\nv.set_final(libc::free);");
+    assert_eq!(fs::read_to_string(path).unwrap(), fixed);
+}
