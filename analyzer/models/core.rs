@@ -20,6 +20,8 @@ pub mod engine {
         pub fn shared(value: T);
         /// Copies the value, even one that should move.
         pub fn read(cell: *mut T);
+        /// The same, where the user asks for it, and may be making a second owner.
+        pub fn duplicate(cell: *mut T);
         /// Stores without dropping. `exchange` is for when the old value has been taken.
         pub fn write(cell: *mut T, value: T);
         pub fn exchange(cell: *mut T, value: T);
@@ -181,7 +183,7 @@ pub mod mem {
 }
 
 pub mod ptr {
-    pub use crate::engine::{drop_in_place, read, read as read_unaligned, read as read_volatile};
+    pub use crate::engine::{drop_in_place, duplicate as read, duplicate as read_unaligned, duplicate as read_volatile};
     pub use crate::engine::{write, write as write_unaligned, write as write_volatile};
     pub use crate::mem::{replace, swap};
     use crate::engine::*;

@@ -130,6 +130,7 @@ pub mod ffi {
         fn as_ref(&self) -> &CStr { self }
         fn to_str(&self) -> Result<&CStr, E> { if any() { Ok(self) } else { Err(any()) } }
         fn to_string_lossy(&self) -> T { any() }
+        fn to_vec(&self) -> Vec<T> { Vec::of(any()) }
         fn to_owned(&self) -> CString { CString::make() }
         fn to_string(&self) -> CString { CString::make() }
         fn len(&self) -> usize { length(self) }

@@ -102,6 +102,8 @@ pub(crate) enum Op {
         callee: Callee,
         args: SmallVec<[Reg; 4]>,
     },
+    /// C has raised, or may have, the reference count in `count`, which is a field of `value`.
+    Retain { value: Reg, count: Reg },
     /// Ends the life of a cell, if it has begun.
     Drop(Reg),
     /// Drops every cell that was declared in this register or a later one, last first.
@@ -264,7 +266,7 @@ impl Op {
     pub(crate) fn reads(&self, mut each: impl FnMut(Reg)) {
         match self {
             Op::Const(_) | Op::Drop(_) | Op::DropFrom(_) => {}
-            &(Op::Project(a, Projection::Index(b)) | Op::Store { cell: a, value: b } | Op::Binary(_, a, b)) => {
+            &(Op::Project(a, Projection::Index(b)) | Op::Store { cell: a, value: b } | Op::Binary(_, a, b) | Op::Retain { value: a, count: b }) => {
                 [a, b].into_iter().for_each(each);
             }
             &(Op::Copy(reg)

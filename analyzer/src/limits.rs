@@ -13,7 +13,7 @@ pub(crate) const MACRO_TOKENS: usize = 2_000_000;
 /// States that reach one point of a function.
 pub(crate) const STATES: usize = 1_024;
 /// Work for one entry point, in operations on one state, weighted by the state's size.
-pub(crate) const STEPS: u64 = 20_000_000;
+pub(crate) const STEPS: u64 = 5_000_000;
 /// Calls inside calls.
 pub(crate) const CALL_DEPTH: usize = 20_000;
 

@@ -38,7 +38,7 @@ impl<'a> Blame<'a> {
         let mut callers: FxHashMap<BodyId, Vec<(BodyId, Span)>> = cases.iter().flat_map(|case| case.frames.iter().skip(1)).filter_map(|frame| Some((frame.body?, Vec::new()))).collect();
         if !callers.is_empty() {
             for (caller, span, callee) in graph.calls(memory) {
-                callers.entry(callee).and_modify(|calls| calls.extend((!program.is_model(span.file)).then_some((caller, span))));
+                callers.entry(callee).and_modify(|calls| calls.extend((!program.is_model(span.file) && caller != callee).then_some((caller, span))));
             }
         }
         let mut blame = Blame { program, memory, callers, descents: Default::default(), entered: FxHashMap::default() };
@@ -88,7 +88,7 @@ impl<'a> Blame<'a> {
             let mut calls = self.callers[&body].iter();
             let is_right_for_some =
                 (!is_closure && self.program.is_public(function)) || calls.any(|call| !entered.by_calls.contains(call));
-            if is_right_for_some && is_checked(case.frames[level - 1]) {
+            if is_right_for_some && case.frames[level - 1].body != Some(body) && is_checked(case.frames[level - 1]) {
                 primary = level - 1;
             }
         }

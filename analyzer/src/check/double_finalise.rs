@@ -39,6 +39,7 @@ pub(super) fn tell(story: &mut Story<'_>, first: End) -> Wording {
         )
     } else {
         let (one, other) = (story.finalised(Mark::Ended), story.finalised(Mark::Finaliser));
+        story.step(Mark::Held, StepKind::Finalised, "the value gets another owner here".to_owned());
         story.finaliser(Mark::Ended, "frees the value");
         story.finaliser(Mark::Finaliser, "frees it again");
         match story.derived_on() {

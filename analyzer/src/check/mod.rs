@@ -50,13 +50,24 @@ pub(crate) fn findings<'a, Key: Copy>(program: &Program, memory: &Memory, graph:
         })
     };
     let causes: Vec<_> = cases.iter().map(|case| (case.entry, case.fault.cause())).collect();
+    let is_stale = |case: &&Case<'_>| case.fault.kind == FaultKind::ReleasedAgain(End::Stale);
+    let stale: Vec<_> = cases.iter().filter(is_stale).map(|case| (case.entry, case.fault.marks[Mark::Owned])).collect();
+    let felt_later = |case: &Case<'_>| {
+        let is_after_end = |other: &&Case<'_>| matches!(other.fault.kind, FaultKind::UsedAfterEnd | FaultKind::ReleasedAgain(_));
+        let ends = cases.iter().filter(is_after_end).flat_map(|other| story::rust_frames(program, memory, other.fault.marks[Mark::Ended]));
+        case.fault.kind == FaultKind::ReturnedAfterEnd && ends.into_iter().any(|frame| frame.written == case.frames[0].written)
+    };
+    let told_better: Vec<_> = cases.iter().filter(|case| felt_later(case)).map(|case| case.number).collect();
     cases.retain(|case| match case.fault.kind {
         FaultKind::CopyPassed { temporary: false } => note(FaultKind::WrittenBack, case).is_some(),
         // On another path the same mistake frees the value twice, and that is reported.
         FaultKind::UsedAfterEnd => {
             ![Mark::Ended, Mark::Owned].iter().any(|&mark| causes.contains(&(case.entry, case.fault.marks[mark])))
         }
-        _ => true,
+        // Where the call that makes the copy stale fails, the same copy is finalised twice instead.
+        FaultKind::ReleasedAgain(End::Finalised) => !stale.contains(&(case.entry, case.fault.marks[Mark::OwnedBefore])),
+        // A caller that uses the dangling result tells the whole story.
+        _ => !told_better.contains(&case.number),
     });
 
     let blame = blame::Blame::new(program, memory, graph, &cases);

@@ -82,12 +82,30 @@ impl Engine<'_> {
         };
         if let Some(adt) = expected.filter(takes_no_receiver) {
             return self.call_member(state, adt, name, args);
+        } else if let Some(function) = self.implementation(&state, name, &args) {
+            return self.call_function(state, function, args, None);
         } else if args.is_empty() || name == sym::FROM {
             self.note_unresolved(name);
             return self.call_unseen(state, args);
         }
         let receiver = state.temporary(args.remove(0));
         self.call_method(state, receiver, name, args)
+    }
+
+    /// `T::name(pointer)`, for a trait of the package's: the impl that the pointer's type selects.
+    /// For a pointer from an unseen caller `T` could be any, so the first will do.
+    fn implementation(&self, state: &State, name: Sym, args: &[Val]) -> Option<FnId> {
+        let program = self.program;
+        let pointer = args.first()?.as_ptr().filter(|ptr| !ptr.is_reference())?;
+        let fits = |id: &FnId| program.signature(*id).receiver.is_none() && program.signature(*id).params.len() == args.len();
+        let all: Vec<_> = program.implementations(name).iter().copied().filter(fits).collect();
+        let pointee = match self.read(state, pointer) {
+            Val::Lazy(lazy) => program.base_name(lazy.ty),
+            other => self.adt_of(state, &other).map(|adt| program.adts[adt].name),
+        };
+        let takes_pointee = |id: &&FnId| pointee.is_some() && program.base_name(program.signature(**id).params[0].1) == pointee;
+        let is_any = state.heap[pointer.obj].origin == super::state::Origin::Assumed || self.frame.mode.purpose == super::Purpose::Probing;
+        all.iter().find(takes_pointee).or(all.first().filter(|_| self.is_finalising() && (all.len() == 1 || is_any))).copied()
     }
 
     pub(super) fn note_unresolved(&mut self, name: Sym) {
@@ -111,6 +129,13 @@ impl Engine<'_> {
                 _ => self.call_c(state, symbol, Some(first), args),
             };
         } else if function.twin.is_none() {
+            // A `Drop` that the configuration leaves out does not run. Any other call compiles.
+            let mut cfg = state.cfg.clone();
+            match function.cfg.map(|needed| program.cfgs.assume(&mut cfg, needed, true)) {
+                Some(false) if program.is_drop(first) => return one(state, Val::Nothing),
+                Some(true) if program.is_drop(first) => state.cfg = cfg,
+                _ => {}
+            }
             return self.call_definition(state, first, args, this);
         }
         let mut outcomes = Outcomes::new();
@@ -139,6 +164,9 @@ impl Engine<'_> {
         }
         for (arg, &(_, ty)) in args.iter_mut().zip(&signature.params) {
             *arg = self.coerce(&mut state, std::mem::replace(arg, Val::Nothing), ty);
+        }
+        if self.frame.body.is_some() && self.can_pass_over(&state, id, &args) {
+            return self.pass_over(state, id, &args);
         }
         let is_generic = function.container != Container::Module && self.program.self_adt(id).is_none();
         let body = self.body_of(id);

@@ -159,8 +159,9 @@ impl Engine<'_> {
             }
             _ => Val::UNKNOWN,
         };
-        if matches!(argument, Val::Named(_)) && argument == wanted {
-            return vec![(state, Some(is_nonzero))];
+        // Flags and options with different names are different.
+        if matches!(argument, Val::Named(_)) && matches!(test, Test::Has(Constant::Name(_)) | Test::Lacks(Constant::Name(_))) || argument == wanted && operator == Operator::Eq {
+            return vec![(state, Some((argument == wanted) == is_nonzero))];
         }
         let mut sides = Vec::new();
         for (state, result) in self.binary(state, operator, argument, wanted) {
@@ -239,7 +240,8 @@ impl Engine<'_> {
             Value::New => self.made_as(state, Origin::Fresh, c),
             Value::Lent => self.made_as(state, Origin::Lent, c),
             Value::Null => Val::Int(0),
-            Value::Argument(param) => argument(param),
+            // Given no buffer, such a function makes its own.
+            Value::Argument(param) if argument(param) != Val::Int(0) => argument(param),
             Value::Into(param) if let Some(block) = argument(param).as_ptr().filter(|ptr| ptr.is_whole()) => {
                 let inside = self.offset(state, block, &Val::Int(i64::MAX));
                 if let Some(obj) = inside.as_object() {

@@ -57,8 +57,12 @@ impl Engine<'_> {
     fn probe_method(&mut self, mut state: State, mut probe: Probe, name: Sym, args: Vec<Val>) -> Outcomes {
         let library = self.program.library();
         let cell = probe.cell;
+        let view = state.heap[cell.obj].links.iter().filter(|_| cell.is_whole() && cell.is_reference()).find_map(|link| match link.relation {
+            Relation::ViewedAs(view) => Some(view),
+            _ => None,
+        });
         let value = match self.read(&state, cell) {
-            Val::Lazy(lazy) if !matches!(self.program.ty(lazy.ty), Ty::Adt(..) | Ty::List(_)) => {
+            Val::Lazy(lazy) if view.is_none() && !matches!(self.program.ty(lazy.ty), Ty::Adt(..) | Ty::List(_)) => {
                 self.settle(&mut state, cell)
             }
             value => value,
@@ -80,7 +84,7 @@ impl Engine<'_> {
         }
         let outermost = *probe.outermost.get_or_insert(cell);
         let is_text = cell.is_whole() && state.heap[cell.obj].origin == Origin::Literal;
-        let adt = if is_text { Some(library.c_str) } else { self.adt_of(&state, &value) };
+        let adt = if is_text { Some(library.c_str) } else { view.or_else(|| self.adt_of(&state, &value)) };
         if let Some(adt) = adt {
             if let Some(method) = self.choose(&state, &self.program.candidates(adt, name), &args, 1) {
                 return self.invoke(state, probe, method, Some(adt), args);

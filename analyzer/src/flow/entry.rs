@@ -21,6 +21,24 @@ pub(crate) struct Verdict {
     pub(super) is_refined: bool,
 }
 
+impl Verdict {
+    /// Whether anything went wrong, or may have.
+    pub(crate) fn is_suspect(&self) -> bool {
+        !self.gaps.is_empty() || self.faults.iter().any(|fault| !fault.is_note())
+    }
+}
+
+/// Who an entry point is taken to be called by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Caller {
+    /// Code that is not here. It may pass whatever the types' own functions can make.
+    Unseen,
+    /// Code that is here and was not followed, so that what it passes is not taken to be live.
+    Lost,
+    /// Anyone, with anything: this only asks whether the function can be wrong at all.
+    Any,
+}
+
 /// A state in which a function can be called, and its arguments.
 pub(super) type Start = (State, Vec<Val>);
 
@@ -31,17 +49,17 @@ impl Engine<'_> {
         self.active.clear();
     }
 
-    /// Runs the function as an unseen caller would. Unless `trusts_arguments`, the pointers that it
-    /// is given are not taken to be live, because its real callers are merely out of sight.
-    pub(crate) fn verdict(&mut self, function: FnId, trusts_arguments: bool) -> Verdict {
+    pub(crate) fn name(&self, f: FnId) -> String { self.program.function_name(f) }
+    pub(crate) fn verdict(&mut self, function: FnId, caller: Caller) -> Verdict {
         let general = self.general_start(function);
         let mut verdict = self.run_entry(function, vec![general.clone()], false);
-        let is_suspect = !verdict.gaps.is_empty() || verdict.faults.iter().any(|fault| !fault.is_note());
-        if is_suspect || self.takes_volatile_owner(function) {
+        if caller == Caller::Any {
+            return verdict;
+        } else if verdict.is_suspect() || self.takes_volatile_owner(function) {
             let starts = self.reachable_starts(function, general);
             verdict = self.run_entry(function, starts, true);
         }
-        if !trusts_arguments {
+        if caller == Caller::Lost {
             verdict.faults.retain(|fault| !fault.is_assumed);
         }
         // A fault on a path that may not exist is not reported, and not passed over in silence.

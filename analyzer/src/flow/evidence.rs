@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::names::{Suggests, suggests};
 use super::site::{CUse, Mark};
-use super::state::{End, State};
+use super::state::{End, Reach, Relation, State};
 use super::value::{ObjId, Val};
 use super::{Engine, Outcomes};
 use crate::index::{FnId, Ty, TyId};
@@ -201,6 +201,13 @@ impl Engine<'_> {
             for obj in stale {
                 state.heap[obj].ended =
                     state.heap[obj].ended.map(|end| if end == End::FreedByHand { End::Stale } else { end });
+            }
+            if let Some(obj) = result.as_object().filter(|&obj| is_replaced && !by_value.contains(&obj))
+                && Reach::from(&state, call.args.iter().filter(|arg| arg.as_ptr().is_some_and(|ptr| !state.heap[ptr.obj].origin.is_cell())), false).contains(obj)
+                && state.heap[obj].linked(Relation::KeptByC, &Val::Nothing).is_none()
+            {
+                state.heap[obj].link(Relation::KeptByC, Val::Nothing, Val::Nothing);
+                state.heap[obj].marks[Mark::Made] = this.here(call.using(usize::MAX, None));
             }
             let result = this.coerce(&mut state, result, ty);
             super::one(state, result)

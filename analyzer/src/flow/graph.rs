@@ -17,6 +17,8 @@ pub(super) struct Calls {
     pub(super) followed: Vec<(Option<Span>, SummaryId)>,
     /// The methods whose receiver's type was not known.
     pub(super) unresolved: Vec<Sym>,
+    /// The functions that were not followed, because their arguments could make no difference.
+    pub(super) passed_over: Vec<FnId>,
 }
 
 /// The calls that some entry points lead to.
@@ -25,6 +27,7 @@ pub(crate) struct CallGraph {
     summaries: FxHashSet<SummaryId>,
     bodies: FxHashSet<BodyId>,
     unresolved: FxHashSet<Sym>,
+    passed_over: FxHashSet<FnId>,
 }
 
 impl CallGraph {
@@ -32,6 +35,7 @@ impl CallGraph {
         let mut pending = vec![&verdict.calls];
         while let Some(calls) = pending.pop() {
             self.unresolved.extend(&calls.unresolved);
+            self.passed_over.extend(&calls.passed_over);
             for &(_, id) in calls.followed.iter().filter(|call| call.0.is_some() && self.summaries.insert(call.1)) {
                 self.bodies.insert(memory.summaries[id].body);
                 pending.push(&memory.summaries[id].calls);
@@ -45,6 +49,10 @@ impl CallGraph {
 
     pub(crate) fn bodies(&self) -> impl Iterator<Item = BodyId> {
         self.bodies.iter().copied()
+    }
+
+    pub(crate) fn passes_over(&self, function: FnId) -> bool {
+        self.passed_over.contains(&function)
     }
 
     pub(crate) fn is_unresolved(&self, method: Sym) -> bool {
@@ -77,7 +85,7 @@ impl Memory {
         // A summary is finished after those that it uses, so one pass is enough.
         for (_, summary) in self.summaries.iter() {
             let is_changed = matches!(self.bodies[summary.body].source, Source::Function(id) | Source::Closure(id) if id == function);
-            stale.push(is_changed || summary.calls.followed.iter().any(|call| stale[call.1.index()]));
+            stale.push(is_changed || summary.calls.passed_over.contains(&function) || summary.calls.followed.iter().any(|call| stale[call.1.index()]));
         }
         self.known.retain(|_, id| !stale[id.index()]);
         Stale(stale)

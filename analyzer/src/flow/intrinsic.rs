@@ -70,6 +70,12 @@ impl Engine<'_> {
                 self.touch(state, cell.obj, None);
                 return self.copy_of(state, cell);
             }
+            "duplicate" => {
+                self.touch(state, cell.obj, None);
+                let copy = self.copy_of(state, cell);
+                self.adopt_again(state, &copy);
+                return copy;
+            }
             "offset" => return self.offset(state, cell, &second),
             "length" | "is_known" | "push" | "remove" | "first" => return self.on_list(state, name, cell, second),
             "count" => return self.count(state, cell, &second),
@@ -179,8 +185,8 @@ impl Engine<'_> {
             }
             ("first", _) => cell.with(RAW),
             ("push", Some(list))
-                if list.fields.len() < LONGEST_LIST && matches!(argument, Val::Agg(_) | Val::Ptr(_)) =>
-            {
+                if list.fields.len() < LONGEST_LIST && matches!(argument, Val::Agg(_) | Val::Ptr(_)) => {
+                self.note_holder(state, &argument);
                 self.write(state, cell, Val::positional(Shape::List, elements(&list).into_iter().chain([argument])));
                 Val::Nothing
             }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Engine;
 use super::range::Range;
 use super::site::{At, Mark, Point, Site};
-use super::state::{Object, Origin, State};
+use super::state::{Object, Origin, Relation, State};
 use super::value::{Agg, Lazy, Ptr, Val};
 use crate::index::{AdtId, AdtKind, Ty, TyId};
 use crate::ir::{PointerKind, Reg, Shape, Written};
@@ -372,7 +372,10 @@ impl Engine<'_> {
     }
 
     fn point_at(&mut self, state: &mut State, ptr: Ptr, to: TyId, kind: PointerKind) -> Val {
-        if let Val::Lazy(lazy) = self.read(state, ptr)
+        if let Some(view) = self.program.adt_of(to).filter(|&adt| ptr.is_whole() && state.heap[ptr.obj].origin.is_resource() && self.program.implements(adt, sym::FOREIGN_TYPE_REF)) {
+            state.heap[ptr.obj].links.retain(|link| !matches!(link.relation, Relation::ViewedAs(_)));
+            state.heap[ptr.obj].link(Relation::ViewedAs(view), Val::Nothing, Val::Nothing);
+        } else if let Val::Lazy(lazy) = self.read(state, ptr)
             && lazy.ty != to
             && state.heap[ptr.obj].origin != Origin::Global
             && match self.program.ty(to) {

@@ -24,6 +24,7 @@ mod names;
 mod overwrite;
 mod owners;
 mod ownership;
+mod pass;
 mod range;
 mod shapes;
 mod site;
@@ -45,7 +46,7 @@ use crate::limits::Refusal;
 use crate::lower::{Bodies, lower_rust};
 use crate::syntax::files::{Files, Span};
 
-pub(crate) use entry::Verdict;
+pub(crate) use entry::{Caller, Verdict};
 pub(crate) use evidence::{CFiles, Knowledge};
 pub(crate) use fault::{Fault, FaultKind, Unowned};
 pub(crate) use graph::CallGraph;

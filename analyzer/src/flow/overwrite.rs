@@ -38,6 +38,7 @@ impl Engine<'_> {
                 self.adopt(state, &value, c);
             } else if !state.heap[cell.obj].origin.is_cell() {
                 // Whoever has that memory may free it.
+                self.note_holder(state, &value);
                 let mut values = Vec::new();
                 self.bare_values(&value, &mut values);
                 values.into_iter().for_each(|ptr| state.heap[ptr.obj].is_shared = state.heap[ptr.obj].is_live());

@@ -3,7 +3,7 @@
 use super::Engine;
 use super::fault::{FaultKind, Unowned};
 use super::site::{At, CUse, Mark};
-use super::state::{End, Origin, State, Suspicion};
+use super::state::{End, Origin, Relation, State, Suspicion};
 use super::value::{ObjId, Ptr, Val};
 
 impl Engine<'_> {
@@ -40,9 +40,31 @@ impl Engine<'_> {
             }
             object.suspicion.take_if(|suspicion| matches!(suspicion, Suspicion::Displaced { .. }));
             object.is_shared = false;
-            object.marks[Mark::Seen] = At::NOWHERE;
+            (object.marks[Mark::Seen], object.marks[Mark::Held]) = (At::NOWHERE, At::NOWHERE);
             object.marks[Mark::OwnedBefore] = object.marks[Mark::Owned];
             object.marks[Mark::Owned] = self.here(c);
+        }
+    }
+
+    /// The owners in the value have been copied, so that what they own has two.
+    pub(super) fn adopt_again(&mut self, state: &mut State, value: &Val) {
+        let Val::Agg(agg) = value else { return };
+        for (_, field) in &agg.fields {
+            if self.is_owner(agg) {
+                self.note_holder(state, field);
+            }
+            self.adopt_again(state, field);
+        }
+    }
+
+    /// A value that has an owner is put where a second finaliser may find it. If one does, this is why.
+    pub(super) fn note_holder(&mut self, state: &mut State, value: &Val) {
+        let mut values = Vec::new();
+        self.bare_values(value, &mut values);
+        for ptr in values {
+            if state.heap[ptr.obj].is_live() && state.heap[ptr.obj].marks[Mark::Owned].is_set() {
+                state.heap[ptr.obj].marks[Mark::Held] = self.here(None);
+            }
         }
     }
 
@@ -62,12 +84,14 @@ impl Engine<'_> {
             return;
         }
         state.heap[obj].marks[Mark::Used] = self.here(c);
-        // With a second owner, or a first that is still alive, a second release is the deeper fault.
-        if end == End::Finalised && !state.heap[obj].marks[Mark::OwnedBefore].is_set() {
+        // If a second release follows, that is the deeper fault. It may when there is a second owner,
+        // and when this is a destructor that looks at the value before it frees it.
+        let may_be_released = state.heap[obj].marks[Mark::OwnedBefore].is_set() || self.is_finalising() || self.is_in_c();
+        if end == End::Finalised && !may_be_released {
             self.fault(state, FaultKind::UsedAfterEnd, obj);
             state.heap[obj].ended = None;
             state.heap[obj].untrack();
-        } else if state.heap[obj].marks[Mark::Owned].is_set() {
+        } else if end == End::Finalised || state.heap[obj].marks[Mark::Owned].is_set() {
             state.heap[obj].suspicion = Some(Suspicion::Used);
         }
     }
@@ -147,7 +171,8 @@ impl Engine<'_> {
             let marks = &mut state.heap[obj].marks;
             (marks[Mark::Finaliser], marks[Mark::Used]) =
                 if second == End::Finalised { (site, At::NOWHERE) } else { (At::NOWHERE, site) };
-            self.fault(state, FaultKind::ReleasedAgain(first), obj);
+            let is_lent = first == second && state.heap[obj].linked(Relation::KeptByC, &Val::Nothing).is_some();
+            self.fault(state, if is_lent { FaultKind::Unowned(Unowned::Lent) } else { FaultKind::ReleasedAgain(first) }, obj);
         } else if !is_doubtful && object.marks[Mark::Owned].is_set() && first != End::Given {
             // The finaliser may yet run on it, and the first release is then the cause.
             return self.touch(state, obj, c);

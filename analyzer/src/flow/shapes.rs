@@ -24,6 +24,8 @@ use crate::syntax::symbol::sym;
 /// States of one type, and constructors that are run to find them. Stopping early can only hide a fault.
 const INSTANCES: usize = 24;
 const CONSTRUCTORS: usize = 32;
+/// The work that one call of a constructor or a method may take.
+const STEPS: u64 = 50_000;
 /// Combinations of arguments for one function.
 const STARTS: usize = 96;
 
@@ -109,13 +111,15 @@ impl Engine<'_> {
         let is_method = |id: FnId| program.self_adt(id) == Some(adt) && program.signature(id).receiver.is_some();
         let is_exposed =
             |id: FnId| program.functions[id].visibility != Visibility::Private || program.trait_name(id).is_some();
+        let is_shared_mutable = [program.library().unsafe_cell, program.library().vol].iter().any(|&part| self.has_part(adt, part, 3));
         let (mut constructors, mut methods) = (Vec::new(), Vec::new());
         for (id, function) in
             program.functions.iter().filter(|(_, function)| function.kind == FnKind::Rust && function.body.is_some())
         {
             let is_own = function.container != crate::index::Container::Module && program.self_adt(id) == Some(adt);
             if is_own && is_method(id) {
-                methods.extend((is_exposed(id) && !program.is_drop(id) && function.name != sym::CLONE).then_some(id));
+                let can_change = is_shared_mutable || program.signature(id).receiver != Some(crate::index::Receiver::Reference { mutable: false });
+                methods.extend((can_change && is_exposed(id) && !program.is_drop(id) && function.name != sym::CLONE).then_some(id));
             } else if (function.origin != Source::Model || is_own)
                 && (function.result.mentions(program.adts[adt].name)
                     || is_own && function.result.mentions(sym::SELF_TYPE))
@@ -164,9 +168,9 @@ impl Engine<'_> {
                 _ => {}
             }
         }
-        self.begin(Purpose::Ordinary, true);
-        let is_method =
-            self.program.self_adt(function) == Some(adt) && self.program.signature(function).receiver.is_some();
+        self.begin(Purpose::Ordinary, false);
+        self.steps_left = STEPS;
+        let is_method = self.program.self_adt(function) == Some(adt) && self.program.signature(function).receiver.is_some();
         let receiver = args.first().filter(|arg| is_method && arg.as_ptr().is_some()).cloned();
         for (state, result) in self.call_definition(state, function, args, None) {
             let mut values = Vec::new();
@@ -195,6 +199,7 @@ impl Engine<'_> {
         }
         // What the owner would not free is not its own, and a state that is already wrong is
         // reported where it was made.
+        self.begin(Purpose::Ordinary, false);
         let mut trial = state.clone();
         let owner = trial.temporary(state.reg(result_reg()));
         let mut held = Vec::new();
@@ -207,7 +212,6 @@ impl Engine<'_> {
                 state.heap[value.obj].untrack();
             }
         }
-        self.frame.faults.clear();
         self.drop_in_place(trial, owner);
         if self.frame.faults.iter().all(|fault| fault.is_note()) {
             found.instances.push(Instance(state));

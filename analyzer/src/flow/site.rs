@@ -48,6 +48,8 @@ pub(crate) enum Mark {
     OwnedBefore,
     /// It got an owner. On a cell: it got a finaliser.
     Owned,
+    /// Since then it was also put in a collection or in C's memory, or its owner was copied.
+    Held,
     /// Its cell's address was taken.
     Addressed,
     /// It was lent to a C function that nothing is known about.
@@ -63,11 +65,10 @@ pub(crate) enum Mark {
 }
 
 impl Mark {
-    pub(crate) const ALL: [Mark; 9] = [
+    pub(crate) const ALL: [Mark; 10] = [
         Mark::Made,
         Mark::OwnedBefore,
-        Mark::Owned,
-        Mark::Addressed,
+        Mark::Owned, Mark::Held, Mark::Addressed,
         Mark::Seen,
         Mark::Written,
         Mark::Ended,

@@ -86,6 +86,10 @@ pub(super) enum Relation {
     Computes(Operator),
     /// `value` is the result of a method that changes nothing.
     Answers(Sym),
+    /// References to this C object have this type.
+    ViewedAs(AdtId),
+    /// A C function returned this, and went on holding it.
+    KeptByC,
     /// This result tells what a C function did to `with`.
     Decides,
     /// A C function that got `with` returned this, and so may have consumed it.

@@ -65,6 +65,14 @@ impl Engine<'_> {
                     }
                 };
             }
+            Op::Retain { value, count } => {
+                // A count that is known exactly speaks for itself.
+                let count = self.address(&mut state, count);
+                if let Some(obj) = state.reg(value).as_object().filter(|_| !matches!(self.read(&state, count), Val::Int(_))) {
+                    self.retain(&mut state, obj);
+                }
+                Val::Nothing
+            }
             Op::Drop(cell) => return self.end_scope(state, cell),
             Op::DropFrom(first) => return self.end_scopes(state, first, body),
         };

@@ -54,6 +54,9 @@ impl Engine<'_> {
             .get(&body)
             .is_some_and(|&count| count >= if mode.precise { PRECISE_RECURSION } else { QUICK_RECURSION })
         {
+            if !mode.precise {
+                self.refuse(Refusal::States);
+            }
             return self.call_unseen(state, args);
         } else if self.depth > CALL_DEPTH {
             self.stopped = Some(Refusal::CallDepth);

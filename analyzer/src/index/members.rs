@@ -30,6 +30,7 @@ pub(crate) struct Library {
     /// The block behind a reference count.
     pub(crate) counted: AdtId,
     pub(crate) c_str: AdtId,
+    pub(crate) c_string: AdtId,
     pub(crate) vol: AdtId,
     pub(crate) entry: AdtId,
 }
@@ -56,6 +57,7 @@ impl Library {
             unsafe_cell: adt("std::cell::UnsafeCell"),
             counted: adt("std::rc::Counted"),
             c_str: adt("std::ffi::CStr"),
+            c_string: adt("std::ffi::CString"),
             vol: adt("cvol::Vol"),
             entry: adt("cvol::Entry"),
         }
@@ -106,6 +108,9 @@ impl Program {
         }
         for function in self.impls[id].functions.clone() {
             let Function { name, cfg, .. } = self.functions[function];
+            if self.impls[id].of_trait.is_some() && self.functions[function].origin != Origin::Model {
+                self.implementations.entry(name).or_default().push(function);
+            }
             let Some(adt) = adt else {
                 self.loose_methods.entry(name).or_default().push(function);
                 continue;
@@ -213,6 +218,10 @@ impl Program {
     pub(crate) fn loose_methods(&self, name: Sym) -> impl Iterator<Item = (FnId, super::TyId)> {
         let all = self.loose_methods.get(&name).into_iter().flatten();
         all.filter_map(|&id| Some((id, self.scope(id).self_ty?)))
+    }
+
+    pub(crate) fn implementations(&self, name: Sym) -> &[FnId] {
+        self.implementations.get(&name).map_or(&[], |found| found)
     }
 
     /// Whether users can see the type's declaration.

@@ -57,6 +57,8 @@ pub(crate) struct Program {
     members: FxHashMap<(AdtId, Sym), SmallVec<[FnId; 1]>>,
     /// Trait methods implemented for pointers, numbers, references and type parameters.
     loose_methods: FxHashMap<Sym, Vec<FnId>>,
+    /// The functions that implement one of the package's own traits, by name.
+    implementations: FxHashMap<Sym, Vec<FnId>>,
     /// The files that `include!` brings into function bodies, by the span of the file's name.
     pub(crate) includes: FxHashMap<Span, Tokens>,
     /// Where each macro was invoked, by the hygiene of its expansion less one.
@@ -250,6 +252,12 @@ impl Program {
         };
         let defined = self.crates.iter().filter_map(|(id, other)| Some((id, *other.macros.get(&name)?.last()?)));
         defined.filter(|&(id, _)| visible(id)).last().map(|(_, found)| found)
+    }
+
+    /// The name and the rules of every macro that is not a model's.
+    pub(crate) fn macro_definitions(&self) -> impl Iterator<Item = (Sym, &Tokens)> {
+        let named = self.crates.iter().filter(|(_, krate)| krate.origin != Origin::Model).flat_map(|(_, krate)| &krate.macros);
+        named.flat_map(move |(&name, all)| all.iter().map(move |&id| (name, &self.macros[id].rules)))
     }
 
     pub(crate) fn expand(

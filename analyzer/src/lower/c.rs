@@ -259,6 +259,19 @@ impl Lowerer<'_> {
         self.b.emit(Op::Store { cell, value });
     }
 
+    /// `field` has been increased, or its address taken. If it is a reference count, says so.
+    fn counted(&mut self, field: Node<'_>, count: Reg) -> Option<()> {
+        let name = field.child(Role::Field).map(|name| self.symbols.text(name.first_token().sym).to_lowercase());
+        let owner = field.children().next().filter(|base| base.kind() == Kind::Path && base.operator_after().starts_with(b"-"));
+        if let (Some(name), Some(owner)) = (name, owner)
+            && (name.split('_').any(|word| word.starts_with("ref") || word.ends_with("refs")) || matches!(&*name, "rc" | "users" | "use_count"))
+        {
+            let value = self.value(owner)?;
+            self.b.emit(Op::Retain { value, count });
+        }
+        Some(())
+    }
+
     fn expression(&mut self, node: Node<'_>) -> Option<Reg> {
         let (first, token) = (node.children().next(), node.first_token());
         self.b.written = Written::at(node.span());
@@ -287,6 +300,8 @@ impl Lowerer<'_> {
             }
             (Kind::Unary, TokenKind::Punct(b'&')) => {
                 let cell = self.place(first?)?;
+                let unknown = self.b.constant(Const::Global);
+                self.counted(first?, unknown)?;
                 self.b.emit(Op::Borrow(cell, ADDRESS))
             }
             (Kind::Unary, TokenKind::Punct(sign)) => {
@@ -306,6 +321,9 @@ impl Lowerer<'_> {
                     value = self.b.emit(Op::Binary(operator, old, value));
                 }
                 self.store(node, cell, value);
+                if &first?.operator_after()[..] == b"+=" {
+                    self.counted(first?, cell)?;
+                }
                 value
             }
             (Kind::Update, _) => {
@@ -316,6 +334,9 @@ impl Lowerer<'_> {
                 let new =
                     self.b.emit(Op::Binary(if sign.is_punct(b'+') { Operator::Add } else { Operator::Sub }, old, one));
                 self.store(node, cell, new);
+                if sign.is_punct(b'+') {
+                    self.counted(first?, cell)?;
+                }
                 if is_prefix { new } else { old }
             }
             (Kind::If, _) => self.branch(node, Self::value)?,

@@ -7,8 +7,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::internal_error;
-use crate::flow::{CallGraph, Engine, Verdict};
+use super::{internal_error, relevance};
+use crate::flow::{CallGraph, Caller, Engine, Verdict};
 use crate::index::{Container, FnId, Program};
 use crate::ir::{BodyId, Callee, Const, Op, Shape, Target};
 use crate::limits::Refusal;
@@ -19,8 +19,7 @@ use crate::syntax::symbol::Sym;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Entry {
     pub(super) function: FnId,
-    /// False if it has callers that could not be followed, which may pass it only empty owners.
-    trusts_arguments: bool,
+    caller: Caller,
 }
 
 #[derive(Default)]
@@ -69,7 +68,7 @@ impl Run {
 
     fn enter(&mut self, engine: &mut Engine<'_>, span: Span, entry: Entry, verdicts: &mut FxHashMap<Entry, Verdict>) {
         if !verdicts.contains_key(&entry) {
-            let Some(verdict) = self.guarded(span, || engine.verdict(entry.function, entry.trusts_arguments)) else { return };
+            let Some(verdict) = self.guarded(span, || {let t=std::time::Instant::now(); let v=engine.verdict(entry.function, entry.caller); if t.elapsed().as_millis()>15 && std::env::var("SLOW").is_ok() {eprintln!("SLOW {} {:?} {} {:?}", t.elapsed().as_millis(), entry.caller, engine.name(entry.function), v.gaps.iter().map(|g|g.1).collect::<Vec<_>>());} v}) else { return };
             verdicts.insert(entry, verdict);
         }
         self.graph.add(engine.memory(), &verdicts[&entry]);
@@ -77,30 +76,59 @@ impl Run {
     }
 }
 
+/// Adds the callers of each private function that is wrong for some arguments, since they decide
+/// whether it is ever given those.
+pub(super) fn with_callers(engine: &mut Engine<'_>, program: &Program, mut relevant: Vec<FnId>, verdicts: &mut FxHashMap<Entry, Verdict>) -> Vec<FnId> {
+    let mut known: FxHashSet<_> = relevant.iter().copied().collect();
+    let mut tried = 0;
+    loop {
+        let mut trial = Run::default();
+        let mut suspects = FxHashSet::default();
+        for &function in relevant[tried..].iter().filter(|&&function| !program.is_public(function)) {
+            let entry = Entry { function, caller: Caller::Any };
+            trial.enter(engine, program.functions[function].span, entry, verdicts);
+            suspects.extend(verdicts.get(&entry).is_none_or(Verdict::is_suspect).then_some(program.functions[function].name));
+        }
+        if suspects.is_empty() {
+            relevant.sort();
+            return relevant;
+        }
+        tried = relevant.len();
+        relevant.extend(relevance::mentioning(program, suspects).into_iter().filter(|&caller| known.insert(caller)));
+    }
+}
+
 /// `verdicts` holds those of earlier runs that are still good.
 pub(super) fn run(engine: &mut Engine<'_>, program: &Program, relevant: &[FnId], verdicts: &mut FxHashMap<Entry, Verdict>) -> Run {
     let mut run = Run::default();
     let mut called = Called::default();
-    let mut private = Vec::new();
+    let (mut private, mut entered) = (Vec::new(), FxHashSet::default());
     for &function in relevant {
         let span = program.functions[function].span;
         let Some(body) = run.guarded(span, || engine.body_of(function)) else { continue };
         run.refusals.extend(&engine.memory().bodies[body].refusals);
         called.add(program, &engine.memory().bodies, function, body);
         match program.is_public(function) {
-            true => run.enter(engine, span, Entry { function, trusts_arguments: true }, verdicts),
+            true => run.enter(engine, span, Entry { function, caller: Caller::Unseen }, verdicts),
             false => private.push((function, span, body)),
         }
     }
-    // First what nothing calls: `main`, tests, callbacks and dead code. Then what is called through
-    // a receiver of unknown type.
-    for trusts_arguments in [true, false] {
-        let is_entry = |&&(function, _, body): &&(FnId, Span, BodyId)| {
-            let is_lost = trusts_arguments || run.graph.is_unresolved(program.functions[function].name);
-            called.includes(program, function) != trusts_arguments && is_lost && !run.graph.reaches(body)
+    // First what nothing calls: `main`, tests, callbacks and dead code. Then what was called and not
+    // followed, either as needless or for want of its receiver's type.
+    for is_first in [true, false, false] {
+        let caller = |&(function, span, body): &(FnId, Span, BodyId)| {
+            let caller = match called.includes(program, function) {
+                false if is_first && !run.graph.reaches(body) => Caller::Unseen,
+                _ if is_first => return None,
+                _ if run.graph.passes_over(function) => Caller::Unseen,
+                true if run.graph.is_unresolved(program.functions[function].name) && !run.graph.reaches(body) => Caller::Lost,
+                _ => return None,
+            };
+            Some((span, Entry { function, caller })).filter(|(_, entry)| !entered.contains(entry))
         };
-        for &(function, span, _) in private.iter().filter(is_entry).collect::<Vec<_>>() {
-            run.enter(engine, span, Entry { function, trusts_arguments }, verdicts);
+        for (span, entry) in private.iter().filter_map(caller).collect::<Vec<_>>() {
+            entered.insert(entry);
+            run.enter(engine, span, entry, verdicts);
         }
     }
     run.refusals.extend(run.graph.bodies().flat_map(|body| &engine.memory().bodies[body].refusals));

@@ -131,7 +131,10 @@ impl Analysis {
         let size = self.files.values().filter_map(|file| file.text.as_ref().ok()).map(|text| text.len()).sum();
         let (mut facts, mut verdicts) = (std::mem::take(&mut self.facts), std::mem::take(&mut self.verdicts));
         let run = self.with_engine(package, settings, sources, |engine, program| {
-            let relevant = facts.relevant(engine, program, settings.exhaustive || relevance::is_small(size));
+            let relevant = match settings.exhaustive || relevance::is_small(size) {
+                true => relevance::checked(program).map(|(id, _)| id).collect(),
+                false => entries::with_callers(engine, program, facts.relevant(program), &mut verdicts),
+            };
             entries::run(engine, program, &relevant, &mut verdicts)
         });
         (self.facts, self.verdicts, self.entries) = (facts, verdicts, run.entries);

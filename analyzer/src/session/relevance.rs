@@ -1,10 +1,17 @@
-//! Which packages and functions can matter. Nothing else is parsed.
+//! Which packages and functions can matter, going by their tokens. Nothing else is parsed.
+//!
+//! A fault needs code that handles a raw pointer or writes a finalised field. A safe function that
+//! only uses the safe interfaces of others can add none to those that they have by themselves.
 
 use std::sync::Arc;
 
+use memchr::memmem;
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::Package;
-use crate::flow::Engine;
-use crate::index::{FnId, FnKind, Origin, Program};
+use crate::index::{FnId, FnKind, Function, Origin, Program};
+use crate::syntax::symbol::{Sym, sym};
+use crate::syntax::token::{Token, TokenKind};
 
 /// A package up to this many bytes costs next to nothing, so all of it is parsed, and every syntax
 /// error in it is reported.
@@ -12,17 +19,114 @@ pub(super) fn is_small(size: usize) -> bool {
     size <= 64 << 10
 }
 
-pub(super) fn may_matter(_package: &Package, _texts: &[Arc<str>]) -> bool {
-    true
+/// Whether a package with these Rust files can have a finaliser at all.
+pub(super) fn may_matter(package: &Package, texts: &[Arc<str>]) -> bool {
+    let has_any = |words: &[&str]| {
+        let finders: Vec<_> = words.iter().map(memmem::Finder::new).collect();
+        texts.iter().any(|text| finders.iter().any(|finder| finder.find(text.as_bytes()).is_some()))
+    };
+    let owners = ["Drop", "cvol", "foreign_type", "scopeguard", "_ptr()", "_raw", "include!", "#[path"];
+    is_small(texts.iter().map(|text| text.len()).sum()) || package.crates.iter().any(|krate| !krate.checked) || has_any(&owners)
 }
 
+/// The names that make a function worth reading.
 #[derive(Default)]
-pub(super) struct Facts;
+struct Signs {
+    /// Wherever they appear: functions with a pointer in their signature, volatiles, and macros
+    /// whose definitions have any sign.
+    names: FxHashSet<Sym>,
+    /// The fields of types that have a `Drop`, when they are written or borrowed mutably.
+    fields: FxHashSet<Sym>,
+    /// Those types, when they are built.
+    owners: FxHashSet<Sym>,
+}
+
+fn is_pointer_type(pair: &[Token]) -> bool {
+    pair[0].is_punct(b'*') && (pair[1].is(sym::MUT) || pair[1].is(sym::CONST))
+}
+
+impl Signs {
+    fn of(program: &Program) -> Signs {
+        let mut signs = Signs::default();
+        for (id, adt) in program.adts.iter().filter(|(id, adt)| adt.drop.is_some() && program.is_users(*id)) {
+            signs.owners.insert(adt.name);
+            signs.fields.extend(program.variants(id).iter().flat_map(|variant| &variant.fields).map(|field| field.name));
+        }
+        let takes_pointer = |function: &Function| !function.is_unsafe && function.kind == FnKind::Rust && function.params.windows(2).any(is_pointer_type);
+        let users = program.functions.iter().map(|(_, function)| function).filter(|function| function.origin != Origin::Model);
+        signs.names.extend(users.filter(|function| takes_pointer(function)).map(|function| function.name));
+        signs.names.extend([sym::UNSAFE, sym::VOL, sym::SET_FINAL, sym::ADDRESS, sym::AS_PTR, sym::AS_MUT_PTR]);
+        let mut macros: Vec<_> = program.macro_definitions().collect();
+        while let Some(found) = macros.iter().position(|(_, rules)| signs.are_in(rules, false)) {
+            signs.names.insert(macros.swap_remove(found).0);
+        }
+        signs
+    }
+
+    /// `Self` counts as an owner if `in_owner`.
+    fn are_in(&self, tokens: &[Token], in_owner: bool) -> bool {
+        tokens.iter().enumerate().any(|(at, token)| {
+            let next = |count: usize| tokens.get(at + count);
+            let is_owner = || self.owners.contains(&token.sym) || (in_owner && token.sym == sym::SELF_TYPE);
+            match token.kind {
+                TokenKind::Ident | TokenKind::Keyword if self.names.contains(&token.sym) => true,
+                TokenKind::Ident if next(1).is_some_and(|next| matches!(next.kind, TokenKind::Open(b'(' | b'{'))) && is_owner() => true,
+                TokenKind::Punct(b'.') if next(1).is_some_and(|field| self.fields.contains(&field.sym) && field.kind != TokenKind::Text) => {
+                    let is_called = next(2).is_some_and(|next| next.opens(b'('));
+                    in_owner && !is_called || !is_called && is_written(tokens, at + 1)
+                }
+                _ => false,
+            }
+        })
+    }
+}
+
+/// Whether the field at `at` is assigned, borrowed mutably, or the receiver of a method that writes.
+fn is_written(tokens: &[Token], at: usize) -> bool {
+    let place = tokens[..at].iter().rev().take(16).find(|token| !(token.is_punct(b'.') || matches!(token.kind, TokenKind::Ident | TokenKind::Number) || token.is(sym::SELF)));
+    place.is_some_and(|before| before.is(sym::MUT))
+        || match &tokens[at + 1..] {
+            [equals, next, ..] if equals.is_punct(b'=') => !(equals.joint && (next.is_punct(b'=') || next.is_punct(b'>'))),
+            [dot, method, ..] => dot.is_punct(b'.') && matches!(method.sym, sym::SET | sym::REPLACE | sym::TAKE | sym::SWAP | sym::PUSH),
+            _ => false,
+        }
+}
+
+/// What has been worked out about the functions, which an edit to one of them leaves true of the rest.
+#[derive(Default)]
+pub(super) struct Facts {
+    signs: Option<Signs>,
+    has_signs: FxHashMap<FnId, bool>,
+}
+
+/// The functions in which faults are looked for.
+pub(super) fn checked(program: &Program) -> impl Iterator<Item = (FnId, &Function)> {
+    program.functions.iter().filter(|(_, function)| function.origin == Origin::Checked && function.kind == FnKind::Rust && function.body.is_some())
+}
 
 impl Facts {
-    pub(super) fn forget(&mut self, _id: FnId) {}
-
-    pub(super) fn relevant(&mut self, _engine: &Engine<'_>, program: &Program, _all: bool) -> Vec<FnId> {
-        program.functions.iter().filter(|(_, f)| f.origin == Origin::Checked && f.kind == FnKind::Rust && f.body.is_some()).map(|(id, _)| id).collect()
+    pub(super) fn forget(&mut self, id: FnId) {
+        self.has_signs.remove(&id);
     }
+
+    pub(super) fn relevant(&mut self, program: &Program) -> Vec<FnId> {
+        let signs = self.signs.get_or_insert_with(|| Signs::of(program));
+        let mut has_signs = |id: FnId, function: &Function| {
+            *self.has_signs.entry(id).or_insert_with(|| {
+                let in_owner = program.self_adt(id).is_some_and(|adt| program.adts[adt].drop.is_some());
+                function.is_unsafe || function.params.mentions(sym::VOL) || signs.are_in(function.body.as_deref().unwrap_or_default(), in_owner)
+            })
+        };
+        checked(program).filter(|&(id, function)| has_signs(id, function)).map(|(id, _)| id).collect()
+    }
+}
+
+/// The functions that mention any of the names, or a macro that does.
+pub(super) fn mentioning(program: &Program, mut names: FxHashSet<Sym>) -> Vec<FnId> {
+    let mut macros: Vec<_> = program.macro_definitions().collect();
+    let mentions = |tokens: &[Token], names: &FxHashSet<Sym>| tokens.iter().any(|token| token.kind == TokenKind::Ident && names.contains(&token.sym));
+    while let Some(found) = macros.iter().position(|(_, rules)| mentions(rules, &names)) {
+        names.insert(macros.swap_remove(found).0);
+    }
+    checked(program).filter(|(_, function)| mentions(function.body.as_deref().unwrap_or_default(), &names)).map(|(id, _)| id).collect()
 }

@@ -61,7 +61,9 @@ known! {
     CLONE_TRAIT "Clone" DEFAULT_TRAIT "Default" DROP_TRAIT "Drop" DEREF_TRAIT "Deref"
     FOREIGN_TYPE_REF "ForeignTypeRef"
     CLONE "clone" DROP "drop" DEREF "deref" FROM "from" INDEX "index" INTO_ITER "into_iter"
-    NEXT "next" START "start" END "end" ITER "iter" COUNT "_count" VALUE "_value"
+    NEXT "next" START "start" END "end" ITER "iter"
+    VOL "Vol" SET_FINAL "set_final" ADDRESS "address" AS_PTR "as_ptr" AS_MUT_PTR "as_mut_ptr"
+    SET "set" REPLACE "replace" TAKE "take" SWAP "swap" PUSH "push" COUNT "_count" VALUE "_value"
 }
 
 pub(crate) struct Symbols(RefCell<Inner>);

@@ -242,7 +242,10 @@ impl Lowerer<'_> {
             .filter(|_| length.kind() == Kind::Number);
         Some(match count.map(|count| count as usize).filter(|&count| count <= LONGEST_LIST) {
             Some(count) => self.positional(Shape::List, vec![value; count]),
-            None => self.unseen([value].into_iter().collect()),
+            None => {
+                let value = self.unseen([value].into_iter().collect());
+                self.b.emit(Op::Cast { value, to: self.program.intern_ty(Ty::List(TyId::UNKNOWN)), is_explicit: false })
+            }
         })
     }
 
