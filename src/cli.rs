@@ -25,7 +25,7 @@ pub(crate) enum Command {
     Confirm(ConfirmArgs),
     /// List the rules
     Rules,
-    /// Show a rule's page, or what is believed about a C function
+    /// Show a rule's page, what is believed about a C function, or a picture of a finding
     Explain(ExplainArgs),
     /// Speak the Language Server Protocol on standard input and output
     Server {
@@ -77,8 +77,8 @@ pub(crate) struct CheckArgs {
 
 #[derive(Args)]
 pub(crate) struct ExplainArgs {
-    /// A rule's name or a C symbol
-    #[arg(value_name = "RULE|SYMBOL")]
+    /// A rule's name, a C symbol, or the line of a finding
+    #[arg(value_name = "RULE|SYMBOL|FILE:LINE")]
     pub(crate) subject: String,
     /// The packages in which to look for evidence about a symbol [default: .]
     #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]

@@ -9,6 +9,7 @@ mod files;
 mod lint;
 mod output;
 mod paths;
+mod picture;
 mod server;
 
 use std::process::ExitCode;

@@ -10,12 +10,14 @@ mod input;
 mod ir;
 mod limits;
 mod lower;
+mod picture;
 mod report;
 mod session;
 mod suppress;
 mod syntax;
 
 pub use input::{Crate, Dependency, Edition, Package, Settings, Sources, Unreadable};
+pub use picture::{Node, NodeKind, Picture, Scene};
 pub use report::{Assumption, Belief, Confidence, Edit, Finding, Fix, Location, Report, Skip, Step, StepKind};
 pub use session::Session;
 pub use suppress::{Suppression, suppressions};

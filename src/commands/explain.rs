@@ -1,7 +1,7 @@
 //! `finalint explain` and `finalint rules`.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use finalint_analyzer::Belief;
@@ -13,12 +13,14 @@ use crate::discover::Unit;
 use crate::files::Files;
 use crate::lint::{self, Request};
 use crate::output::escape;
-use crate::paths;
+use crate::{paths, picture};
 
-/// What there is to explain. No rule's name is a C identifier, so they cannot be confused.
+/// What there is to explain. No rule's name is a C identifier and neither has a colon, so they cannot be
+/// confused.
 enum Subject<'a> {
     Rule(Code),
     Symbol(&'a str),
+    Line(&'a Path, usize),
 }
 
 impl Subject<'_> {
@@ -28,11 +30,23 @@ impl Subject<'_> {
             Ok(Subject::Rule(code))
         } else if !text.is_empty() && text.chars().all(in_symbol) {
             Ok(Subject::Symbol(text))
+        } else if let Some((file, line)) = without_number(text) {
+            // A place that is copied from a finding has a column too.
+            let (file, line) = without_number(file).unwrap_or((file, line));
+            Ok(Subject::Line(Path::new(file), line))
+        } else if text.contains([':', '.', '/']) {
+            bail!("`{text}` names no line; write FILE:LINE to draw a finding")
         } else {
             let nearest = config::nearest(text, Code::all().map(Code::name)).unwrap_or_default();
             bail!("`{text}` is neither a rule nor a C symbol; did you mean `{nearest}`?")
         }
     }
+}
+
+/// Splits `text:12`.
+fn without_number(text: &str) -> Option<(&str, usize)> {
+    let (rest, number) = text.rsplit_once(':').filter(|(rest, _)| !rest.is_empty())?;
+    Some((rest, number.parse().ok()?))
 }
 
 pub(super) fn rules() -> String {
@@ -45,6 +59,8 @@ pub(super) fn run(arguments: ExplainArgs) -> anyhow::Result<String> {
     match Subject::parse(&arguments.subject)? {
         Subject::Rule(code) => Ok(code.page().to_owned()),
         Subject::Symbol(symbol) => explain_symbol(symbol, arguments.paths),
+        Subject::Line(..) if !arguments.paths.is_empty() => bail!("FILE:LINE takes no further path"),
+        Subject::Line(file, line) => picture::of_line(file, line),
     }
 }
 

@@ -67,7 +67,7 @@ pub(crate) fn diff(path: &Path, change: &Change) -> String {
     if io::stdout().is_terminal() { escape::in_place(&diff) } else { diff }
 }
 
-fn wants_colour() -> bool {
+pub(crate) fn wants_colour() -> bool {
     let set = |name| env::var_os(name).filter(|value| !value.is_empty());
     let capable = io::stdout().is_terminal() && set("TERM").is_none_or(|term| term != "dumb");
     set("NO_COLOR").is_none() && (capable || set("CLICOLOR_FORCE").is_some_and(|on| on != "0"))

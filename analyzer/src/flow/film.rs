@@ -20,6 +20,25 @@ pub(super) struct Shot {
 #[derive(Clone, Default)]
 pub(super) struct Film(pub(super) Option<Rc<Shot>>);
 
+impl Film {
+    /// The shots, first to last.
+    pub(super) fn shots(&self) -> Vec<&Shot> {
+        let mut shots: Vec<_> = std::iter::successors(self.0.as_deref(), |shot| shot.state.film.0.as_deref()).collect();
+        shots.reverse();
+        shots
+    }
+}
+
+/// Each shot owns the one before it, so a derived drop would recurse as deep as the path is long.
+impl Drop for Shot {
+    fn drop(&mut self) {
+        let mut earlier = self.state.film.0.take();
+        while let Some(mut shot) = earlier.and_then(Rc::into_inner) {
+            earlier = shot.state.film.0.take();
+        }
+    }
+}
+
 impl std::fmt::Debug for Film {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str("Film")

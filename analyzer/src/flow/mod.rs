@@ -26,6 +26,7 @@ mod owners;
 mod ownership;
 mod pass;
 mod range;
+mod scene;
 mod shapes;
 mod site;
 mod state;

@@ -1,0 +1,113 @@
+//! The whole heap at a moment of the film.
+//!
+//! A shot holds only what its own frame can reach and still needs. The callers' objects, and the
+//! variables that are in scope but will not be read again, are carried over from earlier shots.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::reel::Reel;
+use crate::flow::Engine;
+use crate::flow::film::Shot;
+use crate::flow::site::Mark;
+use crate::flow::state::{Object, Origin, State};
+use crate::ir::{BodyId, Reg};
+use crate::syntax::files::Span;
+
+/// What names an object across shots.
+pub(super) type Serial = u32;
+
+#[derive(Clone, Copy)]
+pub(super) struct Variable {
+    pub(super) name: Span,
+    pub(super) cell: Serial,
+}
+
+#[derive(Default)]
+struct Scope {
+    body: Option<BodyId>,
+    variables: BTreeMap<Reg, Variable>,
+}
+
+/// An object as it was last seen, with the state that its pointers refer to.
+pub(super) struct Sighting<'f> {
+    pub(super) object: &'f Object,
+    pub(super) state: &'f State,
+    /// Where it came from, as the shot that first had it says.
+    pub(super) origin: String,
+}
+
+pub(super) struct World<'f> {
+    pub(super) engine: &'f Engine<'f>,
+    pub(super) reel: &'f Reel<'f>,
+    next: usize,
+    pub(super) objects: FxHashMap<Serial, Sighting<'f>>,
+    /// By depth.
+    scopes: Vec<Scope>,
+}
+
+impl<'f> World<'f> {
+    pub(super) fn new(engine: &'f Engine<'f>, reel: &'f Reel<'f>) -> World<'f> {
+        World { engine, reel, next: 0, objects: FxHashMap::default(), scopes: Vec::new() }
+    }
+
+    pub(super) fn advance_to(&mut self, last: usize) {
+        while self.next <= last {
+            let shot = self.reel.shots[self.next];
+            self.see_objects(&shot.state);
+            self.see_variables(shot);
+            self.next += 1;
+        }
+    }
+
+    /// The variables of the frames down to `depth`, outermost first.
+    pub(super) fn variables(&self, depth: usize) -> impl Iterator<Item = Variable> {
+        self.scopes.iter().take(depth.saturating_add(1)).flat_map(|scope| scope.variables.values().copied())
+    }
+
+    fn see_objects(&mut self, state: &'f State) {
+        for (_, object) in state.heap.iter() {
+            let origin = self.objects.remove(&object.serial).map_or_else(|| self.origin(object), |seen| seen.origin);
+            self.objects.insert(object.serial, Sighting { object, state, origin });
+        }
+    }
+
+    fn origin(&self, object: &Object) -> String {
+        let call = self.engine.memory.sites.chain(object.marks[Mark::Made]).filter_map(|point| point.c).last();
+        let maker = call.map(|call| self.engine.program.symbols.text(call.symbol));
+        match (object.origin, maker) {
+            (Origin::Lent, Some(maker)) => format!("lent by {maker}"),
+            (_, Some(maker)) => format!("from {maker}"),
+            (Origin::Lent, None) => "borrowed".to_owned(),
+            (Origin::Literal, _) => "a literal".to_owned(),
+            (Origin::Runtime, _) => "runtime storage".to_owned(),
+            (Origin::Variable | Origin::Temporary, _) => "on the stack".to_owned(),
+            (Origin::Assumed, _) => "from the caller".to_owned(),
+            (Origin::Fresh | Origin::Foreign, _) => "allocated".to_owned(),
+            (Origin::Global | Origin::Untracked, _) => "some value".to_owned(),
+        }
+    }
+
+    fn see_variables(&mut self, shot: &Shot) {
+        self.scopes.resize_with(shot.depth + 1, Scope::default);
+        let scope = &mut self.scopes[shot.depth];
+        if scope.body != shot.body {
+            *scope = Scope { body: shot.body, ..Scope::default() };
+        }
+        let Some(body) = shot.body.map(|body| &self.engine.memory.bodies[body]) else { return };
+        let regs = &shot.state.regs;
+        // The end of a variable's scope takes its register, and has its name for a subject.
+        let is_held = |reg: &Reg| regs.binary_search_by_key(reg, |entry| entry.0).is_ok();
+        scope.variables.retain(|reg, variable| variable.name != shot.written.subject || is_held(reg));
+        for (reg, value) in regs {
+            let name = body.regs[*reg].cell.filter(|name| !self.engine.program.is_model(name.file));
+            let Some((name, obj)) = name.zip(value.as_object()) else { continue };
+            let cell = shot.state.heap[obj].serial;
+            if scope.variables.insert(*reg, Variable { name, cell }).is_some_and(|old| old.cell != cell) {
+                // A loop has come round, or the function was called again: later variables are gone.
+                scope.variables.retain(|other, _| other <= reg);
+            }
+        }
+    }
+}
