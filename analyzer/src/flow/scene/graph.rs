@@ -16,8 +16,15 @@ pub(super) struct Key {
     pub(super) fields: Vec<Sym>,
 }
 
-/// A node, without its place in a scene, and one thing that it points at.
-type Fact = (String, String, Option<String>, Option<Key>);
+/// Something that a graph shows, and how many times it has shown the same before.
+type Fact = (Shown, usize);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Shown {
+    Holding(NodeKind, Serial),
+    Finaliser(String),
+    Fate(Serial, String),
+}
 
 /// More variables than this are a crowd. Those of the innermost frames are kept.
 const VARIABLES: usize = 8;
@@ -96,11 +103,15 @@ impl Graph {
     /// What the graph shows. A move changes nothing, and nor does another name for an owner.
     pub(super) fn facts(&self) -> FxHashSet<Fact> {
         let mut facts = FxHashSet::default();
-        for node in &self.nodes {
-            let target = node.targets.first().map(|&target| &self.keys[target]);
-            let value = target.filter(|key| key.kind == NodeKind::Value);
-            if node.kind != NodeKind::Variable || value.is_some() {
-                facts.insert((node.name.clone(), node.detail.clone(), node.fate.clone(), value.cloned()));
+        for (key, node) in self.keys.iter().zip(&self.nodes) {
+            let values = node.targets.iter().map(|&target| &self.keys[target]).filter(|key| key.kind == NodeKind::Value);
+            let own = match node.kind {
+                NodeKind::Owner if node.detail != NO_FINALISER => Some(Shown::Finaliser(node.detail.clone())),
+                NodeKind::Value => node.fate.clone().map(|fate| Shown::Fate(key.object, fate)),
+                _ => None,
+            };
+            for shown in values.map(|value| Shown::Holding(node.kind, value.object)).chain(own) {
+                (0..).find(|&before| facts.insert((shown.clone(), before)));
             }
         }
         facts
@@ -135,7 +146,24 @@ impl Graph {
         }
     }
 
+    /// Lists the variables that lead to the same thing in one node.
+    fn join_aliases(&mut self) {
+        let mut joined = Vec::new();
+        for node in (0..self.nodes.len()).filter(|&node| self.keys[node].kind == NodeKind::Variable) {
+            let Node { name, targets, .. } = self.nodes[node].clone();
+            let is_alias = |other: &&mut Node| other.kind == NodeKind::Variable && other.targets == targets;
+            if let Some(first) = self.nodes[..node].iter_mut().find(is_alias) {
+                if first.name.split(", ").all(|known| known != name) {
+                    first.name += &format!(", {name}");
+                }
+                joined.push(node);
+            }
+        }
+        self.retain(|node| !joined.contains(&node));
+    }
+
     pub(super) fn finish(mut self, letters: &mut Letters) -> Vec<Node> {
+        self.join_aliases();
         for (key, node) in self.keys.iter().zip(&mut self.nodes).filter(|(key, _)| key.kind == NodeKind::Value) {
             node.name = letters.of(key.object);
         }

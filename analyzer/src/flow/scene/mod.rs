@@ -83,6 +83,9 @@ impl Engine<'_> {
         let cued: FxHashSet<_> = cues.iter().map(|cue| cue.shot).collect();
         let between = (first..last).filter(|&shot| reel.ends_line(shot) && !cued.contains(&shot));
         let later = (last + 1..reel.shots.len()).filter(|&shot| fault.kind.is_leak() && reel.is_finalising(shot));
+        // A temporary copy may hold the value only until the call that it is made for.
+        let before = cued.iter().filter_map(|shot| shot.checked_sub(1)).filter(|&shot| !reel.ends_line(shot));
+        cues.extend(before.map(|shot| Cue { is_hidden: true, ..Cue::silent(reel, shot) }));
         cues.extend(between.take(EXTRA_LINES).chain(later.take(EXTRA_LINES)).map(|shot| Cue::silent(reel, shot)));
         cues.sort_by_key(|cue| cue.shot);
 
@@ -122,7 +125,7 @@ fn edit(takes: Vec<Take>) -> Vec<Take> {
     let mut kept = Vec::new();
     for take in takes {
         let facts = take.graph.facts();
-        if !take.cue.captions.is_empty() || (!take.cue.is_entering && !facts.is_subset(&known)) {
+        if !take.cue.captions.is_empty() || (!take.cue.is_hidden && !facts.is_subset(&known)) {
             kept.push(take);
         }
         known.extend(facts);

@@ -13,6 +13,7 @@ use super::world::Serial;
 
 /// An operation in code that the user can read.
 struct Spot {
+    span: Span,
     location: Location,
     line: usize,
 }
@@ -43,7 +44,7 @@ impl<'f> Reel<'f> {
                 let ends: &Vec<usize> = line_ends
                     .entry(file)
                     .or_insert_with(|| memchr::memchr_iter(b'\n', program.files.text(file).as_bytes()).collect());
-                spots.push(Spot { line: ends.partition_point(|&end| end < location.range.start), location });
+                spots.push(Spot { span, line: ends.partition_point(|&end| end < location.range.start), location });
                 Some(spots.len() - 1)
             });
             spot.map(|spot| (depth, spot))
@@ -78,6 +79,17 @@ impl<'f> Reel<'f> {
     /// The frame in which the code at `location` is running, if it is.
     pub(super) fn level_at(&self, shot: usize, location: &Location) -> Option<Level> {
         self.stacks[shot].iter().copied().rfind(|level| self.spots[level.1].location == *location)
+    }
+
+    /// The operation that the frame at `depth` is in the middle of.
+    pub(super) fn operation(&self, shot: usize, depth: usize) -> Option<Span> {
+        self.stacks[shot].iter().find(|level| level.0 == depth).map(|level| self.spots[level.1].span)
+    }
+
+    /// The last shot of the operation that the frame is running at `shot`.
+    pub(super) fn end_of_operation(&self, shot: usize, level: Level) -> usize {
+        let goes_on = |shot: usize| self.stacks.get(shot).is_some_and(|stack| stack.contains(&level));
+        (shot..).find(|&shot| !goes_on(shot + 1)).unwrap_or(shot)
     }
 
     /// Whether the frame is still on the same line at `shot`.

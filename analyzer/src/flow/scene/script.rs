@@ -15,16 +15,16 @@ pub(super) struct Cue {
     pub(super) captions: Vec<String>,
     /// Frames deeper than this have returned.
     pub(super) depth: usize,
-    /// Whether a function has only just been called.
-    pub(super) is_entering: bool,
+    /// Whether it is no scene, whatever it shows.
+    pub(super) is_hidden: bool,
     /// Whether an owner has just been made, and may not be in a variable yet.
     pub(super) makes_owner: bool,
 }
 
 impl Cue {
     pub(super) fn silent(reel: &Reel<'_>, shot: usize) -> Cue {
-        let (depth, is_entering) = (reel.shots[shot].depth, reel.is_entering(shot));
-        Cue { shot, code: reel.code(shot), captions: Vec::new(), depth, is_entering, makes_owner: false }
+        let (depth, is_hidden) = (reel.shots[shot].depth, reel.is_entering(shot));
+        Cue { shot, code: reel.code(shot), captions: Vec::new(), depth, is_hidden, makes_owner: false }
     }
 }
 
@@ -78,8 +78,11 @@ impl Script {
                 _ => None,
             };
             let mut cue = match found {
-                // A second owner may be made by the same line, so the search goes on after it.
-                Some((shot, level)) => Cue::silent(reel, reel.end_of_line(shot, level).min(limit.max(shot))),
+                // By the end of its line a new value is in its variable, unless the line goes on to the fault.
+                Some((shot, level)) => match reel.end_of_line(shot, level) {
+                    end if end < limit || step.kind == StepKind::Addressed => Cue::silent(reel, end.min(limit)),
+                    _ => Cue::silent(reel, reel.end_of_operation(shot, level).min(limit)),
+                },
                 // The value was there before the entry point was called.
                 None if is_preparation(step.kind) => {
                     let shot = (born..limit).find(|&shot| reel.ends_line(shot)).unwrap_or(limit);
@@ -88,6 +91,7 @@ impl Script {
                 }
                 None => Cue::silent(reel, limit),
             };
+            // A second owner may be made by the same line, so the search goes on after the first.
             if step.kind == StepKind::Finalised && found.is_some() {
                 (next_owner, cue.makes_owner) = (cue.shot + 1, true);
             }

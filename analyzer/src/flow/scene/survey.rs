@@ -6,7 +6,7 @@ use super::script::Cue;
 use super::world::{Serial, World};
 use crate::flow::fault::{Fault, FaultKind};
 use crate::flow::state::{End, Origin, Relation, State, Suspicion};
-use crate::flow::value::{Agg, Ptr, Val};
+use crate::flow::value::{Agg, Ptr, RAW, UNIQUE, Val};
 use crate::ir::Target;
 use crate::syntax::symbol::{Sym, sym};
 use crate::{Node, NodeKind};
@@ -36,6 +36,12 @@ impl<'f> Place<'f> {
 /// Something that a place holds: the path of fields to it, and its node.
 type Part = (String, usize);
 
+/// Whether a register has the place's address as a pointer that can be written through.
+fn is_lent(place: &Place<'_>) -> bool {
+    let mut pointers = place.state.regs.iter().filter_map(|entry| entry.1.as_ptr());
+    pointers.any(|ptr| [RAW, UNIQUE].contains(&ptr.kind) && place.state.heap[ptr.obj].serial == place.object)
+}
+
 pub(super) struct Survey<'w, 'f> {
     world: &'w World<'f>,
     graph: Graph,
@@ -56,7 +62,7 @@ impl<'w, 'f> Survey<'w, 'f> {
             let name = program.files.snippet(variable.name);
             if world.objects[&variable.cell].object.origin != Origin::Temporary {
                 survey.variable(&name, &place);
-            } else if world.engine.has_glue(place.value) {
+            } else if world.engine.has_glue(place.value) || is_lent(&place) {
                 survey.variable("(temporary)", &place);
             }
         }
@@ -160,6 +166,7 @@ impl<'w, 'f> Survey<'w, 'f> {
         let engine = self.world.engine;
         let only = |node: usize| vec![(String::new(), node)];
         match place.value {
+            _ if self.world.objects.get(&place.object).is_some_and(|seen| seen.moved == Some(&place.fields)) => Vec::new(),
             Val::Agg(agg) if agg.adt() == Some(engine.program.library().vol) => self.entry(place).map_or(Vec::new(), only),
             Val::Agg(agg) if engine.is_owner(agg) && !self.is_container(place, agg) => only(self.owner(place, agg)),
             Val::Agg(agg) if engine.is_owner(agg) => {

@@ -12,8 +12,10 @@ use crate::flow::Engine;
 use crate::flow::film::Shot;
 use crate::flow::site::Mark;
 use crate::flow::state::{Object, Origin, State};
-use crate::ir::{BodyId, Reg};
+use crate::flow::value::Val;
+use crate::ir::{BodyId, Callee, Op, Reg};
 use crate::syntax::files::Span;
+use crate::syntax::symbol::Sym;
 
 /// What names an object across shots.
 pub(super) type Serial = u32;
@@ -36,6 +38,8 @@ pub(super) struct Sighting<'f> {
     pub(super) state: &'f State,
     /// Where it came from, as the shot that first had it says.
     pub(super) origin: String,
+    /// The path to a part of it that has been moved into a call since.
+    pub(super) moved: Option<&'f [Sym]>,
 }
 
 pub(super) struct World<'f> {
@@ -55,6 +59,7 @@ impl<'f> World<'f> {
     pub(super) fn advance_to(&mut self, last: usize) {
         while self.next <= last {
             let shot = self.reel.shots[self.next];
+            self.see_move(shot);
             self.see_objects(&shot.state);
             self.see_variables(shot);
             self.next += 1;
@@ -66,10 +71,26 @@ impl<'f> World<'f> {
         self.scopes.iter().take(depth.saturating_add(1)).flat_map(|scope| scope.variables.values().copied())
     }
 
+    /// A method that takes `self` empties its receiver as it is called, which no shot of the caller's shows.
+    fn see_move(&mut self, shot: &Shot) -> Option<()> {
+        let engine = self.engine;
+        let caller = self.reel.shots[self.next.checked_sub(1)?];
+        let takes_owner = matches!(shot.state.regs.first(), Some((_, first @ Val::Agg(_))) if engine.has_glue(first));
+        let call = self.reel.operation(self.next, caller.depth).filter(|_| takes_owner && caller.depth < shot.depth)?;
+        let mut instrs = engine.memory.bodies[caller.body?].blocks.iter().flat_map(|(_, block)| &block.instrs);
+        let receiver = instrs.find_map(|instr| match &instr.op {
+            Op::Call { callee: Callee::Method(_), args } if instr.written.span == call => caller.state.reg(args[0]).as_ptr(),
+            _ => None,
+        })?;
+        let seen = self.objects.get_mut(&caller.state.heap[receiver.obj].serial)?;
+        seen.moved = Some(engine.memory.paths.fields(receiver.path));
+        Some(())
+    }
+
     fn see_objects(&mut self, state: &'f State) {
         for (_, object) in state.heap.iter() {
             let origin = self.objects.remove(&object.serial).map_or_else(|| self.origin(object), |seen| seen.origin);
-            self.objects.insert(object.serial, Sighting { object, state, origin });
+            self.objects.insert(object.serial, Sighting { object, state, origin, moved: None });
         }
     }
 
