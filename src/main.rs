@@ -19,6 +19,10 @@ use clap::Parser;
 
 use crate::commands::Status;
 
+/// The analysis makes and drops many small states, which this does faster than the system's.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     // The analyzer catches its own panics and lists the function as skipped.
     if env::var_os("RUST_BACKTRACE").is_none_or(|value| value == "0") {

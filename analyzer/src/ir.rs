@@ -43,8 +43,8 @@ pub(crate) struct RegInfo {
 pub(crate) struct Block {
     pub(crate) instrs: Vec<Instr>,
     pub(crate) exit: Exit,
-    /// The number of jumps to the block.
-    pub(crate) entries: u32,
+    /// Whether anything jumps back to it.
+    pub(crate) is_loop_head: bool,
 }
 
 /// Where an operation was written.
@@ -103,7 +103,10 @@ pub(crate) enum Op {
         args: SmallVec<[Reg; 4]>,
     },
     /// C has raised, or may have, the reference count in `count`, which is a field of `value`.
-    Retain { value: Reg, count: Reg },
+    Retain {
+        value: Reg,
+        count: Reg,
+    },
     /// Ends the life of a cell, if it has begun.
     Drop(Reg),
     /// Drops every cell that was declared in this register or a later one, last first.
@@ -266,7 +269,10 @@ impl Op {
     pub(crate) fn reads(&self, mut each: impl FnMut(Reg)) {
         match self {
             Op::Const(_) | Op::Drop(_) | Op::DropFrom(_) => {}
-            &(Op::Project(a, Projection::Index(b)) | Op::Store { cell: a, value: b } | Op::Binary(_, a, b) | Op::Retain { value: a, count: b }) => {
+            &(Op::Project(a, Projection::Index(b))
+            | Op::Store { cell: a, value: b }
+            | Op::Binary(_, a, b)
+            | Op::Retain { value: a, count: b }) => {
                 [a, b].into_iter().for_each(each);
             }
             &(Op::Copy(reg)

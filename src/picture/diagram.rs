@@ -102,7 +102,8 @@ struct Diagram<'a> {
 
 pub(super) fn draw(nodes: &[Node]) -> Canvas {
     let (labels, slots) = (nodes.iter().map(Label::of).collect(), Placer::all(nodes));
-    let mut diagram = Diagram { nodes, labels, slots, columns: Vec::new(), middles: Vec::new(), canvas: Canvas::default() };
+    let mut diagram =
+        Diagram { nodes, labels, slots, columns: Vec::new(), middles: Vec::new(), canvas: Canvas::default() };
     diagram.measure_columns();
     diagram.measure_rows();
     (0..nodes.len()).for_each(|node| diagram.node(node));
@@ -122,7 +123,8 @@ impl Diagram<'_> {
             let here = || (0..slots.len()).filter(|&node| slots[node].column == column);
             let width = here().map(|node| self.labels[node].width(self.nodes[node].kind)).max().unwrap_or(0);
             let is_bent = |(from, to): (usize, usize)| slots[from].column < column && slots[from].row != slots[to].row;
-            let lanes: Vec<_> = here().filter(|&node| edges(self.nodes).any(|edge| edge.1 == node && is_bent(edge))).collect();
+            let lanes: Vec<_> =
+                here().filter(|&node| edges(self.nodes).any(|edge| edge.1 == node && is_bent(edge))).collect();
             let left = if right == 0 || width == 0 { right } else { right + GUTTER + 2 * lanes.len() };
             right = left + width;
             self.columns.push(Column { left, width, lanes });
@@ -138,7 +140,8 @@ impl Diagram<'_> {
         let mut top = 0;
         for row in 0..=self.slots.iter().map(|slot| slot.row).max().unwrap_or(0) {
             let is_here = |node: usize| self.slots[node].row == row;
-            let has_box = (0..self.nodes.len()).any(|node| is_here(node) && self.nodes[node].kind != NodeKind::Variable);
+            let has_box =
+                (0..self.nodes.len()).any(|node| is_here(node) && self.nodes[node].kind != NodeKind::Variable);
             top += usize::from(edges(self.nodes).any(|(from, to)| is_here(from) && self.is_stacked(from, to)));
             self.middles.push(top + usize::from(has_box));
             top += if has_box { 3 } else { 1 };
@@ -213,7 +216,8 @@ impl Diagram<'_> {
 
     /// Names a node by the variable at the start of its row.
     fn reference(&self, node: usize) -> String {
-        let starts_row = |other: &usize| self.slots[*other].row == self.slots[node].row && self.slots[*other].column == 0;
+        let starts_row =
+            |other: &usize| self.slots[*other].row == self.slots[node].row && self.slots[*other].column == 0;
         match (0..self.nodes.len()).find(starts_row).filter(|_| self.nodes[node].kind != NodeKind::Value) {
             Some(variable) => format!("the {} of {}", self.labels[node].name, self.labels[variable].name),
             None => self.labels[node].name.clone(),

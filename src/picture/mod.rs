@@ -83,7 +83,8 @@ impl Page<'_> {
     fn draw(&self, finding: &Finding, picture: &Picture) -> String {
         let doubt = if finding.confidence == Confidence::Possible { " (possible)" } else { "" };
         let mut lines = vec![
-            self.paint(Ink::Fault, finding.rule.name()) + &self.paint(Ink::Strong, &format!(": {}{doubt}", finding.message)),
+            self.paint(Ink::Fault, finding.rule.name())
+                + &self.paint(Ink::Strong, &format!(": {}{doubt}", finding.message)),
         ];
         let digits = picture.scenes.len().to_string().len();
         let margin = " ".repeat(digits + 2);
@@ -96,7 +97,10 @@ impl Page<'_> {
             let body = head.into_iter().chain(diagram::draw(&scene.nodes).lines(self.is_coloured));
             lines.extend(margins.zip(body).map(|(margin, line)| format!("{margin}{line}")));
         }
-        lines.extend([String::new(), self.paint(Ink::Fault, "fault") + &self.paint(Ink::Strong, &format!(": {}", picture.outcome))]);
+        lines.extend([
+            String::new(),
+            self.paint(Ink::Fault, "fault") + &self.paint(Ink::Strong, &format!(": {}", picture.outcome)),
+        ]);
         if !finding.help.is_empty() {
             lines.push(self.paint(Ink::Strong, "help") + &self.paint(Ink::Plain, &format!(": {}", finding.help)));
         }

@@ -35,10 +35,16 @@ pub(super) struct Blame<'a> {
 
 impl<'a> Blame<'a> {
     pub(super) fn new(program: &'a Program, memory: &'a Memory, graph: &CallGraph, cases: &[Case<'_>]) -> Blame<'a> {
-        let mut callers: FxHashMap<BodyId, Vec<(BodyId, Span)>> = cases.iter().flat_map(|case| case.frames.iter().skip(1)).filter_map(|frame| Some((frame.body?, Vec::new()))).collect();
+        let mut callers: FxHashMap<BodyId, Vec<(BodyId, Span)>> = cases
+            .iter()
+            .flat_map(|case| case.frames.iter().skip(1))
+            .filter_map(|frame| Some((frame.body?, Vec::new())))
+            .collect();
         if !callers.is_empty() {
             for (caller, span, callee) in graph.calls(memory) {
-                callers.entry(callee).and_modify(|calls| calls.extend((!program.is_model(span.file) && caller != callee).then_some((caller, span))));
+                callers.entry(callee).and_modify(|calls| {
+                    calls.extend((!program.is_model(span.file) && caller != callee).then_some((caller, span)))
+                });
             }
         }
         let mut blame = Blame { program, memory, callers, descents: Default::default(), entered: FxHashMap::default() };

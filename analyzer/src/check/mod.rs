@@ -34,7 +34,12 @@ struct Case<'a> {
 }
 
 /// One finding for each place that has to change, with the key of the fault that it tells of.
-pub(crate) fn findings<'a, Key: Copy>(program: &Program, memory: &Memory, graph: &CallGraph, faults: impl Iterator<Item = (Key, FnId, &'a Fault)>) -> Vec<(Finding, Key)> {
+pub(crate) fn findings<'a, Key: Copy>(
+    program: &Program,
+    memory: &Memory,
+    graph: &CallGraph,
+    faults: impl Iterator<Item = (Key, FnId, &'a Fault)>,
+) -> Vec<(Finding, Key)> {
     let mut keys = Vec::new();
     let all = faults.map(|(key, entry, fault)| {
         keys.push(key);
@@ -53,9 +58,14 @@ pub(crate) fn findings<'a, Key: Copy>(program: &Program, memory: &Memory, graph:
     let is_stale = |case: &&Case<'_>| case.fault.kind == FaultKind::ReleasedAgain(End::Stale);
     let stale: Vec<_> = cases.iter().filter(is_stale).map(|case| (case.entry, case.fault.marks[Mark::Owned])).collect();
     let felt_later = |case: &Case<'_>| {
-        let is_after_end = |other: &&Case<'_>| matches!(other.fault.kind, FaultKind::UsedAfterEnd | FaultKind::ReleasedAgain(_));
-        let ends = cases.iter().filter(is_after_end).flat_map(|other| story::rust_frames(program, memory, other.fault.marks[Mark::Ended]));
-        case.fault.kind == FaultKind::ReturnedAfterEnd && ends.into_iter().any(|frame| frame.written == case.frames[0].written)
+        let is_after_end =
+            |other: &&Case<'_>| matches!(other.fault.kind, FaultKind::UsedAfterEnd | FaultKind::ReleasedAgain(_));
+        let ends = cases
+            .iter()
+            .filter(is_after_end)
+            .flat_map(|other| story::rust_frames(program, memory, other.fault.marks[Mark::Ended]));
+        case.fault.kind == FaultKind::ReturnedAfterEnd
+            && ends.into_iter().any(|frame| frame.written == case.frames[0].written)
     };
     let told_better: Vec<_> = cases.iter().filter(|case| felt_later(case)).map(|case| case.number).collect();
     cases.retain(|case| match case.fault.kind {

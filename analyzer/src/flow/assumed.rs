@@ -27,7 +27,7 @@ impl Engine<'_> {
         }
         let candidates = if self.is_finalising() { self.destructor_candidates(&mut state, call) } else { Vec::new() };
         let destroyed = match (self.memory.owners.destructor(call.symbol), candidates.last()) {
-            (_, Some(&(index, passed, value))) if self.frame.mode.purpose == Purpose::Learning => {
+            (_, Some(&(index, passed, value))) if self.is_learning() => {
                 let effect = if matches!(passed, Passed::Value(_)) { Effect::Frees } else { Effect::Clears };
                 state.heap[value.obj].suspicion = call.using(index, Some(effect)).map(Suspicion::LastSeen);
                 self.memory.owners.note_rivals(call.symbol, candidates.len());
@@ -38,7 +38,7 @@ impl Engine<'_> {
             (None, Some(only)) if call.name == Suggests::Release && candidates.len() == 1 => Some(only.0),
             (None, _) => None,
         };
-        if self.frame.mode.purpose != Purpose::Learning {
+        if !self.is_learning() {
             for index in 0..call.args.len() {
                 match destroyed == Some(index) {
                     true => self.assume_destroyed(&mut state, call, index),
@@ -130,6 +130,15 @@ impl Engine<'_> {
     /// What a function is taken to do with an argument that nothing says anything about.
     pub(super) fn assume_argument(&mut self, state: &mut State, call: &CCall, index: usize) {
         let arg = &call.args[index];
+        // The address of a whole owner is a callback's context, unless the declaration says otherwise.
+        let takes_cell =
+            self.declared_pointee(call, index).is_some_and(|(_, to)| matches!(self.program.ty(to), Ty::Pointer { .. }));
+        if !takes_cell
+            && let Some(owner) = arg.as_ptr().filter(|ptr| state.heap[ptr.obj].origin.is_cell())
+            && self.has_glue(&self.read(state, owner))
+        {
+            return self.escape(state, arg);
+        }
         match self.passed(state, arg) {
             Some(Passed::Value(value)) => {
                 self.lend(state, call, index, value);

@@ -97,19 +97,27 @@ impl Engine<'_> {
     fn implementation(&self, state: &State, name: Sym, args: &[Val]) -> Option<FnId> {
         let program = self.program;
         let pointer = args.first()?.as_ptr().filter(|ptr| !ptr.is_reference())?;
-        let fits = |id: &FnId| program.signature(*id).receiver.is_none() && program.signature(*id).params.len() == args.len();
+        let fits =
+            |id: &FnId| program.signature(*id).receiver.is_none() && program.signature(*id).params.len() == args.len();
         let all: Vec<_> = program.implementations(name).iter().copied().filter(fits).collect();
         let pointee = match self.read(state, pointer) {
             Val::Lazy(lazy) => program.base_name(lazy.ty),
             other => self.adt_of(state, &other).map(|adt| program.adts[adt].name),
         };
-        let takes_pointee = |id: &&FnId| pointee.is_some() && program.base_name(program.signature(**id).params[0].1) == pointee;
-        let is_any = state.heap[pointer.obj].origin == super::state::Origin::Assumed || self.frame.mode.purpose == super::Purpose::Probing;
-        all.iter().find(takes_pointee).or(all.first().filter(|_| self.is_finalising() && (all.len() == 1 || is_any))).copied()
+        let takes_pointee =
+            |id: &&FnId| pointee.is_some() && program.base_name(program.signature(**id).params[0].1) == pointee;
+        let is_any = state.heap[pointer.obj].origin == super::state::Origin::Assumed
+            || self.frame.mode.purpose == super::Purpose::Probing;
+        all.iter()
+            .find(takes_pointee)
+            .or(all.first().filter(|_| self.is_finalising() && (all.len() == 1 || is_any)))
+            .copied()
     }
 
     pub(super) fn note_unresolved(&mut self, name: Sym) {
-        if !self.frame.calls.unresolved.contains(&name) { self.frame.calls.unresolved.push(name); }
+        if !self.frame.calls.unresolved.contains(&name) {
+            self.frame.calls.unresolved.push(name);
+        }
     }
 
     /// Calls the function as it is defined in each configuration. `this` is the type that it was
@@ -124,8 +132,12 @@ impl Engine<'_> {
         let program = self.program;
         let function = &program.functions[first];
         if let FnKind::Foreign(symbol) = function.kind {
+            // In another configuration the name stands for something else, such as a mock.
+            let is_left_out = function.twin.is_none()
+                && function.cfg.is_some_and(|needed| !program.cfgs.assume(&mut state.cfg, needed, true));
             return match function.origin {
                 Origin::Model => self.call_intrinsic(state, symbol, args),
+                _ if is_left_out => self.call_unseen(state, args),
                 _ => self.call_c(state, symbol, Some(first), args),
             };
         } else if function.twin.is_none() {

@@ -160,7 +160,10 @@ impl Engine<'_> {
             _ => Val::UNKNOWN,
         };
         // Flags and options with different names are different.
-        if matches!(argument, Val::Named(_)) && matches!(test, Test::Has(Constant::Name(_)) | Test::Lacks(Constant::Name(_))) || argument == wanted && operator == Operator::Eq {
+        if matches!(argument, Val::Named(_))
+            && matches!(test, Test::Has(Constant::Name(_)) | Test::Lacks(Constant::Name(_)))
+            || argument == wanted && operator == Operator::Eq
+        {
             return vec![(state, Some((argument == wanted) == is_nonzero))];
         }
         let mut sides = Vec::new();

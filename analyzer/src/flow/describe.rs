@@ -52,7 +52,9 @@ impl Engine<'_> {
                 say(effects.iter().filter(|other| *other == what).count(), format!("{what} {}", index + 1));
             }
         }
-        let returns_new = |(state, result): &&(State, Val)| result.as_object().is_some_and(|new| state.heap[new].origin == Origin::Fresh);
+        let returns_new = |(state, result): &&(State, Val)| {
+            result.as_object().is_some_and(|new| state.heap[new].origin == Origin::Fresh)
+        };
         say(outcomes.iter().filter(returns_new).count(), "returns a new allocation".to_owned());
         sentences.extend(sentences.is_empty().then(|| "It only reads its parameters.".to_owned()));
         Some(sentences)

@@ -57,10 +57,13 @@ impl Engine<'_> {
     fn probe_method(&mut self, mut state: State, mut probe: Probe, name: Sym, args: Vec<Val>) -> Outcomes {
         let library = self.program.library();
         let cell = probe.cell;
-        let view = state.heap[cell.obj].links.iter().filter(|_| cell.is_whole() && cell.is_reference()).find_map(|link| match link.relation {
-            Relation::ViewedAs(view) => Some(view),
-            _ => None,
-        });
+        let view =
+            state.heap[cell.obj].links.iter().filter(|_| cell.is_whole() && cell.is_reference()).find_map(|link| {
+                match link.relation {
+                    Relation::ViewedAs(view) => Some(view),
+                    _ => None,
+                }
+            });
         let value = match self.read(&state, cell) {
             Val::Lazy(lazy) if view.is_none() && !matches!(self.program.ty(lazy.ty), Ty::Adt(..) | Ty::List(_)) => {
                 self.settle(&mut state, cell)

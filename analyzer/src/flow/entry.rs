@@ -45,28 +45,51 @@ pub(super) type Start = (State, Vec<Val>);
 impl Engine<'_> {
     pub(super) fn begin(&mut self, purpose: Purpose, precise: bool) {
         self.frame = Frame::new(None, Mode { purpose, precise, this: None });
-        (self.steps_left, self.stopped, self.depth) = (STEPS, None, 0);
+        (self.steps_left, self.stopped, self.depth, self.is_pruned) = (STEPS, None, 0, false);
         self.active.clear();
     }
 
-    pub(crate) fn name(&self, f: FnId) -> String { self.program.function_name(f) }
+    pub(crate) fn name(&self, f: FnId) -> String {
+        self.program.function_name(f)
+    }
     pub(crate) fn verdict(&mut self, function: FnId, caller: Caller) -> Verdict {
         let general = self.general_start(function);
         let mut verdict = self.run_entry(function, vec![general.clone()], false);
         if caller == Caller::Any {
             return verdict;
         } else if verdict.is_suspect() || self.takes_volatile_owner(function) {
+            if std::env::var("SLOW").is_ok() {
+                eprintln!(
+                    "PRECISE {} {:?} {:?}",
+                    self.name(function),
+                    verdict
+                        .faults
+                        .iter()
+                        .map(|f| (
+                            f.kind,
+                            self.memory
+                                .sites
+                                .chain(f.cause())
+                                .filter(|p| !self.program.is_model(p.written.span.file))
+                                .last()
+                                .map(|p| self.program.files.snippet(p.written.span))
+                        ))
+                        .collect::<Vec<_>>(),
+                    verdict.gaps.len()
+                );
+            }
             let starts = self.reachable_starts(function, general);
-            verdict = self.run_entry(function, starts, true);
+            let suspected = std::mem::replace(&mut verdict, self.run_entry(function, starts, true)).faults;
+            // What was suspected may lie on one of the paths that were left out.
+            let is_open =
+                |fault: &Fault| !fault.is_note() && verdict.faults.iter().all(|found| found.cause() != fault.cause());
+            if self.is_pruned && suspected.iter().any(is_open) {
+                verdict.gaps.push((self.program.functions[function].span, Refusal::States));
+            }
         }
         if caller == Caller::Lost {
             verdict.faults.retain(|fault| !fault.is_assumed);
         }
-        // A fault on a path that may not exist is not reported, and not passed over in silence.
-        if verdict.faults.iter().any(|fault| fault.is_blurred && !fault.is_note()) {
-            verdict.gaps.push((self.program.functions[function].span, Refusal::States));
-        }
-        verdict.faults.retain(|fault| !fault.is_blurred);
         verdict
     }
 
@@ -96,7 +119,12 @@ impl Engine<'_> {
         let mut gaps = std::mem::take(&mut self.frame.gaps);
         gaps.extend(self.stopped.map(|refusal| (span, refusal)));
         gaps.iter_mut().filter(|gap| self.program.is_model(gap.0.file)).for_each(|gap| gap.0 = span);
-        Verdict { faults: std::mem::take(&mut self.frame.faults), gaps, calls: std::mem::take(&mut self.frame.calls), is_refined: precise }
+        Verdict {
+            faults: std::mem::take(&mut self.frame.faults),
+            gaps,
+            calls: std::mem::take(&mut self.frame.calls),
+            is_refined: precise,
+        }
     }
 
     /// What the caller does sooner or later: it drops the result, and then what it lent.

@@ -203,7 +203,14 @@ impl Engine<'_> {
                     state.heap[obj].ended.map(|end| if end == End::FreedByHand { End::Stale } else { end });
             }
             if let Some(obj) = result.as_object().filter(|&obj| is_replaced && !by_value.contains(&obj))
-                && Reach::from(&state, call.args.iter().filter(|arg| arg.as_ptr().is_some_and(|ptr| !state.heap[ptr.obj].origin.is_cell())), false).contains(obj)
+                && Reach::from(
+                    &state,
+                    call.args
+                        .iter()
+                        .filter(|arg| arg.as_ptr().is_some_and(|ptr| !state.heap[ptr.obj].origin.is_cell())),
+                    false,
+                )
+                .contains(obj)
                 && state.heap[obj].linked(Relation::KeptByC, &Val::Nothing).is_none()
             {
                 state.heap[obj].link(Relation::KeptByC, Val::Nothing, Val::Nothing);

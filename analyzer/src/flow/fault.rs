@@ -57,8 +57,6 @@ pub(crate) struct Fault {
     pub(crate) marks: Marks,
     /// Whether the value came from an unseen caller.
     pub(super) is_assumed: bool,
-    /// Whether the path was reached only after numbers were forgotten, and so may not exist.
-    pub(super) is_blurred: bool,
     pub(super) cfg: Assumed,
     /// While filming: the path up to the fault, and the serial number of its value.
     pub(super) film: (super::film::Film, u32),
@@ -99,7 +97,6 @@ impl Engine<'_> {
             kind,
             marks: object.marks,
             is_assumed,
-            is_blurred: state.is_blurred,
             cfg: state.cfg.clone(),
             film: (state.film.clone(), object.serial),
         });
@@ -108,7 +105,6 @@ impl Engine<'_> {
     pub(super) fn record(&mut self, fault: Fault) {
         let faults = &mut self.frame.faults;
         match faults.iter().rposition(|known| known.kind == fault.kind && known.cause() == fault.cause()) {
-            Some(known) if faults[known].is_blurred && !fault.is_blurred => faults[known] = fault,
             Some(known) => drop(faults[known].cfg.intersect(&fault.cfg)),
             None if faults.len() < KEPT => faults.push(fault),
             None => self.refuse(crate::limits::Refusal::States),

@@ -1,32 +1,33 @@
 //! The worklist: runs one body until no block sees a new state.
 
 use std::collections::BTreeMap;
-use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Engine;
-use super::state::State;
-use super::value::Val;
-use super::widen::Blur;
+use super::merge::Seen;
+use super::state::{Origin, State};
+use super::value::{Lazy, Val};
+use super::{Engine, Purpose};
 use crate::id::Id;
 use crate::ir::{BlockId, Body, Exit, Reg, Test};
 use crate::limits::{Refusal, STATES};
-use crate::syntax::cfg::Assumed;
 
-/// How many states a point keeps apart before numbers are forgotten, in a quick and a precise run.
-const QUICK: usize = 6;
-const PRECISE: usize = 256;
-
-type States = SmallVec<[State; 1]>;
-
-/// The states that have passed a point, with what each was taken to assume and whether it was exact.
-type Seen = FxHashMap<u64, (Assumed, bool)>;
+pub(super) type States = SmallVec<[State; 1]>;
 
 /// The register in which a body's outcomes hold its result.
 pub(super) fn result_reg() -> Reg {
     Reg::new(0)
+}
+
+/// Whether the value comes from code that was not followed, and no caller can have tested it.
+fn is_lost(state: &State, value: &Val) -> bool {
+    let mut is_lost = matches!(value, Val::Lazy(Lazy { live: false, .. }));
+    value.objects(&mut |obj| {
+        is_lost =
+            state.heap[obj].origin == Origin::Untracked && !state.is_input(obj) && state.heap[obj].status.is_none()
+    });
+    is_lost
 }
 
 impl Engine<'_> {
@@ -38,9 +39,12 @@ impl Engine<'_> {
         // Taking blocks in source order finishes a loop, and both sides of a branch, before what follows.
         while let Some((id, mut states)) = pending.pop_first() {
             let block = &body.blocks[id];
-            if block.entries > 1 || states.len() > 1 {
+            if block.is_loop_head || states.len() > 1 {
                 states.iter_mut().for_each(|state| self.tidy(state, body, id));
-                states = self.merge(states, seen.entry(id).or_default());
+                states = match block.is_loop_head || self.frame.mode.precise {
+                    true => self.merge(states, seen.entry(id).or_default()),
+                    false => self.merge_once(states),
+                };
             } else if let Some(state) = states.first_mut().filter(|state| state.size() > state.collect_at) {
                 self.tidy(state, body, id);
             }
@@ -71,7 +75,7 @@ impl Engine<'_> {
                 }
             }
         }
-        if returned.len() > 1 { self.merge(returned, &mut Seen::default()).into_vec() } else { returned.into_vec() }
+        if returned.len() > 1 { self.merge_once(returned).into_vec() } else { returned.into_vec() }
     }
 
     pub(super) fn spend(&mut self, steps: usize) {
@@ -101,7 +105,12 @@ impl Engine<'_> {
         match test {
             Test::NonZero(reg) => {
                 let value = state.reg(reg);
-                self.split(state, &value)
+                let is_guess = self.frame.mode.purpose == Purpose::Finalising && is_lost(&state, &value);
+                let mut sides = self.split(state, &value);
+                if is_guess && sides.len() > 1 {
+                    sides.iter_mut().for_each(|side| side.0.has_guessed = true);
+                }
+                sides
             }
             Test::Variant(reg, adt, variant) => {
                 let cell = self.address(&mut state, reg);
@@ -134,37 +143,5 @@ impl Engine<'_> {
     pub(super) fn collect(&mut self, state: &mut State) {
         self.spend(state.size() / 4);
         state.collect(|state, obj| self.bury(state, obj));
-    }
-
-    /// Keeps those of the collected `states` that tell something new.
-    fn merge(&mut self, states: States, seen: &mut Seen) -> States {
-        let room = if self.frame.mode.precise { PRECISE } else { QUICK };
-        let mut kept: Vec<(u64, State)> = Vec::new();
-        for mut state in states {
-            let mut fingerprint = state.fingerprint(false);
-            if seen.len() >= room && !seen.contains_key(&fingerprint) {
-                self.blur(&mut state, if seen.len() < room + 4 * QUICK { Blur::Numbers } else { Blur::Structure });
-                self.collect(&mut state);
-                fingerprint = state.fingerprint(false);
-            }
-            let is_full = seen.len() >= if self.frame.mode.precise { STATES } else { 16 * QUICK };
-            match seen.entry(fingerprint) {
-                Entry::Vacant(_) if is_full => self.refuse(Refusal::States),
-                Entry::Vacant(slot) => {
-                    slot.insert((state.cfg.clone(), state.is_blurred));
-                    kept.push((fingerprint, state));
-                }
-                Entry::Occupied(mut slot) => {
-                    let (cfg, is_blurred) = slot.get_mut();
-                    if cfg.intersect(&state.cfg) || (*is_blurred && !state.is_blurred) {
-                        *is_blurred &= state.is_blurred;
-                        (state.cfg, state.is_blurred) = (cfg.clone(), *is_blurred);
-                        kept.retain(|other| other.0 != fingerprint);
-                        kept.push((fingerprint, state));
-                    }
-                }
-            }
-        }
-        kept.into_iter().map(|(_, state)| state).collect()
     }
 }

@@ -62,7 +62,13 @@ impl CallGraph {
     /// Every call: the caller, the place and the callee.
     pub(crate) fn calls<'a>(&'a self, memory: &'a Memory) -> impl Iterator<Item = (BodyId, Span, BodyId)> {
         let summaries = self.summaries.iter().map(|&id| &memory.summaries[id]);
-        summaries.flat_map(move |caller| caller.calls.followed.iter().filter_map(move |&(span, id)| Some((caller.body, span?, memory.summaries[id].body))))
+        summaries.flat_map(move |caller| {
+            caller
+                .calls
+                .followed
+                .iter()
+                .filter_map(move |&(span, id)| Some((caller.body, span?, memory.summaries[id].body)))
+        })
     }
 }
 
@@ -85,7 +91,11 @@ impl Memory {
         // A summary is finished after those that it uses, so one pass is enough.
         for (_, summary) in self.summaries.iter() {
             let is_changed = matches!(self.bodies[summary.body].source, Source::Function(id) | Source::Closure(id) if id == function);
-            stale.push(is_changed || summary.calls.passed_over.contains(&function) || summary.calls.followed.iter().any(|call| stale[call.1.index()]));
+            stale.push(
+                is_changed
+                    || summary.calls.passed_over.contains(&function)
+                    || summary.calls.followed.iter().any(|call| stale[call.1.index()]),
+            );
         }
         self.known.retain(|_, id| !stale[id.index()]);
         Stale(stale)

@@ -80,7 +80,9 @@ impl Engine<'_> {
             "length" | "is_known" | "push" | "remove" | "first" => return self.on_list(state, name, cell, second),
             "count" => return self.count(state, cell, &second),
             "is_set" => {
-                return Val::Int(matches!(self.read(state, cell), Val::Agg(option) if !option.fields.is_empty()).into());
+                return Val::Int(
+                    matches!(self.read(state, cell), Val::Agg(option) if !option.fields.is_empty()).into(),
+                );
             }
             "has_changed" => return Val::Int(self.has_changed(state, cell).into()),
             "copied" => {
@@ -185,7 +187,9 @@ impl Engine<'_> {
             }
             ("first", _) => cell.with(RAW),
             ("push", Some(list))
-                if list.fields.len() < LONGEST_LIST && matches!(argument, Val::Agg(_) | Val::Ptr(_)) => {
+                if list.fields.len() < LONGEST_LIST
+                    && matches!(argument, Val::Agg(_) | Val::Ptr(_) | Val::Int(0..=1)) =>
+            {
                 self.note_holder(state, &argument);
                 self.write(state, cell, Val::positional(Shape::List, elements(&list).into_iter().chain([argument])));
                 Val::Nothing

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::Engine;
 use super::range::Range;
 use super::site::{At, Mark, Point, Site};
 use super::state::{Object, Origin, Relation, State};
 use super::value::{Agg, Lazy, Ptr, Val};
+use super::{Engine, Purpose};
 use crate::index::{AdtId, AdtKind, Ty, TyId};
 use crate::ir::{PointerKind, Reg, Shape, Written};
 use crate::syntax::symbol::{Sym, sym};
@@ -199,7 +199,13 @@ impl Engine<'_> {
     }
 
     /// A new symbolic value for `cell`, which is live if its lazy content is.
-    fn symbolic(&mut self, state: &mut State, cell: Ptr, content: Val, kind: PointerKind) -> Val {
+    fn symbolic(&mut self, state: &mut State, cell: Ptr, mut content: Val, kind: PointerKind) -> Val {
+        // What another type's `Drop` frees, the one being studied only uses.
+        if let Purpose::Learning(studied) = self.frame.mode.purpose
+            && self.enclosing_owners(state, cell).first().is_some_and(|owner| owner.1 != studied)
+        {
+            content = self.unknown_like(&content);
+        }
         let live = matches!(content, Val::Lazy(Lazy { live: true, .. }));
         let mut object = Object::new(if live { Origin::Assumed } else { Origin::Untracked }, content);
         object.is_boxed = kind == PointerKind::Opaque;
@@ -372,7 +378,11 @@ impl Engine<'_> {
     }
 
     fn point_at(&mut self, state: &mut State, ptr: Ptr, to: TyId, kind: PointerKind) -> Val {
-        if let Some(view) = self.program.adt_of(to).filter(|&adt| ptr.is_whole() && state.heap[ptr.obj].origin.is_resource() && self.program.implements(adt, sym::FOREIGN_TYPE_REF)) {
+        if let Some(view) = self.program.adt_of(to).filter(|&adt| {
+            ptr.is_whole()
+                && state.heap[ptr.obj].origin.is_resource()
+                && self.program.implements(adt, sym::FOREIGN_TYPE_REF)
+        }) {
             state.heap[ptr.obj].links.retain(|link| !matches!(link.relation, Relation::ViewedAs(_)));
             state.heap[ptr.obj].link(Relation::ViewedAs(view), Val::Nothing, Val::Nothing);
         } else if let Val::Lazy(lazy) = self.read(state, ptr)

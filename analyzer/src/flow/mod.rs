@@ -19,8 +19,11 @@ mod film;
 mod fixpoint;
 mod graph;
 mod intrinsic;
+mod join;
 mod memory;
+mod merge;
 mod names;
+mod novelty;
 mod overwrite;
 mod owners;
 mod ownership;
@@ -33,7 +36,6 @@ mod state;
 mod step;
 mod summary;
 mod value;
-mod widen;
 
 use std::rc::Rc;
 
@@ -87,16 +89,16 @@ enum Purpose {
     Finalising,
     /// It is a finaliser that is run on a copy of the state, to see what it would free.
     Probing,
-    /// It is a finaliser that is run to find out which unknown C functions are destructors.
-    Learning,
+    /// It is the finaliser of this type, run to find out which unknown C functions are destructors.
+    Learning(AdtId),
 }
 
 /// Everything besides its arguments that a body's behaviour depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Mode {
     purpose: Purpose,
-    /// Whether to keep many states apart. A quick run forgets numbers early, which only adds paths,
-    /// so that a precise run is needed only where it finds something.
+    /// Whether to keep states apart. A quick run joins those that agree on ownership, which only adds
+    /// paths, so that a precise run is needed only where it finds something.
     precise: bool,
     /// What `Self` is, in a trait's default method.
     this: Option<AdtId>,
@@ -115,7 +117,14 @@ struct Frame {
 
 impl Frame {
     fn new(body: Option<BodyId>, mode: Mode) -> Frame {
-        Frame { body, mode, written: Written::at(Files::nowhere()), faults: Vec::new(), gaps: Vec::new(), calls: Default::default() }
+        Frame {
+            body,
+            mode,
+            written: Written::at(Files::nowhere()),
+            faults: Vec::new(),
+            gaps: Vec::new(),
+            calls: Default::default(),
+        }
     }
 }
 
@@ -130,6 +139,8 @@ pub(crate) struct Engine<'a> {
     steps_left: u64,
     /// Set when the entry point is given up. Nothing computed after that is kept.
     stopped: Option<Refusal>,
+    /// Whether a precise run has left out some paths since the entry point began.
+    is_pruned: bool,
     /// The last serial number, while states are being recorded. No summary is reused meanwhile.
     filming: Option<u32>,
 }
@@ -146,6 +157,7 @@ impl<'a> Engine<'a> {
             depth: 0,
             steps_left: 0,
             stopped: None,
+            is_pruned: false,
             filming: None,
         }
     }
@@ -161,6 +173,10 @@ impl<'a> Engine<'a> {
 
     fn is_finalising(&self) -> bool {
         self.frame.mode.purpose != Purpose::Ordinary
+    }
+
+    fn is_learning(&self) -> bool {
+        matches!(self.frame.mode.purpose, Purpose::Learning(_))
     }
 
     fn is_in_c(&self) -> bool {

@@ -168,7 +168,7 @@ impl Engine<'_> {
     fn is_callers(&self, state: &State, obj: ObjId) -> bool {
         state.is_input(obj)
             || (!state.heap[obj].origin.is_cell() && {
-                let mut reach = Reach::new();
+                let mut reach = Reach::new(state);
                 state.heap.ids().take(state.inputs).for_each(|input| reach.visit(input));
                 reach.close(state, false);
                 reach.contains(obj)

@@ -39,7 +39,7 @@ impl Owners {
 
 impl Engine<'_> {
     pub(super) fn may_finalise(&self, adt: AdtId, field: Sym) -> bool {
-        self.frame.mode.purpose == Purpose::Learning || !self.memory.owners.spared.contains(&(adt, field))
+        self.is_learning() || !self.memory.owners.spared.contains(&(adt, field))
     }
 
     /// How a `Drop` uses the function, if that is what makes it an assumed destructor.
@@ -51,10 +51,11 @@ impl Engine<'_> {
     /// which case the earlier summaries are forgotten.
     pub(crate) fn study_owners(&mut self) -> bool {
         let before = std::mem::take(&mut self.memory.owners);
-        self.memory.known.retain(|key, _| key.1.purpose != Purpose::Learning);
+        self.memory.known.retain(|key, _| !matches!(key.1.purpose, Purpose::Learning(_)));
         for (adt, data) in self.program.adts.iter().filter(|&(adt, _)| self.program.is_users(adt)) {
             // An internal error here comes again, and is reported, when the `Drop` is an entry point.
-            let _ = data.drop.map(|drop| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.study(adt, drop))));
+            let _ =
+                data.drop.map(|drop| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.study(adt, drop))));
         }
         let has_changed = before != self.memory.owners;
         if has_changed {
@@ -66,7 +67,7 @@ impl Engine<'_> {
 
     /// Runs the type's `Drop` on a value whose every pointer is live.
     fn study(&mut self, adt: AdtId, drop: FnId) {
-        self.begin(Purpose::Learning, false);
+        self.begin(Purpose::Learning(adt), false);
         let mut state = State::default();
         let owner = state.temporary(Lazy::of(self.program.intern_ty(Ty::Adt(adt, Default::default())), true));
         let mut fields = Vec::new();

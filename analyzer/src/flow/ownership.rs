@@ -86,7 +86,8 @@ impl Engine<'_> {
         state.heap[obj].marks[Mark::Used] = self.here(c);
         // If a second release follows, that is the deeper fault. It may when there is a second owner,
         // and when this is a destructor that looks at the value before it frees it.
-        let may_be_released = state.heap[obj].marks[Mark::OwnedBefore].is_set() || self.is_finalising() || self.is_in_c();
+        let may_be_released =
+            state.heap[obj].marks[Mark::OwnedBefore].is_set() || self.is_finalising() || self.is_in_c();
         if end == End::Finalised && !may_be_released {
             self.fault(state, FaultKind::UsedAfterEnd, obj);
             state.heap[obj].ended = None;
@@ -172,10 +173,14 @@ impl Engine<'_> {
             (marks[Mark::Finaliser], marks[Mark::Used]) =
                 if second == End::Finalised { (site, At::NOWHERE) } else { (At::NOWHERE, site) };
             let is_lent = first == second && state.heap[obj].linked(Relation::KeptByC, &Val::Nothing).is_some();
-            self.fault(state, if is_lent { FaultKind::Unowned(Unowned::Lent) } else { FaultKind::ReleasedAgain(first) }, obj);
+            self.fault(
+                state,
+                if is_lent { FaultKind::Unowned(Unowned::Lent) } else { FaultKind::ReleasedAgain(first) },
+                obj,
+            );
         } else if !is_doubtful && object.marks[Mark::Owned].is_set() && first != End::Given {
             // The finaliser may yet run on it, and the first release is then the cause.
-            return self.touch(state, obj, c);
+            return;
         }
         state.heap[obj].untrack();
     }

@@ -58,8 +58,15 @@ impl Engine<'_> {
             Ty::Adt(adt, arguments) if self.is_carrier(adt) => arguments.first().is_some_and(|&ty| inner(ty)),
             Ty::Adt(adt, _) if adt == library.vol || adt == library.non_null || adt == library.c_string => depth > 2,
             Ty::Adt(adt, arguments) if !self.program.is_users(adt) => arguments.iter().any(|&ty| inner(ty)),
-            Ty::Adt(adt, _) if self.program.adts[adt].drop.is_some() || self.program.implements(adt, crate::syntax::symbol::sym::FOREIGN_TYPE_REF) => true,
-            Ty::Adt(adt, _) => matches!(self.program.variants(adt), [only] if only.fields.iter().any(|field| inner(self.program.field_ty(adt, field, &[])))),
+            Ty::Adt(adt, _)
+                if self.program.adts[adt].drop.is_some()
+                    || self.program.implements(adt, crate::syntax::symbol::sym::FOREIGN_TYPE_REF) =>
+            {
+                true
+            }
+            Ty::Adt(adt, _) => {
+                matches!(self.program.variants(adt), [only] if only.fields.iter().any(|field| inner(self.program.field_ty(adt, field, &[]))))
+            }
         }
     }
 
@@ -74,7 +81,11 @@ impl Engine<'_> {
         let reach = Reach::from(state, [arg], false);
         self.value_matters_to_callee(arg, is_shown)
             || reach.order.iter().map(|&obj| &state.heap[obj]).any(|object| {
-                (!is_shown && (object.origin.is_resource() || object.origin == Origin::Lent || object.origin == Origin::Runtime)) || self.value_matters_to_callee(&object.content, is_shown)
+                (!is_shown
+                    && (object.origin.is_resource()
+                        || object.origin == Origin::Lent
+                        || object.origin == Origin::Runtime))
+                    || self.value_matters_to_callee(&object.content, is_shown)
             })
     }
 

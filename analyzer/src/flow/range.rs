@@ -85,6 +85,10 @@ impl Range {
         (self.low == self.high).then_some(self.low)
     }
 
+    pub(super) fn excludes_zero(self) -> bool {
+        self.decide(Operator::Ne, 0) == Some(true)
+    }
+
     /// Whether the number can be a live pointer or handle: not null, a sentinel or an error code.
     pub(super) fn can_be_resource(self) -> bool {
         self.high > 0 && self.low != self.high

@@ -111,15 +111,19 @@ impl Engine<'_> {
         let is_method = |id: FnId| program.self_adt(id) == Some(adt) && program.signature(id).receiver.is_some();
         let is_exposed =
             |id: FnId| program.functions[id].visibility != Visibility::Private || program.trait_name(id).is_some();
-        let is_shared_mutable = [program.library().unsafe_cell, program.library().vol].iter().any(|&part| self.has_part(adt, part, 3));
+        let is_shared_mutable =
+            [program.library().unsafe_cell, program.library().vol].iter().any(|&part| self.has_part(adt, part, 3));
         let (mut constructors, mut methods) = (Vec::new(), Vec::new());
         for (id, function) in
             program.functions.iter().filter(|(_, function)| function.kind == FnKind::Rust && function.body.is_some())
         {
             let is_own = function.container != crate::index::Container::Module && program.self_adt(id) == Some(adt);
             if is_own && is_method(id) {
-                let can_change = is_shared_mutable || program.signature(id).receiver != Some(crate::index::Receiver::Reference { mutable: false });
-                methods.extend((can_change && is_exposed(id) && !program.is_drop(id) && function.name != sym::CLONE).then_some(id));
+                let can_change = is_shared_mutable
+                    || program.signature(id).receiver != Some(crate::index::Receiver::Reference { mutable: false });
+                methods.extend(
+                    (can_change && is_exposed(id) && !program.is_drop(id) && function.name != sym::CLONE).then_some(id),
+                );
             } else if (function.origin != Source::Model || is_own)
                 && (function.result.mentions(program.adts[adt].name)
                     || is_own && function.result.mentions(sym::SELF_TYPE))
@@ -170,7 +174,8 @@ impl Engine<'_> {
         }
         self.begin(Purpose::Ordinary, false);
         self.steps_left = STEPS;
-        let is_method = self.program.self_adt(function) == Some(adt) && self.program.signature(function).receiver.is_some();
+        let is_method =
+            self.program.self_adt(function) == Some(adt) && self.program.signature(function).receiver.is_some();
         let receiver = args.first().filter(|arg| is_method && arg.as_ptr().is_some()).cloned();
         for (state, result) in self.call_definition(state, function, args, None) {
             let mut values = Vec::new();

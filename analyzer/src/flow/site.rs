@@ -68,7 +68,9 @@ impl Mark {
     pub(crate) const ALL: [Mark; 10] = [
         Mark::Made,
         Mark::OwnedBefore,
-        Mark::Owned, Mark::Held, Mark::Addressed,
+        Mark::Owned,
+        Mark::Held,
+        Mark::Addressed,
         Mark::Seen,
         Mark::Written,
         Mark::Ended,

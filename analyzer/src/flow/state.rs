@@ -207,7 +207,8 @@ pub(super) struct State {
     pub(super) inputs: usize,
     pub(super) latent: Vec<Latent>,
     pub(super) cfg: Assumed,
-    pub(super) is_blurred: bool,
+    /// Whether a finaliser that is running has branched on something that is not tracked.
+    pub(super) has_guessed: bool,
     /// The size at which garbage is next collected.
     pub(super) collect_at: usize,
     pub(super) film: super::film::Film,
@@ -216,19 +217,20 @@ pub(super) struct State {
 /// The objects that some roots reach, in the order in which they were met.
 pub(super) struct Reach {
     pub(super) order: Vec<ObjId>,
-    positions: rustc_hash::FxHashMap<ObjId, ObjId>,
+    /// By object: one more than its position, or 0.
+    positions: Vec<u32>,
 }
 
 impl Reach {
-    pub(super) fn new() -> Reach {
-        Reach { order: Vec::new(), positions: Default::default() }
+    pub(super) fn new(state: &State) -> Reach {
+        Reach { order: Vec::with_capacity(state.heap.len().min(64)), positions: vec![0; state.heap.len()] }
     }
 
     pub(super) fn visit(&mut self, obj: ObjId) {
-        self.positions.entry(obj).or_insert_with(|| {
+        if self.positions[obj.index()] == 0 {
             self.order.push(obj);
-            ObjId::new(self.order.len() - 1)
-        });
+            self.positions[obj.index()] = self.order.len() as u32;
+        }
     }
 
     /// Adds all that the visited objects reach. `weakly` follows the `with` of links too.
@@ -246,18 +248,18 @@ impl Reach {
     }
 
     pub(super) fn from<'v>(state: &State, roots: impl IntoIterator<Item = &'v Val>, weakly: bool) -> Reach {
-        let mut reach = Reach::new();
+        let mut reach = Reach::new(state);
         roots.into_iter().for_each(|root| root.objects(&mut |obj| reach.visit(obj)));
         reach.close(state, weakly);
         reach
     }
 
     pub(super) fn contains(&self, obj: ObjId) -> bool {
-        self.positions.contains_key(&obj)
+        self.positions.get(obj.index()).is_some_and(|&position| position != 0)
     }
 
     pub(super) fn position(&self, obj: ObjId) -> ObjId {
-        self.positions[&obj]
+        ObjId::new(self.positions[obj.index()] as usize - 1)
     }
 }
 
@@ -315,7 +317,7 @@ impl State {
     /// Keeps only what can be reached, and numbers it in a way that depends on nothing but its
     /// shape, so that equal states become identical. `bury` sees each object that dies.
     pub(super) fn collect(&mut self, mut bury: impl FnMut(&State, ObjId)) {
-        let mut reach = Reach::new();
+        let mut reach = Reach::new(self);
         (0..self.inputs).for_each(|index| reach.visit(ObjId::new(index)));
         self.regs.iter().for_each(|entry| entry.1.objects(&mut |obj| reach.visit(obj)));
         self.latent.iter().flat_map(|latent| [latent.cell.obj, latent.old.obj]).for_each(|obj| reach.visit(obj));
@@ -343,7 +345,7 @@ impl State {
     /// and name no cause, are the same unless `whole_story` is asked for.
     pub(super) fn fingerprint(&self, whole_story: bool) -> u64 {
         let mut hasher = FxHasher::default();
-        (&self.regs, &self.latent).hash(&mut hasher);
+        (&self.regs, &self.latent, self.has_guessed).hash(&mut hasher);
         for (_, object) in self.heap.iter() {
             let Object {
                 content,

@@ -8,9 +8,9 @@ use super::memory::INDIRECTIONS;
 use super::overwrite::Writer;
 use super::site::Mark;
 use super::state::{Origin, State};
-use super::value::{Agg, Lazy, Ptr, UNIQUE, Val};
+use super::value::{Agg, Lazy, Ptr, RAW, UNIQUE, Val};
 use super::{Engine, Outcomes, Purpose, one};
-use crate::index::{Ty, TyId};
+use crate::index::{FnId, Ty, TyId};
 use crate::ir::{Access, Body, Callee, Const, Op, Operator, PointerKind, Projection, Reg, Shape};
 use crate::limits::with_stack;
 use crate::syntax::symbol::{Sym, sym};
@@ -68,7 +68,9 @@ impl Engine<'_> {
             Op::Retain { value, count } => {
                 // A count that is known exactly speaks for itself.
                 let count = self.address(&mut state, count);
-                if let Some(obj) = state.reg(value).as_object().filter(|_| !matches!(self.read(&state, count), Val::Int(_))) {
+                if let Some(obj) =
+                    state.reg(value).as_object().filter(|_| !matches!(self.read(&state, count), Val::Int(_)))
+                {
                     self.retain(&mut state, obj);
                 }
                 Val::Nothing
@@ -85,7 +87,7 @@ impl Engine<'_> {
             Const::Text(text) => {
                 let literal = state.add(Origin::Literal, Val::Named(text));
                 state.heap[literal].marks[Mark::Made] = self.here(None);
-                Ptr::place(literal).with(PointerKind::Reference { mutable: false })
+                Ptr::place(literal).with(if self.is_in_c() { RAW } else { PointerKind::Reference { mutable: false } })
             }
             Const::Named(name) => {
                 contract::constant(&self.program.symbols.text(name)).map_or(Val::Named(name), Val::Int)
@@ -322,9 +324,7 @@ impl Engine<'_> {
         let is_untouched =
             !agg.fields.is_empty() && agg.fields.iter().all(|field| matches!(field.1, Val::Lazy(Lazy { .. })));
         let finalised = match agg.adt().and_then(|adt| self.program.adts[adt].drop).filter(|_| !is_untouched) {
-            Some(drop) => self.for_purpose(Purpose::Finalising, |this| {
-                this.call_function(state, drop, vec![cell.with(UNIQUE)], None)
-            }),
+            Some(drop) => self.run_finaliser(state, drop, cell),
             None => one(state, Val::Nothing),
         };
         let emptied = self.drop_fields(finalised, cell, &agg);
@@ -333,6 +333,29 @@ impl Engine<'_> {
             one(state, Val::Nothing)
         });
         self.distinct(emptied)
+    }
+
+    /// Whether a finaliser frees can hang on what is not tracked, such as a count that the package
+    /// keeps by hand. Nothing is then said of the value.
+    fn run_finaliser(&mut self, mut state: State, drop: FnId, cell: Ptr) -> Outcomes {
+        let (had_guessed, objects, faults) =
+            (std::mem::take(&mut state.has_guessed), state.heap.ids(), self.frame.faults.len());
+        let mut outcomes = self
+            .for_purpose(Purpose::Finalising, |this| this.call_function(state, drop, vec![cell.with(UNIQUE)], None));
+        if outcomes.iter().any(|outcome| outcome.0.has_guessed) {
+            for obj in objects {
+                let objects =
+                    outcomes.iter().filter(|outcome| outcome.0.has_guessed).map(|outcome| &outcome.0.heap[obj]);
+                let mut fates =
+                    objects.filter(|object| object.range.can_be_resource()).map(|object| (object.origin, object.ended));
+                if fates.next().is_some_and(|first| fates.any(|fate| fate != first)) {
+                    outcomes.iter_mut().for_each(|outcome| outcome.0.heap[obj].untrack());
+                    self.frame.faults.truncate(faults);
+                }
+            }
+        }
+        outcomes.iter_mut().for_each(|outcome| outcome.0.has_guessed = had_guessed);
+        outcomes
     }
 
     pub(super) fn drop_fields(&mut self, outcomes: Outcomes, cell: Ptr, agg: &Agg) -> Outcomes {

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::fault::Fault;
 use super::fixpoint::result_reg;
 use super::graph::Calls;
-use super::site::{At, CUse, Marks, Site};
-use super::state::{Latent, Reach, State};
+use super::site::{At, CUse, Mark, Marks, Site};
+use super::state::{Latent, Origin, Reach, State};
 use super::value::{ObjId, Val};
 use super::{Engine, Frame, Mode, Outcomes, Purpose};
 use crate::id::{Id, Table, ids};
@@ -15,9 +15,10 @@ use crate::ir::{BodyId, Reg};
 use crate::limits::{CALL_DEPTH, Refusal, with_stack};
 use crate::syntax::files::Span;
 
-/// How often one body may be on the stack, in a quick and a precise run. A deeper call is unseen.
-const QUICK_RECURSION: u32 = 2;
-const PRECISE_RECURSION: u32 = 6;
+/// How often one body may be on the stack, and how often if it is given an owner that the
+/// path has made. A deeper call is unseen.
+const RECURSION: u32 = 2;
+const OWNERS_RECURSION: u32 = 6;
 
 ids!(SummaryId);
 
@@ -28,6 +29,7 @@ pub(super) struct Summary {
     outcomes: Vec<State>,
     faults: Vec<Fault>,
     gaps: Vec<(Span, Refusal)>,
+    is_pruned: bool,
 }
 
 /// One call, as its caller sees it.
@@ -49,14 +51,12 @@ impl Engine<'_> {
         c: Option<CUse>,
     ) -> Outcomes {
         let mode = Mode { this, ..self.frame.mode };
-        if self
-            .active
-            .get(&body)
-            .is_some_and(|&count| count >= if mode.precise { PRECISE_RECURSION } else { QUICK_RECURSION })
+        let is_owned =
+            |&obj: &ObjId| state.heap[obj].marks[Mark::Owned].is_set() && state.heap[obj].origin != Origin::Assumed;
+        let active = self.active.get(&body).copied().unwrap_or(0);
+        if active >= RECURSION
+            && (active >= OWNERS_RECURSION || !Reach::from(&state, &args, false).order.iter().any(is_owned))
         {
-            if !mode.precise {
-                self.refuse(Refusal::States);
-            }
             return self.call_unseen(state, args);
         } else if self.depth > CALL_DEPTH {
             self.stopped = Some(Refusal::CallDepth);
@@ -77,7 +77,7 @@ impl Engine<'_> {
                 (id, summary)
             }
         };
-        let is_trial = matches!(self.frame.mode.purpose, Purpose::Probing | Purpose::Learning);
+        let is_trial = matches!(self.frame.mode.purpose, Purpose::Probing | Purpose::Learning(_));
         self.frame.calls.followed.extend(id.map(|id| ((!is_trial).then_some(self.frame.written.span), id)));
         self.apply(state, &summary, &Call { inputs, marks, c })
     }
@@ -110,13 +110,15 @@ impl Engine<'_> {
         let caller = std::mem::replace(&mut self.frame, Frame::new(Some(id), mode));
         *self.active.entry(id).or_default() += 1;
         self.depth += 1;
+        let was_pruned = std::mem::take(&mut self.is_pruned);
         let outcomes = if self.stopped.is_none() { self.run(&body, entry) } else { Vec::new() };
+        let is_pruned = std::mem::replace(&mut self.is_pruned, was_pruned);
         self.depth -= 1;
         *self.active.entry(id).or_default() -= 1;
         let Frame { faults, gaps, mut calls, .. } = std::mem::replace(&mut self.frame, caller);
         calls.followed.sort_unstable();
         calls.followed.dedup();
-        Summary { body: id, calls, outcomes, faults, gaps }
+        Summary { body: id, calls, outcomes, faults, gaps, is_pruned }
     }
 
     /// A site of the callee's, as the caller sees it.
@@ -133,8 +135,9 @@ impl Engine<'_> {
 
     fn apply(&mut self, state: State, summary: &Summary, call: &Call) -> Outcomes {
         let cfgs = &self.program.cfgs;
+        self.is_pruned |= summary.is_pruned;
         for fault in &summary.faults {
-            let mut fault = Fault { is_blurred: fault.is_blurred || state.is_blurred, ..fault.clone() };
+            let mut fault = fault.clone();
             if cfgs.assume_all(&mut fault.cfg, &state.cfg) {
                 fault.marks.update(|_, at| self.lift(at, call));
                 self.record(fault);
@@ -155,7 +158,7 @@ impl Engine<'_> {
     /// The caller's state after one of the callee's outcomes.
     fn resume(&mut self, mut state: State, outcome: &State, call: &Call) -> Option<(State, Val)> {
         self.program.cfgs.assume_all(&mut state.cfg, &outcome.cfg).then_some(())?;
-        state.is_blurred |= outcome.is_blurred;
+        state.has_guessed |= outcome.has_guessed;
         state.film = outcome.film.clone();
         let first_new = state.heap.len();
         let new = |obj: ObjId| {

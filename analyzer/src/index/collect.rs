@@ -76,7 +76,9 @@ fn local_items(body: &Tokens) -> Vec<(Item, Tokens)> {
     let mut cursor = body.cursor();
     while let Some(token) = cursor.peek() {
         cursor.at += 1;
-        while item::ends_statement(token) && let (start, Some(item)) = (cursor.at, item::local_item(&mut cursor)) {
+        while item::ends_statement(token)
+            && let (start, Some(item)) = (cursor.at, item::local_item(&mut cursor))
+        {
             found.push((item, cursor.since(start)));
         }
     }
@@ -139,6 +141,8 @@ impl Loader<'_> {
         let Item { attributes, visibility, is_unsafe, kind } = item;
         let cfgs = &self.program.cfgs;
         let cfg = attributes.cfgs.iter().fold(outer.cfg, |cfg, tokens| cfgs.and(cfg, Some(cfgs.parse(tokens))));
+        let declares_c = matches!(kind, ItemKind::Module { .. } | ItemKind::ExternBlock(_));
+        let cfg = cfgs.and(cfg, (attributes.is_mocked && declares_c).then(|| cfgs.not(cfgs.option(sym::TEST))));
         let context = &Context { cfg, ..outer.clone() };
         let module = context.module;
         let krate = self.program.modules[module].krate;

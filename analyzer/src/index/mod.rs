@@ -256,7 +256,8 @@ impl Program {
 
     /// The name and the rules of every macro that is not a model's.
     pub(crate) fn macro_definitions(&self) -> impl Iterator<Item = (Sym, &Tokens)> {
-        let named = self.crates.iter().filter(|(_, krate)| krate.origin != Origin::Model).flat_map(|(_, krate)| &krate.macros);
+        let named =
+            self.crates.iter().filter(|(_, krate)| krate.origin != Origin::Model).flat_map(|(_, krate)| &krate.macros);
         named.flat_map(move |(&name, all)| all.iter().map(move |&id| (name, &self.macros[id].rules)))
     }
 

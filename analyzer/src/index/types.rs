@@ -278,8 +278,15 @@ impl Program {
             if adt.kind != AdtKind::Enum {
                 let mut all: Vec<Field> = Vec::new();
                 for field in adt.definitions.iter().flat_map(|list| fields(list, adt.is_tuple)) {
-                    if all.iter().all(|known| known.name != field.name) {
-                        all.push(field);
+                    let is_same = |known: &Field| {
+                        known.tokens.len() == field.tokens.len()
+                            && known.tokens.iter().zip(field.tokens.iter()).all(|(a, b)| a.same_text(b))
+                    };
+                    match all.iter_mut().find(|known| known.name == field.name) {
+                        // Its type depends on the configuration.
+                        Some(known) if !is_same(known) => known.ty = TyId::UNKNOWN.into(),
+                        Some(_) => {}
+                        None => all.push(field),
                     }
                 }
                 return vec![Variant { name: adt.name, fields: all }];

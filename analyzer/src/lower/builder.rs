@@ -25,7 +25,7 @@ impl Builder {
     }
 
     fn open(&mut self) -> BlockId {
-        self.body.blocks.push(Block { instrs: Vec::new(), exit: Exit::Abort, entries: 0 })
+        self.body.blocks.push(Block { instrs: Vec::new(), exit: Exit::Abort, is_loop_head: false })
     }
 
     fn current(&self) -> BlockId {
@@ -103,12 +103,10 @@ impl Builder {
         let mut loop_ends = vec![None; blocks.len()];
         let mut defined = vec![usize::MAX; regs.len()];
         defined[..*params].fill(0);
-        let mut entered = Vec::new();
         for id in blocks.ids() {
             let block = &mut blocks[id];
             for target in block.exit.targets_mut() {
                 *target = self.labels[*target].unwrap_or(unreachable);
-                entered.push(*target);
                 if *target <= id {
                     loop_ends[target.index()] = Some(id);
                 }
@@ -121,8 +119,8 @@ impl Builder {
                 regs[reg].last_use = id;
             }
         }
-        for target in entered {
-            blocks[target].entries += 1;
+        for (block, end) in blocks.values_mut().zip(&loop_ends) {
+            block.is_loop_head = end.is_some();
         }
         // A register that is read in a loop, and defined before it, is needed to the loop's end.
         let mut open: Vec<(usize, BlockId)> = Vec::new();

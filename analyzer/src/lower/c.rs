@@ -262,9 +262,11 @@ impl Lowerer<'_> {
     /// `field` has been increased, or its address taken. If it is a reference count, says so.
     fn counted(&mut self, field: Node<'_>, count: Reg) -> Option<()> {
         let name = field.child(Role::Field).map(|name| self.symbols.text(name.first_token().sym).to_lowercase());
-        let owner = field.children().next().filter(|base| base.kind() == Kind::Path && base.operator_after().starts_with(b"-"));
+        let owner =
+            field.children().next().filter(|base| base.kind() == Kind::Path && base.operator_after().starts_with(b"-"));
         if let (Some(name), Some(owner)) = (name, owner)
-            && (name.split('_').any(|word| word.starts_with("ref") || word.ends_with("refs")) || matches!(&*name, "rc" | "users" | "use_count"))
+            && (name.split('_').any(|word| word.starts_with("ref") || word.ends_with("refs"))
+                || matches!(&*name, "rc" | "users" | "use_count"))
         {
             let value = self.value(owner)?;
             self.b.emit(Op::Retain { value, count });

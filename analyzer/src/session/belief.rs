@@ -8,7 +8,9 @@ use crate::index::{FnKind, Origin, Program, Ty};
 
 pub(super) fn of(engine: &mut Engine<'_>, program: &Program, name: &str) -> Belief {
     let symbol = program.symbols.intern(name);
-    let is_declaration = |(_, function): &(_, &crate::index::Function)| function.kind == FnKind::Foreign(symbol) && function.origin != Origin::Model;
+    let is_declaration = |(_, function): &(_, &crate::index::Function)| {
+        function.kind == FnKind::Foreign(symbol) && function.origin != Origin::Model
+    };
     let declaration = program.functions.iter().find(is_declaration).map(|(id, _)| id);
     match engine.knowledge(symbol) {
         Knowledge::Configured(contract) => return Belief::Configured((*contract).clone()),
@@ -25,8 +27,12 @@ pub(super) fn of(engine: &mut Engine<'_>, program: &Program, name: &str) -> Beli
     let destructor = engine.assumed_destructor(symbol);
     let mut sentences = Vec::new();
     if let Some(call) = destructor {
-        let what = if call.assumed == Some(Effect::Frees) { "parameter" } else { "what is at the address in parameter" };
-        sentences.push(format!("It is assumed to free {what} {}, because a `Drop` passes its field there last.", call.param + 1));
+        let what =
+            if call.assumed == Some(Effect::Frees) { "parameter" } else { "what is at the address in parameter" };
+        sentences.push(format!(
+            "It is assumed to free {what} {}, because a `Drop` passes its field there last.",
+            call.param + 1
+        ));
     }
     let params = declaration.into_iter().flat_map(|id| program.signature(id).params.iter().enumerate());
     for (index, &(_, ty)) in params.filter(|&(index, _)| destructor.is_none_or(|call| call.param != index)) {
@@ -38,7 +44,9 @@ pub(super) fn of(engine: &mut Engine<'_>, program: &Program, name: &str) -> Beli
         });
     }
     if declaration.is_none() {
-        sentences.push("It is assumed to overwrite a pointer whose mutable address it gets, and to borrow any other.".to_owned());
+        sentences.push(
+            "It is assumed to overwrite a pointer whose mutable address it gets, and to borrow any other.".to_owned(),
+        );
     }
     Belief::Assumed(declaration.and_then(|id| program.files.locate(program.functions[id].span)), sentences)
 }

@@ -21,8 +21,13 @@ impl Analysis {
             return false;
         }
         let reread = self.files.iter().map(|(path, file)| (path, file, sources.read(path)));
-        let is_same = |old: &Result<Arc<str>, _>, new: &Result<Arc<str>, _>| matches!((old, new), (Ok(old), Ok(new)) if Arc::ptr_eq(old, new)) || old == new;
-        let changed: Vec<_> = reread.filter(|(_, file, text)| !is_same(&file.text, text)).map(|(path, _, text)| (path.clone(), text)).collect();
+        let is_same = |old: &Result<Arc<str>, _>, new: &Result<Arc<str>, _>| {
+            matches!((old, new), (Ok(old), Ok(new)) if Arc::ptr_eq(old, new)) || old == new
+        };
+        let changed: Vec<_> = reread
+            .filter(|(_, file, text)| !is_same(&file.text, text))
+            .map(|(path, _, text)| (path.clone(), text))
+            .collect();
         changed.into_iter().all(|(path, text)| text.is_ok_and(|text| self.edit(&path, text).is_some()))
     }
 
@@ -35,18 +40,22 @@ impl Analysis {
         let old = std::mem::replace(&mut loaded.text, Ok(new.clone())).ok()?;
         let file = files.current(Span::start_of(loaded.lexed.as_ref()?.0)).file;
 
-        let same = |a: &mut dyn Iterator<Item = u8>, b: &mut dyn Iterator<Item = u8>| a.zip(b).take_while(|(a, b)| a == b).count();
+        let same = |a: &mut dyn Iterator<Item = u8>, b: &mut dyn Iterator<Item = u8>| {
+            a.zip(b).take_while(|(a, b)| a == b).count()
+        };
         let prefix = same(&mut old.bytes(), &mut new.bytes());
         let suffix = same(&mut old.bytes().skip(prefix).rev(), &mut new.bytes().skip(prefix).rev());
         let changed = Span { file, start: prefix as u32, end: (old.len() - suffix) as u32 };
 
         // The innermost body around the change. A macro or `#[path]` may have made several functions of it.
-        let around = self.program.functions.iter().filter(|(_, function)| function.kind == FnKind::Rust).filter_map(|(id, function)| {
-            let body = function.body.as_ref()?;
-            let (open, close) = (body.first().filter(|open| is_here(open.span))?, body.last()?);
-            let inside = Span { file, start: files.current(open.span).end, end: files.current(close.span).start };
-            inside.contains(changed).then_some((inside, id, open.hygiene == Hygiene::default()))
-        });
+        let around = self.program.functions.iter().filter(|(_, function)| function.kind == FnKind::Rust).filter_map(
+            |(id, function)| {
+                let body = function.body.as_ref()?;
+                let (open, close) = (body.first().filter(|open| is_here(open.span))?, body.last()?);
+                let inside = Span { file, start: files.current(open.span).end, end: files.current(close.span).start };
+                inside.contains(changed).then_some((inside, id, open.hygiene == Hygiene::default()))
+            },
+        );
         let around: Vec<(Span, FnId, bool)> = around.collect();
         let inside = around.iter().map(|found| found.0).max()?;
         around.iter().all(|found| found.2).then_some(())?;
@@ -55,11 +64,16 @@ impl Analysis {
         let end = (inside.end as usize + new.len()).checked_sub(old.len())? + 1;
         let lexed = lex(&new, inside.start as usize - 1..end, file, &self.program.symbols);
         let body = lexed.tokens;
-        (lexed.error.is_none() && body.first()?.width() == body.len() && body.last()?.span.end as usize == end && !body.mentions(sym::INCLUDE)).then_some(())?;
+        (lexed.error.is_none()
+            && body.first()?.width() == body.len()
+            && body.last()?.span.end as usize == end
+            && !body.mentions(sym::INCLUDE))
+        .then_some(())?;
         let items = local_item_tokens(&body);
         for &(_, id, _) in around.iter().filter(|found| found.0 == inside) {
             let before = local_item_tokens(&self.program.functions[id].body.replace(body.clone())?);
-            (before.len() == items.len() && before.iter().zip(&items).all(|(old, new)| old.same_text(new))).then_some(())?;
+            (before.len() == items.len() && before.iter().zip(&items).all(|(old, new)| old.same_text(new)))
+                .then_some(())?;
             // The nested items keep their tokens, whose places are carried forward only outside the change.
             let is_clear = |span: Span| span.end <= changed.start || span.start as usize >= new.len() - suffix;
             items.iter().all(|token| is_clear(token.span)).then_some(())?;

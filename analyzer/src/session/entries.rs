@@ -41,14 +41,23 @@ impl Called {
     fn add(&mut self, program: &Program, bodies: &Bodies, caller: FnId, body: BodyId) {
         for instr in bodies[body].blocks.iter().flat_map(|(_, block)| &block.instrs) {
             match instr.op {
-                Op::Call { callee: Callee::Target(Target::Function(id)), .. } if id != caller => self.functions.extend(program.twins(id)),
-                Op::Call { callee: Callee::Method(name) | Callee::Target(Target::Member(_, name) | Target::Dynamic(name, _) | Target::OwnMember(name)), .. }
+                Op::Call { callee: Callee::Target(Target::Function(id)), .. } if id != caller => {
+                    self.functions.extend(program.twins(id))
+                }
+                Op::Call {
+                    callee:
+                        Callee::Method(name)
+                        | Callee::Target(Target::Member(_, name) | Target::Dynamic(name, _) | Target::OwnMember(name)),
+                    ..
+                }
                 | Op::Const(Const::Function(Target::Member(_, name)))
                     if name != program.functions[caller].name =>
                 {
                     self.methods.insert(name);
                 }
-                Op::Build { shape: Shape::Closure(closure), .. } => crate::limits::with_stack(|| self.add(program, bodies, caller, closure)),
+                Op::Build { shape: Shape::Closure(closure), .. } => {
+                    crate::limits::with_stack(|| self.add(program, bodies, caller, closure))
+                }
                 _ => {}
             }
         }
@@ -56,19 +65,37 @@ impl Called {
 
     fn includes(&self, program: &Program, id: FnId) -> bool {
         let function = &program.functions[id];
-        self.functions.contains(&id) || (function.container != Container::Module && self.methods.contains(&function.name))
+        self.functions.contains(&id)
+            || (function.container != Container::Module && self.methods.contains(&function.name))
     }
 }
 
 impl Run {
     /// An internal error costs only the function that it happens in.
     fn guarded<T>(&mut self, span: Span, work: impl FnOnce() -> T) -> Option<T> {
-        catch_unwind(AssertUnwindSafe(work)).map_err(|panic| self.panics.push((span, internal_error("function", &*panic)))).ok()
+        catch_unwind(AssertUnwindSafe(work))
+            .map_err(|panic| self.panics.push((span, internal_error("function", &*panic))))
+            .ok()
     }
 
     fn enter(&mut self, engine: &mut Engine<'_>, span: Span, entry: Entry, verdicts: &mut FxHashMap<Entry, Verdict>) {
         if !verdicts.contains_key(&entry) {
-            let Some(verdict) = self.guarded(span, || {let t=std::time::Instant::now(); let v=engine.verdict(entry.function, entry.caller); if t.elapsed().as_millis()>15 && std::env::var("SLOW").is_ok() {eprintln!("SLOW {} {:?} {} {:?}", t.elapsed().as_millis(), entry.caller, engine.name(entry.function), v.gaps.iter().map(|g|g.1).collect::<Vec<_>>());} v}) else { return };
+            let Some(verdict) = self.guarded(span, || {
+                let t = std::time::Instant::now();
+                let v = engine.verdict(entry.function, entry.caller);
+                if t.elapsed().as_millis() > 5 && std::env::var("SLOW").is_ok() {
+                    eprintln!(
+                        "SLOW {} {:?} {} {:?}",
+                        t.elapsed().as_millis(),
+                        entry.caller,
+                        engine.name(entry.function),
+                        v.gaps.iter().map(|g| g.1).collect::<Vec<_>>()
+                    );
+                }
+                v
+            }) else {
+                return;
+            };
             verdicts.insert(entry, verdict);
         }
         self.graph.add(engine.memory(), &verdicts[&entry]);
@@ -78,7 +105,12 @@ impl Run {
 
 /// Adds the callers of each private function that is wrong for some arguments, since they decide
 /// whether it is ever given those.
-pub(super) fn with_callers(engine: &mut Engine<'_>, program: &Program, mut relevant: Vec<FnId>, verdicts: &mut FxHashMap<Entry, Verdict>) -> Vec<FnId> {
+pub(super) fn with_callers(
+    engine: &mut Engine<'_>,
+    program: &Program,
+    mut relevant: Vec<FnId>,
+    verdicts: &mut FxHashMap<Entry, Verdict>,
+) -> Vec<FnId> {
     let mut known: FxHashSet<_> = relevant.iter().copied().collect();
     let mut tried = 0;
     loop {
@@ -87,7 +119,16 @@ pub(super) fn with_callers(engine: &mut Engine<'_>, program: &Program, mut relev
         for &function in relevant[tried..].iter().filter(|&&function| !program.is_public(function)) {
             let entry = Entry { function, caller: Caller::Any };
             trial.enter(engine, program.functions[function].span, entry, verdicts);
-            suspects.extend(verdicts.get(&entry).is_none_or(Verdict::is_suspect).then_some(program.functions[function].name));
+            suspects.extend(
+                verdicts.get(&entry).is_none_or(Verdict::is_suspect).then_some(program.functions[function].name),
+            );
+        }
+        if std::env::var("SLOW").is_ok() {
+            eprintln!(
+                "RELEVANT {} {:?}",
+                relevant.len(),
+                suspects.iter().map(|s| program.symbols.text(*s)).collect::<Vec<_>>()
+            );
         }
         if suspects.is_empty() {
             relevant.sort();
@@ -99,7 +140,12 @@ pub(super) fn with_callers(engine: &mut Engine<'_>, program: &Program, mut relev
 }
 
 /// `verdicts` holds those of earlier runs that are still good.
-pub(super) fn run(engine: &mut Engine<'_>, program: &Program, relevant: &[FnId], verdicts: &mut FxHashMap<Entry, Verdict>) -> Run {
+pub(super) fn run(
+    engine: &mut Engine<'_>,
+    program: &Program,
+    relevant: &[FnId],
+    verdicts: &mut FxHashMap<Entry, Verdict>,
+) -> Run {
     let mut run = Run::default();
     let mut called = Called::default();
     let (mut private, mut entered) = (Vec::new(), FxHashSet::default());
@@ -121,7 +167,9 @@ pub(super) fn run(engine: &mut Engine<'_>, program: &Program, relevant: &[FnId],
                 false if is_first && !run.graph.reaches(body) => Caller::Unseen,
                 _ if is_first => return None,
                 _ if run.graph.passes_over(function) => Caller::Unseen,
-                true if run.graph.is_unresolved(program.functions[function].name) && !run.graph.reaches(body) => Caller::Lost,
+                true if run.graph.is_unresolved(program.functions[function].name) && !run.graph.reaches(body) => {
+                    Caller::Lost
+                }
                 _ => return None,
             };
             Some((span, Entry { function, caller })).filter(|(_, entry)| !entered.contains(entry))

@@ -63,8 +63,17 @@ impl Session {
             report
         }));
         checked.unwrap_or_else(|panic| {
-            let files = self.package.crates.iter().filter(|krate| krate.checked).map(|krate| &krate.root).chain(&self.package.rust_files);
-            let skip = |path: &PathBuf| Skip { location: Location::new(path.clone(), 0..0), reason: internal_error("package", &*panic) };
+            let files = self
+                .package
+                .crates
+                .iter()
+                .filter(|krate| krate.checked)
+                .map(|krate| &krate.root)
+                .chain(&self.package.rust_files);
+            let skip = |path: &PathBuf| Skip {
+                location: Location::new(path.clone(), 0..0),
+                reason: internal_error("package", &*panic),
+            };
             Report { findings: Vec::new(), skipped: files.take(1).map(skip).collect() }
         })
     }
@@ -72,17 +81,29 @@ impl Session {
     /// What the analysis believes about the C function `symbol`, by its strongest evidence.
     pub fn belief(&mut self, sources: &dyn Sources, symbol: &str) -> Belief {
         let mut analysis = self.refreshed(sources, true);
-        let belief = analysis.with_engine(&self.package, &self.settings, sources, |engine, program| belief::of(engine, program, symbol));
+        let belief = analysis
+            .with_engine(&self.package, &self.settings, sources, |engine, program| belief::of(engine, program, symbol));
         self.analysis = Some(analysis);
         belief
     }
 
     /// Hands `film` the engine, and the entry point and the fault behind a finding of the last check.
-    pub(crate) fn replay<T>(&mut self, sources: &dyn Sources, finding: &Finding, film: impl FnOnce(&mut Engine<'_>, FnId, &Fault) -> T) -> Option<T> {
+    pub(crate) fn replay<T>(
+        &mut self,
+        sources: &dyn Sources,
+        finding: &Finding,
+        film: impl FnOnce(&mut Engine<'_>, FnId, &Fault) -> T,
+    ) -> Option<T> {
         let analysis = self.analysis.as_mut()?;
-        let &(_, entry, index) = analysis.behind.iter().find(|known| (known.0.rule, &known.0.location) == (finding.rule, &finding.location))?;
+        let &(_, entry, index) = analysis
+            .behind
+            .iter()
+            .find(|known| (known.0.rule, &known.0.location) == (finding.rule, &finding.location))?;
         let fault = analysis.verdicts[&entry].faults[index].clone();
-        Some(analysis.with_engine(&self.package, &self.settings, sources, |engine, _| film(engine, entry.function, &fault)))
+        Some(
+            analysis
+                .with_engine(&self.package, &self.settings, sources, |engine, _| film(engine, entry.function, &fault)),
+        )
     }
 
     /// The last analysis brought up to date, or else a new one.
@@ -96,7 +117,20 @@ impl Session {
         let is_wanted = is_wanted_whole || self.settings.exhaustive || relevance::may_matter(&self.package, &texts);
         let (program, files, gaps) = loader.finish(is_wanted.then_some(&self.package));
         let (c_index, c_texts, memory, facts, verdicts) = Default::default();
-        Analysis { program, files, gaps, c_index, c_texts, memory, facts, is_studied: false, verdicts, entries: Vec::new(), behind: Vec::new(), edits: 0 }
+        Analysis {
+            program,
+            files,
+            gaps,
+            c_index,
+            c_texts,
+            memory,
+            facts,
+            is_studied: false,
+            verdicts,
+            entries: Vec::new(),
+            behind: Vec::new(),
+            edits: 0,
+        }
     }
 }
 
@@ -106,7 +140,13 @@ fn internal_error(what: &str, panic: &(dyn std::any::Any + Send)) -> String {
 }
 
 impl Analysis {
-    fn with_engine<T>(&mut self, package: &Package, settings: &Settings, sources: &dyn Sources, work: impl FnOnce(&mut Engine<'_>, &Program) -> T) -> T {
+    fn with_engine<T>(
+        &mut self,
+        package: &Package,
+        settings: &Settings,
+        sources: &dyn Sources,
+        work: impl FnOnce(&mut Engine<'_>, &Program) -> T,
+    ) -> T {
         let Analysis { program, c_index, c_texts, memory, .. } = self;
         let read = || {
             let mut index = CSources::default();
@@ -119,7 +159,8 @@ impl Analysis {
             }
             index
         };
-        let mut engine = Engine::new(program, memory, CFiles { contracts: &settings.contracts, index: c_index, read: &read });
+        let mut engine =
+            Engine::new(program, memory, CFiles { contracts: &settings.contracts, index: c_index, read: &read });
         if !std::mem::replace(&mut self.is_studied, true) && engine.study_owners() {
             self.verdicts.clear();
         }
@@ -139,14 +180,28 @@ impl Analysis {
         });
         (self.facts, self.verdicts, self.entries) = (facts, verdicts, run.entries);
 
-        let all = self.entries.iter().flat_map(|entry| self.verdicts[entry].faults.iter().enumerate().map(move |(index, fault)| ((*entry, index), fault)));
-        let found = check::findings(&self.program, &self.memory, &run.graph, all.map(|(key, fault)| (key, key.0.function, fault)));
+        let all = self.entries.iter().flat_map(|entry| {
+            self.verdicts[entry].faults.iter().enumerate().map(move |(index, fault)| ((*entry, index), fault))
+        });
+        let found = check::findings(
+            &self.program,
+            &self.memory,
+            &run.graph,
+            all.map(|(key, fault)| (key, key.0.function, fault)),
+        );
         self.behind = found.into_iter().map(|(finding, (entry, index))| (finding, entry, index)).collect();
 
         let gaps = self.entries.iter().flat_map(|entry| &self.verdicts[entry].gaps).chain(&run.refusals);
         let mut skipped: Vec<_> = gaps.filter_map(|&(span, refusal)| self.refusal(span, refusal)).collect();
-        skipped.extend(run.panics.into_iter().filter_map(|(span, reason)| Some(Skip { location: self.program.files.locate(span)?, reason })));
-        let whole_file = |path: &PathBuf, reason: &String| Skip { location: Location::new(path.clone(), 0..0), reason: reason.clone() };
+        skipped.extend(
+            run.panics
+                .into_iter()
+                .filter_map(|(span, reason)| Some(Skip { location: self.program.files.locate(span)?, reason })),
+        );
+        let whole_file = |path: &PathBuf, reason: &String| Skip {
+            location: Location::new(path.clone(), 0..0),
+            reason: reason.clone(),
+        };
         for gap in &self.gaps {
             skipped.extend(match gap {
                 Gap::Refused(span, refusal) => self.refusal(*span, *refusal),

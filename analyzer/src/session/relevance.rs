@@ -26,7 +26,9 @@ pub(super) fn may_matter(package: &Package, texts: &[Arc<str>]) -> bool {
         texts.iter().any(|text| finders.iter().any(|finder| finder.find(text.as_bytes()).is_some()))
     };
     let owners = ["Drop", "cvol", "foreign_type", "scopeguard", "_ptr()", "_raw", "include!", "#[path"];
-    is_small(texts.iter().map(|text| text.len()).sum()) || package.crates.iter().any(|krate| !krate.checked) || has_any(&owners)
+    is_small(texts.iter().map(|text| text.len()).sum())
+        || package.crates.iter().any(|krate| !krate.checked)
+        || has_any(&owners)
 }
 
 /// The names that make a function worth reading.
@@ -50,10 +52,15 @@ impl Signs {
         let mut signs = Signs::default();
         for (id, adt) in program.adts.iter().filter(|(id, adt)| adt.drop.is_some() && program.is_users(*id)) {
             signs.owners.insert(adt.name);
-            signs.fields.extend(program.variants(id).iter().flat_map(|variant| &variant.fields).map(|field| field.name));
+            signs
+                .fields
+                .extend(program.variants(id).iter().flat_map(|variant| &variant.fields).map(|field| field.name));
         }
-        let takes_pointer = |function: &Function| !function.is_unsafe && function.kind == FnKind::Rust && function.params.windows(2).any(is_pointer_type);
-        let users = program.functions.iter().map(|(_, function)| function).filter(|function| function.origin != Origin::Model);
+        let takes_pointer = |function: &Function| {
+            !function.is_unsafe && function.kind == FnKind::Rust && function.params.windows(2).any(is_pointer_type)
+        };
+        let users =
+            program.functions.iter().map(|(_, function)| function).filter(|function| function.origin != Origin::Model);
         signs.names.extend(users.filter(|function| takes_pointer(function)).map(|function| function.name));
         signs.names.extend([sym::UNSAFE, sym::VOL, sym::SET_FINAL, sym::ADDRESS, sym::AS_PTR, sym::AS_MUT_PTR]);
         let mut macros: Vec<_> = program.macro_definitions().collect();
@@ -70,8 +77,15 @@ impl Signs {
             let is_owner = || self.owners.contains(&token.sym) || (in_owner && token.sym == sym::SELF_TYPE);
             match token.kind {
                 TokenKind::Ident | TokenKind::Keyword if self.names.contains(&token.sym) => true,
-                TokenKind::Ident if next(1).is_some_and(|next| matches!(next.kind, TokenKind::Open(b'(' | b'{'))) && is_owner() => true,
-                TokenKind::Punct(b'.') if next(1).is_some_and(|field| self.fields.contains(&field.sym) && field.kind != TokenKind::Text) => {
+                TokenKind::Ident
+                    if next(1).is_some_and(|next| matches!(next.kind, TokenKind::Open(b'(' | b'{'))) && is_owner() =>
+                {
+                    true
+                }
+                TokenKind::Punct(b'.')
+                    if next(1)
+                        .is_some_and(|field| self.fields.contains(&field.sym) && field.kind != TokenKind::Text) =>
+                {
                     let is_called = next(2).is_some_and(|next| next.opens(b'('));
                     in_owner && !is_called || !is_called && is_written(tokens, at + 1)
                 }
@@ -83,11 +97,17 @@ impl Signs {
 
 /// Whether the field at `at` is assigned, borrowed mutably, or the receiver of a method that writes.
 fn is_written(tokens: &[Token], at: usize) -> bool {
-    let place = tokens[..at].iter().rev().take(16).find(|token| !(token.is_punct(b'.') || matches!(token.kind, TokenKind::Ident | TokenKind::Number) || token.is(sym::SELF)));
+    let place = tokens[..at].iter().rev().take(16).find(|token| {
+        !(token.is_punct(b'.') || matches!(token.kind, TokenKind::Ident | TokenKind::Number) || token.is(sym::SELF))
+    });
     place.is_some_and(|before| before.is(sym::MUT))
         || match &tokens[at + 1..] {
-            [equals, next, ..] if equals.is_punct(b'=') => !(equals.joint && (next.is_punct(b'=') || next.is_punct(b'>'))),
-            [dot, method, ..] => dot.is_punct(b'.') && matches!(method.sym, sym::SET | sym::REPLACE | sym::TAKE | sym::SWAP | sym::PUSH),
+            [equals, next, ..] if equals.is_punct(b'=') => {
+                !(equals.joint && (next.is_punct(b'=') || next.is_punct(b'>')))
+            }
+            [dot, method, ..] => {
+                dot.is_punct(b'.') && matches!(method.sym, sym::SET | sym::REPLACE | sym::TAKE | sym::SWAP | sym::PUSH)
+            }
             _ => false,
         }
 }
@@ -101,7 +121,9 @@ pub(super) struct Facts {
 
 /// The functions in which faults are looked for.
 pub(super) fn checked(program: &Program) -> impl Iterator<Item = (FnId, &Function)> {
-    program.functions.iter().filter(|(_, function)| function.origin == Origin::Checked && function.kind == FnKind::Rust && function.body.is_some())
+    program.functions.iter().filter(|(_, function)| {
+        function.origin == Origin::Checked && function.kind == FnKind::Rust && function.body.is_some()
+    })
 }
 
 impl Facts {
@@ -114,7 +136,9 @@ impl Facts {
         let mut has_signs = |id: FnId, function: &Function| {
             *self.has_signs.entry(id).or_insert_with(|| {
                 let in_owner = program.self_adt(id).is_some_and(|adt| program.adts[adt].drop.is_some());
-                function.is_unsafe || function.params.mentions(sym::VOL) || signs.are_in(function.body.as_deref().unwrap_or_default(), in_owner)
+                function.is_unsafe
+                    || function.params.mentions(sym::VOL)
+                    || signs.are_in(function.body.as_deref().unwrap_or_default(), in_owner)
             })
         };
         checked(program).filter(|&(id, function)| has_signs(id, function)).map(|(id, _)| id).collect()
@@ -124,9 +148,14 @@ impl Facts {
 /// The functions that mention any of the names, or a macro that does.
 pub(super) fn mentioning(program: &Program, mut names: FxHashSet<Sym>) -> Vec<FnId> {
     let mut macros: Vec<_> = program.macro_definitions().collect();
-    let mentions = |tokens: &[Token], names: &FxHashSet<Sym>| tokens.iter().any(|token| token.kind == TokenKind::Ident && names.contains(&token.sym));
+    let mentions = |tokens: &[Token], names: &FxHashSet<Sym>| {
+        tokens.iter().any(|token| token.kind == TokenKind::Ident && names.contains(&token.sym))
+    };
     while let Some(found) = macros.iter().position(|(_, rules)| mentions(rules, &names)) {
         names.insert(macros.swap_remove(found).0);
     }
-    checked(program).filter(|(_, function)| mentions(function.body.as_deref().unwrap_or_default(), &names)).map(|(id, _)| id).collect()
+    checked(program)
+        .filter(|(_, function)| mentions(function.body.as_deref().unwrap_or_default(), &names))
+        .map(|(id, _)| id)
+        .collect()
 }

@@ -48,6 +48,10 @@ impl Cfgs {
         self.intern(Predicate::Not(id))
     }
 
+    pub(crate) fn option(&self, name: Sym) -> CfgId {
+        self.intern(Predicate::Option(name, None))
+    }
+
     /// The conjunction, where `None` is true.
     pub(crate) fn and(&self, left: Option<CfgId>, right: Option<CfgId>) -> Option<CfgId> {
         let (Some(left), Some(right)) = (left, right) else { return left.or(right) };

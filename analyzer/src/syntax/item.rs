@@ -19,6 +19,8 @@ pub(crate) struct Attributes {
     pub(crate) derive_clone: Option<Span>,
     pub(crate) derive_default: bool,
     pub(crate) repr_c: bool,
+    /// Whether mockall replaces the item in tests.
+    pub(crate) is_mocked: bool,
 }
 
 impl Attributes {
@@ -40,6 +42,7 @@ impl Attributes {
             sym::CFG => self.cfgs.push(content.slice(2..content.len() - 1)),
             sym::PATH => self.path = text,
             sym::LINK_NAME => self.link_name = text,
+            _ if content.mentions(sym::AUTOMOCK) => self.is_mocked = true,
             sym::REPR => self.repr_c |= content.mentions(sym::C),
             sym::DERIVE | sym::CFG_ATTR if content.mentions(sym::DERIVE) => {
                 let clone = content.iter().find(|token| token.is(sym::CLONE_TRAIT));

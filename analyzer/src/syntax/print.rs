@@ -90,7 +90,15 @@ fn is_contextual_keyword(before: Option<&Token>, token: &Token, after: Option<&T
         sym::RAW => after_is(|next| next.is(sym::CONST) || next.is(sym::MUT)),
         sym::DYN => after_is(|next| next.is_word() && !next.is(sym::AS) && !next.is(sym::IN)),
         sym::ASYNC => {
-            let is_tested = before.is_some_and(|word| word.is_punct(b'!') || word.is_punct(b'&') || word.is_punct(b'.') || word.is(sym::IN) || word.is(sym::IF) || word.is(sym::WHILE) || word.is(sym::MATCH));
+            let is_tested = before.is_some_and(|word| {
+                word.is_punct(b'!')
+                    || word.is_punct(b'&')
+                    || word.is_punct(b'.')
+                    || word.is(sym::IN)
+                    || word.is(sym::IF)
+                    || word.is(sym::WHILE)
+                    || word.is(sym::MATCH)
+            });
             !is_tested && after_is(|next| next.is(sym::MOVE) || next.opens(b'{') || next.is_punct(b'|'))
         }
         _ => false,

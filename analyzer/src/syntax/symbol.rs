@@ -55,7 +55,7 @@ known! {
 
     CFG "cfg" CFG_ATTR "cfg_attr" CFG_IF "cfg_if" ALL "all" ANY "any" NOT "not" UNIX "unix"
     WINDOWS "windows" FEATURE "feature" TARGET_FEATURE "target_feature" PATH "path"
-    LINK_NAME "link_name" DERIVE "derive" REPR "repr" C "C" INCLUDE "include" MAIN "main"
+    LINK_NAME "link_name" DERIVE "derive" REPR "repr" C "C" INCLUDE "include" MAIN "main" TEST "test" AUTOMOCK "automock"
 
     STD "std" CORE "core" ALLOC "alloc" PRELUDE "prelude"
     CLONE_TRAIT "Clone" DEFAULT_TRAIT "Default" DROP_TRAIT "Drop" DEREF_TRAIT "Deref"
@@ -63,7 +63,7 @@ known! {
     CLONE "clone" DROP "drop" DEREF "deref" FROM "from" INDEX "index" INTO_ITER "into_iter"
     NEXT "next" START "start" END "end" ITER "iter"
     VOL "Vol" SET_FINAL "set_final" ADDRESS "address" AS_PTR "as_ptr" AS_MUT_PTR "as_mut_ptr"
-    SET "set" REPLACE "replace" TAKE "take" SWAP "swap" PUSH "push" COUNT "_count" VALUE "_value"
+    SET "set" REPLACE "replace" TAKE "take" SWAP "swap" PUSH "push" COUNT "_count" AT "_at" BLOCK "_block" VALUE "_value"
 }
 
 pub(crate) struct Symbols(RefCell<Inner>);

@@ -168,7 +168,10 @@ impl Trees {
         if known.len() > KEPT {
             known.clear();
         }
-        let shape = known.entry((language, text)).or_insert_with_key(|(_, text)| Shape::parse(text, language).map(Rc::new)).clone()?;
+        let shape = known
+            .entry((language, text))
+            .or_insert_with_key(|(_, text)| Shape::parse(text, language).map(Rc::new))
+            .clone()?;
         let error = shape.error.and_then(|byte| tokens.get(origins[byte as usize] as usize)).map(|token| token.span);
         let mut tree = Tree { tokens: tokens.clone(), shape, origins, root: 0, error };
         let top = tree.root().children().next().ok_or(Refusal::Syntax)?;
@@ -214,7 +217,13 @@ impl Shape {
             if let Some(kind) = grammar.kinds.get(usize::from(node.kind_id())).copied().unwrap_or(Some(Kind::Other)) {
                 let role = grammar.roles[cursor.field_id().map_or(0, |id| usize::from(id.get()))];
                 let bytes = (first, first.max(node.end_byte().saturating_sub(1).min(last_byte) as u32));
-                nodes.push(Data { kind, role, broken: any_error && node.has_error(), bytes, end: nodes.len() as u32 + 1 });
+                nodes.push(Data {
+                    kind,
+                    role,
+                    broken: any_error && node.has_error(),
+                    bytes,
+                    end: nodes.len() as u32 + 1,
+                });
                 if (any_error || !matches!(kind, Kind::Path | Kind::Text)) && cursor.goto_first_child() {
                     if open.len() == TREE_DEPTH {
                         return Err(Refusal::Nesting);

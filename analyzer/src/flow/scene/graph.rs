@@ -104,7 +104,8 @@ impl Graph {
     pub(super) fn facts(&self) -> FxHashSet<Fact> {
         let mut facts = FxHashSet::default();
         for (key, node) in self.keys.iter().zip(&self.nodes) {
-            let values = node.targets.iter().map(|&target| &self.keys[target]).filter(|key| key.kind == NodeKind::Value);
+            let values =
+                node.targets.iter().map(|&target| &self.keys[target]).filter(|key| key.kind == NodeKind::Value);
             let own = match node.kind {
                 NodeKind::Owner if node.detail != NO_FINALISER => Some(Shown::Finaliser(node.detail.clone())),
                 NodeKind::Value => node.fate.clone().map(|fate| Shown::Fate(key.object, fate)),

@@ -39,7 +39,7 @@ impl Engine<'_> {
     /// Films `entry` up to the fault that it is known to have.
     pub(crate) fn picture(&mut self, entry: FnId, known: &Fault, trace: &[Step]) -> Option<Picture> {
         self.filming = Some(0);
-        let faults = self.verdict(entry, true).faults;
+        let faults = self.verdict(entry, super::Caller::Unseen).faults;
         self.filming = None;
         let find = |kind| faults.iter().find(|fault| fault.kind == kind && fault.cause() == known.cause());
         let fault = find(known.kind)?;
@@ -55,7 +55,8 @@ impl Engine<'_> {
         let mut letters = Letters(takes.last()?.graph.focus_value().into_iter().collect());
         let mut takes = edit(takes);
         let outcome = conclude(&mut takes.last_mut()?.graph, fault);
-        let scene = |Take { cue, graph }| Scene { code: cue.code, captions: cue.captions, nodes: graph.finish(&mut letters) };
+        let scene =
+            |Take { cue, graph }| Scene { code: cue.code, captions: cue.captions, nodes: graph.finish(&mut letters) };
         Some(Picture { scenes: takes.into_iter().map(scene).collect(), outcome })
     }
 
@@ -155,7 +156,9 @@ fn conclude(graph: &mut Graph, fault: &Fault) -> String {
         FaultKind::Unowned(_) => ("wrongly freed", "A is not the finaliser's to free"),
         FaultKind::UsedAfterEnd => ("freed, then used", "A is used after it was freed"),
         FaultKind::ReturnedAfterEnd => ("freed, then returned", "the caller gets a pointer to A after it was freed"),
-        FaultKind::RepeatedFinaliser { same: true } => ("set twice", "the entry has this finaliser already, and it runs once"),
+        FaultKind::RepeatedFinaliser { same: true } => {
+            ("set twice", "the entry has this finaliser already, and it runs once")
+        }
         FaultKind::RepeatedFinaliser { .. } => ("replaced", "an entry has one finaliser, so this one never runs"),
         FaultKind::WrittenBack | FaultKind::FinaliserRan => return String::new(),
     };

@@ -86,7 +86,8 @@ impl Script {
                 // The value was there before the entry point was called.
                 None if is_preparation(step.kind) => {
                     let shot = (born..limit).find(|&shot| reel.ends_line(shot)).unwrap_or(limit);
-                    let shot = if cues.is_empty() { shot.min(limit.saturating_sub(1)).max(born.min(limit)) } else { shot };
+                    let shot =
+                        if cues.is_empty() { shot.min(limit.saturating_sub(1)).max(born.min(limit)) } else { shot };
                     Cue { code: vec![place.clone()], ..Cue::silent(reel, shot) }
                 }
                 None => Cue::silent(reel, limit),

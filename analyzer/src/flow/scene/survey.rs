@@ -166,8 +166,12 @@ impl<'w, 'f> Survey<'w, 'f> {
         let engine = self.world.engine;
         let only = |node: usize| vec![(String::new(), node)];
         match place.value {
-            _ if self.world.objects.get(&place.object).is_some_and(|seen| seen.moved == Some(&place.fields)) => Vec::new(),
-            Val::Agg(agg) if agg.adt() == Some(engine.program.library().vol) => self.entry(place).map_or(Vec::new(), only),
+            _ if self.world.objects.get(&place.object).is_some_and(|seen| seen.moved == Some(&place.fields)) => {
+                Vec::new()
+            }
+            Val::Agg(agg) if agg.adt() == Some(engine.program.library().vol) => {
+                self.entry(place).map_or(Vec::new(), only)
+            }
             Val::Agg(agg) if engine.is_owner(agg) && !self.is_container(place, agg) => only(self.owner(place, agg)),
             Val::Agg(agg) if engine.is_owner(agg) => {
                 let block = self.named(place, "_block").and_then(|block| self.follow(&block));
@@ -218,11 +222,15 @@ impl<'w, 'f> Survey<'w, 'f> {
 
     fn owner(&mut self, place: &Place<'f>, agg: &Agg) -> usize {
         let name = agg.adt().map(|adt| self.text(self.world.engine.program.adts[adt].name)).unwrap_or_default();
-        self.node(Key { kind: NodeKind::Owner, object: place.object, fields: place.fields.clone() }, &name, |this, node| {
-            this.graph.nodes[node].detail = "finaliser: drop".to_owned();
-            let parts = this.fields(place, agg);
-            this.hold(node, parts);
-        })
+        self.node(
+            Key { kind: NodeKind::Owner, object: place.object, fields: place.fields.clone() },
+            &name,
+            |this, node| {
+                this.graph.nodes[node].detail = "finaliser: drop".to_owned();
+                let parts = this.fields(place, agg);
+                this.hold(node, parts);
+            },
+        )
     }
 
     /// The entry of the volatile in `place`, as `models/cvol.rs` lays it out.
@@ -230,22 +238,28 @@ impl<'w, 'f> Survey<'w, 'f> {
         let entry = self.follow(&self.named(&self.named(place, "_entry")?, "_block")?)?.field(sym::VALUE)?;
         let (address, finaliser) = (self.named(&entry, "_cell")?, self.named(&entry, "_finaliser")?);
         let detail = match finaliser.field(Sym::position(0)).map(|function| function.value) {
-            Some(&(Val::Named(name) | Val::Function(Target::Symbol(name)))) => format!("finaliser: {}", self.text(name)),
+            Some(&(Val::Named(name) | Val::Function(Target::Symbol(name)))) => {
+                format!("finaliser: {}", self.text(name))
+            }
             Some(&Val::Function(Target::Function(id))) => {
                 format!("finaliser: {}", self.text(self.world.engine.program.functions[id].name))
             }
             Some(_) => "a finaliser".to_owned(),
             None => NO_FINALISER.to_owned(),
         };
-        Some(self.node(Key { kind: NodeKind::Owner, object: entry.object, fields: Vec::new() }, "entry", |this, node| {
-            this.graph.nodes[node].detail = detail;
-            let parts = match this.follow(&address) {
-                Some(cell) if Some(cell.object) == this.value => vec![(String::new(), this.value(cell.object))],
-                Some(cell) => this.parts(&cell),
-                None => Vec::new(),
-            };
-            this.hold(node, parts);
-        }))
+        Some(self.node(
+            Key { kind: NodeKind::Owner, object: entry.object, fields: Vec::new() },
+            "entry",
+            |this, node| {
+                this.graph.nodes[node].detail = detail;
+                let parts = match this.follow(&address) {
+                    Some(cell) if Some(cell.object) == this.value => vec![(String::new(), this.value(cell.object))],
+                    Some(cell) => this.parts(&cell),
+                    None => Vec::new(),
+                };
+                this.hold(node, parts);
+            },
+        ))
     }
 
     /// Whether the pointer in `place` is to a value, and not to a cell or to a part of something.
@@ -290,7 +304,8 @@ impl<'w, 'f> Survey<'w, 'f> {
                 (None, Some(Suspicion::Copied { .. })) => Some("may be freed"),
                 _ => None,
             };
-            (this.graph.nodes[node].detail, this.graph.nodes[node].fate) = (seen.origin.clone(), fate.map(str::to_owned));
+            (this.graph.nodes[node].detail, this.graph.nodes[node].fate) =
+                (seen.origin.clone(), fate.map(str::to_owned));
             if matches!(place.value, Val::Agg(_) | Val::Ptr(_)) {
                 let parts = this.parts(&place);
                 this.hold(node, parts);

@@ -140,7 +140,11 @@ impl Lowerer<'_> {
     fn unknown_macro(&mut self, arguments: &Tokens, node: Node<'_>) -> Reg {
         let has_call = arguments.iter().any(|token| token.opens(b'('));
         let parse = |argument: &Tokens| {
-            self.program.trees.parse(argument, Fragment::Statements, &self.program.symbols).ok().filter(|tree| tree.error.is_none())
+            self.program
+                .trees
+                .parse(argument, Fragment::Statements, &self.program.symbols)
+                .ok()
+                .filter(|tree| tree.error.is_none())
         };
         let trees = (has_call && self.macro_depth < MACRO_DEPTH)
             .then(|| arguments.split_expressions().iter().map(parse).collect::<Option<Vec<_>>>());

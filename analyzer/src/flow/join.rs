@@ -1,0 +1,314 @@
+//! Joins two states that agree on who owns what, by forgetting the rest of what they differ in.
+
+use std::rc::Rc;
+
+use super::Engine;
+use super::range::Range;
+use super::site::{At, Mark};
+use super::state::{Link, Object, Origin, Relation, State};
+use super::value::{Agg, Lazy, ObjId, Ptr, Val};
+use crate::id::Id;
+use crate::index::{Ty, TyId};
+use crate::ir::{PointerKind, Shape};
+use crate::syntax::symbol::sym;
+
+/// How many pointers are followed to see whether a value can be forgotten.
+const DEPTH: usize = 4;
+
+/// The states cannot be joined without losing track of something that has to be freed.
+struct Apart;
+
+/// A walk over two states at once.
+struct Join<'j, 'a> {
+    engine: &'j Engine<'a>,
+    sides: [&'j State; 2],
+    /// For each object of each side, its counterpart on the other.
+    partners: [Vec<Option<ObjId>>; 2],
+    pairs: Vec<(ObjId, ObjId)>,
+    /// The objects that a lazy value on the other side stands for.
+    folded: Vec<(usize, ObjId)>,
+    /// Whether the walk is inside the errors of two `Result`s.
+    is_in_error: bool,
+    /// Whether the result says less than the first side.
+    is_weaker: bool,
+}
+
+impl Engine<'_> {
+    /// Makes `kept` cover `new` too, if it can, and says whether that changed it.
+    pub(super) fn join(&self, kept: &mut State, new: &State) -> Option<bool> {
+        let mut join = Join {
+            engine: self,
+            sides: [kept, new],
+            partners: [vec![None; kept.heap.len()], vec![None; new.heap.len()]],
+            pairs: Vec::new(),
+            folded: Vec::new(),
+            is_in_error: false,
+            is_weaker: false,
+        };
+        let joined = join.states().ok()?;
+        let is_weaker = join.is_weaker;
+        if is_weaker {
+            *kept = joined;
+            kept.collect(|_, _| {});
+        }
+        kept.has_guessed |= new.has_guessed;
+        Some(kept.cfg.intersect(&new.cfg) | is_weaker)
+    }
+}
+
+impl Join<'_, '_> {
+    fn states(&mut self) -> Result<State, Apart> {
+        let [first, second] = self.sides;
+        (first.latent.len() == second.latent.len()).then_some(()).ok_or(Apart)?;
+        let inputs = (0..first.inputs).map(|index| (ObjId::new(index), ObjId::new(index)));
+        inputs.into_iter().try_for_each(|(a, b)| self.pair(a, b))?;
+        for (a, b) in first.latent.iter().zip(&second.latent) {
+            ((a.site, a.cell.path) == (b.site, b.cell.path)).then_some(()).ok_or(Apart)?;
+            self.pair(a.cell.obj, b.cell.obj)?;
+            self.pair(a.old.obj, b.old.obj)?;
+        }
+        // A register that only one path has set is dead, but for a cell that has yet to be dropped.
+        let mut regs = Vec::with_capacity(first.regs.len());
+        for (reg, value) in &first.regs {
+            match second.regs.binary_search_by_key(reg, |entry| entry.0) {
+                Ok(at) => regs.push((*reg, self.values(value, &second.regs[at].1)?)),
+                Err(_) => drop(self.forget(value, &Val::UNKNOWN)?),
+            }
+        }
+        for (_, value) in
+            second.regs.iter().filter(|other| first.regs.binary_search_by_key(&other.0, |entry| entry.0).is_err())
+        {
+            self.forget(&Val::UNKNOWN, value)?;
+        }
+        let mut objects = Vec::with_capacity(first.heap.len());
+        while let Some(&(a, b)) = self.pairs.get(objects.len()) {
+            objects.push((a, self.objects(&first.heap[a], &second.heap[b])?));
+        }
+        if self.folded.iter().any(|&(side, obj)| {
+            self.partners[side][obj.index()].is_some() && self.sides[side].heap[obj].origin.is_resource()
+        }) {
+            return Err(Apart);
+        }
+        let mut joined = if self.is_weaker { first.clone() } else { return Ok(State::default()) };
+        joined.regs = regs;
+        objects.into_iter().for_each(|(obj, object)| joined.heap[obj] = object);
+        Ok(joined)
+    }
+
+    fn pair(&mut self, a: ObjId, b: ObjId) -> Result<(), Apart> {
+        let fate = |object: &Object| {
+            let marks = (object.marks[Mark::Owned].is_set(), object.marks[Mark::OwnedBefore].is_set());
+            (object.origin, object.ended, object.assumed_end, object.suspicion, object.spare, object.is_boxed, marks)
+        };
+        match (self.partners[0][a.index()], self.partners[1][b.index()]) {
+            (Some(known), _) if known == b => return Ok(()),
+            (None, None) if fate(&self.sides[0].heap[a]) == fate(&self.sides[1].heap[b]) => {}
+            _ => return Err(Apart),
+        }
+        (self.partners[0][a.index()], self.partners[1][b.index()]) = (Some(b), Some(a));
+        self.pairs.push((a, b));
+        Ok(())
+    }
+
+    fn objects(&mut self, a: &Object, b: &Object) -> Result<Object, Apart> {
+        let mut joined = Object { content: self.values(&a.content, &b.content)?, links: Vec::new(), ..*a };
+        if (a.range, a.status) != (b.range, b.status) {
+            (joined.range, joined.status) =
+                (if a.range.excludes_zero() && b.range.excludes_zero() { Range::NONZERO } else { Range::ANY }, None);
+        }
+        // Both of these only ever excuse a fault.
+        joined.is_shared &= b.is_shared;
+        if !b.marks[Mark::Seen].is_set() {
+            joined.marks[Mark::Seen] = At::NOWHERE;
+        }
+        let is_hint = |link: &&Link| {
+            matches!(
+                link.relation,
+                Relation::Computes(_)
+                    | Relation::Answers(_)
+                    | Relation::Decides
+                    | Relation::DerivedFrom
+                    | Relation::ViewedAs(_)
+            )
+        };
+        let mut others = b.links.iter().filter(|link| !is_hint(link));
+        for link in &a.links {
+            let other = match is_hint(&link) {
+                true => b
+                    .links
+                    .iter()
+                    .find(|other| other.relation == link.relation && self.correspond(&link.with, &other.with)),
+                false => Some(others.next().filter(|other| other.relation == link.relation).ok_or(Apart)?),
+            };
+            let Some(other) = other else { continue };
+            let (with, value) = (self.values(&link.with, &other.with)?, self.values(&link.value, &other.value)?);
+            joined.links.extend((!matches!(value, Val::Lazy(_))).then_some(Link {
+                relation: link.relation,
+                with,
+                value,
+            }));
+        }
+        let summary =
+            |object: &Object| (object.range, object.status, object.is_shared, object.marks, object.links.len());
+        self.is_weaker |= summary(&joined) != summary(a);
+        others.next().map_or(Ok(joined), |_| Err(Apart))
+    }
+
+    /// Whether the values are already known to be the same.
+    fn correspond(&self, a: &Val, b: &Val) -> bool {
+        match (a.as_ptr(), b.as_ptr()) {
+            (Some(a), Some(b)) => self.partners[0][a.obj.index()] == Some(b.obj),
+            _ => a == b && !a.any_object(&|_| true),
+        }
+    }
+
+    fn values(&mut self, a: &Val, b: &Val) -> Result<Val, Apart> {
+        match (a, b) {
+            (Val::Ptr(p), Val::Ptr(q)) if (p.path, p.kind) == (q.path, q.kind) && self.pair(p.obj, q.obj).is_ok() => {
+                Ok(a.clone())
+            }
+            (&Val::Test(p, test, bound), &Val::Test(q, other, limit))
+                if (test, bound) == (other, limit) && self.pair(p, q).is_ok() =>
+            {
+                Ok(a.clone())
+            }
+            (Val::Agg(p), Val::Agg(q))
+                if p.shape == q.shape && (p.shape == Shape::Tuple || p.fields.len() == q.fields.len()) =>
+            {
+                let was_in_error = self.is_in_error;
+                self.is_in_error |= p.shape == Shape::Adt(self.engine.program.library().result, 1);
+                let joined = self.aggregates(p, q);
+                self.is_in_error = was_in_error;
+                joined
+            }
+            (Val::Lazy(p), Val::Lazy(q)) if (p.ty, p.live) == (q.ty, q.live) => {
+                self.is_weaker |= p.excluded & !q.excluded != 0;
+                Ok(Val::Lazy(Lazy { excluded: p.excluded & q.excluded, ..*p }))
+            }
+            (Val::Nothing | Val::Int(_) | Val::Named(_) | Val::Function(_), _) if a == b => Ok(a.clone()),
+            (&Val::Lazy(lazy), _) if lazy.live && self.fold(1, b, DEPTH) => {
+                self.is_weaker |= lazy.excluded != 0;
+                Ok(Lazy::of(lazy.ty, true))
+            }
+            (_, &Val::Lazy(lazy)) if lazy.live && self.fold(0, a, DEPTH) => {
+                self.is_weaker = true;
+                Ok(Lazy::of(lazy.ty, true))
+            }
+            _ => self.forget(a, b),
+        }
+    }
+
+    fn aggregates(&mut self, a: &Rc<Agg>, b: &Agg) -> Result<Val, Apart> {
+        let (program, library) = (self.engine.program, self.engine.program.library());
+        let mut joined = a.clone();
+        for (at, (name, value)) in a.fields.iter().enumerate() {
+            let other = b.field(*name).unwrap_or(&b.missing);
+            // The models count references and list positions exactly.
+            let is_count = a.adt().is_some_and(|adt| {
+                !program.is_users(adt) && (adt == library.counted && *name == sym::COUNT || *name == sym::AT)
+            });
+            let field = if is_count && value != other { return Err(Apart) } else { self.values(value, other)? };
+            if field != *value {
+                Rc::make_mut(&mut joined).fields[at].1 = field;
+            }
+        }
+        for (name, value) in b.fields.iter().filter(|field| a.field(field.0).is_none()) {
+            let field = self.values(&a.missing, value)?;
+            if field != a.missing {
+                Rc::make_mut(&mut joined).fields.push((*name, field));
+            }
+        }
+        Ok(Val::Agg(joined))
+    }
+
+    /// Whether nothing has happened to the value since it was lazy, so that it can be lazy again.
+    fn fold(&mut self, side: usize, value: &Val, depth: usize) -> bool {
+        let state = self.sides[side];
+        match value {
+            Val::Agg(agg) => {
+                !matches!(agg.shape, Shape::Closure(_))
+                    && agg.fields.iter().all(|field| self.fold(side, &field.1, depth))
+            }
+            Val::Ptr(ptr) if !self.can_forget(side, value, DEPTH) => {
+                let object = &state.heap[ptr.obj];
+                let is_untouched = matches!(object.origin, Origin::Assumed | Origin::Untracked | Origin::Lent)
+                    && (object.ended, object.suspicion, object.spare) == (None, None, 0);
+                let is_first = !self.folded.contains(&(side, ptr.obj));
+                self.folded.push((side, ptr.obj));
+                is_untouched && is_first && depth > 0 && self.fold(side, &object.content, depth - 1)
+            }
+            _ => !matches!(value, Val::Nothing | Val::Function(_)),
+        }
+    }
+
+    /// An unknown value in place of both.
+    fn forget(&mut self, a: &Val, b: &Val) -> Result<Val, Apart> {
+        (self.can_forget(0, a, DEPTH) && self.can_forget(1, b, DEPTH)).then_some(()).ok_or(Apart)?;
+        let typed =
+            [a, b].into_iter().map(|value| self.engine.unknown_like(value)).find(|unknown| *unknown != Val::UNKNOWN);
+        self.is_weaker |= !matches!(a, Val::Lazy(Lazy { live: false, excluded: 0, .. }));
+        Ok(typed.unwrap_or(Val::UNKNOWN))
+    }
+
+    /// Whether the value leads to nothing that a fault could be about.
+    fn can_forget(&self, side: usize, value: &Val, depth: usize) -> bool {
+        let engine = self.engine;
+        match value {
+            Val::Function(_) => false,
+            Val::Lazy(lazy) => {
+                !lazy.live
+                    || lazy.ty == TyId::UNKNOWN
+                    || !(engine.holds_pointers(lazy.ty) || matches!(engine.program.ty(lazy.ty), Ty::Reference { .. }))
+            }
+            // In an error, a string or a box of which no pointer has been taken is no more than its content.
+            Val::Agg(agg)
+                if self.is_in_error
+                    && agg.adt().is_some_and(|adt| !engine.program.is_users(adt))
+                    && let [(sym::BLOCK, Val::Ptr(block))] = agg.fields[..]
+                    && engine.is_owner(agg)
+                    && self.is_alone(side, block) =>
+            {
+                depth > 0 && self.can_forget(side, &self.sides[side].heap[block.obj].content, depth - 1)
+            }
+            Val::Agg(agg) => {
+                !matches!(agg.shape, Shape::Closure(_))
+                    && !engine.is_owner(agg)
+                    && agg.fields.iter().all(|field| self.can_forget(side, &field.1, depth))
+            }
+            Val::Ptr(ptr) => {
+                let object = &self.sides[side].heap[ptr.obj];
+                let is_plain = match object.origin {
+                    Origin::Runtime => false,
+                    Origin::Variable | Origin::Temporary => {
+                        ptr.kind == PointerKind::Place || ptr.kind == PointerKind::Reference { mutable: false }
+                    }
+                    Origin::Literal => ptr.is_reference(),
+                    Origin::Global | Origin::Untracked => object.linked(Relation::Inside, &Val::Nothing).is_none(),
+                    Origin::Fresh | Origin::Foreign | Origin::Assumed | Origin::Lent => {
+                        !object.range.can_be_resource()
+                            || (ptr.kind == PointerKind::Number && !object.marks[Mark::Owned].is_set())
+                    }
+                };
+                is_plain
+                    && (object.ended, object.suspicion) == (None, None)
+                    && (matches!(object.content, Val::Lazy(_)) && ptr.is_symbolic()
+                        || depth > 0 && self.can_forget(side, &engine.read(self.sides[side], *ptr), depth - 1))
+            }
+            Val::Nothing | Val::Int(_) | Val::Named(_) | Val::Test(..) => true,
+        }
+    }
+
+    /// Whether the block is Rust's own, and has a single pointer to it.
+    fn is_alone(&self, side: usize, block: Ptr) -> bool {
+        let state = self.sides[side];
+        let mut count = 0;
+        let values =
+            state.heap.iter().map(|(_, object)| &object.content).chain(state.regs.iter().map(|entry| &entry.1));
+        values.for_each(|value| value.objects(&mut |obj| count += usize::from(obj == block.obj)));
+        let object = &state.heap[block.obj];
+        count == 1
+            && !state.is_input(block.obj)
+            && matches!(object.origin, Origin::Fresh | Origin::Untracked)
+            && object.ended.is_none()
+    }
+}

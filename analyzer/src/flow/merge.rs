@@ -1,0 +1,117 @@
+//! Keeps the set of states at one point small.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+
+use super::Engine;
+use super::fixpoint::States;
+use super::novelty::Facts;
+use super::state::State;
+use crate::limits::{Refusal, STATES};
+use crate::syntax::cfg::Assumed;
+
+/// How many states pass a point before one has to show something new, in a quick and a precise run.
+const QUICK: usize = 8;
+const PRECISE: usize = 128;
+/// The same for the times that a precise run comes back to a point.
+const PRECISE_VISITS: usize = 24;
+
+/// What has passed a point.
+#[derive(Default)]
+pub(super) struct Seen {
+    /// In a quick run: states that cover all that has passed.
+    joined: Vec<State>,
+    /// In a precise run: the fingerprints, and what each state was taken to assume.
+    exact: FxHashMap<u64, Assumed>,
+    visits: usize,
+    /// Gathered only once there are too many states.
+    facts: Option<Facts>,
+}
+
+impl Engine<'_> {
+    /// Keeps those of the collected `states` that tell something new.
+    pub(super) fn merge(&mut self, states: States, seen: &mut Seen) -> States {
+        if self.frame.mode.precise {
+            return self.merge_exactly(states, seen);
+        }
+        self.join_all(states, seen).into_iter().map(|at| seen.joined[at].clone()).collect()
+    }
+
+    /// The same at a point that nothing comes back to.
+    pub(super) fn merge_once(&mut self, states: States) -> States {
+        let mut seen = Seen::default();
+        if self.frame.mode.precise {
+            return self.merge_exactly(states, &mut seen);
+        }
+        self.join_all(states, &mut seen);
+        seen.joined.into()
+    }
+
+    /// Returns the positions of the joined states that have changed.
+    fn join_all(&mut self, states: States, seen: &mut Seen) -> Vec<usize> {
+        let mut changed = Vec::new();
+        for state in states {
+            self.spend(seen.joined.len() * state.size() / 16);
+            let joined = seen.joined.iter_mut().enumerate().find_map(|(at, kept)| Some((at, self.join(kept, &state)?)));
+            match joined {
+                Some((at, is_changed)) => changed.extend((is_changed && !changed.contains(&at)).then_some(at)),
+                None if seen.joined.len() < QUICK
+                    || self.is_novel(&state, &seen.joined, &mut seen.facts, seen.joined.len()) =>
+                {
+                    changed.push(seen.joined.len());
+                    seen.joined.push(state);
+                }
+                None => {}
+            }
+        }
+        changed
+    }
+
+    fn merge_exactly(&mut self, states: States, seen: &mut Seen) -> States {
+        seen.visits += 1;
+        let (mut kept, mut fingerprints) = (States::new(), Vec::new());
+        for mut state in states {
+            let (fingerprint, count) = (state.fingerprint(false), seen.exact.len());
+            match seen.exact.entry(fingerprint) {
+                Entry::Occupied(mut known) => {
+                    if !known.get_mut().intersect(&state.cfg) {
+                        continue;
+                    }
+                    state.cfg = known.get().clone();
+                    if let Some(at) = fingerprints.iter().position(|&other| other == fingerprint) {
+                        kept[at] = state;
+                        continue;
+                    }
+                }
+                Entry::Vacant(slot) => {
+                    let is_crowded = count >= PRECISE || seen.visits > PRECISE_VISITS;
+                    if is_crowded && !self.is_novel(&state, &kept, &mut seen.facts, count) {
+                        self.is_pruned = true;
+                        continue;
+                    }
+                    slot.insert(state.cfg.clone());
+                }
+            }
+            fingerprints.push(fingerprint);
+            kept.push(state);
+        }
+        kept
+    }
+
+    /// Whether to follow one more state, when `count` have been.
+    fn is_novel(&mut self, state: &State, earlier: &[State], facts: &mut Option<Facts>, count: usize) -> bool {
+        let facts = facts.get_or_insert_with(|| {
+            let mut facts = Facts::default();
+            for state in earlier {
+                facts.add(state);
+            }
+            facts
+        });
+        let is_novel = facts.add(state);
+        if is_novel && count >= STATES {
+            self.refuse(Refusal::States);
+        }
+        is_novel && count < STATES
+    }
+}

@@ -1,0 +1,87 @@
+//! Chooses among more states than can all be followed.
+//!
+//! Independent branches multiply the states, yet a fault is about one value. So past a bound, a
+//! state is followed only if it shows some place in a condition that no earlier state showed it in.
+//! That keeps every side of every branch, and gives up only combinations of them.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::site::Mark;
+use super::state::State;
+use super::value::{ObjId, Val};
+use crate::id::Id;
+
+/// How far from a variable a place can be, counting a step through C's memory as several. What
+/// lies further away tells nothing new, which is what ends a walk along a list.
+const REACH: u32 = 12;
+const FOREIGN_STEP: u32 = 4;
+
+/// The conditions that places have been seen in, each as a hash of both.
+#[derive(Default)]
+pub(super) struct Facts(FxHashSet<u64>);
+
+/// A walk over one state, breadth first, which names each place by the shortest way to it.
+struct Walk<'w> {
+    state: &'w State,
+    facts: &'w mut Facts,
+    names: Vec<Option<u64>>,
+    queue: Vec<(ObjId, u32)>,
+}
+
+fn hash(of: impl std::hash::Hash) -> u64 {
+    FxBuildHasher.hash_one(of)
+}
+
+impl Facts {
+    /// Adds the facts of the state, and says whether any is new.
+    pub(super) fn add(&mut self, state: &State) -> bool {
+        let before = self.0.len();
+        let mut walk = Walk { state, facts: self, names: vec![None; state.heap.len()], queue: Vec::new() };
+        state.regs.iter().for_each(|(reg, value)| walk.value(hash(reg), value, 0));
+        let mut next = 0;
+        for input in (0..=state.inputs).map(ObjId::new) {
+            while let Some(&(obj, distance)) = walk.queue.get(next) {
+                walk.object(obj, distance);
+                next += 1;
+            }
+            if state.is_input(input) {
+                walk.value(hash(("input", input)), &Val::Ptr(super::value::Ptr::place(input)), 0);
+            }
+        }
+        self.0.extend(state.latent.iter().map(|latent| hash((latent.site, latent.cell.path))));
+        self.0.len() > before
+    }
+}
+
+impl Walk<'_> {
+    fn value(&mut self, place: u64, value: &Val, distance: u32) {
+        let condition = match value {
+            &Val::Ptr(ptr) => hash((self.name(ptr.obj, place, distance), ptr.path)),
+            &Val::Test(obj, operator, constant) => hash((self.name(obj, place, distance), operator, constant)),
+            Val::Agg(agg) => {
+                agg.fields.iter().for_each(|(name, field)| self.value(hash((place, name)), field, distance));
+                hash((agg.shape, agg.fields.len()))
+            }
+            other => hash(other),
+        };
+        self.facts.0.insert(hash((place, condition)));
+    }
+
+    fn name(&mut self, obj: ObjId, place: u64, distance: u32) -> u64 {
+        *self.names[obj.index()].get_or_insert_with(|| {
+            let distance = distance + if self.state.heap[obj].origin.is_resource() { FOREIGN_STEP } else { 1 };
+            self.queue.extend((distance <= REACH).then_some((obj, distance)));
+            hash((place, "object"))
+        })
+    }
+
+    fn object(&mut self, obj: ObjId, distance: u32) {
+        let (object, name) = (&self.state.heap[obj], self.names[obj.index()].unwrap_or_default());
+        let blamed = (object.marks[Mark::Owned], object.marks[Mark::Written], object.marks[Mark::Seen].is_set());
+        let fate = (object.origin, object.ended, object.suspicion, object.spare, object.is_shared, blamed);
+        self.facts.0.insert(hash((name, fate, object.range)));
+        self.value(hash((name, "content")), &object.content, distance);
+    }
+}
