@@ -54,7 +54,17 @@ impl Engine<'_> {
 
     /// The states in which the cell does and does not hold the variant.
     pub(super) fn split_variant(&mut self, mut state: State, cell: Ptr, adt: AdtId, variant: u16) -> Sides {
+        let is_option = adt == self.program.library().option;
         let cell = match self.read(&state, cell) {
+            // It was written as a raw pointer.
+            Val::Ptr(ptr) if is_option && state.is_address(ptr) => {
+                let mut sides = self.split(state, &Val::Ptr(ptr));
+                for (state, is_set) in &mut sides {
+                    self.write(state, cell, if *is_set { self.as_option(ptr) } else { Val::Int(0) });
+                    *is_set = *is_set == (variant == 0);
+                }
+                return sides;
+            }
             Val::Ptr(boxed) if boxed.is_symbolic() => {
                 self.lose_status(&mut state, boxed.obj);
                 boxed
@@ -71,7 +81,7 @@ impl Engine<'_> {
             {
                 return smallvec![(state, held == variant)];
             }
-            Val::Int(0) if adt == self.program.library().option => return smallvec![(state, variant == 1)],
+            Val::Int(0) if is_option => return smallvec![(state, variant == 1)],
             Val::Lazy(lazy) => lazy,
             other => {
                 self.escape(&mut state, &other);
@@ -111,7 +121,15 @@ impl Engine<'_> {
             }
             _ => value,
         };
-        let (left, right) = (known(left), known(right));
+        let is_address = |value: &Val| {
+            *value == Val::Int(0)
+                || value.as_ptr().is_some_and(|ptr| state.is_address(ptr))
+                || self.as_address(value).is_some()
+        };
+        let plain = |value: &Val| {
+            self.as_address(value).filter(|_| is_address(&left) && is_address(&right)).unwrap_or_else(|| value.clone())
+        };
+        let (left, right) = (known(plain(&left)), known(plain(&right)));
         let is_equality = matches!(operator, Operator::Eq | Operator::Ne);
         let truth = |equal: bool| Val::Int((equal == (operator == Operator::Eq)).into());
         let value = match (&left, &right) {

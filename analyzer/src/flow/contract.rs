@@ -205,7 +205,8 @@ impl Engine<'_> {
                 self.fill(state, cell, new, is_pointer, c);
             }
             Effect::Advances => {
-                if let Some(old) = self.copy_of(state, cell).as_ptr() {
+                let old = self.copy_of(state, cell);
+                if let Some(old) = self.as_address(&old).unwrap_or(old).as_ptr() {
                     self.touch(state, old.obj, c);
                     let new = self.offset(state, old, &Val::Int(i64::MAX));
                     self.fill(state, cell, new, true, c);
@@ -283,6 +284,10 @@ impl Engine<'_> {
             }
             for &(index, _) in clauses.iter().filter(|clause| clause.1.effect == Effect::Reallocates) {
                 state.heap[obj].link(Relation::DerivedFrom, call.args[index].clone(), Val::Nothing);
+                // Storing back the null of a failure, in whatever form, is not held against the caller.
+                if let Some(old) = call.args[index].as_object().filter(|_| succeeded == Some(false)) {
+                    state.heap[old].marks[Mark::Seen] = self.here(c);
+                }
             }
         }
         self.coerce(state, result, self.declared_result(call))

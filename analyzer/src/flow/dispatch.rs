@@ -88,9 +88,18 @@ impl Engine<'_> {
         let outermost = *probe.outermost.get_or_insert(cell);
         let is_text = cell.is_whole() && state.heap[cell.obj].origin == Origin::Literal;
         let adt = if is_text { Some(library.c_str) } else { view.or_else(|| self.adt_of(&state, &value)) };
+        // An `Option` can have been written as a raw pointer.
+        let declared = || self.declared_ty(&state, cell).and_then(|ty| self.program.adt_of(ty));
+        let adt = adt.or_else(|| {
+            declared().filter(|&adt| adt == library.option && !self.program.candidates(adt, name).is_empty())
+        });
         if let Some(adt) = adt {
             if let Some(method) = self.choose(&state, &self.program.candidates(adt, name), &args, 1) {
                 return self.invoke(state, probe, method, Some(adt), args);
+            } else if let Some(outcomes) =
+                self.as_address(&value).and_then(|address| self.primitive_method(&mut state, &address, name, &args))
+            {
+                return outcomes;
             }
         } else if let Some(outcomes) = self.primitive_method(&mut state, &value, name, &args) {
             return outcomes;

@@ -6,7 +6,7 @@ use super::overwrite::Writer;
 use super::range::Range;
 use super::site::{CUse, Mark};
 use super::state::{End, Origin, State};
-use super::value::{Ptr, RAW, Val};
+use super::value::{Lazy, Ptr, RAW, Val};
 use crate::index::{Ty, TyId};
 use crate::ir::{PointerKind, Shape};
 use crate::syntax::symbol::Sym;
@@ -67,7 +67,9 @@ impl Engine<'_> {
     /// Frees a block, and with it the named fields. What else it points at is no longer tracked.
     pub(super) fn free(&mut self, state: &mut State, value: Ptr, end: End, fields: &[Sym], c: Option<CUse>) {
         let object = &state.heap[value.obj];
-        let is_last = value.is_whole() && object.is_live() && object.spare == 0;
+        let is_last = value.is_whole()
+            && (object.is_live() || object.is_boxed && object.origin == Origin::Untracked)
+            && object.spare == 0;
         if is_last && !matches!(object.content, Val::Lazy(_)) {
             self.free_fields(state, Ptr::place(value.obj), end, fields, c);
             self.escape_elements(state, value.obj);
@@ -123,8 +125,7 @@ impl Engine<'_> {
         match (new.as_ptr(), adt) {
             (Some(ptr), Some(adt)) if adt == library.option => {
                 state.heap[ptr.obj].range = Range::NONZERO;
-                let pointer = Val::positional(Shape::Adt(library.non_null, 0), [ptr.with(RAW)]);
-                Val::positional(Shape::Adt(adt, 0), [pointer])
+                self.as_option(ptr)
             }
             (None, Some(adt)) if adt == library.option => {
                 self.coerce(state, new, self.program.intern_ty(Ty::Adt(adt, Default::default())))
@@ -144,7 +145,10 @@ impl Engine<'_> {
                 };
                 let object = &mut state.heap[ptr.obj];
                 object.is_boxed = kind == PointerKind::Opaque;
-                object.content = adt.filter(|_| object.is_boxed).map_or(Val::UNKNOWN, |adt| self.unknown_of(adt));
+                let ty = adt
+                    .filter(|_| object.is_boxed)
+                    .map_or(TyId::UNKNOWN, |adt| self.program.intern_ty(Ty::Adt(adt, Default::default())));
+                object.content = Lazy::of(ty, ty != TyId::UNKNOWN && object.origin == Origin::Fresh);
                 ptr.with(kind)
             }
             _ => new,

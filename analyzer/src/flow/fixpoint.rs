@@ -105,7 +105,8 @@ impl Engine<'_> {
         match test {
             Test::NonZero(reg) => {
                 let value = state.reg(reg);
-                let is_guess = self.frame.mode.purpose == Purpose::Finalising && is_lost(&state, &value);
+                let is_guess =
+                    self.frame.mode.purpose == Purpose::Finalising && !self.is_in_c() && is_lost(&state, &value);
                 let mut sides = self.split(state, &value);
                 if is_guess && sides.len() > 1 {
                     sides.iter_mut().for_each(|side| side.0.has_guessed = true);

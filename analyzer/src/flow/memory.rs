@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::range::Range;
 use super::site::{At, Mark, Point, Site};
 use super::state::{Object, Origin, Relation, State};
-use super::value::{Agg, Lazy, Ptr, Val};
+use super::value::{Agg, Lazy, Ptr, RAW, Val};
 use super::{Engine, Purpose};
 use crate::index::{AdtId, AdtKind, Ty, TyId};
 use crate::ir::{PointerKind, Reg, Shape, Written};
@@ -330,6 +330,10 @@ impl Engine<'_> {
             (Val::Ptr(ptr), Ty::Reference { mutable, to }) => {
                 self.point_at(state, ptr, to, PointerKind::Reference { mutable })
             }
+            (value, Ty::Pointer { .. }) if let Some(address) = self.as_address(&value) => address,
+            (Val::Ptr(ptr), Ty::Adt(adt, _)) if adt == self.program.library().option && state.is_address(ptr) => {
+                ptr.with(RAW)
+            }
             (Val::Ptr(ptr), Ty::Number) if ptr.is_whole() => ptr.with(PointerKind::Number),
             (Val::Ptr(ptr), Ty::Adt(..) | Ty::List(_))
                 if ptr.kind == PointerKind::Opaque && !self.program.has_glue(ty) =>
@@ -364,6 +368,27 @@ impl Engine<'_> {
             (value @ Val::Ptr(_), Ty::Adt(..)) => self.convert(state, value, ty),
             (value, _) => value,
         }
+    }
+
+    /// An `Option<NonNull<T>>` that is read as the raw pointer whose layout it has.
+    pub(super) fn as_address(&self, value: &Val) -> Option<Val> {
+        let (Val::Agg(agg), library) = (value, self.program.library()) else { return None };
+        match (agg.adt().filter(|&adt| adt == library.option)?, &agg.fields[..]) {
+            (_, []) => Some(Val::Int(0)),
+            (_, [(_, Val::Agg(inner))]) if inner.adt() == Some(library.non_null) => {
+                inner.fields.first().map(|field| field.1.clone())
+            }
+            _ => None,
+        }
+    }
+
+    /// The reverse, for a pointer that is not null.
+    pub(super) fn as_option(&self, pointer: Ptr) -> Val {
+        let library = self.program.library();
+        Val::positional(
+            Shape::Adt(library.option, 0),
+            [Val::positional(Shape::Adt(library.non_null, 0), [pointer.with(RAW)])],
+        )
     }
 
     /// `Option` and `Result`, which cannot be told apart where a value's type is not known.

@@ -44,6 +44,14 @@ impl Engine<'_> {
                 values.into_iter().for_each(|ptr| state.heap[ptr.obj].is_shared = state.heap[ptr.obj].is_live());
             }
         }
+        // A struct that is taken apart and filled again field by field is no longer one value.
+        let has_ended = |obj: ObjId| state.heap[obj].ended.is_some();
+        if state.heap[cell.obj].is_boxed
+            && ((has_ended(cell.obj) && value.as_ptr().is_some_and(|ptr| state.is_address(ptr)))
+                || self.read(state, cell).any_object(&has_ended))
+        {
+            state.heap[cell.obj].untrack();
+        }
         self.write(state, cell, value);
     }
 
@@ -107,7 +115,9 @@ impl Engine<'_> {
         self.bare_values(new, &mut new_values);
         let with_null = new_values.is_empty() && !matches!(new, Val::Lazy(_));
         for (cell, old) in old_values {
-            if !state.heap[old.obj].is_live() || new.any_object(&|obj| obj == old.obj) {
+            let is_taken_apart = state.heap[old.obj].is_boxed
+                && state.heap[old.obj].content.any_object(&|part| state.heap[part].ended.is_some());
+            if !state.heap[old.obj].is_live() || is_taken_apart || new.any_object(&|obj| obj == old.obj) {
                 continue;
             }
             let comes_from = |relation| new_values.iter().any(|new| state.heap[new.obj].relates(relation, old.obj));
@@ -122,6 +132,7 @@ impl Engine<'_> {
             // The call that made the new value may have consumed the old, and a value that was
             // lent to an unknown function and is then nulled was probably given to it.
             if comes_from(Relation::DerivedFrom) || (with_null && state.heap[old.obj].marks[Mark::Seen].is_set()) {
+                state.heap[old.obj].suspicion.take_if(|suspicion| matches!(suspicion, Suspicion::Displaced { .. }));
                 continue;
             }
             let (by_c, c) = match writer {

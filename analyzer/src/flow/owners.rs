@@ -87,6 +87,7 @@ impl Engine<'_> {
                         && object.ended.is_none()
                         && object.suspicion.is_none()
                         && !object.is_shared
+                        && !(object.is_boxed && object.content.any_object(&|part| state.heap[part].ended.is_some()))
                 })
             };
             if !held.is_empty() && !outcomes.is_empty() && outcomes.iter().all(|outcome| is_spared(&outcome.0)) {

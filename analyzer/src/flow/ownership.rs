@@ -178,8 +178,8 @@ impl Engine<'_> {
                 if is_lent { FaultKind::Unowned(Unowned::Lent) } else { FaultKind::ReleasedAgain(first) },
                 obj,
             );
-        } else if !is_doubtful && object.marks[Mark::Owned].is_set() && first != End::Given {
-            // The finaliser may yet run on it, and the first release is then the cause.
+        } else if !is_doubtful {
+            // A finaliser may yet run on it, and the first release is then the cause.
             return;
         }
         state.heap[obj].untrack();

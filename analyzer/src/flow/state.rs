@@ -301,6 +301,13 @@ impl State {
             .with(PointerKind::Number)
     }
 
+    /// Whether it is known to be a raw pointer, by its type or because C allocated it.
+    pub(super) fn is_address(&self, ptr: Ptr) -> bool {
+        let object = &self.heap[ptr.obj];
+        matches!(ptr.kind, PointerKind::Raw { .. })
+            || (ptr.kind == PointerKind::Opaque && object.origin == Origin::Fresh && !object.is_boxed)
+    }
+
     pub(super) fn is_input(&self, obj: ObjId) -> bool {
         obj.index() < self.inputs
     }

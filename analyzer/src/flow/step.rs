@@ -31,6 +31,10 @@ impl Engine<'_> {
             Op::Borrow(cell, kind) => self.address(&mut state, cell).with(kind),
             Op::Load(cell, access) => match (self.address(&mut state, cell), access) {
                 (cell, Access::Bind | Access::BindForGuard) if cell.is_reference() => Val::Ptr(cell),
+                (cell, _) if self.is_in_c() => {
+                    let value = self.copy_of(&mut state, cell);
+                    self.as_address(&value).unwrap_or(value)
+                }
                 (cell, Access::Take | Access::Bind) => self.take(&mut state, cell),
                 (cell, Access::Peek | Access::BindForGuard) => self.copy_of(&mut state, cell),
             },

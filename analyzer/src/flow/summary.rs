@@ -6,7 +6,7 @@ use super::fault::Fault;
 use super::fixpoint::result_reg;
 use super::graph::Calls;
 use super::site::{At, CUse, Mark, Marks, Site};
-use super::state::{Latent, Origin, Reach, State};
+use super::state::{Latent, Origin, Reach, State, Suspicion};
 use super::value::{ObjId, Val};
 use super::{Engine, Frame, Mode, Outcomes, Purpose};
 use crate::id::{Id, Table, ids};
@@ -183,7 +183,7 @@ impl Engine<'_> {
             (latent.cell.obj, latent.old.obj) = (new(latent.cell.obj), new(latent.old.obj));
             let old = &state.heap[latent.old.obj];
             if old.is_live()
-                && old.suspicion.is_none()
+                && matches!(old.suspicion, None | Some(Suspicion::Displaced { .. }))
                 && self.read(&state, latent.cell).as_object() != Some(latent.old.obj)
             {
                 self.judge(&mut state, latent, Some(&call.inputs));

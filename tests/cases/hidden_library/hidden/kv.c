@@ -59,3 +59,4 @@ typedef struct {
 void kv_batch_add(kv_batch *batch) { batch->keys = realloc(batch->keys, ++batch->count); }
 
 void kv_batch_end(kv_batch *batch) { free(batch->keys); }
+void kv_visit(void (*visit)(void *), void *context) { visit(context); }
