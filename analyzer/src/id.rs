@@ -50,6 +50,10 @@ impl<I: Id, T> Table<I, T> {
         I::new(self.0.len() - 1)
     }
 
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.0.shrink_to_fit();
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.0.len()
     }

@@ -16,6 +16,9 @@ use crate::syntax::symbol::Sym;
 const QUICK_COUNT: i64 = 1;
 const PRECISE_COUNT: i64 = 8;
 
+/// How many comparisons of one value are remembered. A `match` can make hundreds.
+const COMPARISONS: usize = 16;
+
 type Sides = SmallVec<[(State, bool); 2]>;
 
 fn both(state: State) -> Sides {
@@ -24,7 +27,7 @@ fn both(state: State) -> Sides {
 
 impl Engine<'_> {
     pub(super) fn counts_to(&self) -> i64 {
-        if self.frame.mode.precise { PRECISE_COUNT } else { QUICK_COUNT }
+        if self.is_precise() { PRECISE_COUNT } else { QUICK_COUNT }
     }
 
     /// The states in which the value is and is not zero.
@@ -287,7 +290,9 @@ impl Engine<'_> {
         self.lose_status(&mut state, ptr.obj);
         let mut sides = both(state);
         for (state, equal) in &mut sides {
-            state.heap[ptr.obj].link(Relation::Computes(Operator::Eq), other.clone(), Val::Int((*equal).into()));
+            if state.heap[ptr.obj].links.len() < COMPARISONS {
+                state.heap[ptr.obj].link(Relation::Computes(Operator::Eq), other.clone(), Val::Int((*equal).into()));
+            }
             // Equal to a constant it is a sentinel. Equal to another value, what frees one frees both.
             for obj in [Some(ptr.obj), other_ptr.map(|other| other.obj)].into_iter().flatten().filter(|_| *equal) {
                 state.heap[obj].untrack();
@@ -331,7 +336,7 @@ impl Engine<'_> {
         };
         let element = match start.zip(count).and_then(|(start, count)| start.checked_add(count)) {
             Some(0) => Val::Ptr(Ptr::place(block)),
-            Some(at @ 1..=PRECISE_COUNT) => {
+            Some(at @ 1..=PRECISE_COUNT) if origin == Origin::Runtime || at <= self.counts_to() + 1 => {
                 let new = inside(origin, fill);
                 state.heap[block].linked(Relation::Offset(at), &Val::Nothing).cloned().unwrap_or_else(|| {
                     state.heap[block].link(Relation::Offset(at), Val::Nothing, new.clone());

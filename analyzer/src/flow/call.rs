@@ -1,7 +1,7 @@
 //! Calls whose callee is named or is a value.
 
 use super::memory::INDIRECTIONS;
-use super::state::{State, Suspicion};
+use super::state::{Path, State, Suspicion};
 use super::value::{Lazy, Ptr, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
 use crate::index::{AdtId, Container, FnId, FnKind, Origin, Ty};
@@ -155,7 +155,12 @@ impl Engine<'_> {
         for twin in program.twins(first) {
             let mut cfg = assumed.clone();
             if program.functions[twin].cfg.is_none_or(|needed| program.cfgs.assume(&mut cfg, needed, true)) {
-                outcomes.extend(self.call_definition(State { cfg, ..state.clone() }, twin, args.clone(), this));
+                outcomes.extend(self.call_definition(
+                    State::new(Path { cfg, ..*state.clone() }),
+                    twin,
+                    args.clone(),
+                    this,
+                ));
             }
         }
         outcomes
@@ -177,8 +182,8 @@ impl Engine<'_> {
         for (arg, &(_, ty)) in args.iter_mut().zip(&signature.params) {
             *arg = self.coerce(&mut state, std::mem::replace(arg, Val::Nothing), ty);
         }
-        if self.frame.body.is_some() && self.can_pass_over(&state, id, &args) {
-            return self.pass_over(state, id, &args);
+        if let Some(pass) = self.frame.body.and_then(|_| self.passing_over(&state, id, &args)) {
+            return self.pass_over(state, id, &args, pass);
         }
         let is_generic = function.container != Container::Module && self.program.self_adt(id).is_none();
         let body = self.body_of(id);

@@ -3,7 +3,7 @@
 use super::evidence::CCall;
 use super::state::{Origin, State};
 use super::value::{Lazy, Ptr, Val};
-use super::{Engine, Purpose};
+use super::{Effort, Engine, Purpose};
 use crate::index::{Ty, TyId};
 use crate::ir::BodyId;
 use crate::syntax::symbol::Sym;
@@ -27,7 +27,7 @@ fn effect(after: &State, pointer: Ptr, old: Ptr) -> Option<&'static str> {
 impl Engine<'_> {
     /// `None` if the body turns out to be too much to follow. It then no longer counts as evidence.
     pub(crate) fn describe(&mut self, body: BodyId, symbol: Sym) -> Option<Vec<String>> {
-        self.begin(Purpose::Ordinary, true);
+        self.begin(Purpose::Ordinary, Effort::Precise);
         let pointer_to = |to| self.program.intern_ty(Ty::Pointer { mutable: true, to });
         let ty = pointer_to(pointer_to(TyId::UNKNOWN));
         let mut state = State::default();

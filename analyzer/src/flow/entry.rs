@@ -1,9 +1,9 @@
 //! Entry points: functions whose caller cannot be seen.
 
 use super::fault::{Fault, FaultKind};
-use super::state::{End, State, Suspicion};
+use super::state::{End, Reach, State, Suspicion};
 use super::value::{Lazy, Ptr, UNIQUE, Val};
-use super::{Engine, Frame, Mode, Outcomes, Purpose, one};
+use super::{Effort, Engine, Frame, Mode, Outcomes, Purpose, one};
 use crate::id::Id;
 use crate::index::FnId;
 use crate::ir::Reg;
@@ -43,8 +43,8 @@ pub(crate) enum Caller {
 pub(super) type Start = (State, Vec<Val>);
 
 impl Engine<'_> {
-    pub(super) fn begin(&mut self, purpose: Purpose, precise: bool) {
-        self.frame = Frame::new(None, Mode { purpose, precise, this: None });
+    pub(super) fn begin(&mut self, purpose: Purpose, effort: Effort) {
+        self.frame = Frame::new(None, Mode { purpose, effort, this: None });
         (self.steps_left, self.stopped, self.depth, self.is_pruned) = (STEPS, None, 0, false);
         self.active.clear();
     }
@@ -54,7 +54,7 @@ impl Engine<'_> {
     }
     pub(crate) fn verdict(&mut self, function: FnId, caller: Caller) -> Verdict {
         let general = self.general_start(function);
-        let mut verdict = self.run_entry(function, vec![general.clone()], false);
+        let mut verdict = self.run_entry(function, vec![general.clone()], Effort::Quick);
         if caller == Caller::Any {
             return verdict;
         } else if verdict.is_suspect() || self.takes_volatile_owner(function) {
@@ -79,10 +79,15 @@ impl Engine<'_> {
                 );
             }
             let starts = self.reachable_starts(function, general);
-            let suspected = std::mem::replace(&mut verdict, self.run_entry(function, starts, true)).faults;
+            verdict = self.run_entry(function, starts.clone(), Effort::Thorough);
+            if !verdict.is_suspect() {
+                return verdict;
+            }
+            let suspected = std::mem::replace(&mut verdict, self.run_entry(function, starts, Effort::Precise)).faults;
             // What was suspected may lie on one of the paths that were left out.
+            let leaf = |fault: &Fault| self.memory.sites.chain(fault.cause()).last();
             let is_open =
-                |fault: &Fault| !fault.is_note() && verdict.faults.iter().all(|found| found.cause() != fault.cause());
+                |fault: &Fault| !fault.is_note() && verdict.faults.iter().all(|found| leaf(found) != leaf(fault));
             if self.is_pruned && suspected.iter().any(is_open) {
                 verdict.gaps.push((self.program.functions[function].span, Refusal::States));
             }
@@ -107,9 +112,9 @@ impl Engine<'_> {
         (state, args)
     }
 
-    fn run_entry(&mut self, function: FnId, starts: Vec<Start>, precise: bool) -> Verdict {
+    fn run_entry(&mut self, function: FnId, starts: Vec<Start>, effort: Effort) -> Verdict {
         let is_drop = self.program.is_drop(function);
-        self.begin(if is_drop { Purpose::Finalising } else { Purpose::Ordinary }, precise);
+        self.begin(if is_drop { Purpose::Finalising } else { Purpose::Ordinary }, effort);
         for (state, args) in starts {
             for (state, result) in self.call_definition(state, function, args.clone(), None) {
                 self.wind_up(state, &args, result, is_drop);
@@ -123,7 +128,7 @@ impl Engine<'_> {
             faults: std::mem::take(&mut self.frame.faults),
             gaps,
             calls: std::mem::take(&mut self.frame.calls),
-            is_refined: precise,
+            is_refined: effort != Effort::Quick,
         }
     }
 
@@ -139,6 +144,15 @@ impl Engine<'_> {
             }
         }
 
+        if self.frame.mode.effort == Effort::Quick
+            && Reach::from(&state, args.iter().chain([&result]), false)
+                .order
+                .iter()
+                .all(|&obj| state.heap[obj].is_in_order())
+            && state.heap.iter().all(|(_, object)| object.suspicion.is_none())
+        {
+            return;
+        }
         let result = state.temporary(result);
         let lent = args.iter().filter_map(Val::as_ptr).filter(|arg| arg.is_reference() && !is_drop);
         let cells: Vec<Ptr> = [result].into_iter().chain(lent.rev()).collect();

@@ -13,7 +13,7 @@ use crate::id::Id;
 use crate::ir::{BlockId, Body, Exit, Reg, Test};
 use crate::limits::{Refusal, STATES};
 
-pub(super) type States = SmallVec<[State; 1]>;
+pub(super) type States = SmallVec<[State; 2]>;
 
 /// The register in which a body's outcomes hold its result.
 pub(super) fn result_reg() -> Reg {
@@ -41,7 +41,7 @@ impl Engine<'_> {
             let block = &body.blocks[id];
             if block.is_loop_head || states.len() > 1 {
                 states.iter_mut().for_each(|state| self.tidy(state, body, id));
-                states = match block.is_loop_head || self.frame.mode.precise {
+                states = match block.is_loop_head || self.is_precise() {
                     true => self.merge(states, seen.entry(id).or_default()),
                     false => self.merge_once(states),
                 };
@@ -92,11 +92,11 @@ impl Engine<'_> {
                 self.refuse(Refusal::States);
                 break;
             }
-            next.extend(self.step(state, &instr.op, body).into_iter().map(|(mut state, value)| {
+            for (mut state, value) in self.step(state, &instr.op, body) {
                 state.set_reg(instr.dest, value);
                 self.shoot(&mut state);
-                state
-            }));
+                next.push(state);
+            }
         }
         next
     }

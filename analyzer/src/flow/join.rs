@@ -9,14 +9,17 @@ use super::state::{Link, Object, Origin, Relation, State};
 use super::value::{Agg, Lazy, ObjId, Ptr, Val};
 use crate::id::Id;
 use crate::index::{Ty, TyId};
-use crate::ir::{PointerKind, Shape};
-use crate::syntax::symbol::sym;
+use crate::ir::{PointerKind, Reg, Shape};
+use crate::syntax::symbol::{Sym, sym};
 
 /// How many pointers are followed to see whether a value can be forgotten.
 const DEPTH: usize = 4;
 
 /// The states cannot be joined without losing track of something that has to be freed.
 struct Apart;
+
+/// The registers of a joined state, and its objects by their numbers on the first side.
+type Joined = (Vec<(Reg, Val)>, Vec<(ObjId, Object)>);
 
 /// A walk over two states at once.
 struct Join<'j, 'a> {
@@ -29,6 +32,7 @@ struct Join<'j, 'a> {
     folded: Vec<(usize, ObjId)>,
     /// Whether the walk is inside the errors of two `Result`s.
     is_in_error: bool,
+    is_in_owner: bool,
     /// Whether the result says less than the first side.
     is_weaker: bool,
 }
@@ -36,6 +40,10 @@ struct Join<'j, 'a> {
 impl Engine<'_> {
     /// Makes `kept` cover `new` too, if it can, and says whether that changed it.
     pub(super) fn join(&self, kept: &mut State, new: &State) -> Option<bool> {
+        let ends = |state: &State| {
+            state.heap.iter().filter(|(_, object)| object.ended.is_some() || object.suspicion.is_some()).count()
+        };
+        (kept.latent.len() == new.latent.len() && ends(kept) == ends(new)).then_some(())?;
         let mut join = Join {
             engine: self,
             sides: [kept, new],
@@ -43,12 +51,14 @@ impl Engine<'_> {
             pairs: Vec::new(),
             folded: Vec::new(),
             is_in_error: false,
+            is_in_owner: false,
             is_weaker: false,
         };
-        let joined = join.states().ok()?;
+        let (regs, objects) = join.states().ok()?;
         let is_weaker = join.is_weaker;
         if is_weaker {
-            *kept = joined;
+            kept.regs = regs;
+            objects.into_iter().for_each(|(obj, object)| kept.heap[obj] = object);
             kept.collect(|_, _| {});
         }
         kept.has_guessed |= new.has_guessed;
@@ -57,9 +67,8 @@ impl Engine<'_> {
 }
 
 impl Join<'_, '_> {
-    fn states(&mut self) -> Result<State, Apart> {
+    fn states(&mut self) -> Result<Joined, Apart> {
         let [first, second] = self.sides;
-        (first.latent.len() == second.latent.len()).then_some(()).ok_or(Apart)?;
         let inputs = (0..first.inputs).map(|index| (ObjId::new(index), ObjId::new(index)));
         inputs.into_iter().try_for_each(|(a, b)| self.pair(a, b))?;
         for (a, b) in first.latent.iter().zip(&second.latent) {
@@ -89,10 +98,7 @@ impl Join<'_, '_> {
         }) {
             return Err(Apart);
         }
-        let mut joined = if self.is_weaker { first.clone() } else { return Ok(State::default()) };
-        joined.regs = regs;
-        objects.into_iter().for_each(|(obj, object)| joined.heap[obj] = object);
-        Ok(joined)
+        Ok((regs, objects))
     }
 
     fn pair(&mut self, a: ObjId, b: ObjId) -> Result<(), Apart> {
@@ -175,10 +181,11 @@ impl Join<'_, '_> {
             (Val::Agg(p), Val::Agg(q))
                 if p.shape == q.shape && (p.shape == Shape::Tuple || p.fields.len() == q.fields.len()) =>
             {
-                let was_in_error = self.is_in_error;
+                let outside = (self.is_in_error, self.is_in_owner);
+                self.is_in_owner |= self.engine.is_owner(p);
                 self.is_in_error |= p.shape == Shape::Adt(self.engine.program.library().result, 1);
                 let joined = self.aggregates(p, q);
-                self.is_in_error = was_in_error;
+                (self.is_in_error, self.is_in_owner) = outside;
                 joined
             }
             (Val::Lazy(p), Val::Lazy(q)) if (p.ty, p.live) == (q.ty, q.live) => {
@@ -207,7 +214,17 @@ impl Join<'_, '_> {
             let is_count = a.adt().is_some_and(|adt| {
                 !program.is_users(adt) && (adt == library.counted && *name == sym::COUNT || *name == sym::AT)
             });
-            let field = if is_count && value != other { return Err(Apart) } else { self.values(value, other)? };
+            let is_variant = |value: &Val| if let Val::Agg(agg) = value { Some(agg.shape) } else { None };
+            let field = match is_variant(value).zip(is_variant(other)) {
+                _ if is_count && value != other => return Err(Apart),
+                Some((left, right))
+                    if left != right
+                        && let Some(lazy) = self.refold(a, *name, [value, other]) =>
+                {
+                    lazy
+                }
+                _ => self.values(value, other)?,
+            };
             if field != *value {
                 Rc::make_mut(&mut joined).fields[at].1 = field;
             }
@@ -219,6 +236,20 @@ impl Join<'_, '_> {
             }
         }
         Ok(Val::Agg(joined))
+    }
+
+    /// A field of the caller's that has been found to be one variant here, and another there.
+    fn refold(&mut self, within: &Agg, name: Sym, values: [&Val; 2]) -> Option<Val> {
+        let program = self.engine.program;
+        let adt = within.adt().filter(|&adt| program.is_users(adt))?;
+        let [only] = program.variants(adt) else { return None };
+        let ty = program.field_ty(adt, only.fields.iter().find(|field| field.name == name)?, &[]);
+        (if program.has_glue(ty) { !self.is_in_owner } else { !self.engine.holds_pointers(ty) }).then_some(())?;
+        let before = self.folded.len();
+        let is_folded = self.fold(0, values[0], DEPTH) && self.fold(1, values[1], DEPTH);
+        self.folded.truncate(if is_folded { usize::MAX } else { before });
+        self.is_weaker |= is_folded;
+        is_folded.then(|| Lazy::of(ty, true))
     }
 
     /// Whether nothing has happened to the value since it was lazy, so that it can be lazy again.
@@ -254,7 +285,8 @@ impl Join<'_, '_> {
     fn can_forget(&self, side: usize, value: &Val, depth: usize) -> bool {
         let engine = self.engine;
         match value {
-            Val::Function(_) => false,
+            // In an owner it may be the finaliser.
+            Val::Function(_) => !self.is_in_owner,
             Val::Lazy(lazy) => {
                 !lazy.live
                     || lazy.ty == TyId::UNKNOWN
@@ -284,6 +316,8 @@ impl Join<'_, '_> {
                     }
                     Origin::Literal => ptr.is_reference(),
                     Origin::Global | Origin::Untracked => object.linked(Relation::Inside, &Val::Nothing).is_none(),
+                    // The caller's buffers outlive the call, and what is only read is not freed.
+                    Origin::Assumed if ptr.is_read_only() && !self.is_in_owner => true,
                     Origin::Fresh | Origin::Foreign | Origin::Assumed | Origin::Lent => {
                         !object.range.can_be_resource()
                             || (ptr.kind == PointerKind::Number && !object.marks[Mark::Owned].is_set())

@@ -32,7 +32,7 @@ pub(super) struct Seen {
 impl Engine<'_> {
     /// Keeps those of the collected `states` that tell something new.
     pub(super) fn merge(&mut self, states: States, seen: &mut Seen) -> States {
-        if self.frame.mode.precise {
+        if self.is_precise() {
             return self.merge_exactly(states, seen);
         }
         self.join_all(states, seen).into_iter().map(|at| seen.joined[at].clone()).collect()
@@ -41,7 +41,7 @@ impl Engine<'_> {
     /// The same at a point that nothing comes back to.
     pub(super) fn merge_once(&mut self, states: States) -> States {
         let mut seen = Seen::default();
-        if self.frame.mode.precise {
+        if self.is_precise() {
             return self.merge_exactly(states, &mut seen);
         }
         self.join_all(states, &mut seen);

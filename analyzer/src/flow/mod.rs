@@ -60,10 +60,12 @@ use summary::SummaryId;
 use value::Val;
 
 /// The states in which an operation can end, each with its result.
-type Outcomes = SmallVec<[(State, Val); 1]>;
+type Outcomes = SmallVec<[(State, Val); 2]>;
 
 fn one(state: State, value: Val) -> Outcomes {
-    smallvec::smallvec![(state, value)]
+    let mut outcomes = Outcomes::new();
+    outcomes.push((state, value));
+    outcomes
 }
 
 /// What the analysis keeps between entry points, and between edits.
@@ -93,13 +95,23 @@ enum Purpose {
     Learning(AdtId),
 }
 
+/// How closely code is run. A lesser effort only adds paths, so a greater one is needed only where
+/// the lesser finds something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Effort {
+    /// States that agree on ownership are joined, and an owner from another module is in any state.
+    Quick,
+    /// States are joined, and owners are followed from where they are made.
+    Thorough,
+    /// States are kept apart.
+    Precise,
+}
+
 /// Everything besides its arguments that a body's behaviour depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Mode {
     purpose: Purpose,
-    /// Whether to keep states apart. A quick run joins those that agree on ownership, which only adds
-    /// paths, so that a precise run is needed only where it finds something.
-    precise: bool,
+    effort: Effort,
     /// What `Self` is, in a trait's default method.
     this: Option<AdtId>,
 }
@@ -147,7 +159,7 @@ pub(crate) struct Engine<'a> {
 
 impl<'a> Engine<'a> {
     pub(crate) fn new(program: &'a Program, memory: &'a mut Memory, c_files: CFiles<'a>) -> Engine<'a> {
-        let frame = Frame::new(None, Mode { purpose: Purpose::Ordinary, precise: false, this: None });
+        let frame = Frame::new(None, Mode { purpose: Purpose::Ordinary, effort: Effort::Quick, this: None });
         Engine {
             program,
             memory,
@@ -173,6 +185,10 @@ impl<'a> Engine<'a> {
 
     fn is_finalising(&self) -> bool {
         self.frame.mode.purpose != Purpose::Ordinary
+    }
+
+    fn is_precise(&self) -> bool {
+        self.frame.mode.effort == Effort::Precise
     }
 
     fn is_learning(&self) -> bool {

@@ -6,8 +6,9 @@ use super::overwrite::Writer;
 use super::site::CUse;
 use super::state::{Origin, State};
 use super::value::{Lazy, UNIQUE, Val};
-use super::{Engine, Purpose};
+use super::{Effort, Engine, Purpose};
 use crate::index::{AdtId, FnId, Ty};
+use crate::ir::PointerKind;
 use crate::syntax::symbol::Sym;
 
 #[derive(Default, PartialEq)]
@@ -67,7 +68,7 @@ impl Engine<'_> {
 
     /// Runs the type's `Drop` on a value whose every pointer is live.
     fn study(&mut self, adt: AdtId, drop: FnId) {
-        self.begin(Purpose::Learning(adt), false);
+        self.begin(Purpose::Learning(adt), Effort::Quick);
         let mut state = State::default();
         let owner = state.temporary(Lazy::of(self.program.intern_ty(Ty::Adt(adt, Default::default())), true));
         let mut fields = Vec::new();
@@ -81,9 +82,10 @@ impl Engine<'_> {
         let outcomes = self.call_function(state, drop, vec![owner.with(UNIQUE)], None);
         for (name, held) in fields {
             let is_spared = |state: &State| {
-                let mut objects = held.iter().map(|held| &state.heap[held.1.obj]);
-                objects.all(|object| {
-                    object.origin == Origin::Assumed
+                let mut objects = held.iter().map(|held| (held.1.kind, &state.heap[held.1.obj]));
+                objects.all(|(kind, object)| {
+                    // A number that is computed with is a count or a flag.
+                    (object.origin == Origin::Assumed || kind == PointerKind::Number)
                         && object.ended.is_none()
                         && object.suspicion.is_none()
                         && !object.is_shared

@@ -1,68 +1,97 @@
 //! Calls that need not be followed.
 //!
 //! A function that other modules can call is an entry point in its own right. Its callers need to
-//! look inside only if it can change what they own, or return something that they will.
+//! look inside only if it can change what they own, or return something that they will. In a quick
+//! run not even then, as long as they hold nothing but whole owners: those are taken to be in any state.
 
+use super::site::Mark;
 use super::state::{Origin, Reach, State};
-use super::value::{Lazy, Val};
-use super::{Engine, Outcomes, one};
+use super::value::{Agg, Lazy, ObjId, Val};
+use super::{Effort, Engine, Outcomes, one};
 use crate::index::{FnId, Origin as Source, Ty, TyId};
 use crate::ir::{PointerKind, Shape};
 use crate::syntax::item::Visibility;
+use crate::syntax::symbol::sym;
 
 /// A body of up to this many tokens is a getter or a test, whose result a caller may branch on.
 const SHORT: usize = 48;
+/// One of up to this many is followed for the owner that it returns, which may share its value.
+const CHEAP: usize = 96;
+/// How deep inside a type a pointer is looked for.
+const DEPTH: usize = 4;
+
+/// How a call is answered without looking inside.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pass {
+    /// It concerns nothing that is tracked.
+    Unconcerned,
+    /// It takes and returns owners, of whose values the caller has no copy.
+    WithOwners,
+}
 
 impl Engine<'_> {
-    pub(super) fn can_pass_over(&self, state: &State, id: FnId, args: &[Val]) -> bool {
+    pub(super) fn passing_over(&self, state: &State, id: FnId, args: &[Val]) -> Option<Pass> {
         let (function, signature) = (&self.program.functions[id], self.program.signature(id));
         let is_exposed = function.visibility != Visibility::Private || self.program.is_public(id);
         let is_plain = matches!(self.program.ty(signature.result), Ty::Adt(adt, _) if !self.is_carrier(adt));
-        let is_short = function.body.as_ref().is_some_and(|body| body.len() <= SHORT) && !is_plain;
-        function.origin != Source::Model
-            && is_exposed
+        let is_short = function.body.as_ref().is_some_and(|body| body.len() <= SHORT);
+        (function.origin != Source::Model && is_exposed && (!is_short || is_plain) && !self.program.is_drop(id))
+            .then_some(())?;
+        let fits = |pass: &Pass| {
+            (function.result.is_empty() || !self.type_matters(signature.result, DEPTH, *pass))
+                && !args.iter().any(|arg| self.argument_matters(state, arg, !function.is_unsafe, is_plain, *pass))
+        };
+        let is_cheap = function.body.as_ref().is_some_and(|body| body.len() <= CHEAP);
+        let has_result = self.type_matters(signature.result, DEPTH, Pass::Unconcerned);
+        let is_modular = self.frame.mode.effort == Effort::Quick
+            && !self.is_finalising()
+            && !function.is_unsafe
+            && !(is_cheap && has_result)
             && !is_short
-            && !self.program.is_drop(id)
-            && (function.result.is_empty() || !self.type_matters(signature.result, 4))
-            && !args.iter().any(|arg| self.argument_matters(state, arg, !function.is_unsafe, is_plain))
+            && !args.is_empty();
+        [Some(Pass::Unconcerned), is_modular.then_some(Pass::WithOwners)].into_iter().flatten().find(fits)
     }
 
-    pub(super) fn pass_over(&mut self, mut state: State, id: FnId, args: &[Val]) -> Outcomes {
+    pub(super) fn pass_over(&mut self, mut state: State, id: FnId, args: &[Val], pass: Pass) -> Outcomes {
         if !self.frame.calls.passed_over.contains(&id) {
             self.frame.calls.passed_over.push(id);
         }
-        for arg in args {
-            match arg.as_ptr() {
-                Some(ptr) if ptr.is_read_only() => self.touch(&mut state, ptr.obj, None),
-                Some(ptr) if ptr.is_symbolic() => {}
+        let signature = self.program.signature(id);
+        for (arg, &(_, ty)) in args.iter().zip(&signature.params) {
+            match (arg.as_ptr(), self.program.ty(ty)) {
+                (Some(ptr), _) if ptr.is_read_only() => self.touch(&mut state, ptr.obj, None),
+                (Some(ptr), _) if ptr.is_symbolic() => {}
+                (Some(ptr), Ty::Reference { to, .. }) if pass == Pass::WithOwners => {
+                    self.write(&mut state, ptr, Lazy::of(to, true))
+                }
                 _ => self.escape(&mut state, arg),
             }
         }
         if self.program.functions[id].result.first().is_some_and(|ty| ty.is_punct(b'!')) {
             return Outcomes::new();
         }
-        one(state, Lazy::of(self.program.signature(id).result, false))
+        one(state, Lazy::of(signature.result, pass == Pass::WithOwners))
     }
 
     /// Whether a result of the type can be or hold a pointer that someone frees.
-    fn type_matters(&self, ty: TyId, depth: usize) -> bool {
-        let inner = |ty| depth > 0 && self.type_matters(ty, depth - 1);
+    fn type_matters(&self, ty: TyId, depth: usize, pass: Pass) -> bool {
+        let inner = |ty| depth > 0 && self.type_matters(ty, depth - 1, pass);
         let library = self.program.library();
         match self.program.ty(ty) {
             Ty::Number => false,
-            Ty::Unknown | Ty::Param(_) => depth == 4,
+            Ty::Unknown | Ty::Param(_) => depth == DEPTH,
             Ty::Pointer { .. } | Ty::External(_) => depth > 2,
             Ty::Reference { to, .. } | Ty::List(to) => inner(to),
             Ty::Tuple(all) => all.iter().any(|&ty| inner(ty)),
             // Only a `Result`'s success is of interest.
             Ty::Adt(adt, arguments) if self.is_carrier(adt) => arguments.first().is_some_and(|&ty| inner(ty)),
-            Ty::Adt(adt, _) if adt == library.vol || adt == library.non_null || adt == library.c_string => depth > 2,
+            Ty::Adt(adt, _) if adt == library.vol => true,
+            Ty::Adt(adt, _) if adt == library.c_string => depth > 2 && pass == Pass::Unconcerned,
+            Ty::Adt(adt, _) if adt == library.non_null => depth > 2,
             Ty::Adt(adt, arguments) if !self.program.is_users(adt) => arguments.iter().any(|&ty| inner(ty)),
-            Ty::Adt(adt, _)
-                if self.program.adts[adt].drop.is_some()
-                    || self.program.implements(adt, crate::syntax::symbol::sym::FOREIGN_TYPE_REF) =>
-            {
-                true
+            Ty::Adt(adt, _) if self.program.implements(adt, sym::FOREIGN_TYPE_REF) => true,
+            Ty::Adt(adt, _) if self.program.adts[adt].drop.is_some() => {
+                pass == Pass::Unconcerned || self.has_part(adt, library.vol, 2)
             }
             Ty::Adt(adt, _) => {
                 matches!(self.program.variants(adt), [only] if only.fields.iter().any(|field| inner(self.program.field_ty(adt, field, &[]))))
@@ -72,35 +101,66 @@ impl Engine<'_> {
 
     /// A safe function cannot take or change what it is only shown, except through a `Cell`.
     /// One that returns a plain value, such as an error, does not pass on what a status means.
-    fn argument_matters(&self, state: &State, arg: &Val, is_safe: bool, is_plain: bool) -> bool {
+    fn argument_matters(&self, state: &State, arg: &Val, is_safe: bool, is_plain: bool, pass: Pass) -> bool {
         let is_shown = is_safe && arg.as_ptr().is_some_and(|ptr| ptr.kind == PointerKind::Reference { mutable: false });
         if let Some(number) = arg.as_ptr().filter(|ptr| ptr.kind == PointerKind::Number) {
             let object = &state.heap[number.obj];
-            return object.marks[super::Mark::Owned].is_set() || (object.status.is_some() && !is_plain);
+            return object.marks[Mark::Owned].is_set() || (object.status.is_some() && !is_plain);
         }
         let reach = Reach::from(state, [arg], false);
-        self.value_matters_to_callee(arg, is_shown)
-            || reach.order.iter().map(|&obj| &state.heap[obj]).any(|object| {
-                (!is_shown
-                    && (object.origin.is_resource()
-                        || object.origin == Origin::Lent
-                        || object.origin == Origin::Runtime))
-                    || self.value_matters_to_callee(&object.content, is_shown)
+
+        // Safe code cannot free a slice or a string that it borrows.
+        let is_buffer = |obj: ObjId| {
+            let is_borrowed = |value: &Val| value.as_ptr().is_some_and(|ptr| ptr.obj == obj && ptr.is_reference());
+            let in_field =
+                |value: &Val| matches!(value, Val::Agg(agg) if agg.fields.iter().any(|field| is_borrowed(&field.1)));
+            pass == Pass::WithOwners
+                && state.heap[obj].is_live()
+                && (is_borrowed(arg) || reach.order.iter().any(|&holder| in_field(&state.heap[holder].content)))
+        };
+        let is_only_in_owner = |obj: ObjId| {
+            let object = &state.heap[obj];
+            let outside =
+                state.heap.iter().filter(|(other, _)| !reach.contains(*other)).map(|(_, other)| &other.content);
+            pass == Pass::WithOwners
+                && !object.is_held_outside
+                && (object.ended, object.suspicion) == (None, None)
+                && (object.marks[Mark::Owned].is_set() || object.origin == Origin::Assumed)
+                && !outside.chain([arg]).any(|value| value.any_object(&|other| other == obj))
+        };
+        self.value_matters(arg, is_shown, pass)
+            || reach.order.iter().any(|&obj| {
+                let object = &state.heap[obj];
+                let is_tracked = object.origin.is_resource() || matches!(object.origin, Origin::Lent | Origin::Runtime);
+                (is_tracked && !is_shown && !is_only_in_owner(obj) && !is_buffer(obj))
+                    || self.value_matters(&object.content, is_shown, pass)
             })
     }
 
-    fn value_matters_to_callee(&self, value: &Val, is_shown: bool) -> bool {
+    fn value_matters(&self, value: &Val, is_shown: bool, pass: Pass) -> bool {
         let library = self.program.library();
         match value {
             Val::Function(_) => true,
-            Val::Lazy(lazy) => lazy.live && !is_shown && lazy.ty != TyId::UNKNOWN && self.type_matters(lazy.ty, 4),
+            Val::Lazy(lazy) if pass == Pass::WithOwners => {
+                self.program.adt_of(lazy.ty).is_some_and(|adt| adt == library.vol || self.has_part(adt, library.vol, 1))
+            }
+            Val::Lazy(lazy) => {
+                lazy.live && !is_shown && lazy.ty != TyId::UNKNOWN && self.type_matters(lazy.ty, DEPTH, pass)
+            }
             Val::Agg(agg) => {
                 matches!(agg.shape, Shape::Closure(_))
-                    || agg.adt().is_some_and(|adt| adt == library.vol || adt == library.unsafe_cell)
-                    || (!is_shown && self.is_owner(agg))
-                    || agg.fields.iter().any(|field| self.value_matters_to_callee(&field.1, is_shown))
+                    || agg.adt().is_some_and(|adt| {
+                        adt == library.vol || (adt == library.unsafe_cell && self.cell_matters(agg, pass))
+                    })
+                    || (!is_shown && pass == Pass::Unconcerned && self.is_owner(agg))
+                    || agg.fields.iter().any(|field| self.value_matters(&field.1, is_shown, pass))
             }
             _ => false,
         }
+    }
+
+    /// What is in a `Cell` can change, unless nothing has been learnt of it.
+    fn cell_matters(&self, cell: &Agg, pass: Pass) -> bool {
+        pass == Pass::Unconcerned || cell.fields.iter().any(|field| !matches!(field.1, Val::Lazy(_)))
     }
 }

@@ -12,9 +12,9 @@ use super::fixpoint::result_reg;
 use super::overwrite::Writer;
 use super::range::Range;
 use super::site::{Mark, Marks, Site};
-use super::state::{Origin, Reach, Relation, State};
+use super::state::{Origin, Path, Reach, Relation, State};
 use super::value::{Lazy, ObjId, Ptr, Val};
-use super::{Engine, Purpose};
+use super::{Effort, Engine, Purpose};
 use crate::id::Id;
 use crate::index::{AdtId, AdtKind, FnId, FnKind, Origin as Source, Ty, TyId};
 use crate::ir::{PointerKind, Shape};
@@ -55,7 +55,7 @@ impl Engine<'_> {
         params.filter_map(|param| self.owner_type(param.1)).any(|adt| self.has_part(adt, self.program.library().vol, 3))
     }
 
-    fn has_part(&self, adt: AdtId, wanted: AdtId, depth: usize) -> bool {
+    pub(super) fn has_part(&self, adt: AdtId, wanted: AdtId, depth: usize) -> bool {
         fn mentions(engine: &Engine<'_>, ty: TyId, wanted: AdtId, depth: usize) -> bool {
             let Ty::Adt(adt, arguments) = engine.program.ty(ty) else { return false };
             adt == wanted
@@ -135,7 +135,7 @@ impl Engine<'_> {
 
         let mut found = Found::default();
         if program.adts[adt].derive_default {
-            self.begin(Purpose::Ordinary, true);
+            self.begin(Purpose::Ordinary, Effort::Precise);
             let mut state = State::default();
             let value = self.derived_default(&mut state, adt);
             self.add_instance(&state, value, &mut found);
@@ -172,7 +172,7 @@ impl Engine<'_> {
                 _ => {}
             }
         }
-        self.begin(Purpose::Ordinary, false);
+        self.begin(Purpose::Ordinary, Effort::Thorough);
         self.steps_left = STEPS;
         let is_method =
             self.program.self_adt(function) == Some(adt) && self.program.signature(function).receiver.is_some();
@@ -192,19 +192,19 @@ impl Engine<'_> {
         if found.instances.len() >= INSTANCES {
             return;
         }
-        let mut state = State {
+        let mut state = State::new(Path {
             regs: vec![(result_reg(), value)],
             heap: state.heap.clone(),
             cfg: state.cfg.clone(),
-            ..State::default()
-        };
+            ..Path::default()
+        });
         self.generalise(&mut state);
         if !found.seen.insert(state.fingerprint(false)) {
             return;
         }
         // What the owner would not free is not its own, and a state that is already wrong is
         // reported where it was made.
-        self.begin(Purpose::Ordinary, false);
+        self.begin(Purpose::Ordinary, Effort::Thorough);
         let mut trial = state.clone();
         let owner = trial.temporary(state.reg(result_reg()));
         let mut held = Vec::new();

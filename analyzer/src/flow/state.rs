@@ -120,6 +120,8 @@ pub(super) struct Object {
     pub(super) spare: u8,
     /// Whether code that is not followed may know the value, and free it if its owner does not.
     pub(super) is_shared: bool,
+    /// Whether a caller holds the value outside of what it has passed.
+    pub(super) is_held_outside: bool,
     /// Whether it stands for a value that has no address, and its content is that value's fields.
     pub(super) is_boxed: bool,
     /// For the result of a C function: what means success, and whether it does.
@@ -141,6 +143,7 @@ impl Object {
             suspicion: None,
             spare: 0,
             is_shared: false,
+            is_held_outside: false,
             is_boxed: false,
             status: None,
             links: Vec::new(),
@@ -152,6 +155,18 @@ impl Object {
     /// Whether something has yet to free it.
     pub(super) fn is_live(&self) -> bool {
         self.origin.is_resource() && self.ended.is_none() && self.range.can_be_resource()
+    }
+
+    /// Whether its owner's finaliser, which is checked by itself, cannot go wrong on it.
+    pub(super) fn is_in_order(&self) -> bool {
+        let has = |mark| self.marks[mark].is_set();
+        let is_ownable = self.origin.is_resource()
+            || (matches!(self.origin, Origin::Untracked | Origin::Global) && !has(Mark::Owned));
+        is_ownable
+            && (self.ended, self.suspicion) == (None, None)
+            && !has(Mark::OwnedBefore)
+            && !has(Mark::Held)
+            && self.linked(Relation::Inside, &Val::Nothing).is_none()
     }
 
     pub(super) fn untrack(&mut self) {
@@ -198,8 +213,12 @@ pub(super) struct Latent {
     pub(super) site: At,
 }
 
+/// Every step passes a state by value, so it is one pointer wide.
+pub(super) type State = Box<Path>;
+
+/// What is known at the end of one path.
 #[derive(Clone, Debug, Default)]
-pub(super) struct State {
+pub(super) struct Path {
     /// In order of register.
     pub(super) regs: Vec<(Reg, Val)>,
     pub(super) heap: Table<ObjId, Object>,
@@ -263,7 +282,7 @@ impl Reach {
     }
 }
 
-impl State {
+impl Path {
     pub(super) fn reg(&self, reg: Reg) -> Val {
         self.regs.binary_search_by_key(&reg, |entry| entry.0).map_or(Val::UNKNOWN, |at| self.regs[at].1.clone())
     }
@@ -323,7 +342,7 @@ impl State {
 
     /// Keeps only what can be reached, and numbers it in a way that depends on nothing but its
     /// shape, so that equal states become identical. `bury` sees each object that dies.
-    pub(super) fn collect(&mut self, mut bury: impl FnMut(&State, ObjId)) {
+    pub(super) fn collect(self: &mut State, mut bury: impl FnMut(&State, ObjId)) {
         let mut reach = Reach::new(self);
         (0..self.inputs).for_each(|index| reach.visit(ObjId::new(index)));
         self.regs.iter().for_each(|entry| entry.1.objects(&mut |obj| reach.visit(obj)));
@@ -363,13 +382,27 @@ impl State {
                 suspicion,
                 spare,
                 is_shared,
+                is_held_outside,
                 is_boxed,
                 status,
                 links,
                 marks,
                 serial: _,
             } = object;
-            (content, origin, range, ended, assumed_end, suspicion, spare, is_shared, is_boxed, status, links)
+            (
+                content,
+                origin,
+                range,
+                ended,
+                assumed_end,
+                suspicion,
+                spare,
+                is_shared,
+                is_held_outside,
+                is_boxed,
+                status,
+                links,
+            )
                 .hash(&mut hasher);
             if whole_story {
                 marks.hash(&mut hasher);

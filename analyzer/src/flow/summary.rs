@@ -6,9 +6,9 @@ use super::fault::Fault;
 use super::fixpoint::result_reg;
 use super::graph::Calls;
 use super::site::{At, CUse, Mark, Marks, Site};
-use super::state::{Latent, Origin, Reach, State, Suspicion};
+use super::state::{Latent, Object, Origin, Path, Reach, State, Suspicion};
 use super::value::{ObjId, Val};
-use super::{Engine, Frame, Mode, Outcomes, Purpose};
+use super::{Effort, Engine, Frame, Mode, Outcomes, Purpose};
 use crate::id::{Id, Table, ids};
 use crate::index::AdtId;
 use crate::ir::{BodyId, Reg};
@@ -84,25 +84,36 @@ impl Engine<'_> {
 
     fn entry_state(&mut self, caller: &State, inputs: &Reach, args: Vec<Val>) -> State {
         let new = |obj| inputs.position(obj);
-        let mut heap = Table::with_capacity(inputs.order.len() + 8);
+        let mut heap: Table<ObjId, Object> = Table::with_capacity(inputs.order.len() + 8);
         for (number, &obj) in inputs.order.iter().enumerate() {
             let mut object = caller.heap[obj].clone();
             object.rename(&new);
             object.marks.update(|mark, _| self.memory.sites.intern(Site::Input(number as u32, mark)));
             heap.push(object);
         }
-        let regs = args.into_iter().enumerate().map(|(index, mut arg)| {
+        if self.frame.mode.effort == Effort::Quick && heap.iter().any(|(_, object)| object.marks[Mark::Owned].is_set())
+        {
+            for (_, outside) in caller.heap.iter().filter(|(obj, _)| !inputs.contains(*obj)) {
+                outside.content.objects(&mut |obj| {
+                    if inputs.contains(obj) && caller.heap[obj].origin.is_resource() {
+                        heap[new(obj)].is_held_outside = true
+                    }
+                });
+            }
+        }
+        let mut regs = Vec::with_capacity(32);
+        for (index, mut arg) in args.into_iter().enumerate() {
             arg.rename(&new);
-            (Reg::new(index), arg)
-        });
-        State {
-            regs: regs.collect(),
+            regs.push((Reg::new(index), arg));
+        }
+        State::new(Path {
+            regs,
             inputs: heap.len(),
             collect_at: heap.len() * 2 + 64,
             heap,
             film: caller.film.clone(),
-            ..State::default()
-        }
+            ..Path::default()
+        })
     }
 
     fn summarise(&mut self, id: BodyId, mode: Mode, entry: State) -> Summary {
@@ -111,7 +122,8 @@ impl Engine<'_> {
         *self.active.entry(id).or_default() += 1;
         self.depth += 1;
         let was_pruned = std::mem::take(&mut self.is_pruned);
-        let outcomes = if self.stopped.is_none() { self.run(&body, entry) } else { Vec::new() };
+        let mut outcomes = if self.stopped.is_none() { self.run(&body, entry) } else { Vec::new() };
+        outcomes.iter_mut().for_each(|outcome| outcome.heap.shrink_to_fit());
         let is_pruned = std::mem::replace(&mut self.is_pruned, was_pruned);
         self.depth -= 1;
         *self.active.entry(id).or_default() -= 1;
@@ -173,6 +185,7 @@ impl Engine<'_> {
             object.rename(&new);
             object.marks.update(|_, at| self.lift(at, call));
             if outcome.is_input(obj) {
+                object.is_held_outside = state.heap[new(obj)].is_held_outside;
                 state.heap[new(obj)] = object;
             } else {
                 state.heap.push(object);

@@ -34,9 +34,11 @@ pub(super) fn may_matter(package: &Package, texts: &[Arc<str>]) -> bool {
 /// The names that make a function worth reading.
 #[derive(Default)]
 struct Signs {
-    /// Wherever they appear: functions with a pointer in their signature, volatiles, and macros
-    /// whose definitions have any sign.
+    /// Wherever they appear: safe functions that take a pointer, volatiles, and macros whose
+    /// definitions have any sign.
     names: FxHashSet<Sym>,
+    /// Such functions that have no receiver, after the name of their type.
+    members: FxHashSet<(Sym, Sym)>,
     /// The fields of types that have a `Drop`, when they are written or borrowed mutably.
     fields: FxHashSet<Sym>,
     /// Those types, when they are built.
@@ -59,9 +61,19 @@ impl Signs {
         let takes_pointer = |function: &Function| {
             !function.is_unsafe && function.kind == FnKind::Rust && function.params.windows(2).any(is_pointer_type)
         };
-        let users =
-            program.functions.iter().map(|(_, function)| function).filter(|function| function.origin != Origin::Model);
-        signs.names.extend(users.filter(|function| takes_pointer(function)).map(|function| function.name));
+        for (id, function) in
+            program.functions.iter().filter(|(_, function)| function.origin != Origin::Model && takes_pointer(function))
+        {
+            match program
+                .self_adt(id)
+                .filter(|_| !function.params.mentions(sym::SELF) && program.trait_name(id).is_none())
+            {
+                Some(adt) => {
+                    signs.members.extend([program.adts[adt].name, sym::SELF_TYPE].map(|ty| (ty, function.name)))
+                }
+                None => drop(signs.names.insert(function.name)),
+            }
+        }
         signs.names.extend([sym::UNSAFE, sym::VOL, sym::SET_FINAL, sym::ADDRESS, sym::AS_PTR, sym::AS_MUT_PTR]);
         let mut macros: Vec<_> = program.macro_definitions().collect();
         while let Some(found) = macros.iter().position(|(_, rules)| signs.are_in(rules, false)) {
@@ -82,12 +94,15 @@ impl Signs {
                 {
                     true
                 }
+                TokenKind::Ident if next(1).is_some_and(|colon| colon.is_punct(b':')) => {
+                    next(3).is_some_and(|member| self.members.contains(&(token.sym, member.sym)))
+                }
                 TokenKind::Punct(b'.')
                     if next(1)
                         .is_some_and(|field| self.fields.contains(&field.sym) && field.kind != TokenKind::Text) =>
                 {
                     let is_called = next(2).is_some_and(|next| next.opens(b'('));
-                    in_owner && !is_called || !is_called && is_written(tokens, at + 1)
+                    !is_called && is_written(tokens, at + 1)
                 }
                 _ => false,
             }
@@ -136,7 +151,12 @@ impl Facts {
         let mut has_signs = |id: FnId, function: &Function| {
             *self.has_signs.entry(id).or_insert_with(|| {
                 let in_owner = program.self_adt(id).is_some_and(|adt| program.adts[adt].drop.is_some());
+                let consumes_owner = in_owner
+                    && function.params.iter().take(2).any(|token| token.is(sym::SELF))
+                    && !function.params[0].is_punct(b'&');
                 function.is_unsafe
+                    || consumes_owner
+                    || function.result.windows(2).any(is_pointer_type)
                     || function.params.mentions(sym::VOL)
                     || signs.are_in(function.body.as_deref().unwrap_or_default(), in_owner)
             })

@@ -54,6 +54,13 @@ impl Printed {
                 TokenKind::Close(_) => depth -= 1,
                 _ => {}
             }
+            // A path or a cast's type is read from its tokens, so it can pass for one name.
+            if let Some(last) = rust.then(|| one_name(tokens, at)).flatten() {
+                self.push("x", at);
+                self.push("x ", last);
+                cursor.at = last + 1;
+                continue;
+            }
             let spelt = token.kind == TokenKind::Keyword
                 || (token.kind == TokenKind::Ident
                     && (!rust || is_contextual_keyword(before(1), token, cursor.ahead(1))));
@@ -82,6 +89,34 @@ impl Printed {
             self.push(" ", at);
         }
     }
+}
+
+/// The last token of a path of several segments, or of a pointer type after `as`, that starts here.
+fn one_name(tokens: &[Token], first: usize) -> Option<usize> {
+    let mut at = first;
+    if first > 0 && tokens[first - 1].is(sym::AS) {
+        while let [star, kind, ..] = &tokens[at..]
+            && star.is_punct(b'*')
+            && (kind.is(sym::MUT) || kind.is(sym::CONST))
+        {
+            at += 2;
+        }
+    }
+    let is_name = |token: &Token| {
+        matches!(token.kind, TokenKind::Ident | TokenKind::MacroCrate) && !token.is(sym::DYN)
+            || token.is(sym::CRATE)
+            || token.is(sym::SUPER)
+    };
+    tokens.get(at).filter(|token| is_name(token) || (at > first && token.is(sym::UNDERSCORE)))?;
+    while let [_, colon, second, name, ..] = &tokens[at..]
+        && colon.is_punct(b':')
+        && colon.joint
+        && second.is_punct(b':')
+        && is_name(name)
+    {
+        at += 3;
+    }
+    (at > first).then_some(at)
 }
 
 fn is_contextual_keyword(before: Option<&Token>, token: &Token, after: Option<&Token>) -> bool {
