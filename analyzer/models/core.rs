@@ -207,7 +207,7 @@ pub mod ptr {
         fn offset(self: T, count: isize) -> T { offset(self, count) }
         fn byte_add(self: T, count: usize) -> T { offset(self, if count == 0 { 0 } else { 1000 }) }
         fn wrapping_add(self: T, count: usize) -> T { offset(self, count) }
-        fn sub(self: T, count: usize) -> T { offset(self, if count == 0 { 0 } else { -1000 }) }
+        fn sub(self: T, count: usize) -> T { offset(self, -1000) }
         fn offset_from(self: T, other: T) -> isize { any() }
         fn addr(self: T) -> usize { self }
         fn read(self: T) -> T { read(self) }

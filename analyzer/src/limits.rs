@@ -7,7 +7,7 @@ pub(crate) const NESTING: usize = 256;
 /// Levels of one function's syntax tree, which a long chain of calls or `else if` also makes.
 pub(crate) const TREE_DEPTH: usize = 4_096;
 /// Macro invocations inside each other.
-pub(crate) const MACRO_DEPTH: usize = 128;
+pub(crate) const MACRO_DEPTH: usize = 1_024;
 /// Tokens that one invocation written in the source expands to, with all that it invokes.
 pub(crate) const MACRO_TOKENS: usize = 2_000_000;
 /// States that reach one point of a function.

@@ -343,8 +343,9 @@ impl Engine<'_> {
                     new
                 })
             }
-            // It may be a header in front of the value, which is freed in its place.
-            _ if count.is_some_and(|count| count < 0) => {
+            // It may be a header in front of the value, which is freed in its place, or the way back
+            // to the start.
+            _ if count.map_or(self.is_finalising() && block != ptr.obj, |count| count < 0) => {
                 state.heap[block].untrack();
                 Val::Ptr(state.elsewhere())
             }

@@ -1,7 +1,5 @@
 //! The worklist: runs one body until no block sees a new state.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -14,6 +12,20 @@ use crate::ir::{BlockId, Body, Exit, Reg, Test};
 use crate::limits::{Refusal, STATES};
 
 pub(super) type States = SmallVec<[State; 2]>;
+
+/// The blocks that states are waiting at, the first in the source last.
+#[derive(Default)]
+struct Pending(SmallVec<[(BlockId, States); 4]>);
+
+impl Pending {
+    fn add(&mut self, block: BlockId, state: State) {
+        let at = self.0.partition_point(|waiting| waiting.0 > block);
+        if self.0.get(at).is_none_or(|waiting| waiting.0 != block) {
+            self.0.insert(at, (block, States::new()));
+        }
+        self.0[at].1.push(state);
+    }
+}
 
 /// The register in which a body's outcomes hold its result.
 pub(super) fn result_reg() -> Reg {
@@ -33,11 +45,12 @@ fn is_lost(state: &State, value: &Val) -> bool {
 impl Engine<'_> {
     /// The states in which `body` returns.
     pub(super) fn run(&mut self, body: &Body, entry: State) -> Vec<State> {
-        let mut pending: BTreeMap<BlockId, States> = BTreeMap::from([(BlockId::new(0), smallvec::smallvec![entry])]);
+        let mut pending = Pending::default();
+        pending.add(BlockId::new(0), entry);
         let mut seen: FxHashMap<BlockId, Seen> = FxHashMap::default();
         let mut returned = States::new();
         // Taking blocks in source order finishes a loop, and both sides of a branch, before what follows.
-        while let Some((id, mut states)) = pending.pop_first() {
+        while let Some((id, mut states)) = pending.0.pop() {
             let block = &body.blocks[id];
             if block.is_loop_head || states.len() > 1 {
                 states.iter_mut().for_each(|state| self.tidy(state, body, id));
@@ -58,10 +71,10 @@ impl Engine<'_> {
             }
             for mut state in states {
                 match block.exit {
-                    Exit::Goto(target) => pending.entry(target).or_default().push(state),
+                    Exit::Goto(target) => pending.add(target, state),
                     Exit::Branch { test, then, otherwise } => {
                         for (state, passed) in self.test(state, test) {
-                            pending.entry(if passed { then } else { otherwise }).or_default().push(state);
+                            pending.add(if passed { then } else { otherwise }, state);
                         }
                     }
                     Exit::Return(reg) => {
@@ -105,8 +118,9 @@ impl Engine<'_> {
         match test {
             Test::NonZero(reg) => {
                 let value = state.reg(reg);
-                let is_guess =
-                    self.frame.mode.purpose == Purpose::Finalising && !self.is_in_c() && is_lost(&state, &value);
+                let is_guess = matches!(self.frame.mode.purpose, Purpose::Finalising | Purpose::Probing)
+                    && !self.is_in_c()
+                    && is_lost(&state, &value);
                 let mut sides = self.split(state, &value);
                 if is_guess && sides.len() > 1 {
                     sides.iter_mut().for_each(|side| side.0.has_guessed = true);

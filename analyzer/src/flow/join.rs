@@ -21,6 +21,15 @@ struct Apart;
 /// The registers of a joined state, and its objects by their numbers on the first side.
 type Joined = (Vec<(Reg, Val)>, Vec<(ObjId, Object)>);
 
+/// What the walk is inside of.
+#[derive(Clone, Copy, Default)]
+struct Within {
+    owner: bool,
+    /// The error of a `Result`.
+    error: bool,
+    c_struct: bool,
+}
+
 /// A walk over two states at once.
 struct Join<'j, 'a> {
     engine: &'j Engine<'a>,
@@ -30,9 +39,7 @@ struct Join<'j, 'a> {
     pairs: Vec<(ObjId, ObjId)>,
     /// The objects that a lazy value on the other side stands for.
     folded: Vec<(usize, ObjId)>,
-    /// Whether the walk is inside the errors of two `Result`s.
-    is_in_error: bool,
-    is_in_owner: bool,
+    within: Within,
     /// Whether the result says less than the first side.
     is_weaker: bool,
 }
@@ -50,8 +57,7 @@ impl Engine<'_> {
             partners: [vec![None; kept.heap.len()], vec![None; new.heap.len()]],
             pairs: Vec::new(),
             folded: Vec::new(),
-            is_in_error: false,
-            is_in_owner: false,
+            within: Within::default(),
             is_weaker: false,
         };
         let (regs, objects) = join.states().ok()?;
@@ -181,11 +187,15 @@ impl Join<'_, '_> {
             (Val::Agg(p), Val::Agg(q))
                 if p.shape == q.shape && (p.shape == Shape::Tuple || p.fields.len() == q.fields.len()) =>
             {
-                let outside = (self.is_in_error, self.is_in_owner);
-                self.is_in_owner |= self.engine.is_owner(p);
-                self.is_in_error |= p.shape == Shape::Adt(self.engine.program.library().result, 1);
+                let (outside, program) = (self.within, self.engine.program);
+                self.within.owner |= self.engine.is_owner(p);
+                self.within.error |= p.shape == Shape::Adt(program.library().result, 1);
+                self.within.c_struct |= p.adt().map_or_else(
+                    || p.fields.iter().chain(&q.fields).any(|field| field.0.as_position().is_none()),
+                    |adt| program.adts[adt].repr_c,
+                );
                 let joined = self.aggregates(p, q);
-                (self.is_in_error, self.is_in_owner) = outside;
+                self.within = outside;
                 joined
             }
             (Val::Lazy(p), Val::Lazy(q)) if (p.ty, p.live) == (q.ty, q.live) => {
@@ -244,7 +254,7 @@ impl Join<'_, '_> {
         let adt = within.adt().filter(|&adt| program.is_users(adt))?;
         let [only] = program.variants(adt) else { return None };
         let ty = program.field_ty(adt, only.fields.iter().find(|field| field.name == name)?, &[]);
-        (if program.has_glue(ty) { !self.is_in_owner } else { !self.engine.holds_pointers(ty) }).then_some(())?;
+        (if program.has_glue(ty) { !self.within.owner } else { !self.engine.holds_pointers(ty) }).then_some(())?;
         let before = self.folded.len();
         let is_folded = self.fold(0, values[0], DEPTH) && self.fold(1, values[1], DEPTH);
         self.folded.truncate(if is_folded { usize::MAX } else { before });
@@ -285,8 +295,8 @@ impl Join<'_, '_> {
     fn can_forget(&self, side: usize, value: &Val, depth: usize) -> bool {
         let engine = self.engine;
         match value {
-            // In an owner it may be the finaliser.
-            Val::Function(_) => !self.is_in_owner,
+            // Only C calls a callback.
+            Val::Function(_) => self.within.c_struct && !self.within.owner,
             Val::Lazy(lazy) => {
                 !lazy.live
                     || lazy.ty == TyId::UNKNOWN
@@ -294,7 +304,7 @@ impl Join<'_, '_> {
             }
             // In an error, a string or a box of which no pointer has been taken is no more than its content.
             Val::Agg(agg)
-                if self.is_in_error
+                if self.within.error
                     && agg.adt().is_some_and(|adt| !engine.program.is_users(adt))
                     && let [(sym::BLOCK, Val::Ptr(block))] = agg.fields[..]
                     && engine.is_owner(agg)
@@ -317,7 +327,7 @@ impl Join<'_, '_> {
                     Origin::Literal => ptr.is_reference(),
                     Origin::Global | Origin::Untracked => object.linked(Relation::Inside, &Val::Nothing).is_none(),
                     // The caller's buffers outlive the call, and what is only read is not freed.
-                    Origin::Assumed if ptr.is_read_only() && !self.is_in_owner => true,
+                    Origin::Assumed if ptr.is_read_only() && !self.within.owner => true,
                     Origin::Fresh | Origin::Foreign | Origin::Assumed | Origin::Lent => {
                         !object.range.can_be_resource()
                             || (ptr.kind == PointerKind::Number && !object.marks[Mark::Owned].is_set())

@@ -39,7 +39,7 @@ mod value;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::id::Table;
@@ -78,6 +78,8 @@ pub(crate) struct Memory {
     summaries: Table<SummaryId, Rc<summary::Summary>>,
     /// The summaries that are up to date, by the fingerprint of the state that they start from.
     known: FxHashMap<(BodyId, Mode, u64), SummaryId>,
+    /// The functions that handle no pointer themselves, which a quick run need not enter.
+    pub(crate) harmless: FxHashSet<FnId>,
     evidence: evidence::Cache,
     owners: owners::Owners,
     shapes: FxHashMap<AdtId, Rc<[shapes::Instance]>>,

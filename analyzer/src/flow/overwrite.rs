@@ -242,6 +242,7 @@ impl Engine<'_> {
         let drop = self.program.adts[adt].drop?;
         self.spend(state.size() / 8);
         let mut trial = state.clone();
+        trial.has_guessed = false;
         let like = &state.heap[old.obj];
         let stand_in = trial.heap.push(Object {
             range: like.range,
@@ -256,7 +257,11 @@ impl Engine<'_> {
             self.for_purpose(Purpose::Probing, |this| this.call_function(trial, drop, vec![owner.with(UNIQUE)], None));
         self.frame.faults = faults;
 
-        let freed = outcomes.iter().map(|outcome| &outcome.0.heap[stand_in]).find(|object| object.ended.is_some())?;
+        let frees = |state: &&State| state.heap[stand_in].ended.is_some();
+        let states = || outcomes.iter().map(|outcome| &outcome.0);
+        let is_guess =
+            states().any(|state| state.has_guessed && !frees(&state) && state.heap[stand_in].range.can_be_resource());
+        let freed = &states().filter(|state| !(is_guess && state.has_guessed)).find(frees)?.heap[stand_in];
         let chain: Vec<_> =
             self.memory.sites.chain(freed.marks[Mark::Ended]).skip(self.frame.body.is_some().into()).collect();
         let in_rust = |point: &&super::Point| {

@@ -6,9 +6,9 @@
 
 use super::site::Mark;
 use super::state::{Origin, Reach, State};
-use super::value::{Agg, Lazy, ObjId, Val};
+use super::value::{Lazy, ObjId, Val};
 use super::{Effort, Engine, Outcomes, one};
-use crate::index::{FnId, Origin as Source, Ty, TyId};
+use crate::index::{AdtId, FnId, Origin as Source, Ty, TyId};
 use crate::ir::{PointerKind, Shape};
 use crate::syntax::item::Visibility;
 use crate::syntax::symbol::sym;
@@ -32,17 +32,21 @@ pub(super) enum Pass {
 impl Engine<'_> {
     pub(super) fn passing_over(&self, state: &State, id: FnId, args: &[Val]) -> Option<Pass> {
         let (function, signature) = (&self.program.functions[id], self.program.signature(id));
-        let is_exposed = function.visibility != Visibility::Private || self.program.is_public(id);
+        let is_harmless = self.frame.mode.effort == Effort::Quick && self.memory.harmless.contains(&id);
+        let is_exposed = function.visibility != Visibility::Private || self.program.is_public(id) || is_harmless;
         let is_plain = matches!(self.program.ty(signature.result), Ty::Adt(adt, _) if !self.is_carrier(adt));
         let is_short = function.body.as_ref().is_some_and(|body| body.len() <= SHORT);
         (function.origin != Source::Model && is_exposed && (!is_short || is_plain) && !self.program.is_drop(id))
             .then_some(())?;
         let fits = |pass: &Pass| {
-            (function.result.is_empty() || !self.type_matters(signature.result, DEPTH, *pass))
+            // What a harmless function returns under an unknown type is no pointer.
+            let is_opaque = is_harmless && *pass == Pass::WithOwners && signature.result == TyId::UNKNOWN;
+            (function.result.is_empty() || is_opaque || !self.type_matters(signature.result, DEPTH, *pass))
                 && !args.iter().any(|arg| self.argument_matters(state, arg, !function.is_unsafe, is_plain, *pass))
         };
         let is_cheap = function.body.as_ref().is_some_and(|body| body.len() <= CHEAP);
-        let has_result = self.type_matters(signature.result, DEPTH, Pass::Unconcerned);
+        let has_result =
+            signature.result != TyId::UNKNOWN && self.type_matters(signature.result, DEPTH, Pass::Unconcerned);
         let is_modular = self.frame.mode.effort == Effort::Quick
             && !self.is_finalising()
             && !function.is_unsafe
@@ -59,7 +63,11 @@ impl Engine<'_> {
         let signature = self.program.signature(id);
         for (arg, &(_, ty)) in args.iter().zip(&signature.params) {
             match (arg.as_ptr(), self.program.ty(ty)) {
-                (Some(ptr), _) if ptr.is_read_only() => self.touch(&mut state, ptr.obj, None),
+                (Some(ptr), _)
+                    if ptr.is_read_only() && !(pass == Pass::WithOwners && self.reaches_cell(&state, arg)) =>
+                {
+                    self.touch(&mut state, ptr.obj, None)
+                }
                 (Some(ptr), _) if ptr.is_symbolic() => {}
                 (Some(ptr), Ty::Reference { to, .. }) if pass == Pass::WithOwners => {
                     self.write(&mut state, ptr, Lazy::of(to, true))
@@ -102,7 +110,9 @@ impl Engine<'_> {
     /// A safe function cannot take or change what it is only shown, except through a `Cell`.
     /// One that returns a plain value, such as an error, does not pass on what a status means.
     fn argument_matters(&self, state: &State, arg: &Val, is_safe: bool, is_plain: bool, pass: Pass) -> bool {
-        let is_shown = is_safe && arg.as_ptr().is_some_and(|ptr| ptr.kind == PointerKind::Reference { mutable: false });
+        let is_shown = is_safe
+            && arg.as_ptr().is_some_and(|ptr| ptr.kind == PointerKind::Reference { mutable: false })
+            && !self.reaches_cell(state, arg);
         if let Some(number) = arg.as_ptr().filter(|ptr| ptr.kind == PointerKind::Number) {
             let object = &state.heap[number.obj];
             return object.marks[Mark::Owned].is_set() || (object.status.is_some() && !is_plain);
@@ -150,8 +160,11 @@ impl Engine<'_> {
             Val::Agg(agg) => {
                 matches!(agg.shape, Shape::Closure(_))
                     || agg.adt().is_some_and(|adt| {
-                        adt == library.vol || (adt == library.unsafe_cell && self.cell_matters(agg, pass))
+                        adt == library.vol || (adt == library.unsafe_cell && pass == Pass::Unconcerned)
                     })
+                    || (!is_shown
+                        && agg.adt() == Some(library.counted)
+                        && matches!(agg.field(sym::COUNT), Some(Val::Int(2..))))
                     || (!is_shown && pass == Pass::Unconcerned && self.is_owner(agg))
                     || agg.fields.iter().any(|field| self.value_matters(&field.1, is_shown, pass))
             }
@@ -159,8 +172,14 @@ impl Engine<'_> {
         }
     }
 
-    /// What is in a `Cell` can change, unless nothing has been learnt of it.
-    fn cell_matters(&self, cell: &Agg, pass: Pass) -> bool {
-        pass == Pass::Unconcerned || cell.fields.iter().any(|field| !matches!(field.1, Val::Lazy(_)))
+    /// Whether something has been learnt of a `Cell` that the argument reaches.
+    fn reaches_cell(&self, state: &State, arg: &Val) -> bool {
+        fn has_cell(value: &Val, cell: AdtId) -> bool {
+            let Val::Agg(agg) = value else { return false };
+            let is_known = |field: &Val| agg.adt() == Some(cell) && !matches!(field, Val::Lazy(_));
+            agg.fields.iter().any(|field| is_known(&field.1) || has_cell(&field.1, cell))
+        }
+        let cell = self.program.library().unsafe_cell;
+        Reach::from(state, [arg], false).order.iter().any(|&obj| has_cell(&state.heap[obj].content, cell))
     }
 }

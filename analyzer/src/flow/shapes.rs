@@ -24,8 +24,9 @@ use crate::syntax::symbol::sym;
 /// States of one type, and constructors that are run to find them. Stopping early can only hide a fault.
 const INSTANCES: usize = 24;
 const CONSTRUCTORS: usize = 32;
-/// The work that one call of a constructor or a method may take.
+/// The work that one call of a constructor or a method may take, and that all of them may.
 const STEPS: u64 = 50_000;
+const ALL_STEPS: u64 = 400_000;
 /// Combinations of arguments for one function.
 const STARTS: usize = 96;
 
@@ -36,6 +37,7 @@ pub(super) struct Instance(State);
 struct Found {
     instances: Vec<Instance>,
     seen: FxHashSet<u64>,
+    steps: u64,
 }
 
 impl Engine<'_> {
@@ -150,7 +152,7 @@ impl Engine<'_> {
             }
         }
         let mut next = 0;
-        while next < found.instances.len() {
+        while next < found.instances.len() && found.instances.len() < INSTANCES && found.steps < ALL_STEPS {
             for &method in &methods {
                 let general = self.general_start(method);
                 let is_plain = self.owner_type(program.signature(method).params[0].1) == Some(adt);
@@ -177,7 +179,9 @@ impl Engine<'_> {
         let is_method =
             self.program.self_adt(function) == Some(adt) && self.program.signature(function).receiver.is_some();
         let receiver = args.first().filter(|arg| is_method && arg.as_ptr().is_some()).cloned();
-        for (state, result) in self.call_definition(state, function, args, None) {
+        let outcomes = self.call_definition(state, function, args, None);
+        found.steps += if self.stopped.is_some() { STEPS } else { STEPS - self.steps_left };
+        for (state, result) in outcomes {
             let mut values = Vec::new();
             search(&result, adt, &mut values);
             let owned = self.has_glue(&result).then_some(&result);

@@ -76,6 +76,17 @@ fn local_items(body: &Tokens) -> Vec<(Item, Tokens)> {
     let mut cursor = body.cursor();
     while let Some(token) = cursor.peek() {
         cursor.at += 1;
+        // What looks like an item in a macro's arguments may be a template for one.
+        if token.kind == TokenKind::Ident
+            && !token.is(sym::CFG_IF)
+            && cursor.at_punct(b'!')
+            && cursor.ahead(1).is_some_and(|next| matches!(next.kind, TokenKind::Open(_)))
+        {
+            cursor.at += 1;
+            cursor.bump();
+            cursor.at -= 1;
+            continue;
+        }
         while item::ends_statement(token)
             && let (start, Some(item)) = (cursor.at, item::local_item(&mut cursor))
         {
@@ -283,7 +294,7 @@ impl Loader<'_> {
                 }
             }
         }
-        if context.depth > NESTING {
+        if context.depth > NESTING + context.macro_depth {
             return self.refuse(self.program.functions[id].span, Refusal::Nesting);
         }
         for (item, _) in nested {

@@ -51,10 +51,9 @@ pub(crate) struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
-    /// `trees` are those of an earlier index, if there was one.
-    pub(crate) fn new(sources: &'a dyn Sources, trees: crate::syntax::tree::Trees) -> Loader<'a> {
+    pub(crate) fn new(sources: &'a dyn Sources) -> Loader<'a> {
         Loader {
-            program: Program { trees, ..Program::default() },
+            program: Program::default(),
             sources,
             loaded: FxHashMap::default(),
             gaps: Vec::new(),

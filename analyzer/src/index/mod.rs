@@ -41,7 +41,6 @@ pub(crate) struct Program {
     pub(crate) symbols: Symbols,
     pub(crate) files: Files,
     pub(crate) cfgs: Cfgs,
-    pub(crate) trees: crate::syntax::tree::Trees,
     pub(crate) crates: Table<CrateId, CrateData>,
     pub(crate) modules: Table<ModuleId, Module>,
     pub(crate) functions: Table<FnId, Function>,

@@ -15,13 +15,13 @@ use crate::syntax::files::Span;
 use crate::syntax::lexer::{Language, literal_value};
 use crate::syntax::symbol::{Sym, Symbols, sym};
 use crate::syntax::token::{Token, TokenKind, Tokens};
-use crate::syntax::tree::{Fragment, Kind, Node, Role, Trees};
+use crate::syntax::tree::{Fragment, Kind, Node, Role, Tree};
 
 const ADDRESS: PointerKind = PointerKind::Raw { mutable: true };
 
 /// `None` if any of the function is not understood: a contract from half a body would be a guess.
 pub(crate) fn lower(symbol: Sym, span: Span, params: &Tokens, statements: &Tokens, symbols: &Symbols) -> Option<Body> {
-    let tree = Trees::default().parse(statements, Fragment::C, symbols).ok().filter(|tree| tree.error.is_none())?;
+    let tree = Tree::parse(statements, Fragment::C, symbols).ok().filter(|tree| tree.error.is_none())?;
     let params = split(params);
     if params.iter().any(|param| param.first().is_some_and(|dot| dot.is_punct(b'.'))) {
         return None;

@@ -108,11 +108,13 @@ impl Session {
 
     /// The last analysis brought up to date, or else a new one.
     fn refreshed(&mut self, sources: &dyn Sources, is_wanted_whole: bool) -> Analysis {
-        let mut earlier = self.analysis.take();
-        if let Some(analysis) = earlier.take_if(|analysis| !is_wanted_whole && analysis.catch_up(sources)) {
+        if let Some(mut analysis) = self.analysis.take()
+            && !is_wanted_whole
+            && analysis.catch_up(sources)
+        {
             return analysis;
         }
-        let mut loader = Loader::new(sources, earlier.map(|analysis| analysis.program.trees).unwrap_or_default());
+        let mut loader = Loader::new(sources);
         let texts: Vec<_> = self.package.rust_files.iter().filter_map(|path| loader.text(path)).collect();
         let is_wanted = is_wanted_whole || self.settings.exhaustive || relevance::may_matter(&self.package, &texts);
         let (program, files, gaps) = loader.finish(is_wanted.then_some(&self.package));
@@ -170,15 +172,18 @@ impl Analysis {
     fn check(&mut self, package: &Package, settings: &Settings, sources: &dyn Sources) -> Report {
         self.with_engine(package, settings, sources, |_, _| ());
         let size = self.files.values().filter_map(|file| file.text.as_ref().ok()).map(|text| text.len()).sum();
-        let (mut facts, mut verdicts) = (std::mem::take(&mut self.facts), std::mem::take(&mut self.verdicts));
+        let is_whole = settings.exhaustive || relevance::is_small(size);
+        let (relevant, harmless) = relevance::checked(&self.program)
+            .map(|(id, _)| id)
+            .partition::<Vec<_>, _>(|&id| is_whole || self.facts.has_signs(&self.program, id));
+        self.memory.harmless = harmless.into_iter().collect();
+        let mut verdicts = std::mem::take(&mut self.verdicts);
         let run = self.with_engine(package, settings, sources, |engine, program| {
-            let relevant = match settings.exhaustive || relevance::is_small(size) {
-                true => relevance::checked(program).map(|(id, _)| id).collect(),
-                false => entries::with_callers(engine, program, facts.relevant(program), &mut verdicts),
-            };
+            let relevant =
+                if is_whole { relevant } else { entries::with_callers(engine, program, relevant, &mut verdicts) };
             entries::run(engine, program, &relevant, &mut verdicts)
         });
-        (self.facts, self.verdicts, self.entries) = (facts, verdicts, run.entries);
+        (self.verdicts, self.entries) = (verdicts, run.entries);
 
         let all = self.entries.iter().flat_map(|entry| {
             self.verdicts[entry].faults.iter().enumerate().map(move |(index, fault)| ((*entry, index), fault))

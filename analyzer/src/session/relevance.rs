@@ -21,14 +21,37 @@ pub(super) fn is_small(size: usize) -> bool {
 
 /// Whether a package with these Rust files can have a finaliser at all.
 pub(super) fn may_matter(package: &Package, texts: &[Arc<str>]) -> bool {
-    let has_any = |words: &[&str]| {
-        let finders: Vec<_> = words.iter().map(memmem::Finder::new).collect();
-        texts.iter().any(|text| finders.iter().any(|finder| finder.find(text.as_bytes()).is_some()))
+    // Each word starts a name, and what follows it is tested.
+    let is_called = |rest: &str| rest.trim_start().starts_with(['(', ':', ')', ',']);
+    let words: [(&str, fn(&str) -> bool); 12] = [
+        ("Drop", |rest| {
+            rest.starts_with(char::is_whitespace)
+                && ["for", "as", "/"].iter().any(|next| rest.trim_start().starts_with(next))
+        }),
+        ("cvol", |_| true),
+        ("foreign_type", |_| true),
+        ("scopeguard", |_| true),
+        ("as_ptr", is_called),
+        ("as_mut_ptr", is_called),
+        ("as_raw_fd", is_called),
+        ("from_raw", |_| true),
+        ("into_raw", |_| true),
+        ("Box::", |_| true),
+        // These bring in files that may not be among the package's.
+        ("include!", |rest| rest.trim_start_matches(['(', ' ', '\n']).starts_with('"')),
+        ("#[path", |_| true),
+    ];
+    let has = |(word, fits): &(&str, fn(&str) -> bool)| {
+        let finder = memmem::Finder::new(word);
+        let is_match = |text: &str, at: usize| {
+            !text[..at].ends_with(|before: char| before.is_alphanumeric() || before == '_')
+                && fits(&text[at + word.len()..])
+        };
+        texts.iter().any(|text| finder.find_iter(text.as_bytes()).any(|at| is_match(text, at)))
     };
-    let owners = ["Drop", "cvol", "foreign_type", "scopeguard", "_ptr()", "_raw", "include!", "#[path"];
     is_small(texts.iter().map(|text| text.len()).sum())
         || package.crates.iter().any(|krate| !krate.checked)
-        || has_any(&owners)
+        || words.iter().any(has)
 }
 
 /// The names that make a function worth reading.
@@ -74,7 +97,7 @@ impl Signs {
                 None => drop(signs.names.insert(function.name)),
             }
         }
-        signs.names.extend([sym::UNSAFE, sym::VOL, sym::SET_FINAL, sym::ADDRESS, sym::AS_PTR, sym::AS_MUT_PTR]);
+        signs.names.extend([sym::VOL, sym::SET_FINAL, sym::ADDRESS, sym::AS_PTR, sym::AS_MUT_PTR]);
         let mut macros: Vec<_> = program.macro_definitions().collect();
         while let Some(found) = macros.iter().position(|(_, rules)| signs.are_in(rules, false)) {
             signs.names.insert(macros.swap_remove(found).0);
@@ -84,11 +107,20 @@ impl Signs {
 
     /// `Self` counts as an owner if `in_owner`.
     fn are_in(&self, tokens: &[Token], in_owner: bool) -> bool {
+        let mut resume = 0;
         tokens.iter().enumerate().any(|(at, token)| {
+            if at < resume {
+                return false;
+            } else if is_template(tokens, at) {
+                resume = at + token.width();
+            }
             let next = |count: usize| tokens.get(at + count);
             let is_owner = || self.owners.contains(&token.sym) || (in_owner && token.sym == sym::SELF_TYPE);
             match token.kind {
-                TokenKind::Ident | TokenKind::Keyword if self.names.contains(&token.sym) => true,
+                TokenKind::Keyword => {
+                    token.sym == sym::UNSAFE && next(1).is_some_and(|block| block.opens(b'{') || block.is_punct(b'$'))
+                }
+                TokenKind::Ident if self.names.contains(&token.sym) => true,
                 TokenKind::Ident
                     if next(1).is_some_and(|next| matches!(next.kind, TokenKind::Open(b'(' | b'{'))) && is_owner() =>
                 {
@@ -108,6 +140,15 @@ impl Signs {
             }
         })
     }
+}
+
+/// Whether the group at `at` is the argument of a macro and interpolates with `#`, as `quote!` does.
+/// That is no Rust, and is never run.
+fn is_template(tokens: &[Token], at: usize) -> bool {
+    let interpolates =
+        |pair: &[Token]| pair[0].is_punct(b'#') && (pair[1].kind == TokenKind::Ident || pair[1].opens(b'('));
+    let is_invoked = matches!(&tokens[..at], [.., name, bang] if name.kind == TokenKind::Ident && bang.is_punct(b'!'));
+    is_invoked && tokens.get(at..at + tokens[at].width()).is_some_and(|group| group.windows(2).any(interpolates))
 }
 
 /// Whether the field at `at` is assigned, borrowed mutably, or the receiver of a method that writes.
@@ -146,22 +187,20 @@ impl Facts {
         self.has_signs.remove(&id);
     }
 
-    pub(super) fn relevant(&mut self, program: &Program) -> Vec<FnId> {
+    pub(super) fn has_signs(&mut self, program: &Program, id: FnId) -> bool {
         let signs = self.signs.get_or_insert_with(|| Signs::of(program));
-        let mut has_signs = |id: FnId, function: &Function| {
-            *self.has_signs.entry(id).or_insert_with(|| {
-                let in_owner = program.self_adt(id).is_some_and(|adt| program.adts[adt].drop.is_some());
-                let consumes_owner = in_owner
-                    && function.params.iter().take(2).any(|token| token.is(sym::SELF))
-                    && !function.params[0].is_punct(b'&');
-                function.is_unsafe
-                    || consumes_owner
-                    || function.result.windows(2).any(is_pointer_type)
-                    || function.params.mentions(sym::VOL)
-                    || signs.are_in(function.body.as_deref().unwrap_or_default(), in_owner)
-            })
-        };
-        checked(program).filter(|&(id, function)| has_signs(id, function)).map(|(id, _)| id).collect()
+        *self.has_signs.entry(id).or_insert_with(|| {
+            let function = &program.functions[id];
+            let in_owner = program.self_adt(id).is_some_and(|adt| program.adts[adt].drop.is_some());
+            let consumes_owner = in_owner
+                && function.params.iter().take(2).any(|token| token.is(sym::SELF))
+                && !function.params[0].is_punct(b'&');
+            function.is_unsafe
+                || consumes_owner
+                || function.result.windows(2).any(is_pointer_type)
+                || function.params.mentions(sym::VOL)
+                || signs.are_in(function.body.as_deref().unwrap_or_default(), in_owner)
+        })
     }
 }
 

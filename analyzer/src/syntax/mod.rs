@@ -6,6 +6,7 @@
 pub(crate) mod c;
 pub(crate) mod cfg;
 pub(crate) mod files;
+mod grammar;
 pub(crate) mod item;
 pub(crate) mod lexer;
 pub(crate) mod macros;

@@ -5,6 +5,8 @@
 //! nested items and macro arguments. That also closes the grammar's gaps, which are all in those
 //! places or in names that later editions reserve.
 
+use std::ops::Range;
+
 use super::item::{ends_statement, local_item};
 use super::lexer::Language;
 use super::symbol::{Symbols, sym};
@@ -16,6 +18,8 @@ pub(super) struct Printed {
     pub(super) text: String,
     /// For each byte of the text, the token that it stands for.
     pub(super) origins: Vec<u32>,
+    /// The blocks that were printed empty: each one's opening brace, and the depth inside it.
+    pub(super) blocks: Vec<(usize, usize)>,
 }
 
 impl Printed {
@@ -24,11 +28,26 @@ impl Printed {
         self.origins.resize(self.text.len(), token as u32);
     }
 
-    pub(super) fn tokens(&mut self, tokens: &Tokens, language: Language, symbols: &Symbols) -> Result<(), Refusal> {
+    pub(super) fn clear(&mut self) {
+        self.text.clear();
+        self.origins.clear();
+        self.blocks.clear();
+    }
+
+    /// Prints Rust up to the first `;` outside brackets, or all of C. Returns where it stopped.
+    pub(super) fn statement(
+        &mut self,
+        tokens: &Tokens,
+        range: Range<usize>,
+        language: Language,
+        outer: usize,
+        symbols: &Symbols,
+    ) -> Result<usize, Refusal> {
         let rust = language == Language::Rust;
         let mut cursor = tokens.cursor();
-        let mut depth = 0;
-        while let Some(token) = cursor.peek() {
+        cursor.at = range.start;
+        let mut depth = outer;
+        while let Some(token) = cursor.peek().filter(|_| cursor.at < range.end) {
             let at = cursor.at;
             let before = |count: usize| at.checked_sub(count).map(|index| &tokens[index]);
             if rust && before(1).is_none_or(ends_statement) && local_item(&mut cursor).is_some() {
@@ -50,6 +69,13 @@ impl Printed {
                     continue;
                 }
                 TokenKind::Open(_) if depth == NESTING => return Err(Refusal::Nesting),
+                TokenKind::Open(b'{') if rust && has_statements(&tokens[at + 1..at + token.width()]) => {
+                    cursor.bump();
+                    self.push("{", at);
+                    self.push("}", cursor.at - 1);
+                    self.blocks.push((at, depth + 1));
+                    continue;
+                }
                 TokenKind::Open(_) => depth += 1,
                 TokenKind::Close(_) => depth -= 1,
                 _ => {}
@@ -66,8 +92,11 @@ impl Printed {
                     && (!rust || is_contextual_keyword(before(1), token, cursor.ahead(1))));
             self.token(token, at, spelt.then_some(symbols));
             cursor.at += 1;
+            if rust && depth == outer && token.is_punct(b';') {
+                break;
+            }
         }
-        Ok(())
+        Ok(cursor.at.min(range.end))
     }
 
     fn token(&mut self, token: &Token, at: usize, spelling: Option<&Symbols>) {
@@ -89,6 +118,12 @@ impl Printed {
             self.push(" ", at);
         }
     }
+}
+
+/// Whether there is a `;` outside brackets, which only a block has.
+fn has_statements(inside: &[Token]) -> bool {
+    let starts = std::iter::successors(Some(0), |&at: &usize| Some(at + inside.get(at)?.width()));
+    starts.filter_map(|at| inside.get(at)).any(|token| token.is_punct(b';'))
 }
 
 /// The last token of a path of several segments, or of a pointer type after `as`, that starts here.

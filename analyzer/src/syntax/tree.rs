@@ -1,110 +1,18 @@
-//! A fragment of code parsed by tree-sitter, copied into a flat tree that points at its tokens.
+//! A fragment of code as a flat tree that points at its tokens.
+//!
+//! Rust is parsed a statement at a time, and the pieces are put together here. Once names are left
+//! out, most statements have been seen before, and an error spoils only its own.
 
-use std::cell::RefCell;
 use std::ops::Range;
-use std::rc::Rc;
-use std::sync::LazyLock;
-
-use rustc_hash::FxHashMap;
-use tree_sitter::{ParseOptions, Parser};
 
 use super::files::{Files, Span};
+use super::grammar::{Data, Shape};
+pub(crate) use super::grammar::{Kind, Role};
 use super::lexer::Language;
 use super::print::Printed;
 use super::symbol::Symbols;
 use super::token::{Token, TokenKind, Tokens};
-use crate::limits::{Refusal, TREE_DEPTH};
-
-macro_rules! named {
-    ($(#[$doc:meta])* $name:ident { $($variant:ident $($text:literal)|+)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(crate) enum $name { $($variant,)* Other }
-
-        impl $name {
-            fn from_name(name: Option<&str>) -> $name {
-                match name {
-                    $(Some($($text)|+) => $name::$variant,)*
-                    _ => $name::Other,
-                }
-            }
-        }
-    };
-}
-
-named! {
-    /// The kinds of node that the lowering tells apart, in both grammars.
-    Kind {
-        Array "array_expression"  Assign "assignment_expression"  Async "async_block" | "gen_block"
-        BaseInit "base_field_initializer"  Binary "binary_expression"
-        Block "block" | "compound_statement"  Bool "boolean_literal" | "true" | "false"
-        Break "break_expression" | "break_statement"  Call "call_expression"
-        Cast "type_cast_expression" | "cast_expression"  Closure "closure_expression"
-        CompoundAssign "compound_assignment_expr"  Continue "continue_expression" | "continue_statement"
-        Else "else_clause"  Empty "empty_statement"  Field "field_expression"
-        FieldInit "field_initializer"  For "for_expression" | "for_statement"
-        If "if_expression" | "if_statement" | "conditional_expression"
-        Index "index_expression" | "subscript_expression"  Label "label"  Let "let_declaration"
-        LetChain "let_chain"  LetCondition "let_condition"  Loop "loop_expression"
-        Macro "macro_invocation"  Match "match_expression"  Negative "negative_literal"
-        Number "integer_literal" | "number_literal"  Parameter "parameter" | "parameter_declaration"
-        Parens "parenthesized_expression" | "const_block"
-        Path "identifier" | "self" | "scoped_identifier"  Generic "generic_function"
-        Range "range_expression"  Reference "reference_expression"
-        Return "return_expression" | "return_statement"  Shorthand "shorthand_field_initializer"
-        Statement "expression_statement"  Struct "struct_expression"
-        Text "string_literal" | "concatenated_string"  Try "try_expression"
-        Tuple "tuple_expression" | "unit_expression"  Unary "unary_expression" | "pointer_expression"
-        Unsafe "unsafe_block"  While "while_expression" | "while_statement"
-
-        CapturedPattern "captured_pattern"  FieldPattern "field_pattern"  MutPattern "mut_pattern"
-        OrPattern "or_pattern"  RangePattern "range_pattern"  RefPattern "ref_pattern"
-        ReferencePattern "reference_pattern"  RestPattern "remaining_field_pattern"
-        SlicePattern "slice_pattern"  StructPattern "struct_pattern"  TuplePattern "tuple_pattern"
-        TupleStructPattern "tuple_struct_pattern"  Wildcard "_"
-
-        Case "case_statement"  Comma "comma_expression"  CompoundLiteral "compound_literal_expression"
-        Declaration "declaration"  Do "do_statement"  Goto "goto_statement"
-        InitDeclarator "init_declarator"  ArrayDeclarator "array_declarator"
-        InitList "initializer_list"  InitPair "initializer_pair"
-        Labeled "labeled_statement"  Null "null"  Sizeof "sizeof_expression"
-        Switch "switch_statement"  Update "update_expression"
-    }
-}
-
-named! {
-    /// The part that a child plays in its parent.
-    Role {
-        Alternative "alternative"  Argument "argument"  Arguments "arguments"  Body "body"
-        Condition "condition"  Consequence "consequence"  Declarator "declarator"  Field "field"
-        Function "function"  Index "index"  Initializer "initializer"  Left "left"  Length "length"
-        Name "name"  Parameters "parameters"  Pattern "pattern"  Right "right"  Type "type"
-        Update "update"  Value "value"
-    }
-}
-
-struct Grammar {
-    language: tree_sitter::Language,
-    /// By tree-sitter's id. `None` for punctuation and keywords, which the tokens already have.
-    kinds: Vec<Option<Kind>>,
-    roles: Vec<Role>,
-}
-
-impl Grammar {
-    fn new(language: tree_sitter::Language) -> Grammar {
-        let kinds = (0..language.node_kind_count() as u16).map(|id| {
-            let kind = Kind::from_name(language.node_kind_for_id(id));
-            (language.node_kind_is_named(id) || kind == Kind::Wildcard).then_some(kind)
-        });
-        let roles = (0..=language.field_count() as u16).map(|id| Role::from_name(language.field_name_for_id(id)));
-        Grammar { kinds: kinds.collect(), roles: roles.collect(), language }
-    }
-}
-
-static RUST: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE.into()));
-static C: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_c::LANGUAGE.into()));
-
-thread_local!(static PARSER: RefCell<(Parser, Option<Language>)> = RefCell::new((Parser::new(), None)));
+use crate::limits::{Refusal, with_stack};
 
 /// What a run of tokens is to be read as.
 #[derive(Clone, Copy)]
@@ -117,147 +25,116 @@ pub(crate) enum Fragment {
     C,
 }
 
-struct Data {
-    kind: Kind,
-    role: Role,
-    broken: bool,
-    /// The node's first and last byte in the printed text.
-    bytes: (u32, u32),
-    /// The index after the node's last descendant.
-    end: u32,
-}
-
-/// A parse of some printed text. It says nothing of names, so many fragments can share it.
-struct Shape {
-    nodes: Vec<Data>,
-    /// The byte at which the first syntax error is.
-    error: Option<u32>,
-}
-
-/// The parses so far, by their text. Nothing is parsed twice, within a check or from one to the next.
-#[derive(Default)]
-pub(crate) struct Trees(RefCell<FxHashMap<(Language, String), Result<Rc<Shape>, Refusal>>>);
-
-/// The cache starts again when it holds this many, which only a long time in an editor reaches.
-const KEPT: usize = 100_000;
-
 pub(crate) struct Tree {
     tokens: Tokens,
-    shape: Rc<Shape>,
-    /// For each byte of the printed text, the token that it stands for.
-    origins: Vec<u32>,
+    nodes: Vec<Data>,
     root: usize,
     /// The first syntax error.
     pub(crate) error: Option<Span>,
 }
 
-impl Trees {
-    pub(crate) fn parse(&self, tokens: &Tokens, fragment: Fragment, symbols: &Symbols) -> Result<Tree, Refusal> {
-        let (language, prefix, suffix) = match fragment {
-            Fragment::Statements => (Language::Rust, "{", "}"),
-            Fragment::Pattern => (Language::Rust, "let ", ";"),
-            Fragment::C => (Language::C, "{", "}"),
-        };
-        let mut printed = Printed::default();
-        printed.push(prefix, 0);
-        printed.tokens(tokens, language, symbols)?;
-        printed.push(suffix, tokens.len().saturating_sub(1));
-        let Printed { text, origins } = printed;
-
-        let mut known = self.0.borrow_mut();
-        if known.len() > KEPT {
-            known.clear();
+impl Tree {
+    pub(crate) fn parse(tokens: &Tokens, fragment: Fragment, symbols: &Symbols) -> Result<Tree, Refusal> {
+        let mut tree =
+            Tree { tokens: tokens.clone(), nodes: Vec::with_capacity(tokens.len() + 2), root: 0, error: None };
+        let extent = (0, tokens.len().saturating_sub(1) as u32);
+        tree.nodes.push(Data { kind: Kind::Block, role: Role::Other, broken: false, extent, end: 0 });
+        tree.add_statements(0..tokens.len(), fragment, 0, symbols)?;
+        tree.nodes[0].end = tree.nodes.len() as u32;
+        if let Fragment::Pattern = fragment {
+            let binding = tree.root().children().next();
+            tree.root = binding.and_then(|binding| binding.child(Role::Pattern)).ok_or(Refusal::Syntax)?.index;
         }
-        let shape = known
-            .entry((language, text))
-            .or_insert_with_key(|(_, text)| Shape::parse(text, language).map(Rc::new))
-            .clone()?;
-        let error = shape.error.and_then(|byte| tokens.get(origins[byte as usize] as usize)).map(|token| token.span);
-        let mut tree = Tree { tokens: tokens.clone(), shape, origins, root: 0, error };
-        let top = tree.root().children().next().ok_or(Refusal::Syntax)?;
-        let root = match (fragment, top.kind()) {
-            (Fragment::Pattern, _) => top.child(Role::Pattern),
-            (_, Kind::Statement) => top.children().next(),
-            _ => Some(top),
-        };
-        tree.root = root.ok_or(Refusal::Syntax)?.index;
         Ok(tree)
     }
-}
 
-impl Tree {
     pub(crate) fn root(&self) -> Node<'_> {
         Node { tree: self, index: self.root }
     }
-}
 
-impl Shape {
-    fn parse(text: &str, language: Language) -> Result<Shape, Refusal> {
-        let grammar = if language == Language::Rust { &*RUST } else { &*C };
-        let parsed = PARSER.with_borrow_mut(|(parser, current)| {
-            if current.replace(language) != Some(language) {
-                parser.set_language(&grammar.language).ok()?;
+    /// Appends the statements of a block that is `depth` brackets deep.
+    fn add_statements(
+        &mut self,
+        mut range: Range<usize>,
+        fragment: Fragment,
+        depth: usize,
+        symbols: &Symbols,
+    ) -> Result<(), Refusal> {
+        let (language, prefix, suffix) = match fragment {
+            Fragment::Statements => (Language::Rust, "{", "}"),
+            Fragment::Pattern => (Language::Rust, "{let ", ";}"),
+            Fragment::C => (Language::C, "{", "}"),
+        };
+        let mut printed = Printed::default();
+        while !range.is_empty() {
+            printed.clear();
+            printed.push(prefix, range.start);
+            range.start = printed.statement(&self.tokens, range.clone(), language, depth, symbols)?;
+            printed.push(suffix, range.start - 1);
+            let shape = Shape::of(&printed.text, language)?;
+            if let Some(byte) = shape.error {
+                self.note_error(printed.origins[byte as usize] as usize);
             }
-            parse_bounded(parser, text.as_bytes())
-        });
-        Shape::copy(&parsed.ok_or(Refusal::Syntax)?, grammar, text.len() - 1)
-    }
-
-    fn copy(parsed: &tree_sitter::Tree, grammar: &Grammar, last_byte: usize) -> Result<Shape, Refusal> {
-        let any_error = parsed.root_node().has_error();
-        let (mut nodes, mut error) = (Vec::<Data>::new(), None);
-        let mut cursor = parsed.walk();
-        let mut open = Vec::new();
-        loop {
-            let node = cursor.node();
-            let first = node.start_byte().min(last_byte) as u32;
-            if any_error && error.is_none() && (node.is_error() || node.is_missing()) {
-                error = Some(first);
-            }
-            if let Some(kind) = grammar.kinds.get(usize::from(node.kind_id())).copied().unwrap_or(Some(Kind::Other)) {
-                let role = grammar.roles[cursor.field_id().map_or(0, |id| usize::from(id.get()))];
-                let bytes = (first, first.max(node.end_byte().saturating_sub(1).min(last_byte) as u32));
-                nodes.push(Data {
-                    kind,
-                    role,
-                    broken: any_error && node.has_error(),
-                    bytes,
-                    end: nodes.len() as u32 + 1,
-                });
-                if (any_error || !matches!(kind, Kind::Path | Kind::Text)) && cursor.goto_first_child() {
-                    if open.len() == TREE_DEPTH {
-                        return Err(Refusal::Nesting);
-                    }
-                    open.push(nodes.len() - 1);
-                    continue;
+            // The statements are in a block, which is in a statement or directly in the file.
+            let block = shape.nodes.iter().take(3).position(|node| {
+                node.kind == Kind::Block
+                    && node.end as usize == shape.nodes.len()
+                    && node.extent == (0, printed.text.len() as u32 - 1)
+            });
+            match block {
+                Some(block) => self.add_children(&shape, block, &mut printed, symbols)?,
+                None => {
+                    let extent = (printed.origins[0], range.start as u32 - 1);
+                    self.nodes.push(Data {
+                        kind: Kind::Other,
+                        role: Role::Other,
+                        broken: true,
+                        extent,
+                        end: self.nodes.len() as u32 + 1,
+                    });
+                    self.note_error(extent.0 as usize);
                 }
             }
-            while !cursor.goto_next_sibling() {
-                let Some(parent) = open.pop() else {
-                    nodes.shrink_to_fit();
-                    return Ok(Shape { nodes, error: error.or(any_error.then_some(0)) });
-                };
-                cursor.goto_parent();
-                nodes[parent].end = nodes.len() as u32;
+            if let Some(&(lost, _)) = printed.blocks.first().filter(|_| shape.error.is_none()) {
+                self.note_error(lost);
             }
         }
+        Ok(())
     }
-}
 
-/// Error recovery can take far longer than parsing, so it gets a budget in proportion to the text.
-/// The budget counts the parser's own progress reports, which makes it the same on every machine.
-fn parse_bounded(parser: &mut Parser, text: &[u8]) -> Option<tree_sitter::Tree> {
-    let mut budget = 200 + text.len() / 4;
-    let mut progress = |_: &tree_sitter::ParseState| {
-        budget = budget.saturating_sub(1);
-        if budget == 0 { std::ops::ControlFlow::Break(()) } else { std::ops::ControlFlow::Continue(()) }
-    };
-    let options = ParseOptions::new().progress_callback(&mut progress);
-    let tree = parser.parse_with_options(&mut |at, _| text.get(at..).unwrap_or(&[]), None, Some(options));
-    if tree.is_none() {
-        parser.reset();
+    /// Copies what is under a node of the shape, and fills in the blocks that were printed empty.
+    fn add_children(
+        &mut self,
+        shape: &Shape,
+        parent: usize,
+        printed: &mut Printed,
+        symbols: &Symbols,
+    ) -> Result<(), Refusal> {
+        let mut child = parent + 1;
+        while child < shape.nodes[parent].end as usize {
+            let (data, index) = (shape.nodes[child], self.nodes.len());
+            let extent = (printed.origins[data.extent.0 as usize], printed.origins[data.extent.1 as usize]);
+            self.nodes.push(Data { extent, ..data });
+            if data.end as usize > child + 1 {
+                with_stack(|| self.add_children(shape, child, printed, symbols))?;
+            }
+            let close = extent.1 as usize;
+            if data.kind == Kind::Block
+                && let Some(at) =
+                    printed.blocks.iter().position(|&(open, _)| open + self.tokens[open].width() == close + 1)
+            {
+                let (open, depth) = printed.blocks.remove(at);
+                with_stack(|| self.add_statements(open + 1..close, Fragment::Statements, depth, symbols))?;
+            }
+            self.nodes[index].end = self.nodes.len() as u32;
+            child = data.end as usize;
+        }
+        Ok(())
     }
-    tree
+
+    fn note_error(&mut self, token: usize) {
+        self.error = self.error.or(self.tokens.get(token).map(|token| token.span));
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -268,7 +145,7 @@ pub(crate) struct Node<'t> {
 
 impl<'t> Node<'t> {
     fn data(self) -> &'t Data {
-        &self.tree.shape.nodes[self.index]
+        &self.tree.nodes[self.index]
     }
 
     pub(crate) fn kind(self) -> Kind {
@@ -298,8 +175,7 @@ impl<'t> Node<'t> {
     }
 
     fn range(self) -> Range<usize> {
-        let (first, last) = self.data().bytes;
-        let (start, end) = (self.tree.origins[first as usize], self.tree.origins[last as usize] + 1);
+        let (start, end) = (self.data().extent.0, self.data().extent.1 + 1);
         let length = self.tree.tokens.len();
         (start as usize).min(length)..(end as usize).min(length)
     }

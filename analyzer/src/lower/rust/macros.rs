@@ -1,13 +1,13 @@
 //! Macro invocations in a body.
 
 use super::{Lowerer, ScopeKind};
-use crate::index::Path;
+use crate::index::{ModuleId, Namespace, Path, Res};
 use crate::ir::{Callee, Const, Op, PointerKind, Reg, Target, Test};
 use crate::limits::{MACRO_DEPTH, MACRO_TOKENS, Refusal, with_stack};
 use crate::syntax::item::cfg_branches;
 use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::token::{TokenKind, Tokens};
-use crate::syntax::tree::{Fragment, Node};
+use crate::syntax::tree::{Fragment, Node, Tree};
 
 /// The macro's name and its arguments.
 fn parts(node: Node<'_>) -> Option<(Sym, Tokens)> {
@@ -18,6 +18,17 @@ fn parts(node: Node<'_>) -> Option<(Sym, Tokens)> {
 }
 
 impl Lowerer<'_> {
+    /// Where the invoked macro is looked for. `None` if its path leads into a crate that was not read.
+    fn home_of_macro(&self, node: Node<'_>) -> Option<ModuleId> {
+        let mut path = Path::parse(&node.tokens());
+        path.segments.pop();
+        match self.program.resolve(&self.scope, &path, Namespace::Type) {
+            Some(Res::External(_)) => None,
+            Some(Res::Module(module)) => Some(module),
+            _ => Some(self.scope.module),
+        }
+    }
+
     /// Parses what the invocation expands to, and hands it to `lower`. `None` if that is not known.
     fn expanding<T>(&mut self, node: Node<'_>, lower: impl FnOnce(&mut Self, Node<'_>) -> T) -> Option<T> {
         let (name, arguments) = parts(node)?;
@@ -31,7 +42,7 @@ impl Lowerer<'_> {
             _ if self.macro_depth == MACRO_DEPTH => Err(Refusal::Macro),
             Some(tokens) => Ok(Some(tokens.clone())),
             None => {
-                let id = self.program.find_macro(self.scope.module, name)?;
+                let id = self.program.find_macro(self.home_of_macro(node)?, name)?;
                 let expansion = self.program.expand(id, &arguments, span, &mut self.macro_budget);
                 expansion.map(|found| {
                     found.map(|(tokens, hygiene)| {
@@ -140,11 +151,7 @@ impl Lowerer<'_> {
     fn unknown_macro(&mut self, arguments: &Tokens, node: Node<'_>) -> Reg {
         let has_call = arguments.iter().any(|token| token.opens(b'('));
         let parse = |argument: &Tokens| {
-            self.program
-                .trees
-                .parse(argument, Fragment::Statements, &self.program.symbols)
-                .ok()
-                .filter(|tree| tree.error.is_none())
+            Tree::parse(argument, Fragment::Statements, &self.program.symbols).ok().filter(|tree| tree.error.is_none())
         };
         let trees = (has_call && self.macro_depth < MACRO_DEPTH)
             .then(|| arguments.split_expressions().iter().map(parse).collect::<Option<Vec<_>>>());

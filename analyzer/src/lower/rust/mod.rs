@@ -115,7 +115,7 @@ struct Breakable {
 
 impl Lowerer<'_> {
     fn parse(&mut self, tokens: &Tokens, fragment: Fragment, at: Span) -> Option<Tree> {
-        let parsed = self.program.trees.parse(tokens, fragment, &self.program.symbols);
+        let parsed = Tree::parse(tokens, fragment, &self.program.symbols);
         match &parsed {
             // What a macro expands to is not the user's syntax.
             Ok(Tree { error: Some(span), .. }) if self.macro_depth == 0 && self.is_written_out() => {
