@@ -69,6 +69,7 @@ impl<'a> Story<'a> {
     /// The code at the span, in backticks, if it is short and on one line.
     fn quote(&self, span: Span) -> Option<String> {
         let text = self.program.files.snippet(span);
+        let text = text.strip_prefix("&mut ").unwrap_or(&text);
         let is_quotable = !text.is_empty() && text.chars().count() <= LONGEST_NAME && !text.contains(['\n', '`']);
         is_quotable.then(|| format!("`{text}`"))
     }

@@ -5,12 +5,12 @@ use finalint_rules::contract::Effect;
 use super::evidence::CCall;
 use super::names::Suggests;
 use super::overwrite::Writer;
-use super::site::Mark;
+use super::site::{Mark, Point};
 use super::state::{End, Origin, Relation, State, Suspicion};
 use super::value::{Ptr, Val};
 use super::{Engine, Outcomes, Purpose, one};
 use crate::index::Ty;
-use crate::ir::PointerKind;
+use crate::ir::{PointerKind, Shape, Source};
 
 /// How a call gets at a value.
 #[derive(Clone, Copy)]
@@ -181,6 +181,11 @@ impl Engine<'_> {
             return held.into_iter().for_each(|(_, value)| self.lend(state, call, index, value));
         }
         let content = self.read(state, cell);
+        // An array of pointers is far more often read than filled.
+        let is_list = |value: Val| matches!(value, Val::Agg(agg) if agg.shape == Shape::List);
+        if let Some((list, _)) = self.memory.paths.parent(cell).filter(|&(list, _)| is_list(self.read(state, list))) {
+            return self.escape_cell(state, list);
+        }
         let is_pointer = |ty| matches!(self.program.ty(ty), Ty::Pointer { .. });
         let is_declared =
             pointee.is_some_and(|(_, to)| is_pointer(to)) || self.declared_ty(state, cell).is_some_and(is_pointer);
@@ -205,7 +210,14 @@ impl Engine<'_> {
             let is_also_passed = call.args.iter().any(|arg| arg.as_object() == Some(old.obj));
             let is_copy = self.is_copy(state, cell) && self.finaliser_of(state, cell, old).is_none();
             let has_owner = state.heap[old.obj].marks[Mark::Owned].is_set() && state.heap[old.obj].is_live();
-            if is_copy && has_owner && !self.is_finalising() && old.kind != PointerKind::Number {
+            // C cannot free a buffer of Rust's, so it can only be advancing through it.
+            let is_rusts = self
+                .memory
+                .sites
+                .chain(state.heap[old.obj].marks[Mark::Owned])
+                .last()
+                .is_some_and(|point| self.is_in_std(point));
+            if is_copy && has_owner && !is_rusts && !self.is_finalising() && old.kind != PointerKind::Number {
                 self.suspect_copy(state, call, index, cell, old, &new);
             } else if (is_copy && !has_owner)
                 || is_also_passed
@@ -215,6 +227,18 @@ impl Engine<'_> {
             }
         }
         self.fill(state, cell, new, is_declared, c);
+    }
+
+    /// Whether the point is in one of the standard library's owners.
+    fn is_in_std(&self, point: Point) -> bool {
+        let Some(Source::Function(id)) = point.body.map(|body| self.memory.bodies[body].source) else { return false };
+        let library = self.program.library();
+        self.program.self_adt(id).is_some_and(|adt| {
+            !self.program.is_users(adt)
+                && adt != library.vol
+                && adt != library.entry
+                && self.program.adts[adt].drop.is_some()
+        })
     }
 
     /// The function got the address of a copy, so its owner will not see what the function did.

@@ -5,7 +5,7 @@ use super::state::{End, Reach, State, Suspicion};
 use super::value::{Lazy, Ptr, UNIQUE, Val};
 use super::{Effort, Engine, Frame, Mode, Outcomes, Purpose, one};
 use crate::id::Id;
-use crate::index::FnId;
+use crate::index::{FnId, Ty};
 use crate::ir::Reg;
 use crate::limits::{Refusal, STEPS};
 use crate::syntax::files::Span;
@@ -55,7 +55,7 @@ impl Engine<'_> {
     pub(crate) fn verdict(&mut self, function: FnId, caller: Caller) -> Verdict {
         let general = self.general_start(function);
         let mut verdict = self.run_entry(function, vec![general.clone()], Effort::Quick);
-        if caller == Caller::Any {
+        if caller == Caller::Any || self.stopped.is_some() {
             return verdict;
         } else if verdict.is_suspect() || self.takes_volatile_owner(function) {
             if std::env::var("SLOW").is_ok() {
@@ -91,6 +91,18 @@ impl Engine<'_> {
             if self.is_pruned && suspected.iter().any(is_open) {
                 verdict.gaps.push((self.program.functions[function].span, Refusal::States));
             }
+        }
+        // An unsafe function may require its caller to have dealt with what it assigns over.
+        if self.program.functions[function].is_unsafe {
+            let takes_pointer = self
+                .program
+                .signature(function)
+                .params
+                .iter()
+                .any(|param| matches!(self.program.ty(param.1), Ty::Pointer { .. }));
+            verdict.faults.retain(|fault| {
+                !(takes_pointer && fault.is_assumed && matches!(fault.kind, FaultKind::Overwritten { by_c: false, .. }))
+            });
         }
         if caller == Caller::Lost {
             verdict.faults.retain(|fault| !fault.is_assumed);

@@ -129,6 +129,13 @@ impl Engine<'_> {
             }
             _ => {}
         }
+        // A value that a known function gets afterwards was not freed by an unknown one.
+        for obj in call.args.iter().filter_map(Val::as_object).filter(|_| self.is_learning()) {
+            if matches!(&knowledge, Knowledge::Configured(contract) | Knowledge::BuiltIn(contract) if !contract.partial)
+            {
+                state.heap[obj].suspicion = None;
+            }
+        }
         match knowledge {
             Knowledge::Configured(contract) | Knowledge::BuiltIn(contract) => {
                 self.apply_contract(state, &call, &contract)

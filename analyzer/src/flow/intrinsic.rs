@@ -8,7 +8,7 @@ use super::overwrite::Writer;
 use super::range::Range;
 use super::site::{At, CUse, Mark};
 use super::state::{End, Object, Origin, Relation, State};
-use super::value::{Agg, Ptr, RAW, UNIQUE, Val};
+use super::value::{Agg, ObjId, Ptr, RAW, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
 use crate::index::FnKind;
 use crate::ir::{Operator, Shape, Target};
@@ -177,6 +177,13 @@ impl Engine<'_> {
             }
             _ => None,
         };
+        let is_tracked = |obj: ObjId| match state.heap[obj].origin {
+            Origin::Assumed => state.heap[obj].marks[Mark::Owned].is_set(),
+            Origin::Untracked | Origin::Global => self.has_glue(&state.heap[obj].content),
+            _ => true,
+        };
+        let is_worth_following =
+            matches!(argument, Val::Int(0..=1)) || argument.any_object(&is_tracked) || self.has_glue(&argument);
         let elements = |list: &Agg| list.fields.iter().map(|field| field.1.clone()).collect::<Vec<_>>();
         match (name, list) {
             ("is_known", list) => Val::Int(list.is_some().into()),
@@ -186,10 +193,7 @@ impl Engine<'_> {
                 self.child(cell, Sym::position(0)).with(RAW)
             }
             ("first", _) => cell.with(RAW),
-            ("push", Some(list))
-                if list.fields.len() < LONGEST_LIST
-                    && matches!(argument, Val::Agg(_) | Val::Ptr(_) | Val::Int(0..=1)) =>
-            {
+            ("push", Some(list)) if list.fields.len() < LONGEST_LIST && is_worth_following => {
                 self.note_holder(state, &argument);
                 self.write(state, cell, Val::positional(Shape::List, elements(&list).into_iter().chain([argument])));
                 Val::Nothing

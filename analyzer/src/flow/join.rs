@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Engine;
 use super::range::Range;
 use super::site::{At, Mark};
-use super::state::{Link, Object, Origin, Relation, State};
+use super::state::{Link, Object, Origin, Reach, Relation, State};
 use super::value::{Agg, Lazy, ObjId, Ptr, Val};
 use crate::id::Id;
 use crate::index::{Ty, TyId};
@@ -20,6 +20,15 @@ struct Apart;
 
 /// The registers of a joined state, and its objects by their numbers on the first side.
 type Joined = (Vec<(Reg, Val)>, Vec<(ObjId, Object)>);
+
+/// What may be given up for the sake of a join.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Force {
+    /// Only what no fault can be about.
+    Gentle,
+    /// Also which values the owners hold, where nothing is wrong with them: they may then hold any.
+    Firm,
+}
 
 /// What the walk is inside of.
 #[derive(Clone, Copy, Default)]
@@ -39,6 +48,7 @@ struct Join<'j, 'a> {
     pairs: Vec<(ObjId, ObjId)>,
     /// The objects that a lazy value on the other side stands for.
     folded: Vec<(usize, ObjId)>,
+    force: Force,
     within: Within,
     /// Whether the result says less than the first side.
     is_weaker: bool,
@@ -46,7 +56,7 @@ struct Join<'j, 'a> {
 
 impl Engine<'_> {
     /// Makes `kept` cover `new` too, if it can, and says whether that changed it.
-    pub(super) fn join(&self, kept: &mut State, new: &State) -> Option<bool> {
+    pub(super) fn join(&self, kept: &mut State, new: &State, force: Force) -> Option<bool> {
         let ends = |state: &State| {
             state.heap.iter().filter(|(_, object)| object.ended.is_some() || object.suspicion.is_some()).count()
         };
@@ -57,6 +67,7 @@ impl Engine<'_> {
             partners: [vec![None; kept.heap.len()], vec![None; new.heap.len()]],
             pairs: Vec::new(),
             folded: Vec::new(),
+            force,
             within: Within::default(),
             is_weaker: false,
         };
@@ -99,9 +110,11 @@ impl Join<'_, '_> {
         while let Some(&(a, b)) = self.pairs.get(objects.len()) {
             objects.push((a, self.objects(&first.heap[a], &second.heap[b])?));
         }
-        if self.folded.iter().any(|&(side, obj)| {
-            self.partners[side][obj.index()].is_some() && self.sides[side].heap[obj].origin.is_resource()
-        }) {
+        if self.force == Force::Gentle
+            && self.folded.iter().any(|&(side, obj)| {
+                self.partners[side][obj.index()].is_some() && self.sides[side].heap[obj].origin.is_resource()
+            })
+        {
             return Err(Apart);
         }
         Ok((regs, objects))
@@ -211,7 +224,7 @@ impl Join<'_, '_> {
                 self.is_weaker = true;
                 Ok(Lazy::of(lazy.ty, true))
             }
-            _ => self.forget(a, b),
+            _ => self.forget(a, b).or_else(|_| self.generalise(a, b)),
         }
     }
 
@@ -291,6 +304,60 @@ impl Join<'_, '_> {
         Ok(typed.unwrap_or(Val::UNKNOWN))
     }
 
+    /// Any value of their type in place of both.
+    fn generalise(&mut self, a: &Val, b: &Val) -> Result<Val, Apart> {
+        let library = self.engine.program.library();
+        let is_sound = |side: usize, value: &Val| {
+            let is_result = matches!(value, Val::Agg(agg) if agg.adt() == Some(library.result));
+            let is_variable = value.as_ptr().is_some_and(|ptr| self.sides[side].heap[ptr.obj].origin.is_cell());
+            let reach = Reach::from(self.sides[side], [value], false);
+            let is_plain = |object: &Object| {
+                (object.ended, object.suspicion) == (None, None)
+                    && object.origin != Origin::Runtime
+                    && !object.marks[Mark::Held].is_set()
+                    && !object.marks[Mark::OwnedBefore].is_set()
+                    && (!object.marks[Mark::Owned].is_set() || object.origin.is_resource())
+            };
+            !is_result && !is_variable && reach.order.iter().all(|&obj| is_plain(&self.sides[side].heap[obj]))
+        };
+        (self.force == Force::Firm && is_sound(0, a) && is_sound(1, b)).then_some(()).ok_or(Apart)?;
+        let is_settled = matches!(a, Val::Lazy(Lazy { live: true, excluded: 0, .. }));
+        self.is_weaker |= !is_settled;
+        Ok(if is_settled {
+            a.clone()
+        } else {
+            Lazy::of(
+                [a, b]
+                    .map(|value| self.type_of(value))
+                    .into_iter()
+                    .find(|&ty| ty != TyId::UNKNOWN)
+                    .unwrap_or(TyId::UNKNOWN),
+                true,
+            )
+        })
+    }
+
+    /// The type of the value, as far as it shows.
+    fn type_of(&self, value: &Val) -> TyId {
+        let program = self.engine.program;
+        match value {
+            Val::Lazy(lazy) => lazy.ty,
+            Val::Ptr(Ptr { kind: PointerKind::Raw { mutable }, .. }) => {
+                program.intern_ty(Ty::Pointer { mutable: *mutable, to: TyId::UNKNOWN })
+            }
+            Val::Agg(agg) => match (agg.adt(), &agg.fields[..]) {
+                (Some(adt), [(_, held)]) if adt == program.library().option => {
+                    program.intern_ty(Ty::Adt(adt, [self.type_of(held)].into()))
+                }
+                (Some(adt), _) if adt != program.library().option => program.intern_ty(Ty::Adt(adt, Rc::default())),
+                (None, _) if agg.shape == Shape::List => program
+                    .intern_ty(Ty::List(agg.fields.first().map_or(TyId::UNKNOWN, |first| self.type_of(&first.1)))),
+                _ => TyId::UNKNOWN,
+            },
+            _ => TyId::UNKNOWN,
+        }
+    }
+
     /// Whether the value leads to nothing that a fault could be about.
     fn can_forget(&self, side: usize, value: &Val, depth: usize) -> bool {
         let engine = self.engine;
@@ -319,6 +386,7 @@ impl Join<'_, '_> {
             }
             Val::Ptr(ptr) => {
                 let object = &self.sides[side].heap[ptr.obj];
+                let is_damaged = object.content.any_object(&|part| self.sides[side].heap[part].ended.is_some());
                 let is_plain = match object.origin {
                     Origin::Runtime => false,
                     Origin::Variable | Origin::Temporary => {
@@ -326,8 +394,12 @@ impl Join<'_, '_> {
                     }
                     Origin::Literal => ptr.is_reference(),
                     Origin::Global | Origin::Untracked => object.linked(Relation::Inside, &Val::Nothing).is_none(),
-                    // The caller's buffers outlive the call, and what is only read is not freed.
-                    Origin::Assumed if ptr.is_read_only() && !self.within.owner => true,
+                    // The caller's values outlive the call, unless they have an owner and can be freed.
+                    Origin::Assumed
+                        if !self.within.owner && (ptr.is_read_only() || !object.marks[Mark::Owned].is_set()) =>
+                    {
+                        true
+                    }
                     Origin::Fresh | Origin::Foreign | Origin::Assumed | Origin::Lent => {
                         !object.range.can_be_resource()
                             || (ptr.kind == PointerKind::Number && !object.marks[Mark::Owned].is_set())
@@ -335,7 +407,8 @@ impl Join<'_, '_> {
                 };
                 is_plain
                     && (object.ended, object.suspicion) == (None, None)
-                    && (matches!(object.content, Val::Lazy(_)) && ptr.is_symbolic()
+                    && ((matches!(object.content, Val::Lazy(_)) && ptr.is_symbolic())
+                        || (object.origin == Origin::Assumed && !is_damaged)
                         || depth > 0 && self.can_forget(side, &engine.read(self.sides[side], *ptr), depth - 1))
             }
             Val::Nothing | Val::Int(_) | Val::Named(_) | Val::Test(..) => true,

@@ -207,6 +207,17 @@ impl Engine<'_> {
             content = self.unknown_like(&content);
         }
         let live = matches!(content, Val::Lazy(Lazy { live: true, .. }));
+        // What a C struct points at is followed, and what that points at is not.
+        let holder = &state.heap[cell.obj];
+        let is_c = |agg: &Agg| agg.adt().map_or(agg.shape == Shape::Tuple, |adt| self.program.adts[adt].repr_c);
+        if holder.origin == Origin::Assumed
+            && !holder.is_boxed
+            && kind != PointerKind::Number
+            && matches!(&holder.content, Val::Agg(agg) if is_c(agg))
+            && !self.is_in_c()
+        {
+            content = self.unknown_like(&content);
+        }
         let mut object = Object::new(if live { Origin::Assumed } else { Origin::Untracked }, content);
         object.is_boxed = kind == PointerKind::Opaque;
         if live {

@@ -6,12 +6,14 @@ use rustc_hash::FxHashMap;
 
 use super::Engine;
 use super::fixpoint::States;
+use super::join::Force;
 use super::novelty::Facts;
 use super::state::State;
 use crate::limits::{Refusal, STATES};
 use crate::syntax::cfg::Assumed;
 
-/// How many states pass a point before one has to show something new, in a quick and a precise run.
+/// How many states pass a point before one is joined by force or has to show something new, in a
+/// quick and a precise run.
 const QUICK: usize = 8;
 const PRECISE: usize = 128;
 /// The same for the times that a precise run comes back to a point.
@@ -52,8 +54,12 @@ impl Engine<'_> {
     fn join_all(&mut self, states: States, seen: &mut Seen) -> Vec<usize> {
         let mut changed = Vec::new();
         for state in states {
-            self.spend(seen.joined.len() * state.size() / 16);
-            let joined = seen.joined.iter_mut().enumerate().find_map(|(at, kept)| Some((at, self.join(kept, &state)?)));
+            self.spend(seen.joined.len() * state.size() / 4);
+            let forces = [Some(Force::Gentle), (seen.joined.len() >= QUICK).then_some(Force::Firm)];
+            let mut join = |force| {
+                seen.joined.iter_mut().enumerate().find_map(|(at, kept)| Some((at, self.join(kept, &state, force)?)))
+            };
+            let joined = forces.into_iter().flatten().find_map(&mut join);
             match joined {
                 Some((at, is_changed)) => changed.extend((is_changed && !changed.contains(&at)).then_some(at)),
                 None if seen.joined.len() < QUICK

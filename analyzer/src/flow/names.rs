@@ -15,9 +15,27 @@ pub(super) enum Suggests {
 const RELEASE_PARTS: &[&str] =
     &["free", "destroy", "close", "release", "unref", "delete", "dispose", "dealloc", "cleanup", "decref"];
 const RELEASE_WORDS: &[&str] = &["del", "deinit", "fini", "finalize", "finalise", "uninit", "drop", "unload"];
-const KEEPING_WORDS: &[&str] =
-    &["ref", "retain", "addref", "incref", "acquire", "take", "adopt", "steal", "set0", "add0", "push0"];
+const KEEPING_WORDS: &[&str] = &[
+    "ref",
+    "reference",
+    "retain",
+    "upref",
+    "grab",
+    "keep",
+    "addref",
+    "incref",
+    "acquire",
+    "take",
+    "adopt",
+    "steal",
+    "set0",
+    "add0",
+    "push0",
+];
 const SERVICE_WORDS: &[&str] = &[
+    "to",
+    "as",
+    "cast",
     "unlock",
     "lock",
     "flush",
@@ -68,7 +86,7 @@ pub(super) fn suggests(name: &str) -> Suggests {
     let words = words(name);
     let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
     let has_part = |word: &String| RELEASE_PARTS.iter().any(|part| word.starts_with(part) || word.ends_with(part));
-    if has(RELEASE_WORDS) || words.iter().any(has_part) {
+    if has(RELEASE_WORDS) || (has(&["dec"]) && has(&["ref"])) || words.iter().any(has_part) {
         Suggests::Release
     } else if has(KEEPING_WORDS) {
         Suggests::Keeping

@@ -117,7 +117,10 @@ impl Engine<'_> {
         for (cell, old) in old_values {
             let is_taken_apart = state.heap[old.obj].is_boxed
                 && state.heap[old.obj].content.any_object(&|part| state.heap[part].ended.is_some());
-            if !state.heap[old.obj].is_live() || is_taken_apart || new.any_object(&|obj| obj == old.obj) {
+            // `ptr::write` after `ptr::read` completes a move.
+            let has_moved =
+                writer == Writer::Raw && state.heap[old.obj].marks[Mark::Held].is_set() && self.has_glue(new);
+            if !state.heap[old.obj].is_live() || is_taken_apart || has_moved || new.any_object(&|obj| obj == old.obj) {
                 continue;
             }
             let comes_from = |relation| new_values.iter().any(|new| state.heap[new.obj].relates(relation, old.obj));

@@ -166,7 +166,12 @@ impl Engine<'_> {
         let object = &state.heap[obj];
         // Of two different functions, one of them only assumed to free, perhaps just one does.
         let assumed = c.filter(|c| c.assumed.is_some()).map(|c| c.symbol);
-        let is_doubtful = object.assumed_end.is_some() && assumed.is_some() && object.assumed_end != assumed;
+        // And a finaliser that calls one again is trying again after a failure.
+        let is_retry = first == End::Finalised
+            && second == first
+            && [Mark::OwnedBefore, Mark::Held].iter().all(|&mark| !object.marks[mark].is_set());
+        let is_doubtful =
+            object.assumed_end.is_some() && assumed.is_some() && (object.assumed_end != assumed || is_retry);
         if !is_doubtful && (first == End::Finalised || second == End::Finalised) {
             let site = self.here(c);
             let marks = &mut state.heap[obj].marks;
