@@ -15,7 +15,7 @@ pub(crate) const STATES: usize = 1_024;
 /// Work for one entry point, in operations on one state, weighted by the state's size.
 pub(crate) const STEPS: u64 = 5_000_000;
 /// Calls inside calls.
-pub(crate) const CALL_DEPTH: usize = 20_000;
+pub(crate) const CALL_DEPTH: usize = 12_000;
 
 /// Why a function or item was not analysed in full.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -55,12 +55,8 @@ impl<T: Copy + Zeroable + PartialEq + Debug> Pool<T> {
             Safe::Copy(i) => cells.push(pick(cells, i).map(|(v, value)| (v.copy(), *value))?),
             Safe::ClearFinal(i) => pick(cells, i)?.0.clear_final(),
             Safe::Drop(i) => drop(remove(cells, i)),
-            Safe::Address(i) => {
-                addresses.push(pick(cells, i).map(|(v, value)| (v.address(), *value))?)
-            }
-            Safe::CopyAddress(i) => {
-                addresses.push(pick(addresses, i).map(|(v, value)| (v.copy(), *value))?)
-            }
+            Safe::Address(i) => addresses.push(pick(cells, i).map(|(v, value)| (v.address(), *value))?),
+            Safe::CopyAddress(i) => addresses.push(pick(addresses, i).map(|(v, value)| (v.copy(), *value))?),
             Safe::DropAddress(i) => drop(remove(addresses, i)),
         }
         for (cell, value) in cells {
@@ -110,10 +106,7 @@ fn node(inner: Option<Node>, collects: bool) -> Node {
     let node = Vol::alloc(3);
     // SAFETY: the first word is not written again.
     unsafe {
-        node.set(Box::into_raw(Box::new(Payload {
-            _inner: inner,
-            collects,
-        })));
+        node.set(Box::into_raw(Box::new(Payload { _inner: inner, collects })));
         node.set_final(free_payload);
     }
     node
@@ -129,15 +122,9 @@ fn edit(nodes: &mut Vec<Node>, edit: Edit) -> Option<()> {
             Edit::New { collects } => nodes.push(node(None, collects)),
             Edit::Nest => nodes.push(node(Some(node(None, true)), false)),
             Edit::Link(from, second, to) => link(from, second)?.assign(&pick(nodes, to)?.address()),
-            Edit::CopyLink(from, second, to) => {
-                link(to, second)?.assign(&link(from, second)?.copy())
-            }
+            Edit::CopyLink(from, second, to) => link(to, second)?.assign(&link(from, second)?.copy()),
             Edit::Unlink(from, second) => link(from, second)?.set(std::ptr::null_mut()),
-            Edit::Follow(from, second) => nodes.push(
-                link(from, second)
-                    .filter(|link| !link.get().is_null())?
-                    .deref(),
-            ),
+            Edit::Follow(from, second) => nodes.push(link(from, second).filter(|link| !link.get().is_null())?.deref()),
             Edit::Drop(i) => drop(remove(nodes, i)),
         }
         // A payload that was finalised too early shows as a use after free.
@@ -157,12 +144,8 @@ fn remove<T>(items: &mut Vec<T>, index: u8) -> Option<T> {
 }
 
 fn run(steps: Vec<Step>) {
-    let (mut byte, mut unit, mut bytes, mut wide) = (
-        Pool::default(),
-        Pool::default(),
-        Pool::default(),
-        Pool::default(),
-    );
+    let (mut byte, mut unit, mut bytes, mut wide) =
+        (Pool::default(), Pool::default(), Pool::default(), Pool::default());
     let mut texts: Vec<(Vol<*mut c_char>, CString)> = Vec::new();
     let mut data = Vec::new();
     let mut nodes = Vec::new();
@@ -181,15 +164,8 @@ fn run(steps: Vec<Step>) {
     }
     // SAFETY: each volatile keeps the runtime's copy alive.
     unsafe {
-        assert!(
-            texts
-                .into_iter()
-                .all(|(v, text)| v.to_c_string() == Some(text))
-        );
-        assert!(
-            data.into_iter()
-                .all(|(v, content)| v.to_bytes(content.len()) == content)
-        );
+        assert!(texts.into_iter().all(|(v, text)| v.to_c_string() == Some(text)));
+        assert!(data.into_iter().all(|(v, content)| v.to_bytes(content.len()) == content));
     }
 }
 

@@ -68,3 +68,34 @@ fn pipes_and_loops_of_links_are_skipped() {
     assert_eq!(list(&sandbox.json("")["skipped"]).len(), 3);
     sandbox.run("check src/x.rs").ends(2, "src/x.rs: not a regular file");
 }
+
+/// The leak of [`LEAK`], through a `Drop`, in words that every edition has.
+const OWNER: &str = "pub struct Text(*mut i8);
+impl Drop for Text { fn drop(&mut self) { unsafe { free(self.0) } } }
+extern \"C\" { fn renew(text: *mut *mut i8); fn free(text: *mut i8); }
+impl Text { pub fn größer(&mut self) { unsafe { BEFORE renew(&mut self.0); } } }
+";
+
+#[test]
+fn editions_and_ways_to_name_a_file_do_not_matter() {
+    let declarations = ["#[path = \"../öther/tëxt.txt\"] pub mod text;", "include!(\"../öther/tëxt.txt\");"];
+    for (edition, library) in
+        ["2015", "2018", "2021", "2024"].into_iter().flat_map(|it| declarations.map(|how| (it, how)))
+    {
+        let sandbox = Sandbox::package(library);
+        sandbox.write("Cargo.toml", MANIFEST.replace("2024", edition));
+        sandbox.write("öther/tëxt.txt", OWNER.replace("BEFORE", ""));
+        assert_eq!(sandbox.findings("--strict"), ["öther/tëxt.txt:4 overwritten-by-call"], "{edition} {library}");
+    }
+}
+
+#[test]
+fn the_gaps_in_the_grammar_hide_no_finding() {
+    let items = "unsafe extern \"C\" { pub safe fn abs(n: i32) -> i32; safe static A: i32; pub unsafe static B: i32; }
+        macro_rules! odd { ($) => { ~ }; }";
+    for statement in ["try!(open());", "let async = 1;", "let Pair { #[cfg(unix)] a, .. } = pair();", "other!($ ~);"] {
+        let sandbox = Sandbox::package(&(OWNER.replace("BEFORE", statement) + items));
+        sandbox.write("Cargo.toml", MANIFEST.replace("2024", "2015"));
+        sandbox.run("check --strict").ends(1, "1 finding");
+    }
+}

@@ -4,6 +4,7 @@ mod adoption;
 mod fixes;
 mod formats;
 mod inputs;
+mod limits;
 mod sandbox;
 mod selection;
 mod usage;

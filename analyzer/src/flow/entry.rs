@@ -5,7 +5,7 @@ use super::state::{End, Reach, State, Suspicion};
 use super::value::{Lazy, Ptr, UNIQUE, Val};
 use super::{Effort, Engine, Frame, Mode, Outcomes, Purpose, one};
 use crate::id::Id;
-use crate::index::{FnId, Ty};
+use crate::index::{FnId, Ty, TyId};
 use crate::ir::Reg;
 use crate::limits::{Refusal, STEPS};
 use crate::syntax::files::Span;
@@ -46,68 +46,66 @@ impl Engine<'_> {
     pub(super) fn begin(&mut self, purpose: Purpose, effort: Effort) {
         self.frame = Frame::new(None, Mode { purpose, effort, this: None });
         (self.steps_left, self.stopped, self.depth, self.is_pruned) = (STEPS, None, 0, false);
-        self.active.clear();
+        self.active = Default::default();
     }
 
-    pub(crate) fn name(&self, f: FnId) -> String {
-        self.program.function_name(f)
-    }
+    /// Runs the function with ever greater effort, for as long as that finds something.
     pub(crate) fn verdict(&mut self, function: FnId, caller: Caller) -> Verdict {
+        let body = self.body_of(function);
+        if caller == Caller::Any && self.memory.too_deep.contains(&body) {
+            return Verdict {
+                gaps: vec![(self.program.functions[function].span, Refusal::CallDepth)],
+                ..Verdict::default()
+            };
+        }
         let general = self.general_start(function);
         let mut verdict = self.run_entry(function, vec![general.clone()], Effort::Quick);
-        if caller == Caller::Any || self.stopped.is_some() {
+        if caller == Caller::Any || !(verdict.is_suspect() || self.takes_volatile_owner(function)) {
             return verdict;
-        } else if verdict.is_suspect() || self.takes_volatile_owner(function) {
-            if std::env::var("SLOW").is_ok() {
-                eprintln!(
-                    "PRECISE {} {:?} {:?}",
-                    self.name(function),
-                    verdict
-                        .faults
-                        .iter()
-                        .map(|f| (
-                            f.kind,
-                            self.memory
-                                .sites
-                                .chain(f.cause())
-                                .filter(|p| !self.program.is_model(p.written.span.file))
-                                .last()
-                                .map(|p| self.program.files.snippet(p.written.span))
-                        ))
-                        .collect::<Vec<_>>(),
-                    verdict.gaps.len()
-                );
-            }
-            let starts = self.reachable_starts(function, general);
+        }
+        let is_too_costly = self.stopped.is_some();
+        let starts = self.reachable_starts(function, general);
+        if !is_too_costly {
             verdict = self.run_entry(function, starts.clone(), Effort::Thorough);
-            if !verdict.is_suspect() {
-                return verdict;
-            }
-            let suspected = std::mem::replace(&mut verdict, self.run_entry(function, starts, Effort::Precise)).faults;
-            // What was suspected may lie on one of the paths that were left out.
+        }
+        if verdict.is_suspect() {
+            verdict = self.settle_suspicions(function, starts, verdict, is_too_costly || self.stopped.is_some());
+        }
+        // An unsafe function may require its caller to have dealt with what it assigns over.
+        let is_pointer = |param: &(_, TyId)| matches!(self.program.ty(param.1), Ty::Pointer { .. });
+        let has_contract = self.program.functions[function].is_unsafe
+            && self.program.signature(function).params.iter().any(is_pointer);
+        let is_excused = |fault: &Fault| {
+            caller == Caller::Lost || (has_contract && matches!(fault.kind, FaultKind::Overwritten { by_c: false, .. }))
+        };
+        verdict.faults.retain(|fault| !(fault.is_assumed && is_excused(fault)));
+        verdict
+    }
+
+    /// Finds which of the faults of joined states some one path has.
+    fn settle_suspicions(
+        &mut self,
+        function: FnId,
+        starts: Vec<Start>,
+        suspected: Verdict,
+        is_too_costly: bool,
+    ) -> Verdict {
+        let mut gaps = suspected.gaps;
+        if !is_too_costly {
+            let mut verdict = self.run_entry(function, starts.clone(), Effort::Precise);
             let leaf = |fault: &Fault| self.memory.sites.chain(fault.cause()).last();
             let is_open =
                 |fault: &Fault| !fault.is_note() && verdict.faults.iter().all(|found| leaf(found) != leaf(fault));
-            if self.is_pruned && suspected.iter().any(is_open) {
+            // What was suspected may lie on one of the paths that were left out.
+            if self.is_pruned && verdict.gaps.is_empty() && suspected.faults.iter().any(is_open) {
                 verdict.gaps.push((self.program.functions[function].span, Refusal::States));
             }
+            if self.stopped.is_none() {
+                return verdict;
+            }
+            gaps = verdict.gaps;
         }
-        // An unsafe function may require its caller to have dealt with what it assigns over.
-        if self.program.functions[function].is_unsafe {
-            let takes_pointer = self
-                .program
-                .signature(function)
-                .params
-                .iter()
-                .any(|param| matches!(self.program.ty(param.1), Ty::Pointer { .. }));
-            verdict.faults.retain(|fault| {
-                !(takes_pointer && fault.is_assumed && matches!(fault.kind, FaultKind::Overwritten { by_c: false, .. }))
-            });
-        }
-        if caller == Caller::Lost {
-            verdict.faults.retain(|fault| !fault.is_assumed);
-        }
-        verdict
+        Verdict { gaps, ..self.run_entry(function, starts, Effort::Narrow) }
     }
 
     /// Any state: every pointer is live until it is tested.

@@ -9,7 +9,7 @@ use crate::syntax::cfg::Assumed;
 use crate::syntax::symbol::Sym;
 
 /// A summary keeps this many faults, which bounds the cost of a deep tree of faulty calls.
-const KEPT: usize = 4_096;
+const KEPT: usize = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum FaultKind {

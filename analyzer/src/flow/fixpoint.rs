@@ -13,17 +13,21 @@ use crate::limits::{Refusal, STATES};
 
 pub(super) type States = SmallVec<[State; 2]>;
 
+/// The states that wait for the end of a long `match` are merged whenever there are this many more.
+const WAITING: usize = 2 * STATES;
+
 /// The blocks that states are waiting at, the first in the source last.
 #[derive(Default)]
 struct Pending(SmallVec<[(BlockId, States); 4]>);
 
 impl Pending {
-    fn add(&mut self, block: BlockId, state: State) {
+    fn add(&mut self, block: BlockId, state: State) -> &mut States {
         let at = self.0.partition_point(|waiting| waiting.0 > block);
         if self.0.get(at).is_none_or(|waiting| waiting.0 != block) {
             self.0.insert(at, (block, States::new()));
         }
         self.0[at].1.push(state);
+        &mut self.0[at].1
     }
 }
 
@@ -71,7 +75,13 @@ impl Engine<'_> {
             }
             for mut state in states {
                 match block.exit {
-                    Exit::Goto(target) => pending.add(target, state),
+                    Exit::Goto(target) => {
+                        let waiting = pending.add(target, state);
+                        if waiting.len().is_multiple_of(WAITING) {
+                            waiting.iter_mut().for_each(|state| self.tidy(state, body, target));
+                            *waiting = self.merge_once(std::mem::take(waiting));
+                        }
+                    }
                     Exit::Branch { test, then, otherwise } => {
                         for (state, passed) in self.test(state, test) {
                             pending.add(if passed { then } else { otherwise }, state);
@@ -149,14 +159,18 @@ impl Engine<'_> {
             let info = &body.regs[*reg];
             let must_drop =
                 |value: &Val| value.as_object().is_some_and(|cell| self.has_glue(&state.heap[cell].content));
-            info.last_use >= block || (info.cell.is_some() && must_drop(value))
+            if info.cell.is_some() {
+                *value != Val::Nothing && (info.last_use >= block || must_drop(value))
+            } else {
+                info.last_use >= block
+            }
         });
         state.regs = regs;
         self.collect(state);
     }
 
     pub(super) fn collect(&mut self, state: &mut State) {
-        self.spend(state.size() / 4);
+        self.spend(state.size() / 2);
         state.collect(|state, obj| self.bury(state, obj));
     }
 }

@@ -56,7 +56,7 @@ struct Join<'j, 'a> {
 
 impl Engine<'_> {
     /// Makes `kept` cover `new` too, if it can, and says whether that changed it.
-    pub(super) fn join(&self, kept: &mut State, new: &State, force: Force) -> Option<bool> {
+    pub(super) fn join(&mut self, kept: &mut State, new: &State, force: Force) -> Option<bool> {
         let ends = |state: &State| {
             state.heap.iter().filter(|(_, object)| object.ended.is_some() || object.suspicion.is_some()).count()
         };
@@ -71,8 +71,9 @@ impl Engine<'_> {
             within: Within::default(),
             is_weaker: false,
         };
-        let (regs, objects) = join.states().ok()?;
-        let is_weaker = join.is_weaker;
+        let (joined, is_weaker, work) = (join.states(), join.is_weaker, join.pairs.len());
+        self.spend(work * 2 + kept.size() / 8);
+        let (regs, objects) = joined.ok()?;
         if is_weaker {
             kept.regs = regs;
             objects.into_iter().for_each(|(obj, object)| kept.heap[obj] = object);
@@ -239,7 +240,7 @@ impl Join<'_, '_> {
             });
             let is_variant = |value: &Val| if let Val::Agg(agg) = value { Some(agg.shape) } else { None };
             let field = match is_variant(value).zip(is_variant(other)) {
-                _ if is_count && value != other => return Err(Apart),
+                _ if is_count && value != other && self.force == Force::Gentle => return Err(Apart),
                 Some((left, right))
                     if left != right
                         && let Some(lazy) = self.refold(a, *name, [value, other]) =>

@@ -4,11 +4,11 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::Engine;
 use super::fixpoint::States;
 use super::join::Force;
 use super::novelty::Facts;
 use super::state::State;
+use super::{Effort, Engine};
 use crate::limits::{Refusal, STATES};
 use crate::syntax::cfg::Assumed;
 
@@ -18,6 +18,9 @@ const QUICK: usize = 8;
 const PRECISE: usize = 128;
 /// The same for the times that a precise run comes back to a point.
 const PRECISE_VISITS: usize = 24;
+
+/// How many pass at all in a narrow run.
+const NARROW: usize = 2;
 
 /// What has passed a point.
 #[derive(Default)]
@@ -54,7 +57,9 @@ impl Engine<'_> {
     fn join_all(&mut self, states: States, seen: &mut Seen) -> Vec<usize> {
         let mut changed = Vec::new();
         for state in states {
-            self.spend(seen.joined.len() * state.size() / 4);
+            if self.stopped.is_some() {
+                break;
+            }
             let forces = [Some(Force::Gentle), (seen.joined.len() >= QUICK).then_some(Force::Firm)];
             let mut join = |force| {
                 seen.joined.iter_mut().enumerate().find_map(|(at, kept)| Some((at, self.join(kept, &state, force)?)))
@@ -92,7 +97,8 @@ impl Engine<'_> {
                 }
                 Entry::Vacant(slot) => {
                     let is_crowded = count >= PRECISE || seen.visits > PRECISE_VISITS;
-                    if is_crowded && !self.is_novel(&state, &kept, &mut seen.facts, count) {
+                    let is_full = self.frame.mode.effort == Effort::Narrow && count >= NARROW;
+                    if is_full || (is_crowded && !self.is_novel(&state, &kept, &mut seen.facts, count)) {
                         self.is_pruned = true;
                         continue;
                     }
@@ -114,6 +120,7 @@ impl Engine<'_> {
             }
             facts
         });
+        self.spend(state.size());
         let is_novel = facts.add(state);
         if is_novel && count >= STATES {
             self.refuse(Refusal::States);

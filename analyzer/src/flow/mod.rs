@@ -80,6 +80,8 @@ pub(crate) struct Memory {
     known: FxHashMap<(BodyId, Mode, u64), SummaryId>,
     /// The functions that handle no pointer themselves, which a quick run need not enter.
     pub(crate) harmless: FxHashSet<FnId>,
+    /// The bodies that were running when calls went too deep.
+    too_deep: FxHashSet<BodyId>,
     evidence: evidence::Cache,
     owners: owners::Owners,
     shapes: FxHashMap<AdtId, Rc<[shapes::Instance]>>,
@@ -107,6 +109,8 @@ enum Effort {
     Thorough,
     /// States are kept apart.
     Precise,
+    /// The last resort when that costs too much: a few paths are followed, and the rest are not.
+    Narrow,
 }
 
 /// Everything besides its arguments that a body's behaviour depends on.
@@ -190,7 +194,7 @@ impl<'a> Engine<'a> {
     }
 
     fn is_precise(&self) -> bool {
-        self.frame.mode.effort == Effort::Precise
+        matches!(self.frame.mode.effort, Effort::Precise | Effort::Narrow)
     }
 
     fn is_learning(&self) -> bool {

@@ -66,7 +66,7 @@ impl Engine<'_> {
     /// The pointers and handles in a cell, each with its own cell.
     pub(super) fn held(&mut self, state: &mut State, cell: Ptr, writer: Writer, found: &mut Vec<(Ptr, Ptr)>) {
         let value = match self.read(state, cell) {
-            Val::Lazy(lazy @ Lazy { live: true, .. }) if !self.program.has_glue(lazy.ty) => {
+            Val::Lazy(lazy @ Lazy { live: true, .. }) if writer == Writer::Raw || !self.program.has_glue(lazy.ty) => {
                 match self.program.ty(lazy.ty) {
                     Ty::Adt(option, _) if option == self.program.library().option => {
                         let some = self.lazy_variant(option, 0, lazy);

@@ -162,9 +162,6 @@ impl Engine<'_> {
                     || agg.adt().is_some_and(|adt| {
                         adt == library.vol || (adt == library.unsafe_cell && pass == Pass::Unconcerned)
                     })
-                    || (!is_shown
-                        && agg.adt() == Some(library.counted)
-                        && matches!(agg.field(sym::COUNT), Some(Val::Int(2..))))
                     || (!is_shown && pass == Pass::Unconcerned && self.is_owner(agg))
                     || agg.fields.iter().any(|field| self.value_matters(&field.1, is_shown, pass))
             }

@@ -233,22 +233,38 @@ pub(super) struct Path {
     pub(super) film: super::film::Film,
 }
 
+const SEARCHED: usize = 12;
+
 /// The objects that some roots reach, in the order in which they were met.
 pub(super) struct Reach {
     pub(super) order: Vec<ObjId>,
-    /// By object: one more than its position, or 0.
+    /// By object: one more than its position, or 0. Empty while `order` is short enough to search,
+    /// so that reaching a few objects of a large heap costs little.
     positions: Vec<u32>,
+    size: usize,
 }
 
 impl Reach {
     pub(super) fn new(state: &State) -> Reach {
-        Reach { order: Vec::with_capacity(state.heap.len().min(64)), positions: vec![0; state.heap.len()] }
+        Reach { order: Vec::with_capacity(state.heap.len().min(64)), positions: Vec::new(), size: state.heap.len() }
     }
 
     pub(super) fn visit(&mut self, obj: ObjId) {
-        if self.positions[obj.index()] == 0 {
-            self.order.push(obj);
-            self.positions[obj.index()] = self.order.len() as u32;
+        if self.contains(obj) {
+            return;
+        }
+        self.order.push(obj);
+        if self.order.len() > SEARCHED {
+            let known = if self.positions.is_empty() { 0 } else { self.order.len() - 1 };
+            self.positions.resize(self.size, 0);
+            (known..self.order.len()).for_each(|at| self.positions[self.order[at].index()] = at as u32 + 1);
+        }
+    }
+
+    fn find(&self, obj: ObjId) -> Option<usize> {
+        match self.positions.is_empty() {
+            true => self.order.iter().position(|&other| other == obj),
+            false => (*self.positions.get(obj.index())? as usize).checked_sub(1),
         }
     }
 
@@ -274,11 +290,11 @@ impl Reach {
     }
 
     pub(super) fn contains(&self, obj: ObjId) -> bool {
-        self.positions.get(obj.index()).is_some_and(|&position| position != 0)
+        self.find(obj).is_some()
     }
 
     pub(super) fn position(&self, obj: ObjId) -> ObjId {
-        ObjId::new(self.positions[obj.index()] as usize - 1)
+        ObjId::new(self.find(obj).expect("only what was reached is renamed"))
     }
 }
 
@@ -298,7 +314,10 @@ impl Path {
     }
 
     pub(super) fn take_reg(&mut self, reg: Reg) -> Option<Val> {
-        self.regs.binary_search_by_key(&reg, |entry| entry.0).ok().map(|at| self.regs.remove(at).1)
+        self.regs
+            .binary_search_by_key(&reg, |entry| entry.0)
+            .ok()
+            .map(|at| std::mem::replace(&mut self.regs[at].1, Val::Nothing))
     }
 
     pub(super) fn add(&mut self, origin: Origin, content: Val) -> ObjId {

@@ -310,7 +310,7 @@ impl Engine<'_> {
     }
 
     fn end_scopes(&mut self, state: State, first: Reg, body: &Body) -> Outcomes {
-        let open = state.regs.iter().rev().take_while(|entry| entry.0 >= first);
+        let open = state.regs.iter().rev().take_while(|entry| entry.0 >= first).filter(|entry| entry.1 != Val::Nothing);
         let cells: Vec<_> = open.filter_map(|entry| Some((entry.0, body.regs[entry.0].cell?))).collect();
         cells.into_iter().fold(one(state, Val::Nothing), |outcomes, (reg, name)| {
             self.frame.written.subject = name;

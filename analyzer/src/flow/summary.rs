@@ -20,6 +20,9 @@ use crate::syntax::files::Span;
 const RECURSION: u32 = 2;
 const OWNERS_RECURSION: u32 = 6;
 
+/// A larger heap is not searched at each call for copies of the arguments' values.
+const SCANNED: usize = 256;
+
 ids!(SummaryId);
 
 pub(super) struct Summary {
@@ -58,7 +61,8 @@ impl Engine<'_> {
             && (active >= OWNERS_RECURSION || !Reach::from(&state, &args, false).order.iter().any(is_owned))
         {
             return self.call_unseen(state, args);
-        } else if self.depth > CALL_DEPTH {
+        } else if self.depth > CALL_DEPTH && self.stopped.is_none() {
+            self.memory.too_deep.extend(self.active.iter().filter(|running| *running.1 > 0).map(|running| *running.0));
             self.stopped = Some(Refusal::CallDepth);
         }
         args.resize(self.memory.bodies[body].params, Val::UNKNOWN);
@@ -91,7 +95,10 @@ impl Engine<'_> {
             object.marks.update(|mark, _| self.memory.sites.intern(Site::Input(number as u32, mark)));
             heap.push(object);
         }
-        if self.frame.mode.effort == Effort::Quick && heap.iter().any(|(_, object)| object.marks[Mark::Owned].is_set())
+        if caller.heap.len() > SCANNED {
+            heap.values_mut().for_each(|object| object.is_held_outside = true);
+        } else if self.frame.mode.effort == Effort::Quick
+            && heap.iter().any(|(_, object)| object.marks[Mark::Owned].is_set())
         {
             for (_, outside) in caller.heap.iter().filter(|(obj, _)| !inputs.contains(*obj)) {
                 outside.content.objects(&mut |obj| {
@@ -127,9 +134,10 @@ impl Engine<'_> {
         let is_pruned = std::mem::replace(&mut self.is_pruned, was_pruned);
         self.depth -= 1;
         *self.active.entry(id).or_default() -= 1;
-        let Frame { faults, gaps, mut calls, .. } = std::mem::replace(&mut self.frame, caller);
+        let Frame { mut faults, gaps, mut calls, .. } = std::mem::replace(&mut self.frame, caller);
         calls.followed.sort_unstable();
         calls.followed.dedup();
+        faults.shrink_to_fit();
         Summary { body: id, calls, outcomes, faults, gaps, is_pruned }
     }
 

@@ -261,7 +261,12 @@ impl Loader<'_> {
                 return self.items(&items, &Context { is_foreign: true, ..context.clone() });
             }
             ItemKind::MacroRules { name, rules } => {
-                let id = self.program.macros.push(MacroDef { module, rules, parsed: OnceCell::new() });
+                let id = self.program.macros.push(MacroDef {
+                    module,
+                    rules,
+                    parsed: OnceCell::new(),
+                    overruns: Cell::new(0),
+                });
                 return self.program.crates[krate].macros.entry(name).or_default().push(id);
             }
             ItemKind::Invocation { name, arguments } => return self.invocation(name, arguments, context),

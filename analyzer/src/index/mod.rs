@@ -207,6 +207,8 @@ struct MacroDef {
     module: ModuleId,
     rules: Tokens,
     parsed: OnceCell<Macro>,
+    /// How often it has used up a budget. Each time is costly, so it gets few chances.
+    overruns: Cell<u8>,
 }
 
 /// Something that the index could not take in.
@@ -272,9 +274,9 @@ impl Program {
         let hygiene = Hygiene(self.invocations.borrow().len() as u32);
         let home = self.modules[definition.module].krate.index() as u32;
         let parsed = definition.parsed.get_or_init(|| Macro::parse(&definition.rules, &self.symbols));
-        Ok(parsed
-            .expand(arguments, Expansion { symbols: &self.symbols, hygiene, home, budget })?
-            .map(|tokens| (tokens, hygiene)))
+        (definition.overruns.get() < 3).then_some(()).ok_or(Refusal::Macro)?;
+        let expanded = parsed.expand(arguments, Expansion { symbols: &self.symbols, hygiene, home, budget });
+        Ok(expanded.inspect_err(|_| definition.overruns.update(|count| count + 1))?.map(|tokens| (tokens, hygiene)))
     }
 
     /// Where the macro that wrote a token was invoked.

@@ -121,6 +121,7 @@ impl Builder {
         }
         for (block, end) in blocks.values_mut().zip(&loop_ends) {
             block.is_loop_head = end.is_some();
+            block.instrs.shrink_to_fit();
         }
         // A register that is read in a loop, and defined before it, is needed to the loop's end.
         let mut open: Vec<(usize, BlockId)> = Vec::new();
@@ -137,6 +138,8 @@ impl Builder {
             let around = open.iter().filter(|&&(head, _)| head > defined[reg.index()]);
             regs[reg].last_use = around.map(|&(_, end)| end).max().unwrap_or(last_use);
         }
+        blocks.shrink_to_fit();
+        regs.shrink_to_fit();
         self.body
     }
 }

@@ -3,11 +3,13 @@
 //! A public function is one. A private function is analysed through its callers, in the states
 //! that they call it in, and becomes one only if no caller can be followed to it.
 
+use std::collections::hash_map::Entry as Slot;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{internal_error, relevance};
+use super::internal_error;
+use super::relevance::Mentions;
 use crate::flow::{CallGraph, Caller, Engine, Verdict};
 use crate::index::{Container, FnId, Program};
 use crate::ir::{BodyId, Callee, Const, Op, Shape, Target};
@@ -78,28 +80,24 @@ impl Run {
             .ok()
     }
 
+    fn verdict<'v>(
+        &mut self,
+        engine: &mut Engine<'_>,
+        span: Span,
+        entry: Entry,
+        verdicts: &'v mut FxHashMap<Entry, Verdict>,
+    ) -> Option<&'v Verdict> {
+        Some(match verdicts.entry(entry) {
+            Slot::Occupied(known) => known.into_mut(),
+            Slot::Vacant(slot) => slot.insert(self.guarded(span, || engine.verdict(entry.function, entry.caller))?),
+        })
+    }
+
     fn enter(&mut self, engine: &mut Engine<'_>, span: Span, entry: Entry, verdicts: &mut FxHashMap<Entry, Verdict>) {
-        if !verdicts.contains_key(&entry) {
-            let Some(verdict) = self.guarded(span, || {
-                let t = std::time::Instant::now();
-                let v = engine.verdict(entry.function, entry.caller);
-                if t.elapsed().as_millis() > 5 && std::env::var("SLOW").is_ok() {
-                    eprintln!(
-                        "SLOW {} {:?} {} {:?}",
-                        t.elapsed().as_millis(),
-                        entry.caller,
-                        engine.name(entry.function),
-                        v.gaps.iter().map(|g| g.1).collect::<Vec<_>>()
-                    );
-                }
-                v
-            }) else {
-                return;
-            };
-            verdicts.insert(entry, verdict);
+        if let Some(verdict) = self.verdict(engine, span, entry, verdicts) {
+            self.graph.add(engine.memory(), verdict);
+            self.entries.push(entry);
         }
-        self.graph.add(engine.memory(), &verdicts[&entry]);
-        self.entries.push(entry);
     }
 }
 
@@ -112,31 +110,21 @@ pub(super) fn with_callers(
     verdicts: &mut FxHashMap<Entry, Verdict>,
 ) -> Vec<FnId> {
     let mut known: FxHashSet<_> = relevant.iter().copied().collect();
-    let mut tried = 0;
-    loop {
-        let mut trial = Run::default();
-        let mut suspects = FxHashSet::default();
-        for &function in relevant[tried..].iter().filter(|&&function| !program.is_public(function)) {
-            let entry = Entry { function, caller: Caller::Any };
-            trial.enter(engine, program.functions[function].span, entry, verdicts);
-            suspects.extend(
-                verdicts.get(&entry).is_none_or(Verdict::is_suspect).then_some(program.functions[function].name),
-            );
+    let (mut trial, mut mentions, mut next) = (Run::default(), None, 0);
+    while let Some(&function) = relevant.get(next) {
+        next += 1;
+        if program.is_public(function) {
+            continue;
         }
-        if std::env::var("SLOW").is_ok() {
-            eprintln!(
-                "RELEVANT {} {:?}",
-                relevant.len(),
-                suspects.iter().map(|s| program.symbols.text(*s)).collect::<Vec<_>>()
-            );
+        let verdict =
+            trial.verdict(engine, program.functions[function].span, Entry { function, caller: Caller::Any }, verdicts);
+        if verdict.is_none_or(Verdict::is_suspect) {
+            let callers = mentions.get_or_insert_with(|| Mentions::of(program)).take(program.functions[function].name);
+            relevant.extend(callers.into_iter().filter(|&caller| known.insert(caller)));
         }
-        if suspects.is_empty() {
-            relevant.sort();
-            return relevant;
-        }
-        tried = relevant.len();
-        relevant.extend(relevance::mentioning(program, suspects).into_iter().filter(|&caller| known.insert(caller)));
     }
+    relevant.sort();
+    relevant
 }
 
 /// `verdicts` holds those of earlier runs that are still good.
@@ -181,4 +169,19 @@ pub(super) fn run(
     }
     run.refusals.extend(run.graph.bodies().flat_map(|body| &engine.memory().bodies[body].refusals));
     run
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::files::Files;
+
+    #[test]
+    fn an_internal_error_is_reported_and_the_run_goes_on() {
+        let mut run = Run::default();
+        assert_eq!(run.guarded(Files::nowhere(), || -> u8 { panic!("broken") }), None);
+        assert_eq!(run.guarded(Files::nowhere(), || 1), Some(1));
+        let [(_, reason)] = &run.panics[..] else { panic!("one error is expected") };
+        assert_eq!(reason, "internal error, so this function is not analysed: broken");
+    }
 }

@@ -170,13 +170,16 @@ impl Analysis {
     }
 
     fn check(&mut self, package: &Package, settings: &Settings, sources: &dyn Sources) -> Report {
-        self.with_engine(package, settings, sources, |_, _| ());
-        let size = self.files.values().filter_map(|file| file.text.as_ref().ok()).map(|text| text.len()).sum();
-        let is_whole = settings.exhaustive || relevance::is_small(size);
+        let texts: Vec<_> = self.files.values().filter_map(|file| file.text.clone().ok()).collect();
+        let is_whole = settings.exhaustive || relevance::is_small(&texts) || self.facts.has_volatiles(&self.program);
         let (relevant, harmless) = relevance::checked(&self.program)
             .map(|(id, _)| id)
             .partition::<Vec<_>, _>(|&id| is_whole || self.facts.has_signs(&self.program, id));
+        if is_whole && !self.memory.harmless.is_empty() {
+            (self.memory, self.verdicts, self.is_studied) = Default::default();
+        }
         self.memory.harmless = harmless.into_iter().collect();
+        self.with_engine(package, settings, sources, |_, _| ());
         let mut verdicts = std::mem::take(&mut self.verdicts);
         let run = self.with_engine(package, settings, sources, |engine, program| {
             let relevant =

@@ -15,8 +15,8 @@ use crate::syntax::token::{Token, TokenKind};
 
 /// A package up to this many bytes costs next to nothing, so all of it is parsed, and every syntax
 /// error in it is reported.
-pub(super) fn is_small(size: usize) -> bool {
-    size <= 64 << 10
+pub(super) fn is_small(texts: &[Arc<str>]) -> bool {
+    texts.iter().map(|text| text.len()).sum::<usize>() <= 64 << 10
 }
 
 /// Whether a package with these Rust files can have a finaliser at all.
@@ -49,15 +49,13 @@ pub(super) fn may_matter(package: &Package, texts: &[Arc<str>]) -> bool {
         };
         texts.iter().any(|text| finder.find_iter(text.as_bytes()).any(|at| is_match(text, at)))
     };
-    is_small(texts.iter().map(|text| text.len()).sum())
-        || package.crates.iter().any(|krate| !krate.checked)
-        || words.iter().any(has)
+    is_small(texts) || package.crates.iter().any(|krate| !krate.checked) || words.iter().any(has)
 }
 
 /// The names that make a function worth reading.
 #[derive(Default)]
 struct Signs {
-    /// Wherever they appear: safe functions that take a pointer, volatiles, and macros whose
+    /// Wherever they appear: safe functions that take a pointer, and macros whose
     /// definitions have any sign.
     names: FxHashSet<Sym>,
     /// Such functions that have no receiver, after the name of their type.
@@ -97,7 +95,7 @@ impl Signs {
                 None => drop(signs.names.insert(function.name)),
             }
         }
-        signs.names.extend([sym::VOL, sym::SET_FINAL, sym::ADDRESS, sym::AS_PTR, sym::AS_MUT_PTR]);
+        signs.names.extend([sym::AS_PTR, sym::AS_MUT_PTR]);
         let mut macros: Vec<_> = program.macro_definitions().collect();
         while let Some(found) = macros.iter().position(|(_, rules)| signs.are_in(rules, false)) {
             signs.names.insert(macros.swap_remove(found).0);
@@ -173,6 +171,8 @@ fn is_written(tokens: &[Token], at: usize) -> bool {
 pub(super) struct Facts {
     signs: Option<Signs>,
     has_signs: FxHashMap<FnId, bool>,
+    has_volatiles: bool,
+    without_volatiles: FxHashSet<FnId>,
 }
 
 /// The functions in which faults are looked for.
@@ -185,6 +185,18 @@ pub(super) fn checked(program: &Program) -> impl Iterator<Item = (FnId, &Functio
 impl Facts {
     pub(super) fn forget(&mut self, id: FnId) {
         self.has_signs.remove(&id);
+        self.without_volatiles.remove(&id);
+    }
+
+    /// Any code that holds a volatile can bring a finaliser and a write together, so none is left out.
+    pub(super) fn has_volatiles(&mut self, program: &Program) -> bool {
+        let bodies = program.functions.iter().filter(|(_, function)| function.origin != Origin::Model);
+        let mut unread = bodies
+            .filter(|(id, _)| self.without_volatiles.insert(*id))
+            .filter_map(|(_, function)| function.body.as_ref())
+            .chain(program.macro_definitions().map(|found| found.1));
+        self.has_volatiles = self.has_volatiles || unread.any(|tokens| tokens.mentions(sym::SET_FINAL));
+        self.has_volatiles
     }
 
     pub(super) fn has_signs(&mut self, program: &Program, id: FnId) -> bool {
@@ -198,23 +210,48 @@ impl Facts {
             function.is_unsafe
                 || consumes_owner
                 || function.result.windows(2).any(is_pointer_type)
-                || function.params.mentions(sym::VOL)
                 || signs.are_in(function.body.as_deref().unwrap_or_default(), in_owner)
         })
     }
 }
 
-/// The functions that mention any of the names, or a macro that does.
-pub(super) fn mentioning(program: &Program, mut names: FxHashSet<Sym>) -> Vec<FnId> {
-    let mut macros: Vec<_> = program.macro_definitions().collect();
-    let mentions = |tokens: &[Token], names: &FxHashSet<Sym>| {
-        tokens.iter().any(|token| token.kind == TokenKind::Ident && names.contains(&token.sym))
-    };
-    while let Some(found) = macros.iter().position(|(_, rules)| mentions(rules, &names)) {
-        names.insert(macros.swap_remove(found).0);
+/// Where each name of a function or a macro is mentioned.
+#[derive(Default)]
+pub(super) struct Mentions(FxHashMap<Sym, Vec<Mention>>);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mention {
+    Function(FnId),
+    Macro(Sym),
+}
+
+impl Mentions {
+    pub(super) fn of(program: &Program) -> Mentions {
+        let names =
+            checked(program).map(|(_, function)| function.name).chain(program.macro_definitions().map(|found| found.0));
+        let mut mentions: FxHashMap<_, Vec<_>> = names.map(|name| (name, Vec::new())).collect();
+        let bodies =
+            checked(program).filter_map(|(id, function)| Some((Mention::Function(id), function.body.as_ref()?)));
+        for (by, tokens) in bodies.chain(program.macro_definitions().map(|(name, rules)| (Mention::Macro(name), rules)))
+        {
+            for token in tokens.iter().filter(|token| token.kind == TokenKind::Ident) {
+                mentions.entry(token.sym).and_modify(|all| all.extend((all.last() != Some(&by)).then_some(by)));
+            }
+        }
+        Mentions(mentions)
     }
-    checked(program)
-        .filter(|(_, function)| mentions(function.body.as_deref().unwrap_or_default(), &names))
-        .map(|(id, _)| id)
-        .collect()
+
+    /// The functions that mention the name, or a macro that does. Each mention is given only once.
+    pub(super) fn take(&mut self, name: Sym) -> Vec<FnId> {
+        let (mut names, mut functions) = (vec![name], Vec::new());
+        while let Some(name) = names.pop() {
+            for mention in self.0.remove(&name).unwrap_or_default() {
+                match mention {
+                    Mention::Function(id) => functions.push(id),
+                    Mention::Macro(name) => names.push(name),
+                }
+            }
+        }
+        functions
+    }
 }

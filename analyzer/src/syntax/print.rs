@@ -5,6 +5,7 @@
 //! nested items and macro arguments. That also closes the grammar's gaps, which are all in those
 //! places or in names that later editions reserve.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::item::{ends_statement, local_item};
@@ -19,7 +20,7 @@ pub(super) struct Printed {
     /// For each byte of the text, the token that it stands for.
     pub(super) origins: Vec<u32>,
     /// The blocks that were printed empty: each one's opening brace, and the depth inside it.
-    pub(super) blocks: Vec<(usize, usize)>,
+    pub(super) blocks: VecDeque<(usize, usize)>,
 }
 
 impl Printed {
@@ -73,7 +74,7 @@ impl Printed {
                     cursor.bump();
                     self.push("{", at);
                     self.push("}", cursor.at - 1);
-                    self.blocks.push((at, depth + 1));
+                    self.blocks.push_back((at, depth + 1));
                     continue;
                 }
                 TokenKind::Open(_) => depth += 1,

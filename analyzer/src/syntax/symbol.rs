@@ -62,7 +62,7 @@ known! {
     FOREIGN_TYPE_REF "ForeignTypeRef"
     CLONE "clone" DROP "drop" DEREF "deref" FROM "from" INDEX "index" INTO_ITER "into_iter"
     NEXT "next" START "start" END "end" ITER "iter"
-    VOL "Vol" SET_FINAL "set_final" ADDRESS "address" AS_PTR "as_ptr" AS_MUT_PTR "as_mut_ptr"
+    SET_FINAL "set_final" AS_PTR "as_ptr" AS_MUT_PTR "as_mut_ptr"
     SET "set" REPLACE "replace" TAKE "take" SWAP "swap" PUSH "push" COUNT "_count" AT "_at" BLOCK "_block" VALUE "_value"
 }
 

@@ -95,7 +95,7 @@ impl Tree {
                     self.note_error(extent.0 as usize);
                 }
             }
-            if let Some(&(lost, _)) = printed.blocks.first().filter(|_| shape.error.is_none()) {
+            if let Some(&(lost, _)) = printed.blocks.front().filter(|_| shape.error.is_none()) {
                 self.note_error(lost);
             }
         }
@@ -119,11 +119,13 @@ impl Tree {
                 with_stack(|| self.add_children(shape, child, printed, symbols))?;
             }
             let close = extent.1 as usize;
-            if data.kind == Kind::Block
-                && let Some(at) =
-                    printed.blocks.iter().position(|&(open, _)| open + self.tokens[open].width() == close + 1)
-            {
-                let (open, depth) = printed.blocks.remove(at);
+            while let Some((lost, _)) = printed.blocks.pop_front_if(|block| block.0 < extent.0 as usize) {
+                self.note_error(lost);
+            }
+            let is_next = |&mut (open, _): &mut (usize, usize)| {
+                data.kind == Kind::Block && open + self.tokens[open].width() == close + 1
+            };
+            if let Some((open, depth)) = printed.blocks.pop_front_if(is_next) {
                 with_stack(|| self.add_statements(open + 1..close, Fragment::Statements, depth, symbols))?;
             }
             self.nodes[index].end = self.nodes.len() as u32;

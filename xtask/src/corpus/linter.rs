@@ -24,7 +24,7 @@ pub(crate) struct Report {
     pub(crate) skipped: Vec<Skip>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, PartialEq)]
 pub(crate) struct Finding {
     pub(crate) rule: String,
     pub(crate) confidence: String,
@@ -65,8 +65,13 @@ impl Linter {
 
     /// Lints the crate in `folder`.
     pub(crate) fn check(&self, folder: &Path) -> anyhow::Result<Report> {
+        self.check_with(folder, &[])
+    }
+
+    pub(crate) fn check_with(&self, folder: &Path, flags: &[&str]) -> anyhow::Result<Report> {
         let output = Command::new(&self.binary)
             .args(["check", "--format", "json"])
+            .args(flags)
             .current_dir(folder)
             .output()
             .with_context(|| format!("cannot run {} in {}", self.binary.display(), folder.display()))?;

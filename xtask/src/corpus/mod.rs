@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 
 use linter::{Linter, LinterArgs};
 use list::List;
@@ -27,12 +27,15 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let vendor = fetch()?;
     let linter = Linter::new(&args.linter)?;
 
+    if let Some(skip) = linter.check(&vendor)?.skipped.first() {
+        bail!("{} is skipped: {}", skip.place, skip.reason);
+    }
+
     let mut current = List::default();
     for name in crates()? {
         let report = linter.check(&vendor.join(&name))?;
-        for skip in &report.skipped {
-            eprintln!("skipped {name}/{}: {}", skip.place, skip.reason);
-        }
+        let unfiltered = linter.check_with(&vendor.join(&name), &["--exhaustive"])?;
+        ensure!(report.findings == unfiltered.findings, "{name} has other findings when no work is skipped");
         for finding in report.findings {
             current.add(&name, finding, &committed);
         }

@@ -57,7 +57,11 @@ impl Engine<'_> {
         let outcome = conclude(&mut takes.last_mut()?.graph, fault);
         let scene =
             |Take { cue, graph }| Scene { code: cue.code, captions: cue.captions, nodes: graph.finish(&mut letters) };
-        Some(Picture { scenes: takes.into_iter().map(scene).collect(), outcome })
+        // A value has no place in a diagram until something looks at it.
+        Some(Picture {
+            scenes: takes.into_iter().map(scene).filter(|scene| !scene.nodes.is_empty()).collect(),
+            outcome,
+        })
     }
 
     /// A value can be lost before its finaliser runs, and then the note of that run has the longer film.

@@ -1,0 +1,94 @@
+//! Input that is far larger, deeper or more tangled than any program. Each costs only itself.
+#![cfg(unix)]
+
+use crate::sandbox::*;
+
+const MANY: usize = 100_000;
+
+/// The start of a function that has a finalised volatile, `text`.
+const START: &str = "pub fn awkward() { unsafe {
+    let text = cvol::Vol::new(libc::strdup(c\"a\".as_ptr()));
+    text.set_final(libc::free);";
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|number| line(number) + "\n").collect()
+}
+
+fn function(statements: &str) -> String {
+    format!("{START}\n{statements}\n{CALL} }} }}\n")
+}
+
+/// Lints the module beside a leak, with 2 GB of address space and a minute of CPU time, which is
+/// for an unoptimised build. The leak must be found, and the module skipped for `reason` or not at
+/// all. Returns the number of findings in the module.
+#[track_caller]
+fn check(module: &str, reason: Option<&str>) -> usize {
+    let sandbox = Sandbox::package(&format!("{LEAK}mod awkward;"));
+    sandbox.write("src/awkward.rs", format!("use super::*;\n{module}"));
+    let script = "ulimit -v 2000000; ulimit -t 60; exec finalint check --format json";
+    let run = Run::of(sandbox.command("sh").args(["-c", script]));
+    let run = run.ends(1, if reason.is_some() { "skipped: src/awkward.rs" } else { "" });
+    let report = run.json();
+    let reasons: Vec<_> = list(&report["skipped"]).iter().map(|skip| text(&skip["reason"])).collect();
+    assert!(reasons.iter().all(|given| reason.is_some_and(|wanted| given.contains(wanted))), "{reasons:?}");
+    let (own, other): (Vec<_>, Vec<_>) = list(&report["findings"]).iter().partition(|it| it["path"] != "src/lib.rs");
+    assert_eq!(other.len(), 1, "{}", run.stdout);
+    own.len()
+}
+
+#[test]
+fn deep_brackets_are_refused() {
+    check(&function(&format!("let x = {}1{};", "(".repeat(MANY), ")".repeat(MANY))), Some("nesting limit"));
+    check(&function(&format!("{}{}", "{ a();".repeat(MANY), "}".repeat(MANY))), Some("nesting limit"));
+    check(&format!("{}{}", "mod a {".repeat(MANY), "}".repeat(MANY)), Some("nesting limit"));
+    assert_eq!(check(&function(&format!("{}{}", "{ a();".repeat(200), "}".repeat(200))), None), 1);
+}
+
+#[test]
+fn a_long_chain_of_methods_is_refused() {
+    check(&function(&format!("let x = text{};", ".clone()".repeat(MANY))), Some("nesting limit"));
+}
+
+fn chain_of_functions(length: usize) -> String {
+    let signature = "(text: &cvol::Vol<*mut i8>)";
+    let links = lines(length, |number| format!("unsafe fn f{number}{signature} {{ f{}(text) }}", number + 1));
+    format!("{links}unsafe fn f{length}{signature} {{ {CALL} }}\n{START} f0(&text); }} }}")
+}
+
+#[test]
+fn a_long_chain_of_functions_is_refused() {
+    check(&chain_of_functions(MANY), Some("call depth limit"));
+    assert_eq!(check(&chain_of_functions(1_000), None), 1);
+}
+
+#[test]
+fn independent_branches_hide_no_fault() {
+    let set = lines(300, |number| format!("let mut flag{number} = false; if coin() {{ flag{number} = true; }}"));
+    let test = lines(300, |number| format!("if flag{number} {{ libc::puts(text.get()); }}"));
+    assert_eq!(check(&format!("{START}\n{set}{test} }} }}"), None), 0);
+    assert_eq!(check(&function(&format!("{set}{test}")), Some(" limit")), 1);
+    assert_eq!(check(&function(&"if coin() { libc::puts(text.get()); }\n".repeat(300)), None), 1);
+}
+
+#[test]
+fn a_macro_that_never_ends_is_refused() {
+    for rule in ["() => { again!(); again!(); }", "($($all:tt)*) => { again!(a $($all)* $($all)*); }"] {
+        let module = format!("macro_rules! again {{ {rule} }}\nagain!();\n{}", function("again!();"));
+        assert_eq!(check(&module, Some("macro expansion limit")), 1);
+    }
+}
+
+#[test]
+fn cycles_of_names_end() {
+    let cycles = "#[path = \"awkward.rs\"] mod again;
+        mod a { pub use super::b::*; pub use super::b::X as Y; }
+        mod b { pub use super::a::*; pub use super::a::Y as X; }
+        type P = Q; type Q = P; struct S(S, P); const K: i32 = K;";
+    assert_eq!(check(&format!("{cycles}\n{}", function("let x: P = a::Y(K); let s: S = b::z(); s.0.y();")), None), 1);
+}
+
+#[test]
+fn text_that_is_not_rust_is_named() {
+    check(&format!("{START} {} }} }}", "a b . , => let if ".repeat(5_000)), Some("syntax error"));
+    assert_eq!(check(&function("let = . ;"), Some("syntax error")), 1);
+}

@@ -1,0 +1,51 @@
+//! A session that follows edits reports what a fresh one does.
+
+mod support;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use finalint_analyzer::{Crate, Edition, Package, Session, Settings, Sources, Unreadable};
+use support::case::{self, Case};
+
+struct Texts<'a>(&'a Case);
+
+impl Sources for Texts<'_> {
+    fn read(&self, path: &Path) -> Result<Arc<str>, Unreadable> {
+        self.0.files.get(path).map(|text| text.as_str().into()).ok_or(Unreadable::Missing)
+    }
+}
+
+fn session(case: &Case) -> Session {
+    let visible = |end: &str| -> Vec<PathBuf> {
+        let paths = case.files.keys().filter(|path| !path.starts_with(case::HIDDEN));
+        paths.filter(|path| path.extension().is_some_and(|it| it == end)).cloned().collect()
+    };
+    let mut package = Package::default();
+    package.crates.push(Crate::new(case.root.clone(), Edition::E2024));
+    (package.rust_files, package.c_files) = (visible("rs"), visible("c"));
+    Session::new(package, Settings::default())
+}
+
+/// Takes out each marked line and some others, and puts each back, in a package that is large or small.
+fn differences(case: &Case) -> Vec<String> {
+    let padding = if case.name.len().is_multiple_of(2) { " ".repeat(70_000) } else { String::new() };
+    let original = case.files[&case.root].clone() + &padding;
+    let lines = original.lines().enumerate().filter(|(_, line)| line.starts_with("    "));
+    let removed = lines.filter(|(number, line)| line.contains("//~") || number % 11 == 0).map(|(number, _)| number);
+    let without = |removed| original.split_inclusive('\n').enumerate().filter(move |line| line.0 != removed);
+    let texts = removed.flat_map(|removed| [without(removed).map(|line| line.1).collect(), original.clone()]);
+
+    let (mut edited, mut running, mut differences) = (case.clone(), session(case), Vec::new());
+    for text in [original.clone()].into_iter().chain(texts) {
+        edited.files.insert(case.root.clone(), text);
+        let (warm, cold) = (running.check(&Texts(&edited)), session(case).check(&Texts(&edited)));
+        differences.extend((warm != cold).then(|| format!("after an edit\n{warm:?}\nbut afresh\n{cold:?}")));
+    }
+    differences
+}
+
+#[test]
+fn edits_give_the_findings_of_a_fresh_check() {
+    support::check_all(case::all().into_iter().step_by(3).collect(), differences);
+}
