@@ -12,7 +12,7 @@ pub(super) fn tell(story: &mut Story<'_>, why: Unowned) -> Wording {
         Unowned::Runtime => {
             ("storage that the runtime owns".to_owned(), "remove the finaliser: the runtime frees its own storage")
         }
-        Unowned::Literal => ("a literal".to_owned(), "finalise a heap copy, such as `strdup` makes"),
+        Unowned::Literal => ("a literal or a static buffer".to_owned(), "finalise a heap copy, such as `strdup` makes"),
         Unowned::Variable => (
             "the address of a variable".to_owned(),
             "finalise a heap copy, or keep the address in something that does not free it",

@@ -85,7 +85,14 @@ impl Engine<'_> {
         let (files, symbols) = (&self.program.files, &self.program.symbols);
         let body = *self.memory.evidence.bodies.entry(definition.name).or_insert_with(|| {
             let (params, statements) = sources.function(definition, files, symbols)?;
-            Some(self.memory.bodies.push(Rc::new(lower_c(symbol, definition.name, &params, &statements, symbols)?)))
+            Some(self.memory.bodies.push(Rc::new(lower_c(
+                symbol,
+                definition.name,
+                &params,
+                &statements,
+                sources.buffers(definition.name.file),
+                symbols,
+            )?)))
         });
         Some(Knowledge::Body(body?, definition.name))
     }

@@ -31,29 +31,32 @@ pub(super) enum Pass {
 
 impl Engine<'_> {
     pub(super) fn passing_over(&self, state: &State, id: FnId, args: &[Val]) -> Option<Pass> {
-        let (function, signature) = (&self.program.functions[id], self.program.signature(id));
-        let is_harmless = self.frame.mode.effort == Effort::Quick && self.memory.harmless.contains(&id);
-        let is_exposed = function.visibility != Visibility::Private || self.program.is_public(id) || is_harmless;
-        let is_plain = matches!(self.program.ty(signature.result), Ty::Adt(adt, _) if !self.is_carrier(adt));
-        let is_short = function.body.as_ref().is_some_and(|body| body.len() <= SHORT);
-        (function.origin != Source::Model && is_exposed && (!is_short || is_plain) && !self.program.is_drop(id))
-            .then_some(())?;
-        let fits = |pass: &Pass| {
-            // What a harmless function returns under an unknown type is no pointer.
-            let is_opaque = is_harmless && *pass == Pass::WithOwners && signature.result == TyId::UNKNOWN;
-            (function.result.is_empty() || is_opaque || !self.type_matters(signature.result, DEPTH, *pass))
-                && !args.iter().any(|arg| self.argument_matters(state, arg, !function.is_unsafe, is_plain, *pass))
-        };
-        let is_cheap = function.body.as_ref().is_some_and(|body| body.len() <= CHEAP);
-        let has_result =
-            signature.result != TyId::UNKNOWN && self.type_matters(signature.result, DEPTH, Pass::Unconcerned);
-        let is_modular = self.frame.mode.effort == Effort::Quick
-            && !self.is_finalising()
-            && !function.is_unsafe
-            && !(is_cheap && has_result)
-            && !is_short
-            && !args.is_empty();
-        [Some(Pass::Unconcerned), is_modular.then_some(Pass::WithOwners)].into_iter().flatten().find(fits)
+        let (function, result) = (&self.program.functions[id], self.program.signature(id).result);
+        let is_quick = self.frame.mode.effort == Effort::Quick;
+        let is_harmless = is_quick && self.memory.harmless.contains(&id);
+        let is_exposed = function.visibility != Visibility::Private || self.program.is_public(id);
+        if function.origin == Source::Model || self.program.is_drop(id) || !(is_exposed || is_harmless) {
+            return None;
+        }
+        let length = function.body.as_ref().map_or(0, |body| body.len());
+        let is_plain = matches!(self.program.ty(result), Ty::Adt(adt, _) if !self.is_carrier(adt));
+        let result_matters = |pass| !function.result.is_empty() && self.type_matters(result, DEPTH, pass);
+        let any_argument_matters =
+            |pass| args.iter().any(|arg| self.argument_matters(state, arg, !function.is_unsafe, is_plain, pass));
+        if (length > SHORT || is_plain)
+            && !result_matters(Pass::Unconcerned)
+            && !any_argument_matters(Pass::Unconcerned)
+        {
+            return Some(Pass::Unconcerned);
+        }
+        let shortest = if result != TyId::UNKNOWN && result_matters(Pass::Unconcerned) { CHEAP } else { SHORT };
+        if !is_quick || self.is_finalising() || function.is_unsafe || length <= shortest || args.is_empty() {
+            return None;
+        }
+        // What a harmless function returns under an unknown type is no pointer.
+        let is_opaque = is_harmless && result == TyId::UNKNOWN;
+        ((is_opaque || !result_matters(Pass::WithOwners)) && !any_argument_matters(Pass::WithOwners))
+            .then_some(Pass::WithOwners)
     }
 
     pub(super) fn pass_over(&mut self, mut state: State, id: FnId, args: &[Val], pass: Pass) -> Outcomes {

@@ -96,8 +96,10 @@ pub(crate) struct Module {
     is_block: bool,
     names: FxHashMap<Sym, SmallVec<[(Binding, Visibility); 1]>>,
     globs: Vec<(Path, Visibility)>,
-    glob_targets: RefCell<Option<Rc<[(Res, Visibility)]>>>,
+    glob_targets: RefCell<Option<GlobTargets>>,
 }
+
+type GlobTargets = Rc<[(Res, Visibility)]>;
 
 #[derive(Clone)]
 enum Binding {

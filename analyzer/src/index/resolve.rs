@@ -253,7 +253,7 @@ impl Program {
         self.resolve(&Scope::of(if from_root { krate.root } else { module }), path, namespace)
     }
 
-    fn glob_targets(&self, id: ModuleId) -> Rc<[(Res, Visibility)]> {
+    fn glob_targets(&self, id: ModuleId) -> super::GlobTargets {
         let module = &self.modules[id];
         if let Some(targets) = module.glob_targets.borrow().clone() {
             return targets;

@@ -20,7 +20,14 @@ use crate::syntax::tree::{Fragment, Kind, Node, Role, Tree};
 const ADDRESS: PointerKind = PointerKind::Raw { mutable: true };
 
 /// `None` if any of the function is not understood: a contract from half a body would be a guess.
-pub(crate) fn lower(symbol: Sym, span: Span, params: &Tokens, statements: &Tokens, symbols: &Symbols) -> Option<Body> {
+pub(crate) fn lower(
+    symbol: Sym,
+    span: Span,
+    params: &Tokens,
+    statements: &Tokens,
+    buffers: Vec<Sym>,
+    symbols: &Symbols,
+) -> Option<Body> {
     let tree = Tree::parse(statements, Fragment::C, symbols).ok().filter(|tree| tree.error.is_none())?;
     let params = split(params);
     if params.iter().any(|param| param.first().is_some_and(|dot| dot.is_punct(b'.'))) {
@@ -28,7 +35,7 @@ pub(crate) fn lower(symbol: Sym, span: Span, params: &Tokens, statements: &Token
     }
     let b = Builder::new(Source::C(symbol), params.len(), span);
     let mut lowerer =
-        Lowerer { symbols, b, variables: Vec::new(), labels: FxHashMap::default(), next: None, end: None };
+        Lowerer { symbols, b, buffers, variables: Vec::new(), labels: FxHashMap::default(), next: None, end: None };
     for (index, param) in params.iter().enumerate() {
         if let Some(name) = declared_name(param) {
             lowerer.declare(name, Reg::new(index), Storage::Cell);
@@ -60,6 +67,8 @@ struct Lowerer<'a> {
     symbols: &'a Symbols,
     b: Builder,
     variables: Vec<(Sym, Reg, Storage)>,
+    /// The static arrays of `char`, which are no more to be freed than a literal is.
+    buffers: Vec<Sym>,
     labels: FxHashMap<Sym, BlockId>,
     /// Where `continue` and `break` go.
     next: Option<BlockId>,
@@ -128,6 +137,9 @@ impl Lowerer<'_> {
 
     fn declaration(&mut self, node: Node<'_>) -> Option<()> {
         if matches!(node.first_token().sym, sym::STATIC | sym::EXTERN) {
+            let is_buffer = |three: &&[Token]| &*self.symbols.text(three[0].sym) == "char" && three[2].opens(b'[');
+            let names: Vec<_> = node.token_list().windows(3).filter(is_buffer).map(|three| three[1].sym).collect();
+            self.buffers.extend(names);
             return Some(());
         }
         for declarator in node.children().filter(|child| child.role() == Role::Declarator) {
@@ -289,6 +301,9 @@ impl Lowerer<'_> {
                 self.b.constant(value.map_or(Const::Unknown, |value| Const::Int(sign * value)))
             }
             (Kind::Text, _) => self.b.constant(Const::Text(token.sym)),
+            (Kind::Path, _) if self.variable(node).is_none() && self.buffers.contains(&token.sym) => {
+                self.b.constant(Const::Text(sym::EMPTY))
+            }
             (Kind::Sizeof, _) => self.b.constant(Const::Unknown),
             (Kind::Path, _) if self.variable(node).is_none() && self.symbols.is_capitalised(token.sym) => {
                 self.b.constant(Const::Named(token.sym))

@@ -28,13 +28,15 @@ pub struct Session {
     analysis: Option<Analysis>,
 }
 
+type Text = Result<Arc<str>, Unreadable>;
+
 /// Everything that follows from the package's files as they were last read.
 struct Analysis {
     program: Program,
     files: FxHashMap<PathBuf, Loaded>,
     gaps: Vec<Gap>,
     c_index: OnceCell<CSources>,
-    c_texts: RefCell<Vec<(PathBuf, Result<Arc<str>, Unreadable>)>>,
+    c_texts: RefCell<Vec<(PathBuf, Text)>>,
     memory: Memory,
     facts: relevance::Facts,
     is_studied: bool,

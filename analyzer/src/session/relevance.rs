@@ -19,11 +19,13 @@ pub(super) fn is_small(texts: &[Arc<str>]) -> bool {
     texts.iter().map(|text| text.len()).sum::<usize>() <= 64 << 10
 }
 
+/// The start of a name, and a test of the text that follows it.
+type Word = (&'static str, fn(&str) -> bool);
+
 /// Whether a package with these Rust files can have a finaliser at all.
 pub(super) fn may_matter(package: &Package, texts: &[Arc<str>]) -> bool {
-    // Each word starts a name, and what follows it is tested.
     let is_called = |rest: &str| rest.trim_start().starts_with(['(', ':', ')', ',']);
-    let words: [(&str, fn(&str) -> bool); 12] = [
+    let words: [Word; 12] = [
         ("Drop", |rest| {
             rest.starts_with(char::is_whitespace)
                 && ["for", "as", "/"].iter().any(|next| rest.trim_start().starts_with(next))
@@ -41,7 +43,7 @@ pub(super) fn may_matter(package: &Package, texts: &[Arc<str>]) -> bool {
         ("include!", |rest| rest.trim_start_matches(['(', ' ', '\n']).starts_with('"')),
         ("#[path", |_| true),
     ];
-    let has = |(word, fits): &(&str, fn(&str) -> bool)| {
+    let has = |(word, fits): &Word| {
         let finder = memmem::Finder::new(word);
         let is_match = |text: &str, at: usize| {
             !text[..at].ends_with(|before: char| before.is_alphanumeric() || before == '_')

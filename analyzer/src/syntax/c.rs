@@ -29,6 +29,8 @@ pub(crate) struct CSources {
     functions: FxHashMap<Sym, Vec<Definition>>,
     /// The text after each macro's name.
     defines: FxHashMap<Sym, Vec<(FileId, Range<usize>)>>,
+    /// The arrays of `char` that each file declares outside its functions.
+    buffers: FxHashMap<FileId, Vec<Sym>>,
 }
 
 /// The lexemes of the branches that are read. Directives are taken out, and `#define`s noted.
@@ -55,7 +57,8 @@ impl<'a> Active<'a> {
         for line in self.text[start..].split_inclusive('\n') {
             end += line.len();
             let in_comment = self.text[start..end].rfind("/*") > self.text[start..end].rfind("*/");
-            if !line.trim_end().ends_with('\\') && !(in_comment && end - start < 4096) {
+            let goes_on = line.trim_end().ends_with('\\') || (in_comment && end - start < 4096);
+            if !goes_on {
                 break;
             }
         }
@@ -97,6 +100,10 @@ impl Iterator for Active<'_> {
 }
 
 impl CSources {
+    pub(crate) fn buffers(&self, file: FileId) -> Vec<Sym> {
+        self.buffers.get(&file).cloned().unwrap_or_default()
+    }
+
     pub(crate) fn add(&mut self, file: FileId, text: &str, symbols: &Symbols) {
         let mut active = Active::new(text, 0..text.len());
         let mut depth = 0usize;
@@ -107,6 +114,12 @@ impl CSources {
             let after = |kind| previous.as_ref().filter(|before| before.kind == kind);
             match lexeme.kind {
                 TokenKind::Open(bracket) => {
+                    let is_text = |name: &&Lexeme| {
+                        depth == 0 && bracket == b'[' && text[..name.range.start].trim_end().ends_with("char")
+                    };
+                    if let Some(name) = after(TokenKind::Ident).filter(is_text) {
+                        self.buffers.entry(file).or_default().push(symbols.intern(&text[name.range.clone()]));
+                    }
                     if depth == 0 && bracket == b'(' {
                         header = after(TokenKind::Ident).map(|name| (name.range.clone(), lexeme.range.start));
                     } else if depth == 0 && after(TokenKind::Close(b'(')).is_none() {
