@@ -20,12 +20,12 @@ pub(super) fn tell(story: &mut Story<'_>) -> Wording {
             "return the owner, or give up its ownership first".to_owned(),
         )
     } else {
-        let user = story.function(Mark::Used).unwrap_or_else(|| "this".to_owned());
-        story.step(Mark::Used, StepKind::Used, format!("{user} uses it here"));
-        (
-            format!("{user} uses a value after {owner} is finalised"),
-            format!("keep the owner alive in a variable until after the last use{keep}"),
-        )
+        let (step, message) = match story.function(Mark::Used) {
+            Some(user) => (format!("{user} uses it here"), format!("{user} uses a value after {owner} is finalised")),
+            None => ("it is used here".to_owned(), format!("a value is used after {owner} is finalised")),
+        };
+        story.step(Mark::Used, StepKind::Used, step);
+        (message, format!("keep the owner alive in a variable until after the last use{keep}"))
     };
     Wording { rule: Rule::UseAfterFinalise, message, help }
 }

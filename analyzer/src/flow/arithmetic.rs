@@ -9,7 +9,7 @@ use super::value::{Lazy, ObjId, Ptr, Val};
 use super::{Engine, Outcomes, one};
 use crate::index::{AdtId, AdtKind};
 use crate::ir::{Operator, PointerKind, Shape};
-use crate::syntax::symbol::Sym;
+use crate::syntax::symbol::{Sym, sym};
 
 /// Sums are exact up to here, in a quick and a precise run. Past that a counter stops counting,
 /// which is what ends a loop's fixpoint.
@@ -69,7 +69,9 @@ impl Engine<'_> {
                 return sides;
             }
             Val::Ptr(boxed) if boxed.is_symbolic() => {
-                self.lose_status(&mut state, boxed.obj);
+                if !matches!(state.heap[boxed.obj].content, Val::Agg(_)) {
+                    self.lose_status(&mut state, boxed.obj);
+                }
                 boxed
             }
             _ => cell,
@@ -118,8 +120,14 @@ impl Engine<'_> {
     }
 
     pub(super) fn binary(&mut self, mut state: State, operator: Operator, left: Val, right: Val) -> Outcomes {
+        let is_equality = matches!(operator, Operator::Eq | Operator::Ne);
+        if is_equality && let (Some(left), Some(right)) = (self.as_number(&left), self.as_number(&right)) {
+            return self.binary(state, operator, left, right);
+        }
+        // A result that tells what C did stays linked to that, unless the answer will be exact.
+        let is_exact = matches!(left, Val::Int(_)) || matches!(right, Val::Int(_));
         let known = |value: Val| match value.as_ptr().filter(|ptr| ptr.is_whole() && ptr.is_symbolic()) {
-            Some(ptr) if state.heap[ptr.obj].status.is_none() => {
+            Some(ptr) if state.heap[ptr.obj].status.is_none() && (is_exact || !state.heap[ptr.obj].decides()) => {
                 state.heap[ptr.obj].range.only_value().map_or(value, Val::Int)
             }
             _ => value,
@@ -133,7 +141,6 @@ impl Engine<'_> {
             self.as_address(value).filter(|_| is_address(&left) && is_address(&right)).unwrap_or_else(|| value.clone())
         };
         let (left, right) = (known(plain(&left)), known(plain(&right)));
-        let is_equality = matches!(operator, Operator::Eq | Operator::Ne);
         let truth = |equal: bool| Val::Int((equal == (operator == Operator::Eq)).into());
         let value = match (&left, &right) {
             (&Val::Int(left), &Val::Int(right)) => self.exact(&mut state, operator, left, right),
@@ -178,7 +185,19 @@ impl Engine<'_> {
                     .collect();
             }
             (&Val::Ptr(ptr), _) if !ptr.is_reference() => return self.on_symbol(state, operator, ptr, right),
+            (&Val::Ptr(text), &Val::Ptr(literal))
+                if is_equality
+                    && text.is_whole()
+                    && text.is_read_only()
+                    && let Val::Named(literal) = state.heap[literal.obj].content =>
+            {
+                let sides = split_text(state, text.obj, literal);
+                return sides.into_iter().map(|(state, equal)| (state, truth(equal))).collect();
+            }
             _ => {
+                for side in [&left, &right] {
+                    side.objects(&mut |obj| self.lose_status(&mut state, obj));
+                }
                 if !operator.is_comparison() {
                     self.escape(&mut state, &right);
                 }
@@ -361,6 +380,29 @@ impl Engine<'_> {
         element
             .as_ptr()
             .map_or(element, |element| element.with(if ptr.is_symbolic() { super::value::RAW } else { ptr.kind }))
+    }
+}
+
+/// The states in which a string is and is not the literal.
+fn split_text(state: State, text: ObjId, literal: Sym) -> Sides {
+    let (object, with) = (&state.heap[text], Val::Named(literal));
+    let comparisons = || object.links.iter().filter(|link| link.relation == Relation::Computes(Operator::Eq));
+    let equal = comparisons().find(|link| link.value == Val::Int(1)).map(|link| &link.with);
+    match equal.or(Some(&object.content).filter(|content| matches!(content, Val::Named(_)))) {
+        // A long literal is not kept, and is like the empty one.
+        _ if literal == sym::EMPTY => both(state),
+        Some(known) => {
+            let is_equal = *known == with;
+            smallvec![(state, is_equal)]
+        }
+        None if comparisons().any(|link| link.with == with) => smallvec![(state, false)],
+        None => {
+            let mut sides = both(state);
+            for (state, equal) in sides.iter_mut().filter(|side| side.0.heap[text].links.len() < COMPARISONS) {
+                state.heap[text].link(Relation::Computes(Operator::Eq), with.clone(), Val::Int((*equal).into()));
+            }
+            sides
+        }
     }
 }
 

@@ -108,9 +108,13 @@ impl Engine<'_> {
             |id: &&FnId| pointee.is_some() && program.base_name(program.signature(**id).params[0].1) == pointee;
         let is_any = state.heap[pointer.obj].origin == super::state::Origin::Assumed
             || self.frame.mode.purpose == super::Purpose::Probing;
+        // Where some type's function does nothing, it is `T` that says who owns the pointer.
+        let can_guess =
+            || self.is_finalising() && (all.len() == 1 || is_any) && !all.iter().any(|&id| program.may_be_empty(id));
         all.iter()
             .find(takes_pointee)
-            .or(all.first().filter(|_| self.is_finalising() && (all.len() == 1 || is_any)))
+            .filter(|_| all.iter().filter(takes_pointee).all(|&id| !program.may_be_empty(id)))
+            .or(all.first().filter(|_| can_guess()))
             .copied()
     }
 

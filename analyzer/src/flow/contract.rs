@@ -290,7 +290,7 @@ impl Engine<'_> {
                 }
             }
         }
-        self.coerce(state, result, self.declared_result(call))
+        self.as_declared(state, result, self.declared_result(call))
     }
 }
 

@@ -307,7 +307,7 @@ impl Engine<'_> {
                 state.heap[obj].is_shared = state.heap[obj].is_live();
                 return one(state, answer);
             }
-            (Habit::Looks, _) if symbol.is_none_or(|obj| state.heap[obj].status.is_none()) => {
+            (Habit::Looks, _) if symbol.is_none_or(|obj| !state.heap[obj].decides()) => {
                 return one(state, Val::UNKNOWN);
             }
             (Habit::Converts, _) if is_scalar && args.is_empty() => return one(state, value),

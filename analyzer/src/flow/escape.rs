@@ -93,13 +93,4 @@ impl Engine<'_> {
             }
         }
     }
-
-    /// A C function's result is used in a way that is not understood, so the branches that follow
-    /// no longer tell what the function did.
-    pub(super) fn lose_status(&mut self, state: &mut State, result: ObjId) {
-        let decided = state.heap[result].links.extract_if(.., |link| link.relation == Relation::Decides);
-        for obj in decided.filter_map(|link| link.with.as_object()).collect::<Vec<_>>() {
-            state.heap[obj].untrack();
-        }
-    }
 }

@@ -91,6 +91,7 @@ impl Engine<'_> {
                 &params,
                 &statements,
                 sources.buffers(definition.name.file),
+                &|name| sources.enumerator(name, files, symbols),
                 symbols,
             )?)))
         });
@@ -136,6 +137,7 @@ impl Engine<'_> {
             }
             _ => {}
         }
+        self.hide_printed_addresses(&state, &mut call.args);
         // A value that a known function gets afterwards was not freed by an unknown one.
         for obj in call.args.iter().filter_map(Val::as_object).filter(|_| self.is_learning()) {
             if matches!(&knowledge, Knowledge::Configured(contract) | Knowledge::BuiltIn(contract) if !contract.partial)
@@ -150,6 +152,21 @@ impl Engine<'_> {
             Knowledge::Body(body, _) => self.call_c_body(state, &call, body),
             Knowledge::Nothing => self.call_unknown(state, &call),
         }
+    }
+
+    /// `%p` in a format string prints an address, and does not follow it.
+    fn hide_printed_addresses(&self, state: &State, args: &mut [Val]) {
+        let format = args.iter().enumerate().find_map(|(at, arg)| match state.heap[arg.as_object()?].content {
+            Val::Named(text) => Some((at, self.program.symbols.text(text))).filter(|found| found.1.contains("%p")),
+            _ => None,
+        });
+        let Some((at, format)) = format else { return };
+        let format = format.replace("%%", "");
+        let conversions = format.split('%').skip(1).flat_map(|spec| {
+            let end = spec.find(|c: char| c.is_ascii_alphabetic() && !"hlLjzt".contains(c)).unwrap_or(0);
+            spec[..end].matches('*').chain(spec.get(end..=end))
+        });
+        args[at + 1..].iter_mut().zip(conversions).filter(|pair| pair.1 == "p").for_each(|pair| *pair.0 = Val::UNKNOWN);
     }
 
     pub(super) fn escape_bytes(&mut self, state: &mut State, bytes: super::value::Ptr) {
@@ -193,7 +210,7 @@ impl Engine<'_> {
 
         let before = (state.clone(), self.frame.faults.len(), self.frame.gaps.len(), self.steps_left, self.stopped);
         self.steps_left = C_STEPS;
-        let outcomes = self.call_body(state, body, args, None, call.using(0, None));
+        let mut outcomes = self.call_body(state, body, args, None, call.using(0, None));
         let is_understood = self.stopped.is_none() && self.frame.gaps.len() == before.2;
         (self.steps_left, self.stopped) = (before.3, before.4);
         if !is_understood {
@@ -204,6 +221,7 @@ impl Engine<'_> {
             return self.call_c(before.0, call.symbol, call.declaration, call.args.clone());
         }
         let ty = self.declared_result(call);
+        self.tie_results(&before.0, &call.args, &mut outcomes);
         self.then(outcomes, |this, mut state, result| {
             // C freed these through a copy, or handed back another pointer in their place.
             let is_replaced = result.as_object().is_some_and(|new| state.heap[new].is_live());
@@ -230,16 +248,19 @@ impl Engine<'_> {
                 state.heap[obj].link(Relation::KeptByC, Val::Nothing, Val::Nothing);
                 state.heap[obj].marks[Mark::Made] = this.here(call.using(usize::MAX, None));
             }
-            let result = this.coerce(&mut state, result, ty);
+            let result = this.as_declared(&mut state, result, ty);
             super::one(state, result)
         })
     }
 
-    /// The address of a wrapper is, to C, the address of the pointer inside it.
+    /// To C, the address of a wrapper is that of the pointer inside it, and an enum is a number.
     fn c_view(&mut self, state: &mut State, arg: &Val) -> Val {
-        match arg.as_ptr() {
-            Some(address) if !address.is_symbolic() => Val::Ptr(self.innermost_cell(state, address)),
-            _ => arg.clone(),
+        let (files, symbols) = (&self.program.files, &self.program.symbols);
+        let enumerator = |name| self.c_files.index.get()?.enumerator(name, files, symbols);
+        match *arg {
+            Val::Ptr(address) if !address.is_symbolic() => Val::Ptr(self.innermost_cell(state, address)),
+            Val::Named(name) if let Some(value) = enumerator(name) => Val::Int(value),
+            _ => self.as_number(arg).unwrap_or_else(|| arg.clone()),
         }
     }
 

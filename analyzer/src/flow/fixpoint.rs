@@ -36,12 +36,14 @@ pub(super) fn result_reg() -> Reg {
     Reg::new(0)
 }
 
-/// Whether the value comes from code that was not followed, and no caller can have tested it.
+/// Whether the value comes from code that was not followed, or from a type argument, so that no
+/// caller can have tested it.
 fn is_lost(state: &State, value: &Val) -> bool {
-    let mut is_lost = matches!(value, Val::Lazy(Lazy { live: false, .. }));
+    let mut is_lost = matches!(value, Val::Lazy(Lazy { live: false, .. }) | Val::Named(_));
     value.objects(&mut |obj| {
+        let object = &state.heap[obj];
         is_lost =
-            state.heap[obj].origin == Origin::Untracked && !state.is_input(obj) && state.heap[obj].status.is_none()
+            object.origin == Origin::Untracked && !state.is_input(obj) && object.status.is_none() && !object.decides();
     });
     is_lost
 }

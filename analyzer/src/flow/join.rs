@@ -241,6 +241,8 @@ impl Join<'_, '_> {
             let is_variant = |value: &Val| if let Val::Agg(agg) = value { Some(agg.shape) } else { None };
             let field = match is_variant(value).zip(is_variant(other)) {
                 _ if is_count && value != other && self.force == Force::Gentle => return Err(Apart),
+                // One has a finaliser, and the other has none.
+                Some((left, right)) if left != right && a.adt() == Some(library.entry) => return Err(Apart),
                 Some((left, right))
                     if left != right
                         && let Some(lazy) = self.refold(a, *name, [value, other]) =>

@@ -33,6 +33,7 @@ mod scene;
 mod shapes;
 mod site;
 mod state;
+mod status;
 mod step;
 mod summary;
 mod value;

@@ -8,7 +8,7 @@ use super::site::Mark;
 use super::state::{Origin, Reach, State};
 use super::value::{Lazy, ObjId, Val};
 use super::{Effort, Engine, Outcomes, one};
-use crate::index::{AdtId, FnId, Origin as Source, Ty, TyId};
+use crate::index::{AdtId, FnId, FnKind, Origin as Source, Ty, TyId};
 use crate::ir::{PointerKind, Shape};
 use crate::syntax::item::Visibility;
 use crate::syntax::symbol::sym;
@@ -36,6 +36,13 @@ impl Engine<'_> {
         let is_harmless = is_quick && self.memory.harmless.contains(&id);
         let is_exposed = function.visibility != Visibility::Private || self.program.is_public(id);
         if function.origin == Source::Model || self.program.is_drop(id) || !(is_exposed || is_harmless) {
+            return None;
+        }
+        // What C's result is compared with, or turned into, decides what became of a value.
+        let decides = |obj: ObjId| state.heap[obj].decides();
+        if args.iter().any(|arg| arg.any_object(&decides))
+            || (function.kind == FnKind::Const && state.heap.ids().any(decides))
+        {
             return None;
         }
         let length = function.body.as_ref().map_or(0, |body| body.len());

@@ -30,13 +30,18 @@ const ALL_STEPS: u64 = 400_000;
 /// Combinations of arguments for one function.
 const STARTS: usize = 96;
 
-/// A value of the type, in the result register of a state that holds nothing else.
-pub(super) struct Instance(State);
+/// A value of the type.
+pub(super) struct Instance {
+    /// It has the value in its result register, and holds nothing else.
+    state: State,
+    /// The type's arguments, as far as the function that made the value declares them.
+    arguments: Rc<[TyId]>,
+}
 
 #[derive(Default)]
 struct Found {
     instances: Vec<Instance>,
-    seen: FxHashSet<u64>,
+    seen: FxHashSet<(u64, Rc<[TyId]>)>,
     steps: u64,
 }
 
@@ -77,26 +82,48 @@ impl Engine<'_> {
             let is_open =
                 self.program.variants(adt)[0].fields.iter().any(|field| field.visibility == Visibility::Public);
             if !instances.is_empty() && starts.len() * instances.len() <= STARTS {
-                let combined = starts
-                    .iter()
-                    .flat_map(|start| instances.iter().filter_map(|instance| self.given(start, index, instance)));
+                let fitting = || instances.iter().filter(|instance| self.fits(instance, adt, ty));
+                let combined =
+                    starts.iter().flat_map(|start| fitting().filter_map(|instance| self.given(start, index, instance)));
                 starts = combined.chain(starts.iter().filter(|_| is_open).cloned()).collect();
             }
         }
         starts
     }
 
+    /// The arguments that `adt` is given inside `ty`, if any of them is a type that can be told apart.
+    fn arguments_in(&self, ty: TyId, adt: AdtId) -> Option<Rc<[TyId]>> {
+        match self.program.ty(ty) {
+            Ty::Adt(found, all) if found == adt => {
+                all.iter().any(|&ty| self.program.adt_of(ty).is_some()).then_some(all)
+            }
+            Ty::Adt(_, all) | Ty::Tuple(all) => all.iter().find_map(|&ty| self.arguments_in(ty, adt)),
+            Ty::Reference { to, .. } => self.arguments_in(to, adt),
+            _ => None,
+        }
+    }
+
+    /// A `Socket<Open>` is never passed as a `Socket<Closed>`.
+    fn fits(&self, instance: &Instance, adt: AdtId, param: TyId) -> bool {
+        let wanted = self.arguments_in(param, adt).unwrap_or_default();
+        let mut pairs = wanted
+            .iter()
+            .zip(&*instance.arguments)
+            .filter_map(|(&wanted, &own)| self.program.adt_of(wanted).zip(self.program.adt_of(own)));
+        pairs.all(|(wanted, own)| wanted == own)
+    }
+
     /// The start, with the instance as one argument.
     fn given(&self, start: &Start, index: usize, instance: &Instance) -> Option<Start> {
         let (mut state, mut args) = start.clone();
-        self.program.cfgs.assume_all(&mut state.cfg, &instance.0.cfg).then_some(())?;
+        self.program.cfgs.assume_all(&mut state.cfg, &instance.state.cfg).then_some(())?;
         let first = state.heap.len();
         let new = |obj: ObjId| ObjId::new(first + obj.index());
-        for (_, object) in instance.0.heap.iter() {
+        for (_, object) in instance.state.heap.iter() {
             let obj = state.heap.push(object.clone());
             state.heap[obj].rename(&new);
         }
-        let mut value = instance.0.reg(result_reg());
+        let mut value = instance.state.reg(result_reg());
         value.rename(&new);
         match args[index].as_ptr() {
             Some(reference) => self.write(&mut state, reference, value),
@@ -140,14 +167,14 @@ impl Engine<'_> {
             self.begin(Purpose::Ordinary, Effort::Precise);
             let mut state = State::default();
             let value = self.derived_default(&mut state, adt);
-            self.add_instance(&state, value, &mut found);
+            self.add_instance(&state, value, Rc::default(), &mut found);
         }
         // A private constructor may leave the value half made, so it counts only if there is no other.
         let mut any_exposed = false;
         for &(is_private, _, constructor) in constructors.iter().take(CONSTRUCTORS) {
             if !is_private || !any_exposed {
                 let start = self.general_start(constructor);
-                self.harvest(adt, constructor, start, &mut found);
+                self.harvest(adt, constructor, start, Rc::default(), &mut found);
                 any_exposed |= !is_private && !found.instances.is_empty();
             }
         }
@@ -155,9 +182,10 @@ impl Engine<'_> {
         while next < found.instances.len() && found.instances.len() < INSTANCES && found.steps < ALL_STEPS {
             for &method in &methods {
                 let general = self.general_start(method);
-                let is_plain = self.owner_type(program.signature(method).params[0].1) == Some(adt);
-                if let Some(start) = self.given(&general, 0, &found.instances[next]).filter(|_| is_plain) {
-                    self.harvest(adt, method, start, &mut found);
+                let (receiver, instance) = (program.signature(method).params[0].1, &found.instances[next]);
+                let is_plain = self.owner_type(receiver) == Some(adt) && self.fits(instance, adt, receiver);
+                if let Some(start) = self.given(&general, 0, instance).filter(|_| is_plain) {
+                    self.harvest(adt, method, start, instance.arguments.clone(), &mut found);
                 }
             }
             next += 1;
@@ -165,8 +193,9 @@ impl Engine<'_> {
         self.memory.shapes.entry(adt).or_insert(found.instances.into()).clone()
     }
 
-    /// Adds the values of the type that exist after a call of the function.
-    fn harvest(&mut self, adt: AdtId, function: FnId, (state, args): Start, found: &mut Found) {
+    /// Adds the values of the type that exist after a call of the function. `inherited` are the
+    /// type arguments of its receiver.
+    fn harvest(&mut self, adt: AdtId, function: FnId, (state, args): Start, inherited: Rc<[TyId]>, found: &mut Found) {
         fn search(value: &Val, adt: AdtId, values: &mut Vec<Val>) {
             match value {
                 Val::Agg(agg) if agg.adt() == Some(adt) => values.push(value.clone()),
@@ -181,18 +210,23 @@ impl Engine<'_> {
         let receiver = args.first().filter(|arg| is_method && arg.as_ptr().is_some()).cloned();
         let outcomes = self.call_definition(state, function, args, None);
         found.steps += if self.stopped.is_some() { STEPS } else { STEPS - self.steps_left };
+        let declared = self.arguments_in(self.program.signature(function).result, adt).unwrap_or(inherited.clone());
         for (state, result) in outcomes {
-            let mut values = Vec::new();
-            search(&result, adt, &mut values);
             let owned = self.has_glue(&result).then_some(&result);
-            for obj in Reach::from(&state, owned.into_iter().chain(&receiver), false).order {
-                search(&state.heap[obj].content, adt, &mut values);
+            for (direct, root, arguments) in
+                [(&result, owned, &declared), (&Val::Nothing, receiver.as_ref(), &inherited)]
+            {
+                let mut values = Vec::new();
+                search(direct, adt, &mut values);
+                for obj in Reach::from(&state, root, false).order {
+                    search(&state.heap[obj].content, adt, &mut values);
+                }
+                values.into_iter().for_each(|value| self.add_instance(&state, value, arguments.clone(), found));
             }
-            values.into_iter().for_each(|value| self.add_instance(&state, value, found));
         }
     }
 
-    fn add_instance(&mut self, state: &State, value: Val, found: &mut Found) {
+    fn add_instance(&mut self, state: &State, value: Val, arguments: Rc<[TyId]>, found: &mut Found) {
         if found.instances.len() >= INSTANCES {
             return;
         }
@@ -203,7 +237,7 @@ impl Engine<'_> {
             ..Path::default()
         });
         self.generalise(&mut state);
-        if !found.seen.insert(state.fingerprint(false)) {
+        if !found.seen.insert((state.fingerprint(false), arguments.clone())) {
             return;
         }
         // What the owner would not free is not its own, and a state that is already wrong is
@@ -223,7 +257,7 @@ impl Engine<'_> {
         }
         self.drop_in_place(trial, owner);
         if self.frame.faults.iter().all(|fault| fault.is_note()) {
-            found.instances.push(Instance(state));
+            found.instances.push(Instance { state, arguments });
         }
     }
 

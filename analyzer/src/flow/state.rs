@@ -190,6 +190,11 @@ impl Object {
         self.links.iter().find(|link| link.relation == relation && link.with == *with).map(|link| &link.value)
     }
 
+    /// Whether it is the result of a C function, and tells what that did.
+    pub(super) fn decides(&self) -> bool {
+        self.links.iter().any(|link| link.relation == Relation::Decides)
+    }
+
     pub(super) fn relates(&self, relation: Relation, other: ObjId) -> bool {
         self.links.iter().any(|link| link.relation == relation && link.with.as_object() == Some(other))
     }

@@ -105,8 +105,9 @@ impl Engine<'_> {
 
     fn cast(&mut self, state: &mut State, value: Val, to: TyId, is_explicit: bool) -> Val {
         match value {
-            // An enum becomes its discriminant, which is not followed.
-            Val::Agg(agg) if is_explicit && to == TyId::NUMBER && agg.adt().is_some() => Val::UNKNOWN,
+            Val::Agg(ref agg) if is_explicit && to == TyId::NUMBER && agg.adt().is_some() => {
+                self.as_number(&value).unwrap_or(Val::UNKNOWN)
+            }
             // `&mut x as _` can only be making a raw pointer.
             Val::Ptr(ptr @ Ptr { kind: PointerKind::Reference { mutable }, .. })
                 if is_explicit && !matches!(self.program.ty(to), Ty::Pointer { .. } | Ty::Reference { .. }) =>

@@ -224,6 +224,15 @@ impl Program {
         self.implementations.get(&name).map_or(&[], |found| found)
     }
 
+    /// Whether the function has an empty body, or its trait has an empty default for it.
+    pub(crate) fn may_be_empty(&self, id: FnId) -> bool {
+        let function = &self.functions[id];
+        let of_trait = if let Container::Impl(block) = function.container { self.impls[block].of_trait } else { None };
+        let defaults = of_trait.iter().flat_map(|&id| &self.traits[id].functions).map(|&id| &self.functions[id]);
+        let mut versions = defaults.filter(|default| default.name == function.name).chain([function]);
+        versions.any(|version| version.body.as_ref().is_some_and(|body| body.len() == 2))
+    }
+
     /// Whether users can see the type's declaration.
     pub(crate) fn is_users(&self, adt: AdtId) -> bool {
         self.adts[adt].origin != Origin::Model

@@ -173,6 +173,7 @@ pub(crate) struct Adt {
 pub(crate) struct Variant {
     pub(crate) name: Sym,
     pub(crate) fields: Vec<Field>,
+    pub(crate) discriminant: Option<i64>,
 }
 
 pub(crate) struct Field {

@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::{AdtId, AdtKind, AliasId, Container, Field, FnId, ModuleId, Namespace, Path, Program, Res, Variant};
 use crate::id::{Interner, ids};
+use crate::syntax::enumerators::Enumerators;
 use crate::syntax::item::{Attributes, visibility};
+use crate::syntax::lexer::Language;
 use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::token::{TokenKind, Tokens};
 
@@ -289,14 +291,17 @@ impl Program {
                         None => all.push(field),
                     }
                 }
-                return vec![Variant { name: adt.name, fields: all }];
+                return vec![Variant { name: adt.name, fields: all, discriminant: None }];
             }
+            let mut enumerators = Enumerators::new(Language::Rust, &self.symbols);
             let variants = adt.definitions.iter().flat_map(Tokens::split_expressions).filter_map(|variant| {
                 let mut cursor = variant.cursor();
-                Attributes::parse(&mut cursor);
+                let is_configured = !Attributes::parse(&mut cursor).cfgs.is_empty() || adt.definitions.len() > 1;
                 let name = cursor.bump()?.sym;
+                // A variant that may be left out makes the count of those after it unknown.
+                let discriminant = enumerators.add(name, &if is_configured { variant.clone() } else { cursor.rest() });
                 let is_tuple = cursor.at_group(b'(');
-                Some(Variant { name, fields: fields(&cursor.any_group().unwrap_or_default(), is_tuple) })
+                Some(Variant { name, fields: fields(&cursor.any_group().unwrap_or_default(), is_tuple), discriminant })
             });
             variants.collect()
         })

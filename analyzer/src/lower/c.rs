@@ -26,6 +26,7 @@ pub(crate) fn lower(
     params: &Tokens,
     statements: &Tokens,
     buffers: Vec<Sym>,
+    enumerator: &dyn Fn(Sym) -> Option<i64>,
     symbols: &Symbols,
 ) -> Option<Body> {
     let tree = Tree::parse(statements, Fragment::C, symbols).ok().filter(|tree| tree.error.is_none())?;
@@ -34,8 +35,16 @@ pub(crate) fn lower(
         return None;
     }
     let b = Builder::new(Source::C(symbol), params.len(), span);
-    let mut lowerer =
-        Lowerer { symbols, b, buffers, variables: Vec::new(), labels: FxHashMap::default(), next: None, end: None };
+    let mut lowerer = Lowerer {
+        symbols,
+        b,
+        buffers,
+        enumerator,
+        variables: Vec::new(),
+        labels: FxHashMap::default(),
+        next: None,
+        end: None,
+    };
     for (index, param) in params.iter().enumerate() {
         if let Some(name) = declared_name(param) {
             lowerer.declare(name, Reg::new(index), Storage::Cell);
@@ -63,12 +72,34 @@ enum Storage {
     Array,
 }
 
+/// An atomic addition or subtraction, of C11's or the compiler's.
+#[derive(Clone, Copy)]
+struct Atomic {
+    operator: Operator,
+    returns_old: bool,
+}
+
+impl Atomic {
+    fn named(name: &str) -> Option<Atomic> {
+        let name = ["__atomic_", "__sync_", "atomic_"].iter().find_map(|prefix| name.strip_prefix(prefix))?;
+        let (operator, returns_old) = match name.trim_end_matches("_explicit") {
+            "fetch_add" | "fetch_and_add" => (Operator::Add, true),
+            "fetch_sub" | "fetch_and_sub" => (Operator::Sub, true),
+            "add_fetch" | "add_and_fetch" => (Operator::Add, false),
+            "sub_fetch" | "sub_and_fetch" => (Operator::Sub, false),
+            _ => return None,
+        };
+        Some(Atomic { operator, returns_old })
+    }
+}
+
 struct Lowerer<'a> {
     symbols: &'a Symbols,
     b: Builder,
     variables: Vec<(Sym, Reg, Storage)>,
     /// The static arrays of `char`, which are no more to be freed than a literal is.
     buffers: Vec<Sym>,
+    enumerator: &'a dyn Fn(Sym) -> Option<i64>,
     labels: FxHashMap<Sym, BlockId>,
     /// Where `continue` and `break` go.
     next: Option<BlockId>,
@@ -304,6 +335,12 @@ impl Lowerer<'_> {
             (Kind::Path, _) if self.variable(node).is_none() && self.buffers.contains(&token.sym) => {
                 self.b.constant(Const::Text(sym::EMPTY))
             }
+            (Kind::Path, _)
+                if self.variable(node).is_none()
+                    && let Some(value) = (self.enumerator)(token.sym) =>
+            {
+                self.int(value)
+            }
             (Kind::Sizeof, _) => self.b.constant(Const::Unknown),
             (Kind::Path, _) if self.variable(node).is_none() && self.symbols.is_capitalised(token.sym) => {
                 self.b.constant(Const::Named(token.sym))
@@ -358,6 +395,9 @@ impl Lowerer<'_> {
             }
             (Kind::If, _) => self.branch(node, Self::value)?,
             (Kind::InitList, _) => self.initialiser_list(node)?,
+            (Kind::Call, _) if let Some(update) = Atomic::named(&self.symbols.text(token.sym)) => {
+                self.atomic(node, update)?
+            }
             (Kind::Call, _) => {
                 let args = node
                     .child(Role::Arguments)?
@@ -373,6 +413,21 @@ impl Lowerer<'_> {
             }
             _ => return None,
         })
+    }
+
+    fn atomic(&mut self, call: Node<'_>, Atomic { operator, returns_old }: Atomic) -> Option<Reg> {
+        let mut args = call.child(Role::Arguments)?.children();
+        let (address, amount) = (args.next()?, self.value(args.next()?)?);
+        let field = address.children().next().filter(|_| address.first_token().is_punct(b'&'));
+        let cell = match field {
+            Some(field) => self.place(field)?,
+            None => self.value(address).map(|pointer| self.pointee(pointer))?,
+        };
+        let old = self.b.emit(Op::Load(cell, Access::Peek));
+        let new = self.b.emit(Op::Binary(operator, old, amount));
+        self.store(call, cell, new);
+        field.filter(|_| operator == Operator::Add).map_or(Some(()), |field| self.counted(field, cell))?;
+        Some(if returns_old { old } else { new })
     }
 
     fn binary(&mut self, left: Node<'_>, right: Node<'_>) -> Option<Reg> {

@@ -3,10 +3,12 @@
 //! Of each `#if`, the first branch that is not `#if 0` is read. Macros are expanded from the
 //! `#define`s of all the project's C files, except those that stringify or paste.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::enumerators::Enumerators;
 use super::files::{FileId, Files, Span};
 use super::lexer::{Language, Lexeme, Lexer, balance};
 use super::symbol::{Sym, Symbols};
@@ -31,6 +33,9 @@ pub(crate) struct CSources {
     defines: FxHashMap<Sym, Vec<(FileId, Range<usize>)>>,
     /// The arrays of `char` that each file declares outside its functions.
     buffers: FxHashMap<FileId, Vec<Sym>>,
+    /// The text between the braces of each enum.
+    enums: Vec<(FileId, Range<usize>)>,
+    enumerators: OnceCell<FxHashMap<Sym, Option<i64>>>,
 }
 
 /// The lexemes of the branches that are read. Directives are taken out, and `#define`s noted.
@@ -104,13 +109,42 @@ impl CSources {
         self.buffers.get(&file).cloned().unwrap_or_default()
     }
 
+    /// The value of an enumerator, unless two enums disagree on it.
+    pub(crate) fn enumerator(&self, name: Sym, files: &Files, symbols: &Symbols) -> Option<i64> {
+        let all = self.enumerators.get_or_init(|| {
+            let mut all = FxHashMap::default();
+            for (file, range) in &self.enums {
+                let mut enumerators = Enumerators::new(Language::C, symbols);
+                for item in split(&active_tokens(*file, range.clone(), files, symbols)) {
+                    let Some((name, rest)) = item.split_first() else { continue };
+                    let value = enumerators.add(name.sym, rest);
+                    let known = all.entry(name.sym).or_insert(value);
+                    *known = value.filter(|_| *known == value);
+                }
+            }
+            all
+        });
+        *all.get(&name)?
+    }
+
     pub(crate) fn add(&mut self, file: FileId, text: &str, symbols: &Symbols) {
         let mut active = Active::new(text, 0..text.len());
         let mut depth = 0usize;
         let mut is_static = false;
         let mut previous: Option<Lexeme> = None;
         let mut header: Option<(Range<usize>, usize)> = None;
+        // How many lexemes ago `enum` came, and where its items begin.
+        let (mut since_enum, mut items) = (usize::MAX, None);
         for lexeme in &mut active {
+            since_enum = since_enum.saturating_add(1);
+            match lexeme.kind {
+                TokenKind::Ident if &text[lexeme.range.clone()] == "enum" => since_enum = 0,
+                TokenKind::Open(b'{') => items = (since_enum <= 2).then_some(lexeme.range.end),
+                TokenKind::Close(b'{') => {
+                    self.enums.extend(items.take().map(|start| (file, start..lexeme.range.start)))
+                }
+                _ => {}
+            }
             let after = |kind| previous.as_ref().filter(|before| before.kind == kind);
             match lexeme.kind {
                 TokenKind::Open(bracket) => {
@@ -168,19 +202,23 @@ impl CSources {
         symbols: &Symbols,
     ) -> Option<(Tokens, Tokens)> {
         let file = definition.name.file;
-        let text = files.text(file);
-        let mut active = Active::new(&text, definition.range.clone());
-        let mut tokens = Vec::new();
-        while let Some(lexeme) = active.next() {
-            tokens.push(active.lexer.token(lexeme, file, symbols));
-        }
         let mut expander =
             Expander { sources: self, files, symbols, file, open: Vec::new(), output: Vec::new(), budget: LONGEST };
-        expander.expand(&balance(tokens).tokens)?;
+        expander.expand(&active_tokens(file, definition.range.clone(), files, symbols))?;
         let tokens = balance(expander.output).tokens;
         let mut cursor = tokens.cursor();
         Some((cursor.group(b'(')?, cursor.group(b'{')?))
     }
+}
+
+fn active_tokens(file: FileId, range: Range<usize>, files: &Files, symbols: &Symbols) -> Tokens {
+    let text = files.text(file);
+    let mut active = Active::new(&text, range);
+    let mut tokens = Vec::new();
+    while let Some(lexeme) = active.next() {
+        tokens.push(active.lexer.token(lexeme, file, symbols));
+    }
+    balance(tokens).tokens
 }
 
 struct Expander<'a> {

@@ -5,6 +5,7 @@
 
 pub(crate) mod c;
 pub(crate) mod cfg;
+pub(crate) mod enumerators;
 pub(crate) mod files;
 mod grammar;
 pub(crate) mod item;
