@@ -34,7 +34,9 @@ fn differences(case: &Case) -> Vec<String> {
     let lines = original.lines().enumerate().filter(|(_, line)| line.starts_with("    "));
     let removed = lines.filter(|(number, line)| line.contains("//~") || number % 11 == 0).map(|(number, _)| number);
     let without = |removed| original.split_inclusive('\n').enumerate().filter(move |line| line.0 != removed);
-    let texts = removed.flat_map(|removed| [without(removed).map(|line| line.1).collect(), original.clone()]);
+    let each: Vec<String> = removed.map(|removed| without(removed).map(|line| line.1).collect()).collect();
+    // In the second round, one edit puts a line back and takes another out.
+    let texts = each.iter().flat_map(|text| [text.clone(), original.clone()]).chain(each.iter().cloned());
 
     let (mut edited, mut running, mut differences) = (case.clone(), session(case), Vec::new());
     for text in [original.clone()].into_iter().chain(texts) {

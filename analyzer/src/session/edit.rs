@@ -6,13 +6,15 @@ use std::sync::Arc;
 use super::Analysis;
 use crate::Sources;
 use crate::index::{FnId, FnKind, Gap, local_item_tokens};
-use crate::syntax::files::Span;
+use crate::syntax::files::{FileId, Span};
 use crate::syntax::lexer::lex;
 use crate::syntax::symbol::sym;
 use crate::syntax::token::Hygiene;
 
 /// Each edit leaves a little behind, so the analysis starts afresh now and then.
 const EDITS: usize = 1_000;
+/// So it does when more bodies than this have changed in one file.
+const BODIES: usize = 8;
 
 impl Analysis {
     /// Whether the analysis now matches the sources. If not, it is of no further use.
@@ -28,39 +30,59 @@ impl Analysis {
             .filter(|(_, file, text)| !is_same(&file.text, text))
             .map(|(path, _, text)| (path.clone(), text))
             .collect();
-        changed.into_iter().all(|(path, text)| text.is_ok_and(|text| self.edit(&path, text).is_some()))
+        changed.into_iter().all(|(path, text)| text.is_ok_and(|text| self.edit_each(&path, &text).is_some()))
     }
 
-    fn edit(&mut self, path: &Path, new: Arc<str>) -> Option<()> {
+    /// Takes in the changed bodies one at a time, from the top of the file.
+    fn edit_each(&mut self, path: &Path, new: &Arc<str>) -> Option<()> {
+        for _ in 0..BODIES {
+            let loaded = self.files.get(path)?;
+            let old = loaded.text.clone().ok()?;
+            let file = self.program.files.current(Span::start_of(loaded.lexed.as_ref()?.0)).file;
+            let changed = difference(file, &old, new);
+            if !self.bodies_around(path, changed).is_empty() {
+                return self.edit(path, new.clone(), changed);
+            }
+            let first =
+                self.bodies_around(path, Span { end: changed.start, ..changed }).iter().map(|body| body.0).max()?;
+            let rest = lex(new, first.start as usize - 1..new.len(), file, &self.program.symbols).tokens;
+            let end = rest.get(rest.first()?.width() - 1)?.span.start;
+            let between: Arc<str> = [new.get(..end as usize)?, &old[first.end as usize..]].concat().into();
+            let changed = difference(file, &old, &between);
+            self.edit(path, between, changed)?;
+        }
+        None
+    }
+
+    /// The inside of each body around the span, its function, and whether no macro wrote it. A macro
+    /// or `#[path]` may have made several functions of one body.
+    fn bodies_around(&self, path: &Path, span: Span) -> Vec<(Span, FnId, bool)> {
+        let files = &self.program.files;
+        let functions = self.program.functions.iter().filter(|(_, function)| function.kind == FnKind::Rust);
+        let around = functions.filter_map(|(id, function)| {
+            let body = function.body.as_ref()?;
+            let (open, close) = (body.first()?, body.last()?);
+            files.is_version_of(open.span.file, path).then_some(())?;
+            let inside = Span { start: files.current(open.span).end, end: files.current(close.span).start, ..span };
+            inside.contains(span).then_some((inside, id, open.hygiene == Hygiene::default()))
+        });
+        around.collect()
+    }
+
+    /// Takes in a text that differs in the `changed` part of one body.
+    fn edit(&mut self, path: &Path, new: Arc<str>, changed: Span) -> Option<()> {
         self.edits += 1;
         let files = &self.program.files;
-        let is_here = |span: Span| files.path(span.file).is_some_and(|known| *known == *path);
-        let is_broken = self.gaps.iter().any(|gap| matches!(gap, Gap::Refused(span, _) if is_here(*span)));
+        let is_broken =
+            self.gaps.iter().any(|gap| matches!(gap, Gap::Refused(span, _) if files.is_version_of(span.file, path)));
         let loaded = self.files.get_mut(path).filter(|_| self.edits < EDITS && !is_broken)?;
         let old = std::mem::replace(&mut loaded.text, Ok(new.clone())).ok()?;
-        let file = files.current(Span::start_of(loaded.lexed.as_ref()?.0)).file;
-
-        let same = |a: &mut dyn Iterator<Item = u8>, b: &mut dyn Iterator<Item = u8>| {
-            a.zip(b).take_while(|(a, b)| a == b).count()
-        };
-        let prefix = same(&mut old.bytes(), &mut new.bytes());
-        let suffix = same(&mut old.bytes().skip(prefix).rev(), &mut new.bytes().skip(prefix).rev());
-        let changed = Span { file, start: prefix as u32, end: (old.len() - suffix) as u32 };
-
-        // The innermost body around the change. A macro or `#[path]` may have made several functions of it.
-        let around = self.program.functions.iter().filter(|(_, function)| function.kind == FnKind::Rust).filter_map(
-            |(id, function)| {
-                let body = function.body.as_ref()?;
-                let (open, close) = (body.first().filter(|open| is_here(open.span))?, body.last()?);
-                let inside = Span { file, start: files.current(open.span).end, end: files.current(close.span).start };
-                inside.contains(changed).then_some((inside, id, open.hygiene == Hygiene::default()))
-            },
-        );
-        let around: Vec<(Span, FnId, bool)> = around.collect();
+        let suffix = old.len() - changed.end as usize;
+        let around = self.bodies_around(path, changed);
         let inside = around.iter().map(|found| found.0).max()?;
         around.iter().all(|found| found.2).then_some(())?;
 
-        let file = files.edit(file, new.clone(), changed.end as usize);
+        let file = files.edit(changed.file, new.clone(), changed.end as usize);
         let end = (inside.end as usize + new.len()).checked_sub(old.len())? + 1;
         let lexed = lex(&new, inside.start as usize - 1..end, file, &self.program.symbols);
         let body = lexed.tokens;
@@ -84,4 +106,11 @@ impl Analysis {
         self.is_studied = false;
         Some(())
     }
+}
+
+/// The shortest part of `old` that has to be replaced to make `new`.
+fn difference(file: FileId, old: &str, new: &str) -> Span {
+    let prefix = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+    let ends = old.as_bytes()[prefix..].iter().rev().zip(new.as_bytes()[prefix..].iter().rev());
+    Span { file, start: prefix as u32, end: (old.len() - ends.take_while(|(a, b)| a == b).count()) as u32 }
 }

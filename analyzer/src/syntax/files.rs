@@ -66,6 +66,10 @@ impl Files {
         self.0.borrow()[file].path.clone()
     }
 
+    pub(crate) fn is_version_of(&self, file: FileId, path: &Path) -> bool {
+        self.0.borrow()[file].path.as_deref().is_some_and(|own| own.as_os_str() == path.as_os_str())
+    }
+
     /// The latest text of the file.
     pub(crate) fn text(&self, mut file: FileId) -> Arc<str> {
         loop {
