@@ -79,7 +79,7 @@ impl Walk<'_> {
 
     fn object(&mut self, obj: ObjId, distance: u32) {
         let (object, name) = (&self.state.heap[obj], self.names[obj.index()].unwrap_or_default());
-        let blamed = (object.marks[Mark::Owned], object.marks[Mark::Written], object.marks[Mark::Seen].is_set());
+        let blamed = (object.blamed_owner(), object.marks[Mark::Written], object.marks[Mark::Seen].is_set());
         let fate = (object.origin, object.ended, object.suspicion, object.spare, object.is_shared, blamed);
         self.facts.0.insert(hash((name, fate, object.range)));
         self.value(hash((name, "content")), &object.content, distance);

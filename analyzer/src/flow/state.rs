@@ -169,6 +169,13 @@ impl Object {
             && self.linked(Relation::Inside, &Val::Nothing).is_none()
     }
 
+    /// Whether it has an owner, and where it got that one if that can be a fault. The first owner of
+    /// a value that is there to be freed never is.
+    pub(super) fn blamed_owner(&self) -> Option<At> {
+        let is_blameless = self.origin.is_resource() && !self.marks[Mark::OwnedBefore].is_set();
+        Some(self.marks[Mark::Owned]).filter(|at| at.is_set()).map(|at| if is_blameless { At::NOWHERE } else { at })
+    }
+
     pub(super) fn untrack(&mut self) {
         if self.origin.is_resource() || self.origin == Origin::Lent || self.ended.is_some() {
             *self = Object {
@@ -431,7 +438,7 @@ impl Path {
             if whole_story {
                 marks.hash(&mut hasher);
             } else {
-                let blamed = (marks[Mark::Owned], marks[Mark::Written], marks[Mark::Used]);
+                let blamed = (object.blamed_owner(), marks[Mark::Written], marks[Mark::Used]);
                 (
                     blamed,
                     marks[Mark::Seen].is_set(),
