@@ -234,7 +234,11 @@ impl Engine<'_> {
             || (ptr.kind == PointerKind::Opaque && self.is_in_c() && state.heap[ptr.obj].origin != Origin::Untracked);
         let value = match (operator, &right) {
             (_, &Val::Int(constant)) if operator.is_comparison() && ptr.is_whole() => {
-                decide(&state.heap[ptr.obj], operator, constant)
+                let object = &mut state.heap[ptr.obj];
+                if object.decides() && object.linked(Relation::IsTested, &Val::Nothing).is_none() {
+                    object.link(Relation::IsTested, Val::Nothing, Val::Nothing);
+                }
+                decide(object, operator, constant)
                     .map_or(Val::Test(ptr.obj, operator, constant), |holds| Val::Int(holds.into()))
             }
             (Operator::Eq | Operator::Ne, Val::Int(0)) => Val::Int((operator == Operator::Ne).into()),

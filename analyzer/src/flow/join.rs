@@ -153,6 +153,7 @@ impl Join<'_, '_> {
                 Relation::Computes(_)
                     | Relation::Answers(_)
                     | Relation::Decides
+                    | Relation::IsTested
                     | Relation::DerivedFrom
                     | Relation::ViewedAs(_)
             )

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::fixpoint::States;
 use super::join::Force;
 use super::novelty::Facts;
-use super::state::State;
+use super::state::{Detail, State};
 use super::{Effort, Engine};
 use crate::limits::{Refusal, STATES};
 use crate::syntax::cfg::Assumed;
@@ -19,6 +19,9 @@ const PRECISE: usize = 128;
 /// The same for the times that a precise run comes back to a point.
 const PRECISE_VISITS: usize = 24;
 
+/// How many of them may differ only in where a value was freed.
+const ALIKE: usize = 4;
+
 /// How many pass at all in a narrow run.
 const NARROW: usize = 2;
 
@@ -29,6 +32,8 @@ pub(super) struct Seen {
     joined: Vec<State>,
     /// In a precise run: the fingerprints, and what each state was taken to assume.
     exact: FxHashMap<u64, Assumed>,
+    /// How many have had each fingerprint of fates.
+    alike: FxHashMap<u64, usize>,
     visits: usize,
     /// Gathered only once there are too many states.
     facts: Option<Facts>,
@@ -83,7 +88,7 @@ impl Engine<'_> {
         seen.visits += 1;
         let (mut kept, mut fingerprints) = (States::new(), Vec::new());
         for mut state in states {
-            let (fingerprint, count) = (state.fingerprint(false), seen.exact.len());
+            let (fingerprint, count) = (state.fingerprint(Detail::Causes), seen.exact.len());
             match seen.exact.entry(fingerprint) {
                 Entry::Occupied(mut known) => {
                     if !known.get_mut().intersect(&state.cfg) {
@@ -98,7 +103,15 @@ impl Engine<'_> {
                 Entry::Vacant(slot) => {
                     let is_crowded = count >= PRECISE || seen.visits > PRECISE_VISITS;
                     let is_full = self.frame.mode.effort == Effort::Narrow && count >= NARROW;
-                    if is_full || (is_crowded && !self.is_novel(&state, &kept, &mut seen.facts, count)) {
+                    let alike = seen
+                        .alike
+                        .entry(if count < ALIKE { fingerprint } else { state.fingerprint(Detail::Fates) })
+                        .or_default();
+                    *alike += 1;
+                    if is_full
+                        || *alike > ALIKE
+                        || (is_crowded && !self.is_novel(&state, &kept, &mut seen.facts, count))
+                    {
                         self.is_pruned = true;
                         continue;
                     }

@@ -5,7 +5,7 @@
 //! run not even then, as long as they hold nothing but whole owners: those are taken to be in any state.
 
 use super::site::Mark;
-use super::state::{Origin, Reach, State};
+use super::state::{Origin, Reach, Relation, State};
 use super::value::{Lazy, ObjId, Val};
 use super::{Effort, Engine, Outcomes, one};
 use crate::index::{AdtId, FnId, FnKind, Origin as Source, Ty, TyId};
@@ -38,8 +38,10 @@ impl Engine<'_> {
         if function.origin == Source::Model || self.program.is_drop(id) || !(is_exposed || is_harmless) {
             return None;
         }
-        // What C's result is compared with, or turned into, decides what became of a value.
-        let decides = |obj: ObjId| state.heap[obj].decides();
+        // Until C's result is tested, what it is compared with or turned into decides what became of a value.
+        let decides = |obj: ObjId| {
+            state.heap[obj].decides() && state.heap[obj].linked(Relation::IsTested, &Val::Nothing).is_none()
+        };
         if args.iter().any(|arg| arg.any_object(&decides))
             || (function.kind == FnKind::Const && state.heap.ids().any(decides))
         {

@@ -12,7 +12,7 @@ use super::fixpoint::result_reg;
 use super::overwrite::Writer;
 use super::range::Range;
 use super::site::{Mark, Marks, Site};
-use super::state::{Origin, Path, Reach, Relation, State};
+use super::state::{Detail, Origin, Path, Reach, Relation, State};
 use super::value::{Lazy, ObjId, Ptr, Val};
 use super::{Effort, Engine, Purpose};
 use crate::id::Id;
@@ -237,7 +237,7 @@ impl Engine<'_> {
             ..Path::default()
         });
         self.generalise(&mut state);
-        if !found.seen.insert((state.fingerprint(false), arguments.clone())) {
+        if !found.seen.insert((state.fingerprint(Detail::Causes), arguments.clone())) {
             return;
         }
         // What the owner would not free is not its own, and a state that is already wrong is

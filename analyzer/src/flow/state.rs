@@ -92,6 +92,8 @@ pub(super) enum Relation {
     KeptByC,
     /// This result tells what a C function did to `with`.
     Decides,
+    /// The program has compared this result with a number.
+    IsTested,
     /// A C function that got `with` returned this, and so may have consumed it.
     DerivedFrom,
     /// A C function put this in a cell that held `with`.
@@ -243,6 +245,17 @@ pub(super) struct Path {
     /// The size at which garbage is next collected.
     pub(super) collect_at: usize,
     pub(super) film: super::film::Film,
+}
+
+/// Which of the marks make two states different.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Detail {
+    /// All of them.
+    Story,
+    /// Those that could be blamed for a fault.
+    Causes,
+    /// The same, but for where a value was freed.
+    Fates,
 }
 
 const SEARCHED: usize = 12;
@@ -398,9 +411,8 @@ impl Path {
         self.collect_at = self.size() * 2 + 64;
     }
 
-    /// Tells collected states apart. Two states that differ only in the marks that tell a story,
-    /// and name no cause, are the same unless `whole_story` is asked for.
-    pub(super) fn fingerprint(&self, whole_story: bool) -> u64 {
+    /// Tells collected states apart.
+    pub(super) fn fingerprint(&self, detail: Detail) -> u64 {
         let mut hasher = FxHasher::default();
         (&self.regs, &self.latent, self.has_guessed).hash(&mut hasher);
         for (_, object) in self.heap.iter() {
@@ -435,14 +447,14 @@ impl Path {
                 links,
             )
                 .hash(&mut hasher);
-            if whole_story {
+            if detail == Detail::Story {
                 marks.hash(&mut hasher);
             } else {
                 let blamed = (object.blamed_owner(), marks[Mark::Written], marks[Mark::Used]);
                 (
                     blamed,
                     marks[Mark::Seen].is_set(),
-                    ended.filter(|&end| end != End::Finalised).map(|_| marks[Mark::Ended]),
+                    ended.filter(|&end| end != End::Finalised && detail == Detail::Causes).map(|_| marks[Mark::Ended]),
                 )
                     .hash(&mut hasher);
             }

@@ -7,7 +7,7 @@ use finalint_rules::contract;
 use super::memory::INDIRECTIONS;
 use super::overwrite::Writer;
 use super::site::Mark;
-use super::state::{Origin, State};
+use super::state::{Detail, Origin, State};
 use super::value::{Agg, Lazy, Ptr, RAW, UNIQUE, Val};
 use super::{Engine, Outcomes, Purpose, one};
 use crate::index::{FnId, Ty, TyId};
@@ -378,7 +378,7 @@ impl Engine<'_> {
             outcomes.retain(|(state, _)| {
                 let mut collected = state.clone();
                 self.collect(&mut collected);
-                seen.insert((collected.fingerprint(false), collected.cfg))
+                seen.insert((collected.fingerprint(Detail::Causes), collected.cfg))
             });
         }
         outcomes

@@ -6,7 +6,7 @@ use super::fault::Fault;
 use super::fixpoint::result_reg;
 use super::graph::Calls;
 use super::site::{At, CUse, Mark, Marks, Site};
-use super::state::{Latent, Object, Origin, Path, Reach, State, Suspicion};
+use super::state::{Detail, Latent, Object, Origin, Path, Reach, State, Suspicion};
 use super::value::{ObjId, Val};
 use super::{Effort, Engine, Frame, Mode, Outcomes, Purpose};
 use crate::id::{Id, Table, ids};
@@ -71,7 +71,7 @@ impl Engine<'_> {
         let entry = self.entry_state(&state, &inputs, args);
         self.spend(entry.size() + 4);
 
-        let key = (body, mode, entry.fingerprint(true));
+        let key = (body, mode, entry.fingerprint(Detail::Story));
         let (id, summary) = match self.memory.known.get(&key).filter(|_| self.filming.is_none()) {
             Some(&id) => (Some(id), self.memory.summaries[id].clone()),
             None => {

@@ -101,8 +101,8 @@ impl Run {
     }
 }
 
-/// Adds the callers of each private function that is wrong for some arguments, since they decide
-/// whether it is ever given those.
+/// Adds the callers of each function that is wrong for some arguments. They decide whether a private
+/// one is ever given those, and they show how the fault of a public one comes about.
 pub(super) fn with_callers(
     engine: &mut Engine<'_>,
     program: &Program,
@@ -113,11 +113,8 @@ pub(super) fn with_callers(
     let (mut trial, mut mentions, mut next) = (Run::default(), None, 0);
     while let Some(&function) = relevant.get(next) {
         next += 1;
-        if program.is_public(function) {
-            continue;
-        }
-        let verdict =
-            trial.verdict(engine, program.functions[function].span, Entry { function, caller: Caller::Any }, verdicts);
+        let caller = if program.is_public(function) { Caller::Unseen } else { Caller::Any };
+        let verdict = trial.verdict(engine, program.functions[function].span, Entry { function, caller }, verdicts);
         if verdict.is_none_or(Verdict::is_suspect) {
             let callers = mentions.get_or_insert_with(|| Mentions::of(program)).take(program.functions[function].name);
             relevant.extend(callers.into_iter().filter(|&caller| known.insert(caller)));

@@ -55,12 +55,13 @@ impl Dimension {
         }
     }
 
-    /// The smaller size: enough that starting the process is a small part of the time.
+    /// The smaller size: enough that starting the process is a small part of the time, and that the
+    /// package is over 64 KiB, under which it is analysed in another way.
     pub(super) fn base(self) -> usize {
         match self {
-            Dimension::Files | Dimension::Depth => 200,
+            Dimension::Files => 200,
             Dimension::Functions => 500,
-            Dimension::Length => 200,
+            Dimension::Length | Dimension::Depth => 400,
         }
     }
 
