@@ -181,6 +181,13 @@ pub mod vec {
         fn push(&mut self, value: T) { push(self._block, value) }
         fn remove(&mut self, index: usize) -> T { remove(self._block, index) }
         fn clear(&mut self) { *self._block = [] }
+        fn push_back(&mut self, value: T) { self.push(value) }
+        fn pop_back(&mut self) -> Option<T> { self.pop() }
+
+        fn pop_front(&mut self) -> Option<T> {
+            if !is_known(self._block) { return remove(self._block, any()); }
+            if length(self._block) == 0 { None } else { Some(remove(self._block, 0)) }
+        }
 
         fn pop(&mut self) -> Option<T> {
             if !is_known(self._block) { return remove(self._block, any()); }
@@ -208,6 +215,10 @@ pub mod vec {
             if length(self._rest._block) == 0 { None } else { Some(self._rest.remove(0)) }
         }
     }
+}
+
+pub mod collections {
+    pub use crate::vec::Vec as VecDeque;
 }
 
 pub mod os {
