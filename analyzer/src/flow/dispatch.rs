@@ -223,7 +223,10 @@ impl Engine<'_> {
             "is_null" if may_be_pointer => {
                 Some(self.binary(std::mem::take(state), Operator::Eq, value.clone(), Val::Int(0)))
             }
-            "cast" if may_be_pointer => Some(one(std::mem::take(state), value.clone())),
+            "cast" if may_be_pointer => {
+                value.as_ptr().into_iter().for_each(|cell| self.expose_layout(state, cell));
+                Some(one(std::mem::take(state), value.clone()))
+            }
             _ if is_pointer => {
                 let method = self.choose(state, &self.program.candidates(self.program.library().raw, name), args, 1)?;
                 let args = [value].into_iter().chain(args).cloned().collect();

@@ -77,8 +77,13 @@ pub(crate) struct Stale(Vec<bool>);
 
 impl Verdict {
     pub(crate) fn rests_on(&self, stale: &Stale) -> bool {
-        // Any function may be a constructor or a method that the starting states come from.
-        self.is_refined || self.calls.followed.iter().any(|call| stale.0[call.1.index()])
+        self.calls.followed.iter().any(|call| stale.0[call.1.index()])
+    }
+
+    /// Whether an edit to any function can change it. Any may be a constructor or a method that the
+    /// starting states come from.
+    pub(crate) fn rests_on_all(&self) -> bool {
+        self.is_refined
     }
 }
 
@@ -87,13 +92,24 @@ impl Memory {
     pub(crate) fn forget(&mut self, function: FnId) -> Stale {
         self.lowered.remove(&function);
         self.shapes.clear();
+        self.forget_if(|source, calls| {
+            matches!(source, Source::Function(id) | Source::Closure(id) if id == function)
+                || calls.passed_over.contains(&function)
+        })
+    }
+
+    /// Has calls enter these functions from now on, and forgets what passed over them.
+    pub(crate) fn suspect(&mut self, functions: impl IntoIterator<Item = FnId>) -> Option<Stale> {
+        let new: FxHashSet<_> = functions.into_iter().filter(|&id| self.suspects.insert(id)).collect();
+        (!new.is_empty()).then(|| self.forget_if(|_, calls| calls.passed_over.iter().any(|id| new.contains(id))))
+    }
+
+    fn forget_if(&mut self, is_changed: impl Fn(Source, &Calls) -> bool) -> Stale {
         let mut stale = Vec::with_capacity(self.summaries.len());
         // A summary is finished after those that it uses, so one pass is enough.
         for (_, summary) in self.summaries.iter() {
-            let is_changed = matches!(self.bodies[summary.body].source, Source::Function(id) | Source::Closure(id) if id == function);
             stale.push(
-                is_changed
-                    || summary.calls.passed_over.contains(&function)
+                is_changed(self.bodies[summary.body].source, &summary.calls)
                     || summary.calls.followed.iter().any(|call| stale[call.1.index()]),
             );
         }

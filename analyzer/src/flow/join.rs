@@ -290,7 +290,8 @@ impl Join<'_, '_> {
             Val::Ptr(ptr) if !self.can_forget(side, value, DEPTH) => {
                 let object = &state.heap[ptr.obj];
                 let is_untouched = matches!(object.origin, Origin::Assumed | Origin::Untracked | Origin::Lent)
-                    && (object.ended, object.suspicion, object.spare) == (None, None, 0);
+                    && (object.ended, object.suspicion, object.spare) == (None, None, 0)
+                    && (object.origin == Origin::Assumed || !object.marks[Mark::Owned].is_set());
                 let is_first = !self.folded.contains(&(side, ptr.obj));
                 self.folded.push((side, ptr.obj));
                 is_untouched && is_first && depth > 0 && self.fold(side, &object.content, depth - 1)

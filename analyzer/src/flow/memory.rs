@@ -413,7 +413,39 @@ impl Engine<'_> {
         Lazy::of(ty, false)
     }
 
+    /// The cell's address is cast, so an `Option<NonNull<T>>` in it may be used as a raw pointer.
+    pub(super) fn expose_layout(&self, state: &mut State, cell: Ptr) {
+        let (program, library) = (self.program, self.program.library());
+        let inside = |ty: TyId, wanted: AdtId| match program.ty(ty) {
+            Ty::Adt(adt, arguments) if adt == wanted => Some(arguments.first().copied().unwrap_or(TyId::UNKNOWN)),
+            _ => None,
+        };
+        let (lazy, boxed) = match self.read(state, cell) {
+            Val::Lazy(lazy) if !state.heap[cell.obj].is_boxed || !cell.is_whole() => (lazy, None),
+            Val::Ptr(boxed @ Ptr { kind: PointerKind::Opaque, .. })
+                if let Val::Lazy(lazy) = self.read(state, boxed) =>
+            {
+                (lazy, Some(boxed))
+            }
+            _ => return,
+        };
+        let Some(to) = inside(lazy.ty, library.option).and_then(|held| inside(held, library.non_null)) else { return };
+        // A copy that was taken before would not follow the pointer, so both are given up.
+        if let Some(boxed) = boxed {
+            state.heap[boxed.obj].untrack();
+            self.write(state, boxed, Lazy::of(lazy.ty, false));
+        }
+        self.write(
+            state,
+            cell,
+            Lazy::of(program.intern_ty(Ty::Pointer { mutable: true, to }), lazy.live && boxed.is_none()),
+        );
+    }
+
     fn point_at(&mut self, state: &mut State, ptr: Ptr, to: TyId, kind: PointerKind) -> Val {
+        if matches!(self.program.ty(to), Ty::Pointer { .. }) {
+            self.expose_layout(state, ptr);
+        }
         if let Some(view) = self.program.adt_of(to).filter(|&adt| {
             ptr.is_whole()
                 && state.heap[ptr.obj].origin.is_resource()

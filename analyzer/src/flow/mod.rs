@@ -81,6 +81,10 @@ pub(crate) struct Memory {
     known: FxHashMap<(BodyId, Mode, u64), SummaryId>,
     /// The functions that handle no pointer themselves, which a quick run need not enter.
     pub(crate) harmless: FxHashSet<FnId>,
+    /// Whether calls that pass only whole owners are entered too.
+    pub(crate) enters_all: bool,
+    /// The functions that are wrong for some arguments, and are entered to see if they get those.
+    suspects: FxHashSet<FnId>,
     /// The bodies that were running when calls went too deep.
     too_deep: FxHashSet<BodyId>,
     evidence: evidence::Cache,
@@ -179,6 +183,10 @@ impl<'a> Engine<'a> {
             is_pruned: false,
             filming: None,
         }
+    }
+
+    pub(crate) fn memory_mut(&mut self) -> &mut Memory {
+        self.memory
     }
 
     pub(crate) fn memory(&self) -> &Memory {

@@ -32,10 +32,12 @@ pub(super) enum Pass {
 impl Engine<'_> {
     pub(super) fn passing_over(&self, state: &State, id: FnId, args: &[Val]) -> Option<Pass> {
         let (function, result) = (&self.program.functions[id], self.program.signature(id).result);
-        let is_quick = self.frame.mode.effort == Effort::Quick;
+        let is_quick = self.frame.mode.effort == Effort::Quick && !self.memory.enters_all;
         let is_harmless = is_quick && self.memory.harmless.contains(&id);
         let is_exposed = function.visibility != Visibility::Private || self.program.is_public(id);
-        if function.origin == Source::Model || self.program.is_drop(id) || !(is_exposed || is_harmless) {
+        let is_needed =
+            function.origin == Source::Model || self.program.is_drop(id) || self.memory.suspects.contains(&id);
+        if is_needed || !(is_exposed || is_harmless) {
             return None;
         }
         // Until C's result is tested, what it is compared with or turned into decides what became of a value.

@@ -100,7 +100,8 @@ impl Analysis {
             let is_clear = |span: Span| span.end <= changed.start || span.start as usize >= new.len() - suffix;
             items.iter().all(|token| is_clear(token.span)).then_some(())?;
             let stale = self.memory.forget(id);
-            self.verdicts.retain(|entry, verdict| entry.function != id && !verdict.rests_on(&stale));
+            self.verdicts
+                .retain(|entry, verdict| entry.function != id && !verdict.rests_on_all() && !verdict.rests_on(&stale));
             self.facts.forget(id);
         }
         self.is_studied = false;

@@ -18,6 +18,9 @@ use crate::lower::Bodies;
 use crate::syntax::files::Span;
 use crate::syntax::symbol::Sym;
 
+/// How many levels of callers that had passed over a suspect are made to enter it.
+const ROUNDS: usize = 8;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Entry {
     pub(super) function: FnId,
@@ -110,15 +113,22 @@ pub(super) fn with_callers(
     verdicts: &mut FxHashMap<Entry, Verdict>,
 ) -> Vec<FnId> {
     let mut known: FxHashSet<_> = relevant.iter().copied().collect();
-    let (mut trial, mut mentions, mut next) = (Run::default(), None, 0);
-    while let Some(&function) = relevant.get(next) {
-        next += 1;
-        let caller = if program.is_public(function) { Caller::Unseen } else { Caller::Any };
-        let verdict = trial.verdict(engine, program.functions[function].span, Entry { function, caller }, verdicts);
-        if verdict.is_none_or(Verdict::is_suspect) {
-            let callers = mentions.get_or_insert_with(|| Mentions::of(program)).take(program.functions[function].name);
-            relevant.extend(callers.into_iter().filter(|&caller| known.insert(caller)));
+    let (mut trial, mut mentions) = (Run::default(), None);
+    for _ in 0..ROUNDS {
+        let (mut suspects, mut next) = (Vec::new(), 0);
+        while let Some(&function) = relevant.get(next) {
+            next += 1;
+            let caller = if program.is_public(function) { Caller::Unseen } else { Caller::Any };
+            let verdict = trial.verdict(engine, program.functions[function].span, Entry { function, caller }, verdicts);
+            if verdict.is_none_or(Verdict::is_suspect) {
+                suspects.extend((caller == Caller::Any).then_some(function));
+                let callers =
+                    mentions.get_or_insert_with(|| Mentions::of(program)).take(program.functions[function].name);
+                relevant.extend(callers.into_iter().filter(|&caller| known.insert(caller)));
+            }
         }
+        let Some(stale) = engine.memory_mut().suspect(suspects) else { break };
+        verdicts.retain(|_, verdict| !verdict.rests_on(&stale));
     }
     relevant.sort();
     relevant

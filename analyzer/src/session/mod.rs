@@ -173,19 +173,19 @@ impl Analysis {
 
     fn check(&mut self, package: &Package, settings: &Settings, sources: &dyn Sources) -> Report {
         let texts: Vec<_> = self.files.values().filter_map(|file| file.text.clone().ok()).collect();
-        let is_whole = settings.exhaustive || relevance::is_small(&texts) || self.facts.has_volatiles(&self.program);
+        let enters_all = settings.exhaustive || relevance::is_small(&texts);
+        let is_whole = enters_all || self.facts.has_volatiles(&self.program);
         let (relevant, harmless) = relevance::checked(&self.program)
             .map(|(id, _)| id)
             .partition::<Vec<_>, _>(|&id| is_whole || self.facts.has_signs(&self.program, id));
-        if is_whole && !self.memory.harmless.is_empty() {
+        if (is_whole && !self.memory.harmless.is_empty()) || enters_all != self.memory.enters_all {
             (self.memory, self.verdicts, self.is_studied) = Default::default();
         }
-        self.memory.harmless = harmless.into_iter().collect();
+        (self.memory.harmless, self.memory.enters_all) = (harmless.into_iter().collect(), enters_all);
         self.with_engine(package, settings, sources, |_, _| ());
         let mut verdicts = std::mem::take(&mut self.verdicts);
         let run = self.with_engine(package, settings, sources, |engine, program| {
-            let relevant =
-                if is_whole { relevant } else { entries::with_callers(engine, program, relevant, &mut verdicts) };
+            let relevant = entries::with_callers(engine, program, relevant, &mut verdicts);
             entries::run(engine, program, &relevant, &mut verdicts)
         });
         (self.verdicts, self.entries) = (verdicts, run.entries);
