@@ -57,6 +57,11 @@ pub(crate) fn findings<'a, Key: Copy>(
     let causes: Vec<_> = cases.iter().map(|case| (case.entry, case.fault.cause())).collect();
     let is_stale = |case: &&Case<'_>| case.fault.kind == FaultKind::ReleasedAgain(End::Stale);
     let stale: Vec<_> = cases.iter().filter(is_stale).map(|case| (case.entry, case.fault.marks[Mark::Owned])).collect();
+    let has_two_owners = |case: &&Case<'_>| {
+        case.fault.kind == FaultKind::ReleasedAgain(End::Finalised)
+            && case.fault.cause() == case.fault.marks[Mark::Owned]
+    };
+    let shared: Vec<_> = cases.iter().filter(has_two_owners).map(|case| (case.entry, case.fault.cause())).collect();
     let felt_later = |case: &Case<'_>| {
         let is_after_end =
             |other: &&Case<'_>| matches!(other.fault.kind, FaultKind::UsedAfterEnd | FaultKind::ReleasedAgain(_));
@@ -73,6 +78,13 @@ pub(crate) fn findings<'a, Key: Copy>(
         // On another path the same mistake frees the value twice, and that is reported.
         FaultKind::UsedAfterEnd => {
             ![Mark::Ended, Mark::Owned].iter().any(|&mark| causes.contains(&(case.entry, case.fault.marks[mark])))
+        }
+        // A release that is wrong only because the value has two owners, which is reported.
+        FaultKind::ReleasedAgain(End::Finalised | End::FreedByHand)
+            if case.fault.cause() != case.fault.marks[Mark::Owned]
+                && shared.contains(&(case.entry, case.fault.marks[Mark::Owned])) =>
+        {
+            false
         }
         // Where the call that makes the copy stale fails, the same copy is finalised twice instead.
         FaultKind::ReleasedAgain(End::Finalised) => !stale.contains(&(case.entry, case.fault.marks[Mark::OwnedBefore])),
