@@ -34,6 +34,7 @@ pub mod slice {
         fn iter(&self) -> T { if is_known(self) { Iter { _list: self, _at: 0 } } else { unseen(self) } }
         fn iter_mut(&mut self) -> T { if is_known(self) { Iter { _list: self, _at: 0 } } else { unseen(self) } }
         fn into_iter(self: T) -> T { Vec::of(self).into_iter() }
+        fn map(self: T, f: F) -> T { let mut all = self.into_iter().map(f).collect(); crate::mem::replace(&mut *all, []) }
         fn swap(&mut self, a: usize, b: usize) { crate::mem::swap(&mut self[a], &mut self[b]) }
         fn first(&self) -> Option<&T> { self.get(0) }
         fn first_mut(&mut self) -> Option<&mut T> { self.get_mut(0) }
@@ -61,6 +62,7 @@ pub mod iter {
     use crate::engine::*;
 
     pub fn once<T>(value: T) -> T { once_if(Some(value)) }
+    pub fn from_fn<F>(f: F) -> T { FromFn { _f: f } }
     pub fn once_if<T>(value: Option<T>) -> T { Once { _value: value } }
 
     pub trait Iterator {
@@ -95,6 +97,12 @@ pub mod iter {
 
     impl<T> Iterator for Once<T> {
         fn next(&mut self) -> Option<T> { self._value.take() }
+    }
+
+    pub struct FromFn<F> { _f: F }
+
+    impl<F> Iterator for FromFn<F> {
+        fn next(&mut self) -> Option<T> { (self._f)() }
     }
 
     pub struct FilterMap<I, F> { _inner: I, _f: F }

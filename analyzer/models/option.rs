@@ -1,4 +1,4 @@
-//! `Option`, `Result`, and the methods of `bool`.
+//! `Option`, `Result`, and the methods of `bool` and of numbers.
 //!
 //! `Some` and `Ok` come first in each, so that `?` is the same test on both.
 
@@ -48,6 +48,13 @@ pub mod option {
         fn into_iter(self) -> T { crate::iter::once_if(self) }
         fn iter(&self) -> T { crate::iter::once_if(self.as_ref()) }
         fn iter_mut(&mut self) -> T { crate::iter::once_if(self.as_mut()) }
+    }
+
+    impl Number for isize {
+        fn checked_add(self, other: T) -> Option<T> { Some(self + other) }
+        fn saturating_add(self, other: T) -> T { self + other }
+        fn is_negative(self) -> bool { self < 0 }
+        fn is_positive(self) -> bool { self > 0 }
     }
 
     impl Bool for bool {

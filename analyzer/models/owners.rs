@@ -11,6 +11,8 @@ pub mod boxed {
         pub fn from_raw(block: *mut T) -> Self { Box { _block: block } }
         pub fn into_raw(this: Self) -> *mut T { ManuallyDrop::new(this)._block }
         pub fn leak(this: Self) -> &mut T { &mut *Box::into_raw(this) }
+        pub fn pin(value: T) -> P { Box::into_pin(Box::new(value)) }
+        pub fn into_pin(this: Self) -> P { crate::pin::Pin::new(this) }
         fn as_ref(&self) -> &T { &*self._block }
         fn as_mut(&mut self) -> &mut T { &mut *self._block }
         fn deref(&self) -> &T { self._block }
@@ -19,6 +21,24 @@ pub mod boxed {
 
     impl<T> Drop for Box<T> {
         fn drop(&mut self) { drop_block(self._block) }
+    }
+}
+
+pub mod pin {
+    #[derive(Clone)]
+    pub struct Pin<P> { _pointer: P }
+
+    impl<P> Pin<P> {
+        pub fn new(pointer: P) -> Self { Pin { _pointer: pointer } }
+        pub fn new_unchecked(pointer: P) -> Self { Pin { _pointer: pointer } }
+        pub fn into_inner(this: Self) -> P { this._pointer }
+        pub fn into_inner_unchecked(this: Self) -> P { this._pointer }
+        pub fn get_ref(self) -> P { self._pointer }
+        pub fn get_mut(self) -> P { self._pointer }
+        pub fn get_unchecked_mut(self) -> P { self._pointer }
+        fn as_ref(&self) -> Self { Pin::new(&*self._pointer) }
+        fn as_mut(&mut self) -> Self { Pin::new(&mut *self._pointer) }
+        fn deref(&self) -> &T { &mut *self._pointer }
     }
 }
 

@@ -107,6 +107,18 @@ pub(crate) enum Op {
         value: Reg,
         count: Reg,
     },
+    /// C is about to lower such a count. Only one that is named like a count is seen being raised.
+    Release {
+        value: Reg,
+        count: Reg,
+        is_named: bool,
+    },
+    /// `+=` and its like, which a type may define for itself.
+    Update {
+        operator: Operator,
+        cell: Reg,
+        value: Reg,
+    },
     /// Ends the life of a cell, if it has begun.
     Drop(Reg),
     /// Drops every cell that was declared in this register or a later one, last first.
@@ -195,6 +207,12 @@ pub(crate) enum Operator {
 }
 
 impl Operator {
+    /// The method of `std::ops` that an arithmetic operator stands for.
+    pub(crate) fn method(self) -> String {
+        let prefix = if matches!(self, Operator::And | Operator::Or | Operator::Xor) { "bit" } else { "" };
+        format!("{prefix}{self:?}").to_lowercase()
+    }
+
     pub(crate) fn from_text(text: &[u8]) -> Option<Operator> {
         Some(match text {
             b"==" => Operator::Eq,
@@ -272,6 +290,8 @@ impl Op {
             &(Op::Project(a, Projection::Index(b))
             | Op::Store { cell: a, value: b }
             | Op::Binary(_, a, b)
+            | Op::Update { cell: a, value: b, .. }
+            | Op::Release { value: a, count: b, .. }
             | Op::Retain { value: a, count: b }) => {
                 [a, b].into_iter().for_each(each);
             }

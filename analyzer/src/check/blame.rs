@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Case;
 use crate::flow::{CallGraph, End, FaultKind, Memory, Point};
 use crate::id::Interner;
-use crate::index::{FnId, Origin, Program};
+use crate::index::{FnId, Origin, Program, Ty, TyId};
 use crate::ir::{BodyId, Source};
 use crate::syntax::files::Span;
 
@@ -43,7 +43,8 @@ impl<'a> Blame<'a> {
         if !callers.is_empty() {
             for (caller, span, callee) in graph.calls(memory) {
                 callers.entry(callee).and_modify(|calls| {
-                    calls.extend((!program.is_model(span.file) && caller != callee).then_some((caller, span)))
+                    let is_rust = !program.is_model(span.file) && !matches!(memory.bodies[caller].source, Source::C(_));
+                    calls.extend((is_rust && caller != callee).then_some((caller, span)))
                 });
             }
         }
@@ -92,13 +93,25 @@ impl<'a> Blame<'a> {
                 break;
             }
             let mut calls = self.callers[&body].iter();
-            let is_right_for_some =
-                (!is_closure && self.program.is_public(function)) || calls.any(|call| !entered.by_calls.contains(call));
+            let is_right_for_some = (!is_closure && self.may_have_other_callers(function))
+                || calls.any(|call| !entered.by_calls.contains(call));
             if is_right_for_some && case.frames[level - 1].body != Some(body) && is_checked(case.frames[level - 1]) {
                 primary = level - 1;
             }
         }
         Some(case.frames[primary])
+    }
+
+    /// Whether unseen callers may use the function rightly. Those of a method that takes no raw
+    /// pointer and no volatile have only what the type itself gives them.
+    fn may_have_other_callers(&self, function: FnId) -> bool {
+        let (program, signature) = (self.program, self.program.signature(function));
+        let is_raw = |&(_, ty): &(_, TyId)| {
+            matches!(program.ty(ty), Ty::Pointer { .. })
+                || program.base_name(ty) == Some(program.adts[program.library().vol].name)
+        };
+        program.is_public(function)
+            && (signature.receiver.is_none() || program.is_drop(function) || signature.params.iter().any(is_raw))
     }
 
     /// Whether a method of a `Drop` type mishandles what the type owns.

@@ -29,8 +29,18 @@ pub(super) fn tell(story: &mut Story<'_>, first: End) -> Wording {
             format!("{function} {act} a value that {} finalises too", story.finalised(Mark::Finaliser)),
             format!("{disarm} when {function} {act} the value{more}"),
         )
+    } else if let Some(keeper) = story.function(Mark::Held) {
+        story.step(Mark::Held, StepKind::Finalised, format!("{keeper} keeps the value here"));
+        story.finaliser(Mark::Ended, "frees the value");
+        story.finaliser(Mark::Finaliser, "frees it again");
+        story.step(Mark::Used, StepKind::Freed, "it is freed again here".to_owned());
+        (
+            format!("{keeper} takes over a value that its owner still finalises"),
+            format!("{disarm} when {keeper} keeps the value, or give it one of its own"),
+        )
     } else if story.fault.marks[Mark::Used].is_set() {
         let function = story.function(Mark::Used).unwrap_or_else(|| "this".to_owned());
+        story.step(Mark::Held, StepKind::Finalised, "another pointer to the value is kept here".to_owned());
         story.finaliser(Mark::Ended, "frees the value");
         story.step(Mark::Used, StepKind::Freed, format!("{function} releases it again here"));
         (

@@ -33,6 +33,15 @@ struct Case<'a> {
     frames: Vec<Point>,
 }
 
+/// Of two finalisers that nothing else connects, the one with the user's own code is to be changed.
+fn cause_frames(program: &Program, memory: &Memory, fault: &Fault) -> Vec<Point> {
+    let frames = |at| story::rust_frames(program, memory, at);
+    let is_second =
+        fault.kind == FaultKind::ReleasedAgain(End::Finalised) && fault.cause() == fault.marks[Mark::Finaliser];
+    let first = is_second.then(|| frames(fault.marks[Mark::Ended])).unwrap_or_default();
+    std::cmp::max_by_key(first, frames(fault.cause()), Vec::len)
+}
+
 /// One finding for each place that has to change, with the key of the fault that it tells of.
 pub(crate) fn findings<'a, Key: Copy>(
     program: &Program,
@@ -43,7 +52,7 @@ pub(crate) fn findings<'a, Key: Copy>(
     let mut keys = Vec::new();
     let all = faults.map(|(key, entry, fault)| {
         keys.push(key);
-        Case { number: keys.len() - 1, entry, fault, frames: story::rust_frames(program, memory, fault.cause()) }
+        Case { number: keys.len() - 1, entry, fault, frames: cause_frames(program, memory, fault) }
     });
     let (notes, mut cases): (Vec<_>, Vec<_>) =
         all.filter(|case| !case.frames.is_empty()).partition(|case| case.fault.is_note());
@@ -61,7 +70,14 @@ pub(crate) fn findings<'a, Key: Copy>(
         case.fault.kind == FaultKind::ReleasedAgain(End::Finalised)
             && case.fault.cause() == case.fault.marks[Mark::Owned]
     };
-    let shared: Vec<_> = cases.iter().filter(has_two_owners).map(|case| (case.entry, case.fault.cause())).collect();
+    let shared: Vec<_> =
+        cases.iter().filter(has_two_owners).filter_map(|case| Some(case.frames.last()?.written)).collect();
+    let follows_from_sharing = |fault: &Fault| {
+        let owned = story::rust_frames(program, memory, fault.marks[Mark::Owned]).pop();
+        fault.cause() != fault.marks[Mark::Owned]
+            && fault.marks[Mark::OwnedBefore].is_set()
+            && owned.is_some_and(|point| shared.contains(&point.written))
+    };
     let felt_later = |case: &Case<'_>| {
         let is_after_end =
             |other: &&Case<'_>| matches!(other.fault.kind, FaultKind::UsedAfterEnd | FaultKind::ReleasedAgain(_));
@@ -78,14 +94,10 @@ pub(crate) fn findings<'a, Key: Copy>(
         // On another path the same mistake frees the value twice, and that is reported.
         FaultKind::UsedAfterEnd => {
             ![Mark::Ended, Mark::Owned].iter().any(|&mark| causes.contains(&(case.entry, case.fault.marks[mark])))
+                && !follows_from_sharing(case.fault)
         }
         // A release that is wrong only because the value has two owners, which is reported.
-        FaultKind::ReleasedAgain(End::Finalised | End::FreedByHand)
-            if case.fault.cause() != case.fault.marks[Mark::Owned]
-                && shared.contains(&(case.entry, case.fault.marks[Mark::Owned])) =>
-        {
-            false
-        }
+        FaultKind::ReleasedAgain(End::Finalised | End::FreedByHand) if follows_from_sharing(case.fault) => false,
         // Where the call that makes the copy stale fails, the same copy is finalised twice instead.
         FaultKind::ReleasedAgain(End::Finalised) => !stale.contains(&(case.entry, case.fault.marks[Mark::OwnedBefore])),
         // A caller that uses the dangling result tells the whole story.

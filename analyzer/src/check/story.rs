@@ -106,6 +106,7 @@ impl<'a> Story<'a> {
         let site = chain[..first.unwrap_or(0)].iter().rfind(|point| !self.program.is_model(point.written.span.file));
         let variable = site.and_then(|point| self.quote(point.written.subject));
         let owner = chain.iter().filter_map(dropped).find(|&adt| self.program.is_users(adt));
+        let owner = owner.or_else(|| chain.iter().find_map(dropped).filter(|_| !self.is_volatile(mark)));
         variable
             .or_else(|| Some(format!("`{}`", self.program.symbols.text(self.program.adts[owner?].name))))
             .unwrap_or_else(|| "its owner".to_owned())

@@ -259,6 +259,9 @@ impl Engine<'_> {
     /// A result that is the same whenever it is computed again, so that a test of it is too.
     fn compute(&mut self, state: &mut State, operator: Operator, obj: ObjId, right: Val) -> Val {
         self.lose_status(state, obj);
+        if let (Operator::And | Operator::Or, &Val::Int(mask)) = (operator, &right) {
+            return masked(state, obj, operator, mask);
+        }
         let object = &mut state.heap[obj];
         let is_derived = object.relates(Relation::DerivedFrom, obj);
         // An address that is computed with may come back as another pointer to the same block.
@@ -272,7 +275,7 @@ impl Engine<'_> {
         let low = object.range.low();
         let result = match (operator, &right) {
             (Operator::Add, Val::Int(1..)) if low >= 0 => {
-                return state.number(Range::at_least(low.clamp(1, self.counts_to() + 1)));
+                return state.number(Range::at_least(low.min(self.counts_to()) + 1));
             }
             (Operator::Add | Operator::Sub | Operator::Mul, _) | (_, Val::Lazy(_) | Val::Agg(_)) => {
                 return Val::UNKNOWN;
@@ -385,6 +388,35 @@ impl Engine<'_> {
             .as_ptr()
             .map_or(element, |element| element.with(if ptr.is_symbolic() { super::value::RAW } else { ptr.kind }))
     }
+}
+
+/// `obj & mask` or `obj | mask`. Each is a mask of the number that the first was taken of, so that
+/// changing one flag leaves what is known of the others.
+fn masked(state: &mut State, obj: ObjId, operator: Operator, mask: i64) -> Val {
+    let known = state.heap[obj].links.iter().find_map(|link| match (link.relation, &link.with) {
+        (Relation::KeepsBits(kept), &Val::Int(set)) => Some((link.value.as_object()?, kept, set)),
+        _ => None,
+    });
+    let (source, kept, set) = known.unwrap_or((obj, -1, 0));
+    let (kept, set) = if operator == Operator::And { (kept & mask, set & mask) } else { (kept & !mask, set | mask) };
+    // An address that is computed with may come back as another pointer to the same block.
+    if state.heap[source].origin != Origin::Lent {
+        state.heap[source].untrack();
+    }
+    let test = (Relation::Computes(Operator::And), Val::Int(kept));
+    if kept == 0 {
+        return Val::Int(set);
+    } else if let Some(known) = state.heap[source].linked(test.0, &test.1).filter(|_| set == 0) {
+        return known.clone();
+    }
+    let result = state.number(if set == 0 { Range::ANY } else { Range::NONZERO });
+    if set == 0 && state.heap[source].links.len() < COMPARISONS {
+        state.heap[source].link(test.0, test.1, result.clone());
+    }
+    if let Some(new) = result.as_object() {
+        state.heap[new].link(Relation::KeepsBits(kept), Val::Int(set), Ptr::place(source).with(PointerKind::Number));
+    }
+    result
 }
 
 /// The states in which a string is and is not the literal.

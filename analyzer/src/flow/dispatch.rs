@@ -104,6 +104,13 @@ impl Engine<'_> {
         } else if let Some(outcomes) = self.primitive_method(&mut state, &value, name, &args) {
             return outcomes;
         }
+        let is_moved = || args.is_empty() && !cell.is_reference() && self.has_glue(&value);
+        if let Some(from) =
+            adt.filter(|_| name == sym::INTO && is_moved()).and_then(|adt| self.program.conversion_from(adt))
+        {
+            let value = self.take(&mut state, cell);
+            return self.call_function(state, from, vec![value], None);
+        }
         if name == sym::CLONE && args.is_empty() {
             return self.derived_clone(state, cell);
         }

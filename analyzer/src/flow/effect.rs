@@ -72,9 +72,28 @@ impl Engine<'_> {
             && object.spare == 0;
         if is_last && !matches!(object.content, Val::Lazy(_)) {
             self.free_fields(state, Ptr::place(value.obj), end, fields, c);
+            if c.is_some_and(|c| &*self.program.symbols.text(c.symbol) == "free") {
+                self.spare_borrowed(state, Ptr::place(value.obj));
+            }
             self.escape_elements(state, value.obj);
         }
         self.release(state, &Val::Ptr(value), end, c);
+    }
+
+    /// `free` itself frees no field, so what was stored there while it had an owner stays that owner's.
+    fn spare_borrowed(&mut self, state: &mut State, block: Ptr) {
+        let boxed = self.read(state, block).as_object().filter(|&obj| state.heap[obj].is_boxed);
+        let block = boxed.map_or(block, Ptr::place);
+        let Val::Agg(agg) = self.read(state, block) else { return };
+        for (name, value) in &agg.fields {
+            if value.as_object().is_some_and(|obj| {
+                state.heap[obj].is_live()
+                    && state.heap[obj].marks[Mark::OwnedBefore].or(state.heap[obj].marks[Mark::Held]).is_set()
+            }) {
+                let field = self.child(block, *name);
+                self.write(state, field, Val::UNKNOWN);
+            }
+        }
     }
 
     fn free_fields(&mut self, state: &mut State, within: Ptr, end: End, fields: &[Sym], c: Option<CUse>) {

@@ -166,17 +166,13 @@ impl Engine<'_> {
         let result = state.temporary(result);
         let lent = args.iter().filter_map(Val::as_ptr).filter(|arg| arg.is_reference() && !is_drop);
         let cells: Vec<Ptr> = [result].into_iter().chain(lent.rev()).collect();
+        let kept =
+            cells.iter().map(|&cell| Val::Ptr(cell)).chain(args.iter().filter(|arg| !self.has_glue(arg)).cloned());
+        state.regs = kept.enumerate().map(|(at, value)| (Reg::new(at), value)).collect();
         let outcomes = cells.iter().fold(one(state, Val::Nothing), |outcomes, &cell| {
             self.then(outcomes, |this, state, _| this.drop_in_place(state, cell))
         });
         for (mut state, _) in self.then(outcomes, |this, state, _| this.drop_shared(state)) {
-            state.regs = cells
-                .iter()
-                .map(|&cell| Val::Ptr(cell))
-                .chain(args.iter().filter(|arg| !self.has_glue(arg)).cloned())
-                .enumerate()
-                .map(|(at, value)| (Reg::new(at), value))
-                .collect();
             self.collect(&mut state);
             for obj in state.heap.ids().filter(|&obj| state.heap[obj].suspicion == Some(Suspicion::Used)) {
                 self.bury(&state, obj);

@@ -90,7 +90,7 @@ impl Engine<'_> {
                 definition.name,
                 &params,
                 &statements,
-                sources.buffers(definition.name.file),
+                sources.statics(definition.name.file),
                 &|name| sources.enumerator(name, files, symbols),
                 symbols,
             )?)))

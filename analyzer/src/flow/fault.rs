@@ -71,8 +71,8 @@ impl Fault {
             | FaultKind::CopyPassed { .. }
             | FaultKind::WrittenBack
             | FaultKind::FinaliserRan => marks[Mark::Written],
-            FaultKind::ReleasedAgain(End::Finalised) if marks[Mark::Used].is_set() => marks[Mark::Used],
             FaultKind::ReleasedAgain(End::Finalised) if marks[Mark::Held].is_set() => marks[Mark::Held],
+            FaultKind::ReleasedAgain(End::Finalised) if marks[Mark::Used].is_set() => marks[Mark::Used],
             FaultKind::ReleasedAgain(End::Finalised) if marks[Mark::OwnedBefore].is_set() => marks[Mark::Owned],
             FaultKind::ReleasedAgain(End::Finalised) => marks[Mark::Finaliser],
             FaultKind::ReleasedAgain(_) | FaultKind::ReturnedAfterEnd => marks[Mark::Ended],

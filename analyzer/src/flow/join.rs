@@ -152,6 +152,7 @@ impl Join<'_, '_> {
                 link.relation,
                 Relation::Computes(_)
                     | Relation::Answers(_)
+                    | Relation::KeepsBits(_)
                     | Relation::Decides
                     | Relation::IsTested
                     | Relation::DerivedFrom

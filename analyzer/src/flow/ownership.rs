@@ -4,7 +4,7 @@ use super::Engine;
 use super::fault::{FaultKind, Unowned};
 use super::site::{At, CUse, Mark};
 use super::state::{End, Origin, Relation, State, Suspicion};
-use super::value::{ObjId, Ptr, Val};
+use super::value::{Lazy, ObjId, Ptr, Val};
 
 impl Engine<'_> {
     /// The pointers and handles that are in the value itself, and not in an owner inside it.
@@ -102,6 +102,20 @@ impl Engine<'_> {
         match object.spare {
             0..8 => object.spare += 1,
             _ => object.untrack(),
+        }
+    }
+
+    /// A reference count that is not known is taken to be that of the references in sight.
+    pub(super) fn settle_count(&mut self, state: &mut State, obj: ObjId, count: Ptr, is_named: bool) {
+        match self.read(state, count) {
+            _ if !state.heap[obj].is_live() => {}
+            Val::Int(_) => {}
+            // It may have been raised unnoticed.
+            value if !is_named && !matches!(value, Val::Lazy(Lazy { live: true, .. })) => state.heap[obj].untrack(),
+            _ => {
+                let spare = std::mem::take(&mut state.heap[obj].spare);
+                self.write(state, count, Val::Int(1 + i64::from(spare)));
+            }
         }
     }
 

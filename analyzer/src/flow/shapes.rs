@@ -248,11 +248,15 @@ impl Engine<'_> {
         let mut held = Vec::new();
         self.held(&mut trial, owner, Writer::Raw, &mut held);
         for (cell, value) in held.into_iter().filter(|held| held.1.obj.index() < state.heap.len()).collect::<Vec<_>>() {
-            if trial.heap[value.obj].is_live()
-                && !trial.heap[value.obj].is_boxed
-                && self.finaliser_of(&trial, cell, value).is_none()
-            {
-                state.heap[value.obj].untrack();
+            if !trial.heap[value.obj].is_live() {
+                continue;
+            } else if self.finaliser_of(&trial, cell, value).is_none() {
+                if !trial.heap[value.obj].is_boxed {
+                    state.heap[value.obj].untrack();
+                }
+            } else if let Some(&(_, adt, _)) = self.enclosing_owners(&trial, cell).first() {
+                let owned = &mut state.heap[value.obj].marks[Mark::Owned];
+                *owned = owned.or(self.drop_site(adt));
             }
         }
         self.drop_in_place(trial, owner);
@@ -288,8 +292,11 @@ impl Engine<'_> {
             {
                 object.origin = Origin::Assumed;
             }
-            object.range =
-                if object.range.decide(crate::ir::Operator::Ne, 0) == Some(true) { Range::NONZERO } else { Range::ANY };
+            object.range = match object.range {
+                range if range.low() >= 2 => Range::at_least(2),
+                range if range.excludes_zero() => Range::NONZERO,
+                _ => Range::ANY,
+            };
             object
                 .links
                 .retain(|link| matches!(link.relation, Relation::Offset(_) | Relation::Inside | Relation::Keeps));
@@ -303,9 +310,11 @@ impl Engine<'_> {
     fn generalise_value(&self, state: &State, value: &mut Val) {
         match value {
             Val::Lazy(lazy) => lazy.live = true,
-            Val::Int(2..) | Val::Test(..) => *value = Lazy::of(TyId::NUMBER, true),
+            Val::Test(..) => *value = Lazy::of(TyId::NUMBER, true),
             &mut Val::Ptr(ptr @ Ptr { obj, kind, .. }) if ptr.is_whole() => match state.heap[obj].range.only_value() {
                 Some(only) => *value = Val::Int(only),
+                // A counter that has left its first values does not come back to them.
+                None if kind == PointerKind::Number && state.heap[obj].range.low() >= 2 => {}
                 None if kind == PointerKind::Number && state.heap[obj].ended.is_none() => {
                     *value = Lazy::of(TyId::NUMBER, true)
                 }

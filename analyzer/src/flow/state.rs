@@ -84,6 +84,8 @@ pub(super) enum Relation {
     CopiedWith,
     /// `value` is the result of the operator on this and `with`.
     Computes(Operator),
+    /// This is `value` with only these bits kept, and then the bits of `with` set.
+    KeepsBits(i64),
     /// `value` is the result of a method that changes nothing.
     Answers(Sym),
     /// References to this C object have this type.

@@ -79,6 +79,17 @@ impl Engine<'_> {
                 }
                 Val::Nothing
             }
+            Op::Release { value, count, is_named } => {
+                let count = self.address(&mut state, count);
+                if let Some(obj) = state.reg(value).as_object() {
+                    self.settle_count(&mut state, obj, count, is_named);
+                }
+                Val::Nothing
+            }
+            Op::Update { operator, cell, value } => {
+                let (cell, value) = (self.address(&mut state, cell), state.reg(value));
+                return self.update(state, operator, cell, value);
+            }
             Op::Drop(cell) => return self.end_scope(state, cell),
             Op::DropFrom(first) => return self.end_scopes(state, first, body),
         };
@@ -196,6 +207,7 @@ impl Engine<'_> {
 
     fn index(&mut self, mut state: State, base: Ptr, index: &Val, hops: usize) -> Outcomes {
         let base = Ptr { kind: PointerKind::Place, ..self.peel(&mut state, base) };
+        self.touch(&mut state, base.obj, None);
         let list = self.settle(&mut state, base);
         let adt = self.adt_of(&state, &list);
         let position = match *index {
@@ -301,6 +313,16 @@ impl Engine<'_> {
             this.store(&mut state, cell, value.clone(), None);
             one(state, Val::Nothing)
         })
+    }
+
+    fn update(&mut self, mut state: State, operator: Operator, cell: Ptr, value: Val) -> Outcomes {
+        if self.has_glue(&self.read(&state, cell)) {
+            let method = format!("{}_assign", operator.method());
+            return self.call_method(state, cell, self.program.symbols.intern(&method), vec![value]);
+        }
+        let old = self.copy_of(&mut state, cell);
+        let results = self.binary(state, operator, old, value);
+        self.then(results, |this, state, new| this.assign(state, cell, new))
     }
 
     fn end_scope(&mut self, mut state: State, reg: Reg) -> Outcomes {

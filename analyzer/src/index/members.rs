@@ -224,6 +224,19 @@ impl Program {
         self.implementations.get(&name).map_or(&[], |found| found)
     }
 
+    /// The package's `From::from` that takes the type, if it has exactly one.
+    pub(crate) fn conversion_from(&self, adt: AdtId) -> Option<FnId> {
+        let name = self.adts[adt].name;
+        let impls = self.impls.iter().filter(|(_, block)| {
+            self.is_users(adt) && block.trait_tokens.as_ref().is_some_and(|tokens| tokens.mentions(name))
+        });
+        let mut all = impls.flat_map(|(_, block)| &block.functions).copied().filter(|&id| {
+            self.functions[id].name == sym::FROM
+                && matches!(self.signature(id).params[..], [(_, ty)] if self.adt_of(ty) == Some(adt))
+        });
+        all.next().filter(|_| all.next().is_none())
+    }
+
     /// Whether the function has an empty body, or its trait has an empty default for it.
     pub(crate) fn may_be_empty(&self, id: FnId) -> bool {
         let function = &self.functions[id];

@@ -10,7 +10,7 @@ use crate::ir::{
     Test, Written,
 };
 use crate::limits::with_stack;
-use crate::syntax::c::split;
+use crate::syntax::c::{Static, split};
 use crate::syntax::files::Span;
 use crate::syntax::lexer::{Language, literal_value};
 use crate::syntax::symbol::{Sym, Symbols, sym};
@@ -25,7 +25,7 @@ pub(crate) fn lower(
     span: Span,
     params: &Tokens,
     statements: &Tokens,
-    buffers: Vec<Sym>,
+    statics: Vec<(Sym, Static)>,
     enumerator: &dyn Fn(Sym) -> Option<i64>,
     symbols: &Symbols,
 ) -> Option<Body> {
@@ -35,10 +35,14 @@ pub(crate) fn lower(
         return None;
     }
     let b = Builder::new(Source::C(symbol), params.len(), span);
+    let is_free =
+        |call: &&[Token]| call[1].opens(b'(') && call[1].width() == 3 && symbols.text(call[0].sym).ends_with("free");
+    let freed = statements.windows(3).filter(is_free).map(|call| call[2].sym).collect();
     let mut lowerer = Lowerer {
         symbols,
         b,
-        buffers,
+        statics,
+        freed,
         enumerator,
         variables: Vec::new(),
         labels: FxHashMap::default(),
@@ -97,8 +101,9 @@ struct Lowerer<'a> {
     symbols: &'a Symbols,
     b: Builder,
     variables: Vec<(Sym, Reg, Storage)>,
-    /// The static arrays of `char`, which are no more to be freed than a literal is.
-    buffers: Vec<Sym>,
+    statics: Vec<(Sym, Static)>,
+    /// The variables that the function frees. A field of one that it counts down counts references.
+    freed: Vec<Sym>,
     enumerator: &'a dyn Fn(Sym) -> Option<i64>,
     labels: FxHashMap<Sym, BlockId>,
     /// Where `continue` and `break` go.
@@ -118,6 +123,12 @@ impl Lowerer<'_> {
             .iter()
             .rfind(|variable| variable.0 == name && node.kind() == Kind::Path)
             .map(|found| (found.1, found.2))
+    }
+
+    fn is_static(&self, node: Node<'_>, kind: Static) -> bool {
+        node.kind() == Kind::Path
+            && self.variable(node).is_none()
+            && self.statics.contains(&(node.first_token().sym, kind))
     }
 
     fn label(&mut self, node: Node<'_>) -> Option<BlockId> {
@@ -168,9 +179,14 @@ impl Lowerer<'_> {
 
     fn declaration(&mut self, node: Node<'_>) -> Option<()> {
         if matches!(node.first_token().sym, sym::STATIC | sym::EXTERN) {
-            let is_buffer = |three: &&[Token]| &*self.symbols.text(three[0].sym) == "char" && three[2].opens(b'[');
-            let names: Vec<_> = node.token_list().windows(3).filter(is_buffer).map(|three| three[1].sym).collect();
-            self.buffers.extend(names);
+            let tokens = node.token_list();
+            if let Some([before @ .., name]) = tokens.iter().position(|token| token.opens(b'[')).map(|at| &tokens[..at])
+            {
+                let words = before.iter().map(|token| {
+                    if token.is_punct(b'*') { "*".into() } else { self.symbols.text(token.sym).to_string() }
+                });
+                self.statics.extend(Static::after(&words.collect::<Vec<_>>().join(" ")).map(|kind| (name.sym, kind)));
+            }
             return Some(());
         }
         for declarator in node.children().filter(|child| child.role() == Role::Declarator) {
@@ -302,19 +318,40 @@ impl Lowerer<'_> {
         self.b.emit(Op::Store { cell, value });
     }
 
+    /// The pointer whose field this is, and whether the field is named like a reference count.
+    fn counter(&mut self, field: Node<'_>) -> Option<(Reg, bool)> {
+        let name = self.symbols.text(field.child(Role::Field)?.first_token().sym).to_lowercase();
+        let owner = field
+            .children()
+            .next()
+            .filter(|base| base.kind() == Kind::Path && base.operator_after().starts_with(b"-"))?;
+        let is_named = name.split('_').any(|word| word.starts_with("ref") || word.ends_with("refs"))
+            || matches!(&*name, "rc" | "users" | "use_count");
+        Some((self.value(owner)?, is_named))
+    }
+
     /// `field` has been increased, or its address taken. If it is a reference count, says so.
-    fn counted(&mut self, field: Node<'_>, count: Reg) -> Option<()> {
-        let name = field.child(Role::Field).map(|name| self.symbols.text(name.first_token().sym).to_lowercase());
-        let owner =
-            field.children().next().filter(|base| base.kind() == Kind::Path && base.operator_after().starts_with(b"-"));
-        if let (Some(name), Some(owner)) = (name, owner)
-            && (name.split('_').any(|word| word.starts_with("ref") || word.ends_with("refs"))
-                || matches!(&*name, "rc" | "users" | "use_count"))
-        {
-            let value = self.value(owner)?;
+    fn raised(&mut self, field: Node<'_>, count: Reg) {
+        if let Some((value, true)) = self.counter(field) {
             self.b.emit(Op::Retain { value, count });
         }
-        Some(())
+    }
+
+    /// Adds to or subtracts from the cell, which is `place`. Returns the old value and the new.
+    fn update(&mut self, node: Node<'_>, place: Node<'_>, cell: Reg, operator: Operator, amount: Reg) -> (Reg, Reg) {
+        if operator == Operator::Sub
+            && let Some((value, is_named)) = self.counter(place)
+            && (is_named || self.freed.contains(&place.first_token().sym))
+        {
+            self.b.emit(Op::Release { value, count: cell, is_named });
+        }
+        let old = self.b.emit(Op::Load(cell, Access::Peek));
+        let new = self.b.emit(Op::Binary(operator, old, amount));
+        self.store(node, cell, new);
+        if operator == Operator::Add {
+            self.raised(place, cell);
+        }
+        (old, new)
     }
 
     fn expression(&mut self, node: Node<'_>) -> Option<Reg> {
@@ -332,7 +369,9 @@ impl Lowerer<'_> {
                 self.b.constant(value.map_or(Const::Unknown, |value| Const::Int(sign * value)))
             }
             (Kind::Text, _) => self.b.constant(Const::Text(token.sym)),
-            (Kind::Path, _) if self.variable(node).is_none() && self.buffers.contains(&token.sym) => {
+            (Kind::Path, _) if self.is_static(node, Static::Buffer) => self.b.constant(Const::Text(sym::EMPTY)),
+            (Kind::Index, _) if self.is_static(first?, Static::Table) => {
+                self.value(node.child(Role::Index)?)?;
                 self.b.constant(Const::Text(sym::EMPTY))
             }
             (Kind::Path, _)
@@ -355,7 +394,7 @@ impl Lowerer<'_> {
             (Kind::Unary, TokenKind::Punct(b'&')) => {
                 let cell = self.place(first?)?;
                 let unknown = self.b.constant(Const::Global);
-                self.counted(first?, unknown)?;
+                self.raised(first?, unknown);
                 self.b.emit(Op::Borrow(cell, ADDRESS))
             }
             (Kind::Unary, TokenKind::Punct(sign)) => {
@@ -369,28 +408,19 @@ impl Lowerer<'_> {
             }
             (Kind::Binary, _) => self.binary(first?, node.child(Role::Right)?)?,
             (Kind::Assign, _) => {
-                let (mut value, cell) = (self.value(node.child(Role::Right)?)?, self.place(first?)?);
+                let (value, cell) = (self.value(node.child(Role::Right)?)?, self.place(first?)?);
                 if let Some(operator) = Operator::from_text(&first?.operator_after()) {
-                    let old = self.b.emit(Op::Load(cell, Access::Peek));
-                    value = self.b.emit(Op::Binary(operator, old, value));
+                    return Some(self.update(node, first?, cell, operator, value).1);
                 }
                 self.store(node, cell, value);
-                if &first?.operator_after()[..] == b"+=" {
-                    self.counted(first?, cell)?;
-                }
                 value
             }
             (Kind::Update, _) => {
                 let is_prefix = first?.operator_after().len() != 2 || token.is_punct(b'+') || token.is_punct(b'-');
                 let sign = if is_prefix { token } else { *node.token_list().last()? };
                 let (cell, one) = (self.place(first?)?, self.int(1));
-                let old = self.b.emit(Op::Load(cell, Access::Peek));
-                let new =
-                    self.b.emit(Op::Binary(if sign.is_punct(b'+') { Operator::Add } else { Operator::Sub }, old, one));
-                self.store(node, cell, new);
-                if sign.is_punct(b'+') {
-                    self.counted(first?, cell)?;
-                }
+                let operator = if sign.is_punct(b'+') { Operator::Add } else { Operator::Sub };
+                let (old, new) = self.update(node, first?, cell, operator, one);
                 if is_prefix { new } else { old }
             }
             (Kind::If, _) => self.branch(node, Self::value)?,
@@ -423,10 +453,7 @@ impl Lowerer<'_> {
             Some(field) => self.place(field)?,
             None => self.value(address).map(|pointer| self.pointee(pointer))?,
         };
-        let old = self.b.emit(Op::Load(cell, Access::Peek));
-        let new = self.b.emit(Op::Binary(operator, old, amount));
-        self.store(call, cell, new);
-        field.filter(|_| operator == Operator::Add).map_or(Some(()), |field| self.counted(field, cell))?;
+        let (old, new) = self.update(call, field.unwrap_or(address), cell, operator, amount);
         Some(if returns_old { old } else { new })
     }
 

@@ -26,13 +26,31 @@ pub(crate) struct Definition {
     is_static: bool,
 }
 
+/// A static array whose text is no more to be freed than a literal is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Static {
+    /// Of `char`.
+    Buffer,
+    /// Of `const char *`.
+    Table,
+}
+
+impl Static {
+    /// What an array is, going by the text before its name.
+    pub(crate) fn after<'t>(text: &'t str) -> Option<Static> {
+        let strip = |text: &'t str, end: &str| text.trim_end().strip_suffix(end);
+        let table = || strip(strip(strip(strip(text, "const").unwrap_or(text), "*")?, "char")?, "const");
+        strip(text, "char").map(|_| Static::Buffer).or(table().map(|_| Static::Table))
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct CSources {
     functions: FxHashMap<Sym, Vec<Definition>>,
     /// The text after each macro's name.
     defines: FxHashMap<Sym, Vec<(FileId, Range<usize>)>>,
-    /// The arrays of `char` that each file declares outside its functions.
-    buffers: FxHashMap<FileId, Vec<Sym>>,
+    /// The arrays that each file declares outside its functions.
+    statics: FxHashMap<FileId, Vec<(Sym, Static)>>,
     /// The text between the braces of each enum.
     enums: Vec<(FileId, Range<usize>)>,
     enumerators: OnceCell<FxHashMap<Sym, Option<i64>>>,
@@ -105,8 +123,8 @@ impl Iterator for Active<'_> {
 }
 
 impl CSources {
-    pub(crate) fn buffers(&self, file: FileId) -> Vec<Sym> {
-        self.buffers.get(&file).cloned().unwrap_or_default()
+    pub(crate) fn statics(&self, file: FileId) -> Vec<(Sym, Static)> {
+        self.statics.get(&file).cloned().unwrap_or_default()
     }
 
     /// The value of an enumerator, unless two enums disagree on it.
@@ -148,11 +166,10 @@ impl CSources {
             let after = |kind| previous.as_ref().filter(|before| before.kind == kind);
             match lexeme.kind {
                 TokenKind::Open(bracket) => {
-                    let is_text = |name: &&Lexeme| {
-                        depth == 0 && bracket == b'[' && text[..name.range.start].trim_end().ends_with("char")
-                    };
-                    if let Some(name) = after(TokenKind::Ident).filter(is_text) {
-                        self.buffers.entry(file).or_default().push(symbols.intern(&text[name.range.clone()]));
+                    if let Some(name) = after(TokenKind::Ident).filter(|_| depth == 0 && bracket == b'[')
+                        && let Some(kind) = Static::after(&text[..name.range.start])
+                    {
+                        self.statics.entry(file).or_default().push((symbols.intern(&text[name.range.clone()]), kind));
                     }
                     if depth == 0 && bracket == b'(' {
                         header = after(TokenKind::Ident).map(|name| (name.range.clone(), lexeme.range.start));

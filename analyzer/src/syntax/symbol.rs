@@ -60,7 +60,7 @@ known! {
     STD "std" CORE "core" ALLOC "alloc" PRELUDE "prelude"
     CLONE_TRAIT "Clone" DEFAULT_TRAIT "Default" DROP_TRAIT "Drop" DEREF_TRAIT "Deref"
     FOREIGN_TYPE_REF "ForeignTypeRef"
-    CLONE "clone" DROP "drop" DEREF "deref" FROM "from" INDEX "index" INTO_ITER "into_iter"
+    CLONE "clone" DROP "drop" DEREF "deref" FROM "from" INDEX "index" INTO "into" INTO_ITER "into_iter"
     NEXT "next" START "start" END "end" ITER "iter"
     SET_FINAL "set_final" AS_PTR "as_ptr" AS_MUT_PTR "as_mut_ptr"
     SET "set" REPLACE "replace" TAKE "take" SWAP "swap" PUSH "push" COUNT "_count" AT "_at" BLOCK "_block" VALUE "_value"

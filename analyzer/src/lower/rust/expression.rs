@@ -117,14 +117,14 @@ impl Lowerer<'_> {
                 let zero = self.b.constant(Const::Int(0));
                 match token.is_punct(b'-') {
                     true => self.b.emit(Op::Binary(Operator::Sub, zero, value)),
-                    // The complement of a mask is not followed.
                     false if first?.kind() == Kind::Number => self.b.constant(Const::Unknown),
                     false => self.b.emit(Op::Binary(Operator::Not, value, zero)),
                 }
             }
             Kind::Binary => match Operator::from_text(&node.child(Role::Left)?.operator_after()) {
                 Some(operator) => {
-                    let (left, right) = (self.peek(node.child(Role::Left)?), self.peek(node.child(Role::Right)?));
+                    let (left, right) = (self.peek(node.child(Role::Left)?), node.child(Role::Right)?);
+                    let right = self.mask(operator, right).unwrap_or_else(|| self.peek(right));
                     self.b.emit(Op::Binary(operator, left, right))
                 }
                 None => self.truth(node)?,
@@ -141,11 +141,10 @@ impl Lowerer<'_> {
             }
             Kind::CompoundAssign => {
                 let left = node.child(Role::Left)?;
-                let (right, cell) = (self.value(node.child(Role::Right)?), self.place(left));
-                let old = self.b.emit(Op::Load(cell, Access::Peek));
-                let value = self.b.emit(Op::Binary(Operator::from_text(&left.operator_after())?, old, right));
+                let (operator, right) = (Operator::from_text(&left.operator_after())?, node.child(Role::Right)?);
+                let (value, cell) = (self.mask(operator, right).unwrap_or_else(|| self.value(right)), self.place(left));
                 self.at(node, Some(left));
-                self.b.emit(Op::Store { cell, value })
+                self.b.emit(Op::Update { operator, cell, value })
             }
             Kind::Tuple => {
                 let values: Vec<_> = node.children().map(|child| self.operand(child, extend)).collect();
@@ -169,6 +168,16 @@ impl Lowerer<'_> {
             }
             _ => return self.control(node, extend),
         })
+    }
+
+    /// The `!FLAG` of `bits & !FLAG`. Anywhere else, `!` of 0 or 1 is taken to be that of a `bool`.
+    fn mask(&mut self, operator: Operator, node: Node<'_>) -> Option<Reg> {
+        let is_complement =
+            operator == Operator::And && node.kind() == Kind::Unary && node.first_token().is_punct(b'!');
+        let flag = node.children().next().filter(|flag| is_complement && self.local(*flag).is_none())?;
+        matches!(flag.kind(), Kind::Number | Kind::Path | Kind::Parens).then_some(())?;
+        let (flag, ones) = (self.value(flag), self.b.constant(Const::Int(-1)));
+        Some(self.b.emit(Op::Binary(Operator::Xor, flag, ones)))
     }
 
     fn reference(&mut self, node: Node<'_>, extend: bool) -> Option<Reg> {
