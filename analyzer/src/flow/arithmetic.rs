@@ -275,7 +275,7 @@ impl Engine<'_> {
         let low = object.range.low();
         let result = match (operator, &right) {
             (Operator::Add, Val::Int(1..)) if low >= 0 => {
-                return state.number(Range::at_least(low.min(self.counts_to()) + 1));
+                return state.number(Range::at_least(low.saturating_add((low < 2).into()).min(self.counts_to() + 1)));
             }
             (Operator::Add | Operator::Sub | Operator::Mul, _) | (_, Val::Lazy(_) | Val::Agg(_)) => {
                 return Val::UNKNOWN;

@@ -11,6 +11,7 @@ use super::value::{Ptr, Val};
 use super::{Engine, Outcomes, Purpose, one};
 use crate::index::Ty;
 use crate::ir::{PointerKind, Shape, Source};
+use crate::syntax::symbol::sym;
 
 /// How a call gets at a value.
 #[derive(Clone, Copy)]
@@ -108,6 +109,7 @@ impl Engine<'_> {
             return self.escape(state, &call.args[index]);
         }
         match self.passed(state, &call.args[index]) {
+            Some(Passed::Value(value)) if self.is_held_by_std(state, value) => self.assume_argument(state, call, index),
             Some(Passed::Address(cell))
                 if self
                     .memory
@@ -206,8 +208,9 @@ impl Engine<'_> {
 
         let c = call.using(index, Some(Effect::Overwrites));
         let new = self.made_as(state, Origin::Foreign, call.using(index, None));
+        let is_resized = self.is_told_size(state, cell, call.args.get(index + 1));
         for (_, old) in held {
-            let is_also_passed = call.args.iter().any(|arg| arg.as_object() == Some(old.obj));
+            let is_also_passed = is_resized || call.args.iter().any(|arg| arg.as_object() == Some(old.obj));
             let is_copy = self.is_copy(state, cell) && self.finaliser_of(state, cell, old).is_none();
             let has_owner = state.heap[old.obj].marks[Mark::Owned].is_set() && state.heap[old.obj].is_live();
             // C cannot free a buffer of Rust's, so it can only be advancing through it.
@@ -227,6 +230,27 @@ impl Engine<'_> {
             }
         }
         self.fill(state, cell, new, is_declared, c);
+    }
+
+    /// Whether the argument is the address of a copy of a field beside `buffer`. That is how `getline`
+    /// is told a size, and it shows that the function will use the buffer.
+    fn is_told_size(&self, state: &State, buffer: Ptr, arg: Option<&Val>) -> bool {
+        let variable =
+            arg.and_then(Val::as_ptr).filter(|cell| state.heap[cell.obj].origin == Origin::Variable && cell.is_whole());
+        let size = variable.and_then(|cell| self.read(state, cell).as_object());
+        let owner = self.memory.paths.parent(buffer).map(|(owner, _)| self.read(state, owner));
+        size.zip(owner).is_some_and(|(size, owner)| owner.any_object(&|obj| obj == size))
+    }
+
+    /// Whether the block is that of a `Box`, a `Vec` or a string, which C has no way to free.
+    fn is_held_by_std(&self, state: &State, block: Ptr) -> bool {
+        fn holds(engine: &Engine<'_>, value: &Val, block: Ptr) -> bool {
+            let Val::Agg(agg) = value else { return false };
+            let is_std = engine.is_owner(agg) && agg.adt().is_some_and(|adt| !engine.program.is_users(adt));
+            (is_std && agg.field(sym::BLOCK).and_then(Val::as_object) == Some(block.obj))
+                || (!engine.is_inert(agg) && agg.fields.iter().any(|field| holds(engine, &field.1, block)))
+        }
+        state.heap.iter().any(|(_, object)| holds(self, &object.content, block))
     }
 
     /// Whether the point is in one of the standard library's owners.

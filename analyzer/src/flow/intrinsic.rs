@@ -72,6 +72,10 @@ impl Engine<'_> {
             }
             "duplicate" => {
                 self.touch(state, cell.obj, None);
+                // Both copies have to agree on the values of the owners inside.
+                if self.has_glue(&self.read(state, cell)) {
+                    self.held(state, cell, Writer::Raw, &mut Vec::new());
+                }
                 let copy = self.copy_of(state, cell);
                 self.adopt_again(state, &copy);
                 return copy;

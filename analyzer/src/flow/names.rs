@@ -66,6 +66,10 @@ const SERVICE_WORDS: &[&str] = &[
     "pause",
     "write",
     "send",
+    "zero",
+    "memzero",
+    "wipe",
+    "cleanse",
 ];
 
 /// The words of a name in snake or camel case, in lower case.

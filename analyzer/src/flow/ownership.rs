@@ -27,7 +27,9 @@ impl Engine<'_> {
             let object = &mut state.heap[ptr.obj];
             // On a volatile's cell the same mark says that the cell has a finaliser.
             let is_cell = object.origin.is_cell() && (object.marks[Mark::Owned].is_set() || self.is_in_runtime());
-            if is_cell || (object.origin == Origin::Untracked && !is_interior) {
+            // A finaliser that wraps a dead value in order to free it is not where things went wrong.
+            let is_late = object.ended.is_some() && object.marks[Mark::Owned].is_set() && self.is_finalising();
+            if is_cell || is_late || (object.origin == Origin::Untracked && !is_interior) {
                 continue;
             }
             // The unknown function may have taken a reference for this owner.

@@ -2,8 +2,8 @@
 //!
 //! The tree is read through the tokens, so the text only has to have the right shape. Names and
 //! literals shrink to one letter, and what the lowering reads by itself is left out: attributes,
-//! nested items and macro arguments. That also closes the grammar's gaps, which are all in those
-//! places or in names that later editions reserve.
+//! nested items and macro arguments. That also closes most of the grammar's gaps, which are in
+//! those places or in names that later editions reserve.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -86,6 +86,12 @@ impl Printed {
                 self.push("x", at);
                 self.push("x ", last);
                 cursor.at = last + 1;
+                continue;
+            }
+            // After `as T`, the grammar takes the `<` of `<=` for the start of type arguments.
+            if rust && cursor.at_operator(b"<=") && !before(1).is_some_and(|shift| shift.is_punct(b'<')) {
+                self.push("=", at);
+                cursor.at += 1;
                 continue;
             }
             let spelt = token.kind == TokenKind::Keyword

@@ -60,3 +60,7 @@ void kv_batch_add(kv_batch *batch) { batch->keys = realloc(batch->keys, ++batch-
 
 void kv_batch_end(kv_batch *batch) { free(batch->keys); }
 void kv_visit(void (*visit)(void *), void *context) { visit(context); }
+
+void kv_render(char **text, size_t *size) { *text = realloc(*text, *size += 8); }
+
+void kv_scrub(void *bytes, size_t size) { memset(bytes, 0, size); }
