@@ -76,6 +76,9 @@ impl Engine<'_> {
                 self.spare_borrowed(state, Ptr::place(value.obj));
             }
             self.escape_elements(state, value.obj);
+        } else if is_last && object.is_boxed {
+            // The fields of a destroyed struct can be filled again, and hold nothing to lose.
+            self.escape_cell(state, Ptr::place(value.obj));
         }
         self.release(state, &Val::Ptr(value), end, c);
     }
