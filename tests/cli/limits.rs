@@ -92,3 +92,9 @@ fn text_that_is_not_rust_is_named() {
     check(&format!("{START} {} }} }}", "a b . , => let if ".repeat(5_000)), Some("syntax error"));
     assert_eq!(check(&function("let = . ;"), Some("syntax error")), 1);
 }
+
+#[test]
+fn an_unfinished_item_ends_with_its_block() {
+    let unfinished = "pub fn before() { unsafe { libc::malloc(SIZE); const SIZE: usize = size() } let _ = 0; }";
+    assert_eq!(check(&format!("{unfinished}\n{}", function("")), Some("syntax error")), 1);
+}

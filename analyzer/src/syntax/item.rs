@@ -136,7 +136,10 @@ pub(crate) fn local_item(cursor: &mut Cursor<'_>) -> Option<Item> {
     };
     let mut ahead = cursor.clone();
     let item = may_start.then(|| item(&mut ahead))??;
-    if matches!(item.kind, ItemKind::Invocation { .. }) {
+    // An item that is not finished would otherwise run on past the end of its block.
+    let mut within = cursor.clone();
+    within.skip_until(|it| it.at >= ahead.at || it.peek().is_some_and(|next| matches!(next.kind, TokenKind::Close(_))));
+    if matches!(item.kind, ItemKind::Invocation { .. }) || within.at < ahead.at {
         return None;
     }
     *cursor = ahead;
