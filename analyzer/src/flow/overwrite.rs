@@ -115,8 +115,9 @@ impl Engine<'_> {
         self.bare_values(new, &mut new_values);
         let with_null = new_values.is_empty() && !matches!(new, Val::Lazy(_));
         for (cell, old) in old_values {
-            let is_taken_apart = state.heap[old.obj].is_boxed
-                && state.heap[old.obj].content.any_object(&|part| state.heap[part].ended.is_some());
+            // A struct is no longer whole once a field has been freed, or found to hold nothing.
+            let is_gone = |part: ObjId| state.heap[part].ended.is_some() || !state.heap[part].range.can_be_resource();
+            let is_taken_apart = state.heap[old.obj].is_boxed && state.heap[old.obj].content.any_object(&is_gone);
             // `ptr::write` after `ptr::read` completes a move.
             let has_moved =
                 writer == Writer::Raw && state.heap[old.obj].marks[Mark::Held].is_set() && self.has_glue(new);
