@@ -38,7 +38,7 @@ fn cause_frames(program: &Program, memory: &Memory, fault: &Fault) -> Vec<Point>
     let frames = |at| story::rust_frames(program, memory, at);
     let is_second =
         fault.kind == FaultKind::ReleasedAgain(End::Finalised) && fault.cause() == fault.marks[Mark::Finaliser];
-    let first = is_second.then(|| frames(fault.marks[Mark::Ended])).unwrap_or_default();
+    let first = if is_second { frames(fault.marks[Mark::Ended]) } else { Vec::new() };
     std::cmp::max_by_key(first, frames(fault.cause()), Vec::len)
 }
 
