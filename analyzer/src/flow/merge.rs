@@ -60,6 +60,7 @@ impl Engine<'_> {
 
     /// Returns the positions of the joined states that have changed.
     fn join_all(&mut self, states: States, seen: &mut Seen) -> Vec<usize> {
+        seen.visits += 1;
         let mut changed = Vec::new();
         for state in states {
             if self.stopped.is_some() {
@@ -73,7 +74,7 @@ impl Engine<'_> {
             match joined {
                 Some((at, is_changed)) => changed.extend((is_changed && !changed.contains(&at)).then_some(at)),
                 None if seen.joined.len() < QUICK
-                    || self.is_novel(&state, &seen.joined, &mut seen.facts, seen.joined.len()) =>
+                    || self.is_novel(&state, &seen.joined, &mut seen.facts, seen.visits, seen.joined.len()) =>
                 {
                     changed.push(seen.joined.len());
                     seen.joined.push(state);
@@ -110,7 +111,7 @@ impl Engine<'_> {
                     *alike += 1;
                     if is_full
                         || *alike > ALIKE
-                        || (is_crowded && !self.is_novel(&state, &kept, &mut seen.facts, count))
+                        || (is_crowded && !self.is_novel(&state, &kept, &mut seen.facts, seen.visits, count))
                     {
                         self.is_pruned = true;
                         continue;
@@ -125,7 +126,14 @@ impl Engine<'_> {
     }
 
     /// Whether to follow one more state, when `count` have been.
-    fn is_novel(&mut self, state: &State, earlier: &[State], facts: &mut Option<Facts>, count: usize) -> bool {
+    fn is_novel(
+        &mut self,
+        state: &State,
+        earlier: &[State],
+        facts: &mut Option<Facts>,
+        visit: usize,
+        count: usize,
+    ) -> bool {
         let facts = facts.get_or_insert_with(|| {
             let mut facts = Facts::default();
             for state in earlier {
@@ -134,7 +142,7 @@ impl Engine<'_> {
             facts
         });
         self.spend(state.size());
-        let is_novel = facts.add(state);
+        let is_novel = facts.add(state) | (visit > 1 && facts.add_harm(state, visit));
         if is_novel && count >= STATES {
             self.refuse(Refusal::States);
         }

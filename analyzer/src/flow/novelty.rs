@@ -18,6 +18,9 @@ use crate::id::Id;
 const REACH: u32 = 12;
 const FOREIGN_STEP: u32 = 4;
 
+/// In how many visits to a point the same harm is news: more than a counter stays exact for.
+const ROUNDS: usize = 10;
+
 /// The conditions that places have been seen in, each as a hash of both.
 #[derive(Default)]
 pub(super) struct Facts(FxHashSet<u64>);
@@ -51,6 +54,17 @@ impl Facts {
             }
         }
         self.0.extend(state.latent.iter().map(|latent| hash((latent.site, latent.cell.path))));
+        self.0.len() > before
+    }
+
+    /// Adds where the state's values were freed or displaced, and says whether any of that is new to
+    /// this visit. A counted loop's first round cannot leave it, so harm has to last through the later ones.
+    pub(super) fn add_harm(&mut self, state: &State, visit: usize) -> bool {
+        let before = self.0.len();
+        let objects = state.heap.iter().map(|(_, object)| object);
+        let harmed = objects.filter(|object| object.ended.is_some() || object.suspicion.is_some());
+        let sites = harmed.map(|object| (object.marks[Mark::Ended], object.marks[Mark::Written]));
+        self.0.extend(sites.map(|sites| hash((visit.min(ROUNDS), sites))));
         self.0.len() > before
     }
 }
