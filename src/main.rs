@@ -29,9 +29,20 @@ fn main() -> ExitCode {
         panic::set_hook(Box::new(|_| {}));
     }
     let command = cli::Cli::parse().command;
+    if matches!(command, cli::Command::Check(_)) {
+        keep_freed_pages();
+    }
     let status = lint::catch_panic(|| commands::run(command)).flatten().unwrap_or_else(|error| {
         output::error(&error);
         Status::Error
     });
     ExitCode::from(status as u8)
+}
+
+/// A check soon ends, and each package can reuse the last one's pages. Given back to the system,
+/// they would have to be zeroed again.
+fn keep_freed_pages() {
+    const NEVER: std::ffi::c_long = -1;
+    // SAFETY: The option and its value are mimalloc's own, and no other thread has started that could read it.
+    unsafe { libmimalloc_sys::mi_option_set(libmimalloc_sys::mi_option_purge_delay, NEVER) }
 }
