@@ -1,8 +1,9 @@
 //! Chooses among more states than can all be followed.
 //!
 //! Independent branches multiply the states, yet a fault is about one value. So past a bound, a
-//! state is followed only if it shows some place in a condition that no earlier state showed it in.
-//! That keeps every side of every branch, and gives up only combinations of them.
+//! state is followed only if it shows some place in a condition that no earlier state showed it in,
+//! or is the first to bring some freed or displaced value round a loop again. That keeps every side
+//! of every branch, and gives up only combinations of them.
 
 use std::hash::BuildHasher;
 

@@ -418,6 +418,7 @@ impl Path {
         let mut hasher = FxHasher::default();
         (&self.regs, &self.latent, self.has_guessed).hash(&mut hasher);
         for (_, object) in self.heap.iter() {
+            // Every field is named, so that a new one cannot be left out by accident.
             let Object {
                 content,
                 origin,
