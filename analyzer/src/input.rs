@@ -46,12 +46,15 @@ pub struct Crate {
     pub dependencies: Vec<(String, Dependency)>,
     /// Whether faults are looked for in it. A path dependency is only read.
     pub checked: bool,
+    /// The value of `CARGO_MANIFEST_DIR`, which code uses as in
+    /// `include!(concat!(env!("CARGO_MANIFEST_DIR"), "/bindings.rs"))`. None outside a package.
+    pub manifest_dir: Option<PathBuf>,
 }
 
 impl Crate {
     /// A checked crate with no dependencies.
     pub fn new(root: PathBuf, edition: Edition) -> Crate {
-        Crate { root, edition, dependencies: Vec::new(), checked: true }
+        Crate { root, edition, dependencies: Vec::new(), checked: true, manifest_dir: None }
     }
 }
 

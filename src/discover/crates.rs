@@ -58,7 +58,7 @@ impl Graph<'_, '_> {
         let mut names = self.names(manifest, &[DEV, NORMAL]);
         if let Some(root) = self.library(manifest) {
             let edition = own_edition(manifest.lib.as_ref()).unwrap_or(edition);
-            self.add(root.clone(), edition, &names, true);
+            self.add(manifest, root.clone(), edition, &names, true);
             names.insert(library_name(manifest), dependency_on(manifest, root));
         }
         let default = PackageTable::default();
@@ -78,12 +78,12 @@ impl Graph<'_, '_> {
                 let by_name = target.name.as_ref().and_then(|name| found.remove(name));
                 if let Some(root) = target.path.as_ref().map(|path| manifest.path(path)).or(by_name) {
                     let edition = own_edition(Some(target)).unwrap_or(edition);
-                    self.add(root, edition, &names, true);
+                    self.add(manifest, root, edition, &names, true);
                 }
             }
             if automatic.unwrap_or(edition > Edition::E2015 || targets.is_empty()) {
                 for root in found.into_values() {
-                    self.add(root, edition, &names, true);
+                    self.add(manifest, root, edition, &names, true);
                 }
             }
         }
@@ -94,7 +94,7 @@ impl Graph<'_, '_> {
         };
         if self.exists(&script) {
             let names = self.names(manifest, &[BUILD]);
-            self.add(script, edition, &names, true);
+            self.add(manifest, script, edition, &names, true);
         }
     }
 
@@ -104,7 +104,7 @@ impl Graph<'_, '_> {
             let edition = own_edition(manifest.lib.as_ref());
             let edition = edition.unwrap_or_else(|| self.edition(manifest));
             let names = self.names(manifest, &[NORMAL]);
-            self.add(root, edition, &names, false);
+            self.add(manifest, root, edition, &names, false);
         }
         let tree = self.discovery.tree(&manifest.folder);
         let is_c = |file: &&PathBuf| Language::of(file) == Some(Language::C);
@@ -112,13 +112,14 @@ impl Graph<'_, '_> {
         self.unit.package.c_files.extend(c_files);
     }
 
-    fn add(&mut self, root: PathBuf, edition: Edition, names: &Names, checked: bool) {
+    fn add(&mut self, manifest: &Manifest, root: PathBuf, edition: Edition, names: &Names, checked: bool) {
         let known = self.unit.package.crates.iter().any(|old| old.root == root);
         // Published packages often leave out the files of their tests and benchmarks.
         if !known && self.exists(&root) {
             let mut new = Crate::new(root, edition);
             new.dependencies = names.clone().into_iter().collect();
             new.checked = checked;
+            new.manifest_dir = Some(manifest.folder.clone());
             self.unit.package.crates.push(new);
         }
     }
