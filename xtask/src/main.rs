@@ -1,6 +1,8 @@
 //! Commands that measure finalint.
 
 mod bench;
+mod bugs;
+mod by_path;
 mod corpus;
 mod generate;
 mod polyml;
@@ -12,7 +14,11 @@ use clap::Parser;
 enum Command {
     /// Measure the lint's time and memory against its targets
     Bench(bench::Args),
-    /// Lint the pinned crates and compare the findings with the committed list
+    /// Lint published versions that have a known bug, and report which bugs are found
+    Bugs(bugs::Args),
+    /// Check that a fault planted in rocksdb is found with its -sys crate as a path dependency too
+    ByPath(by_path::Args),
+    /// Lint the pinned crates and compare the findings with the committed ones
     Corpus(corpus::Args),
     /// Compare the lint with the execution of generated programs
     Generated(generate::Args),
@@ -25,6 +31,8 @@ enum Command {
 fn main() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Bench(args) => bench::run(&args),
+        Command::Bugs(args) => bugs::run(&args),
+        Command::ByPath(args) => by_path::run(&args),
         Command::Corpus(args) => corpus::run(&args),
         Command::Generated(args) => generate::run(&args),
         Command::Polyml(args) => polyml::run(&args),

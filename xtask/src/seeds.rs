@@ -1,16 +1,13 @@
 //! `cargo xtask seeds`: plants faults in copies of the corpus's crates, and measures recall.
 
-use std::collections::BTreeMap;
-use std::fs;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
 use serde::Deserialize;
-use walkdir::WalkDir;
 
 use crate::corpus::linter::{Finding, Linter, LinterArgs};
-use crate::corpus::{self, read};
+use crate::corpus::{self, copy_tree, print_shares, read, write};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -32,11 +29,11 @@ struct Seeds {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Seed {
+pub(crate) struct Seed {
     #[serde(rename = "crate")]
-    krate: String,
+    pub(crate) krate: String,
     path: String,
-    rule: String,
+    pub(crate) rule: String,
     reason: String,
     edits: Vec<Edit>,
 }
@@ -49,7 +46,7 @@ struct Edit {
     replace: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 enum Outcome {
     Missed,
     FoundByAnotherRule,
@@ -66,11 +63,10 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let mut results = Vec::new();
     for group in seeds.chunk_by(|a, b| a.krate == b.krate) {
         let copy = tempfile::tempdir()?;
-        let original = vendor.join(&group[0].krate);
-        copy_tree(&original, copy.path()).with_context(|| format!("cannot copy {}", original.display()))?;
+        copy_tree(&vendor.join(&group[0].krate), copy.path())?;
         let before = linter.check(copy.path())?.findings;
         for seed in group {
-            let outcome = seed.try_in(copy.path(), &linter, &before).with_context(|| seed.name())?;
+            let outcome = seed.outcome(&seed.new_findings(copy.path(), &linter, &before).with_context(|| seed.name())?);
             if outcome == Outcome::Missed {
                 println!("missed {} {}: {}", seed.name(), seed.rule, seed.reason);
             }
@@ -78,8 +74,8 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         }
     }
 
-    print_shares("crate", &results, |seed| &seed.krate);
-    print_shares("rule", &results, |seed| &seed.rule);
+    print_shares("crate", results.iter().map(|(seed, outcome)| (seed.krate.as_str(), *outcome != Outcome::Missed)));
+    print_shares("rule", results.iter().map(|(seed, outcome)| (seed.rule.as_str(), *outcome != Outcome::Missed)));
     let count = |outcome| results.iter().filter(|result| result.1 == outcome).count();
     let found = results.len() - count(Outcome::Missed);
     let percent = 100 * found / results.len();
@@ -92,64 +88,46 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn load() -> anyhow::Result<Vec<Seed>> {
+pub(crate) fn load() -> anyhow::Result<Vec<Seed>> {
     let path = corpus::folder().join("seeds.toml");
     let seeds: Seeds = toml::from_str(&read(&path)?).with_context(|| path.display().to_string())?;
     Ok(seeds.seed)
 }
 
-fn print_shares(heading: &str, results: &[(&Seed, Outcome)], key: impl Fn(&Seed) -> &str) {
-    let mut shares = BTreeMap::<&str, (usize, usize)>::new();
-    for &(seed, outcome) in results {
-        let (found, planted) = shares.entry(key(seed)).or_default();
-        *found += usize::from(outcome != Outcome::Missed);
-        *planted += 1;
-    }
-    println!("\n{heading:26} found");
-    for (name, (found, planted)) in shares {
-        println!("{name:26} {found:2}/{planted}");
-    }
-}
-
-fn copy_tree(from: &Path, to: &Path) -> anyhow::Result<()> {
-    for entry in WalkDir::new(from) {
-        let entry = entry?;
-        let target = to.join(entry.path().strip_prefix(from)?);
-        if entry.file_type().is_dir() {
-            fs::create_dir_all(target)?;
-        } else {
-            fs::write(target, fs::read(entry.path())?)?;
-        }
-    }
-    Ok(())
-}
-
 impl Seed {
-    fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         let line = self.edits.first().map_or(0, |edit| edit.line);
         format!("{}/{}:{line}", self.krate, self.path)
     }
 
     /// Plants the fault in the crate at `folder`, lints it, and takes the fault out again.
-    fn try_in(&self, folder: &Path, linter: &Linter, before: &[Finding]) -> anyhow::Result<Outcome> {
+    /// Gives the findings that touch the edited item and are not in `before`.
+    pub(crate) fn new_findings(
+        &self,
+        folder: &Path,
+        linter: &Linter,
+        before: &[Finding],
+    ) -> anyhow::Result<Vec<Finding>> {
         let file = folder.join(&self.path);
         let original = read(&file)?;
         let (edited, item) = plant(&original, &self.edits)?;
-        fs::write(&file, edited)?;
-        let after = linter.check(folder)?.findings;
-        fs::write(&file, original)?;
+        write(&file, &edited)?;
+        let mut after = linter.check(folder)?.findings;
+        write(&file, &original)?;
 
-        let is_new = |new: &&Finding| !before.iter().any(|old| old.rule == new.rule && old.place == new.place);
-        let touches_item = |finding: &&Finding| {
-            let mut places = finding.trace.iter().chain([&finding.place]);
-            places.any(|place| place.path == self.path && item.contains(&place.line))
-        };
-        let outcomes = after
-            .iter()
-            .filter(is_new)
-            .filter(touches_item)
-            .map(|finding| if finding.rule == self.rule { Outcome::Found } else { Outcome::FoundByAnotherRule });
-        Ok(outcomes.max().unwrap_or(Outcome::Missed))
+        let is_new = |new: &Finding| !before.iter().any(|old| old.rule == new.rule && old.place == new.place);
+        after.retain(|finding| is_new(finding) && finding.touches(&self.path, &item));
+        Ok(after)
+    }
+
+    fn outcome(&self, new_findings: &[Finding]) -> Outcome {
+        if new_findings.iter().any(|finding| finding.rule == self.rule) {
+            Outcome::Found
+        } else if new_findings.is_empty() {
+            Outcome::Missed
+        } else {
+            Outcome::FoundByAnotherRule
+        }
     }
 }
 

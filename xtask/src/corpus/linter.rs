@@ -1,11 +1,12 @@
 //! Runs the `finalint` binary and reads its JSON.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 #[derive(clap::Args)]
 pub(crate) struct LinterArgs {
@@ -27,11 +28,21 @@ pub(crate) struct Report {
 #[derive(Deserialize, PartialEq)]
 pub(crate) struct Finding {
     pub(crate) rule: String,
-    pub(crate) confidence: String,
+    pub(crate) confidence: Confidence,
     pub(crate) message: String,
+    /// The function or type around it.
+    pub(crate) item: String,
     #[serde(flatten)]
     pub(crate) place: Place,
     pub(crate) trace: Vec<Place>,
+}
+
+/// Weakest first.
+#[derive(Clone, Copy, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Confidence {
+    Possible,
+    Certain,
 }
 
 #[derive(Deserialize)]
@@ -51,6 +62,28 @@ pub(crate) struct Place {
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.path, self.line)
+    }
+}
+
+impl fmt::Display for Confidence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Confidence::Possible => "possible",
+            Confidence::Certain => "certain",
+        })
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {} ({}): {}", self.place, self.rule, self.confidence, self.message)
+    }
+}
+
+impl Finding {
+    /// Whether its location or a step of its trace is in those lines of that file.
+    pub(crate) fn touches(&self, path: &str, lines: &RangeInclusive<usize>) -> bool {
+        self.trace.iter().chain([&self.place]).any(|place| place.path == path && lines.contains(&place.line))
     }
 }
 

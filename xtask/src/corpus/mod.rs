@@ -1,58 +1,147 @@
-//! `cargo xtask corpus`: lints the pinned crates and compares the findings with the committed list.
+//! `cargo xtask corpus`: lints two lists of pinned crates and compares the results with the committed ones.
 
 pub(crate) mod linter;
-mod list;
+pub(crate) mod published;
+mod record;
 
-use std::fs;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fmt, fs};
 
 use anyhow::{Context, bail, ensure};
+use clap::ValueEnum;
+use rayon::prelude::*;
+use walkdir::WalkDir;
 
-use linter::{Linter, LinterArgs};
-use list::List;
+use linter::{Finding, Linter, LinterArgs, Report};
+use published::Release;
+use record::Record;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Rewrite corpus/findings.toml, keeping the verdicts that it has
+    /// Rewrite the committed findings, keeping the verdicts that they have
     #[arg(long)]
     bless: bool,
+    /// Check only this list
+    #[arg(long)]
+    list: Option<List>,
     #[command(flatten)]
     linter: LinterArgs,
 }
 
-pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
-    let path = folder().join("findings.toml");
-    let committed = List::parse(&read(&path)?).with_context(|| path.display().to_string())?;
-    let vendor = fetch()?;
-    let linter = Linter::new(&args.linter)?;
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum List {
+    /// The crates of corpus/Cargo.toml
+    First,
+    /// The crates of corpus/second-crates.toml
+    Second,
+}
 
-    if let Some(skip) = linter.check(&vendor)?.skipped.first() {
-        bail!("{} is skipped: {}", skip.place, skip.reason);
+impl fmt::Display for List {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            List::First => "first list",
+            List::Second => "second list",
+        })
+    }
+}
+
+impl List {
+    fn record_path(self) -> PathBuf {
+        folder().join(match self {
+            List::First => "findings.toml",
+            List::Second => "second-findings.toml",
+        })
     }
 
-    let mut current = List::default();
-    for name in crates()? {
-        let report = linter.check(&vendor.join(&name))?;
-        let unfiltered = linter.check_with(&vendor.join(&name), &["--exhaustive"])?;
-        ensure!(report.findings == unfiltered.findings, "{name} has other findings when no work is skipped");
-        for finding in report.findings {
-            current.add(&name, finding, &committed);
+    /// Fetches the crates. Gives the folder that holds them, and the name of each one's subfolder.
+    fn fetch(self) -> anyhow::Result<(PathBuf, Vec<String>)> {
+        match self {
+            List::First => Ok((fetch()?, crates()?)),
+            List::Second => {
+                let releases = second_list()?;
+                published::fetch(&releases)?;
+                Ok((published::root(), releases.iter().map(Release::to_string).collect()))
+            }
         }
     }
+}
 
+pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
+    let linter = Linter::new(&args.linter)?;
+    let mut problems = Vec::new();
+    for &list in List::value_variants() {
+        if args.list.is_none_or(|only| only == list) {
+            problems.extend(check(list, &linter, args.bless)?.iter().map(|problem| format!("{list}: {problem}")));
+        }
+    }
+    if !problems.is_empty() {
+        bail!("the corpus fails its check\n{}", problems.join("\n"));
+    }
+    Ok(())
+}
+
+/// Prints the list's differences and tally, and gives every reason to fail.
+fn check(list: List, linter: &Linter, bless: bool) -> anyhow::Result<Vec<String>> {
+    let path = list.record_path();
+    let committed = Record::parse(&read(&path)?).with_context(|| path.display().to_string())?;
+    let (root, names) = list.fetch()?;
+    let lint_twice = |name: &String| {
+        let folder = root.join(name);
+        Ok((linter.check(&folder)?, linter.check_with(&folder, &["--exhaustive"])?))
+    };
+    let reports: Vec<(Report, Report)> = names.par_iter().map(lint_twice).collect::<anyhow::Result<_>>()?;
+
+    let mut problems = Vec::new();
+    let mut current = Record::default();
+    for (name, (report, exhaustive)) in names.iter().zip(reports) {
+        problems.extend(only_in(name, &report.findings, &exhaustive.findings, "without"));
+        problems.extend(only_in(name, &exhaustive.findings, &report.findings, "with"));
+        current.add(name, report, &committed);
+    }
+    // The vendor folder also holds the crates' dependencies, which must be read in full too.
+    if list == List::First {
+        let skipped = linter.check(&root)?.skipped;
+        problems.extend(skipped.iter().map(|skip| format!("{} is skipped: {}", skip.place, skip.reason)));
+    }
+
+    println!("{list}: {} crates in {}", names.len(), root.display());
     let differences = committed.differences(&current);
     for difference in &differences {
         println!("{difference}");
     }
-    println!("{}", current.tally());
-    if args.bless {
-        fs::write(&path, current.render()?).with_context(|| format!("cannot write {}", path.display()))?;
-    } else {
-        ensure!(differences.is_empty(), "the findings have changed: read them, then run `cargo xtask corpus --bless`");
+    println!("{}\n", current.tally());
+    if bless {
+        write(&path, &current.render()?)?;
+    } else if !differences.is_empty() {
+        problems.push("the findings have changed: read them, then run `cargo xtask corpus --bless`".into());
     }
-    ensure!(current.is_labelled(), "give each finding in {} a verdict and a reason", path.display());
-    Ok(())
+    if !current.is_labelled() {
+        problems.push(format!("give each finding in {} a verdict, and each entry a reason", path.display()));
+    }
+    problems.extend(current.false_certainties().map(|finding| format!("a `certain` finding is false: {finding}")));
+    Ok(problems)
+}
+
+/// A line for each of `these` that `those` lack, or have with another trace.
+fn only_in(name: &str, these: &[Finding], those: &[Finding], with_or_without: &str) -> Vec<String> {
+    let alone = these.iter().filter(|finding| !those.contains(finding));
+    alone.map(|finding| format!("only {with_or_without} `--exhaustive`: {name}/{finding}")).collect()
+}
+
+/// Prints how many faults of each group were found, given each fault's group and whether it was.
+pub(crate) fn print_shares<'a>(heading: &str, faults: impl Iterator<Item = (&'a str, bool)>) {
+    let mut shares = BTreeMap::<&str, (usize, usize)>::new();
+    for (group, is_found) in faults {
+        let (found, all) = shares.entry(group).or_default();
+        *found += usize::from(is_found);
+        *all += 1;
+    }
+    println!("\n{heading:26} found");
+    for (group, (found, all)) in shares {
+        println!("{group:26} {found:2}/{all}");
+    }
 }
 
 pub(crate) fn project() -> &'static Path {
@@ -68,7 +157,26 @@ pub(crate) fn read(path: &Path) -> anyhow::Result<String> {
     fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// The names of the pinned crates, each a subfolder of what [`fetch`] returns.
+pub(crate) fn write(path: &Path, text: &str) -> anyhow::Result<()> {
+    fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Copies a folder's contents without their permissions, so that the copy can be edited.
+pub(crate) fn copy_tree(from: &Path, to: &Path) -> anyhow::Result<()> {
+    for entry in WalkDir::new(from) {
+        let entry = entry?;
+        let target = to.join(entry.path().strip_prefix(from)?);
+        let copied = if entry.file_type().is_dir() {
+            fs::create_dir_all(&target)
+        } else {
+            fs::read(entry.path()).and_then(|bytes| fs::write(&target, bytes))
+        };
+        copied.with_context(|| format!("cannot copy {} to {}", entry.path().display(), target.display()))?;
+    }
+    Ok(())
+}
+
+/// The names of the first list's crates, each a subfolder of what [`fetch`] returns.
 pub(crate) fn crates() -> anyhow::Result<Vec<String>> {
     let path = folder().join("Cargo.toml");
     let manifest: toml::Table = read(&path)?.parse().with_context(|| path.display().to_string())?;
@@ -77,7 +185,13 @@ pub(crate) fn crates() -> anyhow::Result<Vec<String>> {
     Ok(pins.keys().cloned().collect())
 }
 
-/// The folder that holds the crates and all their dependencies, fetched if it is out of date.
+pub(crate) fn second_list() -> anyhow::Result<Vec<Release>> {
+    let path = folder().join("second-crates.toml");
+    let pins: BTreeMap<String, String> = toml::from_str(&read(&path)?).with_context(|| path.display().to_string())?;
+    Ok(pins.into_iter().map(|(name, version)| Release { name, version }).collect())
+}
+
+/// The folder that holds the first list's crates and all their dependencies, fetched if it is out of date.
 pub(crate) fn fetch() -> anyhow::Result<PathBuf> {
     let vendor = folder().join("vendor");
     let pins = read(&folder().join("Cargo.toml"))? + &read(&folder().join("Cargo.lock"))?;
@@ -91,6 +205,6 @@ pub(crate) fn fetch() -> anyhow::Result<PathBuf> {
     cargo.args(["vendor", "--locked", "--quiet", "--respect-source-config"]);
     let status = cargo.current_dir(folder()).status().context("cannot run cargo")?;
     ensure!(status.success(), "`cargo vendor` failed in {}", folder().display());
-    fs::write(&stamp, pins).with_context(|| format!("cannot write {}", stamp.display()))?;
+    write(&stamp, &pins)?;
     Ok(vendor)
 }

@@ -1,0 +1,226 @@
+//! The committed record of one list's findings and skips, each with its verdict or reason.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::linter::{Confidence, Finding, Report};
+
+const HEADER: &str = "\
+# Every finding and skip on one list of the corpus, written by `cargo xtask corpus --bless`. Edit only
+# `verdict` (\"real\" or \"false-alarm\") and `reason`. The verdicts are model-labelled, from each crate's
+# source and its C library's documentation or source.
+";
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Record {
+    #[serde(default, rename = "finding", skip_serializing_if = "Vec::is_empty")]
+    findings: Vec<JudgedFinding>,
+    #[serde(default, rename = "skip", skip_serializing_if = "Vec::is_empty")]
+    skips: Vec<ExpectedSkip>,
+}
+
+#[derive(Deserialize, PartialEq, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct JudgedFinding {
+    at: String,
+    rule: String,
+    confidence: Confidence,
+    message: String,
+    verdict: Verdict,
+    reason: String,
+}
+
+#[derive(Deserialize, PartialEq, Serialize)]
+#[serde(deny_unknown_fields)]
+struct ExpectedSkip {
+    at: String,
+    /// What the lint says.
+    message: String,
+    /// Why that is to be expected.
+    reason: String,
+}
+
+#[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Verdict {
+    Real,
+    FalseAlarm,
+    Unlabelled,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Verdict::Real => "real",
+            Verdict::FalseAlarm => "false",
+            Verdict::Unlabelled => "unlabelled",
+        })
+    }
+}
+
+impl fmt::Display for JudgedFinding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {} ({}, {}): {}", self.at, self.rule, self.confidence, self.verdict, self.message)
+    }
+}
+
+impl fmt::Display for ExpectedSkip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: skipped: {}", self.at, self.message)
+    }
+}
+
+impl Record {
+    pub(super) fn parse(text: &str) -> anyhow::Result<Record> {
+        Ok(toml::from_str(text)?)
+    }
+
+    pub(super) fn render(&self) -> anyhow::Result<String> {
+        Ok(format!("{HEADER}\n{}", toml::to_string(self)?))
+    }
+
+    /// Adds the report on one crate, with the verdicts and reasons that `earlier` gives on the same lines.
+    pub(super) fn add(&mut self, krate: &str, report: Report, earlier: &Record) {
+        for finding in report.findings {
+            self.add_finding(krate, finding, earlier);
+        }
+        for skip in report.skipped {
+            let at = format!("{krate}/{}", skip.place);
+            let known = earlier.skips.iter().find(|known| known.at == at);
+            let reason = known.map(|known| known.reason.clone()).unwrap_or_default();
+            self.skips.push(ExpectedSkip { at, message: skip.reason, reason });
+        }
+    }
+
+    fn add_finding(&mut self, krate: &str, finding: Finding, earlier: &Record) {
+        let Finding { rule, confidence, message, place, .. } = finding;
+        let at = format!("{krate}/{place}");
+        let same = |entry: &&JudgedFinding| entry.at == at && entry.rule == rule;
+        // A line can have several findings of one rule, and they keep their order.
+        let rank = self.findings.iter().filter(same).count();
+        let (verdict, reason) = match earlier.findings.iter().filter(same).nth(rank) {
+            Some(entry) => (entry.verdict, entry.reason.clone()),
+            None => (Verdict::Unlabelled, String::new()),
+        };
+        self.findings.push(JudgedFinding { at, rule, confidence, message, verdict, reason });
+    }
+
+    /// A line for each finding and skip that `current` has lost or gained.
+    pub(super) fn differences(&self, current: &Record) -> Vec<String> {
+        [lost_and_gained(&self.findings, &current.findings), lost_and_gained(&self.skips, &current.skips)].concat()
+    }
+
+    pub(super) fn is_labelled(&self) -> bool {
+        let is_given = |reason: &str| !reason.trim().is_empty();
+        self.findings.iter().all(|finding| finding.verdict != Verdict::Unlabelled && is_given(&finding.reason))
+            && self.skips.iter().all(|skip| is_given(&skip.reason))
+    }
+
+    /// The findings that are called `certain` and judged false.
+    pub(super) fn false_certainties(&self) -> impl Iterator<Item = &JudgedFinding> {
+        self.with(Confidence::Certain, Verdict::FalseAlarm)
+    }
+
+    pub(super) fn tally(&self) -> String {
+        let [certain, possible] = [Confidence::Certain, Confidence::Possible].map(|confidence| {
+            let counts = [Verdict::Real, Verdict::FalseAlarm, Verdict::Unlabelled]
+                .map(|verdict| format!("{} {verdict}", self.with(confidence, verdict).count()));
+            format!("{confidence}: {}", counts.join(", "))
+        });
+        format!("{certain}\n{possible}\nskips: {}", self.skips.len())
+    }
+
+    fn with(&self, confidence: Confidence, verdict: Verdict) -> impl Iterator<Item = &JudgedFinding> {
+        self.findings.iter().filter(move |finding| finding.confidence == confidence && finding.verdict == verdict)
+    }
+}
+
+fn lost_and_gained<T: PartialEq + fmt::Display>(before: &[T], after: &[T]) -> Vec<String> {
+    let lost = before.iter().filter(|entry| !after.contains(entry));
+    let gained = after.iter().filter(|entry| !before.contains(entry));
+    lost.map(|entry| format!("- {entry}")).chain(gained.map(|entry| format!("+ {entry}"))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::linter::{Place, Skip};
+    use super::*;
+
+    const COMMITTED: &str = r#"
+        [[finding]]
+        at = "zip/src/lib.rs:7"
+        rule = "double-finalise"
+        confidence = "certain"
+        message = "freed twice"
+        verdict = "real"
+        reason = "zip_close frees it"
+
+        [[skip]]
+        at = "zip/src/lib.rs:90"
+        message = "too many steps"
+        reason = "a generated table"
+    "#;
+
+    fn relint(findings: &[(usize, &str)], skips: &[usize]) -> (Vec<String>, Record) {
+        let place = |line| Place { path: "src/lib.rs".into(), line };
+        let findings = findings.iter().map(|&(line, message)| Finding {
+            rule: "double-finalise".into(),
+            confidence: Confidence::Certain,
+            message: message.into(),
+            item: "Zip::close".into(),
+            place: place(line),
+            trace: Vec::new(),
+        });
+        let skipped = skips.iter().map(|&line| Skip { place: place(line), reason: "too many steps".into() });
+        let committed = Record::parse(COMMITTED).unwrap();
+        let mut current = Record::default();
+        current.add("zip", Report { findings: findings.collect(), skipped: skipped.collect() }, &committed);
+        (committed.differences(&current), Record::parse(&current.render().unwrap()).unwrap())
+    }
+
+    #[test]
+    fn the_same_report_makes_no_difference() {
+        let (differences, blessed) = relint(&[(7, "freed twice")], &[90]);
+        assert!(differences.is_empty() && blessed.is_labelled());
+    }
+
+    #[test]
+    fn a_reworded_finding_differs_and_keeps_its_verdict() {
+        let (differences, blessed) = relint(&[(7, "freed again")], &[90]);
+        assert_eq!(differences.len(), 2);
+        assert_eq!(blessed.findings[0].reason, "zip_close frees it");
+    }
+
+    #[test]
+    fn a_new_finding_is_unlabelled_even_on_a_labelled_line() {
+        for line in [7, 8] {
+            let (differences, blessed) = relint(&[(7, "freed twice"), (line, "freed twice")], &[90]);
+            assert_eq!(differences.len(), 1);
+            assert!(!blessed.is_labelled());
+        }
+    }
+
+    #[test]
+    fn a_lost_finding_is_a_difference() {
+        let (differences, _) = relint(&[], &[90]);
+        assert_eq!(differences, ["- zip/src/lib.rs:7: double-finalise (certain, real): freed twice"]);
+    }
+
+    #[test]
+    fn a_new_skip_is_a_difference_and_needs_a_reason() {
+        let (differences, blessed) = relint(&[(7, "freed twice")], &[90, 95]);
+        assert_eq!(differences, ["+ zip/src/lib.rs:95: skipped: too many steps"]);
+        assert!(!blessed.is_labelled());
+    }
+
+    #[test]
+    fn only_a_possible_finding_may_be_false() {
+        let count = |text: &str| Record::parse(text).unwrap().false_certainties().count();
+        let false_alarm = COMMITTED.replace("real", "false-alarm");
+        assert_eq!(count(COMMITTED), 0);
+        assert_eq!(count(&false_alarm), 1);
+        assert_eq!(count(&false_alarm.replace("certain", "possible")), 0);
+    }
+}
