@@ -65,9 +65,9 @@ pub(crate) fn relative(base: &Path, path: &Path) -> String {
     }
 }
 
-/// Whether `folder` is the top of a git work tree.
+/// Whether `folder` is the top of a work tree of git, or of Jujutsu, which obeys the same ignore files.
 pub(crate) fn is_repository(folder: &Path) -> bool {
-    folder.join(".git").exists()
+    folder.join(".git").exists() || folder.join(".jj").exists()
 }
 
 /// The cause of an I/O error, in lower case and without its number.

@@ -15,6 +15,9 @@ use crate::lint::{self, Baseline, Finding, Outcome, Request, fix};
 use crate::output::{self, count};
 use crate::paths;
 
+/// How many ignored paths are named. The rest are counted.
+const IGNORED_SHOWN: usize = 5;
+
 pub(super) fn run(arguments: CheckArgs) -> anyhow::Result<Status> {
     let mut request = request(&arguments)?;
     let mut outcome = lint::lint(&request);
@@ -67,7 +70,7 @@ fn request(arguments: &CheckArgs) -> anyhow::Result<Request> {
     // Editors that call a linter often add `-` for standard input.
     let is_stdin = |path: &Path| path.as_os_str() == "-";
     if let Some(name) = &arguments.stdin_filename {
-        let text = disk::read_stream(io::stdin().lock(), 0, name).map_err(|why| disk::read_error(name, &why))?;
+        let text = disk::read_stream(io::stdin().lock(), name).map_err(|why| disk::read_error(name, &why))?;
         request.overlay.insert(paths::resolve(name), text);
         request.paths.retain(|path| !is_stdin(path));
         request.paths.push(name.clone());
@@ -93,17 +96,24 @@ fn write_baseline(path: &Path, outcome: &Outcome, strict: bool) -> anyhow::Resul
         Err(why) => return Err(disk::read_error(path, &why)),
     };
     let findings = &outcome.report.findings;
-    baseline.update(findings, |file| outcome.selection.contains(file));
+    baseline.update(findings, |file| outcome.is_about(file));
     disk::write(path, &baseline.to_json()?)?;
     let recorded = count(findings.len(), "finding");
     output::note(&format!("recorded {recorded} in {}", paths::shown(path)));
     Ok(Status::Clean)
 }
 
-/// Names on standard error what was skipped, and the errors.
+/// Names on standard error what was skipped or ignored, and the errors.
 pub(super) fn print_troubles(outcome: &Outcome) {
     for skipped in &outcome.report.skipped {
         output::note(&format!("skipped: {skipped}"));
+    }
+    if !outcome.ignored.is_empty() {
+        let mut names: Vec<_> = outcome.ignored.iter().take(IGNORED_SHOWN).map(|path| paths::shown(path)).collect();
+        if outcome.ignored.len() > IGNORED_SHOWN {
+            names.push(format!("and {} more", outcome.ignored.len() - IGNORED_SHOWN));
+        }
+        output::note(&format!("ignored by git, and declared by no crate: {}", names.join(", ")));
     }
     outcome.errors.iter().for_each(output::error);
 }

@@ -1,12 +1,14 @@
 //! Works out a package's crates and their dependencies as cargo would.
 
 use std::collections::{BTreeMap, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use finalint_analyzer::{Crate, Dependency, Edition};
 
 use super::manifest::{self, Manifest, PackageTable, Requirements, Table, Target};
+use super::patches::Patch;
 use super::{Discovery, Unit};
 use crate::lint::Skipped;
 use crate::paths::{self, Language};
@@ -26,6 +28,7 @@ const BUILD: Kind = |requirements| &requirements.build_dependencies;
 struct Graph<'a, 'b> {
     discovery: &'a mut Discovery<'b>,
     unit: &'a mut Unit,
+    patches: Vec<Patch>,
     /// Path dependencies that are yet to be added.
     pending: Vec<Rc<Manifest>>,
 }
@@ -37,7 +40,8 @@ impl Discovery<'_> {
         let Some(manifest) = self.manifest(unit.home.folder()) else {
             return;
         };
-        let mut graph = Graph { discovery: self, unit, pending: Vec::new() };
+        let patches = self.patches(&manifest, &mut unit.skipped);
+        let mut graph = Graph { discovery: self, unit, patches, pending: Vec::new() };
         graph.add_targets(&manifest);
         let mut seen = HashSet::from([manifest.folder.clone()]);
         while let Some(dependency) = graph.pending.pop() {
@@ -53,6 +57,8 @@ impl Discovery<'_> {
 impl Graph<'_, '_> {
     fn add_targets(&mut self, manifest: &Manifest) {
         self.unit.skipped.extend(manifest.broken.clone());
+        self.add_outside_c(manifest);
+        self.add_missing_roots(manifest);
         let edition = self.edition(manifest);
         // A library's unit tests see the development dependencies too.
         let mut names = self.names(manifest, &[DEV, NORMAL]);
@@ -106,7 +112,32 @@ impl Graph<'_, '_> {
             let names = self.names(manifest, &[NORMAL]);
             self.add(manifest, root, edition, &names, false);
         }
-        let tree = self.discovery.tree(&manifest.folder);
+        self.add_c_under(&manifest.folder);
+        self.add_outside_c(manifest);
+    }
+
+    /// C often stands beside a crate root, and so outside the package if the root is.
+    fn add_outside_c(&mut self, manifest: &Manifest) {
+        for folder in manifest.outside_folders() {
+            if folder.is_dir() {
+                self.add_c_under(&folder);
+            }
+        }
+    }
+
+    /// Tests, examples and benchmarks may be missing, since published packages often leave them out.
+    fn add_missing_roots(&mut self, manifest: &Manifest) {
+        for path in manifest.lib.iter().chain(&manifest.bin).filter_map(|target| target.path.as_ref()) {
+            let root = manifest.path(path);
+            if !self.exists(&root) {
+                let reason = format!("the crate root {} is not there", paths::shown(&root));
+                self.unit.skipped.push(Skipped::file(&manifest.path(manifest::FILE_NAME), reason));
+            }
+        }
+    }
+
+    fn add_c_under(&mut self, folder: &Path) {
+        let tree = self.discovery.tree(folder);
         let is_c = |file: &&PathBuf| Language::of(file) == Some(Language::C);
         let c_files = tree.files.iter().filter(is_c).cloned();
         self.unit.package.c_files.extend(c_files);
@@ -114,7 +145,6 @@ impl Graph<'_, '_> {
 
     fn add(&mut self, manifest: &Manifest, root: PathBuf, edition: Edition, names: &Names, checked: bool) {
         let known = self.unit.package.crates.iter().any(|old| old.root == root);
-        // Published packages often leave out the files of their tests and benchmarks.
         if !known && self.exists(&root) {
             let mut new = Crate::new(root, edition);
             new.dependencies = names.clone().into_iter().collect();
@@ -138,18 +168,26 @@ impl Graph<'_, '_> {
         self.exists(&root).then_some(root)
     }
 
-    /// `NAME.rs` and `NAME/main.rs` in `folder`, by name.
-    fn roots_in(&self, folder: &Path) -> BTreeMap<String, PathBuf> {
-        let root = |file: &PathBuf| {
-            let mut parts = file.strip_prefix(folder).ok()?.iter();
-            let name = match (parts.next()?.to_str()?, parts.next(), parts.next()) {
-                (name, None, _) => name.strip_suffix(".rs")?,
-                (name, Some(main), None) if main == "main.rs" => name,
-                _ => return None,
+    /// `NAME.rs` and `NAME/main.rs` in `folder`, by name. Cargo builds those that git ignores too,
+    /// and many a `.gitignore` has the line `bin`.
+    fn roots_in(&mut self, folder: &Path) -> BTreeMap<String, PathBuf> {
+        self.discovery.consult(folder);
+        let on_disk = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+        let unsaved = self.discovery.overlay.keys().filter_map(|file| file.strip_prefix(folder).ok()?.iter().next());
+        let mut roots = BTreeMap::new();
+        for entry in on_disk.chain(unsaved.map(ToOwned::to_owned)) {
+            let Some(entry) = entry.to_str().filter(|name| !name.starts_with('.')) else {
+                continue;
             };
-            Some((name.to_owned(), file.clone()))
-        };
-        self.unit.package.rust_files.iter().filter_map(root).collect()
+            let (name, root) = match entry.strip_suffix(".rs") {
+                Some(name) => (name, folder.join(entry)),
+                None => (entry, folder.join(entry).join("main.rs")),
+            };
+            if self.exists(&root) {
+                roots.insert(name.to_owned(), root);
+            }
+        }
+        roots
     }
 
     fn edition(&mut self, manifest: &Manifest) -> Edition {
@@ -176,8 +214,7 @@ impl Graph<'_, '_> {
         let root = self.workspace_of(manifest);
         let mut names = Names::new();
         for kind in kinds {
-            let platforms = manifest.target.values().chain([&manifest.requirements]);
-            for (key, entry) in platforms.flat_map(kind) {
+            for (key, entry) in manifest.platforms().flat_map(kind) {
                 let (name, dependency) = self.resolve(manifest, root.as_deref(), key, entry);
                 names.insert(name, dependency);
             }
@@ -192,18 +229,9 @@ impl Graph<'_, '_> {
         key: &str,
         entry: &toml::Value,
     ) -> (String, Dependency) {
-        let inherited = entry.get("workspace").and_then(|_| {
-            let entry = root?.workspace.as_ref()?.dependencies.get(key)?;
-            Some((root?, entry))
-        });
-        let (owner, entry) = inherited.unwrap_or((manifest, entry));
-        let renamed = entry.get("package").and_then(toml::Value::as_str);
-        let package = renamed.unwrap_or(key);
-        let folder = path_of(owner, entry).or_else(|| {
-            let root = root.unwrap_or(manifest);
-            let mut patches = root.patch.values();
-            patches.find_map(|patches| path_of(root, patches.get(package)?))
-        });
+        let (owner, entry) = manifest.inherited(root, key, entry);
+        let package = manifest::package_name(key, entry);
+        let folder = owner.path_in(entry).or_else(|| self.discovery.patched(&self.patches, package, entry));
         let unread = (identifier(key), Dependency::Unread(identifier(package)));
         let Some(folder) = folder.filter(|_| package != RUNTIME) else {
             return unread;
@@ -218,16 +246,12 @@ impl Graph<'_, '_> {
         let Some(library) = self.library(&target) else {
             return unread;
         };
-        let name = match renamed {
+        let name = match entry.get("package") {
             None if target.package.is_some() => library_name(&target),
             _ => identifier(key),
         };
         (name, Dependency::Read(library))
     }
-}
-
-fn path_of(owner: &Manifest, entry: &toml::Value) -> Option<PathBuf> {
-    Some(owner.path(entry.get("path")?.as_str()?))
 }
 
 fn dependency_on(manifest: &Manifest, library: PathBuf) -> Dependency {

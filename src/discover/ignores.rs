@@ -1,22 +1,46 @@
 //! What git ignores.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
+use gix_ignore::Search;
+use gix_ignore::glob::pattern::Case;
+use gix_ignore::search::Ignore;
 
 use super::Discovery;
 use crate::paths;
 
-/// The ignore files that apply in a folder, weakest first.
+/// The rules that apply in a folder.
 #[derive(Clone, Default)]
-pub(super) struct Ignores(Vec<Rc<Gitignore>>);
+pub(super) struct Ignores {
+    /// Whether the repository's patterns mind case. None outside any repository, where a
+    /// `.gitignore` means nothing: a crate unpacked from a registry has one, for instance.
+    case: Option<Case>,
+    /// Weakest first.
+    files: Vec<Rc<IgnoreFile>>,
+}
+
+struct IgnoreFile {
+    /// The folder that its patterns start from.
+    folder: PathBuf,
+    patterns: Search,
+}
 
 impl Ignores {
     pub(super) fn ignores(&self, path: &Path, is_folder: bool) -> bool {
-        let mut verdicts = self.0.iter().rev().map(|file| file.matched(path, is_folder));
-        let verdict = verdicts.find(|verdict| !verdict.is_none());
-        verdict.is_some_and(|verdict| verdict.is_ignore())
+        let Some(case) = self.case else {
+            return false;
+        };
+        let verdict = self.files.iter().rev().find_map(|file| {
+            let relative = paths::shown_from(&file.folder, path);
+            file.patterns.pattern_matching_relative_path(relative.as_str().into(), Some(is_folder), case)
+        });
+        verdict.is_some_and(|verdict| !verdict.pattern.is_negative())
+    }
+
+    /// The same repository, with none of the rules so far.
+    pub(super) fn lifted(&self) -> Ignores {
+        Ignores { case: self.case, files: Vec::new() }
     }
 }
 
@@ -29,32 +53,33 @@ impl Discovery<'_> {
         let mut files = Vec::new();
         let mut ignores = Ignores::default();
         if paths::is_repository(folder) {
-            files.extend(gitconfig_excludes_path());
-            files.push(folder.join(".git/info/exclude"));
+            let repository = self.repository(folder);
+            ignores.case = Some(repository.case);
+            files = repository.ignore_files;
         } else if let Some(parent) = folder.parent() {
             ignores = self.ignores_in(parent);
-            // A walk gets into an ignored folder only when the user names it, and then the rules
-            // that would hide it are not wanted.
+            // A walk gets into an ignored folder only when the user or a manifest names it, and
+            // then the rules that would hide it are not wanted.
             if ignores.ignores(folder, true) {
-                ignores = Ignores::default();
+                ignores = ignores.lifted();
             }
         }
-        files.push(folder.join(".gitignore"));
+        // git follows no link here. A file that appears later shows in its folder's stamp.
+        let own = folder.join(".gitignore");
+        if ignores.case.is_some() && own.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
+            files.push(own);
+        }
         for file in files {
-            ignores.0.extend(self.ignore_file(folder, &file));
+            ignores.files.extend(self.ignore_file(folder, &file));
         }
         self.ignores.insert(folder.to_owned(), ignores.clone());
         ignores
     }
 
-    /// Like git, passes over a line or a file that it cannot use.
-    fn ignore_file(&mut self, folder: &Path, file: &Path) -> Option<Rc<Gitignore>> {
-        // One that appears later shows in its folder's stamp.
-        let text = file.is_file().then(|| self.read(file))?.ok()?;
-        let mut builder = GitignoreBuilder::new(folder);
-        for line in text.trim_start_matches('\u{feff}').lines() {
-            let _ = builder.add_line(None, line);
-        }
-        builder.build().ok().map(Rc::new)
+    /// Like git, takes any encoding and passes over a file that it cannot read.
+    fn ignore_file(&mut self, folder: &Path, file: &Path) -> Option<Rc<IgnoreFile>> {
+        let mut patterns = Search::default();
+        patterns.add_patterns_buffer(&self.read_bytes(file).ok()?, file, None, Ignore::default()).ok()?;
+        Some(Rc::new(IgnoreFile { folder: folder.to_owned(), patterns }))
     }
 }

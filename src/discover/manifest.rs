@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use finalint_analyzer::Unreadable;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::{BadFile, Discovery};
 use crate::files::{Source, disk};
@@ -33,7 +35,8 @@ pub(super) struct Manifest {
     #[serde(flatten)]
     pub(super) requirements: Requirements,
     pub(super) target: BTreeMap<String, Requirements>,
-    pub(super) patch: BTreeMap<String, Table>,
+    pub(super) patch: PatchTables,
+    pub(super) replace: Table,
 }
 
 #[derive(Default, Deserialize)]
@@ -44,7 +47,9 @@ pub(super) struct PackageTable {
     pub(super) edition: Option<toml::Value>,
     /// A path, or whether to look for `build.rs`.
     pub(super) build: Option<toml::Value>,
-    workspace: Option<PathBuf>,
+    /// A number, or `{ workspace = true }`.
+    pub(super) version: Option<toml::Value>,
+    pub(super) workspace: Option<PathBuf>,
     pub(super) autolib: Option<bool>,
     pub(super) autobins: Option<bool>,
     pub(super) autotests: Option<bool>,
@@ -55,6 +60,8 @@ pub(super) struct PackageTable {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct WorkspaceTable {
+    pub(super) members: Vec<String>,
+    pub(super) exclude: Vec<String>,
     pub(super) package: PackageTable,
     pub(super) dependencies: Table,
 }
@@ -80,6 +87,9 @@ pub(super) struct Requirements {
 /// Dependencies by name. Each is a version or a table.
 pub(super) type Table = BTreeMap<String, toml::Value>;
 
+/// The tables of `[patch]`, by the registry or repository that each is for.
+pub(super) type PatchTables = BTreeMap<String, Table>;
+
 impl Manifest {
     pub(super) fn is_package(&self) -> bool {
         self.package.is_some() || self.workspace.is_none()
@@ -88,6 +98,62 @@ impl Manifest {
     pub(super) fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
         paths::normalise(&self.folder.join(relative))
     }
+
+    /// The `path` of one of this manifest's dependencies.
+    pub(super) fn path_in(&self, entry: &toml::Value) -> Option<PathBuf> {
+        Some(self.path(entry.get("path")?.as_str()?))
+    }
+
+    /// The dependencies for each platform, and then those for all.
+    pub(super) fn platforms(&self) -> impl Iterator<Item = &Requirements> {
+        self.target.values().chain([&self.requirements])
+    }
+
+    pub(super) fn all_dependencies(&self) -> impl Iterator<Item = (&String, &toml::Value)> {
+        self.platforms().flat_map(|it| [&it.dependencies, &it.dev_dependencies, &it.build_dependencies]).flatten()
+    }
+
+    /// A dependency's real entry, with the manifest that has it: `root` for `key.workspace = true`.
+    pub(super) fn inherited<'a>(
+        &'a self,
+        root: Option<&'a Manifest>,
+        key: &str,
+        entry: &'a toml::Value,
+    ) -> (&'a Manifest, &'a toml::Value) {
+        let inherited = entry.get("workspace").and_then(|_| {
+            let entry = root?.workspace.as_ref()?.dependencies.get(key)?;
+            Some((root?, entry))
+        });
+        inherited.unwrap_or((self, entry))
+    }
+
+    /// The folders of the crate roots that lie outside the package, as in `lib.path = "../src/lib.rs"`.
+    pub(super) fn outside_folders(&self) -> Vec<PathBuf> {
+        let targets = [self.lib.as_slice(), &self.bin, &self.test, &self.example, &self.bench].into_iter().flatten();
+        let script = self.package.as_ref().and_then(|package| package.build.as_ref()?.as_str());
+        let roots = targets.filter_map(|target| target.path.as_deref()).chain(script.map(Path::new));
+        let folders = roots.map(|root| paths::folder_of(&self.path(root)).to_owned());
+        folders.filter(|folder| !folder.starts_with(&self.folder)).collect()
+    }
+}
+
+/// The package that a dependency or a patch is about, which `package = "…"` sets apart from its key.
+pub(super) fn package_name<'a>(key: &'a str, entry: &'a toml::Value) -> &'a str {
+    entry.get("package").and_then(toml::Value::as_str).unwrap_or(key)
+}
+
+/// Parses one of cargo's files. The skip for one that cannot be used ends with `consequence`.
+pub(super) fn parse<T: DeserializeOwned>(
+    path: &Path,
+    text: Result<Arc<str>, Unreadable>,
+    consequence: &str,
+) -> Result<T, Skipped> {
+    let skip = |line, cause: &str| Skipped { path: path.to_owned(), line, reason: format!("{cause}; {consequence}") };
+    let text = text.map_err(|unreadable| skip(None, disk::reason(&unreadable)))?;
+    toml::from_str(&text).map_err(|error| {
+        let bad = BadFile::new(Source::new(path, text.clone()), error.into());
+        skip(Some(bad.span.start().line), &bad.message)
+    })
 }
 
 impl Discovery<'_> {
@@ -101,33 +167,12 @@ impl Discovery<'_> {
 
     fn load_manifest(&mut self, folder: &Path) -> Option<Manifest> {
         let path = folder.join(FILE_NAME);
-        let broken = |line, cause: &str| Manifest {
-            broken: Some(Skipped {
-                path: path.clone(),
-                line,
-                reason: format!("{cause}; cargo's default layout is assumed"),
-            }),
-            ..Manifest::default()
-        };
-        let mut manifest = match self.read(&path) {
-            Err(Unreadable::Missing) => return None,
-            Err(unreadable) => broken(None, disk::reason(&unreadable)),
-            Ok(text) => toml::from_str(&text).unwrap_or_else(|error| {
-                let bad = BadFile::new(Source::new(&path, text.clone()), error.into());
-                broken(Some(bad.span.start().line), &bad.message)
-            }),
-        };
-        manifest.folder = folder.to_owned();
-        Some(manifest)
-    }
-
-    /// The manifest that `member` inherits from.
-    pub(super) fn workspace_of(&mut self, member: &Manifest) -> Option<Rc<Manifest>> {
-        let package = member.package.as_ref();
-        if let Some(root) = package.and_then(|package| package.workspace.as_ref()) {
-            return self.manifest(&member.path(root));
+        let text = self.read(&path);
+        if text == Err(Unreadable::Missing) {
+            return None;
         }
-        let mut manifests = member.folder.ancestors().filter_map(|up| self.manifest(up));
-        manifests.find(|manifest| manifest.workspace.is_some() || manifest.broken.is_some())
+        let parsed = parse(&path, text, "cargo's default layout is assumed");
+        let manifest = parsed.unwrap_or_else(|skip| Manifest { broken: Some(skip), ..Manifest::default() });
+        Some(Manifest { folder: folder.to_owned(), ..manifest })
     }
 }

@@ -1,14 +1,18 @@
 //! From the paths that the user names to the packages that are analysed. No source file is opened.
 
 mod crates;
+mod git;
 mod ignores;
 mod manifest;
+mod patches;
 mod project;
+mod selection;
 #[cfg(test)]
 mod tests;
 mod walk;
+mod workspace;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -16,10 +20,11 @@ use std::sync::Arc;
 use finalint_analyzer::{Crate, Edition, Package, Unreadable};
 
 use crate::config;
-use crate::files::{Overlay, Version};
+use crate::files::{Overlay, Version, disk};
 use crate::lint::{Baseline, Skipped};
 use crate::paths::{self, Language};
 pub(crate) use project::{BadFile, Project};
+pub(crate) use selection::Selection;
 
 /// What the command line puts in place of each project's own choices.
 #[derive(Default)]
@@ -53,27 +58,12 @@ pub(crate) struct Unit {
     pub(crate) project: Arc<Project>,
     /// The manifests and folders that could not be used.
     pub(crate) skipped: Vec<Skipped>,
+    /// The files and folders in it that git ignores. A crate may declare some of them all the same.
+    pub(crate) ignored: Vec<PathBuf>,
 }
 
-/// The files that are reported on.
-#[derive(Default)]
-pub(crate) struct Selection {
-    named: HashSet<PathBuf>,
-    ignored: HashSet<PathBuf>,
-}
-
-impl Selection {
-    pub(crate) fn names(&self, path: &Path) -> bool {
-        self.named.contains(path)
-    }
-
-    /// Whether `path` is named, or under a named folder with nothing ignored in between.
-    pub(crate) fn contains(&self, path: &Path) -> bool {
-        let decides = |path: &&Path| self.named.contains(*path) || self.ignored.contains(*path);
-        let nearest = path.ancestors().find(decides);
-        nearest.is_some_and(|path| self.named.contains(path))
-    }
-}
+/// Each home, with the files that must be in it even if a walk of its folder leaves them out.
+pub(crate) type Homes = BTreeMap<Home, Vec<PathBuf>>;
 
 /// One look at the file system, which remembers what it has seen.
 pub(crate) struct Discovery<'a> {
@@ -82,6 +72,13 @@ pub(crate) struct Discovery<'a> {
     /// The files and folders that the answers so far depend on.
     consulted: HashMap<PathBuf, Version>,
     manifests: HashMap<PathBuf, Option<Rc<manifest::Manifest>>>,
+    cargo_configs: HashMap<PathBuf, Option<Rc<patches::CargoConfig>>>,
+    /// The members of each workspace, by its folder.
+    members: HashMap<PathBuf, Rc<BTreeSet<PathBuf>>>,
+    /// The members that the named folders select.
+    selected_members: Vec<PathBuf>,
+    /// The files in no package's folder that were given to a package which has a crate root there.
+    adopted: HashSet<PathBuf>,
     projects: HashMap<PathBuf, Result<Arc<Project>, BadFile>>,
     trees: HashMap<PathBuf, Rc<walk::Tree>>,
     ignores: HashMap<PathBuf, ignores::Ignores>,
@@ -94,16 +91,19 @@ impl<'a> Discovery<'a> {
             overrides,
             consulted: HashMap::new(),
             manifests: HashMap::new(),
+            cargo_configs: HashMap::new(),
+            members: HashMap::new(),
+            selected_members: Vec::new(),
+            adopted: HashSet::new(),
             projects: HashMap::new(),
             trees: HashMap::new(),
             ignores: HashMap::new(),
         }
     }
 
-    /// The homes of everything at or under the resolved paths `named`, each with the files that
-    /// must be in it even if git ignores them.
-    pub(crate) fn homes(&mut self, named: &[PathBuf]) -> BTreeMap<Home, Vec<PathBuf>> {
-        let mut homes = BTreeMap::<Home, Vec<PathBuf>>::new();
+    /// The homes of everything at or under the resolved paths `named`.
+    pub(crate) fn homes(&mut self, named: &[PathBuf]) -> Homes {
+        let mut homes = Homes::new();
         let (mut folders, files): (Vec<_>, Vec<_>) = named.iter().cloned().partition(|path| path.is_dir());
         for file in files {
             homes.entry(self.home_of(&file)).or_default().push(file);
@@ -126,11 +126,66 @@ impl<'a> Discovery<'a> {
             let project = self.project(&folder).unwrap_or_default();
             let wanted = |nested: &&PathBuf| !project.excludes_folder(nested);
             folders.extend(tree.nested.iter().filter(wanted).cloned());
+            let members: Vec<_> = self.members_selected_by(&folder, named).iter().filter(wanted).cloned().collect();
+            self.selected_members.extend(members.iter().cloned());
+            folders.extend(members);
         }
+        self.adopt_loose_files(&mut homes);
         homes
     }
 
-    pub(crate) fn home_of(&mut self, file: &Path) -> Home {
+    /// A walk can miss a member: the usual line `target` in `.gitignore` matches `crates/target`, and
+    /// `../tool` is not under the root at all.
+    fn members_selected_by(&mut self, folder: &Path, named: &[PathBuf]) -> Vec<PathBuf> {
+        let Some(root) = self.workspace_around(folder) else {
+            return Vec::new();
+        };
+        let is_root = root.folder == folder;
+        if !is_root && !named.iter().any(|path| path == folder) {
+            return Vec::new();
+        }
+        self.members(&root).iter().filter(|member| is_root || member.starts_with(folder)).cloned().collect()
+    }
+
+    /// Gives `src/a.rs`, which is in no package's folder, to the package in `rust/` that has
+    /// `lib.path = "../src/lib.rs"`. By itself it would lack that edition and those dependencies.
+    ///
+    /// Nothing leads from the file to the package, so we ask the packages that are at hand: those being
+    /// checked, the one that we were started in, and the members of a workspace above the file.
+    fn adopt_loose_files(&mut self, homes: &mut Homes) {
+        let (packages, loose): (Vec<_>, Vec<_>) = homes.keys().cloned().partition(|it| matches!(it, Home::Package(_)));
+        if loose.is_empty() {
+            return;
+        }
+        let mut candidates: BTreeSet<_> = packages.iter().map(|home| home.folder().to_owned()).collect();
+        candidates.extend(self.package_around(&paths::CURRENT));
+        let mut files = BTreeSet::new();
+        for home in &loose {
+            if let Some(root) = self.workspace_around(home.folder()) {
+                candidates.extend(self.members(&root).iter().cloned());
+            }
+            files.extend(homes[home].iter().cloned());
+            if let Home::Folder(folder) = home {
+                files.extend(self.tree(folder).files.iter().cloned());
+            }
+        }
+        files.retain(|file| Language::of(file) == Some(Language::Rust));
+        for package in candidates {
+            for folder in self.manifest(&package).iter().flat_map(|manifest| manifest.outside_folders()) {
+                // `path = "../lib.rs"` is no claim on all else that is under `..`.
+                let is_above = package.starts_with(&folder);
+                let is_claimed = |file: &&PathBuf| {
+                    if is_above { paths::folder_of(file) == folder } else { file.starts_with(&folder) }
+                };
+                for file in files.iter().filter(is_claimed) {
+                    homes.entry(Home::Package(package.clone())).or_default().push(file.clone());
+                    self.adopted.insert(file.clone());
+                }
+            }
+        }
+    }
+
+    fn home_of(&mut self, file: &Path) -> Home {
         let folder = paths::folder_of(file);
         match self.package_around(folder) {
             Some(root) => Home::Package(root),
@@ -140,13 +195,14 @@ impl<'a> Discovery<'a> {
 
     /// The files of `home`, with `named` among them.
     pub(crate) fn unit(&mut self, home: Home, named: &[PathBuf]) -> Result<Unit, BadFile> {
-        let mut unit =
-            Unit { project: self.project(home.folder())?, package: Package::default(), skipped: Vec::new(), home };
+        let project = self.project(home.folder())?;
+        let mut unit = Unit { home, package: Package::default(), project, skipped: Vec::new(), ignored: Vec::new() };
         let mut files = Vec::new();
         if let Home::Package(folder) | Home::Folder(folder) = &unit.home {
             let tree = self.tree(folder);
             files.clone_from(&tree.files);
             unit.skipped.clone_from(&tree.skipped);
+            unit.ignored.clone_from(&tree.ignored);
         }
         let unlisted = |file: &&PathBuf| files.binary_search(file).is_err();
         let unlisted: Vec<_> = named.iter().filter(unlisted).cloned().collect();
@@ -155,6 +211,9 @@ impl<'a> Discovery<'a> {
             files.extend(self.c_files_in(folder));
         }
         files.extend(unlisted);
+        if !matches!(unit.home, Home::Package(_)) {
+            files.retain(|file| !self.adopted.contains(file));
+        }
         for file in files {
             match Language::of(&file) {
                 Some(Language::Rust) => unit.package.rust_files.push(file),
@@ -178,8 +237,9 @@ impl<'a> Discovery<'a> {
 
     /// What `named` selects, given what the walks so far have passed over.
     pub(crate) fn selection(&self, named: &[PathBuf]) -> Selection {
-        let ignored = self.trees.values().flat_map(|tree| &tree.ignored);
-        Selection { named: named.iter().cloned().collect(), ignored: ignored.cloned().collect() }
+        let left_out = self.trees.values().flat_map(|tree| tree.ignored.iter().chain(&tree.generated));
+        let named = named.iter().chain(&self.selected_members);
+        Selection { named: named.cloned().collect(), left_out: left_out.cloned().collect() }
     }
 
     /// The answers hold as long as each of these is current.
@@ -202,9 +262,21 @@ impl<'a> Discovery<'a> {
     fn read(&mut self, path: &Path) -> Result<Arc<str>, Unreadable> {
         self.consult(path).read(path)
     }
+
+    fn read_bytes(&mut self, path: &Path) -> Result<Vec<u8>, Unreadable> {
+        match self.consult(path) {
+            Version::Overlaid(text) => Ok(text.as_bytes().to_vec()),
+            Version::OnDisk(_) => disk::read_bytes(path),
+        }
+    }
 }
 
 /// Whether `path` is a file that speaks for its whole folder.
 pub(crate) fn is_settings_file(path: &Path) -> bool {
     path.ends_with(manifest::FILE_NAME) || path.ends_with(config::FILE_NAME)
+}
+
+/// Whether `path` is a manifest or a part of cargo's configuration.
+pub(crate) fn is_cargo_file(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "toml") || path.ends_with("config")
 }

@@ -155,7 +155,7 @@ fn a_walk_passes_over_build_output_and_what_git_ignores() {
     check(&files, &["."], ".: src/b.out.rs src/target/mod.rs");
     check(&files, &["gen"], ".: gen/g.rs gen/h.out.rs [src/b.out.rs] [src/target/mod.rs]");
     check(&files, &["mine.rs"], ".: mine.rs [src/b.out.rs] [src/target/mod.rs]");
-    check(&[".gitignore=v/**", "v/w/a.rs"], &["v"], "v: v/w/a.rs");
+    check(&[".git/HEAD", ".gitignore=v/**", "v/w/a.rs"], &["v"], "v: v/w/a.rs");
 }
 
 #[test]

@@ -10,8 +10,12 @@ use walkdir::{DirEntry, WalkDir};
 use super::ignores::Ignores;
 use super::{Discovery, manifest};
 use crate::config;
+use crate::files::disk;
 use crate::lint::Skipped;
 use crate::paths::{self, Language};
+
+/// How a `CACHEDIR.TAG` must start, by <https://bford.info/cachedir/>.
+const CACHE_SIGNATURE: &[u8] = b"Signature: 8a477f597d28d172789f06886806bc55";
 
 /// A folder's contents, down to where other packages or projects begin.
 #[derive(Default)]
@@ -20,7 +24,10 @@ pub(super) struct Tree {
     pub(super) files: Vec<PathBuf>,
     /// The folders that have a manifest or, outside a package, a configuration.
     pub(super) nested: Vec<PathBuf>,
+    /// The files and folders that git ignores.
     pub(super) ignored: Vec<PathBuf>,
+    /// The folders that a tool fills, such as cargo or git.
+    pub(super) generated: Vec<PathBuf>,
     pub(super) skipped: Vec<Skipped>,
 }
 
@@ -40,7 +47,8 @@ impl Discovery<'_> {
             let mut tree = self.walk(root, true);
             // A folder that ignores all of its own contents was named to be checked.
             if tree.files.is_empty() && tree.nested.is_empty() && self.hides_everything(root) {
-                self.ignores.insert(root.to_owned(), Ignores::default());
+                let lifted = self.ignores_in(root).lifted();
+                self.ignores.insert(root.to_owned(), lifted);
                 tree = self.walk(root, true);
             }
             self.trees.insert(root.to_owned(), Rc::new(tree));
@@ -123,7 +131,11 @@ impl Walk<'_> {
 
     fn enters(&mut self, folder: &DirEntry) -> bool {
         let path = folder.path();
-        if self.is_never_source(path) || self.is_ignored(path, folder.depth(), true) {
+        if is_generated(path) {
+            self.tree.generated.push(path.to_owned());
+            return false;
+        }
+        if self.is_ignored(path, folder.depth(), true) {
             self.tree.ignored.push(path.to_owned());
             return false;
         }
@@ -144,14 +156,17 @@ impl Walk<'_> {
         }
         true
     }
+}
 
-    /// `src/target` is a module in many packages, so the name alone does not mark build output.
-    fn is_never_source(&self, folder: &Path) -> bool {
-        if folder.ends_with("target") {
-            return !self.in_package
-                || folder.with_file_name(manifest::FILE_NAME).exists()
-                || folder.join("CACHEDIR.TAG").exists();
-        }
-        [".git", ".hg", ".jj"].iter().any(|name| folder.ends_with(name))
-    }
+/// Whether a tool fills `folder`. The name `target` alone does not say so: `src/target` is a module in
+/// many packages, and `crates/target` may be a package.
+fn is_generated(folder: &Path) -> bool {
+    let is_default_target = folder.ends_with("target")
+        && folder.with_file_name(manifest::FILE_NAME).exists()
+        && !folder.join(manifest::FILE_NAME).exists();
+    is_default_target
+        || [".git", ".hg", ".jj"].iter().any(|name| folder.ends_with(name))
+        || disk::read_bytes(&folder.join("CACHEDIR.TAG")).is_ok_and(|tag| tag.starts_with(CACHE_SIGNATURE))
+        // Cargo tags only a build folder that it made itself, which a mounted volume is not.
+        || folder.join(".rustc_info.json").exists()
 }

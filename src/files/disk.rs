@@ -19,6 +19,10 @@ const MAX_BYTES: u64 = MAX_MEBIBYTES << 20;
 const SNIFFED_BYTES: usize = 8000;
 
 pub(crate) fn read(path: &Path) -> Result<Arc<str>, Unreadable> {
+    decode(&read_bytes(path)?, path).map_err(Unreadable::Refused)
+}
+
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, Unreadable> {
     // Opening a named pipe would wait for a writer.
     let metadata = fs::metadata(path).map_err(unreadable)?;
     if !metadata.is_file() {
@@ -26,16 +30,20 @@ pub(crate) fn read(path: &Path) -> Result<Arc<str>, Unreadable> {
     }
     check_size(metadata.len())?;
     let file = File::open(path).map_err(unreadable)?;
-    read_stream(file, metadata.len() as usize, path)
+    read_bounded(file, metadata.len() as usize)
 }
 
-/// Reads about `expected` bytes as the text of the file at `path`.
-pub(crate) fn read_stream(stream: impl Read, expected: usize, path: &Path) -> Result<Arc<str>, Unreadable> {
+/// Reads `stream` as the text of the file at `path`.
+pub(crate) fn read_stream(stream: impl Read, path: &Path) -> Result<Arc<str>, Unreadable> {
+    decode(&read_bounded(stream, 0)?, path).map_err(Unreadable::Refused)
+}
+
+fn read_bounded(stream: impl Read, expected: usize) -> Result<Vec<u8>, Unreadable> {
     let mut bytes = Vec::with_capacity(expected + 1);
     let mut stream = stream.take(MAX_BYTES + 1);
     stream.read_to_end(&mut bytes).map_err(unreadable)?;
     check_size(bytes.len() as u64)?;
-    decode(&bytes, path).map_err(Unreadable::Refused)
+    Ok(bytes)
 }
 
 pub(crate) fn check_size(bytes: u64) -> Result<(), Unreadable> {

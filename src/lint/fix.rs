@@ -33,7 +33,7 @@ pub(crate) fn settle(request: &mut Request, mut outcome: Outcome) -> (Outcome, B
             let source = &findings[0].span.source;
             let fixes = findings.iter().filter_map(|finding| finding.fix.as_ref());
             let (text, count) = apply(&source.text, fixes.map(edits).collect());
-            if text == *source.text || !outcome.selection.contains(&source.path) {
+            if text == *source.text || !outcome.is_about(&source.path) {
                 continue;
             }
             let change = changes.entry(source.path.clone()).or_insert(Change {

@@ -3,6 +3,7 @@
 mod baseline;
 mod finding;
 pub(crate) mod fix;
+mod ignored;
 mod progress;
 mod suppress;
 mod unit;
@@ -11,7 +12,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fs;
 use std::panic::{self, AssertUnwindSafe};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 use rayon::ThreadPoolBuilder;
@@ -41,19 +42,27 @@ pub(crate) struct Request {
 
 pub(crate) struct Outcome {
     pub(crate) report: Report,
-    pub(crate) selection: Selection,
+    selection: Selection,
+    /// The files and folders with Rust that were not checked because git ignores them.
+    pub(crate) ignored: Vec<PathBuf>,
     /// What kept a path or a package from being checked. The rest was checked.
     pub(crate) errors: BTreeSet<String>,
+}
+
+impl Outcome {
+    /// Whether the report is about the file at `path`, which need not exist any more.
+    pub(crate) fn is_about(&self, path: &Path) -> bool {
+        self.selection.contains(path) || self.report.checked.contains(path)
+    }
 }
 
 /// Lints what `request` names. The outcome is the same for any number of threads.
 pub(crate) fn lint(request: &Request) -> Outcome {
     let mut errors = BTreeSet::new();
     let (units, selection) = find_units(request, &mut errors);
-    let (units, idle): (Vec<_>, Vec<_>) =
-        units.iter().partition(|unit| unit.selected_files(&selection).next().is_some());
+    let (busy, idle): (Vec<_>, Vec<_>) = units.iter().partition(|unit| unit.is_worth_analysing(&selection));
     let mut reports = Vec::new();
-    for result in check_all(&units, &selection, request) {
+    for result in check_all(&busy, &selection, request) {
         match result {
             Ok(report) => reports.push(report),
             Err(error) => drop(errors.insert(format!("{error:#}"))),
@@ -73,7 +82,8 @@ pub(crate) fn lint(request: &Request) -> Outcome {
             request.shown_paths()
         ));
     }
-    Outcome { report, selection, errors }
+    let ignored = ignored::unchecked(&units, &selection, &report);
+    Outcome { report, selection, ignored, errors }
 }
 
 /// The units under the request's paths, in a fixed order.

@@ -7,7 +7,7 @@ use finalint_analyzer::{Session, Settings, Unreadable};
 
 use super::{Finding, Skipped, catch_panic, suppress};
 use crate::config::{Code, Level};
-use crate::discover::{Selection, Unit};
+use crate::discover::{self, Selection, Unit};
 use crate::files::Files;
 use crate::paths::{self, Language};
 
@@ -54,16 +54,29 @@ impl Unit {
         Session::new(self.package.clone(), settings)
     }
 
-    /// The files that make this unit worth analysing.
-    pub(super) fn selected_files<'a>(&'a self, selection: &'a Selection) -> impl Iterator<Item = &'a PathBuf> {
+    /// Only the analysis can tell whether a crate declares what git ignores.
+    pub(super) fn is_worth_analysing(&self, selection: &Selection) -> bool {
+        self.selected_files(selection).next().is_some() || self.selected_ignored(selection).next().is_some()
+    }
+
+    /// What git ignores of the files and folders that would otherwise be selected.
+    pub(super) fn selected_ignored<'a>(&'a self, selection: &'a Selection) -> impl Iterator<Item = &'a PathBuf> {
+        let is_excluded =
+            |path: &Path| if path.is_dir() { self.project.excludes_folder(path) } else { self.project.excludes(path) };
+        self.ignored.iter().filter(move |path| selection.covers(path) && !is_excluded(path))
+    }
+
+    /// The files that are known to be selected before any is read.
+    fn selected_files<'a>(&'a self, selection: &'a Selection) -> impl Iterator<Item = &'a PathBuf> {
         let package = &self.package;
         let roots = package.crates.iter().filter(|it| it.checked).map(|it| &it.root);
         // A C file counts only when it is named by itself.
         let has_rust = !package.rust_files.is_empty();
         let c_files = package.c_files.iter();
         let c_files = c_files.filter(move |file| has_rust && selection.names(file));
-        let files = package.rust_files.iter().chain(roots).chain(c_files);
-        files.filter(|file| selection.contains(file) && !self.project.excludes(file))
+        let files = package.rust_files.iter().chain(c_files);
+        let files = files.filter(|file| selection.contains(file) && !self.project.excludes(file));
+        files.chain(roots.filter(|root| self.selects_declared(selection, root)))
     }
 
     /// Runs the analysis. After an error, `session` must not be used again.
@@ -76,14 +89,20 @@ impl Unit {
         files.begin_analysis();
         let analysed =
             catch_panic(|| session.check(files)).map_err(|error| error.context(paths::shown(self.home.folder())))?;
-        let mut report = Report { checked: self.selected_files(selection).cloned().collect(), ..Report::default() };
+        let mut selected: HashSet<_> = self.selected_files(selection).cloned().collect();
+        for (path, _) in files.asked() {
+            if self.is_unlisted_module(&path) && self.selects_declared(selection, &path) {
+                selected.insert(path);
+            }
+        }
+        let mut report = Report { checked: selected.clone(), ..Report::default() };
         let skipped = analysed.skipped.into_iter();
         report.skipped = skipped.map(|skip| Skipped::resolve(skip, files)).collect();
         let findings = analysed.findings.into_iter();
         report.findings = findings.map(|it| Finding::resolve(it, files)).collect();
         report.used_suppressions = suppress::apply(&mut report.findings);
         self.audit_files(files, &mut report);
-        self.apply_project(selection, &mut report);
+        self.apply_project(|path| selection.contains(path) || selected.contains(path), &mut report);
         Ok(report)
     }
 
@@ -109,7 +128,7 @@ impl Unit {
         }
     }
 
-    fn apply_project(&self, selection: &Selection, report: &mut Report) {
+    fn apply_project(&self, is_selected: impl Fn(&Path) -> bool, report: &mut Report) {
         let project = &self.project;
         report.findings.retain_mut(|finding| {
             finding.level = project.config.level(finding.code, finding.confidence);
@@ -119,15 +138,14 @@ impl Unit {
         if let Some(baseline) = &project.baseline {
             report.known = baseline.take_known(&mut report.findings);
         }
-        let selected = |it: &Finding| it.spans().any(|span| selection.contains(span.path()));
+        let selected = |it: &Finding| it.spans().any(|span| is_selected(span.path()));
         report.findings.retain(selected);
         report.known.retain(selected);
-        // A manifest or a C file serves every Rust file of the package.
-        let serves_all =
-            |path: &Path| Language::of(path) == Some(Language::C) || crate::discover::is_settings_file(path);
+        // Cargo's files and the C files serve every Rust file of the package.
+        let serves_all = |path: &Path| Language::of(path) == Some(Language::C) || discover::is_cargo_file(path);
         report.skipped.extend(self.skipped.iter().cloned());
         report
             .skipped
-            .retain(|Skipped { path, .. }| (selection.contains(path) || serves_all(path)) && !project.excludes(path));
+            .retain(|Skipped { path, .. }| (is_selected(path) || serves_all(path)) && !project.excludes(path));
     }
 }

@@ -54,11 +54,7 @@ impl Workspace {
     fn discover(&mut self, overlay: &Overlay) {
         let overrides = Overrides::default();
         let mut discovery = Discovery::new(overlay, &overrides);
-        let mut homes = BTreeMap::<Home, Vec<PathBuf>>::new();
-        for path in &self.open {
-            let files = homes.entry(discovery.home_of(path)).or_default();
-            files.push(path.clone());
-        }
+        let homes = discovery.homes(&self.open);
         let mut earlier = mem::take(&mut self.analyses);
         let mut named = self.open.clone();
         self.bad_files.clear();

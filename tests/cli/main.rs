@@ -1,8 +1,10 @@
 //! The `finalint` binary, run as a user would.
 
 mod adoption;
+mod cargo;
 mod fixes;
 mod formats;
+mod git;
 mod inputs;
 mod limits;
 mod sandbox;

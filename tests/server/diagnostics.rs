@@ -80,3 +80,35 @@ fn files_are_named_through_the_link_that_the_editor_uses() {
     client.open("link/src/helper.rs", HELPER);
     assert_eq!(client.diagnostics("link/src/lib.rs").len(), 1);
 }
+
+#[test]
+fn declared_files_get_diagnostics_wherever_they_are() {
+    let sandbox = Sandbox::new(&[
+        (".git/HEAD", ""),
+        (".gitignore", "target\nhidden.rs"),
+        ("Cargo.toml", "workspace.members = ['crates/*']"),
+        ("crates/target/Cargo.toml", &format!("{MANIFEST}[lib]\npath = '../../src/lib.rs'")),
+        ("src/lib.rs", "mod hidden;"),
+        ("src/hidden.rs", LEAK),
+    ]);
+    let mut client = Client::start(&sandbox, json!({}));
+    client.open("src/lib.rs", "mod hidden;");
+    assert_eq!(client.diagnostics("src/hidden.rs").len(), 1);
+    client.change("src/lib.rs", "");
+    assert!(client.diagnostics("src/hidden.rs").is_empty());
+}
+
+#[test]
+fn a_patch_that_appears_in_cargo_s_configuration_is_picked_up() {
+    let sandbox = Sandbox::new(&[
+        ("app/Cargo.toml", &format!("{MANIFEST}sys = '1'")),
+        ("app/src/lib.rs", LEAK),
+        ("sys/Cargo.toml", "package = { name = 'sys', version = '1.0.0' }"),
+        ("sys/renew.c", READS),
+    ]);
+    let mut client = Client::start(&sandbox, json!({}));
+    client.open("app/src/lib.rs", LEAK);
+    assert_eq!(client.diagnostics("app/src/lib.rs").len(), 1);
+    sandbox.write(".cargo/config.toml", "patch.crates-io.sys.path = 'sys'");
+    assert!(client.diagnostics("app/src/lib.rs").is_empty());
+}
