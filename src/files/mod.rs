@@ -11,7 +11,7 @@ use std::sync::Arc;
 use finalint_analyzer::{Location, Sources, Unreadable};
 
 use disk::Stamp;
-pub(crate) use source::{Source, Span};
+pub(crate) use source::{Source, Span, without_lone_cr};
 
 /// Text that takes the place of what is on disk: unsaved buffers, standard input, pending fixes.
 pub(crate) type Overlay = HashMap<PathBuf, Arc<str>>;

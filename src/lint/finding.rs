@@ -47,14 +47,21 @@ impl Finding {
         }
     }
 
-    pub(super) fn resolve(finding: analyzer::Finding, files: &Files) -> Finding {
+    pub(super) fn resolve(mut finding: analyzer::Finding, files: &Files) -> Finding {
+        let span = files.span(&finding.location);
+        // The analyzer saw LF where the file has lone CRs.
+        if span.source.line_end() == "\r" {
+            for edit in finding.fix.iter_mut().flat_map(|fix| &mut fix.edits) {
+                edit.text = edit.text.replace('\n', "\r");
+            }
+        }
         let step =
             |step: analyzer::Step| Step { kind: step.kind, span: files.span(&step.location), message: step.message };
         Finding {
             code: Code::Fault(finding.rule),
             level: Level::Deny,
             confidence: finding.confidence,
-            span: files.span(&finding.location),
+            span,
             message: finding.message,
             help: finding.help,
             trace: finding.trace.into_iter().map(step).collect(),

@@ -32,13 +32,13 @@ pub(crate) fn settle(request: &mut Request, mut outcome: Outcome) -> (Outcome, B
         for findings in findings.chunk_by(|a, b| a.span.path() == b.span.path()) {
             let source = &findings[0].span.source;
             let fixes = findings.iter().filter_map(|finding| finding.fix.as_ref());
-            let (text, count) = apply(&source.text, fixes.map(edits).collect());
-            if text == *source.text || !outcome.is_about(&source.path) {
+            let (text, count) = apply(&source.saved, fixes.map(edits).collect());
+            if text == *source.saved || !outcome.is_about(&source.path) {
                 continue;
             }
             let change = changes.entry(source.path.clone()).or_insert(Change {
-                before: source.text.clone(),
-                after: source.text.clone(),
+                before: source.saved.clone(),
+                after: source.saved.clone(),
                 fixes: 0,
             });
             change.after = text.into();

@@ -111,6 +111,11 @@ impl Unit {
         for (path, outcome) in files.asked() {
             match outcome {
                 Ok(source) if report.checked.contains(&path) => {
+                    if let line @ Some(_) = source.line_hidden_by_cr() {
+                        let reason = "a lone CR does not end a `//` comment, so the text after it is not code; \
+                                      save the file with one kind of line end";
+                        report.skipped.push(Skipped { path: path.clone(), line, reason: reason.to_owned() });
+                    }
                     let complete = !incomplete.contains(&path);
                     let faults = suppress::audit(&source, &report.used_suppressions, complete);
                     report.findings.extend(faults);

@@ -60,10 +60,19 @@ pub(crate) fn diff(path: &Path, change: &Change) -> String {
     let name = escape::line(&paths::shown(path));
     // `patch` needs the tab to find the end of a name with spaces.
     let end = if name.contains(' ') { "\t" } else { "" };
-    let diff = similar::TextDiff::from_lines(&*change.before, &*change.after)
-        .unified_diff()
-        .header(&format!("a/{name}{end}"), &format!("b/{name}{end}"))
-        .to_string();
+    // Only LF ends a line of a patch. `similar` by itself would end one at a lone CR too.
+    let [before, after] = [&change.before, &change.after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let lines = similar::TextDiff::from_slices(&before, &after);
+    let mut diff = format!("--- a/{name}{end}\n+++ b/{name}{end}\n");
+    for hunk in lines.unified_diff().iter_hunks() {
+        diff += &format!("{}\n", hunk.header());
+        for line in hunk.iter_changes() {
+            diff += &format!("{}{}", line.tag(), line.value());
+            if !diff.ends_with('\n') {
+                diff += "\n\\ No newline at end of file\n";
+            }
+        }
+    }
     if io::stdout().is_terminal() { escape::in_place(&diff) } else { diff }
 }
 

@@ -55,7 +55,7 @@ impl View<'_> {
         let row = source.row_range(source.row(finding.span.range.start));
         let line = &source.text[row.clone()];
         let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
-        let (rule, end) = (finding.code, line_end(&source.text));
+        let (rule, end) = (finding.code, source.line_end());
         let comment = format!("{indent}// finalint: allow({rule}) TODO: say why{end}");
         self.edit(source, [(Span::new(source.clone(), row.start..row.start), &*comment)])
     }
@@ -70,7 +70,7 @@ impl View<'_> {
             text if text.ends_with('\n') => "\n",
             _ => "\n\n",
         };
-        let table = format!("{gap}{}\n", contract.trim_end()).replace('\n', line_end(&file.text));
+        let table = format!("{gap}{}\n", contract.trim_end()).replace('\n', file.line_end());
         // After a mistake, the file that was loaded is not the one that the editor would change.
         if !self.workspace.bad_files.is_empty() || Config::parse(&format!("{}{table}", file.text)).is_err() {
             return None;
@@ -97,13 +97,6 @@ impl View<'_> {
         } else {
             json!({"changes": {uri: edits}})
         }
-    }
-}
-
-fn line_end(text: &str) -> &'static str {
-    match text.split_once('\n') {
-        Some((first, _)) if first.ends_with('\r') => "\r\n",
-        _ => "\n",
     }
 }
 

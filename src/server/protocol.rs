@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::files::Span;
+use crate::files::{Span, without_lone_cr};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Position {
@@ -109,9 +109,8 @@ impl Encoding {
     pub(super) fn range(self, span: &Span) -> Range {
         let source = &span.source;
         let position = |offset| {
-            let line = source.row(offset);
-            let before = source.text[source.row_range(line).start..offset].chars();
-            let character = before.map(|character| self.width(character)).sum();
+            let (line, before) = source.editor_line(offset);
+            let character = before.chars().map(|character| self.width(character)).sum();
             Position { line, character }
         };
         Range { start: position(span.range.start), end: position(span.range.end) }
@@ -119,6 +118,7 @@ impl Encoding {
 
     /// A position past the end of its line, or of the text, means that end.
     fn offset(self, text: &str, position: Position) -> usize {
+        let text = without_lone_cr(text);
         let lines = text.split_inclusive('\n').take(position.line);
         let mut offset = lines.map(str::len).sum();
         let mut column = 0;

@@ -18,6 +18,19 @@ fn a_fix_keeps_line_ends_and_comments_and_settles() {
 }
 
 #[test]
+fn a_fix_keeps_lone_crs() {
+    let sandbox = Sandbox::example();
+    sandbox.run("check --fix").ends(0, "fixed");
+    let [before, after] = [EXAMPLE, &sandbox.read("src/main.rs")].map(|text| text.replace('\n', "\r"));
+    sandbox.write("src/main.rs", &before);
+    let unended = "\n\\ No newline at end of file\n";
+    let diff = format!("--- a/src/main.rs\n+++ b/src/main.rs\n@@ -1 +1 @@\n-{before}{unended}+{after}{unended}");
+    assert_eq!(sandbox.run("check --diff").stdout, diff);
+    sandbox.run("check --fix").ends(0, "fixed");
+    assert_eq!(sandbox.read("src/main.rs"), after);
+}
+
+#[test]
 fn a_diff_changes_nothing_and_shows_the_fix() {
     let sandbox = Sandbox::example();
     let diff = sandbox.run("check --diff").ends(1, "would be fixed").stdout;

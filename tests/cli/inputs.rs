@@ -24,6 +24,31 @@ fn how_a_file_was_saved_does_not_move_a_finding() {
     }
 }
 
+#[test]
+fn lone_crs_give_the_same_report_as_lfs() {
+    let allowed =
+        LEAK[LEAK.find("pub fn").unwrap()..].replace("pub fn run", "// finalint: allow(overwritten-by-call)\nfn quiet");
+    let library = format!("// A comment.\n{allowed}{LEAK}// finalint: allow(double-finalise)\nfn unused() {{}}\n");
+    let c_file = format!("// A comment.\n#include <string.h>\n{OVERWRITES}");
+    let sandbox = Sandbox::package(&library);
+    sandbox.write("src/renew.c", &c_file);
+    assert_eq!(sandbox.findings(""), ["src/lib.rs:18 overwritten-by-call", "src/lib.rs:21 unused-suppression"]);
+    let report = || ["check --strict", "explain src/lib.rs:18"].map(|arguments| sandbox.run(arguments).stdout);
+    let expected = report();
+    for last in ["\r", "\n"] {
+        sandbox.write("src/lib.rs", library.trim_end().replace('\n', "\r") + last);
+        sandbox.write("src/renew.c", c_file.replacen('\n', "\r", 1));
+        assert_eq!(report(), expected);
+    }
+}
+
+#[test]
+fn a_stray_cr_ends_no_comment_and_is_named() {
+    let sandbox = Sandbox::package(&LEAK.replace(CALL, &format!("// Not compiled:\r{CALL}")));
+    assert_eq!(sandbox.findings(""), NONE);
+    sandbox.run("check --strict").ends(2, "skipped: src/lib.rs:9: a lone CR does not end a `//` comment");
+}
+
 /// Asserts that `path` is skipped for `reason`, while the package's leak is still found.
 #[track_caller]
 fn check_skipped(sandbox: &Sandbox, path: &str, reason: &str) {

@@ -71,6 +71,19 @@ fn columns_are_in_the_negotiated_encoding() {
     }
 }
 
+#[test]
+fn every_lone_cr_ends_a_line_in_the_editor() {
+    let sandbox = Sandbox::package("");
+    let mut client = Client::start(&sandbox, json!({}));
+    for source in [format!("// A comment.\n{LEAK}").replace('\n', "\r"), format!("/* stray */\r{LEAK}")] {
+        client.open("src/lib.rs", &source);
+        let start = json!({"line": 9, "character": 8});
+        assert_eq!(client.diagnostics("src/lib.rs")[0]["range"]["start"], start);
+        client.edit("src/lib.rs", json!({"range": {"start": start, "end": start}, "text": "  "}));
+        assert_eq!(client.diagnostics("src/lib.rs")[0]["range"]["start"], json!({"line": 9, "character": 10}));
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn files_are_named_through_the_link_that_the_editor_uses() {
