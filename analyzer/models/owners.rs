@@ -180,6 +180,11 @@ pub mod string {
     pub use crate::ffi::CString as String;
 }
 
+macro_rules! vec {
+    ($value:expr; $length:expr) => { $crate::vec::Vec::of([$value; $length]) };
+    ($($value:expr),* $(,)?) => { $crate::vec::Vec::of([$($value),*]) };
+}
+
 pub mod vec {
     use crate::engine::*;
 

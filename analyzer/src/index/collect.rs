@@ -1,14 +1,14 @@
-//! Enters items in the index, following modules into their files and macros into their expansions.
+//! Enters items in the index, following modules into their files.
 
 use std::path::Path as FilePath;
 use std::rc::Rc;
 
 use super::*;
-use crate::limits::{MACRO_DEPTH, MACRO_TOKENS, NESTING, with_stack};
+use crate::limits::{MACRO_DEPTH, NESTING, with_stack};
 use crate::syntax::files::normalise;
 use crate::syntax::item::{self, Attributes, Item, ItemKind};
 use crate::syntax::symbol::sym;
-use crate::syntax::token::{Token, TokenKind};
+use crate::syntax::token::{Hygiene, Token, TokenKind};
 
 /// `#[path]` lets a crate declare one file many times, and files that do so multiply.
 const DECLARATIONS_OF_A_FILE: usize = 16;
@@ -16,17 +16,17 @@ const DECLARATIONS_OF_A_FILE: usize = 16;
 /// Where items are being declared.
 #[derive(Clone)]
 pub(super) struct Context {
-    module: ModuleId,
-    container: Container,
-    is_foreign: bool,
-    cfg: Option<CfgId>,
-    file: Rc<FilePath>,
+    pub(super) module: ModuleId,
+    pub(super) container: Container,
+    pub(super) is_foreign: bool,
+    pub(super) cfg: Option<CfgId>,
+    pub(super) file: Rc<FilePath>,
     /// The folder in which `mod name;` looks.
-    children: Rc<FilePath>,
+    pub(super) children: Rc<FilePath>,
     /// Whether this is inside `mod name { … }`, where `#[path]` starts from `children`.
-    is_inline: bool,
-    depth: usize,
-    macro_depth: usize,
+    pub(super) is_inline: bool,
+    pub(super) depth: usize,
+    pub(super) macro_depth: usize,
 }
 
 impl Context {
@@ -48,9 +48,6 @@ impl Context {
         normalise(&self.file.with_file_name(relative))
     }
 }
-
-/// An invocation of a macro that had not been defined when it was met.
-pub(super) struct Deferred(Token, Tokens, Context);
 
 impl Program {
     pub(super) fn add_module(&mut self, krate: CrateId, parent: Option<ModuleId>, is_block: bool) -> ModuleId {
@@ -124,7 +121,7 @@ impl Loader<'_> {
         self.macro_budget = budget;
     }
 
-    fn refuse(&mut self, span: Span, refusal: Refusal) {
+    pub(super) fn refuse(&mut self, span: Span, refusal: Refusal) {
         self.gaps.push(Gap::Refused(span, refusal));
     }
 
@@ -260,15 +257,7 @@ impl Loader<'_> {
             ItemKind::ExternBlock(items) => {
                 return self.items(&items, &Context { is_foreign: true, ..context.clone() });
             }
-            ItemKind::MacroRules { name, rules } => {
-                let id = self.program.macros.push(MacroDef {
-                    module,
-                    rules,
-                    parsed: OnceCell::new(),
-                    overruns: Cell::new(0),
-                });
-                return self.program.crates[krate].macros.entry(name).or_default().push(id);
-            }
+            ItemKind::MacroRules { name, rules } => return self.program.define_macro(name, rules, context),
             ItemKind::Invocation { name, arguments } => return self.invocation(name, arguments, context),
         };
         self.program.bind(module, name, Binding::Item(res), visibility);
@@ -315,7 +304,7 @@ impl Loader<'_> {
         }
     }
 
-    fn included(&self, arguments: &[Token], context: &Context) -> Option<PathBuf> {
+    pub(super) fn included(&self, arguments: &[Token], context: &Context) -> Option<PathBuf> {
         let name = arguments.first().filter(|token| token.kind == TokenKind::Text)?;
         Some(context.beside(&self.program.symbols.text(name.sym)))
     }
@@ -345,61 +334,4 @@ impl Loader<'_> {
         }
         module
     }
-
-    fn invocation(&mut self, name: Token, arguments: Tokens, outer: &Context) {
-        if outer.macro_depth == 0 {
-            self.macro_budget = MACRO_TOKENS;
-        } else if self.macro_budget == 0 {
-            return;
-        }
-        let span = self.program.invocation(name.hygiene).unwrap_or(name.span);
-        let mut context = Context { macro_depth: outer.macro_depth + 1, ..outer.clone() };
-        if name.sym == sym::CFG_IF {
-            let mut remaining = outer.cfg;
-            for (predicate, items) in item::cfg_branches(&arguments) {
-                let cfgs = &self.program.cfgs;
-                let predicate = predicate.map(|tokens| cfgs.parse(&tokens));
-                context.cfg = cfgs.and(remaining, predicate);
-                remaining = cfgs.and(remaining, predicate.map(|id| cfgs.not(id)));
-                self.items(&items, &context);
-            }
-        } else if let Some(path) = self.included(&arguments, outer).filter(|_| name.sym == sym::INCLUDE) {
-            self.file(&path, path.parent().unwrap_or(&outer.children), outer);
-        } else if let Some(id) = self.program.find_macro(outer.module, name.sym) {
-            let expanded = match outer.macro_depth < MACRO_DEPTH {
-                true => self.program.expand(id, &arguments, span, &mut self.macro_budget),
-                false => Err(Refusal::Macro),
-            };
-            match expanded {
-                Ok(items) => self.items(&items.unwrap_or_default().0, &context),
-                Err(refusal) => {
-                    self.macro_budget = 0;
-                    self.refuse(span, refusal);
-                }
-            }
-        } else {
-            self.deferred.push(Deferred(name, arguments, outer.clone()));
-        }
-    }
-
-    /// Expands the invocations that came before their macro's definition. A macro that stays
-    /// unknown is taken to pass on any functions and impls that it is given, as most do.
-    pub(super) fn retry_deferred(&mut self) {
-        for _ in 0..MACRO_DEPTH {
-            for Deferred(name, arguments, context) in std::mem::take(&mut self.deferred) {
-                self.macro_budget = MACRO_TOKENS;
-                if self.program.find_macro(context.module, name.sym).is_some() {
-                    self.invocation(name, arguments, &context);
-                } else if is_only_items(&arguments) {
-                    self.items(&arguments, &Context { macro_depth: context.macro_depth + 1, ..context });
-                }
-            }
-        }
-    }
-}
-
-fn is_only_items(tokens: &Tokens) -> bool {
-    let mut cursor = tokens.cursor();
-    while item::item(&mut cursor).is_some() {}
-    cursor.done() && (tokens.mentions(sym::FN) || tokens.mentions(sym::MOD))
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::collect::{Context, Deferred};
+use super::collect::Context;
+use super::invocation::Deferred;
+use super::models::MODELS;
 use super::{CrateData, CrateId, Extern, Gap, Origin, Program};
 use crate::id::Id;
 use crate::limits::Refusal;
@@ -14,22 +16,6 @@ use crate::syntax::lexer::lex;
 use crate::syntax::symbol::sym;
 use crate::syntax::token::Tokens;
 use crate::{Dependency, Edition, Package, Sources, Unreadable};
-
-/// The libraries whose behaviour the analysis knows, written in the Rust that it reads.
-const MODELS: &[(&str, &[&str])] = &[
-    (
-        "std",
-        &[
-            include_str!("../../models/core.rs"),
-            include_str!("../../models/option.rs"),
-            include_str!("../../models/owners.rs"),
-            include_str!("../../models/iter.rs"),
-        ],
-    ),
-    ("cvol", &[include_str!("../../models/cvol.rs")]),
-    ("scopeguard", &[include_str!("../../models/scopeguard.rs")]),
-    ("foreign_types", &[include_str!("../../models/foreign_types.rs")]),
-];
 
 /// A file as it was when it was asked for.
 #[derive(Clone)]

@@ -4,8 +4,11 @@
 //! they are first asked for.
 
 mod collect;
+mod invocation;
 mod load;
+mod macros;
 mod members;
+mod models;
 mod path;
 mod resolve;
 mod types;
@@ -18,14 +21,14 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::Edition;
-use crate::id::{Id, Table, ids};
+use crate::id::{Table, ids};
 use crate::limits::Refusal;
 use crate::syntax::cfg::{CfgId, Cfgs};
 use crate::syntax::files::{FileId, Files, Span};
 use crate::syntax::item::Visibility;
-use crate::syntax::macros::{Expansion, Macro};
 use crate::syntax::symbol::{Sym, Symbols};
-use crate::syntax::token::{Hygiene, Tokens};
+use crate::syntax::token::Tokens;
+use macros::Macros;
 
 pub(crate) use collect::local_item_tokens;
 pub(crate) use load::{Loaded, Loader};
@@ -48,7 +51,7 @@ pub(crate) struct Program {
     pub(crate) impls: Table<ImplId, Impl>,
     pub(crate) traits: Table<TraitId, Trait>,
     aliases: Table<AliasId, Alias>,
-    macros: Table<MacroId, MacroDef>,
+    macros: Macros,
     /// The crates that are known by a model, by name.
     models: FxHashMap<Sym, CrateId>,
     library: Option<Library>,
@@ -60,8 +63,6 @@ pub(crate) struct Program {
     implementations: FxHashMap<Sym, Vec<FnId>>,
     /// The files that `include!` brings into function bodies, by the span of the file's name.
     pub(crate) includes: FxHashMap<Span, Tokens>,
-    /// Where each macro was invoked, by the hygiene of its expansion less one.
-    invocations: RefCell<Vec<Span>>,
     resolver: resolve::Cache,
     types: types::Cache,
 }
@@ -206,14 +207,6 @@ struct Alias {
     tokens: Tokens,
 }
 
-struct MacroDef {
-    module: ModuleId,
-    rules: Tokens,
-    parsed: OnceCell<Macro>,
-    /// How often it has used up a budget. Each time is costly, so it gets few chances.
-    overruns: Cell<u8>,
-}
-
 /// Something that the index could not take in.
 pub(crate) enum Gap {
     Refused(Span, Refusal),
@@ -239,51 +232,5 @@ impl Program {
             Container::Module => None,
         };
         owner.map_or_else(|| name.to_string(), |owner| format!("{}::{name}", self.symbols.text(owner)))
-    }
-
-    /// The macro that `name` means in `module`: the nearest, then any of the crate's, then any of
-    /// the crates that it can see.
-    pub(crate) fn find_macro(&self, module: ModuleId, name: Sym) -> Option<MacroId> {
-        let krate = &self.crates[self.modules[module].krate];
-        if let Some(own) = krate.macros.get(&name) {
-            let mut around = std::iter::successors(Some(module), |&inner| self.modules[inner].parent);
-            let nearest = around.find_map(|scope| own.iter().rfind(|&&id| self.macros[id].module == scope));
-            return nearest.or(own.last()).copied();
-        }
-        let visible = |id: CrateId| {
-            self.crates[id].origin == Origin::Model
-                || krate.externs.values().any(|other| matches!(other, Extern::Read(read) if *read == id))
-        };
-        let defined = self.crates.iter().filter_map(|(id, other)| Some((id, *other.macros.get(&name)?.last()?)));
-        defined.filter(|&(id, _)| visible(id)).last().map(|(_, found)| found)
-    }
-
-    /// The name and the rules of every macro that is not a model's.
-    pub(crate) fn macro_definitions(&self) -> impl Iterator<Item = (Sym, &Tokens)> {
-        let named =
-            self.crates.iter().filter(|(_, krate)| krate.origin != Origin::Model).flat_map(|(_, krate)| &krate.macros);
-        named.flat_map(move |(&name, all)| all.iter().map(move |&id| (name, &self.macros[id].rules)))
-    }
-
-    pub(crate) fn expand(
-        &self,
-        id: MacroId,
-        arguments: &Tokens,
-        invocation: Span,
-        budget: &mut usize,
-    ) -> Result<Option<(Tokens, Hygiene)>, Refusal> {
-        let definition = &self.macros[id];
-        self.invocations.borrow_mut().push(invocation);
-        let hygiene = Hygiene(self.invocations.borrow().len() as u32);
-        let home = self.modules[definition.module].krate.index() as u32;
-        let parsed = definition.parsed.get_or_init(|| Macro::parse(&definition.rules, &self.symbols));
-        (definition.overruns.get() < 3).then_some(()).ok_or(Refusal::Macro)?;
-        let expanded = parsed.expand(arguments, Expansion { symbols: &self.symbols, hygiene, home, budget });
-        Ok(expanded.inspect_err(|_| definition.overruns.update(|count| count + 1))?.map(|tokens| (tokens, hygiene)))
-    }
-
-    /// Where the macro that wrote a token was invoked.
-    pub(crate) fn invocation(&self, hygiene: Hygiene) -> Option<Span> {
-        Some(self.invocations.borrow()[hygiene.0.checked_sub(1)? as usize])
     }
 }

@@ -1,9 +1,9 @@
-//! Places, values and calls.
+//! Places and values.
 
 use smallvec::SmallVec;
 
 use super::{Lowerer, ScopeKind};
-use crate::index::{AdtId, FnKind, Namespace, Path, Res, Ty, TyId};
+use crate::index::{Namespace, Res, Ty, TyId};
 use crate::ir::{Access, Callee, Const, Op, Operator, PointerKind, Projection, Reg, Shape, Target};
 use crate::limits::with_stack;
 use crate::syntax::lexer::{Language, literal_value};
@@ -43,7 +43,7 @@ impl Lowerer<'_> {
         Some(self.b.emit(Op::Project(base, projection)))
     }
 
-    fn local(&self, node: Node<'_>) -> Option<Reg> {
+    pub(super) fn local(&self, node: Node<'_>) -> Option<Reg> {
         if let [name] = node.token_list() { self.frame.names.find(name) } else { None }
     }
 
@@ -52,17 +52,6 @@ impl Lowerer<'_> {
             let is_static = self.resolve(node, Namespace::Value) == Some(Res::Static);
             is_static.then(|| self.b.constant(Const::Global))
         })
-    }
-
-    pub(super) fn resolve(&self, node: Node<'_>, namespace: Namespace) -> Option<Res> {
-        match self.program.resolve(&self.scope, &Path::parse(&node.tokens()), namespace)? {
-            Res::Alias(_) => self.program.adt_of(self.program.parse_ty(&self.scope, &node.tokens())).map(Res::Adt),
-            Res::Member(adt, name) => match self.program.candidates(adt, name)[..] {
-                [only] if self.program.self_adt(only).is_some() => Some(Res::Function(only)),
-                _ => Some(Res::Member(adt, name)),
-            },
-            res => Some(res),
-        }
     }
 
     /// The value of an operand that is only looked at.
@@ -301,84 +290,8 @@ impl Lowerer<'_> {
         self.b.emit(Op::Build { shape, fields: vec![(sym::START, start), (sym::END, end)], rest: None })
     }
 
-    fn target(&self, path: Node<'_>, res: Option<Res>) -> Target {
-        match res {
-            Some(Res::Dynamic(name)) if path.first_token().is(sym::SELF_TYPE) => Target::OwnMember(name),
-            Some(Res::Function(id)) => Target::Function(id),
-            Some(Res::Adt(adt)) => Target::Constructor(adt, 0),
-            Some(Res::Variant(adt, variant)) => Target::Constructor(adt, variant),
-            Some(Res::Member(adt, name)) => Target::Member(adt, name),
-            Some(Res::Dynamic(name)) => {
-                Target::Dynamic(name, self.expected(name, self.program.signature(self.function).result))
-            }
-            Some(Res::External(name)) if self.is_unsafe => Target::Symbol(name),
-            _ => Target::Unseen,
-        }
-    }
-
-    /// Nothing is inferred, so the type that `Trait::name(…)` makes is guessed: it is the one that
-    /// the function returns, if that has such a function.
-    fn expected(&self, name: Sym, result: TyId) -> Option<AdtId> {
-        match self.program.ty(result) {
-            Ty::Adt(adt, _) if self.program.is_users(adt) => {
-                let is_trait = |&id: &_| self.program.trait_name(id).is_some();
-                (name != sym::FROM && self.program.candidates(adt, name).iter().any(is_trait)).then_some(adt)
-            }
-            Ty::Adt(_, arguments) => self.expected(name, *arguments.first()?),
-            Ty::Reference { to, .. } => self.expected(name, to),
-            _ => None,
-        }
-    }
-
-    pub(super) fn path_value(&mut self, node: Node<'_>) -> Reg {
-        let res = self.resolve(node, Namespace::Value);
-        let target = self.target(node, res);
-        let constant = match (res, target) {
-            (Some(Res::External(name)), _) => Const::Named(name),
-            (_, Target::Function(id)) if self.program.functions[id].kind == FnKind::Const => {
-                return self.b.emit(Op::Call { callee: Callee::Target(target), args: SmallVec::new() });
-            }
-            (_, Target::Constructor(adt, variant))
-                if self.program.variants(adt).get(usize::from(variant)).is_some_and(|v| v.fields.is_empty()) =>
-            {
-                return self.positional(Shape::Adt(adt, variant), []);
-            }
-            (Some(Res::Dynamic(name) | Res::Member(_, name) | Res::Unmodelled(name)), _)
-                if self.program.symbols.is_capitalised(name) =>
-            {
-                Const::Named(name)
-            }
-            (None, _) => Const::Unknown,
-            _ => Const::Function(target),
-        };
-        self.b.constant(constant)
-    }
-
-    fn call(&mut self, node: Node<'_>) -> Option<Reg> {
-        let (mut function, arguments) = (node.child(Role::Function)?, node.child(Role::Arguments)?);
-        if function.kind() == Kind::Generic {
-            function = function.child(Role::Function).filter(|inner| inner.kind() == Kind::Field).unwrap_or(function);
-        }
-        let mut args = SmallVec::new();
-        let mut subject = None;
-        let is_constant =
-            |res| matches!(res, Some(Res::Function(id)) if self.program.functions[id].kind == FnKind::Const);
-        let res = (matches!(function.kind(), Kind::Path | Kind::Generic) && self.local(function).is_none())
-            .then(|| self.resolve(function, Namespace::Value));
-        let callee = match res {
-            Some(res) if !is_constant(res) && res != Some(Res::Static) => Callee::Target(self.target(function, res)),
-            _ if function.kind() == Kind::Field => {
-                subject = function.child(Role::Value);
-                args.push(self.place(subject?));
-                Callee::Method(function.child(Role::Field)?.first_token().sym)
-            }
-            _ => Callee::Value(self.place(function)),
-        };
-        for argument in arguments.children() {
-            subject = subject.or(Some(argument));
-            args.push(self.value(argument));
-        }
-        self.at(node, subject);
-        Some(self.b.emit(Op::Call { callee, args }))
+    /// Evaluates a call's arguments, from left to right.
+    pub(super) fn arguments(&mut self, arguments: Node<'_>) -> SmallVec<[Reg; 4]> {
+        arguments.children().map(|argument| self.value(argument)).collect()
     }
 }

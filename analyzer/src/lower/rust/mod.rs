@@ -1,5 +1,6 @@
 //! Lowers a Rust function. This file has its scopes, statements and closures.
 
+mod call;
 mod control;
 mod expression;
 mod macros;
