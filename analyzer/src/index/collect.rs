@@ -52,7 +52,7 @@ impl Context {
 impl Program {
     pub(super) fn add_module(&mut self, krate: CrateId, parent: Option<ModuleId>, is_block: bool) -> ModuleId {
         let (names, globs, glob_targets) = Default::default();
-        self.modules.push(Module { krate, parent, is_block, names, globs, glob_targets })
+        self.modules.push(Module { krate, parent, is_block, is_open: false, names, globs, glob_targets })
     }
 
     fn bind(&mut self, module: ModuleId, name: Sym, binding: Binding, visibility: Visibility) {
@@ -106,7 +106,7 @@ impl Loader<'_> {
         if declared.1 > DECLARATIONS_OF_A_FILE || self.open_files.iter().any(|open| open == path) {
             return;
         }
-        let Some(tokens) = self.tokens(path) else { return };
+        let Some(tokens) = self.tokens(path) else { return self.leave_open(context.module) };
         let context = Context {
             file: path.into(),
             children: children.into(),
@@ -119,6 +119,12 @@ impl Loader<'_> {
         self.items(&tokens, &context);
         self.open_files.pop();
         self.macro_budget = budget;
+    }
+
+    /// Records that some of the module's items were not read. After
+    /// `include!(concat!(env!("OUT_DIR"), "/bindings.rs"))`, any name in it may be a C function.
+    pub(super) fn leave_open(&mut self, module: ModuleId) {
+        self.program.modules[module].is_open = true;
     }
 
     pub(super) fn refuse(&mut self, span: Span, refusal: Refusal) {
@@ -146,7 +152,7 @@ impl Loader<'_> {
     }
 
     fn item(&mut self, item: Item, outer: &Context) {
-        let Item { attributes, visibility, is_unsafe, kind } = item;
+        let Item { attributes, visibility, is_unsafe, is_async, kind } = item;
         let cfgs = &self.program.cfgs;
         let cfg = attributes.cfgs.iter().fold(outer.cfg, |cfg, tokens| cfgs.and(cfg, Some(cfgs.parse(tokens))));
         let declares_c = matches!(kind, ItemKind::Module { .. } | ItemKind::ExternBlock(_));
@@ -164,19 +170,22 @@ impl Loader<'_> {
             container: context.container,
             visibility,
             is_unsafe,
+            is_async,
             cfg,
             twin: None,
             generics,
             params,
             result,
+            bounds: Tokens::default(),
             body,
             signature: OnceCell::new(),
         };
         let (name, res) = match kind {
-            ItemKind::Function { name, generics, params, result, body } => {
+            ItemKind::Function { name, generics, params, result, bounds, body } => {
                 let symbol = attributes.link_name.unwrap_or(name.sym);
                 let kind = if context.is_foreign { FnKind::Foreign(symbol) } else { FnKind::Rust };
-                return self.function(function(name, kind, generics, params, result, body), context);
+                return self
+                    .function(Function { bounds, ..function(name, kind, generics, params, result, body) }, context);
             }
             ItemKind::Const { name, ty, value } => {
                 let none = ty.slice(0..0);
@@ -188,7 +197,7 @@ impl Loader<'_> {
                 if let Some(twin) = twin {
                     return self.program.adts[twin].definitions.push(fields);
                 }
-                let Attributes { repr_c, derive_clone, derive_default, .. } = attributes;
+                let Attributes { repr_c, derive_clone, derive_copy, derive_default, .. } = attributes;
                 let kind = match keyword {
                     sym::STRUCT => AdtKind::Struct,
                     sym::ENUM => AdtKind::Enum,
@@ -205,6 +214,7 @@ impl Loader<'_> {
                     repr_c,
                     derive_clone,
                     derive_default,
+                    is_copy: derive_copy,
                     is_tuple,
                     definitions: vec![fields],
                     variants,
@@ -327,8 +337,9 @@ impl Loader<'_> {
             (None, Some(file)) => self.file(&file, file.parent().unwrap_or(&folder), &context),
             (None, None) => {
                 let mut files = [folder.with_extension("rs"), folder.join("mod.rs")].into_iter();
-                if let Some(file) = files.find(|file| self.text(file).is_some()) {
-                    self.file(&file, &folder, &context);
+                match files.find(|file| self.text(file).is_some()) {
+                    Some(file) => self.file(&file, &folder, &context),
+                    None => self.leave_open(module),
                 }
             }
         }

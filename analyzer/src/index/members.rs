@@ -105,6 +105,7 @@ impl Program {
         };
         if let Some(adt) = adt {
             self.adts[adt].impls.push(id);
+            self.adts[adt].is_copy |= trait_name == Some(sym::COPY_TRAIT);
         }
         for function in self.impls[id].functions.clone() {
             let Function { name, cfg, .. } = self.functions[function];
@@ -152,6 +153,7 @@ impl Program {
             generics: Tokens::default(),
             params: tokens("&self"),
             result: tokens("Self"),
+            bounds: Tokens::default(),
             body: Some(tokens(&format!("{{ Self {{ {fields} }} }}"))),
             signature: OnceCell::new(),
             ..*like

@@ -95,6 +95,8 @@ pub(crate) struct Module {
     parent: Option<ModuleId>,
     /// The items of a function body form a module that sees the names around it.
     is_block: bool,
+    /// Whether some of its items were not read, so that it may have any name.
+    is_open: bool,
     names: FxHashMap<Sym, SmallVec<[(Binding, Visibility); 1]>>,
     globs: Vec<(Path, Visibility)>,
     glob_targets: RefCell<Option<GlobTargets>>,
@@ -134,12 +136,15 @@ pub(crate) struct Function {
     pub(crate) container: Container,
     pub(crate) visibility: Visibility,
     pub(crate) is_unsafe: bool,
+    pub(crate) is_async: bool,
     pub(crate) cfg: Option<CfgId>,
     /// The next definition of the same name, for another configuration.
     pub(crate) twin: Option<FnId>,
     generics: Tokens,
     pub(crate) params: Tokens,
     pub(crate) result: Tokens,
+    /// The `where` clause, without its keyword.
+    bounds: Tokens,
     /// With its braces, unless this is a constant.
     pub(crate) body: Option<Tokens>,
     signature: OnceCell<Signature>,
@@ -162,6 +167,8 @@ pub(crate) struct Adt {
     pub(crate) repr_c: bool,
     pub(crate) derive_clone: Option<Span>,
     pub(crate) derive_default: bool,
+    /// Whether it derives or implements `Copy`.
+    pub(crate) is_copy: bool,
     is_tuple: bool,
     /// The fields or variants of each definition: `#[cfg]` can give a type several.
     definitions: Vec<Tokens>,

@@ -56,7 +56,7 @@ impl Res {
 #[derive(Clone, Copy)]
 enum Found {
     Surely(Res),
-    /// Nothing that was read, but it imports a glob from a crate that was not.
+    /// Nothing that was read, but it is open, or imports a glob from code that was not read.
     Perhaps,
     Nothing,
 }
@@ -221,6 +221,8 @@ impl Program {
             }
             if let Some(res) = unread {
                 return Found::Surely(res);
+            } else if self.modules[module].is_open {
+                found = Found::Perhaps;
             }
             for &(target, _) in self.glob_targets(module).iter().filter(|(_, visibility)| visible(*visibility)) {
                 match target {

@@ -273,6 +273,29 @@ impl Program {
         })
     }
 
+    /// Whether the parameter at `index`, counting the receiver, is declared as `impl FnOnce(…)` or as
+    /// a generic with that bound. A closure that is written there can be called only once.
+    pub(crate) fn is_fn_once(&self, id: FnId, index: usize) -> bool {
+        let function = &self.functions[id];
+        let after_colon = |part: &Tokens| {
+            let mut cursor = part.cursor();
+            cursor.skip_type(|c| c.at_punct(b':') && !c.at_operator(b"::"));
+            cursor.eat_operator(b":").then(|| cursor.rest())
+        };
+        // In `impl Iterator<Item = Box<dyn FnOnce()>>` the bound is another type's.
+        let has_bound = |bounds: &Tokens| {
+            let mut cursor = bounds.cursor();
+            cursor.skip_type(|c| c.at_word(sym::FN_ONCE));
+            cursor.at_word(sym::FN_ONCE)
+        };
+        let Some(ty) = function.params.split_types().get(index).and_then(after_colon) else { return false };
+        let [name] = ty[..] else { return ty.cursor().at_word(sym::IMPL) && has_bound(&ty) };
+        let clauses = function.generics.split_types().into_iter().chain(function.bounds.split_types());
+        clauses
+            .filter(|clause| clause.cursor().at_word(name.sym))
+            .any(|clause| after_colon(&clause).is_some_and(|bounds| has_bound(&bounds)))
+    }
+
     /// A struct has one variant.
     pub(crate) fn variants(&self, id: AdtId) -> &[Variant] {
         let adt = &self.adts[id];

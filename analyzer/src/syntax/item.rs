@@ -17,6 +17,7 @@ pub(crate) struct Attributes {
     pub(crate) path: Option<Sym>,
     pub(crate) link_name: Option<Sym>,
     pub(crate) derive_clone: Option<Span>,
+    pub(crate) derive_copy: bool,
     pub(crate) derive_default: bool,
     pub(crate) repr_c: bool,
     /// Whether mockall replaces the item in tests.
@@ -47,6 +48,7 @@ impl Attributes {
             sym::DERIVE | sym::CFG_ATTR if content.mentions(sym::DERIVE) => {
                 let clone = content.iter().find(|token| token.is(sym::CLONE_TRAIT));
                 self.derive_clone = clone.map(|token| token.span).or(self.derive_clone);
+                self.derive_copy |= content.mentions(sym::COPY_TRAIT);
                 self.derive_default |= content.mentions(sym::DEFAULT_TRAIT);
             }
             _ => {}
@@ -58,11 +60,12 @@ pub(crate) struct Item {
     pub(crate) attributes: Attributes,
     pub(crate) visibility: Visibility,
     pub(crate) is_unsafe: bool,
+    pub(crate) is_async: bool,
     pub(crate) kind: ItemKind,
 }
 
 pub(crate) enum ItemKind {
-    Function { name: Token, generics: Tokens, params: Tokens, result: Tokens, body: Option<Tokens> },
+    Function { name: Token, generics: Tokens, params: Tokens, result: Tokens, bounds: Tokens, body: Option<Tokens> },
     Const { name: Token, ty: Tokens, value: Option<Tokens> },
     Static { name: Token },
     Adt { keyword: Sym, name: Token, generics: Tokens, fields: Tokens, is_tuple: bool },
@@ -93,7 +96,7 @@ pub(crate) fn visibility(cursor: &mut Cursor<'_>) -> Visibility {
 pub(crate) fn item(cursor: &mut Cursor<'_>) -> Option<Item> {
     let attributes = Attributes::parse(cursor);
     let visibility = visibility(cursor);
-    let mut is_unsafe = false;
+    let (mut is_unsafe, mut is_async) = (false, false);
     while let (Some(word), Some(next)) = (cursor.peek(), cursor.ahead(1)) {
         let modifies = word.is_word()
             && match word.sym {
@@ -107,11 +110,12 @@ pub(crate) fn item(cursor: &mut Cursor<'_>) -> Option<Item> {
             break;
         }
         is_unsafe |= word.is(sym::UNSAFE);
+        is_async |= word.is(sym::ASYNC);
         cursor.bump();
         if word.is(sym::EXTERN) {
             cursor.eat_kind(TokenKind::Text);
             if let Some(items) = cursor.group(b'{') {
-                return Some(Item { attributes, visibility, is_unsafe, kind: ItemKind::ExternBlock(items) });
+                return Some(Item { attributes, visibility, is_unsafe, is_async, kind: ItemKind::ExternBlock(items) });
             }
         }
     }
@@ -121,7 +125,7 @@ pub(crate) fn item(cursor: &mut Cursor<'_>) -> Option<Item> {
         invocation(&mut ahead)
     })?;
     *cursor = ahead;
-    Some(Item { attributes, visibility, is_unsafe, kind })
+    Some(Item { attributes, visibility, is_unsafe, is_async, kind })
 }
 
 /// Reads an item that is declared among statements, if one starts here. A macro invocation is not
@@ -184,7 +188,10 @@ fn keyword_item(cursor: &mut Cursor<'_>) -> Option<ItemKind> {
         sym::FN => {
             let (name, generics, params) = (name(cursor)?, generics(cursor), cursor.group(b'(')?);
             cursor.eat_operator(b"->");
-            ItemKind::Function { name, generics, params, result: type_before_body(cursor), body: body(cursor) }
+            let result = type_before_body(cursor);
+            cursor.eat(sym::WHERE);
+            let bounds = cursor.capture(|cursor| cursor.skip_until(at_body));
+            ItemKind::Function { name, generics, params, result, bounds, body: body(cursor) }
         }
         sym::CONST => {
             let name = *cursor.bump().filter(|token| token.is_word())?;
