@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use super::case::{self, Case, HIDDEN};
 
 /// Besides `cvol`. Each is a dev-dependency too, so it is locked and already downloaded.
-const CRATES: [&str; 4] = ["cfg-if", "foreign-types", "libc", "scopeguard"];
+const CRATES: &[&str] = &["anyhow", "cfg-if", "foreign-types", "libc", "log", "scopeguard"];
 
 /// An executable, in a folder that also holds its C libraries.
 pub(crate) struct Program {
@@ -38,14 +38,23 @@ pub(crate) fn compile(case: &Case) -> Result<Program, String> {
     for (path, text) in &case.files {
         case::write(&folder.join(path), text);
     }
+    // A case's own `mod anyhow` stands in for that crate, and rustc would not choose between the two.
+    let is_replaced = |name: &str| case.files.values().any(|text| text.contains(&format!("mod {name} {{")));
+    let externs: Vec<_> = EXTERNS.iter().filter(|flag| !flag.split('=').nth(1).is_some_and(is_replaced)).collect();
     let rustc = || {
         let mut command = Command::new(rustc_path());
         // Linking std dynamically is what makes several hundred programs affordable.
         command.args(["-Cprefer-dynamic", "-Ccodegen-units=1", "--cap-lints=allow", "-L."]);
-        command.args(["--edition", &case.edition()]).args(&*EXTERNS).current_dir(folder);
+        command.args(["--edition", &case.edition()]).args(&externs).current_dir(folder);
         command
     };
     let mut main = rustc();
+    if case.files.contains_key(Path::new("build.rs")) {
+        let script = folder.join("build-script");
+        output(rustc().arg("build.rs").arg("-o").arg(&script))?;
+        output(Command::new(script).env("OUT_DIR", folder).env("LD_LIBRARY_PATH", &*STD_FOLDER).current_dir(folder))?;
+    }
+    main.env("OUT_DIR", folder).env("CARGO_MANIFEST_DIR", folder);
     main.arg(&case.root).arg("-o").arg(program.path());
     for (path, text) in &case.files {
         if path.extension().is_some_and(|end| end == "c") {
@@ -104,7 +113,7 @@ static EXTERNS: LazyLock<Vec<String>> = LazyLock::new(|| {
     lock.lock().unwrap();
 
     let runtime = toml::Value::from(project.join("runtime").to_str().unwrap());
-    let crates = CRATES.map(|name| format!("{name} = \"*\"\n")).concat();
+    let crates = CRATES.iter().map(|name| format!("{name} = \"*\"\n")).collect::<String>();
     let manifest = format!(
         "[workspace]\n[package]\nname = \"case-crates\"\nedition = \"2024\"\n\
          [profile.dev]\ndebug = false\n[dependencies]\ncvol.path = {runtime}\n{crates}"

@@ -72,7 +72,7 @@ impl Case {
     }
 
     pub(crate) fn edition(&self) -> String {
-        let Some(manifest) = self.files.get(Path::new("Cargo.toml")) else {
+        let Some(manifest) = self.root.ancestors().find_map(|folder| self.files.get(&folder.join("Cargo.toml"))) else {
             return "2024".to_owned();
         };
         let manifest: toml::Table = manifest.parse().unwrap();
@@ -88,7 +88,7 @@ impl Case {
     /// Writes what the lint may see: nothing hidden, and no comment that gives the answer away.
     pub(crate) fn write_for_lint(&self, folder: &Path) {
         for (path, text) in &self.files {
-            if !path.starts_with(HIDDEN) {
+            if !path.starts_with(HIDDEN) && path.extension().is_none_or(|end| end != "inc") {
                 write(&folder.join(path), &text.lines().map(without_label).collect::<String>());
             }
         }
@@ -155,7 +155,10 @@ fn in_folder(top: &Path, folder: &Path) -> Vec<Case> {
                 let is_manifest = path.ends_with("Cargo.toml.in");
                 files.insert(if is_manifest { path.with_extension("") } else { path }, text);
             }
-            Case { name, root: "src/main.rs".into(), files }
+            // In a workspace, the program is one of the members.
+            let programs = files.keys().filter(|path| path.ends_with("src/main.rs"));
+            let root = programs.min_by_key(|path| path.components().count()).expect("no src/main.rs").clone();
+            Case { name, root, files }
         } else {
             continue;
         };

@@ -4,18 +4,19 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use super::collect::Context;
 use super::{CrateId, Extern, MacroId, ModuleId, Origin, Program};
+use crate::Edition;
 use crate::id::{Id, Table};
 use crate::limits::Refusal;
 use crate::syntax::files::Span;
 use crate::syntax::macros::{Expansion, Macro};
 use crate::syntax::symbol::Sym;
-use crate::syntax::token::{Hygiene, Tokens};
+use crate::syntax::token::{Hygiene, Token, Tokens};
 
 #[derive(Default)]
 pub(super) struct Macros {
     definitions: Table<MacroId, MacroDef>,
-    /// Where each macro was invoked, by the hygiene of its expansion less one.
-    invocations: RefCell<Vec<Span>>,
+    /// Each macro that was invoked and where, by the hygiene of its expansion less one.
+    invocations: RefCell<Vec<(MacroId, Span)>>,
 }
 
 struct MacroDef {
@@ -65,7 +66,7 @@ impl Program {
         budget: &mut usize,
     ) -> Result<Option<(Tokens, Hygiene)>, Refusal> {
         let definition = &self.macros.definitions[id];
-        self.macros.invocations.borrow_mut().push(invocation);
+        self.macros.invocations.borrow_mut().push((id, invocation));
         let hygiene = Hygiene(self.macros.invocations.borrow().len() as u32);
         let home = self.modules[definition.module].krate.index() as u32;
         let parsed = definition.parsed.get_or_init(|| Macro::parse(&definition.rules, &self.symbols));
@@ -76,6 +77,24 @@ impl Program {
 
     /// Where the macro that wrote a token was invoked.
     pub(crate) fn invocation(&self, hygiene: Hygiene) -> Option<Span> {
-        Some(self.macros.invocations.borrow()[hygiene.0.checked_sub(1)? as usize])
+        Some(self.macros.invocations.borrow()[hygiene.0.checked_sub(1)? as usize].1)
+    }
+
+    fn writer(&self, hygiene: Hygiene) -> Option<&MacroDef> {
+        let (id, _) = self.macros.invocations.borrow()[hygiene.0.checked_sub(1)? as usize];
+        Some(&self.macros.definitions[id])
+    }
+
+    /// The edition of the crate that defines the macro that wrote a token. A model has none.
+    #[allow(dead_code)]
+    pub(crate) fn edition_of(&self, hygiene: Hygiene) -> Option<Edition> {
+        let krate = &self.crates[self.modules[self.writer(hygiene)?.module].krate];
+        (krate.origin != Origin::Model).then_some(krate.edition)
+    }
+
+    /// The first token of the rules of the macro that wrote a token.
+    #[allow(dead_code)]
+    pub(crate) fn macro_definition_site(&self, hygiene: Hygiene) -> Option<Token> {
+        self.writer(hygiene)?.rules.first().copied()
     }
 }

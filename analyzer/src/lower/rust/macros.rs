@@ -86,14 +86,20 @@ impl Lowerer<'_> {
         }
     }
 
+    #[allow(dead_code)]
     pub(super) fn macro_value(&mut self, node: Node<'_>) -> Option<Reg> {
+        self.macro_operand(node, false)
+    }
+
+    /// `extend` keeps the temporaries that the expansion borrows, as `let` does.
+    pub(super) fn macro_operand(&mut self, node: Node<'_>, extend: bool) -> Option<Reg> {
         let span = self.span(node);
         let lower = |this: &mut Self, block: Node<'_>| match block.children().collect::<Vec<_>>()[..] {
             // A lone expression is not a block: its temporaries are those of the code around it.
             [only] if !only.token_list().last().is_some_and(|last| last.is_punct(b';')) => {
-                this.value(super::unwrap_statement(only))
+                this.operand(super::unwrap_statement(only), extend)
             }
-            _ => this.block(block, span, false),
+            _ => this.block(block, span, extend),
         };
         let is_cfg_if = parts(node)?.0 == sym::CFG_IF;
         (!is_cfg_if).then(|| self.expanding(node, lower)).flatten().or_else(|| self.unexpanded(node))
