@@ -11,6 +11,13 @@ use crate::syntax::token::{Token, Tokens};
 pub(super) struct Deferred(Token, Tokens, Context);
 
 impl Loader<'_> {
+    /// `path` is all that comes before the `!`.
+    pub(super) fn invoke(&mut self, path: Tokens, arguments: Tokens, outer: &Context) {
+        if let Some(&name) = path.last() {
+            self.invocation(name, arguments, outer);
+        }
+    }
+
     pub(super) fn invocation(&mut self, name: Token, arguments: Tokens, outer: &Context) {
         if outer.macro_depth == 0 {
             self.macro_budget = MACRO_TOKENS;

@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 
 use super::collect::Context;
-use super::{CrateId, Extern, MacroId, ModuleId, Origin, Program};
+use super::{CrateId, Extern, MacroId, ModuleId, Origin, Program, Res};
 use crate::Edition;
 use crate::id::{Id, Table};
 use crate::limits::Refusal;
@@ -15,6 +15,8 @@ use crate::syntax::token::{Hygiene, Token, Tokens};
 #[derive(Default)]
 pub(super) struct Macros {
     definitions: Table<MacroId, MacroDef>,
+    /// The modules and crates that are marked `#[macro_use]`, each with the crate that does so.
+    imported: Vec<(CrateId, Res)>,
     /// Each macro that was invoked and where, by the hygiene of its expansion less one.
     invocations: RefCell<Vec<(MacroId, Span)>>,
 }
@@ -28,6 +30,11 @@ struct MacroDef {
 }
 
 impl Program {
+    /// Records `#[macro_use] mod name;` or `#[macro_use] extern crate name;`.
+    pub(super) fn import_macros(&mut self, krate: CrateId, from: Res) {
+        self.macros.imported.push((krate, from));
+    }
+
     pub(super) fn define_macro(&mut self, name: Sym, rules: Tokens, context: &Context) {
         let definition = MacroDef { module: context.module, rules, parsed: OnceCell::new(), overruns: Cell::new(0) };
         let id = self.macros.definitions.push(definition);

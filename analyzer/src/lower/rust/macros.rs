@@ -69,6 +69,11 @@ impl Lowerer<'_> {
         lowered
     }
 
+    /// A statement that cannot be parsed.
+    pub(super) fn unread_statement(&mut self, node: Node<'_>) {
+        self.escape_mentioned(&node.tokens());
+    }
+
     /// The variables that a macro declares outlive it.
     pub(super) fn macro_statement(&mut self, node: Node<'_>) {
         let inline = |this: &mut Self, block: Node<'_>| {
