@@ -3,66 +3,13 @@
 use std::cell::OnceCell;
 
 use super::{
-    AdtId, AdtKind, Container, FnId, FnKind, Function, Impl, ImplId, ModuleId, Namespace, Origin, Path, Program, Res,
-    Scope, Ty,
+    AdtId, AdtKind, Container, FnId, FnKind, Function, Impl, ImplId, Namespace, Origin, Path, Program, Res, Scope, Ty,
 };
 use crate::syntax::files::Span;
 use crate::syntax::item::Visibility;
 use crate::syntax::lexer::lex;
 use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::token::{Token, Tokens};
-
-/// The types of the models that the analysis itself has to recognise.
-pub(crate) struct Library {
-    pub(super) prelude: ModuleId,
-    pub(crate) option: AdtId,
-    pub(crate) result: AdtId,
-    pub(crate) range: AdtId,
-    /// Carries the methods of arrays and slices.
-    pub(crate) list: AdtId,
-    /// Carries the methods of raw pointers.
-    pub(crate) raw: AdtId,
-    pub(crate) non_null: AdtId,
-    pub(crate) manually_drop: AdtId,
-    pub(crate) maybe_uninit: AdtId,
-    /// The one way to mutate through a shared reference.
-    pub(crate) unsafe_cell: AdtId,
-    /// The block behind a reference count.
-    pub(crate) counted: AdtId,
-    pub(crate) c_str: AdtId,
-    pub(crate) c_string: AdtId,
-    pub(crate) vol: AdtId,
-    pub(crate) entry: AdtId,
-}
-
-impl Library {
-    pub(super) fn find(program: &Program) -> Library {
-        let find = |path: &str| {
-            let segments: Vec<_> = path.split("::").map(|name| program.symbols.intern(name)).collect();
-            let scope = Scope::of(program.crates[program.models[&sym::STD]].root);
-            program.resolve(&scope, &Path::of(&segments), Namespace::Type)
-        };
-        let adt = |path: &str| find(path).and_then(Res::as_adt).unwrap_or_else(|| panic!("the models lack {path}"));
-        let Some(Res::Module(prelude)) = find("std::prelude") else { panic!("the models lack a prelude") };
-        Library {
-            prelude,
-            option: adt("std::option::Option"),
-            result: adt("std::result::Result"),
-            range: adt("std::ops::Range"),
-            list: adt("std::slice::List"),
-            raw: adt("std::ptr::Raw"),
-            non_null: adt("std::ptr::NonNull"),
-            manually_drop: adt("std::mem::ManuallyDrop"),
-            maybe_uninit: adt("std::mem::MaybeUninit"),
-            unsafe_cell: adt("std::cell::UnsafeCell"),
-            counted: adt("std::rc::Counted"),
-            c_str: adt("std::ffi::CStr"),
-            c_string: adt("std::ffi::CString"),
-            vol: adt("cvol::Vol"),
-            entry: adt("cvol::Entry"),
-        }
-    }
-}
 
 impl Program {
     pub(super) fn add_twin(&mut self, first: FnId, twin: FnId) {

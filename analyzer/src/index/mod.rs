@@ -5,6 +5,7 @@
 
 mod collect;
 mod invocation;
+mod library;
 mod load;
 mod macros;
 mod members;
@@ -31,8 +32,8 @@ use crate::syntax::token::Tokens;
 use macros::Macros;
 
 pub(crate) use collect::local_item_tokens;
+pub(crate) use library::Library;
 pub(crate) use load::{Loaded, Loader};
-pub(crate) use members::Library;
 pub(crate) use path::Path;
 pub(crate) use resolve::{Namespace, Res};
 pub(crate) use types::{Receiver, Scope, Signature, Ty, TyId};
