@@ -5,6 +5,7 @@ mod bugs;
 mod by_path;
 mod corpus;
 mod generate;
+mod moves;
 mod polyml;
 mod seeds;
 
@@ -22,6 +23,8 @@ enum Command {
     Corpus(corpus::Args),
     /// Compare the lint with the execution of generated programs
     Generated(generate::Args),
+    /// Check that the lint moves and drops values when rustc does, on generated programs
+    Moves(moves::Args),
     /// Compare cvol with Poly/ML on generated sequences of operations
     Polyml(polyml::Args),
     /// Plant faults in the pinned crates and report the share that the lint finds
@@ -35,6 +38,7 @@ fn main() -> anyhow::Result<()> {
         Command::ByPath(args) => by_path::run(&args),
         Command::Corpus(args) => corpus::run(&args),
         Command::Generated(args) => generate::run(&args),
+        Command::Moves(args) => moves::run(&args),
         Command::Polyml(args) => polyml::run(&args),
         Command::Seeds(args) => seeds::run(&args),
     }

@@ -122,13 +122,18 @@ impl Linter {
 
 /// Builds a package of the workspace, and gives the path of its binary.
 pub(crate) fn build_release(package: &str) -> anyhow::Result<PathBuf> {
+    build(package, "release")
+}
+
+/// Like [`build_release`], with any of cargo's profiles.
+pub(crate) fn build(package: &str, profile: &str) -> anyhow::Result<PathBuf> {
     #[derive(Deserialize)]
     struct Message {
         executable: Option<PathBuf>,
     }
 
     let output = Command::new(env!("CARGO"))
-        .args(["build", "--release", "--package", package, "--message-format=json-render-diagnostics"])
+        .args(["build", "--profile", profile, "--package", package, "--message-format=json-render-diagnostics"])
         .current_dir(super::project())
         .stderr(Stdio::inherit())
         .output()

@@ -4,7 +4,7 @@
 //! the [`lint`] reads it, and where they disagree it is [shrunk](shrink) and saved.
 
 mod cases;
-mod judge;
+pub(crate) mod judge;
 mod library;
 mod lint;
 mod plan;
