@@ -7,6 +7,8 @@ mod formats;
 mod git;
 mod inputs;
 mod limits;
+mod modules;
 mod sandbox;
 mod selection;
+mod syntax;
 mod usage;

@@ -1,17 +1,13 @@
-//! Enters items in the index, following modules into their files.
+//! Enters items in the index.
 
 use std::path::Path as FilePath;
 use std::rc::Rc;
 
 use super::*;
 use crate::limits::{MACRO_DEPTH, NESTING, with_stack};
-use crate::syntax::files::normalise;
 use crate::syntax::item::{self, Attributes, Item, ItemKind};
 use crate::syntax::symbol::sym;
-use crate::syntax::token::{Hygiene, Token, TokenKind};
-
-/// `#[path]` lets a crate declare one file many times, and files that do so multiply.
-const DECLARATIONS_OF_A_FILE: usize = 16;
+use crate::syntax::token::{Token, TokenKind};
 
 /// Where items are being declared.
 #[derive(Clone)]
@@ -43,10 +39,6 @@ impl Context {
             macro_depth: 0,
         }
     }
-
-    fn beside(&self, relative: &str) -> PathBuf {
-        normalise(&self.file.with_file_name(relative))
-    }
 }
 
 impl Program {
@@ -55,8 +47,13 @@ impl Program {
         self.modules.push(Module { krate, parent, is_block, is_open: false, names, globs, glob_targets })
     }
 
-    fn bind(&mut self, module: ModuleId, name: Sym, binding: Binding, visibility: Visibility) {
+    pub(super) fn bind(&mut self, module: ModuleId, name: Sym, binding: Binding, visibility: Visibility) {
         self.modules[module].names.entry(name).or_default().push((binding, visibility));
+    }
+
+    /// `outer`, and each of the predicates too.
+    pub(super) fn configured(&self, outer: Option<CfgId>, predicates: &[Tokens]) -> Option<CfgId> {
+        predicates.iter().fold(outer, |cfg, tokens| self.cfgs.and(cfg, Some(self.cfgs.parse(tokens))))
     }
 
     fn items_named(&self, module: ModuleId, name: Sym) -> impl Iterator<Item = Res> {
@@ -75,7 +72,7 @@ fn local_items(body: &Tokens) -> Vec<(Item, Tokens)> {
         cursor.at += 1;
         // What looks like an item in a macro's arguments may be a template for one.
         if token.kind == TokenKind::Ident
-            && !token.is(sym::CFG_IF)
+            && !matches!(token.sym, sym::CFG_IF | sym::CFG_SELECT | sym::PASTE)
             && cursor.at_punct(b'!')
             && cursor.ahead(1).is_some_and(|next| matches!(next.kind, TokenKind::Open(_)))
         {
@@ -99,28 +96,6 @@ pub(crate) fn local_item_tokens(body: &Tokens) -> Vec<Token> {
 }
 
 impl Loader<'_> {
-    pub(super) fn file(&mut self, path: &FilePath, children: &FilePath, context: &Context) {
-        let krate = self.program.modules[context.module].krate;
-        let declared = self.declared.entry(path.to_owned()).or_insert((krate, 0));
-        *declared = (krate, if declared.0 == krate { declared.1 + 1 } else { 1 });
-        if declared.1 > DECLARATIONS_OF_A_FILE || self.open_files.iter().any(|open| open == path) {
-            return;
-        }
-        let Some(tokens) = self.tokens(path) else { return self.leave_open(context.module) };
-        let context = Context {
-            file: path.into(),
-            children: children.into(),
-            is_inline: false,
-            macro_depth: 0,
-            ..context.clone()
-        };
-        let budget = self.macro_budget;
-        self.open_files.push(path.to_owned());
-        self.items(&tokens, &context);
-        self.open_files.pop();
-        self.macro_budget = budget;
-    }
-
     /// Records that some of the module's items were not read. After
     /// `include!(concat!(env!("OUT_DIR"), "/bindings.rs"))`, any name in it may be a C function.
     pub(super) fn leave_open(&mut self, module: ModuleId) {
@@ -133,10 +108,12 @@ impl Loader<'_> {
 
     pub(super) fn items(&mut self, tokens: &Tokens, context: &Context) {
         if context.depth > NESTING + MACRO_DEPTH {
+            self.leave_open(context.module);
             return self.gaps.extend(tokens.first().map(|token| Gap::Refused(token.span, Refusal::Nesting)));
         }
-        let context = &Context { depth: context.depth + 1, ..context.clone() };
         let mut cursor = tokens.cursor();
+        let cfg = self.program.configured(context.cfg, &Attributes::inner_cfgs(&mut cursor));
+        let context = &Context { depth: context.depth + 1, cfg, ..context.clone() };
         let mut complained = false;
         while !cursor.done() {
             if let Some(item) = item::item(&mut cursor) {
@@ -146,6 +123,7 @@ impl Loader<'_> {
                 && context.macro_depth == 0
                 && !std::mem::replace(&mut complained, true)
             {
+                self.leave_open(context.module);
                 self.refuse(stray.span, Refusal::Syntax);
             }
         }
@@ -154,7 +132,7 @@ impl Loader<'_> {
     fn item(&mut self, item: Item, outer: &Context) {
         let Item { attributes, visibility, is_unsafe, is_async, kind } = item;
         let cfgs = &self.program.cfgs;
-        let cfg = attributes.cfgs.iter().fold(outer.cfg, |cfg, tokens| cfgs.and(cfg, Some(cfgs.parse(tokens))));
+        let cfg = self.program.configured(outer.cfg, &attributes.cfgs);
         let declares_c = matches!(kind, ItemKind::Module { .. } | ItemKind::ExternBlock(_));
         let cfg = cfgs.and(cfg, (attributes.is_mocked && declares_c).then(|| cfgs.not(cfgs.option(sym::TEST))));
         let context = &Context { cfg, ..outer.clone() };
@@ -247,7 +225,7 @@ impl Loader<'_> {
                 return self.items(&items, &Context { container: Container::Impl(id), ..context.clone() });
             }
             ItemKind::Module { name, items } => {
-                (name.sym, Res::Module(self.module(name.sym, attributes.path, items, context)))
+                return self.modules(name.sym, visibility, &attributes, items.as_ref(), context);
             }
             ItemKind::Use(tree) => {
                 return Path::default().imports(&tree, &mut |path, name| match name {
@@ -262,22 +240,25 @@ impl Loader<'_> {
                     _ => externs.get(&name).copied().unwrap_or(Extern::Named(name)),
                 };
                 externs.entry(alias).or_insert(target);
-                (alias, self.program.extern_root(target))
+                let root = self.program.extern_root(target);
+                if attributes.macro_use {
+                    self.program.import_macros(krate, root);
+                }
+                (alias, root)
             }
             ItemKind::ExternBlock(items) => {
                 return self.items(&items, &Context { is_foreign: true, ..context.clone() });
             }
             ItemKind::MacroRules { name, rules } => return self.program.define_macro(name, rules, context),
-            ItemKind::Invocation { name, arguments } => return self.invocation(name, arguments, context),
+            ItemKind::Invocation { path, arguments } => return self.invoke(path, arguments, context),
         };
         self.program.bind(module, name, Binding::Item(res), visibility);
     }
 
     fn function(&mut self, mut function: Function, context: &Context) {
         let body = function.body.clone().unwrap_or_default();
-        // A function that a model's macro wrote is part of the model.
-        if body.first().is_some_and(|open| open.hygiene != Hygiene::default() && self.program.is_model(open.span.file))
-        {
+        // A function that a model's macro names, as `foreign_type!` does `drop`, is part of the model.
+        if self.program.is_model(function.span.file) {
             function.origin = Origin::Model;
         }
         let nested = local_items(&body);
@@ -305,44 +286,6 @@ impl Loader<'_> {
             let inner = Context { module, container: Container::Module, depth: context.depth + 1, ..context.clone() };
             with_stack(|| self.item(item, &inner));
         }
-        for four in body.windows(4).filter(|four| four[0].is(sym::INCLUDE) && four[1].is_punct(b'!')) {
-            if let Some(path) = self.included(&four[3..], context) {
-                let tokens = self.tokens(&path).unwrap_or_default();
-                self.program.includes.insert(four[3].span, tokens);
-                self.declared.insert(path, (self.program.modules[module].krate, 1));
-            }
-        }
-    }
-
-    pub(super) fn included(&self, arguments: &[Token], context: &Context) -> Option<PathBuf> {
-        let name = arguments.first().filter(|token| token.kind == TokenKind::Text)?;
-        Some(context.beside(&self.program.symbols.text(name.sym)))
-    }
-
-    fn module(&mut self, name: Sym, path: Option<Sym>, items: Option<Tokens>, outer: &Context) -> ModuleId {
-        let module = self.program.add_module(self.program.modules[outer.module].krate, Some(outer.module), false);
-        let context = Context { module, ..outer.clone() };
-        let folder = outer.children.join(&*self.program.symbols.text(name));
-        let explicit = path.map(|path| self.program.symbols.text(path)).map(|path| match outer.is_inline {
-            true => normalise(&outer.children.join(&*path)),
-            false => outer.beside(&path),
-        });
-        match (items, explicit) {
-            (Some(items), explicit) => {
-                self.items(
-                    &items,
-                    &Context { children: explicit.unwrap_or(folder).into(), is_inline: true, ..context },
-                );
-            }
-            (None, Some(file)) => self.file(&file, file.parent().unwrap_or(&folder), &context),
-            (None, None) => {
-                let mut files = [folder.with_extension("rs"), folder.join("mod.rs")].into_iter();
-                match files.find(|file| self.text(file).is_some()) {
-                    Some(file) => self.file(&file, &folder, &context),
-                    None => self.leave_open(module),
-                }
-            }
-        }
-        module
+        self.body_includes(&body, context);
     }
 }

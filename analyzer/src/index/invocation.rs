@@ -49,6 +49,8 @@ impl Loader<'_> {
                     self.refuse(span, refusal);
                 }
             }
+        } else if name.sym == sym::INCLUDE {
+            self.leave_open(outer.module);
         } else {
             self.deferred.push(Deferred(name, arguments, outer.clone()));
         }

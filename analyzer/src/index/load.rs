@@ -31,6 +31,8 @@ pub(crate) struct Loader<'a> {
     pub(super) gaps: Vec<Gap>,
     /// How often each crate has declared each file.
     pub(super) declared: FxHashMap<PathBuf, (CrateId, usize)>,
+    /// The files with a bracket, a string or a comment that is not closed.
+    pub(super) broken_files: FxHashSet<PathBuf>,
     pub(super) open_files: Vec<PathBuf>,
     pub(super) deferred: Vec<Deferred>,
     pub(super) macro_budget: usize,
@@ -44,6 +46,7 @@ impl<'a> Loader<'a> {
             loaded: FxHashMap::default(),
             gaps: Vec::new(),
             declared: FxHashMap::default(),
+            broken_files: FxHashSet::default(),
             open_files: Vec::new(),
             deferred: Vec::new(),
             macro_budget: 0,
@@ -67,7 +70,10 @@ impl<'a> Loader<'a> {
         if loaded.lexed.is_none() {
             let file = self.program.files.add(Some(path), text.clone());
             let lexed = lex(&text, 0..text.len(), file, &self.program.symbols);
-            self.gaps.extend(lexed.error.map(|span| Gap::Refused(span, Refusal::Syntax)));
+            if let Some(span) = lexed.error {
+                self.gaps.push(Gap::Refused(span, Refusal::Syntax));
+                self.broken_files.insert(path.to_owned());
+            }
             loaded.lexed = Some((file, lexed.tokens));
         }
         loaded.lexed.as_ref().map(|lexed| lexed.1.clone())
@@ -76,7 +82,7 @@ impl<'a> Loader<'a> {
     fn add_crate(&mut self, edition: Edition, origin: Origin) -> CrateId {
         let root = self.program.add_module(CrateId::new(self.program.crates.len()), None, false);
         let (externs, macros) = Default::default();
-        self.program.crates.push(CrateData { root, edition, origin, externs, macros })
+        self.program.crates.push(CrateData { root, edition, origin, manifest_dir: None, externs, macros })
     }
 
     fn collect_crate(&mut self, id: CrateId, root: &Path) {
@@ -106,6 +112,7 @@ impl<'a> Loader<'a> {
             |root: &Path| package.crates.iter().position(|krate| krate.root == root).map(|n| CrateId::new(first + n));
         for krate in &package.crates {
             let id = self.add_crate(krate.edition, if krate.checked { Origin::Checked } else { Origin::Dependency });
+            self.program.crates[id].manifest_dir = krate.manifest_dir.clone();
             for (name, dependency) in &krate.dependencies {
                 let name = self.program.symbols.intern(name);
                 let target = match dependency {
@@ -146,11 +153,14 @@ impl<'a> Loader<'a> {
             (!matches!(stem, "lib" | "main"), is_module, path.components().count(), *path)
         });
         let like = self.program.crates.iter().find(|(_, krate)| krate.origin == Origin::Checked);
-        let (edition, externs) =
-            like.map_or((Edition::E2024, FxHashMap::default()), |(_, krate)| (krate.edition, krate.externs.clone()));
+        let (edition, manifest_dir, externs) = like
+            .map_or((Edition::E2024, None, FxHashMap::default()), |(_, krate)| {
+                (krate.edition, krate.manifest_dir.clone(), krate.externs.clone())
+            });
         for path in strays {
             if !self.declared.contains_key(path) {
                 let id = self.add_crate(edition, Origin::Checked);
+                self.program.crates[id].manifest_dir = manifest_dir.clone();
                 self.program.crates[id].externs = externs.clone();
                 self.collect_crate(id, path);
             }

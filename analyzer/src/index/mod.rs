@@ -10,6 +10,7 @@ mod load;
 mod macros;
 mod members;
 mod models;
+mod modules;
 mod path;
 mod resolve;
 mod types;
@@ -81,6 +82,7 @@ pub(crate) struct CrateData {
     root: ModuleId,
     pub(crate) edition: Edition,
     origin: Origin,
+    manifest_dir: Option<PathBuf>,
     externs: FxHashMap<Sym, Extern>,
     macros: FxHashMap<Sym, Vec<MacroId>>,
 }

@@ -1,6 +1,6 @@
 //! The outline of Rust items: where each starts and ends, what it is, and its attributes.
 
-use super::files::Span;
+pub(crate) use super::attributes::{Attributes, PathAttribute};
 use super::symbol::{Sym, sym};
 use super::token::{Cursor, Token, TokenKind, Tokens};
 
@@ -9,51 +9,6 @@ pub(crate) enum Visibility {
     Private,
     Restricted,
     Public,
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct Attributes {
-    pub(crate) cfgs: Vec<Tokens>,
-    pub(crate) path: Option<Sym>,
-    pub(crate) link_name: Option<Sym>,
-    pub(crate) derive_clone: Option<Span>,
-    pub(crate) derive_copy: bool,
-    pub(crate) derive_default: bool,
-    pub(crate) repr_c: bool,
-    /// Whether mockall replaces the item in tests.
-    pub(crate) is_mocked: bool,
-}
-
-impl Attributes {
-    pub(crate) fn parse(cursor: &mut Cursor<'_>) -> Attributes {
-        let mut attributes = Attributes::default();
-        while cursor.eat_operator(b"#") {
-            let inner = cursor.eat_operator(b"!");
-            if let Some(content) = cursor.group(b'[').filter(|_| !inner) {
-                attributes.add(&content);
-            }
-        }
-        attributes
-    }
-
-    fn add(&mut self, content: &Tokens) {
-        let Some(name) = content.first() else { return };
-        let text = content.get(2).filter(|token| token.kind == TokenKind::Text).map(|text| text.sym);
-        match name.sym {
-            sym::CFG => self.cfgs.push(content.slice(2..content.len() - 1)),
-            sym::PATH => self.path = text,
-            sym::LINK_NAME => self.link_name = text,
-            _ if content.mentions(sym::AUTOMOCK) => self.is_mocked = true,
-            sym::REPR => self.repr_c |= content.mentions(sym::C),
-            sym::DERIVE | sym::CFG_ATTR if content.mentions(sym::DERIVE) => {
-                let clone = content.iter().find(|token| token.is(sym::CLONE_TRAIT));
-                self.derive_clone = clone.map(|token| token.span).or(self.derive_clone);
-                self.derive_copy |= content.mentions(sym::COPY_TRAIT);
-                self.derive_default |= content.mentions(sym::DEFAULT_TRAIT);
-            }
-            _ => {}
-        }
-    }
 }
 
 pub(crate) struct Item {
@@ -77,7 +32,7 @@ pub(crate) enum ItemKind {
     ExternCrate { name: Sym, alias: Sym },
     ExternBlock(Tokens),
     MacroRules { name: Sym, rules: Tokens },
-    Invocation { name: Token, arguments: Tokens },
+    Invocation { path: Tokens, arguments: Tokens },
 }
 
 pub(crate) fn visibility(cursor: &mut Cursor<'_>) -> Visibility {
@@ -161,7 +116,7 @@ fn at_body(cursor: &Cursor<'_>) -> bool {
 
 /// Passes a `where` clause and then a body or a semicolon, and returns the body with its braces.
 fn body(cursor: &mut Cursor<'_>) -> Option<Tokens> {
-    cursor.skip_until(at_body);
+    cursor.skip_type(at_body);
     let body = cursor.capture(|cursor| _ = cursor.bump());
     (body.len() > 1).then_some(body)
 }
@@ -190,7 +145,7 @@ fn keyword_item(cursor: &mut Cursor<'_>) -> Option<ItemKind> {
             cursor.eat_operator(b"->");
             let result = type_before_body(cursor);
             cursor.eat(sym::WHERE);
-            let bounds = cursor.capture(|cursor| cursor.skip_until(at_body));
+            let bounds = cursor.capture(|cursor| cursor.skip_type(at_body));
             ItemKind::Function { name, generics, params, result, bounds, body: body(cursor) }
         }
         sym::CONST => {
@@ -244,15 +199,17 @@ fn keyword_item(cursor: &mut Cursor<'_>) -> Option<ItemKind> {
 }
 
 fn invocation(cursor: &mut Cursor<'_>) -> Option<ItemKind> {
+    let start = cursor.at;
     cursor.eat_operator(b"::");
     let mut name = *cursor.bump()?;
     while cursor.eat_operator(b"::") {
         name = *cursor.bump()?;
     }
+    let path = cursor.since(start);
     (name.kind == TokenKind::Ident && cursor.eat_operator(b"!")).then_some(())?;
     let arguments = cursor.any_group()?;
     cursor.eat_operator(b";");
-    Some(ItemKind::Invocation { name, arguments })
+    Some(ItemKind::Invocation { path, arguments })
 }
 
 /// The branches of a `cfg_if!`: each one's predicate, unless it is the last `else`, and its content.

@@ -110,8 +110,23 @@ impl<'a> Lexer<'a> {
             if after.is_some_and(|rest| !rest.trim_start().starts_with('[')) {
                 lexer.skip_line();
             }
+            if language == Language::Rust {
+                lexer.skip_front_matter();
+            }
         }
         lexer
+    }
+
+    /// A cargo script starts with its manifest, between two lines of three or more dashes.
+    fn skip_front_matter(&mut self) {
+        let rest = &self.bytes[self.at..];
+        let opening = rest.trim_ascii_start();
+        let dashes = opening.iter().take_while(|&&byte| byte == b'-').count();
+        if dashes >= 3
+            && let Some(length) = memmem::find(opening, &[b"\n", &opening[..dashes]].concat())
+        {
+            self.at += rest.len() - opening.len() + length + 1 + dashes;
+        }
     }
 
     pub(crate) fn token(&self, lexeme: Lexeme, file: FileId, symbols: &Symbols) -> Token {
@@ -119,6 +134,9 @@ impl<'a> Lexer<'a> {
         let sym = match kind {
             TokenKind::Punct(_) | TokenKind::Open(_) | TokenKind::Close(_) => sym::EMPTY,
             TokenKind::Text if content.len() > LONGEST_TEXT => sym::EMPTY,
+            TokenKind::Lifetime if let Some(name) = self.text[range.clone()].strip_prefix("'r#") => {
+                symbols.intern(&format!("'{name}"))
+            }
             _ => symbols.intern(self.text.get(content.clone()).unwrap_or("")),
         };
         let plain_word = kind == TokenKind::Ident && content == range;
@@ -234,7 +252,8 @@ impl<'a> Lexer<'a> {
 
     fn lifetime_or_char(&mut self) -> (TokenKind, Range<usize>) {
         let start = self.at;
-        let word = self.bytes[start + 1..].iter().take_while(|&&byte| in_word(byte)).count();
+        let raw = if self.bytes[start..].starts_with(b"'r#") { 2 } else { 0 };
+        let word = raw + self.bytes[start + 1 + raw..].iter().take_while(|&&byte| in_word(byte)).count();
         if self.language == Language::Rust && word > 0 && self.byte(1 + word) != b'\'' {
             self.at += 1 + word;
             return (TokenKind::Lifetime, start..self.at);

@@ -3,6 +3,7 @@
 //! Lexing is some twenty times cheaper than parsing, so every file is lexed and outlined, and only
 //! the bodies that the analysis asks for are parsed.
 
+mod attributes;
 pub(crate) mod c;
 pub(crate) mod cfg;
 pub(crate) mod enumerators;

@@ -14,6 +14,9 @@ use super::symbol::{Symbols, sym};
 use super::token::{Token, TokenKind, Tokens};
 use crate::limits::{NESTING, Refusal};
 
+/// Generic arguments with more tokens than this are left to the grammar.
+const LONGEST_ARGUMENTS: usize = 256;
+
 #[derive(Default)]
 pub(super) struct Printed {
     pub(super) text: String,
@@ -94,6 +97,11 @@ impl Printed {
                 cursor.at += 1;
                 continue;
             }
+            // The grammar has no `..` in `Pair { a, .. } = pair`, and it says nothing of any field.
+            if rust && is_rest_of_struct(tokens, at) {
+                cursor.at += 2;
+                continue;
+            }
             let spelt = token.kind == TokenKind::Keyword
                 || (token.kind == TokenKind::Ident
                     && (!rust || is_contextual_keyword(before(1), token, cursor.ahead(1))));
@@ -133,8 +141,42 @@ fn has_statements(inside: &[Token]) -> bool {
     starts.filter_map(|at| inside.get(at)).any(|token| token.is_punct(b';'))
 }
 
+/// Whether the `..` of `Pair { a, .. }` or `Pair { .. }` starts here.
+fn is_rest_of_struct(tokens: &[Token], at: usize) -> bool {
+    let is_last = matches!(&tokens[at..], [dot, second, close, ..]
+        if dot.is_punct(b'.') && second.is_punct(b'.') && close.kind == TokenKind::Close(b'{'));
+    is_last
+        && match &tokens[..at] {
+            [.., comma] if comma.is_punct(b',') => true,
+            [.., name, open] => open.opens(b'{') && (name.kind == TokenKind::Ident || name.is_punct(b'>')),
+            _ => false,
+        }
+}
+
+/// The `>` of the generic arguments that start at `open`.
+fn closing_angle(tokens: &[Token], open: usize) -> Option<usize> {
+    let (mut at, mut depth) = (open, 0usize);
+    for _ in 0..LONGEST_ARGUMENTS {
+        let token = tokens.get(at)?;
+        match token.kind {
+            TokenKind::Punct(b'<') => depth += 1,
+            TokenKind::Punct(b'>') if tokens[at - 1].is_punct(b'-') => {}
+            TokenKind::Punct(b'>') if depth == 1 => return Some(at),
+            TokenKind::Punct(b'>') => depth -= 1,
+            TokenKind::Punct(b';') | TokenKind::Close(_) => return None,
+            _ => {}
+        }
+        at += token.width();
+    }
+    None
+}
+
 /// The last token of a path of several segments, or of a pointer type after `as`, that starts here.
+/// A path includes its `::<T>`, which the grammar lacks in `let Pair::<T> { .. }: Pair::<T>`.
 fn one_name(tokens: &[Token], first: usize) -> Option<usize> {
+    if matches!(&tokens[..first], [.., before, dot] if dot.is_punct(b'.') && !before.is_punct(b'.')) {
+        return None;
+    }
     let mut at = first;
     if first > 0 && tokens[first - 1].is(sym::AS) {
         while let [star, kind, ..] = &tokens[at..]
@@ -154,9 +196,10 @@ fn one_name(tokens: &[Token], first: usize) -> Option<usize> {
         && colon.is_punct(b':')
         && colon.joint
         && second.is_punct(b':')
-        && is_name(name)
+        && let Some(last) =
+            if name.is_punct(b'<') { closing_angle(tokens, at + 3) } else { is_name(name).then_some(at + 3) }
     {
-        at += 3;
+        at = last;
     }
     (at > first).then_some(at)
 }
@@ -176,7 +219,8 @@ fn is_contextual_keyword(before: Option<&Token>, token: &Token, after: Option<&T
                     || word.is(sym::WHILE)
                     || word.is(sym::MATCH)
             });
-            !is_tested && after_is(|next| next.is(sym::MOVE) || next.opens(b'{') || next.is_punct(b'|'))
+            after_is(|next| next.is(sym::MOVE))
+                || (!is_tested && after_is(|next| next.opens(b'{') || next.is_punct(b'|')))
         }
         _ => false,
     }

@@ -190,6 +190,11 @@ impl<'t> Node<'t> {
         &self.tree.tokens[self.range()]
     }
 
+    /// The tokens of the fragment that come before the node, and those that come after it.
+    pub(crate) fn surroundings(self) -> (&'t [Token], &'t [Token]) {
+        (&self.tree.tokens[..self.range().start], &self.tree.tokens[self.range().end..])
+    }
+
     pub(crate) fn first_token(self) -> Token {
         let missing = Token::new(TokenKind::Char, super::symbol::sym::EMPTY, Files::nowhere());
         self.token_list().first().copied().unwrap_or(missing)

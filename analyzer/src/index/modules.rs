@@ -1,0 +1,160 @@
+//! Follows `mod` and `include!` into their files.
+
+use std::path::{Path, PathBuf};
+
+use super::collect::Context;
+use super::{Binding, Loader, ModuleId, Res};
+use crate::syntax::files::normalise;
+use crate::syntax::item::{Attributes, PathAttribute, Visibility};
+use crate::syntax::symbol::{Sym, sym};
+use crate::syntax::token::{Token, TokenKind, Tokens};
+
+/// `#[path]` lets a crate declare one file many times, and files that do so multiply.
+const DECLARATIONS_OF_A_FILE: usize = 16;
+/// A file's name may have this many levels of `concat!`. With more, the file counts as not read.
+const CONCAT_DEPTH: usize = 8;
+
+impl Context {
+    fn beside(&self, relative: &str) -> PathBuf {
+        normalise(&self.file.with_file_name(relative))
+    }
+}
+
+impl Loader<'_> {
+    pub(super) fn file(&mut self, path: &Path, children: &Path, context: &Context) {
+        let krate = self.program.modules[context.module].krate;
+        let declared = self.declared.entry(path.to_owned()).or_insert((krate, 0));
+        *declared = (krate, if declared.0 == krate { declared.1 + 1 } else { 1 });
+        if declared.1 > DECLARATIONS_OF_A_FILE || self.open_files.iter().any(|open| open == path) {
+            return self.leave_open(context.module);
+        }
+        let Some(tokens) = self.tokens(path) else { return self.leave_open(context.module) };
+        if self.broken_files.contains(path) {
+            self.leave_open(context.module);
+        }
+        let context = Context {
+            file: path.into(),
+            children: children.into(),
+            is_inline: false,
+            macro_depth: 0,
+            ..context.clone()
+        };
+        let budget = self.macro_budget;
+        self.open_files.push(path.to_owned());
+        self.items(&tokens, &context);
+        self.open_files.pop();
+        self.macro_budget = budget;
+    }
+
+    /// Declares `mod name`. With `#[cfg_attr(unix, path = "unix.rs")]` that is one module for Unix,
+    /// and another in the usual file for the rest.
+    pub(super) fn modules(
+        &mut self,
+        name: Sym,
+        visibility: Visibility,
+        attributes: &Attributes,
+        items: Option<&Tokens>,
+        outer: &Context,
+    ) {
+        let declare = |this: &mut Self, path: Option<Sym>, context: &Context| {
+            let module = this.module(name, path, items, context);
+            if attributes.macro_use {
+                this.program.import_macros(this.program.modules[module].krate, Res::Module(module));
+            }
+            this.program.bind(outer.module, name, Binding::Item(Res::Module(module)), visibility);
+        };
+        let (paths, mut remaining) = (&attributes.paths, outer.cfg);
+        for PathAttribute { predicates, path } in paths {
+            let (cfgs, predicate) = (&self.program.cfgs, self.program.configured(None, predicates));
+            let context = Context { cfg: cfgs.and(remaining, predicate), ..outer.clone() };
+            remaining = cfgs.and(remaining, predicate.map(|id| cfgs.not(id)));
+            declare(self, Some(*path), &context);
+            if predicate.is_none() {
+                return;
+            }
+        }
+        // Where the attributes name a file for each platform, the usual one need not exist.
+        let is_possible = self.program.cfgs.compatible(remaining, None);
+        if paths.is_empty() || (is_possible && (items.is_some() || self.usual_file(name, outer).is_some())) {
+            declare(self, None, &Context { cfg: remaining, ..outer.clone() });
+        }
+    }
+
+    /// `name.rs` or `name/mod.rs`, whichever can be read.
+    fn usual_file(&mut self, name: Sym, outer: &Context) -> Option<PathBuf> {
+        let folder = outer.children.join(&*self.program.symbols.text(name));
+        [folder.with_extension("rs"), folder.join("mod.rs")].into_iter().find(|file| self.text(file).is_some())
+    }
+
+    fn module(&mut self, name: Sym, path: Option<Sym>, items: Option<&Tokens>, outer: &Context) -> ModuleId {
+        let module = self.program.add_module(self.program.modules[outer.module].krate, Some(outer.module), false);
+        let context = Context { module, ..outer.clone() };
+        let folder = outer.children.join(&*self.program.symbols.text(name));
+        let explicit = path.map(|path| self.program.symbols.text(path)).map(|path| match outer.is_inline {
+            true => normalise(&outer.children.join(&*path)),
+            false => outer.beside(&path),
+        });
+        match (items, explicit) {
+            (Some(items), explicit) => {
+                self.items(items, &Context { children: explicit.unwrap_or(folder).into(), is_inline: true, ..context });
+            }
+            (None, Some(file)) => self.file(&file, file.parent().unwrap_or(&folder), &context),
+            (None, None) => match self.usual_file(name, outer) {
+                Some(file) => self.file(&file, &folder, &context),
+                None => self.leave_open(module),
+            },
+        }
+        module
+    }
+
+    /// Reads the files that a function's body includes, for the lowering to find.
+    pub(super) fn body_includes(&mut self, body: &Tokens, context: &Context) {
+        for (at, _) in body.iter().enumerate().filter(|(_, token)| token.is(sym::INCLUDE)) {
+            let mut cursor = body.cursor();
+            cursor.at = at + 1;
+            if cursor.eat_operator(b"!")
+                && let Some(arguments) = cursor.any_group()
+                && let Some(path) = self.included(&arguments, context)
+                && let Some(tokens) = self.tokens(&path)
+            {
+                self.program.includes.insert(arguments[0].span, tokens);
+                self.declared.insert(path, (self.program.modules[context.module].krate, 1));
+            }
+        }
+    }
+
+    /// The file that `include!` names with these arguments, if that can be told without a build.
+    pub(super) fn included(&self, arguments: &[Token], context: &Context) -> Option<PathBuf> {
+        let name = self.string(&Tokens::new(arguments.to_vec()), context.module, CONCAT_DEPTH)?;
+        // Only a name that the source spells out is relative to the including file.
+        let folder = self.manifest_dir(context.module).filter(|_| arguments.iter().any(|token| token.is(sym::ENV)));
+        match folder {
+            Some(folder) => Some(normalise(&folder.join(name))),
+            None => Some(context.beside(&name)).filter(|_| !name.is_empty()),
+        }
+    }
+
+    fn manifest_dir(&self, module: ModuleId) -> Option<&Path> {
+        self.program.crates[self.program.modules[module].krate].manifest_dir.as_deref()
+    }
+
+    /// The value of a literal, or of `concat!` over such values. `env!("CARGO_MANIFEST_DIR")` is `.`.
+    fn string(&self, tokens: &Tokens, module: ModuleId, depth: usize) -> Option<String> {
+        let mut cursor = tokens.cursor();
+        let text = |token: &Token| self.program.symbols.text(token.sym);
+        if let Some(literal) = cursor.eat_kind(TokenKind::Text).or_else(|| cursor.eat_kind(TokenKind::Number)) {
+            return Some(text(literal).to_string());
+        }
+        let name = super::Path::parse(tokens).last();
+        cursor.skip_until(|cursor| cursor.at_punct(b'!'));
+        cursor.bump();
+        let (arguments, depth) = (cursor.any_group()?, depth.checked_sub(1)?);
+        match name {
+            sym::CONCAT => arguments.split_expressions().iter().map(|part| self.string(part, module, depth)).collect(),
+            sym::ENV if &*text(arguments.first()?) == "CARGO_MANIFEST_DIR" => {
+                self.manifest_dir(module).map(|_| ".".to_owned())
+            }
+            _ => None,
+        }
+    }
+}

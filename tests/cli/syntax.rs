@@ -1,0 +1,48 @@
+//! Valid Rust is never called a syntax error.
+
+use crate::sandbox::*;
+
+/// The leak must be found between `before` and `after`, and nothing skipped.
+#[track_caller]
+fn is_read(before: &str, after: &str) {
+    let report = Sandbox::package(&format!("{before}{LEAK}{after}")).json("");
+    assert_eq!(report["skipped"], serde_json::json!([]), "{before}{after}");
+    assert_eq!(list(&report["findings"]).len(), 1, "{before}{after}");
+}
+
+#[test]
+fn front_matter_is_passed_over() {
+    is_read("---\n[package]\nname = 'it\"s {'\n---\n", "");
+    is_read("#!/usr/bin/env cargo\n\n---- cargo\nnote = \"\"\"\n---\n(\"\"\"\n----\n", "");
+}
+
+#[test]
+fn rare_statements_are_read() {
+    for statement in [
+        "let Pair::<u8> { left, .. } = pair;",
+        "let Either::<u8, fn() -> u8>::Left { .. } = either else { return };",
+        "if let Some::<Vec<u8>>(list) | Wrap::<{ 1 + 1 }>(list) = list {}",
+        "let list: Vec::<std::vec::Vec::<u8>> = Vec::<_>::new();",
+        "'r#try: loop { break 'r#try }",
+        "'r#outer: loop { break 'outer }",
+        "Pair { left, .. } = pair;",
+        "(Pair { .. }, [Pair::<u8> { left: _, .. }, ..]) = pairs;",
+        "let call = async |x: u8| x;",
+        "let call = &async move |x| -> u8 { x };",
+        "let call = async || {};",
+    ] {
+        is_read("", &format!("pub fn rare() {{ {statement} }}"));
+    }
+}
+
+#[test]
+fn rare_items_are_read() {
+    for item in [
+        "impl<T> Cast<u8> for Row<T, { crate::N }> where T: Sized1<{ crate::N }>, {}",
+        "fn row<const N: usize = { 1 + 2 }>() -> Row<{ N }> where Row<{ N }, { N }>: Copy { Row }",
+        "trait Wide<const N: usize = { 4 }>: Sized1<{ N }> {}",
+        "struct Row<T>(T) where T: Sized1<{ N }>;",
+    ] {
+        is_read(item, "");
+    }
+}
