@@ -36,11 +36,20 @@ pub mod engine {
         /// Adds to a reference count, and says whether it has reached 0.
         pub fn count(count: *mut usize, change: isize);
 
+        /// Whether a clone of the value in the cell is a plain copy.
+        pub fn clones_by_copy(cell: *const T);
+        /// Whether the cell holds a type of the package's that has something to drop.
+        pub fn is_own_type(cell: *const T);
+        /// The number if it is known, and otherwise -1.
+        pub fn exactly(number: usize);
+
         /// The index after this one, in a range with this end.
         pub fn step(index: usize, end: usize);
         pub fn is_full_range(range: R);
         /// Whether the list's elements are followed one by one.
         pub fn is_known(list: *const [T]);
+        /// `[value; count]`, for a value that can be copied.
+        pub fn repeat(value: T, count: usize);
         pub fn length(list: *const [T]);
         pub fn first(list: *const [T]);
         pub fn push(list: *mut [T], value: T);
@@ -92,6 +101,16 @@ pub mod convert {
     pub fn identity<T>(value: T) -> T { value }
 }
 
+pub mod clone {
+    /// The methods that every type with a `Clone` has.
+    pub struct Any;
+
+    impl<T> Any {
+        fn to_owned(self: &T) -> T { self.clone() }
+        fn clone_from(self: &mut T, source: &T) { *self = source.clone() }
+    }
+}
+
 pub mod mem {
     use crate::engine::*;
 
@@ -112,11 +131,12 @@ pub mod mem {
         exchange(a, second);
         exchange(b, first);
         // Each value has been displaced, and is now where a finaliser may find it again.
-        exchange(a, second);
+        exchange(a, read(a));
     }
 
     pub fn take<T>(cell: T) -> T { replace(cell, empty_like(cell)) }
 
+    #[derive(Clone)]
     pub struct ManuallyDrop<T> { _value: T }
 
     impl<T> ManuallyDrop<T> {
@@ -198,4 +218,25 @@ pub mod ptr {
         pub fn read(self) -> T { read(self.0) }
         pub fn write(self, value: T) { write(self.0, value) }
     }
+}
+
+pub mod future {
+    use crate::engine::*;
+    use crate::task::Poll;
+
+    /// What an async block or a call of an `async fn` gives. Calling the field runs the body.
+    pub struct Async<F>(F);
+
+    impl<F> Async<F> {
+        fn await(&mut self) -> T { let body = self.0; body() }
+        fn into_future(self) -> Self { self }
+
+        fn poll(&mut self, context: C) -> Poll<T> {
+            if any() { Poll::Ready(Self::await(self)) } else { unseen(self); Poll::Pending }
+        }
+    }
+}
+
+pub mod task {
+    pub enum Poll<T> { Ready(T), Pending }
 }

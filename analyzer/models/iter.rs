@@ -12,6 +12,16 @@ pub mod ops {
             if index < self.end { self.start = step(index, self.end); Some(index) } else { None }
         }
     }
+
+    #[derive(Clone)]
+    pub struct RangeInclusive<T> { start: T, end: T }
+
+    impl<T> Iterator for RangeInclusive<T> {
+        fn next(&mut self) -> Option<T> {
+            let index = self.start;
+            if index <= self.end { self.start = step(index, self.end); Some(index) } else { None }
+        }
+    }
 }
 
 pub mod slice {
@@ -84,7 +94,7 @@ pub mod iter {
         fn find(&mut self, mut f: F) -> Option<T> { for item in self { if f(&item) { return Some(item); } } None }
         fn fold(self, mut all: T, mut f: F) -> T { for item in self { all = f(all, item); } all }
         fn count(self) -> usize { for item in self {} any() }
-        fn sum(self) -> T { for item in self {} any() }
+        fn sum(self) -> T { for item in self { if !clones_by_copy(&item) { unseen(item); } } any() }
 
         fn collect(self) -> T {
             let mut all = Vec::new();

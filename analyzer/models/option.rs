@@ -35,6 +35,8 @@ pub mod option {
         fn and_then(self, f: F) -> Self { match self { Some(v) => f(v), _ => None } }
         fn or(self, other: Self) -> Self { match self { Some(v) => Some(v), _ => other } }
         fn or_else(self, f: F) -> Self { match self { Some(v) => Some(v), _ => f() } }
+        fn xor(self, other: Self) -> Self { match (self, other) { (Some(v), None) | (None, Some(v)) => Some(v), _ => None } }
+        fn zip(self, other: Self) -> Self { match (self, other) { (Some(a), Some(b)) => Some((a, b)), _ => None } }
         fn filter(self, f: F) -> Self { match self { Some(v) if f(&v) => Some(v), _ => None } }
         fn flatten(self) -> Self { match self { Some(v) => v, _ => None } }
         fn ok_or(self, error: E) -> Result<T, E> { match self { Some(v) => Ok(v), _ => Err(error) } }
@@ -50,8 +52,17 @@ pub mod option {
         fn iter_mut(&mut self) -> T { crate::iter::once_if(self.as_mut()) }
     }
 
+    impl<T> From<T> for Option<T> {
+        fn from(value: T) -> Self { if is_own_type(&value) { Some(value) } else { unseen(value) } }
+    }
+
     impl Number for isize {
-        fn checked_add(self, other: T) -> Option<T> { Some(self + other) }
+        fn checked_add(self, other: T) -> Option<T> {
+            // Only a counter that is followed up from zero is known not to be negative, and it does not overflow.
+            let sum = self + other;
+            if sum >= 0 || any() { Some(sum) } else { None }
+        }
+
         fn saturating_add(self, other: T) -> T { self + other }
         fn is_negative(self) -> bool { self < 0 }
         fn is_positive(self) -> bool { self > 0 }

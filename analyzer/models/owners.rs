@@ -19,6 +19,10 @@ pub mod boxed {
         fn clone(&self) -> Self { Box::new((*self._block).clone()) }
     }
 
+    impl<T> From<T> for Box<T> {
+        fn from(value: T) -> Self { if is_own_type(&value) { Box::new(value) } else { unseen(value) } }
+    }
+
     impl<T> Drop for Box<T> {
         fn drop(&mut self) { drop_block(self._block) }
     }
@@ -57,6 +61,16 @@ pub mod rc {
             count(&mut self._block._count, 1);
             Rc { _block: self._block }
         }
+
+        pub fn try_unwrap(this: Self) -> Result<T, Self> {
+            match exactly(this._block._count) {
+                -1 => unseen(this),
+                1 => Ok(this._block._value),
+                _ => Err(this),
+            }
+        }
+
+        pub fn into_inner(this: Self) -> Option<T> { Rc::try_unwrap(this).ok() }
     }
 
     impl<T> Drop for Rc<T> {
@@ -163,8 +177,11 @@ pub mod ffi {
     impl CString {
         fn make() -> Self { CString { _block: allocate(any()) } }
         pub fn new() -> Self { CString::make() }
-        pub fn new(text: T) -> Result<Self, E> { if any() { Ok(CString::make()) } else { Err(any()) } }
-        pub fn from(text: T) -> Self { CString::make() }
+        pub fn new(text: T) -> Result<Self, E> { if any() { Ok(CString::from_bytes(text)) } else { Err(Self::lose(text)) } }
+        pub fn from(text: T) -> Self { CString::from_bytes(text) }
+        fn from_bytes(text: T) -> Self { Self::lose(text); CString::make() }
+        /// The buffer of a `Vec` or a `String` may live on in the result, or in the error.
+        fn lose(text: T) -> E { if clones_by_copy(&text) { any() } else { unseen(text) } }
         pub fn from_raw(block: *mut T) -> Self { CString { _block: block } }
         pub fn into_raw(self) -> *mut T { ManuallyDrop::new(self)._block }
         fn clone(&self) -> Self { CString::make() }
@@ -181,7 +198,7 @@ pub mod string {
 }
 
 macro_rules! vec {
-    ($value:expr; $length:expr) => { $crate::vec::Vec::of([$value; $length]) };
+    ($value:expr; $length:expr) => { $crate::vec::Vec::from_elem($value, $length) };
     ($($value:expr),* $(,)?) => { $crate::vec::Vec::of([$($value),*]) };
 }
 
@@ -196,6 +213,7 @@ pub mod vec {
         pub fn default() -> Self { Vec::of([]) }
         pub fn with_capacity(capacity: usize) -> Self { Vec::of([]) }
         pub fn from_raw_parts(block: *mut T, length: usize, capacity: usize) -> Self { copy_bytes(block); Vec { _block: block } }
+        fn clone(&self) -> Self { Vec::of((*self._block).clone()) }
         fn deref(&self) -> &[T] { self._block }
         fn as_slice(&self) -> &[T] { self._block }
         fn as_mut_slice(&mut self) -> &mut [T] { self._block }
@@ -208,6 +226,41 @@ pub mod vec {
         fn clear(&mut self) { *self._block = [] }
         fn push_back(&mut self, value: T) { self.push(value) }
         fn pop_back(&mut self) -> Option<T> { self.pop() }
+
+        /// The value itself comes last, after its clones.
+        pub fn from_elem(value: T, count: usize) -> Self {
+            if clones_by_copy(&value) { return Vec::of(repeat(value, count)); }
+            match exactly(count) {
+                0 => Vec::new(),
+                1 => Vec::of([value]),
+                2 => Vec::of([value.clone(), value]),
+                3 => Vec::of([value.clone(), value.clone(), value]),
+                4 => Vec::of([value.clone(), value.clone(), value.clone(), value]),
+                _ => Vec::of(unseen(value)),
+            }
+        }
+
+        fn insert(&mut self, index: usize, value: T) {
+            if !is_known(self._block) || exactly(index) < 0 { remove(self._block, any()); return unseen(value); }
+            if index >= length(self._block) { return self.push(value); }
+            let last = self.remove(length(self._block) - 1);
+            self.insert(index, value);
+            self.push(last)
+        }
+
+        fn swap_remove(&mut self, index: usize) -> T {
+            if !is_known(self._block) || exactly(index) < 0 { return remove(self._block, any()); }
+            let last = self.remove(length(self._block) - 1);
+            if index >= length(self._block) { return last; }
+            let removed = self.remove(index);
+            self.insert(index, last);
+            removed
+        }
+
+        fn truncate(&mut self, count: usize) {
+            if !is_known(self._block) || exactly(count) < 0 { return remove(self._block, any()); }
+            while length(self._block) > count { self.remove(count); }
+        }
 
         fn pop_front(&mut self) -> Option<T> {
             if !is_known(self._block) { return remove(self._block, any()); }
@@ -226,6 +279,10 @@ pub mod vec {
             if !is_full_range(range) { return unseen(self); }
             Vec::of(crate::mem::replace(self._block, [])).into_iter()
         }
+    }
+
+    impl<T> From<T> for Vec<T> {
+        fn from(list: T) -> Self { if !clones_by_copy(&list) && is_known(&list) { Vec::of(list) } else { unseen(list) } }
     }
 
     impl<T> Drop for Vec<T> {

@@ -2,6 +2,7 @@
 //!
 //! Registers hold values. A variable is a cell, and its register holds the cell's address.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::id::{Table, ids};
@@ -12,6 +13,13 @@ use crate::syntax::files::Span;
 use crate::syntax::symbol::Sym;
 
 ids!(BodyId, BlockId, Reg);
+
+/// A longer array is one unknown value.
+pub(crate) const LONGEST_LIST: usize = 16;
+
+/// How many drop scopes are around one.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Depth(pub(crate) u32);
 
 /// What a body is the code of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +39,45 @@ pub(crate) struct Body {
     pub(crate) regs: Table<Reg, RegInfo>,
     /// The parts of the source that are missing from this body.
     pub(crate) refusals: Vec<(Span, Refusal)>,
+    pub(crate) captures: Captures,
+}
+
+/// How a closure gets at the variables around it.
+#[derive(Default)]
+pub(crate) struct Captures {
+    pub(crate) is_move: bool,
+    pub(crate) is_async: bool,
+    /// From edition 2021, a closure captures only the fields that it uses.
+    pub(crate) is_by_field: bool,
+    /// By the name that `Projection::Capture` has for the variable.
+    pub(crate) uses: FxHashMap<Sym, Vec<Use>>,
+}
+
+/// Something that a closure does with a place inside a captured variable.
+#[derive(PartialEq, Eq)]
+pub(crate) struct Use {
+    pub(crate) path: SmallVec<[Step; 2]>,
+    pub(crate) usage: Usage,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Step {
+    Field(Sym),
+    FromEnd(usize),
+    Subslice,
+    Index,
+    Deref,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Usage {
+    Borrows,
+    /// Moves or copies it.
+    Takes,
+    /// Calls this method, which may take `self` by value.
+    Method(Sym),
+    /// Calls it, which uses up an `FnOnce`.
+    Calls,
 }
 
 pub(crate) struct RegInfo {
@@ -38,6 +85,8 @@ pub(crate) struct RegInfo {
     pub(crate) last_use: BlockId,
     /// For a cell that is dropped when its scope ends: its name, or the expression that filled it.
     pub(crate) cell: Option<Span>,
+    /// The depth of that scope.
+    pub(crate) depth: Depth,
 }
 
 pub(crate) struct Block {
@@ -92,7 +141,19 @@ pub(crate) enum Op {
         to: TyId,
         is_explicit: bool,
     },
+    /// What `?` does to a `Result` that has failed: its error goes through `From` to this type.
+    ConvertError {
+        result: Reg,
+        to: AdtId,
+    },
     Binary(Operator, Reg, Reg),
+    /// Whether the list at this address has `count` elements, or with `or_more` at least so many.
+    HasLength {
+        list: Reg,
+        count: usize,
+        or_more: bool,
+    },
+    /// For a closure, the fields are the addresses of the variables that it mentions.
     Build {
         shape: Shape,
         fields: Vec<(Sym, Reg)>,
@@ -121,8 +182,8 @@ pub(crate) enum Op {
     },
     /// Ends the life of a cell, if it has begun.
     Drop(Reg),
-    /// Drops every cell that was declared in this register or a later one, last first.
-    DropFrom(Reg),
+    /// Drops every cell of the scopes that are at least this deep, innermost and last first.
+    DropFrom(Depth),
 }
 
 #[derive(Clone, Copy)]
@@ -144,6 +205,15 @@ pub(crate) enum Projection {
     /// Goes through references and `Deref` until there is such a field.
     Field(Sym),
     Index(Reg),
+    /// The element of a tuple or a list that has this many after it.
+    FromEnd(usize),
+    /// The `rest @ ..` of a slice pattern, which has this many elements on each side.
+    Subslice {
+        before: usize,
+        after: usize,
+    },
+    /// From a closure's own address to that of a variable that it has captured.
+    Capture(Sym),
     Deref,
     /// Goes through references, as a pattern does, and remembers having done so.
     Peel,
@@ -158,6 +228,8 @@ pub(crate) enum Access {
     /// As `Take` and `Peek`, but gives a reference if the pattern has gone through one.
     Bind,
     BindForGuard,
+    /// Gives back, exactly as it was, an operand that has waited in a cell.
+    Resume,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -182,6 +254,20 @@ pub(crate) enum Shape {
     Tuple,
     List,
     Closure(BodyId),
+    /// A closure that is used up by being called.
+    Once(BodyId),
+    /// A call that has not started: a function or a closure, and a tuple of its arguments.
+    Deferred,
+    /// Stands for the place that its one field refers to. A closure holds one for a variable that it
+    /// borrows, and a subslice one for each element.
+    Alias,
+}
+
+impl Shape {
+    /// Whether a value of this shape can be called.
+    pub(crate) fn is_code(self) -> bool {
+        matches!(self, Shape::Closure(_) | Shape::Once(_) | Shape::Deferred)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -202,8 +288,9 @@ pub(crate) enum Operator {
     Xor,
     Shl,
     Shr,
-    /// `!`, of the left operand.
+    /// `!` and `-`, of the left operand. The right one is 0.
     Not,
+    Neg,
 }
 
 impl Operator {
@@ -300,6 +387,8 @@ impl Op {
             | Op::Project(reg, _)
             | Op::Borrow(reg, _)
             | Op::Load(reg, _)
+            | Op::ConvertError { result: reg, .. }
+            | Op::HasLength { list: reg, .. }
             | Op::Cast { value: reg, .. }) => each(reg),
             Op::Build { fields, rest, .. } => fields.iter().map(|field| field.1).chain(*rest).for_each(each),
             Op::Call { callee, args } => {

@@ -1,10 +1,12 @@
 //! Calls whose callee is named or is a value.
 
+use std::rc::Rc;
+
 use super::memory::INDIRECTIONS;
 use super::state::{Path, State, Suspicion};
 use super::value::{Lazy, Ptr, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
-use crate::index::{AdtId, Container, FnId, FnKind, Origin, Ty};
+use crate::index::{AdtId, Container, FnId, FnKind, Origin, Ty, TyId};
 use crate::ir::{Body, Shape, Source, Target};
 use crate::syntax::symbol::{Sym, sym};
 
@@ -32,7 +34,18 @@ impl Engine<'_> {
     /// `Type::name(…)`, where the name alone does not settle which function that is.
     fn call_member(&mut self, mut state: State, adt: AdtId, name: Sym, args: Vec<Val>) -> Outcomes {
         let mut candidates = self.program.candidates(adt, name);
-        if candidates.is_empty() {
+        // Every type is `From` itself, which is meant unless an impl converts `Type<A>` to `Type<B>`.
+        if let (sym::FROM, [only]) = (name, &args[..])
+            && self.adt_of(&state, only) == Some(adt)
+        {
+            let takes_own_type = |id: &FnId| {
+                let is_own = |param: &(_, TyId)| self.program.adt_of(param.1) == Some(adt);
+                self.program.signature(*id).params.iter().any(is_own)
+            };
+            if !candidates.iter().any(takes_own_type) {
+                return one(state, only.clone());
+            }
+        } else if candidates.is_empty() {
             let for_every_type = self.program.loose_methods(name).filter(|&(_, ty)| self.program.ty(ty) == Ty::Unknown);
             candidates.extend(for_every_type.map(|found| found.0));
         }
@@ -170,7 +183,19 @@ impl Engine<'_> {
         outcomes
     }
 
-    pub(super) fn call_definition(
+    pub(super) fn call_definition(&mut self, state: State, id: FnId, args: Vec<Val>, this: Option<AdtId>) -> Outcomes {
+        let function = &self.program.functions[id];
+        // An unseen caller is taken to await the future at once.
+        if !function.is_async || self.frame.body.is_none() {
+            return self.enter_definition(state, id, args, this);
+        }
+        // If nothing that is followed awaits it, it is checked as a function whose caller was lost.
+        self.note_unresolved(function.name);
+        let future = self.defer(Val::Function(Target::Function(id)), args);
+        one(state, future)
+    }
+
+    pub(super) fn enter_definition(
         &mut self,
         mut state: State,
         id: FnId,
@@ -183,8 +208,14 @@ impl Engine<'_> {
             let outcomes = self.call_unseen(state, args);
             return outcomes.into_iter().map(|(state, _)| (state, Lazy::of(signature.result, false))).collect();
         }
-        for (arg, &(_, ty)) in args.iter_mut().zip(&signature.params) {
+        for (index, (arg, &(_, ty))) in args.iter_mut().zip(&signature.params).enumerate() {
             *arg = self.coerce(&mut state, std::mem::replace(arg, Val::Nothing), ty);
+            if let Val::Agg(closure) = arg
+                && let Shape::Closure(body) = closure.shape
+                && self.program.is_fn_once(id, index)
+            {
+                Rc::make_mut(closure).shape = Shape::Once(body);
+            }
         }
         if let Some(pass) = self.frame.body.and_then(|_| self.passing_over(&state, id, &args)) {
             return self.pass_over(state, id, &args, pass);
@@ -209,15 +240,21 @@ impl Engine<'_> {
     }
 
     /// Calls the function or closure that is in the cell.
-    pub(super) fn call_value(&mut self, mut state: State, mut cell: Ptr, mut args: Vec<Val>) -> Outcomes {
+    pub(super) fn call_value(&mut self, mut state: State, mut cell: Ptr, args: Vec<Val>) -> Outcomes {
         for _ in 0..INDIRECTIONS {
             match self.read(&state, cell) {
                 Val::Function(target) => return self.call_target(state, target, args),
                 Val::Named(symbol) => return self.call_c(state, symbol, None, args),
                 Val::Ptr(next) if !next.is_symbolic() => cell = next,
-                Val::Agg(agg) if let Shape::Closure(body) = agg.shape => {
-                    args.insert(0, cell.with(UNIQUE));
-                    return self.call_body(state, body, args, self.frame.mode.this, None);
+                Val::Agg(agg) if agg.shape == Shape::Deferred => return self.call_deferred(state, cell),
+                Val::Agg(agg) if let Shape::Closure(body) | Shape::Once(body) = agg.shape => {
+                    if !self.memory.bodies[body].captures.is_async {
+                        return self.call_closure(state, cell, agg.shape, args);
+                    }
+                    let callee =
+                        if agg.shape == Shape::Once(body) { self.take(&mut state, cell) } else { cell.with(UNIQUE) };
+                    let future = self.defer(callee, args);
+                    return one(state, future);
                 }
                 Val::Agg(agg) if let [(_, Val::Ptr(next))] = agg.fields[..] => cell = next,
                 _ => break,
@@ -243,26 +280,5 @@ impl Engine<'_> {
         }
         args.iter().for_each(|arg| self.escape(&mut state, arg));
         one(state, Val::UNKNOWN)
-    }
-
-    /// Looks for faults in a closure that escapes, by calling it on a copy of the state.
-    fn try_closure(&mut self, state: &State, value: &Val, calls: usize) {
-        let value =
-            value.as_ptr().filter(|ptr| ptr.is_reference()).map_or_else(|| value.clone(), |ptr| self.read(state, ptr));
-        let Val::Agg(agg) = &value else { return };
-        let Shape::Closure(body) = agg.shape else { return };
-        if self.active.get(&body).is_some_and(|&count| count > 0) {
-            return;
-        }
-        let mut trial = state.clone();
-        let closure = trial.temporary(value);
-        let mut outcomes = one(trial, Val::Nothing);
-        for _ in 0..calls {
-            outcomes = self.then(outcomes, |this, state, _| this.call_value(state, closure, Vec::new()));
-        }
-        for (mut state, result) in outcomes {
-            self.escape(&mut state, &result);
-            self.collect(&mut state);
-        }
     }
 }

@@ -104,6 +104,10 @@ impl Engine<'_> {
         } else if let Some(outcomes) = self.primitive_method(&mut state, &value, name, &args) {
             return outcomes;
         }
+        if let Some((method, mutable)) = adt.and_then(|adt| self.autoref_method(&state, adt, name, &args)) {
+            let args = [cell.with(PointerKind::Reference { mutable })].into_iter().chain(args).collect();
+            return self.call_function(state, method, args, None);
+        }
         let is_moved = || args.is_empty() && !cell.is_reference() && self.has_glue(&value);
         if let Some(from) =
             adt.filter(|_| name == sym::INTO && is_moved()).and_then(|adt| self.program.conversion_from(adt))
@@ -113,11 +117,14 @@ impl Engine<'_> {
         }
         if name == sym::CLONE && args.is_empty() {
             return self.derived_clone(state, cell);
+        } else if let Some(blanket) = adt.and_then(|adt| self.built_on_clone(adt, name, &args)) {
+            return self.invoke(state, probe, blanket, adt, args);
         }
         if adt.is_some_and(|adt| self.program.deref_of(adt).is_some()) && probe.hops > 0 {
             return self.through_deref(state, cell, probe.hops, |this, state, target| {
-                // What is behind a `Deref` cannot be moved from, but for a `Box`, which is rare.
-                let cell = Ptr { kind: if cell.is_reference() { cell.kind } else { UNIQUE }, ..target };
+                // What is behind a `Deref` cannot be moved from, unless that is a `Box`.
+                let keeps_kind = cell.is_reference() || adt == Some(library.boxed);
+                let cell = Ptr { kind: if keeps_kind { cell.kind } else { UNIQUE }, ..target };
                 with_stack(|| {
                     this.probe_method(state, Probe { cell, hops: probe.hops - 1, ..probe }, name, args.clone())
                 })
@@ -148,6 +155,23 @@ impl Engine<'_> {
         self.same_code(candidates.iter().filter(fits).copied())
     }
 
+    /// A method of `impl Trait for &Type` that takes `self`.
+    pub(super) fn reference_method(&self, state: &State, adt: AdtId, name: Sym, args: &[Val]) -> Option<FnId> {
+        let is_for_reference = |&(id, ty): &(FnId, TyId)| {
+            matches!(self.program.ty(ty), Ty::Reference { to, .. } if self.program.adt_of(to) == Some(adt))
+                && self.program.signature(id).receiver == Some(Receiver::Value)
+        };
+        let all: Vec<_> = self.program.loose_methods(name).filter(is_for_reference).map(|found| found.0).collect();
+        self.choose(state, &all, args, 1)
+    }
+
+    /// The same for a receiver that has yet to be borrowed, and whether that is to be mutably.
+    fn autoref_method(&self, state: &State, adt: AdtId, name: Sym, args: &[Val]) -> Option<(FnId, bool)> {
+        let method = self.reference_method(state, adt, name, args)?;
+        let receiver = self.program.ty(self.program.signature(method).params.first()?.1);
+        Some((method, matches!(receiver, Ty::Reference { mutable: true, .. })))
+    }
+
     /// One of the functions, if they were all made from the same lines by a macro.
     fn same_code(&self, mut functions: impl Iterator<Item = FnId>) -> Option<FnId> {
         let first = functions.next()?;
@@ -164,7 +188,7 @@ impl Engine<'_> {
     }
 
     /// A trait method that is implemented for the value's primitive type, or else for every type.
-    fn loose_method(&self, value: &Val, name: Sym, or_any_type: bool) -> Option<FnId> {
+    pub(super) fn loose_method(&self, value: &Val, name: Sym, or_any_type: bool) -> Option<FnId> {
         let all = || {
             self.program
                 .loose_methods(name)
@@ -243,45 +267,6 @@ impl Engine<'_> {
         }
     }
 
-    /// Clones each field, as `#[derive(Clone)]` does.
-    fn derived_clone(&mut self, mut state: State, cell: Ptr) -> Outcomes {
-        let value = self.read(&state, cell);
-        let agg = match &value {
-            _ if !self.has_glue(&value) => {
-                let copy = self.copy_of(&mut state, cell);
-                return one(state, copy);
-            }
-            Val::Agg(agg)
-                if agg.adt().is_none_or(|adt| self.program.adts[adt].derive_clone.is_some() && !self.is_owner(agg)) =>
-            {
-                agg
-            }
-            _ => {
-                self.escape(&mut state, &cell.with(PointerKind::Reference { mutable: false }));
-                return one(state, self.unknown_like(&value));
-            }
-        };
-        let copy = state.temporary(Val::agg(agg.shape, Vec::new()));
-        let filled = agg.fields.iter().fold(one(state, Val::Nothing), |outcomes, (name, value)| {
-            let (from, to) = (self.child(cell, *name), self.child(copy, *name));
-            let cloned = self.then(outcomes, |this, mut state, _| match this.has_glue(value) {
-                true => this.call_method(state, from, sym::CLONE, Vec::new()),
-                false => {
-                    let value = this.copy_of(&mut state, from);
-                    one(state, value)
-                }
-            });
-            self.then(cloned, |this, mut state, value| {
-                this.write(&mut state, to, value);
-                one(state, Val::Nothing)
-            })
-        });
-        self.then(filled, |this, mut state, _| {
-            let value = this.take(&mut state, copy);
-            one(state, value)
-        })
-    }
-
     /// What a method that changes nothing returns: the same each time.
     pub(super) fn answer(&mut self, state: &mut State, obj: super::value::ObjId, name: Sym) -> Val {
         state.heap[obj].linked(Relation::Answers(name), &Val::Nothing).cloned().unwrap_or_else(|| {
@@ -323,7 +308,8 @@ impl Engine<'_> {
             (Habit::Converts, _) if is_scalar && args.is_empty() => return one(state, value),
             _ => {}
         }
-        let is_closure = matches!(&value, Val::Agg(agg) if matches!(agg.shape, Shape::Closure(_)));
+        let is_closure =
+            matches!(&value, Val::Agg(agg) if agg.shape.is_code() || agg.adt() == Some(self.program.library().future));
         args.push(match outermost.is_read_only() {
             true => Val::Ptr(outermost),
             // Numbers and pointers are passed by value, so their variable stays as it is.

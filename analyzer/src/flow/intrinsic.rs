@@ -11,7 +11,7 @@ use super::state::{End, Object, Origin, Relation, State};
 use super::value::{Agg, ObjId, Ptr, RAW, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
 use crate::index::FnKind;
-use crate::ir::{Operator, Shape, Target};
+use crate::ir::{self, Operator, Shape, Target};
 use crate::syntax::symbol::{Sym, sym};
 
 /// A list that grows past this many elements is no longer followed.
@@ -36,6 +36,16 @@ impl Engine<'_> {
             )
             .with(UNIQUE),
             ("is_full_range", _) => Val::Int((argument(0) == Val::Nothing).into()),
+            ("exactly", _) => Val::Int(if let Val::Int(number) = argument(0) { number } else { -1 }),
+            ("repeat", _) => match argument(1) {
+                Val::Int(count) if (0..=ir::LONGEST_LIST as i64).contains(&count) => {
+                    Val::positional(Shape::List, vec![argument(0); count as usize])
+                }
+                _ => {
+                    self.escape(&mut state, &argument(0));
+                    self.unknown_like(&Val::agg(Shape::List, Vec::new()))
+                }
+            },
             ("step", _) => return self.step_range(state, argument(0), &argument(1)),
             ("symbol", Some(text)) if let Val::Named(symbol) = self.read(&state, text) => {
                 Val::Function(Target::Symbol(symbol))
@@ -87,6 +97,12 @@ impl Engine<'_> {
                 return Val::Int(
                     matches!(self.read(state, cell), Val::Agg(option) if !option.fields.is_empty()).into(),
                 );
+            }
+            "clones_by_copy" => return Val::Int(self.clones_by_copy(&self.read(state, cell)).into()),
+            "is_own_type" => {
+                let value = self.read(state, cell);
+                let is_users = self.adt_of(state, &value).is_some_and(|adt| self.program.is_users(adt));
+                return Val::Int((is_users && self.has_glue(&value)).into());
             }
             "has_changed" => return Val::Int(self.has_changed(state, cell).into()),
             "copied" => {
@@ -193,6 +209,10 @@ impl Engine<'_> {
             ("is_known", list) => Val::Int(list.is_some().into()),
             ("length", Some(list)) => Val::Int(list.fields.len() as i64),
             ("length", None) => self.answer(state, cell.obj, Sym::position(0)),
+            ("first", Some(list)) if list.is_subslice() => {
+                self.escape_cell(state, cell);
+                Val::UNKNOWN
+            }
             ("first", Some(list)) if !list.fields.is_empty() && !matches!(list.fields[0].1, Val::Int(1..)) => {
                 self.child(cell, Sym::position(0)).with(RAW)
             }

@@ -284,10 +284,7 @@ impl Join<'_, '_> {
     fn fold(&mut self, side: usize, value: &Val, depth: usize) -> bool {
         let state = self.sides[side];
         match value {
-            Val::Agg(agg) => {
-                !matches!(agg.shape, Shape::Closure(_))
-                    && agg.fields.iter().all(|field| self.fold(side, &field.1, depth))
-            }
+            Val::Agg(agg) => !agg.shape.is_code() && agg.fields.iter().all(|field| self.fold(side, &field.1, depth)),
             Val::Ptr(ptr) if !self.can_forget(side, value, DEPTH) => {
                 let object = &state.heap[ptr.obj];
                 let is_untouched = matches!(object.origin, Origin::Assumed | Origin::Untracked | Origin::Lent)
@@ -386,7 +383,7 @@ impl Join<'_, '_> {
                 depth > 0 && self.can_forget(side, &self.sides[side].heap[block.obj].content, depth - 1)
             }
             Val::Agg(agg) => {
-                !matches!(agg.shape, Shape::Closure(_))
+                !agg.shape.is_code()
                     && !engine.is_owner(agg)
                     && agg.fields.iter().all(|field| self.can_forget(side, &field.1, depth))
             }

@@ -54,6 +54,12 @@ impl Engine<'_> {
         self.memory.paths.child(of, name)
     }
 
+    /// The address of a field that exists, or of the place that it is an alias of.
+    pub(super) fn element(&mut self, state: &State, of: Ptr, name: Sym) -> Ptr {
+        let field = self.child(of, name);
+        self.read(state, field).as_alias().map_or(field, |place| Ptr { kind: of.kind, ..place })
+    }
+
     pub(super) fn is_owner(&self, agg: &Agg) -> bool {
         agg.adt().is_some_and(|adt| self.program.adts[adt].drop.is_some())
     }
@@ -268,7 +274,7 @@ impl Engine<'_> {
     pub(super) fn take(&mut self, state: &mut State, cell: Ptr) -> Val {
         let value = self.read(state, cell);
         if !self.has_glue(&value) {
-            return self.copy_of(state, cell);
+            return self.take_subslice(state, &value).unwrap_or_else(|| self.copy_of(state, cell));
         }
         self.write(state, cell, Val::Nothing);
         value
@@ -292,7 +298,10 @@ impl Engine<'_> {
                     base = Ptr { kind: base.kind, ..next };
                     continue;
                 }
-                Val::Agg(agg) if agg.field(name).is_some() => return Ok(self.child(base, name)),
+                Val::Agg(ref agg) if let Some(field) = agg.field(name) => {
+                    let aliased = field.as_alias().map(|place| Ptr { kind: base.kind, ..place });
+                    return Ok(aliased.unwrap_or_else(|| self.child(base, name)));
+                }
                 Val::Agg(agg) if agg.adt().is_some_and(|adt| self.program.deref_of(adt).is_some()) => return Err(base),
                 Val::Agg(agg) => {
                     let field = self.child(base, name);

@@ -9,7 +9,7 @@ use super::state::{Origin, Reach, Relation, State};
 use super::value::{Lazy, ObjId, Val};
 use super::{Effort, Engine, Outcomes, one};
 use crate::index::{AdtId, FnId, FnKind, Origin as Source, Ty, TyId};
-use crate::ir::{PointerKind, Shape};
+use crate::ir::PointerKind;
 use crate::syntax::item::Visibility;
 use crate::syntax::symbol::sym;
 
@@ -172,7 +172,7 @@ impl Engine<'_> {
                 lazy.live && !is_shown && lazy.ty != TyId::UNKNOWN && self.type_matters(lazy.ty, DEPTH, pass)
             }
             Val::Agg(agg) => {
-                matches!(agg.shape, Shape::Closure(_))
+                agg.shape.is_code()
                     || agg.adt().is_some_and(|adt| {
                         adt == library.vol || (adt == library.unsafe_cell && pass == Pass::Unconcerned)
                     })

@@ -15,7 +15,7 @@ pub(super) struct Range {
 const FIRST_HOLE: i64 = -8;
 
 impl Operator {
-    pub(super) fn is_comparison(self) -> bool {
+    pub(crate) fn is_comparison(self) -> bool {
         self.negated().is_some()
     }
 
@@ -38,7 +38,13 @@ impl Operator {
             Operator::Gt => Operator::Lt,
             Operator::Le => Operator::Ge,
             Operator::Ge => Operator::Le,
-            Operator::Sub | Operator::Div | Operator::Rem | Operator::Shl | Operator::Shr | Operator::Not => {
+            Operator::Sub
+            | Operator::Div
+            | Operator::Rem
+            | Operator::Shl
+            | Operator::Shr
+            | Operator::Not
+            | Operator::Neg => {
                 return None;
             }
             _ => self,
@@ -65,6 +71,7 @@ impl Operator {
             Operator::Shr => left.checked_shr(right.try_into().ok()?)?,
             Operator::Not if left == 0 || left == 1 => 1 - left,
             Operator::Not => !left,
+            Operator::Neg => left.checked_neg()?,
         })
     }
 }

@@ -11,9 +11,9 @@ use super::state::{Detail, Origin, State};
 use super::value::{Agg, Lazy, Ptr, RAW, UNIQUE, Val};
 use super::{Engine, Outcomes, Purpose, one};
 use crate::index::{FnId, Ty, TyId};
-use crate::ir::{Access, Body, Callee, Const, Op, Operator, PointerKind, Projection, Reg, Shape};
+use crate::ir::{Access, Body, Callee, Const, Depth, Op, PointerKind, Projection, Reg, Shape};
 use crate::limits::with_stack;
-use crate::syntax::symbol::{Sym, sym};
+use crate::syntax::symbol::Sym;
 
 impl Engine<'_> {
     pub(super) fn step(&mut self, mut state: State, op: &Op, body: &Body) -> Outcomes {
@@ -31,6 +31,7 @@ impl Engine<'_> {
             Op::Borrow(cell, kind) => self.address(&mut state, cell).with(kind),
             Op::Load(cell, access) => match (self.address(&mut state, cell), access) {
                 (cell, Access::Bind | Access::BindForGuard) if cell.is_reference() => Val::Ptr(cell),
+                (cell, Access::Resume) => std::mem::replace(&mut state.heap[cell.obj].content, Val::Nothing),
                 (cell, _) if self.is_in_c() => {
                     let value = self.copy_of(&mut state, cell);
                     self.as_address(&value).unwrap_or(value)
@@ -46,9 +47,21 @@ impl Engine<'_> {
                 let value = state.reg(value);
                 self.cast(&mut state, value, to, is_explicit)
             }
+            Op::ConvertError { result, to } => {
+                let result = state.reg(result);
+                return self.convert_error(state, result, to);
+            }
             Op::Binary(operator, left, right) => {
                 let (left, right) = (state.reg(left), state.reg(right));
-                return self.binary(state, operator, left, right);
+                return self.operate(state, operator, left, right);
+            }
+            Op::HasLength { list, count, or_more } => {
+                let list = self.address(&mut state, list);
+                self.has_length(&state, list, count, or_more)
+            }
+            Op::Build { shape: Shape::Closure(closure), ref fields, .. } => {
+                let variables = fields.iter().map(|&(name, reg)| (name, self.address(&mut state, reg))).collect();
+                self.close_over(&mut state, closure, variables)
             }
             Op::Build { shape, ref fields, rest } => {
                 let fields = fields.iter().map(|&(name, reg)| (name, state.reg(reg))).collect();
@@ -91,7 +104,7 @@ impl Engine<'_> {
                 return self.update(state, operator, cell, value);
             }
             Op::Drop(cell) => return self.end_scope(state, cell),
-            Op::DropFrom(first) => return self.end_scopes(state, first, body),
+            Op::DropFrom(depth) => return self.end_scopes(state, depth, body),
         };
         one(state, value)
     }
@@ -137,6 +150,18 @@ impl Engine<'_> {
                 let index = state.reg(index);
                 self.index(state, base, &index, INDIRECTIONS)
             }
+            Projection::FromEnd(count) => self.with_elements(state, base, INDIRECTIONS, &|this, state, list| {
+                this.counted_from_end(state, list, count)
+            }),
+            Projection::Subslice { before, after } => {
+                self.with_elements(state, base, INDIRECTIONS, &|this, state, list| {
+                    this.subslice(state, list, before, after)
+                })
+            }
+            Projection::Capture(name) => {
+                let captured = self.element(&state, Ptr { kind: PointerKind::Place, ..base }, name);
+                one(state, Val::Ptr(captured))
+            }
             Projection::Peel => {
                 let peeled = self.peel(&mut state, base);
                 one(state, Val::Ptr(peeled))
@@ -144,7 +169,7 @@ impl Engine<'_> {
         }
     }
 
-    fn project_field(&mut self, mut state: State, base: Ptr, name: Sym, hops: usize) -> Outcomes {
+    pub(super) fn project_field(&mut self, mut state: State, base: Ptr, name: Sym, hops: usize) -> Outcomes {
         match self.field(&mut state, base, name) {
             Ok(field) => one(state, Val::Ptr(field)),
             Err(smart) => self.through_deref(state, smart, hops, |this, state, target| {
@@ -189,7 +214,7 @@ impl Engine<'_> {
         cell
     }
 
-    fn deref(&mut self, mut state: State, cell: Ptr) -> Outcomes {
+    pub(super) fn deref(&mut self, mut state: State, cell: Ptr) -> Outcomes {
         let value = self.settle(&mut state, cell);
         let method = self.adt_of(&state, &value).and_then(|adt| self.program.deref_of(adt));
         let pointers = match method {
@@ -205,61 +230,6 @@ impl Engine<'_> {
         })
     }
 
-    fn index(&mut self, mut state: State, base: Ptr, index: &Val, hops: usize) -> Outcomes {
-        let base = Ptr { kind: PointerKind::Place, ..self.peel(&mut state, base) };
-        self.touch(&mut state, base.obj, None);
-        let list = self.settle(&mut state, base);
-        let adt = self.adt_of(&state, &list);
-        let position = match *index {
-            Val::Int(position @ 0..16) => Some(Sym::position(position as usize)),
-            _ => None,
-        };
-        match (list, position) {
-            _ if let Some(&method) =
-                adt.and_then(|adt| self.program.candidates(adt, sym::INDEX).first().copied()).as_ref() =>
-            {
-                let element = self.call_function(state, method, vec![base.with(UNIQUE), index.clone()], None);
-                self.then(element, |this, mut state, pointer| {
-                    let holder = state.temporary(pointer);
-                    this.deref(state, holder)
-                })
-            }
-            _ if adt.is_some_and(|adt| self.program.deref_of(adt).is_some()) => {
-                self.through_deref(state, base, hops, |this, state, target| this.index(state, target, index, hops - 1))
-            }
-            (Val::Lazy(_), _) => {
-                let unknown = state.elsewhere();
-                one(state, Val::Ptr(unknown))
-            }
-            (_, Some(position)) => self.project_field(state, base, position, hops),
-            (Val::Agg(agg), None)
-                if agg.shape == Shape::List
-                    && index.as_ptr().is_some_and(Ptr::is_symbolic)
-                    && agg.fields.len() <= 4 =>
-            {
-                let mut outcomes = Outcomes::new();
-                for position in agg.fields.iter().filter_map(|field| field.0.as_position()) {
-                    let equal = self.binary(state.clone(), Operator::Eq, index.clone(), Val::Int(position as i64));
-                    let element = Val::Ptr(self.child(base, Sym::position(position)));
-                    for (state, equal) in equal {
-                        outcomes.extend(
-                            self.split(state, &equal)
-                                .into_iter()
-                                .filter(|side| side.1)
-                                .map(|side| (side.0, element.clone())),
-                        );
-                    }
-                }
-                outcomes
-            }
-            _ => {
-                self.escape_cell(&mut state, base);
-                let unknown = state.elsewhere();
-                one(state, Val::Ptr(unknown))
-            }
-        }
-    }
-
     pub(super) fn build(
         &mut self,
         state: &mut State,
@@ -273,7 +243,7 @@ impl Engine<'_> {
                 Val::Agg(base) => {
                     for &(name, _) in &base.fields {
                         if fields.iter().all(|field| field.0 != name) {
-                            let cell = self.child(rest, name);
+                            let cell = self.element(state, rest, name);
                             fields.push((name, self.take(state, cell)));
                         }
                     }
@@ -301,7 +271,7 @@ impl Engine<'_> {
         Val::Agg(Rc::new(Agg { shape, fields, missing }))
     }
 
-    fn assign(&mut self, mut state: State, cell: Ptr, value: Val) -> Outcomes {
+    pub(super) fn assign(&mut self, mut state: State, cell: Ptr, value: Val) -> Outcomes {
         let writer = if self.is_in_c() { Writer::C(None) } else { Writer::Rust };
         let value = match self.declared_ty(&state, cell) {
             Some(ty) => self.coerce(&mut state, value, ty),
@@ -315,16 +285,6 @@ impl Engine<'_> {
         })
     }
 
-    fn update(&mut self, mut state: State, operator: Operator, cell: Ptr, value: Val) -> Outcomes {
-        if self.has_glue(&self.read(&state, cell)) {
-            let method = format!("{}_assign", operator.method());
-            return self.call_method(state, cell, self.program.symbols.intern(&method), vec![value]);
-        }
-        let old = self.copy_of(&mut state, cell);
-        let results = self.binary(state, operator, old, value);
-        self.then(results, |this, state, new| this.assign(state, cell, new))
-    }
-
     fn end_scope(&mut self, mut state: State, reg: Reg) -> Outcomes {
         match state.take_reg(reg) {
             Some(Val::Ptr(cell)) => self.drop_in_place(state, cell),
@@ -332,10 +292,11 @@ impl Engine<'_> {
         }
     }
 
-    fn end_scopes(&mut self, state: State, first: Reg, body: &Body) -> Outcomes {
-        let open = state.regs.iter().rev().take_while(|entry| entry.0 >= first).filter(|entry| entry.1 != Val::Nothing);
-        let cells: Vec<_> = open.filter_map(|entry| Some((entry.0, body.regs[entry.0].cell?))).collect();
-        cells.into_iter().fold(one(state, Val::Nothing), |outcomes, (reg, name)| {
+    fn end_scopes(&mut self, state: State, depth: Depth, body: &Body) -> Outcomes {
+        let open = state.regs.iter().filter(|entry| body.regs[entry.0].depth >= depth && entry.1 != Val::Nothing);
+        let mut cells: Vec<_> = open.filter_map(|entry| Some((entry.0, body.regs[entry.0].cell?))).collect();
+        cells.sort_by_key(|cell| body.regs[cell.0].depth);
+        cells.into_iter().rev().fold(one(state, Val::Nothing), |outcomes, (reg, name)| {
             self.frame.written.subject = name;
             let outcomes = self.then(outcomes, |this, state, _| this.end_scope(state, reg));
             self.distinct(outcomes)

@@ -102,6 +102,10 @@ impl Agg {
     pub(super) fn field(&self, name: Sym) -> Option<&Val> {
         self.fields.iter().find(|field| field.0 == name).map(|field| &field.1)
     }
+
+    pub(super) fn is_subslice(&self) -> bool {
+        self.shape == Shape::List && self.fields.first().is_some_and(|first| first.1.as_alias().is_some())
+    }
 }
 
 impl Val {
@@ -116,6 +120,18 @@ impl Val {
             shape,
             values.into_iter().enumerate().map(|(position, value)| (Sym::position(position), value)).collect(),
         )
+    }
+
+    pub(super) fn alias(cell: Ptr) -> Val {
+        Val::positional(Shape::Alias, [cell.with(UNIQUE)])
+    }
+
+    /// The place that the value stands for, if it is an alias.
+    pub(super) fn as_alias(&self) -> Option<Ptr> {
+        match self {
+            Val::Agg(agg) if agg.shape == Shape::Alias => agg.fields.first()?.1.as_ptr(),
+            _ => None,
+        }
     }
 
     pub(super) fn as_ptr(&self) -> Option<Ptr> {

@@ -9,6 +9,12 @@ pub(crate) struct Library {
     pub(crate) option: AdtId,
     pub(crate) result: AdtId,
     pub(crate) range: AdtId,
+    pub(crate) range_inclusive: AdtId,
+    pub(crate) boxed: AdtId,
+    /// What an async block, or a call of an `async fn`, gives.
+    pub(crate) future: AdtId,
+    /// Carries the methods that every type with a `Clone` has.
+    pub(crate) any_clone: AdtId,
     /// Carries the methods of arrays and slices.
     pub(crate) list: AdtId,
     /// Carries the methods of raw pointers.
@@ -40,6 +46,10 @@ impl Library {
             option: adt("std::option::Option"),
             result: adt("std::result::Result"),
             range: adt("std::ops::Range"),
+            range_inclusive: adt("std::ops::RangeInclusive"),
+            boxed: adt("std::boxed::Box"),
+            future: adt("std::future::Async"),
+            any_clone: adt("std::clone::Any"),
             list: adt("std::slice::List"),
             raw: adt("std::ptr::Raw"),
             non_null: adt("std::ptr::NonNull"),

@@ -1,7 +1,7 @@
 //! Assembles a control-flow graph, and works out how long each register is needed.
 
 use crate::id::{Id, Table};
-use crate::ir::{Block, BlockId, Body, Const, Exit, Instr, Op, Reg, RegInfo, Source, Test, Written};
+use crate::ir::{Block, BlockId, Body, Const, Depth, Exit, Instr, Op, Reg, RegInfo, Source, Test, Written};
 use crate::limits::Refusal;
 use crate::syntax::files::Span;
 
@@ -15,7 +15,8 @@ pub(super) struct Builder {
 
 impl Builder {
     pub(super) fn new(source: Source, params: usize, span: Span) -> Builder {
-        let body = Body { source, params, blocks: Table::default(), regs: Table::default(), refusals: Vec::new() };
+        let (blocks, regs, refusals, captures) = Default::default();
+        let body = Body { source, params, blocks, regs, refusals, captures };
         let mut builder = Builder { labels: Table::default(), body, written: Written::at(span) };
         builder.open();
         for _ in 0..params {
@@ -28,6 +29,10 @@ impl Builder {
         self.body.blocks.push(Block { instrs: Vec::new(), exit: Exit::Abort, is_loop_head: false })
     }
 
+    pub(super) fn source(&self) -> Source {
+        self.body.source
+    }
+
     fn current(&self) -> BlockId {
         BlockId::new(self.body.blocks.len() - 1)
     }
@@ -37,12 +42,13 @@ impl Builder {
     }
 
     pub(super) fn reg(&mut self) -> Reg {
-        self.body.regs.push(RegInfo { last_use: BlockId::new(0), cell: None })
+        self.body.regs.push(RegInfo { last_use: BlockId::new(0), cell: None, depth: Depth::default() })
     }
 
     /// Has the cell in `reg` dropped by any jump out of its scope.
-    pub(super) fn own(&mut self, reg: Reg, name: Span) {
-        self.body.regs[reg].cell = Some(name);
+    pub(super) fn own(&mut self, reg: Reg, name: Span, depth: Depth) {
+        let info = &mut self.body.regs[reg];
+        (info.cell, info.depth) = (Some(name), depth);
     }
 
     pub(super) fn emit(&mut self, op: Op) -> Reg {

@@ -2,7 +2,8 @@
 
 use super::{Breakable, Lowerer, ScopeKind};
 use crate::Edition;
-use crate::ir::{Access, BlockId, Callee, Const, Exit, Op, Projection, Reg, Test};
+use crate::index::{AdtId, Ty};
+use crate::ir::{Access, BlockId, Callee, Const, Depth, Exit, Op, Projection, Reg, Source, Test};
 use crate::limits::with_stack;
 use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::token::TokenKind;
@@ -29,6 +30,8 @@ impl Lowerer<'_> {
             }),
             Kind::For => self.for_loop(node),
             Kind::Break | Kind::Continue => self.jump(node),
+            // The printer spells `break value` as `return value`, since the grammar misreads `break &x`.
+            Kind::Return if node.first_token().is(sym::BREAK) => self.jump(node),
             Kind::Return => {
                 let value = self.optional(node.children().next());
                 self.at(node, None);
@@ -98,30 +101,29 @@ impl Lowerer<'_> {
         let (condition, consequence) = (node.child(Role::Condition)?, node.child(Role::Consequence)?);
         let (otherwise, end) = (self.b.label(), self.b.label());
         let result = self.b.constant(Const::Nothing);
-        self.enter(ScopeKind::Temporaries);
-        self.enter(ScopeKind::Variables);
+        // Before 2024, the temporaries of `if let` last as long as those of a `match` do.
+        let is_rescoped = self.edition_at(node) >= Edition::E2024;
+        let depth = self.depth();
+        self.enter(if is_rescoped { ScopeKind::Condition } else { ScopeKind::Variables });
         self.condition(condition, otherwise);
         self.arm(consequence, result, extend);
         self.leave(None);
         self.b.goto(end);
         self.b.place(otherwise);
-        if self.edition >= Edition::E2024 && matches!(condition.kind(), Kind::LetCondition | Kind::LetChain) {
-            self.at(condition, None);
-            self.b.emit(Op::DropFrom(result));
-        }
+        self.abandon_condition(condition, depth);
         if let Some(alternative) = node.child(Role::Alternative).and_then(|clause| clause.children().next()) {
             self.arm(alternative, result, extend);
         }
         self.b.place(end);
-        // Before 2024, the temporaries of `if let` last as long as those of a `match` do.
-        if self.edition < Edition::E2024
-            && let Some(scope) = self.frame.scopes.pop()
-        {
-            self.frame.scopes.iter_mut().rfind(|outer| outer.kind == ScopeKind::Temporaries)?.cells.extend(scope.cells);
-        } else {
-            self.leave(None);
-        }
         Some(result)
+    }
+
+    /// Drops what a condition had made and bound by the time that it failed.
+    fn abandon_condition(&mut self, condition: Node<'_>, depth: Depth) {
+        if matches!(condition.kind(), Kind::LetCondition | Kind::LetChain) {
+            self.at(condition, None);
+            self.b.emit(Op::DropFrom(depth));
+        }
     }
 
     fn match_expression(&mut self, node: Node<'_>, extend: bool) -> Option<Reg> {
@@ -133,9 +135,10 @@ impl Lowerer<'_> {
             if let Some(cfg) = self.cfg(arm) {
                 self.b.require(Test::Cfg(cfg), next);
             }
-            self.enter(ScopeKind::Variables);
+            let (depth, guard) = (self.depth(), head.child(Role::Condition));
+            self.enter(ScopeKind::Condition);
             let bindings = head.children().next().map(|pattern| self.pattern(pattern, cell, next)).unwrap_or_default();
-            if let Some(guard) = head.child(Role::Condition) {
+            if let Some(guard) = guard {
                 self.bind_for_guard(&bindings);
                 self.condition(guard, next);
             }
@@ -144,6 +147,9 @@ impl Lowerer<'_> {
             self.leave(None);
             self.b.goto(end);
             self.b.place(next);
+            if let Some(guard) = guard {
+                self.abandon_condition(guard, depth);
+            }
         }
         self.b.exit(Exit::Abort);
         self.b.place(end);
@@ -157,7 +163,7 @@ impl Lowerer<'_> {
         inside: impl FnOnce(&mut Self) -> Option<Reg>,
     ) -> Option<Reg> {
         let (result, end) = (self.b.constant(Const::Nothing), self.b.label());
-        self.frame.loops.push(Breakable { label, next, end, result });
+        self.frame.loops.push(Breakable { label, next, end, result, depth: self.depth() });
         let value = inside(self);
         self.frame.loops.pop();
         self.b.emit_into(result, Op::Copy(value.unwrap_or(result)));
@@ -170,18 +176,16 @@ impl Lowerer<'_> {
         let body = node.child(Role::Body)?;
         let (head, stop) = (self.b.label(), self.b.label());
         self.breakable(label_of(node), Some(head), |this| {
-            let first = this.b.constant(Const::Nothing);
+            let depth = this.depth();
             this.b.place(head);
-            this.enter(ScopeKind::Temporaries);
-            this.enter(ScopeKind::Variables);
+            this.enter(ScopeKind::Condition);
             let tested = test(this, stop);
             this.with_temporaries(|this| this.value(body));
-            this.leave(None);
             this.leave(None);
             this.b.goto(head);
             this.b.place(stop);
             this.at(node, None);
-            tested.and(Some(this.b.emit(Op::DropFrom(first))))
+            tested.and(Some(this.b.emit(Op::DropFrom(depth))))
         })
     }
 
@@ -208,15 +212,23 @@ impl Lowerer<'_> {
     }
 
     fn jump(&mut self, node: Node<'_>) -> Option<Reg> {
-        let label = label_of(node);
+        let label = node.token_list().get(1).filter(|label| label.kind == TokenKind::Lifetime).map(|label| label.sym);
         let value = self.optional(node.children().find(|child| child.kind() != Kind::Label));
         let wanted = |outer: &&Breakable| if label.is_some() { outer.label == label } else { outer.next.is_some() };
-        let &Breakable { next, end, result, .. } = self.frame.loops.iter().rfind(wanted)?;
+        let &Breakable { next, end, result, depth, .. } = self.frame.loops.iter().rfind(wanted)?;
         self.at(node, None);
-        self.b.emit(Op::DropFrom(result));
+        self.b.emit(Op::DropFrom(depth));
         self.b.emit_into(result, Op::Copy(value));
-        self.b.goto(if node.kind() == Kind::Break { end } else { next? });
+        self.b.goto(if node.kind() == Kind::Continue { next? } else { end });
         Some(value)
+    }
+
+    /// The `E` of the `Result<T, E>` that the function returns, if the package has a `From` for it.
+    fn own_error_type(&self) -> Option<AdtId> {
+        let Source::Function(id) = self.b.source() else { return None };
+        let Ty::Adt(result, arguments) = self.program.ty(self.program.signature(id).result) else { return None };
+        let error = self.program.adt_of(*arguments.get(1).filter(|_| result == self.program.library().result)?)?;
+        (self.program.is_users(error) && !self.program.candidates(error, sym::FROM).is_empty()).then_some(error)
     }
 
     /// `Some` and `Ok` are both the first variant, so one test serves both.
@@ -234,7 +246,10 @@ impl Lowerer<'_> {
         if let Some(mark) = node.token_list().last().filter(|last| last.kind == TokenKind::Punct(b'?')) {
             self.b.written = self.locate(&[*mark]);
         }
-        let error = self.b.emit(Op::Load(cell, Access::Take));
+        let mut error = self.b.emit(Op::Load(cell, Access::Take));
+        if let Some(to) = self.own_error_type() {
+            error = self.b.emit(Op::ConvertError { result: error, to });
+        }
         self.leave_function(error);
         self.b.place(passed);
         let payload = self.b.emit(Op::Project(cell, Projection::Field(Sym::position(0))));

@@ -1,11 +1,15 @@
-//! Lowers a Rust function. This file has its scopes, statements and closures.
+//! Lowers a Rust function. This file has its blocks and statements.
 
+mod assign;
 mod call;
+mod closure;
 mod control;
 mod expression;
 mod macros;
 mod names;
+mod operands;
 mod pattern;
+mod scope;
 
 use std::rc::Rc;
 
@@ -16,17 +20,15 @@ use super::builder::Builder;
 use crate::Edition;
 use crate::id::Id;
 use crate::index::{FnId, FnKind, Program, Scope};
-use crate::ir::{
-    Access, BlockId, BodyId, Callee, Const, Exit, Op, PointerKind, Projection, Reg, Shape, Source, Target, Test,
-    Written,
-};
+use crate::ir::{BlockId, BodyId, Callee, Const, Depth, Exit, Op, PointerKind, Reg, Source, Target, Test, Written};
 use crate::limits::Refusal;
 use crate::syntax::files::Span;
 use crate::syntax::item::Attributes;
 use crate::syntax::symbol::{Sym, sym};
-use crate::syntax::token::{Hygiene, Token, TokenKind, Tokens};
+use crate::syntax::token::{Hygiene, Token, Tokens};
 use crate::syntax::tree::{Fragment, Kind, Node, Role, Tree, span_of};
-use names::Names;
+use names::{Declared, Names};
+use scope::{DropScope, ScopeKind};
 
 /// Lowers a function and the closures in it.
 pub(crate) fn lower(program: &Program, id: FnId, bodies: &mut Bodies) -> BodyId {
@@ -79,29 +81,18 @@ struct Lowerer<'a> {
     frame: Frame,
 }
 
-/// What a closure does not share with the function around it.
+/// What belongs to one body: that of the function, or of the closure being lowered.
 #[derive(Default)]
 struct Frame {
     names: Names,
+    /// How many of the names were declared outside the closure.
+    outer_names: usize,
+    /// Those of them that the closure has mentioned, each with its position among the captures.
+    captured: FxHashMap<Declared, usize>,
     scopes: Vec<DropScope>,
     loops: Vec<Breakable>,
-    /// The scope of the variables that the innermost `let` declares.
-    extension: usize,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum ScopeKind {
-    Variables,
-    Temporaries,
-    /// Not a scope of its own, but that of the `let` whose initialiser is being lowered.
-    Extended,
-}
-
-struct DropScope {
-    kind: ScopeKind,
-    cells: Vec<(Reg, Span)>,
-    /// How many names were declared when the scope began.
-    names: usize,
+    /// The scope of the variables that the innermost `let` declares, and how many cells it had before.
+    extension: (usize, usize),
 }
 
 /// A loop or a labelled block.
@@ -110,8 +101,10 @@ struct Breakable {
     /// Where `continue` goes. A block has none.
     next: Option<BlockId>,
     end: BlockId,
-    /// The register for the value of `break`, which also marks the first cell to drop.
+    /// The register for the value of `break`.
     result: Reg,
+    /// The outermost scope that a jump leaves.
+    depth: Depth,
 }
 
 impl Lowerer<'_> {
@@ -155,52 +148,13 @@ impl Lowerer<'_> {
         }
     }
 
-    fn enter(&mut self, kind: ScopeKind) {
-        self.frame.scopes.push(DropScope { kind, cells: Vec::new(), names: self.frame.names.len() });
+    /// The edition whose rules apply to the node. For code from a macro, it is that of the macro's crate.
+    fn edition_at(&self, node: Node<'_>) -> Edition {
+        self.program.edition_of(node.first_token().hygiene).unwrap_or(self.edition)
     }
 
-    /// Drops the scope's cells: at `end` if it has a closing brace, or else where each was made.
-    fn leave(&mut self, end: Option<Span>) {
-        let Some(scope) = self.frame.scopes.pop() else { return };
-        for &(cell, subject) in scope.cells.iter().rev() {
-            self.b.written = Written { subject, ..Written::at(end.unwrap_or(subject)) };
-            self.b.emit(Op::Drop(cell));
-        }
-        if scope.kind == ScopeKind::Variables {
-            self.frame.names.truncate(scope.names);
-        }
-    }
-
-    fn with_temporaries<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        self.enter(ScopeKind::Temporaries);
-        let result = lower(self);
-        self.leave(None);
-        result
-    }
-
-    fn leave_function(&mut self, value: Reg) {
-        self.b.emit(Op::DropFrom(Reg::new(0)));
-        self.b.exit(Exit::Return(value));
-    }
-
-    /// Puts a value in a new cell, which lives to the end of the innermost scope of that kind.
-    fn declare(&mut self, value: Reg, kind: ScopeKind, name: Span, is_temporary: bool) -> Reg {
-        self.b.written = Written::at(name);
-        let cell = self.b.emit(Op::Declare { value, is_temporary });
-        self.b.own(cell, name);
-        let scope = match kind {
-            ScopeKind::Extended => self.frame.scopes.get_mut(self.frame.extension),
-            _ => self.frame.scopes.iter_mut().rfind(|scope| scope.kind == kind),
-        };
-        if let Some(scope) = scope {
-            scope.cells.push((cell, name));
-        }
-        cell
-    }
-
-    fn variable(&mut self, name: Token, value: Reg) {
-        let cell = self.declare(value, ScopeKind::Variables, self.locate(&[name]).span, false);
-        self.frame.names.declare(&name, cell);
+    fn find_variable(&self, name: &Token) -> Option<Declared> {
+        self.frame.names.find(name, self.program.macro_definition_site(name.hygiene))
     }
 
     fn parameter(&mut self, pattern: &Tokens, value: Reg) {
@@ -224,7 +178,7 @@ impl Lowerer<'_> {
         for &tail in &tails {
             self.configured(tail, |this| {
                 let tail = unwrap_statement(tail);
-                let value = match this.edition >= Edition::E2024 {
+                let value = match this.edition_at(node) >= Edition::E2024 {
                     true => this.with_temporaries(|this| this.operand(tail, extend)),
                     false => this.operand(tail, extend),
                 };
@@ -296,6 +250,7 @@ impl Lowerer<'_> {
         self.b.goto(end);
         self.b.place(skip);
         for (either, old) in shadowed {
+            let old = self.cell_of(old);
             self.b.emit_into(either, Op::Copy(old));
         }
         self.b.place(end);
@@ -306,16 +261,11 @@ impl Lowerer<'_> {
         if node.is_broken()
             && !matches!(inner.kind(), Kind::Unsafe | Kind::Block | Kind::If | Kind::For | Kind::While | Kind::Loop)
         {
-            self.escape_mentioned(&node.tokens());
+            self.unread_statement(node);
             return;
         }
         match inner.kind() {
-            Kind::Let => {
-                let scope = self.frame.scopes.iter().rposition(|scope| scope.kind == ScopeKind::Variables);
-                let outer = std::mem::replace(&mut self.frame.extension, scope.unwrap_or(0));
-                self.with_temporaries(|this| this.let_statement(inner));
-                self.frame.extension = outer;
-            }
+            Kind::Let => self.in_let(|this| this.let_statement(inner)),
             Kind::Macro => self.macro_statement(inner),
             _ => self.with_temporaries(|this| this.discard(inner)),
         }
@@ -339,17 +289,20 @@ impl Lowerer<'_> {
             let value = ascribe(self, value);
             return self.variable(name, value);
         }
-        let cell = self.existing_place(initialiser).unwrap_or_else(|| {
-            let value = self.extended(initialiser);
-            let value = ascribe(self, value);
-            let kind = if pattern.tokens().mentions(sym::REF) { ScopeKind::Variables } else { ScopeKind::Temporaries };
-            self.declare(value, kind, self.span(initialiser), true)
-        });
+        let cell = match pattern::is_extending(pattern) {
+            true => self.extended_place(initialiser, true),
+            false => self.existing_place(initialiser).unwrap_or_else(|| {
+                let value = self.extended(initialiser);
+                let value = ascribe(self, value);
+                self.declare(value, ScopeKind::Temporaries, self.span(initialiser), true)
+            }),
+        };
         let Some(alternative) = node.child(Role::Alternative) else { return self.irrefutable(pattern, cell) };
         let (refuted, matched) = (self.b.label(), self.b.label());
         let bindings = self.pattern(pattern, cell, refuted);
         self.b.goto(matched);
         self.b.place(refuted);
+        self.abandon_let();
         self.with_temporaries(|this| this.value(alternative));
         self.b.exit(Exit::Abort);
         self.b.place(matched);
@@ -357,11 +310,12 @@ impl Lowerer<'_> {
     }
 
     /// The variables that the tokens mention, each once.
-    fn mentioned(&self, tokens: &Tokens) -> Vec<(Token, Reg)> {
+    fn mentioned(&mut self, tokens: &Tokens) -> Vec<(Token, Reg)> {
         let mut seen = FxHashSet::default();
         let words = tokens.iter().enumerate().filter(|&(at, token)| token.is_word() && !is_member(tokens, at));
-        let variables = words.filter_map(|(_, token)| Some((*token, self.frame.names.find(token)?)));
-        variables.filter(|&(_, cell)| seen.insert(cell)).collect()
+        let variables = words.filter_map(|(_, token)| Some((*token, self.find_variable(token)?)));
+        let variables: Vec<_> = variables.filter(|&(_, variable)| seen.insert(variable)).collect();
+        variables.into_iter().map(|(name, variable)| (name, self.cell_of(variable))).collect()
     }
 
     /// Stands in for code that cannot be read: it may have done anything to what it mentions.
@@ -373,86 +327,11 @@ impl Lowerer<'_> {
             .collect();
         self.b.emit(Op::Call { callee: Callee::Target(Target::Unseen), args })
     }
-
-    /// A closure is an aggregate of its captures, and a body that takes that aggregate's address.
-    fn closure(&mut self, node: Node<'_>, params: &[Node<'_>], body: Node<'_>) -> Reg {
-        let tokens = body.tokens();
-        let is_move = node.token_list().iter().take(2).any(|token| token.is(sym::MOVE));
-        let is_param = |name: &Token| {
-            params.iter().any(|param| {
-                param
-                    .token_list()
-                    .iter()
-                    .take_while(|t| !t.is_punct(b':'))
-                    .any(|t| t.same_text(name) && t.hygiene == name.hygiene)
-            })
-        };
-        let captures: Vec<_> =
-            self.mentioned(&tokens).into_iter().filter(|(name, _)| !is_param(name)).take(60).collect();
-        let by_value = |name: &Token| is_move && !only_fields_of(name, &tokens);
-
-        let builder = Builder::new(Source::Closure(self.function), params.len() + 1, self.span(node));
-        let outer = (std::mem::replace(&mut self.b, builder), std::mem::take(&mut self.frame));
-        self.enter(ScopeKind::Variables);
-        for (position, (name, _)) in captures.iter().enumerate() {
-            let mut cell = self.b.emit(Op::Project(Reg::new(0), Projection::Field(Sym::position(position))));
-            if !by_value(name) {
-                cell = self.b.emit(Op::Project(cell, Projection::Deref));
-            }
-            self.frame.names.declare(name, cell);
-        }
-        for (index, &param) in params.iter().enumerate() {
-            let mut value = Reg::new(index + 1);
-            if let Some(ty) = param.child(Role::Type).filter(|_| param.kind() == Kind::Parameter) {
-                let to = self.program.parse_ty(&self.scope, &ty.tokens());
-                value = self.b.emit(Op::Cast { value, to, is_explicit: false });
-            }
-            let pattern = param.child(Role::Pattern).filter(|_| param.kind() == Kind::Parameter).unwrap_or(param);
-            let cell = self.declare(value, ScopeKind::Variables, self.span(pattern), false);
-            match self.binding_name(pattern) {
-                Some(name) => self.frame.names.declare(&name, cell),
-                None => self.irrefutable(pattern, cell),
-            }
-        }
-        let value = self.with_temporaries(|this| this.value(body));
-        self.b.written = self.locate(&tokens[tokens.len().saturating_sub(1)..]);
-        self.leave_function(value);
-        let inner = std::mem::replace(&mut self.b, outer.0);
-        self.frame = outer.1;
-        let mut lowered = inner.finish();
-        for (span, refusal) in lowered.refusals.drain(..) {
-            self.b.refuse(span, refusal);
-        }
-        let shape = Shape::Closure(self.bodies.push(Rc::new(lowered)));
-
-        self.at(node, None);
-        let fields = captures.iter().enumerate().map(|(position, (name, cell))| {
-            let capture = if by_value(name) {
-                Op::Load(*cell, Access::Take)
-            } else {
-                Op::Borrow(*cell, PointerKind::Reference { mutable: true })
-            };
-            (Sym::position(position), self.b.emit(capture))
-        });
-        let fields = fields.collect();
-        self.b.emit(Op::Build { shape, fields, rest: None })
-    }
 }
 
 /// Whether the word at `at` follows a dot, and so names a field or a method.
 fn is_member(tokens: &[Token], at: usize) -> bool {
     matches!(&tokens[..at], [.., before, dot] if dot.is_punct(b'.') && !before.is_punct(b'.'))
-}
-
-/// Whether a closure uses only fields of the variable, so that `move` does not take all of it.
-fn only_fields_of(name: &Token, body: &[Token]) -> bool {
-    let uses = body.iter().enumerate().filter(|&(at, token)| token.same_text(name) && !is_member(body, at));
-    uses.map(|(at, _)| &body[at + 1..]).all(|rest| match rest {
-        [dot, _, after @ ..] if dot.is_punct(b'.') => {
-            !after.first().is_some_and(|next| next.kind == TokenKind::Open(b'(') || next.is_punct(b':'))
-        }
-        _ => false,
-    })
 }
 
 fn unwrap_statement(node: Node<'_>) -> Node<'_> {

@@ -6,6 +6,10 @@ use crate::ir::Reg;
 use crate::syntax::symbol::Sym;
 use crate::syntax::token::Token;
 
+/// One declaration of a variable.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Declared(usize);
+
 #[derive(Default)]
 pub(super) struct Names {
     /// Each declaration, and the one of the same spelling before it.
@@ -32,15 +36,27 @@ impl Names {
         }
     }
 
-    /// A macro's own variables are hidden from its arguments. It sees the variables around it,
-    /// since it may have been defined among them.
-    pub(super) fn find(&self, name: &Token) -> Option<Reg> {
-        let spelt_alike = || {
-            let latest = self.latest.get(&name.sym).map(|&index| &self.declared[index]);
-            std::iter::successors(latest, |found| found.2.map(|index| &self.declared[index]))
+    /// A macro's own variables are hidden from its arguments. It sees the variables that were
+    /// declared before `site`, which is where it was defined.
+    pub(super) fn find(&self, name: &Token, site: Option<Token>) -> Option<Declared> {
+        let spelt_alike = || std::iter::successors(self.latest.get(&name.sym).copied(), |&at| self.declared[at].2);
+        let is_around = |variable: &Token| {
+            let is_earlier =
+                |site: Token| site.span.file == variable.span.file && variable.span.start < site.span.start;
+            variable.hygiene.0 < name.hygiene.0
+                && site.filter(|site| site.hygiene == variable.hygiene).is_none_or(is_earlier)
         };
-        let own = spelt_alike().find(|found| found.0.hygiene == name.hygiene);
-        own.or_else(|| spelt_alike().find(|found| found.0.hygiene.0 < name.hygiene.0)).map(|found| found.1)
+        let own = spelt_alike().find(|&at| self.declared[at].0.hygiene == name.hygiene);
+        own.or_else(|| spelt_alike().find(|&at| is_around(&self.declared[at].0))).map(Declared)
+    }
+
+    pub(super) fn cell(&self, variable: Declared) -> Reg {
+        self.declared[variable.0].1
+    }
+
+    /// Whether the variable is one of the first `length`.
+    pub(super) fn is_outside(&self, variable: Declared, length: usize) -> bool {
+        variable.0 < length
     }
 
     /// The names declared since there were `length`.
@@ -48,11 +64,10 @@ impl Names {
         self.declared[length..].iter().map(|&(name, cell, _)| (name, cell)).collect()
     }
 
-    /// The names declared since there were `length`, that hide another: each with both cells.
-    pub(super) fn shadowing_since(&self, length: usize) -> Vec<(Token, Reg, Reg)> {
-        let shadowing = self.declared[length..]
-            .iter()
-            .filter_map(|&(name, cell, before)| Some((name, cell, self.declared[before?].1)));
+    /// The names declared since there were `length`, that hide another: each with its cell and the other.
+    pub(super) fn shadowing_since(&self, length: usize) -> Vec<(Token, Reg, Declared)> {
+        let shadowing =
+            self.declared[length..].iter().filter_map(|&(name, cell, before)| Some((name, cell, Declared(before?))));
         shadowing.collect()
     }
 }

@@ -12,14 +12,52 @@ pub(super) struct Binding {
     name: Token,
     /// The address of the part that the name is for.
     cell: Reg,
-    /// The kind of reference, if the pattern says `ref`.
-    by_ref: Option<PointerKind>,
+    mode: Mode,
 }
 
-/// The kind of reference that a binding asks for with the words before its name.
-fn by_ref(words: &[Token]) -> Option<PointerKind> {
-    let has = |word| words.iter().take(2).any(|token| token.is(word));
-    has(sym::REF).then(|| PointerKind::Reference { mutable: has(sym::MUT) })
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    /// By value, or by reference if the pattern has gone through one.
+    Default,
+    /// `mut x` is by value even then.
+    Value,
+    Reference(PointerKind),
+}
+
+impl Mode {
+    /// What a binding asks for with the words before its name.
+    fn of(binding: &[Token]) -> Mode {
+        let has =
+            |word| binding.iter().take(2).take_while(|token| token.kind == TokenKind::Keyword).any(|t| t.is(word));
+        match (has(sym::REF), has(sym::MUT)) {
+            (true, mutable) => Mode::Reference(PointerKind::Reference { mutable }),
+            (false, true) => Mode::Value,
+            (false, false) => Mode::Default,
+        }
+    }
+}
+
+/// Whether a `let` with this pattern keeps its initialiser's temporary: it has a `ref` that is not behind a `&`.
+pub(super) fn is_extending(pattern: Node<'_>) -> bool {
+    pattern.first_token().is(sym::REF)
+        || (pattern.kind() != Kind::ReferencePattern && with_stack(|| pattern.children().any(is_extending)))
+}
+
+/// Which of the elements is `..` or `rest @ ..`.
+pub(super) fn rest_at(elements: &[Node<'_>]) -> Option<usize> {
+    elements.iter().position(|element| match element.token_list() {
+        [before @ .., a, b] => a.is_punct(b'.') && b.is_punct(b'.') && before.last().is_none_or(|at| at.is_punct(b'@')),
+        _ => false,
+    })
+}
+
+/// Where each of `count` elements is in what they match.
+pub(super) fn positions(count: usize, rest: Option<usize>) -> impl Iterator<Item = Projection> {
+    (0..count).map(move |at| match rest {
+        Some(rest) if at == rest => Projection::Subslice { before: at, after: count - at - 1 },
+        Some(rest) if at > rest => Projection::FromEnd(count - at - 1),
+        _ => Projection::Field(Sym::position(at)),
+    })
 }
 
 impl Lowerer<'_> {
@@ -66,7 +104,12 @@ impl Lowerer<'_> {
     }
 
     fn bound_value(&mut self, binding: &Binding, access: Access) -> Reg {
-        self.b.emit(binding.by_ref.map_or(Op::Load(binding.cell, access), |kind| Op::Borrow(binding.cell, kind)))
+        self.b.emit(match (binding.mode, access) {
+            (Mode::Reference(kind), _) => Op::Borrow(binding.cell, kind),
+            (Mode::Value, Access::Bind) => Op::Load(binding.cell, Access::Take),
+            (Mode::Value, _) => Op::Load(binding.cell, Access::Peek),
+            (Mode::Default, _) => Op::Load(binding.cell, access),
+        })
     }
 
     /// Goes on only if what is at `cell` matches, and returns what is then to be bound.
@@ -82,24 +125,24 @@ impl Lowerer<'_> {
             |this: &mut Self, part: Node<'_>, cell| with_stack(|| this.subpattern(part, cell, refuted, bindings));
         match node.kind() {
             Kind::Wildcard | Kind::RestPattern => {}
-            Kind::RefPattern | Kind::MutPattern
-                if tokens.len() <= 3 && !tokens.iter().any(|token| token.is_punct(b'@')) =>
-            {
-                bindings.extend(tokens.last().map(|&name| Binding { name, cell, by_ref: by_ref(tokens) }));
-            }
-            Kind::RefPattern | Kind::MutPattern => {
-                node.children().last().into_iter().for_each(|part| inner(self, part, cell))
-            }
-            Kind::CapturedPattern => {
-                node.children().skip(1).for_each(|part| inner(self, part, cell));
-                bindings.push(Binding { name: node.first_token(), cell, by_ref: None });
+            Kind::RefPattern | Kind::MutPattern | Kind::CapturedPattern => {
+                // `ref mut name @ part` nests one node in the next.
+                let mut nested = std::iter::successors(Some(node), |outer| outer.children().last());
+                let binding = nested.find(|inner| !matches!(inner.kind(), Kind::RefPattern | Kind::MutPattern));
+                let Some(binding) = binding else { return };
+                binding.children().skip(1).for_each(|part| inner(self, part, cell));
+                bindings.push(Binding { name: binding.first_token(), cell, mode: Mode::of(tokens) });
             }
             Kind::ReferencePattern => {
                 let target = self.b.emit(Op::Project(cell, Projection::Deref));
                 node.children().last().into_iter().for_each(|part| inner(self, part, target));
             }
             Kind::OrPattern => self.alternatives(node, cell, refuted, bindings),
-            Kind::TuplePattern if node.children().count() == 1 && !tokens[tokens.len() - 2].is_punct(b',') => {
+            Kind::TuplePattern
+                if node.children().count() == 1
+                    && !tokens[tokens.len() - 2].is_punct(b',')
+                    && !tokens[1].is_punct(b'.') =>
+            {
                 node.children().for_each(|part| inner(self, part, cell));
             }
             Kind::TuplePattern | Kind::SlicePattern | Kind::TupleStructPattern | Kind::StructPattern => {
@@ -110,13 +153,14 @@ impl Lowerer<'_> {
                         self.b.require(Test::Variant(whole, adt, variant), refuted)
                     }
                     None if node.kind() == Kind::TuplePattern => {}
+                    None => self.require_length(node, whole, refuted),
                     Some(Some(Res::Adt(_))) => {}
                     _ => self.perhaps(refuted),
                 }
                 self.fields(node, whole, refuted, bindings);
             }
             _ => match self.binding_name(node) {
-                Some(name) => bindings.push(Binding { name, cell, by_ref: None }),
+                Some(name) => bindings.push(Binding { name, cell, mode: Mode::Default }),
                 None => self.constant_pattern(node, cell, refuted),
             },
         }
@@ -127,20 +171,23 @@ impl Lowerer<'_> {
         self.b.require(Test::NonZero(unknown), refuted);
     }
 
+    fn require_length(&mut self, slice: Node<'_>, list: Reg, refuted: BlockId) {
+        let elements: Vec<_> = slice.children().collect();
+        let or_more = rest_at(&elements).is_some();
+        let fits = self.b.emit(Op::HasLength { list, count: elements.len() - usize::from(or_more), or_more });
+        self.b.require(Test::NonZero(fits), refuted);
+    }
+
     fn fields(&mut self, node: Node<'_>, whole: Reg, refuted: BlockId, bindings: &mut Vec<Binding>) {
-        let mut after_rest = false;
-        for (position, part) in node.children().filter(|part| part.role() != Role::Type).enumerate() {
-            after_rest |=
-                part.kind() == Kind::RestPattern || part.token_list().last().is_some_and(|last| last.is_punct(b'.'));
+        let parts: Vec<_> = node.children().filter(|part| part.role() != Role::Type).collect();
+        for (position, &part) in positions(parts.len(), rest_at(&parts)).zip(&parts) {
+            if matches!(part.kind(), Kind::Wildcard | Kind::RestPattern) {
+                continue;
+            }
             let named = part.child(Role::Name).filter(|_| part.kind() == Kind::FieldPattern).map(Node::first_token);
-            // What follows `..` is at a position that is not known.
-            let cell = match (named, after_rest) {
-                (Some(name), _) => self.b.emit(Op::Project(whole, Projection::Field(name.sym))),
-                (None, false) => self.b.emit(Op::Project(whole, Projection::Field(Sym::position(position)))),
-                (None, true) => self.b.constant(Const::Global),
-            };
+            let cell = self.b.emit(Op::Project(whole, named.map_or(position, |name| Projection::Field(name.sym))));
             match (named, part.child(Role::Pattern)) {
-                (Some(name), None) => bindings.push(Binding { name, cell, by_ref: by_ref(part.token_list()) }),
+                (Some(name), None) => bindings.push(Binding { name, cell, mode: Mode::of(part.token_list()) }),
                 (Some(_), Some(pattern)) => with_stack(|| self.subpattern(pattern, cell, refuted, bindings)),
                 (None, _) => with_stack(|| self.subpattern(part, cell, refuted, bindings)),
             }

@@ -1,0 +1,234 @@
+//! Closures and futures: what they capture, and what running one uses up.
+
+use super::memory::INDIRECTIONS;
+use super::state::State;
+use super::value::{Agg, Ptr, UNIQUE, Val};
+use super::{Engine, Outcomes, one};
+use crate::index::{AdtKind, Receiver, Ty, TyId};
+use crate::ir::{BodyId, Captures, PointerKind, Shape, Step, Target, Usage, Use};
+use crate::syntax::symbol::{Sym, sym};
+
+/// Types inside types are searched this deep for one that is not `Copy`.
+const DEPTH: usize = 4;
+
+/// A place that a closure's body uses, relative to the part of the capture being decided.
+#[derive(Clone, Copy)]
+struct Needed<'u> {
+    path: &'u [Step],
+    is_moved: bool,
+}
+
+impl Engine<'_> {
+    /// Makes a closure from the addresses of the variables that it mentions.
+    pub(super) fn close_over(&mut self, state: &mut State, id: BodyId, variables: Vec<(Sym, Ptr)>) -> Val {
+        let body = self.memory.bodies[id].clone();
+        let Captures { is_move, is_by_field, ref uses, .. } = body.captures;
+        let mut is_once = false;
+        let mut fields = Vec::new();
+        for (name, cell) in variables {
+            let uses = uses.get(&name).map_or(&[][..], Vec::as_slice);
+            let mut needs = Vec::new();
+            for Use { path, usage } in uses {
+                let is_consumed = self.consumes(state, cell, path, *usage, INDIRECTIONS);
+                is_once |= is_consumed;
+                needs.push(Needed { path: if is_by_field { path } else { &[] }, is_moved: is_consumed || is_move });
+            }
+            // Before 2021 a mention is enough, even that of `let _ = x`.
+            if !is_by_field {
+                needs.push(Needed { path: &[], is_moved: is_move });
+            }
+            // With nothing to drop, a move is a copy, and the variable is free to be assigned again.
+            let is_copied = !uses.is_empty() && uses.iter().all(|one| one.usage == Usage::Takes && one.path.is_empty());
+            let captured = match is_copied {
+                true => self.take(state, cell),
+                false => self.capture(state, cell, &needs),
+            };
+            fields.push((name, captured));
+        }
+        Val::agg(if is_once { Shape::Once(id) } else { Shape::Closure(id) }, fields)
+    }
+
+    /// Whether the use moves something that has to be dropped out of the variable in `cell`.
+    fn consumes(&mut self, state: &mut State, cell: Ptr, path: &[Step], usage: Usage, hops: usize) -> bool {
+        if hops == 0 || usage == Usage::Borrows || !self.has_glue(&self.read(state, cell)) {
+            return false;
+        }
+        // An enum whose variant is not known stays lazy, and some variant of it has an owner.
+        let Val::Agg(agg) = self.settle(state, cell) else { return usage == Usage::Takes };
+        let is_taken = match (path.first(), usage) {
+            (None, Usage::Method(name)) => self.takes_receiver(state, &Val::Agg(agg.clone()), name),
+            (None, Usage::Calls) => matches!(agg.shape, Shape::Once(_)),
+            (None, _) => true,
+            (Some(step), _) => *step == Step::Subslice && usage == Usage::Takes,
+        };
+        let (inner, rest) = match path.split_first() {
+            _ if is_taken => return true,
+            // Only a `Box` lets its content be moved out, and it does so with or without a `*`.
+            _ if agg.adt() == Some(self.program.library().boxed) => {
+                let block = self.child(cell, sym::BLOCK);
+                (self.settle(state, block).as_ptr(), path.strip_prefix(&[Step::Deref]).unwrap_or(path))
+            }
+            Some((&step, rest)) => (field_of(&agg, step).map(|name| self.child(cell, name)), rest),
+            None => return false,
+        };
+        inner.is_some_and(|inner| self.consumes(state, inner, rest, usage, hops - 1))
+    }
+
+    fn takes_receiver(&self, state: &State, value: &Val, name: Sym) -> bool {
+        let own = self.adt_of(state, value).map(|adt| self.program.candidates(adt, name)).unwrap_or_default();
+        let method = own.first().copied().or_else(|| self.loose_method(value, name, true));
+        let receiver = method.and_then(|method| self.program.signature(method).receiver);
+        matches!(receiver, Some(Receiver::Value | Receiver::Wrapped)) || (method.is_none() && name == sym::INTO)
+    }
+
+    /// What a closure holds for the place at `cell`. `|| drop(pair.left)` holds a struct with only
+    /// `left` in it, and the rest of `pair` stays where it is.
+    fn capture(&mut self, state: &mut State, cell: Ptr, needs: &[Needed<'_>]) -> Val {
+        if !needs.iter().any(|need| need.is_moved) {
+            return Val::alias(cell);
+        } else if !self.has_glue(&self.read(state, cell)) {
+            return self.copy_of(state, cell);
+        }
+        let Val::Agg(agg) = self.settle(state, cell) else { return self.take(state, cell) };
+        let is_struct = match agg.shape {
+            Shape::Adt(adt, _) => self.program.is_users(adt) && self.program.adts[adt].kind == AdtKind::Struct,
+            shape => shape == Shape::Tuple,
+        };
+        let field = |need: &Needed<'_>| field_of(&agg, *need.path.first()?);
+        if !is_struct || needs.iter().any(|need| field(need).is_none()) {
+            return self.take(state, cell);
+        }
+        // Nothing can be moved out of a type with a `Drop`, so that moves whole unless the fields are `Copy`.
+        if self.is_owner(&agg) {
+            let mut are_copied = Some(true);
+            for name in needs.iter().filter(|need| need.is_moved).filter_map(field) {
+                let inner = self.child(cell, name);
+                are_copied = both(are_copied, self.is_copy_field(state, inner));
+            }
+            match are_copied {
+                Some(true) => {}
+                Some(false) => return self.take(state, cell),
+                None => {
+                    self.escape_cell(state, cell);
+                    return Val::UNKNOWN;
+                }
+            }
+        }
+        let mut fields = Vec::new();
+        for &(name, _) in &agg.fields {
+            let here = needs.iter().filter(|need| field(need) == Some(name));
+            let deeper: Vec<_> = here.map(|need| Needed { path: &need.path[1..], ..*need }).collect();
+            if !deeper.is_empty() {
+                let inner = self.child(cell, name);
+                fields.push((name, self.capture(state, inner, &deeper)));
+            }
+        }
+        Val::agg(Shape::Tuple, fields)
+    }
+
+    /// `None` if that is not known.
+    fn is_copy_field(&self, state: &State, field: Ptr) -> Option<bool> {
+        match self.read(state, field) {
+            value if self.has_glue(&value) => Some(false),
+            Val::Int(_) | Val::Function(_) => Some(true),
+            _ => self.is_copy_ty(self.declared_ty(state, field)?, DEPTH),
+        }
+    }
+
+    fn is_copy_ty(&self, ty: TyId, depth: usize) -> Option<bool> {
+        let depth = depth.checked_sub(1)?;
+        let all = |types: &[TyId]| types.iter().fold(Some(true), |all, &ty| both(all, self.is_copy_ty(ty, depth)));
+        let library = self.program.library();
+        match self.program.ty(ty) {
+            Ty::Unknown | Ty::Param(_) => None,
+            // A type from a crate that was not read is, beside a `Drop`, nearly always a C handle.
+            Ty::Number | Ty::Pointer { .. } | Ty::External(_) => Some(true),
+            Ty::Reference { mutable, .. } => Some(!mutable),
+            Ty::Tuple(types) => all(&types),
+            Ty::List(of) => all(&[of]),
+            Ty::Adt(adt, _) if adt == library.non_null => Some(true),
+            Ty::Adt(adt, arguments) if self.is_carrier(adt) || adt == library.manually_drop => all(&arguments),
+            Ty::Adt(adt, _) => Some(self.program.adts[adt].is_copy),
+        }
+    }
+
+    /// Calls the closure in `cell`. One that is `FnOnce` is used up, with all that it has captured.
+    pub(super) fn call_closure(&mut self, state: State, cell: Ptr, shape: Shape, mut args: Vec<Val>) -> Outcomes {
+        let (Shape::Closure(body) | Shape::Once(body)) = shape else { return self.call_unseen(state, args) };
+        args.insert(0, cell.with(UNIQUE));
+        let outcomes = self.call_body(state, body, args, self.frame.mode.this, None);
+        if shape == Shape::Closure(body) {
+            return outcomes;
+        }
+        self.then(outcomes, |this, state, result| {
+            this.drop_in_place(state, cell).into_iter().map(|(state, _)| (state, result.clone())).collect()
+        })
+    }
+
+    /// The future that calling an async function or closure gives. Its body has not started.
+    pub(super) fn defer(&mut self, callee: Val, args: Vec<Val>) -> Val {
+        let call = Val::positional(Shape::Deferred, [callee, Val::positional(Shape::Tuple, args)]);
+        Val::positional(Shape::Adt(self.program.library().future, 0), [call])
+    }
+
+    /// Makes the call that `defer` put off.
+    pub(super) fn call_deferred(&mut self, mut state: State, cell: Ptr) -> Outcomes {
+        let call = self.take(&mut state, cell);
+        let Val::Agg(agg) = &call else { return self.call_unseen(state, vec![call]) };
+        let [(_, callee), (_, Val::Agg(args))] = &agg.fields[..] else { return self.call_unseen(state, vec![call]) };
+        let args = args.fields.iter().map(|arg| arg.1.clone()).collect();
+        if let Val::Function(Target::Function(id)) = *callee {
+            return self.enter_definition(state, id, args, None);
+        }
+        let closure = callee.as_ptr().unwrap_or_else(|| state.temporary(callee.clone()));
+        match self.read(&state, closure) {
+            Val::Agg(agg) => self.call_closure(state, Ptr { kind: PointerKind::Place, ..closure }, agg.shape, args),
+            _ => self.call_unseen(state, args),
+        }
+    }
+
+    /// Looks for faults in a closure or a future that escapes, by running it on a copy of the state.
+    pub(super) fn try_closure(&mut self, state: &State, value: &Val, calls: usize) {
+        let value =
+            value.as_ptr().filter(|ptr| ptr.is_reference()).map_or_else(|| value.clone(), |ptr| self.read(state, ptr));
+        let Val::Agg(agg) = &value else { return };
+        let is_running = |body| self.active.get(&body).is_some_and(|&count| count > 0);
+        match (agg.shape, &agg.fields[..]) {
+            (Shape::Adt(adt, _), [(_, inner)]) if adt == self.program.library().future => {
+                return self.try_closure(state, inner, 1);
+            }
+            (Shape::Closure(body) | Shape::Once(body), _) if !is_running(body) => {}
+            (Shape::Deferred, _) => {}
+            _ => return,
+        }
+        let mut trial = state.clone();
+        let closure = trial.temporary(value);
+        let mut outcomes = one(trial, Val::Nothing);
+        for _ in 0..calls {
+            outcomes = self.then(outcomes, |this, state, _| this.call_value(state, closure, Vec::new()));
+        }
+        for (mut state, result) in outcomes {
+            self.try_closure(&state, &result, 1);
+            self.escape(&mut state, &result);
+            self.collect(&mut state);
+        }
+    }
+}
+
+/// The aggregate's own field that the step leads to.
+fn field_of(agg: &Agg, step: Step) -> Option<Sym> {
+    let name = match step {
+        Step::Field(name) => name,
+        Step::FromEnd(count) => Sym::position(agg.fields.len().checked_sub(count + 1)?),
+        Step::Deref | Step::Index | Step::Subslice => return None,
+    };
+    agg.field(name).map(|_| name)
+}
+
+/// `a && b`, where `None` is not known.
+fn both(a: Option<bool>, b: Option<bool>) -> Option<bool> {
+    match (a, b) {
+        (Some(false), _) | (_, Some(false)) => Some(false),
+        _ => a.and(b),
+    }
+}

@@ -1,0 +1,89 @@
+//! Assignment, plain, compound and destructuring.
+
+use super::pattern::{positions, rest_at};
+use super::{Lowerer, ScopeKind};
+use crate::ir::{Access, Const, Op, Operator, Projection, Reg};
+use crate::limits::with_stack;
+use crate::syntax::symbol::sym;
+use crate::syntax::tree::{Kind, Node, Role};
+
+fn is_wildcard(node: Node<'_>) -> bool {
+    matches!(node.token_list(), [only] if only.is(sym::UNDERSCORE))
+}
+
+/// Whether the left side is written like a pattern: `(a, b)`, `[a, ..]`, `Pair { a, b }` or `_`.
+fn is_destructuring(target: Node<'_>) -> bool {
+    let inner = |node: &Node<'_>| node.kind() == Kind::Parens;
+    let mut nested = std::iter::successors(Some(target), |node| node.children().next());
+    let target = nested.find(|node| !inner(node)).unwrap_or(target);
+    matches!(target.kind(), Kind::Tuple | Kind::Array | Kind::Struct | Kind::Call) || is_wildcard(target)
+}
+
+impl Lowerer<'_> {
+    pub(super) fn assignment(&mut self, node: Node<'_>) -> Option<Reg> {
+        let (target, source) = (node.child(Role::Left)?, node.child(Role::Right)?);
+        if !is_destructuring(target) {
+            let value = self.value(source);
+            return Some(self.store(node, target, value));
+        }
+        // `(a, _) = pair` is `{ let (first, _) = pair; a = first; }`, so `_` moves nothing.
+        self.enter(ScopeKind::Operands);
+        let mut parts = Vec::new();
+        self.with_temporaries(|this| {
+            let whole = this.place(source);
+            this.take_apart(target, whole, &mut parts);
+        });
+        for (target, cell) in parts {
+            self.with_temporaries(|this| {
+                let value = this.b.emit(Op::Load(cell, Access::Resume));
+                this.store(node, target, value);
+            });
+        }
+        self.leave(None);
+        Some(self.b.constant(Const::Nothing))
+    }
+
+    pub(super) fn compound_assignment(&mut self, node: Node<'_>) -> Option<Reg> {
+        let (target, source) = (node.child(Role::Left)?, node.child(Role::Right)?);
+        let operator = Operator::from_text(&target.operator_after())?;
+        let (value, cell) = (self.right_operand(operator, source), self.place(target));
+        self.at(node, Some(target));
+        Some(self.b.emit(Op::Update { operator, cell, value }))
+    }
+
+    fn store(&mut self, assignment: Node<'_>, target: Node<'_>, value: Reg) -> Reg {
+        let cell = self.place(target);
+        self.at(assignment, Some(target));
+        self.b.emit(Op::Store { cell, value })
+    }
+
+    /// Moves out of `cell` what each place in `target` is to get.
+    fn take_apart<'t>(&mut self, target: Node<'t>, cell: Reg, parts: &mut Vec<(Node<'t>, Reg)>) {
+        let fields: Vec<(Projection, Node<'t>)> = match target.kind() {
+            _ if is_wildcard(target) => return,
+            _ if !is_destructuring(target) => {
+                let value = self.b.emit(Op::Load(cell, Access::Bind));
+                return parts.push((target, self.declare(value, ScopeKind::Operands, self.span(target), true)));
+            }
+            Kind::Parens => {
+                return target.children().for_each(|inner| with_stack(|| self.take_apart(inner, cell, parts)));
+            }
+            Kind::Struct => {
+                let fields = target.child(Role::Body).into_iter().flat_map(Node::children);
+                let named = fields.filter(|field| field.kind() != Kind::BaseInit);
+                let field = |node: Node<'t>| Some((Projection::Field(node.first_token().sym), node.children().last()?));
+                named.filter_map(field).collect()
+            }
+            _ => {
+                let elements: Vec<_> = target.child(Role::Arguments).unwrap_or(target).children().collect();
+                let all = positions(elements.len(), rest_at(&elements)).zip(elements);
+                all.filter(|(projection, _)| !matches!(projection, Projection::Subslice { .. })).collect()
+            }
+        };
+        let whole = self.b.emit(Op::Project(cell, Projection::Peel));
+        for (projection, part) in fields {
+            let field = self.b.emit(Op::Project(whole, projection));
+            with_stack(|| self.take_apart(part, field, parts));
+        }
+    }
+}

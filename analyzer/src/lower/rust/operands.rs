@@ -1,0 +1,216 @@
+//! Operands, and the expressions that are built from them: operators, arrays, structs and ranges.
+
+use smallvec::SmallVec;
+
+use super::{Lowerer, ScopeKind};
+use crate::index::{Namespace, Res, Ty, TyId};
+use crate::ir::{Access, Callee, Const, LONGEST_LIST, Op, Operator, Reg, Shape, Target};
+use crate::syntax::lexer::{Language, literal_value};
+use crate::syntax::symbol::{Sym, sym};
+use crate::syntax::token::{Token, TokenKind};
+use crate::syntax::tree::{Kind, Node, Role};
+
+type Operands = SmallVec<[Reg; 4]>;
+
+/// Whether the code has a `?`, a jump or a macro, any of which may leave the expression around it.
+fn may_jump(tokens: &[Token]) -> bool {
+    tokens.iter().enumerate().any(|(at, token)| match token.kind {
+        TokenKind::Keyword => matches!(token.sym, sym::RETURN | sym::BREAK | sym::CONTINUE),
+        TokenKind::Punct(b'?') => true,
+        TokenKind::Punct(b'!') => at > 0 && tokens[at - 1].kind == TokenKind::Ident,
+        _ => false,
+    })
+}
+
+impl Lowerer<'_> {
+    /// Evaluates the nodes from left to right. In `f(a, b?)` the `?` drops `a`, so an operand that
+    /// comes before a jump waits in a cell.
+    fn in_turn(&mut self, nodes: &[Node<'_>], mut lower: impl FnMut(&mut Self, Node<'_>) -> Reg) -> Operands {
+        let waiting = nodes.iter().skip(1).rposition(|node| may_jump(node.token_list())).map_or(0, |at| at + 1);
+        self.enter(ScopeKind::Operands);
+        let mut values = Operands::new();
+        for (position, &node) in nodes.iter().enumerate() {
+            let value = lower(self, node);
+            values.push(match position < waiting {
+                true => self.declare(value, ScopeKind::Operands, self.span(node), true),
+                false => value,
+            });
+        }
+        for cell in &mut values[..waiting] {
+            *cell = self.b.emit(Op::Load(*cell, Access::Resume));
+        }
+        self.leave(None);
+        values
+    }
+
+    /// The values of the node's children.
+    pub(super) fn operands(&mut self, node: Node<'_>, extend: bool) -> Operands {
+        let children: SmallVec<[_; 4]> = node.children().collect();
+        self.in_turn(&children, |this, child| this.operand(child, extend))
+    }
+
+    /// Evaluates a call's arguments, from left to right.
+    pub(super) fn arguments(&mut self, arguments: Node<'_>) -> Operands {
+        self.operands(arguments, false)
+    }
+
+    pub(super) fn unary(&mut self, node: Node<'_>) -> Option<Reg> {
+        let operand = node.children().next()?;
+        let (value, zero) = (self.value(operand), self.b.constant(Const::Int(0)));
+        self.at(node, None);
+        Some(match node.first_token().is_punct(b'-') {
+            true => self.b.emit(Op::Binary(Operator::Neg, value, zero)),
+            false if operand.kind() == Kind::Number => self.b.constant(Const::Unknown),
+            false => self.b.emit(Op::Binary(Operator::Not, value, zero)),
+        })
+    }
+
+    /// A comparison borrows its operands. Every other operator takes them by value.
+    pub(super) fn binary(&mut self, node: Node<'_>) -> Option<Reg> {
+        let sides = [node.child(Role::Left)?, node.child(Role::Right)?];
+        let Some(operator) = Operator::from_text(&sides[0].operator_after()) else { return self.truth(node) };
+        let values = match operator.is_comparison() {
+            true => sides.map(|side| self.peek(side)).into_iter().collect(),
+            false => self.in_turn(&sides, |this, side| match side.role() {
+                Role::Right => this.right_operand(operator, side),
+                _ => this.value(side),
+            }),
+        };
+        self.at(node, None);
+        Some(self.b.emit(Op::Binary(operator, values[0], values[1])))
+    }
+
+    /// The value of an operand that is only looked at.
+    fn peek(&mut self, node: Node<'_>) -> Reg {
+        if matches!(node.kind(), Kind::Number | Kind::Bool | Kind::Cast) {
+            return self.value(node);
+        }
+        let cell = self.place(node);
+        self.b.emit(Op::Load(cell, Access::Peek))
+    }
+
+    /// In `bits & !FLAG` the `!` turns every bit. Anywhere else, `!` of 0 or 1 is taken to be that of a `bool`.
+    pub(super) fn right_operand(&mut self, operator: Operator, node: Node<'_>) -> Reg {
+        let is_complement =
+            operator == Operator::And && node.kind() == Kind::Unary && node.first_token().is_punct(b'!');
+        let is_flag = |flag: &Node<'_>| {
+            matches!(flag.kind(), Kind::Number | Kind::Path | Kind::Parens) && self.local(*flag).is_none()
+        };
+        let Some(flag) = node.children().next().filter(|flag| is_complement && is_flag(flag)) else {
+            return self.value(node);
+        };
+        let (flag, ones) = (self.value(flag), self.b.constant(Const::Int(-1)));
+        self.b.emit(Op::Binary(Operator::Xor, flag, ones))
+    }
+
+    pub(super) fn positional(&mut self, shape: Shape, values: impl IntoIterator<Item = Reg>) -> Reg {
+        let fields = values.into_iter().enumerate().map(|(position, value)| (Sym::position(position), value)).collect();
+        self.b.emit(Op::Build { shape, fields, rest: None })
+    }
+
+    /// An array that is too long to follow, and has these values in it.
+    fn long_array(&mut self, args: Operands) -> Reg {
+        let value = self.b.emit(Op::Call { callee: Callee::Target(Target::Unseen), args });
+        self.b.emit(Op::Cast { value, to: self.program.intern_ty(Ty::List(TyId::UNKNOWN)), is_explicit: false })
+    }
+
+    pub(super) fn array(&mut self, node: Node<'_>, extend: bool) -> Option<Reg> {
+        let Some(length) = node.child(Role::Length) else {
+            let values = self.operands(node, extend);
+            return Some(match values.len() > LONGEST_LIST {
+                true => self.long_array(values),
+                false => self.positional(Shape::List, values),
+            });
+        };
+        let element = node.children().next()?;
+        let count = literal_value(&length.first_token(), Language::Rust, &self.program.symbols)
+            .filter(|_| length.kind() == Kind::Number);
+        let Some(count) = count.map(|count| count as usize).filter(|&count| count <= LONGEST_LIST) else {
+            let value = self.value(element);
+            return Some(self.long_array([value].into_iter().collect()));
+        };
+        // `[EMPTY; 4]` evaluates the constant four times. Any other element is `Copy`, or there is at most one.
+        let is_constant =
+            element.first_token().is(sym::CONST) || (element.kind() == Kind::Path && self.local(element).is_none());
+        let values = match count {
+            _ if is_constant => (0..count).map(|_| self.value(element)).collect(),
+            0 => {
+                let value = self.value(element);
+                self.with_temporaries(|this| this.declare(value, ScopeKind::Temporaries, this.span(element), true));
+                Vec::new()
+            }
+            _ => vec![self.value(element); count],
+        };
+        Some(self.positional(Shape::List, values))
+    }
+
+    pub(super) fn struct_literal(&mut self, node: Node<'_>, extend: bool) -> Option<Reg> {
+        let parts: Vec<_> = node.child(Role::Body)?.children().collect();
+        let mut rest = None;
+        let mut named: Vec<(Sym, Reg)> = Vec::new();
+        let values = self.in_turn(&parts, |this, part| {
+            let value = part.children().last().unwrap_or(part);
+            if part.kind() == Kind::BaseInit {
+                return *rest.insert(this.place(value));
+            } else if this.cfg(part).is_none() {
+                return this.operand(value, extend);
+            }
+            // A field may be given once for each configuration, so they share a register.
+            let name = part.first_token().sym;
+            let known = named.iter().find(|field| field.0 == name).map(|field| field.1);
+            let field = known.unwrap_or_else(|| this.b.constant(Const::Unknown));
+            named.push((name, field));
+            this.configured(part, |this| {
+                let value = this.operand(value, extend);
+                this.b.emit_into(field, Op::Copy(value));
+            });
+            field
+        });
+        let mut fields: Vec<(Sym, Reg)> = Vec::new();
+        for (part, value) in parts.iter().zip(values).filter(|(part, _)| part.kind() != Kind::BaseInit) {
+            let name = part.first_token().sym;
+            if self.cfg(*part).is_some() {
+                fields.retain(|field| field.0 != name);
+            }
+            fields.push((name, value));
+        }
+        let shape = match self.resolve(node.child(Role::Name)?, Namespace::Type) {
+            Some(Res::Adt(adt)) => Shape::Adt(adt, 0),
+            Some(Res::Variant(adt, variant)) => Shape::Adt(adt, variant),
+            // It may be a C struct. If it has a `Drop` that frees something, that is not seen.
+            _ => Shape::Tuple,
+        };
+        self.at(node, None);
+        Some(self.b.emit(Op::Build { shape, fields, rest }))
+    }
+
+    /// `Some(&temporary)` in a `let` keeps the temporary, as a struct literal does.
+    pub(super) fn extending_constructor(&mut self, call: Node<'_>) -> Option<Reg> {
+        let function = call.child(Role::Function).filter(|path| matches!(path.kind(), Kind::Path | Kind::Generic))?;
+        let shape = match self.resolve(function, Namespace::Value).filter(|_| self.local(function).is_none())? {
+            Res::Adt(adt) => Shape::Adt(adt, 0),
+            Res::Variant(adt, variant) => Shape::Adt(adt, variant),
+            _ => return None,
+        };
+        let arguments = call.child(Role::Arguments)?;
+        let values = self.operands(arguments, true);
+        self.at(call, arguments.children().next());
+        Some(self.positional(shape, values))
+    }
+
+    /// `..` is nothing, and a range with one bound is a struct that has no methods.
+    pub(super) fn range(&mut self, node: Node<'_>) -> Reg {
+        let library = self.program.library();
+        let is_inclusive = node.children().next().is_some_and(|start| start.operator_after().ends_with(b"="));
+        let (shape, fields) = match self.operands(node, false)[..] {
+            [start, end] => {
+                let adt = if is_inclusive { library.range_inclusive } else { library.range };
+                (Shape::Adt(adt, 0), vec![(sym::START, start), (sym::END, end)])
+            }
+            [start] if !node.first_token().is_punct(b'.') => (Shape::Tuple, vec![(sym::START, start)]),
+            [end] => (Shape::Tuple, vec![(sym::END, end)]),
+            _ => return self.b.constant(Const::Nothing),
+        };
+        self.b.emit(Op::Build { shape, fields, rest: None })
+    }
+}
