@@ -141,10 +141,10 @@ pub(crate) enum Op {
         to: TyId,
         is_explicit: bool,
     },
-    /// What `?` does to a `Result` that has failed: its error goes through `From` to this type.
-    ConvertError {
-        result: Reg,
-        to: AdtId,
+    Convert {
+        value: Reg,
+        to: TyId,
+        how: Conversion,
     },
     Binary(Operator, Reg, Reg),
     /// Whether the list at this address has `count` elements, or with `or_more` at least so many.
@@ -184,6 +184,15 @@ pub(crate) enum Op {
     Drop(Reg),
     /// Drops every cell of the scopes that are at least this deep, innermost and last first.
     DropFrom(Depth),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Conversion {
+    From,
+    Into,
+    /// `From` on the error inside a `Result` that has failed, as `?` does it.
+    Error,
+    Transmute,
 }
 
 #[derive(Clone, Copy)]
@@ -387,7 +396,7 @@ impl Op {
             | Op::Project(reg, _)
             | Op::Borrow(reg, _)
             | Op::Load(reg, _)
-            | Op::ConvertError { result: reg, .. }
+            | Op::Convert { value: reg, .. }
             | Op::HasLength { list: reg, .. }
             | Op::Cast { value: reg, .. }) => each(reg),
             Op::Build { fields, rest, .. } => fields.iter().map(|field| field.1).chain(*rest).for_each(each),

@@ -6,7 +6,7 @@ use super::memory::INDIRECTIONS;
 use super::state::{Path, State, Suspicion};
 use super::value::{Lazy, Ptr, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
-use crate::index::{AdtId, Container, FnId, FnKind, Origin, Ty, TyId};
+use crate::index::{AdtId, Container, FnId, FnKind, Origin, Ty};
 use crate::ir::{Body, Shape, Source, Target};
 use crate::syntax::symbol::{Sym, sym};
 
@@ -37,14 +37,9 @@ impl Engine<'_> {
         // Every type is `From` itself, which is meant unless an impl converts `Type<A>` to `Type<B>`.
         if let (sym::FROM, [only]) = (name, &args[..])
             && self.adt_of(&state, only) == Some(adt)
+            && self.conversions(adt, adt).next().is_none()
         {
-            let takes_own_type = |id: &FnId| {
-                let is_own = |param: &(_, TyId)| self.program.adt_of(param.1) == Some(adt);
-                self.program.signature(*id).params.iter().any(is_own)
-            };
-            if !candidates.iter().any(takes_own_type) {
-                return one(state, only.clone());
-            }
+            return one(state, only.clone());
         } else if candidates.is_empty() {
             let for_every_type = self.program.loose_methods(name).filter(|&(_, ty)| self.program.ty(ty) == Ty::Unknown);
             candidates.extend(for_every_type.map(|found| found.0));

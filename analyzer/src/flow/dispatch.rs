@@ -225,14 +225,15 @@ impl Engine<'_> {
         let name = self.program.functions[method].name;
         let receiver = match self.program.signature(method).receiver {
             Some(Receiver::Reference { mutable }) => cell.with(PointerKind::Reference { mutable }),
-            Some(Receiver::Wrapped) => self.take(&mut state, probe.outermost.unwrap_or(cell)),
-            _ if !cell.is_reference() => self.take(&mut state, cell),
             // The impl that takes a reference to a collection.
-            _ if name == sym::INTO_ITER
+            _ if cell.is_reference()
+                && name == sym::INTO_ITER
                 && this.is_some_and(|adt| self.program.candidates(adt, sym::NEXT).is_empty()) =>
             {
                 return self.call_method(state, cell, sym::ITER, args);
             }
+            Some(Receiver::Wrapped) => self.take(&mut state, probe.outermost.unwrap_or(cell)),
+            _ if !cell.is_reference() => self.take(&mut state, cell),
             _ if self.has_glue(&self.read(&state, cell)) => return self.unknown_method(state, cell, cell, name, args),
             _ => self.copy_of(&mut state, cell),
         };

@@ -10,6 +10,7 @@ mod call;
 mod clone;
 mod closure;
 mod contract;
+mod conversion;
 mod describe;
 mod dispatch;
 mod effect;

@@ -2,10 +2,9 @@
 
 use super::state::State;
 use super::value::{Ptr, Val};
-use super::{Engine, Outcomes, one};
-use crate::index::{AdtId, FnId};
+use super::{Engine, Outcomes};
+use crate::index::AdtId;
 use crate::ir::Operator;
-use crate::syntax::symbol::sym;
 
 impl Engine<'_> {
     /// `a + b` on owners is `Add::add(a, b)`, which takes both. On anything else it is arithmetic.
@@ -39,18 +38,6 @@ impl Engine<'_> {
     fn lent_owner(&self, state: &State, value: &Val) -> Option<AdtId> {
         let target = self.read(state, value.as_ptr().filter(|ptr| ptr.is_reference())?);
         self.adt_of(state, &target).filter(|&adt| self.program.is_users(adt) && self.has_glue(&target))
-    }
-
-    /// `?` hands an owner that is an error to the package's `From`. Any other error needs no following.
-    pub(super) fn convert_error(&mut self, state: State, result: Val, to: AdtId) -> Outcomes {
-        let Val::Agg(failure) = &result else { return one(state, result) };
-        let [(_, error)] = &failure.fields[..] else { return one(state, result) };
-        let from = self.adt_of(&state, error).filter(|&from| from != to && self.has_glue(error));
-        let takes_error = |&id: &FnId| matches!(self.program.signature(id).params[..], [(_, ty)] if from.is_some() && self.program.adt_of(ty) == from);
-        let conversions: Vec<_> = self.program.candidates(to, sym::FROM).into_iter().filter(takes_error).collect();
-        let [conversion] = conversions[..] else { return one(state, result) };
-        let converted = self.call_function(state, conversion, vec![error.clone()], Some(to));
-        converted.into_iter().map(|(state, error)| (state, Val::positional(failure.shape, [error]))).collect()
     }
 
     /// `+=` and its like.

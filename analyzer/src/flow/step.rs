@@ -47,9 +47,9 @@ impl Engine<'_> {
                 let value = state.reg(value);
                 self.cast(&mut state, value, to, is_explicit)
             }
-            Op::ConvertError { result, to } => {
-                let result = state.reg(result);
-                return self.convert_error(state, result, to);
+            Op::Convert { value, to, how } => {
+                let value = state.reg(value);
+                return self.call_conversion(state, value, to, how);
             }
             Op::Binary(operator, left, right) => {
                 let (left, right) = (state.reg(left), state.reg(right));

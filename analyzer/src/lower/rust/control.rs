@@ -2,8 +2,8 @@
 
 use super::{Breakable, Lowerer, ScopeKind};
 use crate::Edition;
-use crate::index::{AdtId, Ty};
-use crate::ir::{Access, BlockId, Callee, Const, Depth, Exit, Op, Projection, Reg, Source, Test};
+use crate::index::{Ty, TyId};
+use crate::ir::{Access, BlockId, Callee, Const, Conversion, Depth, Exit, Op, Projection, Reg, Source, Test};
 use crate::limits::with_stack;
 use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::token::TokenKind;
@@ -224,11 +224,12 @@ impl Lowerer<'_> {
     }
 
     /// The `E` of the `Result<T, E>` that the function returns, if the package has a `From` for it.
-    fn own_error_type(&self) -> Option<AdtId> {
+    fn own_error_type(&self) -> Option<TyId> {
         let Source::Function(id) = self.b.source() else { return None };
         let Ty::Adt(result, arguments) = self.program.ty(self.program.signature(id).result) else { return None };
-        let error = self.program.adt_of(*arguments.get(1).filter(|_| result == self.program.library().result)?)?;
-        (self.program.is_users(error) && !self.program.candidates(error, sym::FROM).is_empty()).then_some(error)
+        let error = *arguments.get(1).filter(|_| result == self.program.library().result)?;
+        let has_from = |adt| self.program.is_users(adt) && !self.program.candidates(adt, sym::FROM).is_empty();
+        self.program.adt_of(error).is_some_and(has_from).then_some(error)
     }
 
     /// `Some` and `Ok` are both the first variant, so one test serves both.
@@ -248,7 +249,7 @@ impl Lowerer<'_> {
         }
         let mut error = self.b.emit(Op::Load(cell, Access::Take));
         if let Some(to) = self.own_error_type() {
-            error = self.b.emit(Op::ConvertError { result: error, to });
+            error = self.b.emit(Op::Convert { value: error, to, how: Conversion::Error });
         }
         self.leave_function(error);
         self.b.place(passed);

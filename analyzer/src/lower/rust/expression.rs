@@ -117,7 +117,7 @@ impl Lowerer<'_> {
             Kind::Struct => self.struct_literal(node, extend)?,
             Kind::Range => self.range(node),
             Kind::Call if extend && let Some(value) = self.extending_constructor(node) => value,
-            Kind::Call => self.call(node)?,
+            Kind::Call => self.conversion(node).or_else(|| self.call(node))?,
             Kind::Field => {
                 let future = self.value(first?);
                 let future = self.declare(future, ScopeKind::Temporaries, self.span(first?), true);

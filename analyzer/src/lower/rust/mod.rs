@@ -4,6 +4,7 @@ mod assign;
 mod call;
 mod closure;
 mod control;
+mod conversion;
 mod expression;
 mod macros;
 mod names;

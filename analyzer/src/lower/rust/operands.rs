@@ -68,7 +68,13 @@ impl Lowerer<'_> {
     /// A comparison borrows its operands. Every other operator takes them by value.
     pub(super) fn binary(&mut self, node: Node<'_>) -> Option<Reg> {
         let sides = [node.child(Role::Left)?, node.child(Role::Right)?];
-        let Some(operator) = Operator::from_text(&sides[0].operator_after()) else { return self.truth(node) };
+        let spelt = sides[0].operator_after();
+        let operator = match Operator::from_text(&spelt) {
+            Some(operator) => operator,
+            // The printer spells `a .. (b)` as `a || (b)`, since the grammar reads it as a call of `a..`.
+            None if spelt.starts_with(b"..") => return Some(self.range(node)),
+            None => return self.truth(node),
+        };
         let values = match operator.is_comparison() {
             true => sides.map(|side| self.peek(side)).into_iter().collect(),
             false => self.in_turn(&sides, |this, side| match side.role() {

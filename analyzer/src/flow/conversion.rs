@@ -1,0 +1,74 @@
+//! Conversions of a value to a type that is known.
+
+use super::state::State;
+use super::value::Val;
+use super::{Engine, Outcomes, one};
+use crate::index::{AdtId, FnId, Ty, TyId};
+use crate::ir::{Conversion, Shape, Target};
+use crate::syntax::symbol::sym;
+
+impl Engine<'_> {
+    pub(super) fn call_conversion(&mut self, state: State, value: Val, to: TyId, how: Conversion) -> Outcomes {
+        let has_into = |own| !self.program.candidates(own, sym::INTO).is_empty();
+        match (how, self.program.adt_of(to)) {
+            (Conversion::Error, Some(adt)) => self.convert_error(state, value, adt),
+            (Conversion::Error, None) => one(state, value),
+            (Conversion::Into, _) if self.adt_of(&state, &value).is_some_and(has_into) => {
+                self.call_target(state, Target::Dynamic(sym::INTO, None), vec![value])
+            }
+            (Conversion::From | Conversion::Into, Some(adt)) => {
+                self.call_target(state, Target::Member(adt, sym::FROM), vec![value])
+            }
+            (Conversion::From | Conversion::Into, None) if self.is_of_type(&value, to) => one(state, value),
+            (Conversion::Transmute, _) if let Some(same) = self.unwrapped_to(&value, to) => one(state, same),
+            _ => self.call_unseen(state, vec![value]),
+        }
+    }
+
+    /// Whether the value is known to be an aggregate of the type, whatever its type arguments.
+    fn is_of_type(&self, value: &Val, ty: TyId) -> bool {
+        let Val::Agg(agg) = value else { return false };
+        match (agg.shape, self.program.ty(ty)) {
+            (Shape::Adt(own, _), Ty::Adt(adt, _)) => own == adt,
+            (Shape::Tuple, Ty::Tuple(all)) => {
+                all.len() == agg.fields.len() && agg.fields.iter().all(|field| field.0.as_position().is_some())
+            }
+            (Shape::List, Ty::List(_)) => true,
+            _ => false,
+        }
+    }
+
+    /// The value as it is, if only a lifetime changes, or else what is inside its newtypes.
+    fn unwrapped_to(&self, value: &Val, to: TyId) -> Option<Val> {
+        let inside = |outer: &Val| match outer {
+            Val::Agg(agg) if agg.adt().is_some_and(|adt| self.program.is_users(adt)) && !self.is_owner(agg) => {
+                if let [(_, only)] = &agg.fields[..] { Some(only.clone()) } else { None }
+            }
+            _ => None,
+        };
+        std::iter::successors(Some(value.clone()), inside).find(|inner| self.is_of_type(inner, to))
+    }
+
+    /// `?` hands an owner that is an error to the package's `From`. Any other error needs no following.
+    fn convert_error(&mut self, state: State, result: Val, to: AdtId) -> Outcomes {
+        let Val::Agg(failure) = &result else { return one(state, result) };
+        let [(_, error)] = &failure.fields[..] else { return one(state, result) };
+        let Some(from) = self.adt_of(&state, error).filter(|&from| from != to && self.has_glue(error)) else {
+            return one(state, result);
+        };
+        let Some(conversion) = self.conversion_between(from, to) else { return one(state, result) };
+        let converted = self.call_function(state, conversion, vec![error.clone()], Some(to));
+        converted.into_iter().map(|(state, error)| (state, Val::positional(failure.shape, [error]))).collect()
+    }
+
+    /// The `from` of `impl From<A> for B`, if there is just one.
+    fn conversion_between(&self, from: AdtId, to: AdtId) -> Option<FnId> {
+        let mut all = self.conversions(from, to);
+        all.next().filter(|_| all.next().is_none())
+    }
+
+    pub(super) fn conversions(&self, from: AdtId, to: AdtId) -> impl Iterator<Item = FnId> {
+        let takes_it = move |&id: &FnId| matches!(self.program.signature(id).params[..], [(_, ty)] if self.program.adt_of(ty) == Some(from));
+        self.program.candidates(to, sym::FROM).into_iter().filter(takes_it)
+    }
+}
