@@ -28,7 +28,13 @@ struct Proposal {
 }
 
 /// Gives a fix to each finding that has a safe one.
-pub(crate) fn attach(findings: &mut [Finding], sources: &dyn Sources, package: &Package, settings: &Settings) {
+pub(crate) fn attach(
+    findings: &mut [Finding],
+    sources: &dyn Sources,
+    package: &Package,
+    size: usize,
+    settings: &Settings,
+) {
     if settings.is_trial {
         return;
     }
@@ -36,7 +42,7 @@ pub(crate) fn attach(findings: &mut [Finding], sources: &dyn Sources, package: &
     if proposals.is_empty() {
         return;
     }
-    for proposal in (trial::Trial { findings, sources, package, settings }).passed(&proposals) {
+    for proposal in (trial::Trial { findings, sources, package, size, settings }).passed(&proposals) {
         findings[proposal.finding].fix = Some(proposal.fix.clone());
     }
 }

@@ -19,14 +19,15 @@ pub(super) struct Trial<'a> {
     pub(super) findings: &'a [Finding],
     pub(super) sources: &'a dyn Sources,
     pub(super) package: &'a Package,
+    /// The bytes of Rust that one analysis of the package reads.
+    pub(super) size: usize,
     pub(super) settings: &'a Settings,
 }
 
 impl Trial<'_> {
     /// The proposals that pass before the budget runs out.
     pub(super) fn passed<'p>(&self, proposals: &'p [Proposal]) -> Vec<&'p Proposal> {
-        let texts = self.package.rust_files.iter().filter_map(|path| self.sources.read(path).ok());
-        let mut budget = TRIALS.min(TRIAL_BYTES / texts.map(|text| text.len()).sum::<usize>().max(1));
+        let mut budget = TRIALS.min(TRIAL_BYTES / self.size.max(1));
         let (mut passed, mut groups) = (Vec::new(), vec![proposals]);
         while let Some(group) = groups.pop().filter(|_| budget > 0) {
             let rewritten = self.rewrite(group);

@@ -9,6 +9,10 @@ use crate::syntax::item::{self, Attributes, Item, ItemKind};
 use crate::syntax::symbol::sym;
 use crate::syntax::token::{Token, TokenKind};
 
+/// The syntax errors that are named among the items of one module or block. A file that is not Rust
+/// would have thousands.
+const ERRORS_IN_A_LIST: usize = 16;
+
 /// Where items are being declared.
 #[derive(Clone)]
 pub(super) struct Context {
@@ -21,11 +25,17 @@ pub(super) struct Context {
     pub(super) children: Rc<FilePath>,
     /// Whether this is inside `mod name { … }`, where `#[path]` starts from `children`.
     pub(super) is_inline: bool,
+    /// Whether the items are as a user wrote them. What a macro makes is not blamed for its syntax.
+    pub(super) is_source: bool,
     pub(super) depth: usize,
     pub(super) macro_depth: usize,
 }
 
 impl Context {
+    fn is_in_trait(&self) -> bool {
+        matches!(self.container, Container::Trait(_))
+    }
+
     pub(super) fn root(module: ModuleId, file: &FilePath) -> Context {
         Context {
             module,
@@ -35,6 +45,7 @@ impl Context {
             file: file.into(),
             children: file.into(),
             is_inline: false,
+            is_source: false,
             depth: 0,
             macro_depth: 0,
         }
@@ -114,23 +125,39 @@ impl Loader<'_> {
         let mut cursor = tokens.cursor();
         let cfg = self.program.configured(context.cfg, &Attributes::inner_cfgs(&mut cursor));
         let context = &Context { depth: context.depth + 1, cfg, ..context.clone() };
-        let mut complained = false;
-        while !cursor.done() {
-            if let Some(item) = item::item(&mut cursor) {
-                with_stack(|| self.item(item, context));
-            } else if let Some(stray) = cursor.bump()
-                && !stray.is_punct(b';')
-                && context.macro_depth == 0
-                && !std::mem::replace(&mut complained, true)
+        let (mut complaints, mut is_astray) = (0, false);
+        while let Some(first) = cursor.peek() {
+            if cursor.eat_operator(b";") {
+                continue;
+            }
+            let start = cursor.at;
+            let (item, flaw) = match context.is_source {
+                true => item::checked_item(&mut cursor, context.is_in_trait(), &self.program.symbols),
+                false => (item::item(&mut cursor), None),
+            };
+            if cursor.at == start {
+                cursor.bump();
+            }
+            // A run of tokens that are no item is one error.
+            if let Some(span) = flaw
+                && !(is_astray && item.is_none())
+                && complaints < ERRORS_IN_A_LIST
             {
+                complaints += 1;
+                self.refuse(span, Refusal::Syntax);
+            }
+            is_astray = item.is_none();
+            if (is_astray || flaw.is_some()) && !self.program.is_model(first.span.file) {
                 self.leave_open(context.module);
-                self.refuse(stray.span, Refusal::Syntax);
+            }
+            if let Some(item) = item {
+                with_stack(|| self.item(item, context));
             }
         }
     }
 
     fn item(&mut self, item: Item, outer: &Context) {
-        let Item { attributes, visibility, is_unsafe, is_async, kind } = item;
+        let Item { attributes, visibility, is_unsafe, is_async, kind, .. } = item;
         let cfgs = &self.program.cfgs;
         let cfg = self.program.configured(outer.cfg, &attributes.cfgs);
         let declares_c = matches!(kind, ItemKind::Module { .. } | ItemKind::ExternBlock(_));
@@ -250,7 +277,14 @@ impl Loader<'_> {
                 return self.items(&items, &Context { is_foreign: true, ..context.clone() });
             }
             ItemKind::MacroRules { name, rules } => return self.program.define_macro(name, rules, context),
-            ItemKind::Invocation { path, arguments } => return self.invoke(path, arguments, context),
+            ItemKind::Invocation { path, arguments } => {
+                let is_choice = path.last().is_some_and(|name| matches!(name.sym, sym::CFG_IF | sym::CFG_SELECT));
+                return self.invoke(
+                    path,
+                    arguments,
+                    &Context { is_source: context.is_source && is_choice, ..context.clone() },
+                );
+            }
         };
         self.program.bind(module, name, Binding::Item(res), visibility);
     }
@@ -283,6 +317,11 @@ impl Loader<'_> {
             return self.refuse(self.program.functions[id].span, Refusal::Nesting);
         }
         for (item, _) in nested {
+            if context.is_source
+                && let Some(span) = item.flaw(false, &self.program.symbols)
+            {
+                self.refuse(span, Refusal::Syntax);
+            }
             let inner = Context { module, container: Container::Module, depth: context.depth + 1, ..context.clone() };
             with_stack(|| self.item(item, &inner));
         }

@@ -53,7 +53,7 @@ impl<'a> Loader<'a> {
         }
     }
 
-    pub(crate) fn text(&mut self, path: &Path) -> Option<Arc<str>> {
+    pub(super) fn text(&mut self, path: &Path) -> Option<Arc<str>> {
         if !self.loaded.contains_key(path) {
             let text = self.sources.read(path);
             if let Err(Unreadable::Refused(reason)) = &text {
@@ -167,13 +167,11 @@ impl<'a> Loader<'a> {
         }
     }
 
-    /// Indexes the models, and the package if there is one.
-    pub(crate) fn finish(mut self, package: Option<&Package>) -> (Program, FxHashMap<PathBuf, Loaded>, Vec<Gap>) {
+    /// Indexes the models and the package.
+    pub(crate) fn finish(mut self, package: &Package) -> (Program, FxHashMap<PathBuf, Loaded>, Vec<Gap>) {
         self.add_models();
-        if let Some(package) = package {
-            self.add_targets(package);
-            self.add_strays(package);
-        }
+        self.add_targets(package);
+        self.add_strays(package);
         self.program.link_members();
         (self.program, self.loaded, self.gaps)
     }

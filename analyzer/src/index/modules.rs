@@ -36,6 +36,7 @@ impl Loader<'_> {
             file: path.into(),
             children: children.into(),
             is_inline: false,
+            is_source: true,
             macro_depth: 0,
             ..context.clone()
         };

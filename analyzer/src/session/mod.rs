@@ -60,7 +60,8 @@ impl Session {
         let checked = catch_unwind(AssertUnwindSafe(|| {
             let mut analysis = self.refreshed(sources, false);
             let mut report = analysis.check(&self.package, &self.settings, sources);
-            crate::fix::attach(&mut report.findings, sources, &self.package, &self.settings);
+            let size = analysis.texts().iter().map(|text| text.len()).sum();
+            crate::fix::attach(&mut report.findings, sources, &self.package, size, &self.settings);
             self.analysis = Some(analysis);
             report
         }));
@@ -109,17 +110,14 @@ impl Session {
     }
 
     /// The last analysis brought up to date, or else a new one.
-    fn refreshed(&mut self, sources: &dyn Sources, is_wanted_whole: bool) -> Analysis {
+    fn refreshed(&mut self, sources: &dyn Sources, is_wanted_afresh: bool) -> Analysis {
         if let Some(mut analysis) = self.analysis.take()
-            && !is_wanted_whole
+            && !is_wanted_afresh
             && analysis.catch_up(sources)
         {
             return analysis;
         }
-        let mut loader = Loader::new(sources);
-        let texts: Vec<_> = self.package.rust_files.iter().filter_map(|path| loader.text(path)).collect();
-        let is_wanted = is_wanted_whole || self.settings.exhaustive || relevance::may_matter(&self.package, &texts);
-        let (program, files, gaps) = loader.finish(is_wanted.then_some(&self.package));
+        let (program, files, gaps) = Loader::new(sources).finish(&self.package);
         let (c_index, c_texts, memory, facts, verdicts) = Default::default();
         Analysis {
             program,
@@ -171,13 +169,21 @@ impl Analysis {
         work(&mut engine, program)
     }
 
+    /// Every Rust file that was read: roots, declared modules, included files and strays.
+    fn texts(&self) -> Vec<Arc<str>> {
+        self.files.values().filter_map(|file| file.text.clone().ok()).collect()
+    }
+
     fn check(&mut self, package: &Package, settings: &Settings, sources: &dyn Sources) -> Report {
-        let texts: Vec<_> = self.files.values().filter_map(|file| file.text.clone().ok()).collect();
+        let texts = self.texts();
         let enters_all = settings.exhaustive || relevance::is_small(&texts);
-        let is_whole = enters_all || self.facts.has_volatiles(&self.program);
-        let (relevant, harmless) = relevance::checked(&self.program)
-            .map(|(id, _)| id)
-            .partition::<Vec<_>, _>(|&id| is_whole || self.facts.has_signs(&self.program, id));
+        let may_matter = enters_all || relevance::may_matter(package, &texts);
+        let is_whole = enters_all || (may_matter && self.facts.has_volatiles(&self.program));
+        let (relevant, harmless) = relevance::checked(&self.program).map(|(id, _)| id).partition::<Vec<_>, _>(|&id| {
+            is_whole
+                || (may_matter && self.facts.has_signs(&self.program, id))
+                || self.facts.is_suspicious(&self.program, id)
+        });
         if (is_whole && !self.memory.harmless.is_empty()) || enters_all != self.memory.enters_all {
             (self.memory, self.verdicts, self.is_studied) = Default::default();
         }

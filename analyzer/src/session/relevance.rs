@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Package;
 use crate::index::{FnId, FnKind, Function, Origin, Program};
+use crate::syntax::suspicion::is_suspicious;
 use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::token::{Token, TokenKind};
 
@@ -25,7 +26,7 @@ type Word = (&'static str, fn(&str) -> bool);
 /// Whether a package with these Rust files can have a finaliser at all.
 pub(super) fn may_matter(package: &Package, texts: &[Arc<str>]) -> bool {
     let is_called = |rest: &str| rest.trim_start().starts_with(['(', ':', ')', ',']);
-    let words: [Word; 12] = [
+    let words: [Word; 10] = [
         ("Drop", |rest| {
             rest.starts_with(char::is_whitespace)
                 && ["for", "as", "/"].iter().any(|next| rest.trim_start().starts_with(next))
@@ -39,9 +40,6 @@ pub(super) fn may_matter(package: &Package, texts: &[Arc<str>]) -> bool {
         ("from_raw", |_| true),
         ("into_raw", |_| true),
         ("Box::", |_| true),
-        // These bring in files that may not be among the package's.
-        ("include!", |rest| rest.trim_start_matches(['(', ' ', '\n']).starts_with('"')),
-        ("#[path", |_| true),
     ];
     let has = |(word, fits): &Word| {
         let finder = memmem::Finder::new(word);
@@ -51,7 +49,7 @@ pub(super) fn may_matter(package: &Package, texts: &[Arc<str>]) -> bool {
         };
         texts.iter().any(|text| finder.find_iter(text.as_bytes()).any(|at| is_match(text, at)))
     };
-    is_small(texts) || package.crates.iter().any(|krate| !krate.checked) || words.iter().any(has)
+    package.crates.iter().any(|krate| !krate.checked) || words.iter().any(has)
 }
 
 /// The names that make a function worth reading.
@@ -173,6 +171,7 @@ fn is_written(tokens: &[Token], at: usize) -> bool {
 pub(super) struct Facts {
     signs: Option<Signs>,
     has_signs: FxHashMap<FnId, bool>,
+    is_suspicious: FxHashMap<FnId, bool>,
     has_volatiles: bool,
     without_volatiles: FxHashSet<FnId>,
 }
@@ -187,6 +186,7 @@ pub(super) fn checked(program: &Program) -> impl Iterator<Item = (FnId, &Functio
 impl Facts {
     pub(super) fn forget(&mut self, id: FnId) {
         self.has_signs.remove(&id);
+        self.is_suspicious.remove(&id);
         self.without_volatiles.remove(&id);
     }
 
@@ -199,6 +199,12 @@ impl Facts {
             .chain(program.macro_definitions().map(|found| found.1));
         self.has_volatiles = self.has_volatiles || unread.any(|tokens| tokens.mentions(sym::SET_FINAL));
         self.has_volatiles
+    }
+
+    /// A body that looks half-typed is parsed, so that its error is named in a package of any size.
+    pub(super) fn is_suspicious(&mut self, program: &Program, id: FnId) -> bool {
+        let body = program.functions[id].body.as_deref().unwrap_or_default();
+        *self.is_suspicious.entry(id).or_insert_with(|| is_suspicious(body))
     }
 
     pub(super) fn has_signs(&mut self, program: &Program, id: FnId) -> bool {

@@ -5,8 +5,9 @@ use std::ops::Range;
 use memchr::{memchr, memchr2, memmem};
 
 use super::files::{FileId, Span};
+use super::recover;
 use super::symbol::{Symbols, sym};
-use super::token::{Token, TokenKind, Tokens};
+use super::token::{Indent, Token, TokenKind, Tokens};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Language {
@@ -25,20 +26,32 @@ pub(crate) struct Lexed {
 
 /// Lexes the bytes `range` of a Rust file.
 pub(crate) fn lex(text: &str, range: Range<usize>, file: FileId, symbols: &Symbols) -> Lexed {
-    let mut lexer = Lexer::new(text, range, Language::Rust);
-    let mut tokens = Vec::with_capacity((lexer.bytes.len() - lexer.at) / 6);
-    while let Some(lexeme) = lexer.next() {
-        tokens.push(lexer.token(lexeme, file, symbols));
+    let read = |cuts: &[usize]| {
+        let mut lexer = Lexer::new(text, range.clone(), Language::Rust).cutting(cuts);
+        let mut tokens = Vec::with_capacity((lexer.bytes.len() - lexer.at) / 6);
+        while let Some(lexeme) = lexer.next() {
+            tokens.push(lexer.token(lexeme, file, symbols));
+        }
+        (tokens, lexer.unclosed, lexer.damage)
+    };
+    let (mut tokens, mut unclosed, damage) = read(&[]);
+    if damage.count > 0 || !is_balanced(&tokens) {
+        let cuts = recover::unclosed_literals(text, range.clone());
+        if let Some(&first) = cuts.first() {
+            (tokens, unclosed) = (read(&cuts).0, Some(first));
+        }
     }
-    let unclosed = lexer.unclosed.map(|at| Span { file, start: at as u32, end: at as u32 + 1 });
-    let Lexed { tokens, error } = balance(tokens);
+    let unclosed = unclosed.map(|at| Span { file, start: at as u32, end: at as u32 + 1 });
+    if is_balanced(&tokens) {
+        return Lexed { tokens: Tokens::new(tokens), error: unclosed };
+    }
+    let Lexed { tokens, error } = recover::close_brackets(&tokens);
     Lexed { tokens, error: unclosed.or(error) }
 }
 
-/// Drops each closing bracket that has no partner, and closes those left open.
-pub(crate) fn balance(tokens: Vec<Token>) -> Lexed {
+fn is_balanced(tokens: &[Token]) -> bool {
     let mut open = Vec::new();
-    let balanced = tokens.iter().all(|token| match token.kind {
+    let is_nested = tokens.iter().all(|token| match token.kind {
         TokenKind::Open(bracket) => {
             open.push(bracket);
             true
@@ -46,7 +59,12 @@ pub(crate) fn balance(tokens: Vec<Token>) -> Lexed {
         TokenKind::Close(bracket) => open.pop() == Some(bracket),
         _ => true,
     });
-    if balanced && open.is_empty() {
+    is_nested && open.is_empty()
+}
+
+/// Drops each closing bracket that has no partner, and closes those left open.
+pub(crate) fn balance(tokens: Vec<Token>) -> Lexed {
+    if is_balanced(&tokens) {
         return Lexed { tokens: Tokens::new(tokens), error: None };
     }
 
@@ -93,7 +111,25 @@ pub(crate) struct Lexer<'a> {
     bytes: &'a [u8],
     pub(crate) at: usize,
     language: Language,
-    unclosed: Option<usize>,
+    pub(super) unclosed: Option<usize>,
+    pub(super) damage: Damage,
+    /// The starts of the strings and comments that are taken to end with their line.
+    cuts: &'a [usize],
+}
+
+/// The signs that code is being read as a string, and strings as code: a literal that never ends, a
+/// backslash outside any, or one of several lines that a word follows, as in `"…⏎extern "C`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Damage {
+    pub(super) count: usize,
+    pub(super) first: Option<usize>,
+}
+
+impl Damage {
+    fn note(&mut self, at: usize) {
+        self.count += 1;
+        self.first.get_or_insert(at);
+    }
 }
 
 fn in_word(byte: u8) -> bool {
@@ -103,7 +139,8 @@ fn in_word(byte: u8) -> bool {
 impl<'a> Lexer<'a> {
     pub(crate) fn new(text: &'a str, range: Range<usize>, language: Language) -> Lexer<'a> {
         let bytes = &text.as_bytes()[..range.end];
-        let mut lexer = Lexer { text, bytes, at: range.start, language, unclosed: None };
+        let mut lexer =
+            Lexer { text, bytes, at: range.start, language, unclosed: None, damage: Damage::default(), cuts: &[] };
         if lexer.at == 0 {
             lexer.at = if bytes.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
             let after = text[lexer.at..].strip_prefix("#!");
@@ -115,6 +152,10 @@ impl<'a> Lexer<'a> {
             }
         }
         lexer
+    }
+
+    pub(super) fn cutting(self, cuts: &'a [usize]) -> Lexer<'a> {
+        Lexer { cuts, ..self }
     }
 
     /// A cargo script starts with its manifest, between two lines of three or more dashes.
@@ -146,7 +187,7 @@ impl<'a> Lexer<'a> {
         let span = Span { file, start: range.start as u32, end: range.end as u32 };
         let joint = matches!(kind, TokenKind::Punct(_))
             && self.bytes.get(range.end).is_some_and(|next| b"=<>&|+-.:*".contains(next));
-        Token { joint, ..Token::new(kind, sym, span) }
+        Token { joint, indent: Indent::after(&self.bytes[..range.start]), ..Token::new(kind, sym, span) }
     }
 
     fn byte(&self, ahead: usize) -> u8 {
@@ -167,6 +208,7 @@ impl<'a> Lexer<'a> {
 
     fn give_up(&mut self, start: usize) {
         self.unclosed.get_or_insert(start);
+        self.damage.note(start);
         self.at = self.bytes.len();
     }
 
@@ -205,6 +247,11 @@ impl<'a> Lexer<'a> {
         start..start
     }
 
+    /// Whether a quote follows the hashes here. A half-typed `r#` starts no string.
+    fn is_at_raw_quote(&self) -> bool {
+        self.bytes[self.at..].iter().find(|&&byte| byte != b'#') == Some(&b'"')
+    }
+
     fn raw_string(&mut self) -> Range<usize> {
         let opening = self.at;
         self.skip_while(|byte| byte == b'#');
@@ -228,7 +275,9 @@ impl<'a> Lexer<'a> {
                 self.skip_while(in_word);
                 (TokenKind::Ident, start + 2..self.at)
             }
-            (b"r" | b"br" | b"cr", b'"' | b'#') if rust => (TokenKind::Text, self.raw_string()),
+            (b"r" | b"br" | b"cr", b'"' | b'#') if rust && self.is_at_raw_quote() => {
+                (TokenKind::Text, self.raw_string())
+            }
             (b"b" | b"c" | b"L", b'"') => (TokenKind::Text, self.quoted(b'"')),
             (b"b" | b"L", b'\'') => (TokenKind::Char, self.quoted(b'\'')),
             _ => (TokenKind::Ident, start..self.at),
@@ -270,13 +319,21 @@ impl Iterator for Lexer<'_> {
             self.skip_while(|byte| byte <= b' ');
             match (*self.bytes.get(self.at)?, self.byte(1)) {
                 (b'/', b'/') => self.skip_line(),
+                (b'/', b'*') if self.cuts.contains(&self.at) => self.skip_line(),
                 (b'/', b'*') => self.skip_block_comment(),
-                (b'\\', _) => self.at += 1,
+                (b'\\', _) => {
+                    self.damage.note(self.at);
+                    self.at += 1;
+                }
                 _ => break,
             }
         }
         let start = self.at;
         let (kind, content) = match self.byte(0) {
+            _ if self.cuts.contains(&start) => {
+                self.skip_line();
+                (TokenKind::Text, start..start)
+            }
             b'0'..=b'9' => (TokenKind::Number, self.number()),
             b'"' => (TokenKind::Text, self.quoted(b'"')),
             b'\'' => self.lifetime_or_char(),
@@ -293,6 +350,9 @@ impl Iterator for Lexer<'_> {
                 (kind, start..self.at)
             }
         };
+        if kind == TokenKind::Text && in_word(self.byte(0)) && self.bytes[start..self.at].contains(&b'\n') {
+            self.damage.note(start);
+        }
         Some(Lexeme { kind, range: start..self.at, content })
     }
 }

@@ -4,6 +4,7 @@
 //! the bodies that the analysis asks for are parsed.
 
 mod attributes;
+mod boundary;
 pub(crate) mod c;
 pub(crate) mod cfg;
 pub(crate) mod enumerators;
@@ -13,6 +14,9 @@ pub(crate) mod item;
 pub(crate) mod lexer;
 pub(crate) mod macros;
 mod print;
+mod recover;
+pub(crate) mod suspicion;
 pub(crate) mod symbol;
 pub(crate) mod token;
 pub(crate) mod tree;
+mod validate;

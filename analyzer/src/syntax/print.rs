@@ -102,6 +102,11 @@ impl Printed {
                 cursor.at += 2;
                 continue;
             }
+            if rust && let Some((text, last)) = respelt(tokens, at) {
+                self.push(text, at);
+                cursor.at = last + 1;
+                continue;
+            }
             let spelt = token.kind == TokenKind::Keyword
                 || (token.kind == TokenKind::Ident
                     && (!rust || is_contextual_keyword(before(1), token, cursor.ahead(1))));
@@ -139,6 +144,38 @@ impl Printed {
 fn has_statements(inside: &[Token]) -> bool {
     let starts = std::iter::successors(Some(0), |&at: &usize| Some(at + inside.get(at)?.width()));
     starts.filter_map(|at| inside.get(at)).any(|token| token.is_punct(b';'))
+}
+
+/// What to print for valid Rust that starts here and that the grammar misreads, and its last token.
+fn respelt(tokens: &[Token], at: usize) -> Option<(&'static str, usize)> {
+    let (before, token) = (at.checked_sub(1).map(|index| &tokens[index]), &tokens[at]);
+    let is_punct = |index: usize, puncts: &[u8]| {
+        tokens.get(index).is_some_and(|token| matches!(token.kind, TokenKind::Punct(punct) if puncts.contains(&punct)))
+    };
+    match token.kind {
+        // `break *p` would be a product. The lowering tells a `break` by its first token.
+        TokenKind::Keyword if token.sym == sym::BREAK => {
+            let last = at + usize::from(tokens.get(at + 1).is_some_and(|next| next.kind == TokenKind::Lifetime));
+            is_punct(last + 1, b"&*-|<.").then_some(("return ", last))
+        }
+        // `..=end` would be an assignment to `..`.
+        TokenKind::Punct(b'.')
+            if token.joint && is_punct(at + 1, b".") && tokens[at + 1].joint && is_punct(at + 2, b"=") =>
+        {
+            let has_start = before.is_some_and(|before| match before.kind {
+                TokenKind::Open(_) => false,
+                TokenKind::Punct(punct) => punct == b'?',
+                TokenKind::Keyword => matches!(before.sym, sym::SELF | sym::TRUE | sym::FALSE),
+                _ => true,
+            });
+            (!has_start).then_some((".. ", at + 2))
+        }
+        // `let Duo { 1: second, .. } = duo` names a field by its number.
+        TokenKind::Number if is_punct(at + 1, b":") => {
+            before.filter(|before| before.opens(b'{') || before.is_punct(b',')).map(|_| ("x ", at))
+        }
+        _ => None,
+    }
 }
 
 /// Whether the `..` of `Pair { a, .. }` or `Pair { .. }` starts here.

@@ -26,11 +26,36 @@ pub(crate) enum TokenKind {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Hygiene(pub(crate) u32);
 
+/// How far the line that a token starts is indented. Only code that does not parse is read by it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Indent(u8);
+
+impl Indent {
+    pub(super) const MARGIN: Indent = Indent(0);
+    /// The token does not start its line. This is greater than any indentation.
+    pub(super) const NONE: Indent = Indent(u8::MAX);
+
+    /// That of a token which has this text before it.
+    pub(super) fn after(text: &[u8]) -> Indent {
+        let mut width = 0usize;
+        for byte in text.iter().rev() {
+            match byte {
+                b' ' => width += 1,
+                b'\t' => width += 4,
+                b'\n' => break,
+                _ => return Indent::NONE,
+            }
+        }
+        Indent(width.min(usize::from(u8::MAX - 1)) as u8)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Token {
     pub(crate) kind: TokenKind,
     /// Whether punctuation is directly followed by more.
     pub(crate) joint: bool,
+    pub(crate) indent: Indent,
     pub(crate) sym: Sym,
     /// For a bracket, the distance to its partner.
     pub(crate) extent: u32,
@@ -40,7 +65,7 @@ pub(crate) struct Token {
 
 impl Token {
     pub(crate) fn new(kind: TokenKind, sym: Sym, span: Span) -> Token {
-        Token { kind, joint: false, sym, extent: 0, hygiene: Hygiene::default(), span }
+        Token { kind, joint: false, indent: Indent::NONE, sym, extent: 0, hygiene: Hygiene::default(), span }
     }
 
     pub(crate) fn is_word(&self) -> bool {
