@@ -30,6 +30,7 @@ fn rare_statements_are_read() {
         "let Duo { 1: second, 0: first } = Duo { 0: a, 1: b };",
         "let range = (..=end, &all[..=1], 0..=2); match a { ..=5 | 7..=9 => {} _ => {} }",
         "let a = 'outer: loop { if b { break 'outer &c } else { break *d } };",
+        "let ranges = ([a]..[b], x..=(y), ..(z), loop { break (a, b) });",
         "let call = async |x: u8| x;",
         "let call = &async move |x| -> u8 { x };",
         "let call = async || {};",

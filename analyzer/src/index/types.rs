@@ -18,6 +18,8 @@ ids!(TyId);
 impl TyId {
     pub(crate) const UNKNOWN: TyId = TyId(0);
     pub(crate) const NUMBER: TyId = TyId(1);
+    /// A number too, which only its id tells apart.
+    pub(crate) const BOOL: TyId = TyId(2);
 }
 
 /// Types inside types are read this deep.
@@ -46,8 +48,15 @@ pub(crate) enum Ty {
     External(Sym),
 }
 
+/// What an id stands for.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Stored {
+    Plain(Ty),
+    Bool,
+}
+
 pub(super) struct Cache {
-    interner: RefCell<Interner<TyId, Ty>>,
+    interner: RefCell<Interner<TyId, Stored>>,
     aliases: RefCell<FxHashMap<AliasId, TyId>>,
     depth: Cell<usize>,
 }
@@ -55,8 +64,9 @@ pub(super) struct Cache {
 impl Default for Cache {
     fn default() -> Cache {
         let mut interner = Interner::default();
-        interner.intern(Ty::Unknown);
-        interner.intern(Ty::Number);
+        interner.intern(Stored::Plain(Ty::Unknown));
+        interner.intern(Stored::Plain(Ty::Number));
+        interner.intern(Stored::Bool);
         Cache { interner: RefCell::new(interner), aliases: RefCell::default(), depth: Cell::new(0) }
     }
 }
@@ -115,11 +125,14 @@ pub(crate) struct Signature {
 
 impl Program {
     pub(crate) fn ty(&self, id: TyId) -> Ty {
-        self.types.interner.borrow()[id].clone()
+        match &self.types.interner.borrow()[id] {
+            Stored::Plain(ty) => ty.clone(),
+            Stored::Bool => Ty::Number,
+        }
     }
 
     pub(crate) fn intern_ty(&self, ty: Ty) -> TyId {
-        self.types.interner.borrow_mut().intern(ty)
+        self.types.interner.borrow_mut().intern(Stored::Plain(ty))
     }
 
     pub(crate) fn adt_of(&self, ty: TyId) -> Option<AdtId> {
@@ -205,6 +218,7 @@ impl Program {
         match self.resolve(scope, path, Namespace::Type) {
             Some(Res::Adt(adt)) => self.intern_ty(Ty::Adt(adt, arguments())),
             Some(Res::Alias(alias)) => self.alias_ty(alias, &arguments()),
+            Some(Res::External(sym::BOOL) | Res::Unmodelled(sym::BOOL)) => TyId::BOOL,
             Some(Res::External(name) | Res::Unmodelled(name)) if self.is_number_type(name) => TyId::NUMBER,
             Some(Res::External(name)) => self.intern_ty(Ty::External(name)),
             _ => TyId::UNKNOWN,

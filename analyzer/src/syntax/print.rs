@@ -152,23 +152,26 @@ fn respelt(tokens: &[Token], at: usize) -> Option<(&'static str, usize)> {
     let is_punct = |index: usize, puncts: &[u8]| {
         tokens.get(index).is_some_and(|token| matches!(token.kind, TokenKind::Punct(punct) if puncts.contains(&punct)))
     };
+    let is_group = |index: usize| tokens.get(index).is_some_and(|token| token.opens(b'(') || token.opens(b'['));
     match token.kind {
         // `break *p` would be a product. The lowering tells a `break` by its first token.
         TokenKind::Keyword if token.sym == sym::BREAK => {
             let last = at + usize::from(tokens.get(at + 1).is_some_and(|next| next.kind == TokenKind::Lifetime));
-            is_punct(last + 1, b"&*-|<.").then_some(("return ", last))
+            (is_punct(last + 1, b"&*-|<.") || is_group(last + 1)).then_some(("return ", last))
         }
-        // `..=end` would be an assignment to `..`.
-        TokenKind::Punct(b'.')
-            if token.joint && is_punct(at + 1, b".") && tokens[at + 1].joint && is_punct(at + 2, b"=") =>
-        {
+        // `..=end` would be an assignment to `..`, and `start..(end)` a call of `start..`.
+        TokenKind::Punct(b'.') if token.joint && is_punct(at + 1, b".") => {
+            let last = at + 1 + usize::from(tokens[at + 1].joint && is_punct(at + 2, b"="));
             let has_start = before.is_some_and(|before| match before.kind {
                 TokenKind::Open(_) => false,
                 TokenKind::Punct(punct) => punct == b'?',
                 TokenKind::Keyword => matches!(before.sym, sym::SELF | sym::TRUE | sym::FALSE),
                 _ => true,
             });
-            (!has_start).then_some((".. ", at + 2))
+            match has_start {
+                true => is_group(last + 1).then_some(("|| ", last)),
+                false => (last > at + 1).then_some((".. ", last)),
+            }
         }
         // `let Duo { 1: second, .. } = duo` names a field by its number.
         TokenKind::Number if is_punct(at + 1, b":") => {

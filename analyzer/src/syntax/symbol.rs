@@ -59,7 +59,7 @@ known! {
 
     CFG_SELECT "cfg_select" PASTE "paste" FORMAT_ARGS "format_args" CONCAT "concat" ENV "env" MACRO_USE "macro_use"
 
-    STD "std" CORE "core" ALLOC "alloc" PRELUDE "prelude"
+    STD "std" CORE "core" ALLOC "alloc" PRELUDE "prelude" BOOL "bool"
     CLONE_TRAIT "Clone" DEFAULT_TRAIT "Default" DROP_TRAIT "Drop" DEREF_TRAIT "Deref"
     FOREIGN_TYPE_REF "ForeignTypeRef"
     CLONE "clone" DROP "drop" DEREF "deref" FROM "from" INDEX "index" INTO "into" INTO_ITER "into_iter"
