@@ -47,6 +47,6 @@ macro_rules! foreign_type {
             type CType = $c:ty; $(type PhantomData = $phantom:ty;)? fn drop = $drop:expr; $(fn clone = $clone:expr;)?
         }
     )*) => {
-        $(foreign_type! { @owner $owner, $owner##Ref, $c, $drop $(, $clone)? })*
+        $(__paste! { foreign_type! { @owner $owner, [<$owner Ref>], $c, $drop $(, $clone)? } })*
     };
 }

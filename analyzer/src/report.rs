@@ -39,7 +39,7 @@ impl Location {
 pub struct Finding {
     /// The kind of fault.
     pub rule: Rule,
-    /// Whether it rests on an assumption about a C function.
+    /// Whether it rests on an assumption about a C function, or about code that was not read.
     pub confidence: Confidence,
     /// The code to change.
     pub location: Location,
@@ -51,8 +51,10 @@ pub struct Finding {
     pub trace: Vec<Step>,
     /// The path of the function or type around the location, such as `Packet::read`.
     pub item: String,
-    /// What a `possible` finding assumes.
+    /// What a `possible` finding assumes about a C function.
     pub assumption: Option<Assumption>,
+    /// What a `possible` finding assumes about a macro or a statement that was not read.
+    pub unread: Option<Step>,
     /// A rewrite that cures the fault and keeps the program's meaning.
     pub fix: Option<Fix>,
 }
@@ -69,6 +71,7 @@ impl Finding {
             trace: Vec::new(),
             item: String::new(),
             assumption: None,
+            unread: None,
             fix: None,
         }
     }
@@ -78,9 +81,9 @@ impl Finding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Confidence {
-    /// The effect of a C function is assumed.
+    /// The effect of a C function is assumed, or that of code that was not read.
     Possible,
-    /// The effects of the C functions are known.
+    /// The effects of the C functions are known, and all the code on the way was read.
     Certain,
 }
 

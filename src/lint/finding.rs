@@ -21,6 +21,8 @@ pub(crate) struct Finding {
     /// The function or type around the span.
     pub(crate) item: String,
     pub(crate) assumption: Option<Assumption>,
+    /// What is assumed about code that was not read.
+    pub(crate) unread: Option<Step>,
     pub(crate) fix: Option<Fix>,
 }
 
@@ -43,6 +45,7 @@ impl Finding {
             trace: Vec::new(),
             item: String::new(),
             assumption: None,
+            unread: None,
             fix: None,
         }
     }
@@ -67,6 +70,7 @@ impl Finding {
             trace: finding.trace.into_iter().map(step).collect(),
             item: finding.item,
             assumption: finding.assumption,
+            unread: finding.unread.map(step),
             fix: finding.fix,
         }
     }
@@ -83,16 +87,20 @@ impl Finding {
         edits.map(|edit| (Span::new(self.span.source.clone(), edit.range.clone()), &*edit.text))
     }
 
-    /// The help, and for a `possible` finding the contracts that would settle it.
+    /// The help, and for a `possible` finding what it assumes and the contracts that would settle that.
     pub(crate) fn advice(&self) -> Vec<String> {
         let mut advice = Vec::new();
         if !self.help.is_empty() {
             advice.push(format!("help: {}", self.help));
         }
+        if let Some(Step { span, message, .. }) = &self.unread {
+            advice.push(format!("note: {}: {message}", span.shown()));
+        }
         if let Some(assumption) = &self.assumption {
             let symbol = &assumption.symbol;
+            let outcome = if self.unread.is_some() { "says so" } else { "makes the finding certain" };
             advice.push(format!(
-                "note: what `{symbol}` does is assumed; if that is right, this in finalint.toml makes the finding certain:\n{}",
+                "note: what `{symbol}` does is assumed; if that is right, this in finalint.toml {outcome}:\n{}",
                 assumption.confirming.trim_end()
             ));
             let clearing = assumption.clearing.trim_end();

@@ -29,6 +29,8 @@ struct Finding<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     assumption: Option<Assumption<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    unread: Option<Step<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     fix: Option<Fix<'a>>,
 }
 
@@ -108,6 +110,7 @@ impl Finding<'_> {
                 confirming: &assumption.confirming,
                 clearing: &assumption.clearing,
             }),
+            unread: finding.unread.as_ref().map(|step| Step { place: Place::of(&step.span), message: &step.message }),
             fix: finding.fix.as_ref().map(|fix| Fix { title: &fix.title, edits: edits.collect() }),
         }
     }

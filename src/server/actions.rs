@@ -37,7 +37,9 @@ impl View<'_> {
                 actions.push(action(capitalised(&fix.title), edit, true));
             }
             if let Some(assumption) = &finding.assumption {
-                for (outcome, contract) in [("confirms", &assumption.confirming), ("clears", &assumption.clearing)] {
+                // No contract makes a finding certain while a macro on its path is unread.
+                let confirms = if finding.unread.is_some() { "supports" } else { "confirms" };
+                for (outcome, contract) in [(confirms, &assumption.confirming), ("clears", &assumption.clearing)] {
                     let title = format!("Add the contract for `{}` that {outcome} this finding", assumption.symbol);
                     let edit = self.add_contract(finding, contract);
                     actions.extend(edit.map(|edit| action(title, edit, false)));

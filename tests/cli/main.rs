@@ -7,6 +7,7 @@ mod formats;
 mod git;
 mod inputs;
 mod limits;
+mod macros;
 mod modules;
 mod sandbox;
 mod selection;

@@ -11,8 +11,24 @@ use tempfile::TempDir;
 
 use super::case::{self, Case, HIDDEN};
 
-/// Besides `cvol`. Each is a dev-dependency too, so it is locked and already downloaded.
-const CRATES: &[&str] = &["anyhow", "cfg-if", "foreign-types", "libc", "log", "scopeguard"];
+/// Besides `cvol`. Each is in `Cargo.toml` too, so it is locked and already downloaded.
+const CRATES: &[&str] = &[
+    "anyhow",
+    "bitflags",
+    "cfg-if",
+    "eyre",
+    "foreign-types",
+    "lazy_static",
+    "libc",
+    "log",
+    "paste",
+    "pastey",
+    "pin-project-lite",
+    "scopeguard",
+    "snafu",
+    "tracing",
+    "windows-link",
+];
 
 /// An executable, in a folder that also holds its C libraries.
 pub(crate) struct Program {
@@ -113,7 +129,10 @@ static EXTERNS: LazyLock<Vec<String>> = LazyLock::new(|| {
     lock.lock().unwrap();
 
     let runtime = toml::Value::from(project.join("runtime").to_str().unwrap());
-    let crates = CRATES.iter().map(|name| format!("{name} = \"*\"\n")).collect::<String>();
+    // The lock file has two versions of some, so `*` would not do.
+    let own: toml::Table = fs::read_to_string(project.join("Cargo.toml")).unwrap().parse().unwrap();
+    let version = |name: &str| own["dev-dependencies"].get(name).unwrap_or_else(|| &own["dependencies"][name]);
+    let crates: String = CRATES.iter().map(|name| format!("{name} = {}\n", version(name))).collect();
     let manifest = format!(
         "[workspace]\n[package]\nname = \"case-crates\"\nedition = \"2024\"\n\
          [profile.dev]\ndebug = false\n[dependencies]\ncvol.path = {runtime}\n{crates}"
@@ -129,7 +148,7 @@ static EXTERNS: LazyLock<Vec<String>> = LazyLock::new(|| {
     for message in messages.lines() {
         let message: serde_json::Value = serde_json::from_str(message).unwrap();
         if let (Some(name), Some(file)) = (message["target"]["name"].as_str(), message["filenames"][0].as_str())
-            && file.ends_with(".rlib")
+            && (file.ends_with(".rlib") || message["target"]["kind"][0] == "proc-macro")
         {
             arguments.push(format!("--extern={name}={file}"));
         }

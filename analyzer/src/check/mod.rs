@@ -50,6 +50,7 @@ pub(crate) fn findings<'a, Key: Copy>(
     faults: impl Iterator<Item = (Key, FnId, &'a Fault)>,
 ) -> Vec<(Finding, Key)> {
     let mut keys = Vec::new();
+    let faults = faults.filter(|(_, _, fault)| fault.is_note() || !program.cfgs.rests_on_toss(&fault.cfg));
     let all = faults.map(|(key, entry, fault)| {
         keys.push(key);
         Case { number: keys.len() - 1, entry, fault, frames: cause_frames(program, memory, fault) }
@@ -122,13 +123,15 @@ pub(crate) fn findings<'a, Key: Copy>(
             FaultKind::RepeatedFinaliser { same } => repeated_finaliser::tell(&mut story, same),
             FaultKind::WrittenBack | FaultKind::FinaliserRan => continue,
         };
-        let assumption = story.assumption();
-        let confidence = if assumption.is_some() { Confidence::Possible } else { Confidence::Certain };
+        let (assumption, unread) = (story.assumption(), story.unread());
+        let is_guess = assumption.is_some() || case.fault.cfg.crosses_unread_code();
+        let confidence = if is_guess { Confidence::Possible } else { Confidence::Certain };
         let place = (location.path.clone(), location.range.start, location.range.end, rule == Rule::RepeatedFinaliser);
         let finding = Finding {
             confidence,
             help,
             assumption,
+            unread,
             item: story.item(),
             trace: story.steps,
             ..Finding::new(rule, location, message)

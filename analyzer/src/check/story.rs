@@ -214,6 +214,18 @@ impl<'a> Story<'a> {
         Some(Assumption { confirming: table(confirming), clearing: table(clearing), symbol })
     }
 
+    /// The unread code on the way to the fault, and what it is assumed to do.
+    pub(super) fn unread(&self) -> Option<Step> {
+        let unread = self.program.cfgs.unread(&self.fault.cfg)?;
+        let code = match unread.name {
+            Some(name) => format!("`{}!` could not be expanded", self.program.symbols.text(name)),
+            None => "this statement could not be parsed".to_owned(),
+        };
+        let message =
+            format!("{code}, and is assumed {}to leave the function", if unread.leaves { "" } else { "not " });
+        Some(Step::new(StepKind::Called, self.program.files.locate(unread.span)?, message))
+    }
+
     /// The function that the primary location is in.
     pub(super) fn item(&self) -> String {
         match source(self.memory, &self.primary) {

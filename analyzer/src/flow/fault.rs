@@ -57,7 +57,7 @@ pub(crate) struct Fault {
     pub(crate) marks: Marks,
     /// Whether the value came from an unseen caller.
     pub(super) is_assumed: bool,
-    pub(super) cfg: Assumed,
+    pub(crate) cfg: Assumed,
     /// While filming: the path up to the fault, and the serial number of its value.
     pub(super) film: (super::film::Film, u32),
 }
@@ -102,10 +102,16 @@ impl Engine<'_> {
         });
     }
 
-    pub(super) fn record(&mut self, fault: Fault) {
+    pub(super) fn record(&mut self, mut fault: Fault) {
         let faults = &mut self.frame.faults;
         match faults.iter().rposition(|known| known.kind == fault.kind && known.cause() == fault.cause()) {
-            Some(known) => drop(faults[known].cfg.intersect(&fault.cfg)),
+            Some(known) => {
+                // The story to keep is one that needs no guess.
+                if faults[known].cfg.crosses_unread_code() && !fault.cfg.crosses_unread_code() {
+                    std::mem::swap(&mut faults[known], &mut fault);
+                }
+                faults[known].cfg.intersect(&fault.cfg);
+            }
             None if faults.len() < KEPT => faults.push(fault),
             None => self.refuse(crate::limits::Refusal::States),
         }

@@ -48,6 +48,16 @@ fn is_lost(state: &State, value: &Val) -> bool {
     is_lost
 }
 
+/// The states after a test, each with its answer.
+type Sides = SmallVec<[(State, bool); 2]>;
+
+fn guessed(mut sides: Sides, is_guess: bool) -> Sides {
+    if is_guess && sides.len() > 1 {
+        sides.iter_mut().for_each(|side| side.0.has_guessed = true);
+    }
+    sides
+}
+
 impl Engine<'_> {
     /// The states in which `body` returns.
     pub(super) fn run(&mut self, body: &Body, entry: State) -> Vec<State> {
@@ -126,22 +136,26 @@ impl Engine<'_> {
         next
     }
 
-    fn test(&mut self, mut state: State, test: Test) -> SmallVec<[(State, bool); 2]> {
+    /// Whether a finaliser that branches on the value may take a side that no run does.
+    fn is_guess(&self, state: &State, value: &Val) -> bool {
+        matches!(self.frame.mode.purpose, Purpose::Finalising | Purpose::Probing)
+            && !self.is_in_c()
+            && is_lost(state, value)
+    }
+
+    fn test(&mut self, mut state: State, test: Test) -> Sides {
         match test {
             Test::NonZero(reg) => {
                 let value = state.reg(reg);
-                let is_guess = matches!(self.frame.mode.purpose, Purpose::Finalising | Purpose::Probing)
-                    && !self.is_in_c()
-                    && is_lost(&state, &value);
-                let mut sides = self.split(state, &value);
-                if is_guess && sides.len() > 1 {
-                    sides.iter_mut().for_each(|side| side.0.has_guessed = true);
-                }
-                sides
+                let is_guess = self.is_guess(&state, &value);
+                guessed(self.split(state, &value), is_guess)
             }
             Test::Variant(reg, adt, variant) => {
                 let cell = self.address(&mut state, reg);
-                self.split_variant(state, cell, adt, variant)
+                // `match self.kind()` may say what there is to free. An unknown `Result` only says
+                // that something can fail, and the path on which it does not is always real.
+                let is_guess = self.program.is_users(adt) && self.is_guess(&state, &self.read(&state, cell));
+                guessed(self.split_variant(state, cell, adt, variant), is_guess)
             }
             Test::Cfg(cfg) => {
                 let sides = [(state.clone(), true), (state, false)].into_iter();

@@ -2,72 +2,118 @@
 
 use super::collect::Context;
 use super::load::Loader;
+use super::macros::MacroSite;
+use super::{Container, MacroId};
 use crate::limits::{MACRO_DEPTH, MACRO_TOKENS, Refusal};
+use crate::syntax::cfg::CfgId;
 use crate::syntax::item;
+use crate::syntax::macros::Expanded;
 use crate::syntax::symbol::sym;
-use crate::syntax::token::{Token, Tokens};
+use crate::syntax::token::Tokens;
 
-/// An invocation of a macro that had not been defined when it was met.
-pub(super) struct Deferred(Token, Tokens, Context);
+/// An invocation of a macro that was not known when it was met.
+pub(super) struct Deferred {
+    path: Tokens,
+    arguments: Tokens,
+    context: Context,
+}
 
 impl Loader<'_> {
     /// `path` is all that comes before the `!`.
-    pub(super) fn invoke(&mut self, path: Tokens, arguments: Tokens, outer: &Context) {
-        if let Some(&name) = path.last() {
-            self.invocation(name, arguments, outer);
-        }
-    }
-
-    pub(super) fn invocation(&mut self, name: Token, arguments: Tokens, outer: &Context) {
-        if outer.macro_depth == 0 {
+    pub(super) fn invoke(&mut self, path: Tokens, arguments: Tokens, context: &Context) {
+        if context.macro_depth == 0 {
             self.macro_budget = MACRO_TOKENS;
-        } else if self.macro_budget == 0 {
-            return;
         }
-        let span = self.program.invocation(name.hygiene).unwrap_or(name.span);
-        let mut context = Context { macro_depth: outer.macro_depth + 1, ..outer.clone() };
-        if name.sym == sym::CFG_IF {
-            let mut remaining = outer.cfg;
-            for (predicate, items) in item::cfg_branches(&arguments) {
-                let cfgs = &self.program.cfgs;
-                let predicate = predicate.map(|tokens| cfgs.parse(&tokens));
-                context.cfg = cfgs.and(remaining, predicate);
-                remaining = cfgs.and(remaining, predicate.map(|id| cfgs.not(id)));
-                self.items(&items, &context);
-            }
-        } else if let Some(path) = self.included(&arguments, outer).filter(|_| name.sym == sym::INCLUDE) {
-            self.file(&path, path.parent().unwrap_or(&outer.children), outer);
-        } else if let Some(id) = self.program.find_macro(outer.module, name.sym) {
-            let expanded = match outer.macro_depth < MACRO_DEPTH {
-                true => self.program.expand(id, &arguments, span, &mut self.macro_budget),
-                false => Err(Refusal::Macro),
-            };
-            match expanded {
-                Ok(items) => self.items(&items.unwrap_or_default().0, &context),
-                Err(refusal) => {
-                    self.macro_budget = 0;
-                    self.refuse(span, refusal);
-                }
-            }
-        } else if name.sym == sym::INCLUDE {
-            self.leave_open(outer.module);
-        } else {
-            self.deferred.push(Deferred(name, arguments, outer.clone()));
+        if self.macro_budget > 0 && !self.try_invoke(&path, &arguments, context) {
+            self.deferred.push(Deferred { path, arguments, context: context.clone() });
         }
     }
 
-    /// Expands the invocations that came before their macro's definition. A macro that stays
-    /// unknown is taken to pass on any functions and impls that it is given, as most do.
+    /// Says whether the macro is known.
+    fn try_invoke(&mut self, path: &Tokens, arguments: &Tokens, context: &Context) -> bool {
+        let site = MacroSite { module: context.module, cfg: context.cfg, within: None };
+        let definitions = self.program.find_macro(site, path);
+        self.first_configured(&definitions, context, |this, &id, context| {
+            this.invoke_definition(id, path, arguments, context);
+        });
+        !definitions.is_empty()
+    }
+
+    fn invoke_definition(&mut self, id: MacroId, path: &Tokens, arguments: &Tokens, outer: &Context) {
+        let Some(name) = path.last() else { return };
+        let span = self.program.invocation(name.hygiene).unwrap_or(name.span);
+        let context = Context { macro_depth: outer.macro_depth + 1, ..outer.clone() };
+        let expanded = match outer.macro_depth < MACRO_DEPTH {
+            true => self.program.expand(id, arguments, span, &mut self.macro_budget),
+            false => Err(Refusal::Macro),
+        };
+        match expanded {
+            Ok(Expanded::Code(items, _)) => self.items(&items, &context),
+            Ok(Expanded::Branches(branches)) => self.first_configured(&branches, &context, Self::items),
+            Ok(Expanded::File) => match self.included(arguments, outer) {
+                Some(path) => self.file(&path, path.parent().unwrap_or(&outer.children), outer),
+                None => self.leave_open(outer.module),
+            },
+            Ok(Expanded::Assembly | Expanded::Predicate(_)) => {}
+            Ok(Expanded::Unread) => self.unread_macro(arguments, outer),
+            Err(refusal) => {
+                self.macro_budget = 0;
+                self.refuse(span, refusal);
+                self.leave_open(outer.module);
+            }
+        }
+    }
+
+    /// Enters each side for the configurations in which it is the first whose predicate holds.
+    fn first_configured<T>(
+        &mut self,
+        sides: &[(Option<CfgId>, T)],
+        outer: &Context,
+        enter: impl Fn(&mut Self, &T, &Context),
+    ) {
+        let mut remaining = outer.cfg;
+        for (predicate, side) in sides {
+            let cfgs = &self.program.cfgs;
+            let context = Context { cfg: cfgs.and(remaining, *predicate), ..outer.clone() };
+            remaining = cfgs.and(remaining, predicate.map(|id| cfgs.not(id)));
+            enter(self, side, &context);
+        }
+    }
+
+    /// Such a macro may declare anything. It is taken to pass on any functions and impls that it is
+    /// given, as most do.
+    fn unread_macro(&mut self, arguments: &Tokens, outer: &Context) {
+        if outer.container == Container::Module {
+            self.leave_open(outer.module);
+        }
+        if is_only_items(arguments) {
+            self.items(arguments, &Context { macro_depth: outer.macro_depth + 1, ..outer.clone() });
+        }
+    }
+
+    /// Expands the invocations that came before their macro's definition or import.
     pub(super) fn retry_deferred(&mut self) {
         for _ in 0..MACRO_DEPTH {
-            for Deferred(name, arguments, context) in std::mem::take(&mut self.deferred) {
+            let waiting = std::mem::take(&mut self.deferred);
+            let count = waiting.len();
+            let mut unknown = Vec::new();
+            for call in waiting {
                 self.macro_budget = MACRO_TOKENS;
-                if self.program.find_macro(context.module, name.sym).is_some() {
-                    self.invocation(name, arguments, &context);
-                } else if is_only_items(&arguments) {
-                    self.items(&arguments, &Context { macro_depth: context.macro_depth + 1, ..context });
+                if !self.try_invoke(&call.path, &call.arguments, &call.context) {
+                    unknown.push(call);
                 }
             }
+            // What one invocation expands to may define the macro of another.
+            if unknown.len() < count {
+                self.deferred.append(&mut unknown);
+            }
+            for call in unknown {
+                self.macro_budget = MACRO_TOKENS;
+                self.unread_macro(&call.arguments, &call.context);
+            }
+        }
+        for call in std::mem::take(&mut self.deferred) {
+            self.leave_open(call.context.module);
         }
     }
 }

@@ -15,4 +15,47 @@ pub(super) const MODELS: &[(&str, &[&str])] = &[
     ("cvol", &[include_str!("../../models/cvol.rs")]),
     ("scopeguard", &[include_str!("../../models/scopeguard.rs")]),
     ("foreign_types", &[include_str!("../../models/foreign_types.rs")]),
+    // These have only their crates' macros. No crate has such a name, so the rest of each stays unread.
+    ("anyhow!", &[include_str!("../../models/macro_crates/anyhow.rs")]),
+    ("bitflags!", &[include_str!("../../models/macro_crates/bitflags.rs")]),
+    ("cfg_if!", &[include_str!("../../models/macro_crates/cfg_if.rs")]),
+    ("lazy_static!", &[include_str!("../../models/macro_crates/lazy_static.rs")]),
+    ("log!", &[include_str!("../../models/macro_crates/log.rs")]),
+    ("paste!", &[include_str!("../../models/macro_crates/paste.rs")]),
+    ("pin_project_lite!", &[include_str!("../../models/macro_crates/pin_project_lite.rs")]),
+    ("snafu!", &[include_str!("../../models/macro_crates/snafu.rs")]),
+    ("windows_link!", &[include_str!("../../models/macro_crates/windows_link.rs")]),
+];
+
+/// The model that has the macros of a crate that is not read.
+pub(super) fn macro_model(krate: &str) -> Option<&'static str> {
+    Some(match krate {
+        "anyhow" | "eyre" | "color_eyre" | "stable_eyre" => "anyhow!",
+        "bitflags" => "bitflags!",
+        "cfg_if" => "cfg_if!",
+        "lazy_static" => "lazy_static!",
+        "log" | "tracing" => "log!",
+        "paste" | "pastey" => "paste!",
+        "pin_project_lite" => "pin_project_lite!",
+        "snafu" => "snafu!",
+        "windows_link" | "windows_targets" => "windows_link!",
+        _ => return None,
+    })
+}
+
+/// The standard library's macros that need a path or an import.
+pub(super) const NOT_IN_PRELUDE: &[&str] = &["asm", "global_asm", "naked_asm", "offset_of", "pin", "ready"];
+
+/// The macros that are taken for a model's even where no import is in sight. Unlike `bail!` or
+/// `error!`, their names mean one thing in practice.
+pub(super) const DISTINCTIVE_MACROS: &[&str] = &[
+    "bitflags",
+    "cfg_if",
+    "defer",
+    "defer_on_success",
+    "defer_on_unwind",
+    "foreign_type",
+    "lazy_static",
+    "paste",
+    "pin_project",
 ];

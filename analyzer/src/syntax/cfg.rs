@@ -1,8 +1,12 @@
 //! `#[cfg]` predicates. No configuration is chosen: a path assumes what it needs, consistently.
+//!
+//! What a path takes for granted about code that was not read is kept here too, since it flows
+//! through calls and joins in the same way.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use super::files::Span;
 use super::symbol::{Sym, sym};
 use super::token::{TokenKind, Tokens};
 use crate::id::{Interner, ids};
@@ -14,21 +18,46 @@ enum Predicate {
     Option(Sym, Option<Sym>),
     Not(CfgId),
     All(Rc<[CfgId]>),
+    /// Always true. Assuming it marks the path.
+    Crossing(Unread),
+    /// Whether the macro at this place leaves the function, where nothing suggests an answer.
+    Toss(Span),
+}
+
+/// Code that was not read, and what it is assumed to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Unread {
+    /// The macro's name. A statement that does not parse has none.
+    pub(crate) name: Option<Sym>,
+    pub(crate) span: Span,
+    /// Whether it leaves the function.
+    pub(crate) leaves: bool,
 }
 
 /// Real predicates nest a few levels. A deeper one is taken as one opaque option.
 const DEPTH: usize = 16;
 
-/// What a path has assumed, in order of id.
+/// What a path has assumed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Assumed(Vec<(CfgId, bool)>);
+pub(crate) struct Assumed {
+    /// In order of id.
+    facts: Vec<(CfgId, bool)>,
+    /// One of the crossings on the path.
+    crossing: Option<CfgId>,
+}
 
 impl Assumed {
     /// Keeps what `other` assumes too, and says whether anything was lost.
     pub(crate) fn intersect(&mut self, other: &Assumed) -> bool {
-        let before = self.0.len();
-        self.0.retain(|fact| other.0.contains(fact));
-        self.0.len() < before
+        let before = self.facts.len();
+        self.facts.retain(|fact| other.facts.contains(fact));
+        // Two paths that cross different macros both still rest on a guess.
+        let is_cleared = self.crossing.take_if(|_| other.crossing.is_none()).is_some();
+        self.facts.len() < before || is_cleared
+    }
+
+    pub(crate) fn crosses_unread_code(&self) -> bool {
+        self.crossing.is_some()
     }
 }
 
@@ -52,6 +81,26 @@ impl Cfgs {
         self.intern(Predicate::Option(name, None))
     }
 
+    /// A predicate that every path passes, and that marks it as having crossed the code.
+    pub(crate) fn crossing(&self, unread: Unread) -> CfgId {
+        self.intern(Predicate::Crossing(unread))
+    }
+
+    /// A predicate that forks the path. A fault counts only if both sides have it.
+    pub(crate) fn toss(&self, span: Span) -> CfgId {
+        self.intern(Predicate::Toss(span))
+    }
+
+    /// The unread code that the path rests on.
+    pub(crate) fn unread(&self, assumed: &Assumed) -> Option<Unread> {
+        if let Predicate::Crossing(unread) = self.get(assumed.crossing?) { Some(unread) } else { None }
+    }
+
+    /// Whether all the paths that were joined took the same side of some toss.
+    pub(crate) fn rests_on_toss(&self, assumed: &Assumed) -> bool {
+        assumed.facts.iter().any(|&(id, _)| matches!(self.get(id), Predicate::Toss(_)))
+    }
+
     /// The conjunction, where `None` is true.
     pub(crate) fn and(&self, left: Option<CfgId>, right: Option<CfgId>) -> Option<CfgId> {
         let (Some(left), Some(right)) = (left, right) else { return left.or(right) };
@@ -69,6 +118,10 @@ impl Cfgs {
     fn parse_at(&self, tokens: &Tokens, depth: usize) -> CfgId {
         let mut cursor = tokens.cursor();
         let name = cursor.bump().map_or(sym::EMPTY, |token| token.sym);
+        if let sym::TRUE | sym::FALSE = name {
+            let always = self.intern(Predicate::All([].into()));
+            return if name == sym::TRUE { always } else { self.not(always) };
+        }
         let Some(list) = cursor.group(b'(').filter(|_| depth < DEPTH) else {
             cursor.bump();
             let value = cursor.eat_kind(TokenKind::Text).map(|token| token.sym);
@@ -88,7 +141,7 @@ impl Cfgs {
 
     /// Whether the predicate holds, if the assumptions tell.
     fn holds(&self, assumed: &Assumed, id: CfgId) -> Option<bool> {
-        if let Some(&(_, value)) = assumed.0.iter().find(|fact| fact.0 == id) {
+        if let Some(&(_, value)) = assumed.facts.iter().find(|fact| fact.0 == id) {
             return Some(value);
         }
         match self.get(id) {
@@ -100,6 +153,7 @@ impl Cfgs {
                     value => Some(all.and(value)),
                 })
                 .unwrap_or(Some(false)),
+            Predicate::Crossing(_) | Predicate::Toss(_) => None,
             Predicate::Option(key, value) => {
                 let excludes = |&(other, on): &(CfgId, bool)| match self.get(other) {
                     Predicate::Option(other, _) if on && value.is_some() => {
@@ -110,7 +164,7 @@ impl Cfgs {
                     }
                     _ => false,
                 };
-                assumed.0.iter().any(excludes).then_some(false)
+                assumed.facts.iter().any(excludes).then_some(false)
             }
         }
     }
@@ -122,14 +176,21 @@ impl Cfgs {
         }
         match self.get(id) {
             Predicate::Not(inner) => self.assume(assumed, inner, !value),
+            Predicate::Crossing(unread) => {
+                // That a macro leaves is the bolder guess, so it is the one to tell the user of.
+                if self.unread(assumed).is_none_or(|earlier| unread.leaves && !earlier.leaves) {
+                    assumed.crossing = Some(id);
+                }
+                value
+            }
             Predicate::All(parts) if value || parts.len() == 1 => {
                 parts.iter().all(|&part| self.assume(assumed, part, value))
             }
             _ => {
-                let at = assumed.0.partition_point(|fact| fact.0 < id);
-                assumed.0.insert(at, (id, value));
+                let at = assumed.facts.partition_point(|fact| fact.0 < id);
+                assumed.facts.insert(at, (id, value));
                 // A conjunction that was assumed false may have just become true.
-                assumed.0.iter().all(|&(other, on)| match self.get(other) {
+                assumed.facts.iter().all(|&(other, on)| match self.get(other) {
                     Predicate::All(parts) if !on => !parts.iter().all(|&part| self.holds(assumed, part) == Some(true)),
                     _ => true,
                 })
@@ -138,7 +199,10 @@ impl Cfgs {
     }
 
     pub(crate) fn assume_all(&self, assumed: &mut Assumed, more: &Assumed) -> bool {
-        more.0.iter().all(|&(id, value)| self.assume(assumed, id, value))
+        if let Some(crossing) = more.crossing {
+            self.assume(assumed, crossing, true);
+        }
+        more.facts.iter().all(|&(id, value)| self.assume(assumed, id, value))
     }
 
     /// Whether some configuration has both.

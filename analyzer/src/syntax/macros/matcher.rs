@@ -1,6 +1,6 @@
 //! Matches a macro's arguments against the pattern of one rule.
 
-use super::{Bindings, Part};
+use super::{Bindings, Part, Times};
 use crate::syntax::item;
 use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::token::{Cursor, Token, TokenKind, Tokens};
@@ -84,8 +84,12 @@ impl Matcher<'_> {
                     (input.at > start || specifier == Specifier::Visibility).then_some(())?;
                     matched.push((name.sym, Binding::One(input.since(start), specifier)));
                 }
-                Part::Repeat { parts, separator, at_most_once } => {
-                    self.repeat(parts, separator, *at_most_once, input, matched);
+                Part::Repeat { parts, separator, times } => {
+                    let start = input.at;
+                    self.repeat(parts, separator, *times == Times::AtMostOnce, input, matched);
+                    if *times == Times::AtLeastOnce && input.at == start {
+                        return None;
+                    }
                 }
             }
         }

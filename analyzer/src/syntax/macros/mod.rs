@@ -1,9 +1,13 @@
-//! `macro_rules!` expansion.
+//! `macro_rules!` expansion, and the reading of a few other macros' arguments.
 
+pub(crate) mod arguments;
 mod matcher;
+pub(crate) mod paste;
+pub(crate) mod select;
 
 use rustc_hash::FxHashMap;
 
+use super::cfg::CfgId;
 use super::symbol::{Sym, Symbols, sym};
 use super::token::{Cursor, Hygiene, Token, TokenKind, Tokens};
 use crate::limits::{NESTING, Refusal, with_stack};
@@ -18,12 +22,35 @@ enum Part {
     Repeat {
         parts: Vec<Part>,
         separator: Vec<Token>,
-        at_most_once: bool,
+        times: Times,
     },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Times {
+    Any,
+    AtMostOnce,
+    AtLeastOnce,
 }
 
 pub(crate) struct Macro {
     rules: Vec<(Vec<Part>, Vec<Part>)>,
+}
+
+/// What an invocation stands for.
+pub(crate) enum Expanded {
+    /// Code, and the hygiene of the tokens in it that the macro wrote.
+    Code(Tokens, Hygiene),
+    /// The first branch whose predicate holds, as with `cfg_if!`.
+    Branches(Vec<select::Branch>),
+    /// `cfg!`
+    Predicate(CfgId),
+    /// `include!`
+    File,
+    /// `asm!`
+    Assembly,
+    /// The macro is not known, or none of its rules matches.
+    Unread,
 }
 
 /// What one expansion needs beyond its arguments.
@@ -94,8 +121,12 @@ fn parts(tokens: &Tokens, specifiers: Option<&Symbols>, depth: usize) -> Vec<Par
             if let Some(last) = separator.last_mut() {
                 last.joint = false;
             }
-            let at_most_once = cursor.bump().is_some_and(|sign| sign.is_punct(b'?'));
-            Part::Repeat { parts, separator, at_most_once }
+            let times = match cursor.bump().map(|sign| sign.kind) {
+                Some(TokenKind::Punct(b'?')) => Times::AtMostOnce,
+                Some(TokenKind::Punct(b'+')) => Times::AtLeastOnce,
+                _ => Times::Any,
+            };
+            Part::Repeat { parts, separator, times }
         } else {
             cursor.bump();
             Part::Token(token)
@@ -141,21 +172,6 @@ impl Expansion<'_> {
         for part in parts {
             let before = output.len();
             match part {
-                // The models write `a##b` to join names, which no Rust macro can contain.
-                Part::Token(suffix)
-                    if let [.., name, a, b] = &mut output[..]
-                        && a.is_punct(b'#')
-                        && b.is_punct(b'#')
-                        && suffix.is_word() =>
-                {
-                    name.sym = self.symbols.intern(&format!(
-                        "{}{}",
-                        self.symbols.text(name.sym),
-                        self.symbols.text(suffix.sym)
-                    ));
-                    output.truncate(before - 2);
-                    continue;
-                }
                 Part::Token(token) => output.push(self.own(*token)),
                 Part::Variable(name, _) => self.substitute(*name, bound(bindings, name.sym, turns), output),
                 Part::Group(open, parts, close) => {

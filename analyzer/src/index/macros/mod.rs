@@ -1,61 +1,75 @@
-//! The macros that a program defines, and which of them a name means.
+//! The macros that a program defines, and what an invocation of one stands for.
+
+mod builtin;
+mod lookup;
 
 use std::cell::{Cell, OnceCell, RefCell};
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::collect::Context;
-use super::{CrateId, Extern, MacroId, ModuleId, Origin, Program, Res};
+use super::{CrateId, MacroId, ModuleId, Origin, Program, Res};
 use crate::Edition;
 use crate::id::{Id, Table};
 use crate::limits::Refusal;
+use crate::syntax::cfg::CfgId;
 use crate::syntax::files::Span;
-use crate::syntax::macros::{Expansion, Macro};
+use crate::syntax::macros::{Expanded, Expansion, Macro, arguments};
 use crate::syntax::symbol::Sym;
 use crate::syntax::token::{Hygiene, Token, Tokens};
+use builtin::Builtin;
+pub(super) use lookup::MacroSite;
+
+/// How often a macro may use up a budget. Each time is costly, so after that it is refused at once.
+const OVERRUNS: u8 = 3;
 
 #[derive(Default)]
 pub(super) struct Macros {
     definitions: Table<MacroId, MacroDef>,
-    /// The modules and crates that are marked `#[macro_use]`, each with the crate that does so.
-    imported: Vec<(CrateId, Res)>,
+    /// The modules that are marked `#[macro_use]`, whose macros stay in scope after them.
+    spilling: FxHashSet<ModuleId>,
+    /// What each crate names with `#[macro_use] extern crate`.
+    preludes: FxHashMap<CrateId, Vec<Res>>,
     /// Each macro that was invoked and where, by the hygiene of its expansion less one.
     invocations: RefCell<Vec<(MacroId, Span)>>,
 }
 
 struct MacroDef {
     module: ModuleId,
+    cfg: Option<CfgId>,
+    /// How many functions come before it, and so cannot see it.
+    functions_before: usize,
     rules: Tokens,
+    builtin: Option<Builtin>,
     parsed: OnceCell<Macro>,
-    /// How often it has used up a budget. Each time is costly, so it gets few chances.
     overruns: Cell<u8>,
 }
 
 impl Program {
     /// Records `#[macro_use] mod name;` or `#[macro_use] extern crate name;`.
     pub(super) fn import_macros(&mut self, krate: CrateId, from: Res) {
-        self.macros.imported.push((krate, from));
+        match from {
+            Res::Module(module) if self.modules[module].krate == krate => _ = self.macros.spilling.insert(module),
+            _ => self.macros.preludes.entry(krate).or_default().push(from),
+        }
     }
 
     pub(super) fn define_macro(&mut self, name: Sym, rules: Tokens, context: &Context) {
-        let definition = MacroDef { module: context.module, rules, parsed: OnceCell::new(), overruns: Cell::new(0) };
-        let id = self.macros.definitions.push(definition);
-        self.crates[self.modules[context.module].krate].macros.entry(name).or_default().push(id);
-    }
-
-    /// The macro that `name` means in `module`: the nearest, then any of the crate's, then any of
-    /// the crates that it can see.
-    pub(crate) fn find_macro(&self, module: ModuleId, name: Sym) -> Option<MacroId> {
-        let krate = &self.crates[self.modules[module].krate];
-        if let Some(own) = krate.macros.get(&name) {
-            let mut around = std::iter::successors(Some(module), |&inner| self.modules[inner].parent);
-            let nearest = around.find_map(|scope| own.iter().rfind(|&&id| self.macros.definitions[id].module == scope));
-            return nearest.or(own.last()).copied();
-        }
-        let visible = |id: CrateId| {
-            self.crates[id].origin == Origin::Model
-                || krate.externs.values().any(|other| matches!(other, Extern::Read(read) if *read == id))
+        let krate = &mut self.crates[self.modules[context.module].krate];
+        let builtin = match rules[..] {
+            [word] if krate.origin == Origin::Model => Builtin::named(&self.symbols.text(word.sym)),
+            _ => None,
         };
-        let defined = self.crates.iter().filter_map(|(id, other)| Some((id, *other.macros.get(&name)?.last()?)));
-        defined.filter(|&(id, _)| visible(id)).last().map(|(_, found)| found)
+        let id = self.macros.definitions.push(MacroDef {
+            module: context.module,
+            cfg: context.cfg,
+            functions_before: self.functions.len(),
+            rules,
+            builtin,
+            parsed: OnceCell::new(),
+            overruns: Cell::new(0),
+        });
+        krate.macros.entry(name).or_default().push(id);
     }
 
     /// The name and the rules of every macro that is not a model's.
@@ -71,15 +85,26 @@ impl Program {
         arguments: &Tokens,
         invocation: Span,
         budget: &mut usize,
-    ) -> Result<Option<(Tokens, Hygiene)>, Refusal> {
+    ) -> Result<Expanded, Refusal> {
         let definition = &self.macros.definitions[id];
         self.macros.invocations.borrow_mut().push((id, invocation));
         let hygiene = Hygiene(self.macros.invocations.borrow().len() as u32);
         let home = self.modules[definition.module].krate.index() as u32;
+        let how = Expansion { symbols: &self.symbols, hygiene, home, budget };
+        if let Some(builtin) = definition.builtin {
+            return builtin.expand(self, arguments, definition.rules[0].span, how);
+        } else if definition.overruns.get() >= OVERRUNS {
+            return Err(Refusal::Macro);
+        }
         let parsed = definition.parsed.get_or_init(|| Macro::parse(&definition.rules, &self.symbols));
-        (definition.overruns.get() < 3).then_some(()).ok_or(Refusal::Macro)?;
-        let expanded = parsed.expand(arguments, Expansion { symbols: &self.symbols, hygiene, home, budget });
-        Ok(expanded.inspect_err(|_| definition.overruns.update(|count| count + 1))?.map(|tokens| (tokens, hygiene)))
+        let code = parsed.expand(arguments, how).inspect_err(|_| definition.overruns.update(|count| count + 1))?;
+        Ok(code.map_or(Expanded::Unread, |code| Expanded::Code(code, hygiene)))
+    }
+
+    /// The variables that a string literal names if it is a format string: `a` in `"{a:?}"`.
+    #[allow(dead_code)]
+    pub(crate) fn inline_arguments(&self, literal: &Token) -> Vec<Token> {
+        arguments::inline_names(literal, &self.files, &self.symbols)
     }
 
     /// Where the macro that wrote a token was invoked.

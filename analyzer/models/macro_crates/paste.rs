@@ -1,0 +1,5 @@
+//! The macros of `paste` and `pastey`.
+
+macro_rules! paste { paste }
+macro_rules! item { paste }
+macro_rules! expr { paste }
