@@ -23,6 +23,7 @@ pub(crate) enum Refusal {
     Syntax,
     Nesting,
     Macro,
+    UnreadMacro,
     States,
     Steps,
     CallDepth,
@@ -38,6 +39,7 @@ impl fmt::Display for Refusal {
             Refusal::Macro => {
                 write!(f, "macro expansion limit: more than {MACRO_DEPTH} levels or {MACRO_TOKENS} tokens")
             }
+            Refusal::UnreadMacro => write!(f, "unexpanded macro: the `unsafe` code in its arguments is not analysed"),
             Refusal::States => write!(f, "state limit: too many paths to tell apart"),
             Refusal::Steps => write!(f, "step limit: more than {STEPS} steps of analysis"),
             Refusal::CallDepth => write!(f, "call depth limit: more than {CALL_DEPTH} calls deep"),

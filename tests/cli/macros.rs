@@ -58,6 +58,14 @@ fn an_unread_item_macro_may_declare_c_functions() {
 }
 
 #[test]
+fn unsafe_code_in_an_unread_item_macro_is_a_skip() {
+    let skips = |source: &str| list(&Sandbox::package(source).json("")["skipped"]).len();
+    assert_eq!(skips("other::wrap! { Text, drop: |p| unsafe { libc::free(p) } }"), 1);
+    assert_eq!(skips("other::wrap! { Text, drop: libc::free }"), 0);
+    assert_eq!(skips("other::wrap! { fn release(p: *mut u8) { unsafe { libc::free(p) } } }"), 0);
+}
+
+#[test]
 fn macros_that_multiply_are_refused() {
     let doubling = "macro_rules! m { ($a:ident) => { paste::paste! { m!([<$a $a>]); } }; } m!(a);";
     let twins = "#[cfg(a)] macro_rules! m { () => { m!(); m!(); }; } #[cfg(b)] macro_rules! m { () => { m!(); }; }

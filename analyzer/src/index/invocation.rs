@@ -3,7 +3,7 @@
 use super::collect::Context;
 use super::load::Loader;
 use super::macros::MacroSite;
-use super::{Container, MacroId};
+use super::{Container, MacroId, Origin};
 use crate::limits::{MACRO_DEPTH, MACRO_TOKENS, Refusal};
 use crate::syntax::cfg::CfgId;
 use crate::syntax::item;
@@ -55,7 +55,7 @@ impl Loader<'_> {
                 None => self.leave_open(outer.module),
             },
             Ok(Expanded::Assembly | Expanded::Predicate(_)) => {}
-            Ok(Expanded::Unread) => self.unread_macro(arguments, outer),
+            Ok(Expanded::Unread) => self.unread_macro(path, arguments, outer),
             Err(refusal) => {
                 self.macro_budget = 0;
                 self.refuse(span, refusal);
@@ -82,12 +82,17 @@ impl Loader<'_> {
 
     /// Such a macro may declare anything. It is taken to pass on any functions and impls that it is
     /// given, as most do.
-    fn unread_macro(&mut self, arguments: &Tokens, outer: &Context) {
+    fn unread_macro(&mut self, path: &Tokens, arguments: &Tokens, outer: &Context) {
         if outer.container == Container::Module {
             self.leave_open(outer.module);
         }
         if is_only_items(arguments) {
             self.items(arguments, &Context { macro_depth: outer.macro_depth + 1, ..outer.clone() });
+        } else if self.program.crates[self.program.modules[outer.module].krate].origin == Origin::Checked
+            && arguments.windows(2).any(|pair| pair[0].is(sym::UNSAFE) && pair[1].opens(b'{'))
+            && let Some(name) = path.last()
+        {
+            self.refuse(self.program.invocation(name.hygiene).unwrap_or(name.span), Refusal::UnreadMacro);
         }
     }
 
@@ -109,7 +114,7 @@ impl Loader<'_> {
             }
             for call in unknown {
                 self.macro_budget = MACRO_TOKENS;
-                self.unread_macro(&call.arguments, &call.context);
+                self.unread_macro(&call.path, &call.arguments, &call.context);
             }
         }
         for call in std::mem::take(&mut self.deferred) {

@@ -52,6 +52,17 @@ fn unnamed(width: usize) -> Result<Text, String> {
     Ok(Text(p))
 }
 
+macro_rules! give_up { ($why:expr) => { other::oops!($why) }; }
+
+fn wrapped(width: usize) -> Result<Text, String> {
+    let p = unsafe { strdup(c"a".as_ptr()) };
+    if unsafe { width == 1 } {
+        unsafe { free(p.cast()) };
+        give_up!("one");
+    }
+    Ok(Text(p))
+}
+
 fn close(text: &mut Text, is_verbose: bool) {
     unsafe { free(text.0.cast()) };
     if is_verbose {
@@ -62,5 +73,6 @@ fn close(text: &mut Text, is_verbose: bool) {
 
 fn main() {
     assert!(named(0).is_ok() && named(1).is_err() && unnamed(1).is_err() && unnamed(3).is_err());
+    assert!(wrapped(1).is_err());
     close(&mut Text::new(), true);
 }

@@ -14,7 +14,7 @@ use crate::id::{Id, Table};
 use crate::limits::Refusal;
 use crate::syntax::cfg::CfgId;
 use crate::syntax::files::Span;
-use crate::syntax::macros::{Expanded, Expansion, Macro, arguments};
+use crate::syntax::macros::{Expanded, Expansion, Macro};
 use crate::syntax::symbol::Sym;
 use crate::syntax::token::{Hygiene, Token, Tokens};
 use builtin::Builtin;
@@ -101,12 +101,6 @@ impl Program {
         Ok(code.map_or(Expanded::Unread, |code| Expanded::Code(code, hygiene)))
     }
 
-    /// The variables that a string literal names if it is a format string: `a` in `"{a:?}"`.
-    #[allow(dead_code)]
-    pub(crate) fn inline_arguments(&self, literal: &Token) -> Vec<Token> {
-        arguments::inline_names(literal, &self.files, &self.symbols)
-    }
-
     /// Where the macro that wrote a token was invoked.
     pub(crate) fn invocation(&self, hygiene: Hygiene) -> Option<Span> {
         Some(self.macros.invocations.borrow()[hygiene.0.checked_sub(1)? as usize].1)
@@ -118,14 +112,12 @@ impl Program {
     }
 
     /// The edition of the crate that defines the macro that wrote a token. A model has none.
-    #[allow(dead_code)]
     pub(crate) fn edition_of(&self, hygiene: Hygiene) -> Option<Edition> {
         let krate = &self.crates[self.modules[self.writer(hygiene)?.module].krate];
         (krate.origin != Origin::Model).then_some(krate.edition)
     }
 
     /// The first token of the rules of the macro that wrote a token.
-    #[allow(dead_code)]
     pub(crate) fn macro_definition_site(&self, hygiene: Hygiene) -> Option<Token> {
         self.writer(hygiene)?.rules.first().copied()
     }

@@ -106,11 +106,6 @@ pub(crate) fn shown(list: &Tokens, files: &Files, symbols: &Symbols) -> Vec<Show
     shown
 }
 
-/// The names between the braces of a format string: `a` and `width` in `"{a:width$}"`.
-pub(crate) fn inline_names(literal: &Token, files: &Files, symbols: &Symbols) -> Vec<Token> {
-    holes(literal, files, symbols).into_iter().filter_map(|hole| hole.name).collect()
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Operand {
     At(usize),

@@ -51,6 +51,9 @@ type Matched = Vec<(Sym, Binding)>;
 
 pub(super) struct Matcher<'a> {
     pub(super) budget: &'a mut usize,
+    /// Whether a `#[…]` in the pattern may match nothing. To rustc, `/// text` is an attribute, but
+    /// the lexer has dropped it.
+    pub(super) assumes_docs: bool,
 }
 
 impl Matcher<'_> {
@@ -63,8 +66,17 @@ impl Matcher<'_> {
 
     /// Like rustc, this never backtracks into a repetition: one that can go on does.
     fn sequence(&mut self, pattern: &[Part], input: &mut Cursor<'_>, matched: &mut Matched) -> Option<()> {
-        for part in pattern {
+        let mut rest = pattern;
+        while let [part, after @ ..] = rest {
             *self.budget = self.budget.checked_sub(1)?;
+            if self.assumes_docs && starts_with_attribute(rest) && !input.at_punct(b'#') {
+                let mut names = Vec::new();
+                variables(&rest[..2], &mut names);
+                matched.extend(names.into_iter().map(|name| (name, Binding::Repeated(Vec::new()))));
+                rest = &rest[2..];
+                continue;
+            }
+            rest = after;
             match part {
                 Part::Token(token) => {
                     let longer = !token.joint && (input.at_operator(b"==") || input.at_operator(b"=>"));
@@ -87,7 +99,7 @@ impl Matcher<'_> {
                 Part::Repeat { parts, separator, times } => {
                     let start = input.at;
                     self.repeat(parts, separator, *times == Times::AtMostOnce, input, matched);
-                    if *times == Times::AtLeastOnce && input.at == start {
+                    if *times == Times::AtLeastOnce && input.at == start && !starts_with_attribute(parts) {
                         return None;
                     }
                 }
@@ -124,6 +136,10 @@ impl Matcher<'_> {
         }
         matched.extend(names.into_iter().zip(columns.into_iter().map(Binding::Repeated)));
     }
+}
+
+fn starts_with_attribute(parts: &[Part]) -> bool {
+    matches!(parts, [Part::Token(hash), Part::Group(open, ..), ..] if hash.is_punct(b'#') && open.opens(b'['))
 }
 
 /// The pattern's variables, in the order in which a match binds them.
@@ -183,7 +199,17 @@ fn fragment(specifier: Specifier, input: &mut Cursor<'_>) -> Option<()> {
                 let is_slice = next.since(start).last().is_none_or(|before| {
                     before.is_punct(b'&') || matches!(before.kind, TokenKind::Keyword | TokenKind::Lifetime)
                 });
+                // In `$($name:ident: $ty:ty)*`, nothing but the next name ends the type.
+                let is_complete = match &next.since(start)[..] {
+                    [.., last] if last.kind == TokenKind::Ident => !last.is(sym::DYN),
+                    [.., before, last] if last.is_punct(b'>') => {
+                        !before.is_punct(b'-') && !next.since(start).mentions(sym::FOR)
+                    }
+                    [.., last] => matches!(last.kind, TokenKind::Close(_)),
+                    [] => false,
+                };
                 b",=|".iter().any(|&punct| next.at_punct(punct))
+                    || (is_complete && next.peek().is_some_and(|token| token.kind == TokenKind::Ident))
                     || (next.at_punct(b':') && !next.at_operator(b"::"))
                     || next.at_group(b'{')
                     || (next.at_group(b'[') && !is_slice)

@@ -78,8 +78,9 @@ impl Macro {
 
     /// The expansion by the first rule that matches, if any does.
     pub(crate) fn expand(&self, arguments: &Tokens, mut how: Expansion<'_>) -> Result<Option<Tokens>, Refusal> {
-        for (pattern, template) in &self.rules {
-            let matched = Matcher { budget: how.budget }.whole(pattern, arguments);
+        let attempts = [false, true].into_iter().flat_map(|docs| self.rules.iter().map(move |rule| (docs, rule)));
+        for (assumes_docs, (pattern, template)) in attempts {
+            let matched = Matcher { budget: how.budget, assumes_docs }.whole(pattern, arguments);
             if *how.budget == 0 {
                 return Err(Refusal::Macro);
             }
@@ -213,11 +214,13 @@ impl Expansion<'_> {
                 }
                 _ => {}
             },
-            _ if name.is(sym::CRATE) => {
+            // It stood for a part of a doc comment.
+            Some(Binding::Repeated(_)) => {}
+            None if name.is(sym::CRATE) => {
                 output.push(self.own(Token { kind: TokenKind::MacroCrate, extent: self.home, ..name }));
             }
             // A variable of a macro that this one defines.
-            _ => output.extend([self.own(bracket(TokenKind::Punct(b'$'), &name)), self.own(name)]),
+            None => output.extend([self.own(bracket(TokenKind::Punct(b'$'), &name)), self.own(name)]),
         }
     }
 }

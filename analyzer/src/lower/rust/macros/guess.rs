@@ -1,5 +1,7 @@
 //! What the name and the place of an unread macro suggest about where control goes after it.
 
+use crate::syntax::files::Span;
+use crate::syntax::item::ends_statement;
 use crate::syntax::symbol::sym;
 use crate::syntax::token::{Token, TokenKind};
 use crate::syntax::tree::Node;
@@ -46,26 +48,38 @@ pub(super) enum Ends {
     Branch,
 }
 
-pub(super) fn ends(node: Node<'_>) -> Ends {
-    let (all_before, all_after) = node.surroundings();
-    let length = all_before.len() + node.token_list().len() + all_after.len();
+/// The answer is `None` if the invocation ends the whole fragment that it was parsed in.
+pub(super) fn ends(node: Node<'_>) -> Option<Ends> {
+    let (before, after) = node.surroundings();
+    ends_between(before, node.token_list().len(), after)
+}
+
+/// The same for the invocation that is written at `span` in a function's body.
+pub(super) fn ends_in(body: &[Token], span: Span) -> Option<Ends> {
+    let first = body.iter().position(|token| span.contains(token.span))?;
+    let length = body[first..].iter().take_while(|token| span.contains(token.span)).count();
+    ends_between(&body[..first], length, &body[first + length..])
+}
+
+fn ends_between(all_before: &[Token], own: usize, all_after: &[Token]) -> Option<Ends> {
+    let length = all_before.len() + own + all_after.len();
     let (mut before, mut after, mut found) = (all_before, all_after, Ends::Nothing);
     loop {
         after = &after[after.iter().take_while(|token| token.is_punct(b';')).count()..];
-        let Some(next) = after.first() else { return Ends::Block };
+        let next = after.first()?;
         let closes = next.kind == TokenKind::Close(b'{');
         if is_arm(before) && (closes || next.is_punct(b',')) {
-            return Ends::Branch;
+            return Some(Ends::Branch);
         }
         let open = (length - after.len()).checked_sub(next.extent as usize);
-        let Some(head) = open.and_then(|open| all_before.get(..open)).filter(|_| closes) else { return found };
+        let Some(head) = open.and_then(|open| all_before.get(..open)).filter(|_| closes) else { return Some(found) };
         // A bare or an `unsafe` block may itself end a branch.
         before = match head {
             [rest @ .., word] if word.is(sym::UNSAFE) => rest,
-            [.., last] if !is_arm(head) && !crate::syntax::item::ends_statement(last) => {
-                return if is_condition(head) { Ends::Branch } else { Ends::Block };
+            [.., last] if !is_arm(head) && !ends_statement(last) => {
+                return Some(if is_condition(head) { Ends::Branch } else { Ends::Block });
             }
-            [.., last] if last.kind == TokenKind::Close(b'{') && is_condition(head) => return Ends::Branch,
+            [.., last] if last.kind == TokenKind::Close(b'{') && is_condition(head) => return Some(Ends::Branch),
             _ => head,
         };
         (after, found) = (&after[1..], Ends::Block);

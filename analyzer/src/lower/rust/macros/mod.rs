@@ -37,11 +37,6 @@ impl Lowerer<'_> {
         self.invoke(node, Position::Statement);
     }
 
-    #[allow(dead_code)]
-    pub(super) fn macro_value(&mut self, node: Node<'_>) -> Option<Reg> {
-        self.macro_operand(node, false)
-    }
-
     pub(super) fn macro_operand(&mut self, node: Node<'_>, extend: bool) -> Option<Reg> {
         self.invoke(node, Position::Operand { extend })
     }

@@ -18,7 +18,6 @@ use crate::syntax::tree::{Fragment, Kind, Node, Role, Tree};
 
 impl Lowerer<'_> {
     /// A statement that cannot be parsed.
-    #[allow(dead_code)]
     pub(in crate::lower::rust) fn unread_statement(&mut self, node: Node<'_>) {
         self.escape_mentioned(&node.tokens());
         self.cross(Unread { name: None, span: self.span(node), leaves: false });
@@ -39,7 +38,10 @@ impl Lowerer<'_> {
         let goes_on = Unread { name: Some(call.name), span: call.span, leaves: false };
         let leaves = Unread { leaves: true, ..goes_on };
         self.at(call.node, None);
-        match (suggests, guess::ends(call.node)) {
+        // The last thing that a local macro expands to is where that macro is.
+        let body = self.program.functions[self.function].body.as_deref().filter(|_| self.macro_depth > 0);
+        let ends = guess::ends(call.node).or_else(|| guess::ends_in(body?, call.span));
+        match (suggests, ends.unwrap_or(Ends::Block)) {
             (Suggests::Returning, Ends::Block | Ends::Branch) => self.leave_with_error(leaves),
             (Suggests::Aborting, Ends::Block | Ends::Branch) => self.b.exit(Exit::Abort),
             // After `if failed { free(p); oops!() }`, either guess could blame correct code. Both
@@ -94,9 +96,10 @@ impl Lowerer<'_> {
             (tree.error.is_none() && is_expression && tree.root().children().count() == 1).then_some(tree)
         };
         // Statements, or the `pattern => code` of a `select!`, need not run in order or at all.
+        // A logger's `"text"; "key" => value` is only a list.
         let mut cursor = call.arguments.cursor();
         cursor.skip_until(|cursor| cursor.at_punct(b';') || cursor.at_operator(b"=>"));
-        let is_list = cursor.done() && self.macro_depth < MACRO_DEPTH;
+        let is_list = (cursor.done() || suggests == Suggests::Logging) && self.macro_depth < MACRO_DEPTH;
         let Some(trees) = is_list.then(|| arguments.iter().map(parse).collect::<Option<Vec<_>>>()).flatten() else {
             return self.escape_mentioned(&call.arguments);
         };
