@@ -186,6 +186,13 @@ impl Cfgs {
             Predicate::All(parts) if value || parts.len() == 1 => {
                 parts.iter().all(|&part| self.assume(assumed, part, value))
             }
+            // Where `unix` holds, `all(unix, test)` can fail only by `test`.
+            Predicate::All(parts)
+                if let mut open = parts.iter().filter(|&&part| self.holds(assumed, part).is_none())
+                    && let (Some(&only), None) = (open.next(), open.next()) =>
+            {
+                self.assume(assumed, only, false)
+            }
             _ => {
                 let at = assumed.facts.partition_point(|fact| fact.0 < id);
                 assumed.facts.insert(at, (id, value));
