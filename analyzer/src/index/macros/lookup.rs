@@ -61,7 +61,12 @@ impl Program {
     pub(in crate::index) fn find_macro(&self, site: MacroSite, path: &Tokens) -> Choices {
         let writer = path.last().and_then(|name| self.writer(name.hygiene));
         let path = Path::parse(path);
-        let mut search = Search { program: self, holders: FxHashMap::default(), macros: FxHashMap::default() };
+        let mut search = Search {
+            program: self,
+            holders: FxHashMap::default(),
+            macros: FxHashMap::default(),
+            exists: FxHashMap::default(),
+        };
         let definitions = match (&path.root, &path.segments[..]) {
             (Root::Relative, &[name]) => search.plain(site, name, writer),
             _ => match search.path(site.module, &path, false) {
@@ -166,6 +171,7 @@ struct Search<'a> {
     program: &'a Program,
     holders: FxHashMap<(ModuleId, Sym), Option<Holder>>,
     macros: FxHashMap<(ModuleId, Sym), Option<Found>>,
+    exists: FxHashMap<(Sym, bool), bool>,
 }
 
 impl Search<'_> {
@@ -272,7 +278,7 @@ impl Search<'_> {
                     .then(|| program.defined_by(program.modules[module].krate, name))?
             };
             self.imported(module, name).or_else(exported).or_else(|| {
-                let globs = self.globs(module).into_iter().filter(|&holder| holder != Holder::Unread);
+                let globs = self.globs(module, name, true).into_iter().filter(|&holder| holder != Holder::Unread);
                 globs.into_iter().find_map(|holder| self.in_holder(holder, name))
             })
         });
@@ -280,8 +286,18 @@ impl Search<'_> {
         found
     }
 
-    fn globs(&mut self, module: ModuleId) -> Vec<Holder> {
-        let paths = self.program.modules[module].globs.iter().map(|glob| &glob.0);
+    /// What the module imports by glob, unless nothing anywhere has the name. Where every module
+    /// says `use crate::*`, that test is far cheaper than following them all.
+    fn globs(&mut self, module: ModuleId, name: Sym, is_macro: bool) -> Vec<Holder> {
+        let program = self.program;
+        let exists = || {
+            (is_macro && program.crates.iter().any(|(_, krate)| krate.macros.contains_key(&name)))
+                || program.modules.iter().any(|(_, module)| module.names.contains_key(&name))
+        };
+        if program.modules[module].globs.is_empty() || !*self.exists.entry((name, is_macro)).or_insert_with(exists) {
+            return Vec::new();
+        }
+        let paths = program.modules[module].globs.iter().map(|glob| &glob.0);
         paths.filter_map(|path| self.holder_at(module, &path.root, &path.segments, true)).collect()
     }
 
@@ -337,7 +353,7 @@ impl Search<'_> {
             if own.is_some() || program.models.contains_key(&name) {
                 return own;
             }
-            self.globs(module).into_iter().find_map(|holder| match holder {
+            self.globs(module, name, false).into_iter().find_map(|holder| match holder {
                 Holder::Module(inner) => self.child(inner, name),
                 Holder::Model(_) | Holder::Unread => None,
             })
