@@ -98,3 +98,26 @@ fn an_unfinished_item_ends_with_its_block() {
     let unfinished = "pub fn before() { unsafe { libc::malloc(SIZE); const SIZE: usize = size() } let _ = 0; }";
     assert_eq!(check(&format!("{unfinished}\n{}", function("")), Some("syntax error")), 1);
 }
+
+#[test]
+fn names_with_many_sides_end() {
+    let step = |number: usize| {
+        let sides = lines(3, |side| {
+            format!("#[cfg(v{number} = \"{side}\")] pub mod m{} {{ pub use super::m{number}::*; }}", number + 1)
+        });
+        let alias = |cfg: &str| format!("#[cfg({cfg})] pub type T{} = (T{number}, &'static T{number});", number + 1);
+        format!("{sides}{}{}", alias(&format!("a{number}")), alias(&format!("not(a{number})")))
+    };
+    let names = format!("pub mod m0 {{ pub fn f() {{}} }} pub type T0 = u8; {}", lines(200, step));
+    let twins = lines(2_000, |number| format!("#[cfg(b{number})] use m{}::f;", number % 200));
+    let user = format!("pub fn typed(_: T200) {{ m200::f(); f(); }}\n{}", function("m200::f();"));
+    assert_eq!(check(&format!("{names}{twins}{user}"), None), 1);
+}
+
+#[test]
+fn many_unfinished_items_cost_only_themselves() {
+    for line in ["const a: <", "fn f() ->", "type A = a::", "fn f() { g(", "#[a]", "unsafe", "a::", "}"] {
+        let module = format!("{};\n{}", lines(MANY / 5, |_| line.to_owned()), function(""));
+        assert_eq!(check(&module, Some("syntax error")), 1, "{line}");
+    }
+}

@@ -11,5 +11,6 @@ mod macros;
 mod modules;
 mod sandbox;
 mod selection;
+mod sides;
 mod syntax;
 mod usage;

@@ -8,6 +8,7 @@ use crate::id::Id;
 use crate::index::{FnId, Ty, TyId};
 use crate::ir::Reg;
 use crate::limits::{Refusal, STEPS};
+use crate::syntax::cfg::CfgId;
 use crate::syntax::files::Span;
 use crate::syntax::symbol::sym;
 
@@ -58,13 +59,13 @@ impl Engine<'_> {
                 ..Verdict::default()
             };
         }
-        let general = self.general_start(function);
-        let mut verdict = self.run_entry(function, vec![general.clone()], Effort::Quick);
+        let general = self.general_starts(function);
+        let mut verdict = self.run_entry(function, general.clone(), Effort::Quick);
         if caller == Caller::Any || !(verdict.is_suspect() || self.takes_volatile_owner(function)) {
             return verdict;
         }
         let is_too_costly = self.stopped.is_some();
-        let starts = self.reachable_starts(function, general);
+        let starts: Vec<_> = general.into_iter().flat_map(|start| self.reachable_starts(function, start)).collect();
         if !is_too_costly {
             verdict = self.run_entry(function, starts.clone(), Effort::Thorough);
         }
@@ -110,11 +111,24 @@ impl Engine<'_> {
 
     /// Any state: every pointer is live until it is tested.
     pub(super) fn general_start(&mut self, function: FnId) -> Start {
+        self.start_under(function, None)
+    }
+
+    /// The same, once for each side of a parameter's type that differs with the configuration.
+    fn general_starts(&mut self, function: FnId) -> Vec<Start> {
+        match &self.program.configurations(function)[..] {
+            [] => vec![self.general_start(function)],
+            all => all.iter().map(|&cfg| self.start_under(function, Some(cfg))).collect(),
+        }
+    }
+
+    fn start_under(&mut self, function: FnId, configuration: Option<CfgId>) -> Start {
         let mut state = State::default();
-        if let Some(cfg) = self.program.functions[function].cfg {
+        if let Some(cfg) = configuration.or(self.program.functions[function].cfg) {
             self.program.cfgs.assume(&mut state.cfg, cfg, true);
         }
         let args = self.program.signature(function).params.iter().map(|&(_, ty)| {
+            let ty = configuration.map_or(ty, |cfg| self.program.ty_under(ty, cfg));
             let cell = state.temporary(Lazy::of(ty, true));
             self.take(&mut state, cell)
         });

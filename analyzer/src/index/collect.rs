@@ -55,11 +55,11 @@ impl Context {
 impl Program {
     pub(super) fn add_module(&mut self, krate: CrateId, parent: Option<ModuleId>, is_block: bool) -> ModuleId {
         let (names, globs, glob_targets) = Default::default();
-        self.modules.push(Module { krate, parent, is_block, is_open: false, names, globs, glob_targets })
+        self.modules.push(Module { krate, parent, is_block, is_open: false, cfg: None, names, globs, glob_targets })
     }
 
-    pub(super) fn bind(&mut self, module: ModuleId, name: Sym, binding: Binding, visibility: Visibility) {
-        self.modules[module].names.entry(name).or_default().push((binding, visibility));
+    pub(super) fn bind(&mut self, module: ModuleId, name: Sym, binding: Binding, gate: Gate) {
+        self.modules[module].names.entry(name).or_default().push((binding, gate));
     }
 
     /// `outer`, and each of the predicates too.
@@ -124,6 +124,11 @@ impl Loader<'_> {
         }
         let mut cursor = tokens.cursor();
         let cfg = self.program.configured(context.cfg, &Attributes::inner_cfgs(&mut cursor));
+        // An inner `#![cfg]` is the module's own.
+        let module = &mut self.program.modules[context.module];
+        if module.cfg == context.cfg && context.container == Container::Module && !context.is_foreign {
+            module.cfg = cfg;
+        }
         let context = &Context { depth: context.depth + 1, cfg, ..context.clone() };
         let (mut complaints, mut is_astray) = (0, false);
         while let Some(first) = cursor.peek() {
@@ -163,7 +168,7 @@ impl Loader<'_> {
         let declares_c = matches!(kind, ItemKind::Module { .. } | ItemKind::ExternBlock(_));
         let cfg = cfgs.and(cfg, (attributes.is_mocked && declares_c).then(|| cfgs.not(cfgs.option(sym::TEST))));
         let context = &Context { cfg, ..outer.clone() };
-        let module = context.module;
+        let (module, gate) = (context.module, Gate { visibility, cfg });
         let krate = self.program.modules[module].krate;
         let origin = self.program.crates[krate].origin;
         let function = |name: Token, kind, generics, params, result, body| Function {
@@ -200,7 +205,9 @@ impl Loader<'_> {
             ItemKind::Adt { keyword, name, generics, fields, is_tuple } => {
                 let twin = self.program.items_named(module, name.sym).find_map(Res::as_adt);
                 if let Some(twin) = twin {
-                    return self.program.adts[twin].definitions.push(fields);
+                    self.program.adts[twin].cfg = self.program.modules[module].cfg;
+                    self.program.adts[twin].definitions.push(fields);
+                    return self.program.bind(module, name.sym, Binding::Item(Res::Adt(twin)), gate);
                 }
                 let Attributes { repr_c, derive_clone, derive_copy, derive_default, .. } = attributes;
                 let kind = match keyword {
@@ -215,6 +222,7 @@ impl Loader<'_> {
                     kind,
                     origin,
                     module,
+                    cfg,
                     generics,
                     repr_c,
                     derive_clone,
@@ -231,7 +239,7 @@ impl Loader<'_> {
             }
             ItemKind::Alias { .. } if context.container != Container::Module => return,
             ItemKind::Alias { name, generics, ty } => {
-                (name.sym, Res::Alias(self.program.aliases.push(Alias { module, generics, tokens: ty })))
+                (name.sym, Res::Alias(self.program.aliases.push(Alias { module, cfg, generics, tokens: ty })))
             }
             ItemKind::Trait { name, items } => {
                 let id = self.program.traits.push(Trait { name: name.sym, visibility, functions: Vec::new() });
@@ -241,6 +249,7 @@ impl Loader<'_> {
             ItemKind::Impl { generics, of_trait, ty, items } => {
                 let id = self.program.impls.push(Impl {
                     module,
+                    cfg,
                     generics,
                     trait_tokens: of_trait,
                     self_tokens: ty,
@@ -256,8 +265,8 @@ impl Loader<'_> {
             }
             ItemKind::Use(tree) => {
                 return Path::default().imports(&tree, &mut |path, name| match name {
-                    Some(name) => self.program.bind(module, name, Binding::Import(Rc::new(path)), visibility),
-                    None => self.program.modules[module].globs.push((path, visibility)),
+                    Some(name) => self.program.bind(module, name, Binding::Import(Rc::new(path)), gate),
+                    None => self.program.modules[module].globs.push((path, gate)),
                 });
             }
             ItemKind::ExternCrate { name, alias } => {
@@ -286,7 +295,7 @@ impl Loader<'_> {
                 );
             }
         };
-        self.program.bind(module, name, Binding::Item(res), visibility);
+        self.program.bind(module, name, Binding::Item(res), gate);
     }
 
     fn function(&mut self, mut function: Function, context: &Context) {
@@ -299,6 +308,7 @@ impl Loader<'_> {
         if !nested.is_empty() {
             let krate = self.program.modules[context.module].krate;
             function.module = self.program.add_module(krate, Some(context.module), true);
+            self.program.modules[function.module].cfg = context.cfg;
         }
         let (name, visibility, module) = (function.name, function.visibility, function.module);
         let id = self.program.functions.push(function);
@@ -307,22 +317,29 @@ impl Loader<'_> {
             Container::Trait(owner) => self.program.traits[owner].functions.push(id),
             Container::Module => {
                 let first = self.program.items_named(context.module, name).find_map(Res::as_function);
-                match first {
-                    Some(first) => self.program.add_twin(first, id),
-                    None => self.program.bind(context.module, name, Binding::Item(Res::Function(id)), visibility),
+                if let Some(first) = first {
+                    self.program.add_twin(first, id);
                 }
+                let binding = Binding::Item(Res::Function(first.unwrap_or(id)));
+                self.program.bind(context.module, name, binding, Gate { visibility, cfg: context.cfg });
             }
         }
         if context.depth > NESTING + context.macro_depth {
             return self.refuse(self.program.functions[id].span, Refusal::Nesting);
         }
+        // Inside `paste!`, an item is not Rust until its names are joined.
+        let is_source = context.is_source && !body.mentions(sym::PASTE);
         for (item, _) in nested {
-            if context.is_source
-                && let Some(span) = item.flaw(false, &self.program.symbols)
-            {
+            if is_source && let Some(span) = item.flaw(false, &self.program.symbols) {
                 self.refuse(span, Refusal::Syntax);
             }
-            let inner = Context { module, container: Container::Module, depth: context.depth + 1, ..context.clone() };
+            let inner = Context {
+                module,
+                container: Container::Module,
+                is_source,
+                depth: context.depth + 1,
+                ..context.clone()
+            };
             with_stack(|| self.item(item, &inner));
         }
         self.body_includes(&body, context);

@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 
 use super::{
-    AdtId, AdtKind, Container, FnId, FnKind, Function, Impl, ImplId, Namespace, Origin, Path, Program, Res, Scope, Ty,
+    AdtId, AdtKind, Choice, Container, FnId, FnKind, Function, ImplId, Namespace, Origin, Path, Program, Res, Scope,
+    Ty, TyId,
 };
 use crate::syntax::files::Span;
 use crate::syntax::item::Visibility;
@@ -24,7 +25,7 @@ impl Program {
     pub(super) fn link_members(&mut self) {
         for id in self.impls.ids() {
             let block = &self.impls[id];
-            let scope = Scope::of_impl(block.module, &block.generics);
+            let scope = Scope::of_impl(block.module, &block.generics).under(block.cfg);
             let self_ty = self.parse_ty(&scope, &block.self_tokens);
             let path = block.trait_tokens.as_ref().map(Path::parse);
             let of_trait = match path.as_ref().and_then(|path| self.resolve(&scope, path, Namespace::Type)) {
@@ -33,7 +34,14 @@ impl Program {
             };
             let block = &mut self.impls[id];
             (block.self_ty, block.trait_name, block.of_trait) = (self_ty, path.map(|path| path.last()), of_trait);
-            self.link_impl(id);
+            // `impl Drop for imp::Text` is that of each platform's type.
+            let mut types: Vec<_> = Vec::new();
+            for Choice { meaning, .. } in self.ty_choices(self_ty) {
+                if types.iter().all(|&known| self.adt_of(known) != self.adt_of(meaning)) {
+                    self.link_impl(id, meaning, types.is_empty());
+                    types.push(meaning);
+                }
+            }
         }
         for id in self.adts.ids() {
             let adt = &self.adts[id];
@@ -43,8 +51,9 @@ impl Program {
         }
     }
 
-    fn link_impl(&mut self, id: ImplId) {
-        let Impl { self_ty, trait_name, .. } = self.impls[id];
+    /// A function can join only one list of twins, so it does so for the first of its types.
+    fn link_impl(&mut self, id: ImplId, self_ty: TyId, is_first: bool) {
+        let trait_name = self.impls[id].trait_name;
         let adt = match self.ty(self_ty) {
             Ty::Adt(adt, _) => Some(adt),
             Ty::List(_) => Some(self.library().list),
@@ -56,7 +65,7 @@ impl Program {
         }
         for function in self.impls[id].functions.clone() {
             let Function { name, cfg, .. } = self.functions[function];
-            if self.impls[id].of_trait.is_some() && self.functions[function].origin != Origin::Model {
+            if is_first && self.impls[id].of_trait.is_some() && self.functions[function].origin != Origin::Model {
                 self.implementations.entry(name).or_default().push(function);
             }
             let Some(adt) = adt else {
@@ -73,7 +82,8 @@ impl Program {
                     && (is_drop || trait_name.is_none() || !self.cfgs.compatible(other_cfg, cfg))
             });
             match twin {
-                Some(first) => self.add_twin(first, function),
+                Some(first) if is_first => self.add_twin(first, function),
+                Some(_) => {}
                 None if is_drop => self.adts[adt].drop = Some(function),
                 None => self.members.entry((adt, name)).or_default().push(function),
             }
@@ -164,7 +174,7 @@ impl Program {
 
     /// The trait methods of this name that are implemented for types other than the package's own,
     /// each with that type.
-    pub(crate) fn loose_methods(&self, name: Sym) -> impl Iterator<Item = (FnId, super::TyId)> {
+    pub(crate) fn loose_methods(&self, name: Sym) -> impl Iterator<Item = (FnId, TyId)> {
         let all = self.loose_methods.get(&name).into_iter().flatten();
         all.filter_map(|&id| Some((id, self.scope(id).self_ty?)))
     }

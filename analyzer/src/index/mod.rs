@@ -4,6 +4,7 @@
 //! they are first asked for.
 
 mod collect;
+mod configured;
 mod invocation;
 mod library;
 mod load;
@@ -13,6 +14,7 @@ mod models;
 mod modules;
 mod path;
 mod resolve;
+mod sides;
 mod types;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -37,6 +39,7 @@ pub(crate) use library::Library;
 pub(crate) use load::{Loaded, Loader};
 pub(crate) use path::Path;
 pub(crate) use resolve::{Namespace, Res};
+pub(crate) use sides::{Choice, Choices};
 pub(crate) use types::{Receiver, Scope, Signature, Ty, TyId};
 
 ids!(CrateId, ModuleId, FnId, AdtId, ImplId, TraitId, AliasId, MacroId);
@@ -67,6 +70,7 @@ pub(crate) struct Program {
     pub(crate) includes: FxHashMap<Span, Tokens>,
     resolver: resolve::Cache,
     types: types::Cache,
+    configured: configured::Cache,
 }
 
 /// Why a crate is in the index.
@@ -100,12 +104,20 @@ pub(crate) struct Module {
     is_block: bool,
     /// Whether some of its items were not read, so that it may have any name.
     is_open: bool,
-    names: FxHashMap<Sym, SmallVec<[(Binding, Visibility); 1]>>,
-    globs: Vec<(Path, Visibility)>,
+    cfg: Option<CfgId>,
+    names: FxHashMap<Sym, SmallVec<[(Binding, Gate); 1]>>,
+    globs: Vec<(Path, Gate)>,
     glob_targets: RefCell<Option<GlobTargets>>,
 }
 
-type GlobTargets = Rc<[(Res, Visibility)]>;
+type GlobTargets = Rc<[(sides::Side, Visibility)]>;
+
+/// From where a binding can be seen, and in which configurations it exists.
+#[derive(Clone, Copy)]
+struct Gate {
+    visibility: Visibility,
+    cfg: Option<CfgId>,
+}
 
 #[derive(Clone)]
 enum Binding {
@@ -166,6 +178,7 @@ pub(crate) struct Adt {
     pub(crate) kind: AdtKind,
     pub(crate) origin: Origin,
     module: ModuleId,
+    cfg: Option<CfgId>,
     generics: Tokens,
     pub(crate) repr_c: bool,
     pub(crate) derive_clone: Option<Span>,
@@ -196,6 +209,7 @@ pub(crate) struct Field {
 
 pub(crate) struct Impl {
     module: ModuleId,
+    cfg: Option<CfgId>,
     generics: Tokens,
     trait_tokens: Option<Tokens>,
     self_tokens: Tokens,
@@ -213,6 +227,7 @@ pub(crate) struct Trait {
 
 struct Alias {
     module: ModuleId,
+    cfg: Option<CfgId>,
     generics: Tokens,
     tokens: Tokens,
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::collect::Context;
-use super::{Binding, Loader, ModuleId, Res};
+use super::{Binding, Gate, Loader, ModuleId, Res};
 use crate::syntax::files::normalise;
 use crate::syntax::item::{Attributes, PathAttribute, Visibility};
 use crate::syntax::symbol::{Sym, sym};
@@ -62,7 +62,8 @@ impl Loader<'_> {
             if attributes.macro_use {
                 this.program.import_macros(this.program.modules[module].krate, Res::Module(module));
             }
-            this.program.bind(outer.module, name, Binding::Item(Res::Module(module)), visibility);
+            let gate = Gate { visibility, cfg: this.program.modules[module].cfg };
+            this.program.bind(outer.module, name, Binding::Item(Res::Module(module)), gate);
         };
         let (paths, mut remaining) = (&attributes.paths, outer.cfg);
         for PathAttribute { predicates, path } in paths {
@@ -89,6 +90,7 @@ impl Loader<'_> {
 
     fn module(&mut self, name: Sym, path: Option<Sym>, items: Option<&Tokens>, outer: &Context) -> ModuleId {
         let module = self.program.add_module(self.program.modules[outer.module].krate, Some(outer.module), false);
+        self.program.modules[module].cfg = outer.cfg;
         let context = Context { module, ..outer.clone() };
         let folder = outer.children.join(&*self.program.symbols.text(name));
         let explicit = path.map(|path| self.program.symbols.text(path)).map(|path| match outer.is_inline {

@@ -1,14 +1,17 @@
 //! Name resolution.
 
 use std::cell::{Cell, RefCell};
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::path::Root;
-use super::{AdtId, AdtKind, AliasId, Binding, Extern, FnId, ModuleId, Origin, Path, Program, Scope, TraitId};
+use super::sides::{Choices, Needs, Side, SideList, Sides, choices, union};
+use super::{AdtId, AdtKind, AliasId, Binding, Extern, FnId, ModuleId, Origin, Path, Program, Scope, TraitId, TyId};
 use crate::Edition;
 use crate::limits::with_stack;
+use crate::syntax::cfg::CfgId;
 use crate::syntax::item::Visibility;
 use crate::syntax::symbol::{Sym, sym};
 
@@ -53,13 +56,7 @@ impl Res {
 }
 
 /// What a module has under a name.
-#[derive(Clone, Copy)]
-enum Found {
-    Surely(Res),
-    /// Nothing that was read, but it is open, or imports a glob from code that was not read.
-    Perhaps,
-    Nothing,
-}
+type Found = SideList;
 
 #[derive(Default)]
 pub(super) struct Cache {
@@ -68,6 +65,10 @@ pub(super) struct Cache {
     /// they are forgotten when it ends.
     failed: RefCell<Vec<(ModuleId, Sym, Namespace)>>,
     depth: Cell<usize>,
+}
+
+fn only(res: Res) -> SideList {
+    [Side::always(res)].into()
 }
 
 impl Program {
@@ -88,72 +89,95 @@ impl Program {
         module
     }
 
+    /// What the path means in the first of its configurations.
     pub(crate) fn resolve(&self, scope: &Scope<'_>, path: &Path, namespace: Namespace) -> Option<Res> {
+        self.sides(scope, path, namespace).first().map(|side| side.res)
+    }
+
+    /// What the path means in each configuration that has the scope's code.
+    pub(crate) fn resolve_all(&self, scope: &Scope<'_>, path: &Path, namespace: Namespace) -> Choices<Res> {
+        choices(&self.cfgs, &self.sides(scope, path, namespace), |res| res)
+    }
+
+    pub(super) fn sides(&self, scope: &Scope<'_>, path: &Path, namespace: Namespace) -> SideList {
         let krate = &self.crates[self.modules[scope.module].krate];
         let at = |index: usize| if index + 1 == path.segments.len() { namespace } else { Namespace::Type };
-        let (mut res, skip) = match &path.root {
-            Root::Crate(id) => (Res::Module(self.crates[*id].root), 0),
-            Root::Type(tokens) => (self.type_res(self.parse_ty(scope, tokens)), 0),
-            Root::Global if krate.edition == Edition::E2015 => {
-                (self.first_segment(&Scope::of(krate.root), *path.segments.first()?, at(0))?, 1)
+        let (mut sides, skip) = match (&path.root, path.segments.first()) {
+            (Root::Crate(id), _) => (only(Res::Module(self.crates[*id].root)), 0),
+            (Root::Type(tokens), _) => (self.type_sides(self.parse_ty(scope, tokens)), 0),
+            (_, None) => return SideList::new(),
+            (Root::Global, Some(&name)) if krate.edition == Edition::E2015 => {
+                (self.first_segment(&Scope::of(krate.root).under(scope.cfg), name, at(0)), 1)
             }
-            Root::Global => {
-                let name = *path.segments.first()?;
-                (self.extern_root(krate.externs.get(&name).copied().unwrap_or(Extern::Named(name))), 1)
+            (Root::Global, Some(&name)) => {
+                (only(self.extern_root(krate.externs.get(&name).copied().unwrap_or(Extern::Named(name)))), 1)
             }
-            Root::Relative => (self.first_segment(scope, *path.segments.first()?, at(0))?, 1),
+            (Root::Relative, Some(&name)) => (self.first_segment(scope, name, at(0)), 1),
         };
         for (index, &name) in path.segments.iter().enumerate().skip(skip) {
-            res = self.child(res, name, at(index))?;
+            let mut children = Sides::new(&self.cfgs, scope.cfg);
+            for parent in &sides {
+                for child in self.child(parent.res, name, at(index)) {
+                    children.add(child.needing(&parent.needs));
+                }
+            }
+            sides = children.settle();
         }
-        Some(res)
+        sides
     }
 
-    fn type_res(&self, ty: super::TyId) -> Res {
-        self.adt_of(ty).map_or(Res::Dynamic(sym::EMPTY), Res::Adt)
+    fn type_sides(&self, ty: TyId) -> SideList {
+        let res = |ty| self.adt_of(ty).map_or(Res::Dynamic(sym::EMPTY), Res::Adt);
+        self.ty_choices(ty)
+            .iter()
+            .map(|choice| Side::always(res(choice.meaning)).needing(choice.cfg.as_slice()))
+            .collect()
     }
 
-    fn first_segment(&self, scope: &Scope<'_>, name: Sym, namespace: Namespace) -> Option<Res> {
+    fn first_segment(&self, scope: &Scope<'_>, name: Sym, namespace: Namespace) -> SideList {
         let krate = &self.crates[self.modules[scope.module].krate];
         match name {
-            sym::CRATE => return Some(Res::Module(krate.root)),
-            sym::SELF => return Some(Res::Module(self.named_module(scope.module))),
+            sym::CRATE => return only(Res::Module(krate.root)),
+            sym::SELF => return only(Res::Module(self.named_module(scope.module))),
             sym::SUPER => return self.child(Res::Module(scope.module), name, namespace),
-            sym::SELF_TYPE => return Some(scope.self_ty.map_or(Res::Dynamic(name), |ty| self.type_res(ty))),
-            _ if namespace == Namespace::Type && scope.generic(name).is_some() => return Some(Res::Dynamic(name)),
+            sym::SELF_TYPE => return scope.self_ty.map_or_else(|| only(Res::Dynamic(name)), |ty| self.type_sides(ty)),
+            _ if namespace == Namespace::Type && scope.generic(name).is_some() => return only(Res::Dynamic(name)),
             _ => {}
         }
-        let mut perhaps = false;
+        let mut sides = Sides::new(&self.cfgs, scope.cfg);
         let inner = |&module: &ModuleId| self.modules[module].parent.filter(|_| self.modules[module].is_block);
         let prelude = self.library.as_ref().map(|library| library.prelude);
         for module in std::iter::successors(Some(scope.module), inner).chain(prelude) {
-            match self.lookup(module, name, namespace) {
-                Found::Surely(res) => return Some(res),
-                Found::Perhaps => perhaps = true,
-                Found::Nothing => {}
+            self.lookup(module, name, namespace).into_iter().for_each(|side| sides.add(side));
+            if sides.is_complete {
+                return sides.settle();
             }
         }
-        if namespace == Namespace::Value {
-            return perhaps.then_some(Res::External(name));
+        let target = krate.externs.get(&name).copied();
+        if namespace == Namespace::Type && (sides.is_empty() || target.is_some() || self.models.contains_key(&name)) {
+            sides.add(Side::always(self.extern_root(target.unwrap_or(Extern::Named(name)))));
         }
-        Some(self.extern_root(krate.externs.get(&name).copied().unwrap_or(Extern::Named(name))))
+        sides.settle()
     }
 
-    fn child(&self, parent: Res, name: Sym, namespace: Namespace) -> Option<Res> {
-        Some(match parent {
-            Res::Module(module) if name == sym::SUPER => {
-                Res::Module(self.named_module(self.modules[self.named_module(module)].parent?))
-            }
+    fn child(&self, parent: Res, name: Sym, namespace: Namespace) -> SideList {
+        only(match parent {
+            Res::Module(module) if name == sym::SUPER => match self.modules[self.named_module(module)].parent {
+                Some(parent) => Res::Module(self.named_module(parent)),
+                None => return SideList::new(),
+            },
             Res::Module(module) => match self.lookup(module, name, namespace) {
-                Found::Surely(res) => res,
-                Found::Perhaps => Res::External(name),
-                Found::Nothing if self.crates[self.modules[module].krate].origin == Origin::Model => {
+                none if none.is_empty() && self.crates[self.modules[module].krate].origin == Origin::Model => {
                     Res::Unmodelled(name)
                 }
-                Found::Nothing => return None,
+                found => return found,
             },
             Res::Adt(adt) => self.variant(adt, name).unwrap_or(Res::Member(adt, name)),
-            Res::Alias(alias) => return self.child(self.type_res(self.alias_ty(alias, &[])), name, namespace),
+            Res::Alias(alias) => {
+                let children =
+                    |ty: Side| self.child(ty.res, name, namespace).into_iter().map(move |it| it.needing(&ty.needs));
+                return self.type_sides(self.alias_ty(alias, &[])).into_iter().flat_map(children).collect();
+            }
             Res::Trait(_) | Res::Dynamic(_) | Res::Member(..) => Res::Dynamic(name),
             // `Type::function` and `usize::function` are not C functions.
             Res::External(ty) | Res::Unmodelled(ty) if self.symbols.is_capitalised(ty) || self.is_number_type(ty) => {
@@ -161,7 +185,7 @@ impl Program {
             }
             Res::External(_) => Res::External(name),
             Res::Unmodelled(_) => Res::Unmodelled(name),
-            Res::Variant(..) | Res::Function(_) | Res::Static => return None,
+            Res::Variant(..) | Res::Function(_) | Res::Static => return SideList::new(),
         })
     }
 
@@ -174,12 +198,12 @@ impl Program {
     fn lookup(&self, module: ModuleId, name: Sym, namespace: Namespace) -> Found {
         let cache = &self.resolver;
         let key = (module, name, namespace);
-        if let Some(&found) = cache.found.borrow().get(&key) {
-            return found;
+        if let Some(found) = cache.found.borrow().get(&key) {
+            return found.clone();
         } else if cache.depth.get() > DEPTH {
-            return Found::Nothing;
+            return Found::new();
         }
-        cache.found.borrow_mut().insert(key, Found::Nothing);
+        cache.found.borrow_mut().insert(key, Found::new());
         cache.depth.set(cache.depth.get() + 1);
         let found = with_stack(|| self.search(module, name, namespace));
         cache.depth.set(cache.depth.get() - 1);
@@ -187,57 +211,71 @@ impl Program {
             for failed in cache.failed.take() {
                 cache.found.borrow_mut().remove(&failed);
             }
-        } else if !matches!(found, Found::Surely(_)) {
+        } else if found.iter().all(|side| side.is_guess) {
             cache.failed.borrow_mut().push(key);
         }
-        cache.found.borrow_mut().insert(key, found);
+        cache.found.borrow_mut().insert(key, found.clone());
         found
     }
 
     /// Looks in the module, and then breadth first through the globs that it can see.
     fn search(&self, from: ModuleId, name: Sym, namespace: Namespace) -> Found {
-        let mut found = Found::Nothing;
-        let mut queue = vec![from];
+        let mut sides = Sides::new(&self.cfgs, self.modules[from].cfg);
+        let guess = |needs: Needs| Side { needs, res: Res::External(name), is_guess: true };
+        let mut queue = vec![(from, Needs::new())];
+        let mut positions = FxHashMap::default();
         let mut next = 0;
-        while let Some(&module) = queue.get(next) {
+        while let Some((module, needs)) = queue.get(next).cloned() {
             next += 1;
-            let visible = |visibility| {
+            let is_visible = |visibility| {
                 let mut around = std::iter::successors(Some(from), |&inner| self.modules[inner].parent);
                 visibility != Visibility::Private || around.any(|outer| outer == module)
             };
             let bindings = self.modules[module].names.get(&name).into_iter().flatten();
-            let mut unread = None;
-            for (binding, _) in bindings.filter(|(_, visibility)| visible(*visibility)) {
-                let res = match binding {
-                    Binding::Item(res) => Some(*res),
-                    Binding::Import(path) => self.import(module, path, namespace),
+            // What was not read could be in either namespace, so anything else comes first.
+            let mut unread = SideList::new();
+            for (binding, gate) in bindings.filter(|(_, gate)| is_visible(gate.visibility)) {
+                let meanings = match binding {
+                    Binding::Item(res) => only(*res),
+                    Binding::Import(path) => self.import(module, path, gate.cfg, namespace),
                 };
-                match res {
-                    // What was not read could be in either namespace, so anything else comes first.
-                    Some(Res::External(_) | Res::Unmodelled(_)) => unread = unread.or(res),
-                    Some(res) if self.is_in(res, namespace) => return Found::Surely(res),
-                    _ => {}
+                for side in meanings.iter().map(|side| side.needing(&union(&needs, gate.cfg.as_slice()))) {
+                    match side.res {
+                        Res::External(_) | Res::Unmodelled(_) => unread.push(side),
+                        res if self.is_in(res, namespace) => sides.add(side),
+                        _ => {}
+                    }
+                }
+                if sides.is_complete {
+                    break;
                 }
             }
-            if let Some(res) = unread {
-                return Found::Surely(res);
+            unread.into_iter().for_each(|side| sides.add(side));
+            if sides.is_complete {
+                break;
             } else if self.modules[module].is_open {
-                found = Found::Perhaps;
+                sides.add(guess(needs.clone()));
             }
-            for &(target, _) in self.glob_targets(module).iter().filter(|(_, visibility)| visible(*visibility)) {
-                match target {
-                    Res::Module(module) if !queue.contains(&module) => queue.push(module),
-                    Res::Adt(adt) => {
-                        if let Some(variant) = self.variant(adt, name) {
-                            return Found::Surely(variant);
+            for (target, _) in self.glob_targets(module).iter().filter(|(_, visibility)| is_visible(*visibility)) {
+                let needs = union(&needs, &target.needs);
+                match target.res {
+                    Res::Module(module) if module != from => match positions.entry(module) {
+                        Entry::Vacant(slot) => {
+                            slot.insert(queue.len());
+                            queue.push((module, needs));
                         }
+                        // Either glob brings it in, so it needs only what both do.
+                        Entry::Occupied(known) => queue[*known.get()].1.retain(|id| needs.contains(id)),
+                    },
+                    Res::Adt(adt) if let Some(res) = self.variant(adt, name) => {
+                        sides.add(Side { needs, res, is_guess: false })
                     }
-                    Res::External(_) => found = Found::Perhaps,
+                    Res::External(_) => sides.add(guess(needs)),
                     _ => {}
                 }
             }
         }
-        found
+        sides.into_list()
     }
 
     fn is_in(&self, res: Res, namespace: Namespace) -> bool {
@@ -248,11 +286,11 @@ impl Program {
         }
     }
 
-    fn import(&self, module: ModuleId, path: &Path, namespace: Namespace) -> Option<Res> {
+    fn import(&self, module: ModuleId, path: &Path, cfg: Option<CfgId>, namespace: Namespace) -> SideList {
         let krate = &self.crates[self.modules[module].krate];
         let from_root =
             krate.edition == Edition::E2015 && !matches!(path.segments.first(), Some(&(sym::SELF | sym::SUPER)));
-        self.resolve(&Scope::of(if from_root { krate.root } else { module }), path, namespace)
+        self.sides(&Scope::of(if from_root { krate.root } else { module }).under(cfg), path, namespace)
     }
 
     fn glob_targets(&self, id: ModuleId) -> super::GlobTargets {
@@ -263,8 +301,9 @@ impl Program {
         // One glob may name what an earlier one brought in.
         let mut targets = Vec::new();
         module.glob_targets.replace(Some(Rc::default()));
-        for (path, visibility) in &module.globs {
-            targets.extend(self.import(id, path, Namespace::Type).map(|res| (res, *visibility)));
+        for (path, gate) in &module.globs {
+            let sides = self.import(id, path, gate.cfg, Namespace::Type);
+            targets.extend(sides.iter().map(|side| (side.needing(gate.cfg.as_slice()), gate.visibility)));
             module.glob_targets.replace(Some(targets.as_slice().into()));
             for failed in self.resolver.failed.take() {
                 self.resolver.found.borrow_mut().remove(&failed);

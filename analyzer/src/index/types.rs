@@ -5,8 +5,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::sides::{Choice, choices};
 use super::{AdtId, AdtKind, AliasId, Container, Field, FnId, ModuleId, Namespace, Path, Program, Res, Variant};
 use crate::id::{Interner, ids};
+use crate::syntax::cfg::CfgId;
 use crate::syntax::enumerators::Enumerators;
 use crate::syntax::item::{Attributes, visibility};
 use crate::syntax::lexer::Language;
@@ -50,9 +52,13 @@ pub(crate) enum Ty {
 
 /// What an id stands for.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Stored {
+pub(super) enum Stored {
     Plain(Ty),
     Bool,
+    /// A type that differs from one configuration to another.
+    Either(Rc<[Choice<TyId>]>),
+    /// As the last argument of a type, the configuration in which its fields' types are read.
+    Under(CfgId),
 }
 
 pub(super) struct Cache {
@@ -76,6 +82,8 @@ impl Default for Cache {
 pub(crate) struct Scope<'p> {
     pub(crate) module: ModuleId,
     pub(crate) self_ty: Option<TyId>,
+    /// What holds wherever the code is compiled.
+    pub(super) cfg: Option<CfgId>,
     /// The parameters of a type or an alias, which its uses fill in.
     params: Option<&'p Tokens>,
     /// The parameters of a function and of its impl, which stay unknown.
@@ -84,7 +92,11 @@ pub(crate) struct Scope<'p> {
 
 impl<'p> Scope<'p> {
     pub(crate) fn of(module: ModuleId) -> Scope<'p> {
-        Scope { module, self_ty: None, params: None, unknown: [None; 2] }
+        Scope { module, self_ty: None, cfg: None, params: None, unknown: [None; 2] }
+    }
+
+    pub(super) fn under(self, cfg: Option<CfgId>) -> Scope<'p> {
+        Scope { cfg, ..self }
     }
 
     pub(super) fn of_impl(module: ModuleId, generics: &'p Tokens) -> Scope<'p> {
@@ -125,14 +137,24 @@ pub(crate) struct Signature {
 
 impl Program {
     pub(crate) fn ty(&self, id: TyId) -> Ty {
-        match &self.types.interner.borrow()[id] {
-            Stored::Plain(ty) => ty.clone(),
+        match self.stored(id) {
+            Stored::Plain(ty) => ty,
             Stored::Bool => Ty::Number,
+            Stored::Either(choices) => self.stand_in(&choices),
+            Stored::Under(_) => Ty::Unknown,
         }
     }
 
+    pub(super) fn stored(&self, id: TyId) -> Stored {
+        self.types.interner.borrow()[id].clone()
+    }
+
+    pub(super) fn store(&self, stored: Stored) -> TyId {
+        self.types.interner.borrow_mut().intern(stored)
+    }
+
     pub(crate) fn intern_ty(&self, ty: Ty) -> TyId {
-        self.types.interner.borrow_mut().intern(Stored::Plain(ty))
+        self.store(Stored::Plain(ty))
     }
 
     pub(crate) fn adt_of(&self, ty: TyId) -> Option<AdtId> {
@@ -150,7 +172,13 @@ impl Program {
             _ => None,
         };
         let unknown = [Some(&function.generics), owner.map(|owner| &owner.generics)];
-        Scope { module: function.module, self_ty: owner.map(|owner| owner.self_ty), params: None, unknown }
+        Scope {
+            module: function.module,
+            self_ty: owner.map(|owner| owner.self_ty),
+            cfg: function.cfg,
+            params: None,
+            unknown,
+        }
     }
 
     pub(super) fn is_number_type(&self, name: Sym) -> bool {
@@ -214,15 +242,18 @@ impl Program {
                 return scope.self_ty.unwrap_or(TyId::UNKNOWN);
             }
         }
-        let arguments = || path.arguments.as_ref().map(|list| self.parse_tys(scope, list)).unwrap_or_default();
-        match self.resolve(scope, path, Namespace::Type) {
-            Some(Res::Adt(adt)) => self.intern_ty(Ty::Adt(adt, arguments())),
-            Some(Res::Alias(alias)) => self.alias_ty(alias, &arguments()),
-            Some(Res::External(sym::BOOL) | Res::Unmodelled(sym::BOOL)) => TyId::BOOL,
-            Some(Res::External(name) | Res::Unmodelled(name)) if self.is_number_type(name) => TyId::NUMBER,
-            Some(Res::External(name)) => self.intern_ty(Ty::External(name)),
+        let parsed = OnceCell::new();
+        let arguments = || {
+            parsed.get_or_init(|| path.arguments.as_ref().map(|list| self.parse_tys(scope, list)).unwrap_or_default())
+        };
+        self.either(&choices(&self.cfgs, &self.sides(scope, path, Namespace::Type), |res| match res {
+            Res::Adt(adt) => self.intern_ty(Ty::Adt(adt, Rc::clone(arguments()))),
+            Res::Alias(alias) => self.alias_ty(alias, arguments()),
+            Res::External(sym::BOOL) | Res::Unmodelled(sym::BOOL) => TyId::BOOL,
+            Res::External(name) | Res::Unmodelled(name) if self.is_number_type(name) => TyId::NUMBER,
+            Res::External(name) => self.intern_ty(Ty::External(name)),
             _ => TyId::UNKNOWN,
-        }
+        }))
     }
 
     pub(super) fn alias_ty(&self, id: AliasId, arguments: &[TyId]) -> TyId {
@@ -231,7 +262,10 @@ impl Program {
             // An alias that leads back to itself finds this.
             self.types.aliases.borrow_mut().insert(id, TyId::UNKNOWN);
             let alias = &self.aliases[id];
-            let ty = self.parse_ty(&Scope { params: Some(&alias.generics), ..Scope::of(alias.module) }, &alias.tokens);
+            let ty = self.parse_ty(
+                &Scope { params: Some(&alias.generics), ..Scope::of(alias.module).under(alias.cfg) },
+                &alias.tokens,
+            );
             self.types.aliases.borrow_mut().insert(id, ty);
             ty
         });
@@ -243,6 +277,10 @@ impl Program {
         let Some(left) = budget.checked_sub(1) else { return TyId::UNKNOWN };
         *budget = left;
         let mut fill = |ty: TyId| self.substitute(ty, arguments, budget);
+        if let Stored::Either(choices) = self.stored(ty) {
+            let filled = choices.iter().map(|&Choice { cfg, meaning }| Choice { cfg, meaning: fill(meaning) });
+            return self.either(&filled.collect::<Vec<_>>());
+        }
         self.intern_ty(match self.ty(ty) {
             Ty::Param(index) => return arguments.get(index).copied().unwrap_or(TyId::UNKNOWN),
             Ty::Pointer { mutable, to } => Ty::Pointer { mutable, to: fill(to) },
@@ -348,14 +386,25 @@ impl Program {
         let adt = &self.adts[id];
         let declared = *field.ty.get_or_init(|| {
             let self_ty = Some(self.intern_ty(Ty::Adt(id, Rc::default())));
-            self.parse_ty(&Scope { params: Some(&adt.generics), self_ty, ..Scope::of(adt.module) }, &field.tokens)
+            self.parse_ty(
+                &Scope { params: Some(&adt.generics), self_ty, ..Scope::of(adt.module).under(adt.cfg) },
+                &field.tokens,
+            )
         });
-        self.substitute(declared, arguments, &mut 64)
+        match arguments.split_last() {
+            Some((&last, own)) if let Stored::Under(cfg) = self.stored(last) => {
+                self.ty_under(self.substitute(declared, own, &mut 64), cfg)
+            }
+            _ => self.substitute(declared, arguments, &mut 64),
+        }
     }
 
     /// Whether dropping a value of the type can run code. Such a value moves, and any other is
     /// as good as copied.
     pub(crate) fn has_glue(&self, ty: TyId) -> bool {
+        if let Stored::Either(choices) = self.stored(ty) {
+            return choices.iter().any(|choice| self.has_glue(choice.meaning));
+        }
         match self.ty(ty) {
             Ty::Adt(id, _) if id == self.library().manually_drop || id == self.library().maybe_uninit => false,
             Ty::Adt(id, arguments) => self.adt_has_glue(id) || arguments.iter().any(|&ty| self.has_glue(ty)),

@@ -26,11 +26,12 @@ type Word = (&'static str, fn(&str) -> bool);
 /// Whether a package with these Rust files can have a finaliser at all.
 pub(super) fn may_matter(package: &Package, texts: &[Arc<str>]) -> bool {
     let is_called = |rest: &str| rest.trim_start().starts_with(['(', ':', ')', ',']);
-    let words: [Word; 10] = [
+    let words: [Word; 11] = [
         ("Drop", |rest| {
             rest.starts_with(char::is_whitespace)
                 && ["for", "as", "/"].iter().any(|next| rest.trim_start().starts_with(next))
         }),
+        ("PinnedDrop", |_| true),
         ("cvol", |_| true),
         ("foreign_type", |_| true),
         ("scopeguard", |_| true),

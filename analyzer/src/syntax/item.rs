@@ -111,7 +111,15 @@ pub(crate) fn item(cursor: &mut Cursor<'_>) -> Option<Item> {
         keyword_item(cursor, indent, &mut parts)?
     } else {
         let mut ahead = cursor.clone();
-        let kind = macro_item(&mut ahead, &mut parts)?;
+        let Some(kind) = macro_item(&mut ahead, &mut parts) else {
+            // Otherwise a long path that leads to no `!` would be read again from each segment.
+            while cursor.ahead(1).is_some_and(|colon| colon.is_punct(b':'))
+                && cursor.eat_kind(TokenKind::Ident).is_some()
+            {
+                cursor.eat_operator(b"::");
+            }
+            return None;
+        };
         *cursor = ahead;
         kind
     };

@@ -108,8 +108,7 @@ impl Printed {
                 continue;
             }
             let spelt = token.kind == TokenKind::Keyword
-                || (token.kind == TokenKind::Ident
-                    && (!rust || is_contextual_keyword(before(1), token, cursor.ahead(1))));
+                || (token.kind == TokenKind::Ident && (!rust || is_contextual_keyword(before(1), &tokens[at..])));
             self.token(token, at, spelt.then_some(symbols));
             cursor.at += 1;
             if rust && depth == outer && token.is_punct(b';') {
@@ -172,6 +171,12 @@ fn respelt(tokens: &[Token], at: usize) -> Option<(&'static str, usize)> {
                 true => is_group(last + 1).then_some(("|| ", last)),
                 false => (last > at + 1).then_some((".. ", last)),
             }
+        }
+        // The grammar wants the trait first in `dyn 'a + Trait`.
+        TokenKind::Ident
+            if token.sym == sym::DYN && is_punct(at + 2, b"+") && tokens[at + 1].kind == TokenKind::Lifetime =>
+        {
+            Some(("dyn ", at + 2))
         }
         // `let Duo { 1: second, .. } = duo` names a field by its number.
         TokenKind::Number if is_punct(at + 1, b":") => {
@@ -241,15 +246,27 @@ fn one_name(tokens: &[Token], first: usize) -> Option<usize> {
     {
         at = last;
     }
+    // Nor does it know negative arguments, as in `let row: Row<-1> = …`.
+    if tokens.get(at + 1).is_some_and(|next| next.is_punct(b'<'))
+        && let Some(last) = closing_angle(tokens, at + 1)
+        && !tokens[last].joint
+        && tokens.get(last + 1).is_some_and(|next| next.is_punct(b'=') || next.is_punct(b';'))
+        && tokens[at..last].iter().any(|token| token.is_punct(b'-'))
+    {
+        at = last;
+    }
     (at > first).then_some(at)
 }
 
-fn is_contextual_keyword(before: Option<&Token>, token: &Token, after: Option<&Token>) -> bool {
+/// Whether the first of `rest` is a keyword here, though it is a name in some edition.
+fn is_contextual_keyword(before: Option<&Token>, rest: &[Token]) -> bool {
+    let (token, after) = (&rest[0], rest.get(1));
     let after_is = |test: fn(&Token) -> bool| after.is_some_and(test);
     match token.sym {
         sym::RAW => after_is(|next| next.is(sym::CONST) || next.is(sym::MUT)),
         sym::DYN => after_is(|next| next.is_word() && !next.is(sym::AS) && !next.is(sym::IN)),
         sym::ASYNC => {
+            let is_awaited = after.and_then(|block| rest.get(1 + block.width())).is_some_and(|dot| dot.is_punct(b'.'));
             let is_tested = before.is_some_and(|word| {
                 word.is_punct(b'!')
                     || word.is_punct(b'&')
@@ -261,6 +278,7 @@ fn is_contextual_keyword(before: Option<&Token>, token: &Token, after: Option<&T
             });
             after_is(|next| next.is(sym::MOVE))
                 || (!is_tested && after_is(|next| next.opens(b'{') || next.is_punct(b'|')))
+                || (after_is(|next| next.opens(b'{')) && is_awaited)
         }
         _ => false,
     }

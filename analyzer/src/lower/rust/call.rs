@@ -3,21 +3,72 @@
 use smallvec::SmallVec;
 
 use super::Lowerer;
-use crate::index::{AdtId, FnKind, Namespace, Path, Res, Ty, TyId};
-use crate::ir::{Callee, Const, Op, Reg, Shape, Target};
+use crate::index::{AdtId, Choice, Choices, FnKind, Namespace, Path, Res, Ty, TyId};
+use crate::ir::{Callee, Const, Exit, Op, Reg, Shape, Target, Test};
 use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::tree::{Kind, Node, Role};
 
 impl Lowerer<'_> {
+    /// What the path means in the first of its configurations.
     pub(super) fn resolve(&self, node: Node<'_>, namespace: Namespace) -> Option<Res> {
-        match self.program.resolve(&self.scope, &Path::parse(&node.tokens()), namespace)? {
-            Res::Alias(_) => self.program.adt_of(self.program.parse_ty(&self.scope, &node.tokens())).map(Res::Adt),
-            Res::Member(adt, name) => match self.program.candidates(adt, name)[..] {
-                [only] if self.program.self_adt(only).is_some() => Some(Res::Function(only)),
-                _ => Some(Res::Member(adt, name)),
-            },
-            res => Some(res),
+        self.resolve_all(node, namespace)[0].meaning
+    }
+
+    /// What the path means in each configuration. There is always one.
+    fn resolve_all(&self, node: Node<'_>, namespace: Namespace) -> Choices<Option<Res>> {
+        let program = self.program;
+        let mut choices = Choices::new();
+        for Choice { cfg, meaning } in program.resolve_all(&self.scope, &Path::parse(&node.tokens()), namespace) {
+            match meaning {
+                Res::Alias(alias) => choices.extend(program.aliased(alias).into_iter().map(|inner| Choice {
+                    cfg: program.cfgs.and(cfg, inner.cfg),
+                    meaning: inner.meaning.map(Res::Adt),
+                })),
+                Res::Member(adt, name)
+                    if let [only] = program.candidates(adt, name)[..]
+                        && program.self_adt(only).is_some() =>
+                {
+                    choices.push(Choice { cfg, meaning: Some(Res::Function(only)) })
+                }
+                res => choices.push(Choice { cfg, meaning: Some(res) }),
+            }
         }
+        if choices.is_empty() {
+            choices.push(Choice { cfg: None, meaning: None });
+        }
+        choices
+    }
+
+    /// Lowers something once for each meaning of the path, on a branch that assumes its configuration.
+    /// With two `mod imp`, `imp::open()` is `if cfg!(unix) { unix::open() } else { windows::open() }`.
+    pub(super) fn on_each_side(
+        &mut self,
+        path: Node<'_>,
+        namespace: Namespace,
+        lower: impl FnMut(&mut Self, Option<Res>) -> Reg,
+    ) -> Reg {
+        self.fork(&self.resolve_all(path, namespace), lower)
+    }
+
+    fn fork(&mut self, choices: &[Choice<Option<Res>>], mut lower: impl FnMut(&mut Self, Option<Res>) -> Reg) -> Reg {
+        if let [only] = choices {
+            return lower(self, only.meaning);
+        }
+        let (result, end) = (self.b.reg(), self.b.label());
+        for choice in choices {
+            let next = self.b.label();
+            if let Some(cfg) = choice.cfg {
+                self.b.require(Test::Cfg(cfg), next);
+            }
+            let value = lower(self, choice.meaning);
+            self.b.emit_into(result, Op::Copy(value));
+            self.b.goto(end);
+            self.b.place(next);
+        }
+        // A configuration in which the path means nothing does not compile.
+        self.b.exit(Exit::Abort);
+        self.b.place(end);
+        result
     }
 
     fn target(&self, path: Node<'_>, res: Option<Res>) -> Target {
@@ -50,7 +101,10 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn path_value(&mut self, node: Node<'_>) -> Reg {
-        let res = self.resolve(node, Namespace::Value);
+        self.on_each_side(node, Namespace::Value, |this, res| this.item_value(node, res))
+    }
+
+    fn item_value(&mut self, node: Node<'_>, res: Option<Res>) -> Reg {
         let target = self.target(node, res);
         let constant = match (res, target) {
             (Some(Res::External(name)), _) => Const::Named(name),
@@ -78,20 +132,29 @@ impl Lowerer<'_> {
         if function.kind() == Kind::Generic {
             function = function.child(Role::Function).filter(|inner| inner.kind() == Kind::Field).unwrap_or(function);
         }
+        let is_value = |choice: &Choice<Option<Res>>| match choice.meaning {
+            Some(Res::Function(id)) => self.program.functions[id].kind == FnKind::Const,
+            res => res == Some(Res::Static),
+        };
+        if matches!(function.kind(), Kind::Path | Kind::Generic)
+            && self.local(function).is_none()
+            && let choices = self.resolve_all(function, Namespace::Value)
+            && !choices.iter().any(is_value)
+        {
+            let args = self.arguments(arguments);
+            self.at(node, arguments.children().next());
+            return Some(self.fork(&choices, |this, res| {
+                this.b.emit(Op::Call { callee: Callee::Target(this.target(function, res)), args: args.clone() })
+            }));
+        }
         let mut args = SmallVec::new();
         let mut subject = None;
-        let is_constant =
-            |res| matches!(res, Some(Res::Function(id)) if self.program.functions[id].kind == FnKind::Const);
-        let res = (matches!(function.kind(), Kind::Path | Kind::Generic) && self.local(function).is_none())
-            .then(|| self.resolve(function, Namespace::Value));
-        let callee = match res {
-            Some(res) if !is_constant(res) && res != Some(Res::Static) => Callee::Target(self.target(function, res)),
-            _ if function.kind() == Kind::Field => {
-                subject = function.child(Role::Value);
-                args.push(self.place(subject?));
-                Callee::Method(function.child(Role::Field)?.first_token().sym)
-            }
-            _ => Callee::Value(self.place(function)),
+        let callee = if function.kind() == Kind::Field {
+            subject = function.child(Role::Value);
+            args.push(self.place(subject?));
+            Callee::Method(function.child(Role::Field)?.first_token().sym)
+        } else {
+            Callee::Value(self.place(function))
         };
         args.extend(self.arguments(arguments));
         self.at(node, subject.or_else(|| arguments.children().next()));

@@ -1,0 +1,135 @@
+//! The meanings that one name has under different `#[cfg]`s.
+//!
+//! With `#[cfg(unix)] mod imp;` and `#[cfg(windows)] mod imp;`, `imp::open` has two sides. They are
+//! kept in the order of precedence, and a configuration has the first whose needs it meets.
+
+use smallvec::SmallVec;
+
+use super::Res;
+use crate::syntax::cfg::{Assumed, CfgId, Cfgs};
+
+/// The sides of one name. Any more are not analysed.
+const SIDES: usize = 32;
+
+/// The `cfg` of each item and import on the way to a meaning. It is a set, so that a long chain of
+/// imports does not repeat them.
+pub(super) type Needs = SmallVec<[CfgId; 2]>;
+
+pub(super) fn union(needs: &[CfgId], more: &[CfgId]) -> Needs {
+    needs.iter().chain(more.iter().filter(|id| !needs.contains(id))).copied().collect()
+}
+
+#[derive(Clone)]
+pub(super) struct Side {
+    pub(super) needs: Needs,
+    pub(super) res: Res,
+    /// Nothing of the name was read, but an open module or an unread glob may have it.
+    pub(super) is_guess: bool,
+}
+
+impl Side {
+    pub(super) fn always(res: Res) -> Side {
+        Side { needs: Needs::new(), res, is_guess: false }
+    }
+
+    pub(super) fn needing(&self, more: &[CfgId]) -> Side {
+        Side { needs: union(&self.needs, more), ..*self }
+    }
+}
+
+pub(super) type SideList = SmallVec<[Side; 1]>;
+
+/// Collects sides, until every configuration in which the asking code exists has one.
+pub(super) struct Sides<'a> {
+    cfgs: &'a Cfgs,
+    around: Option<CfgId>,
+    /// What holds where no side so far does. It is worked out only once a side has needs.
+    remaining: Option<Assumed>,
+    list: SideList,
+    /// The first side that cannot hold. Not all is known of `cfg`s, so it is better than none.
+    spare: Option<Side>,
+    pub(super) is_complete: bool,
+}
+
+impl<'a> Sides<'a> {
+    pub(super) fn new(cfgs: &'a Cfgs, around: Option<CfgId>) -> Sides<'a> {
+        Sides { cfgs, around, remaining: None, list: SideList::new(), spare: None, is_complete: false }
+    }
+
+    pub(super) fn add(&mut self, side: Side) {
+        let is_known = |known: &Side| known.is_guess && known.needs.iter().all(|id| side.needs.contains(id));
+        let guesses = self.list.iter().filter(|known| known.is_guess).count();
+        if self.is_complete || (side.is_guess && (guesses == SIDES || self.list.iter().any(is_known))) {
+            return;
+        }
+        let cfgs = self.cfgs;
+        let Some(needs) = all(cfgs, &side.needs) else {
+            self.is_complete = !side.is_guess;
+            return self.list.push(side);
+        };
+        let remaining = self.remaining.get_or_insert_with(|| {
+            let mut assumed = Assumed::default();
+            if self.around.is_none_or(|id| cfgs.assume(&mut assumed, id, true)) { assumed } else { Assumed::default() }
+        });
+        if !cfgs.assume(&mut remaining.clone(), needs, true) {
+            self.spare.get_or_insert(side);
+            return;
+        }
+        self.is_complete =
+            !side.is_guess && (self.list.len() - guesses + 1 == SIDES || !cfgs.assume(remaining, needs, false));
+        self.list.push(side);
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.list.is_empty() && self.spare.is_none()
+    }
+
+    /// All that was added, for code that may yet rule some out.
+    pub(super) fn into_list(self) -> SideList {
+        if self.list.is_empty() { self.spare.into_iter().collect() } else { self.list }
+    }
+
+    /// The sides, with a guess only where nothing that was read can apply. Beside
+    /// `#[cfg(windows)] fn free`, `#[cfg(unix)] use libc::*` is a side, and a plain `use libc::*` is not.
+    pub(super) fn settle(self) -> SideList {
+        let cfgs = self.cfgs;
+        let (guesses, mut sides): (SideList, SideList) = self.into_list().into_iter().partition(|side| side.is_guess);
+        for guess in guesses {
+            let needs = all(cfgs, &guess.needs);
+            let is_rival = |side: &Side| side.res != guess.res && cfgs.compatible(all(cfgs, &side.needs), needs);
+            if !sides.iter().any(is_rival) {
+                sides.push(Side { is_guess: false, ..guess });
+            }
+        }
+        sides
+    }
+}
+
+fn all(cfgs: &Cfgs, needs: &[CfgId]) -> Option<CfgId> {
+    needs.iter().fold(None, |all, &id| cfgs.and(all, Some(id)))
+}
+
+/// What a path or a type is in the configurations where `cfg` holds. `None` stands for all of them.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Choice<T> {
+    pub(crate) cfg: Option<CfgId>,
+    pub(crate) meaning: T,
+}
+
+pub(crate) type Choices<T> = SmallVec<[Choice<T>; 1]>;
+
+/// Gives each side a `cfg` that excludes those before it. Sides that all agree become one.
+pub(super) fn choices<T: Copy + Eq>(cfgs: &Cfgs, sides: &[Side], meaning: impl Fn(Res) -> T) -> Choices<T> {
+    let mut choices: Choices<T> = sides.iter().map(|side| Choice { cfg: None, meaning: meaning(side.res) }).collect();
+    if choices.iter().all(|choice| choice.meaning == choices[0].meaning) {
+        choices.truncate(1);
+        return choices;
+    }
+    let mut none_before = None;
+    for (choice, side) in choices.iter_mut().zip(sides) {
+        let needs = all(cfgs, &side.needs);
+        choice.cfg = cfgs.and(none_before, needs);
+        none_before = cfgs.and(none_before, needs.map(|id| cfgs.not(id)));
+    }
+    choices
+}
