@@ -40,6 +40,8 @@ pub mod engine {
         pub fn clones_by_copy(cell: *const T);
         /// Whether the cell holds a type of the package's that has something to drop.
         pub fn is_own_type(cell: *const T);
+        /// The second reference, dereferenced until it has the type of the first.
+        pub fn coerce_like(second: &T, first: &T);
         /// The number if it is known, and otherwise -1.
         pub fn exactly(number: usize);
 
@@ -127,6 +129,7 @@ pub mod mem {
     }
 
     pub fn swap<T>(a: T, b: T) {
+        let b = coerce_like(b, a);
         let (first, second) = (read(a), read(b));
         exchange(a, second);
         exchange(b, first);
@@ -218,25 +221,4 @@ pub mod ptr {
         pub fn read(self) -> T { read(self.0) }
         pub fn write(self, value: T) { write(self.0, value) }
     }
-}
-
-pub mod future {
-    use crate::engine::*;
-    use crate::task::Poll;
-
-    /// What an async block or a call of an `async fn` gives. Calling the field runs the body.
-    pub struct Async<F>(F);
-
-    impl<F> Async<F> {
-        fn await(&mut self) -> T { let body = self.0; body() }
-        fn into_future(self) -> Self { self }
-
-        fn poll(&mut self, context: C) -> Poll<T> {
-            if any() { Poll::Ready(Self::await(self)) } else { unseen(self); Poll::Pending }
-        }
-    }
-}
-
-pub mod task {
-    pub enum Poll<T> { Ready(T), Pending }
 }

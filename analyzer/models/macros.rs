@@ -48,8 +48,9 @@ macro_rules! println { ($($all:tt)*) => { { __show!($($all)*); } }; }
 macro_rules! eprint { ($($all:tt)*) => { { __show!($($all)*); } }; }
 macro_rules! eprintln { ($($all:tt)*) => { { __show!($($all)*); } }; }
 // With no block of their own, these keep their temporaries to the end of the caller's statement.
+// A `let` extends those of `format_args!`, and the `.0` keeps it from doing so for `write!`.
 macro_rules! format_args { ($($all:tt)*) => { $crate::any(__show!($($all)*)) }; }
-macro_rules! write { ($to:expr $(, $($all:tt)*)?) => { $crate::unseen(&mut $to, __show!($($($all)*)?)) }; }
+macro_rules! write { ($to:expr $(, $($all:tt)*)?) => { ($crate::unseen(&mut $to, __show!($($($all)*)?)),).0 }; }
 macro_rules! writeln { ($($all:tt)*) => { write!($($all)*) }; }
 macro_rules! format { ($($all:tt)*) => { { __show!($($all)*); $crate::string::String::new() } }; }
 macro_rules! dbg {

@@ -16,7 +16,7 @@ pub mod boxed {
         fn as_ref(&self) -> &T { &*self._block }
         fn as_mut(&mut self) -> &mut T { &mut *self._block }
         fn deref(&self) -> &T { self._block }
-        fn clone(&self) -> Self { Box::new((*self._block).clone()) }
+        fn clone(&self) -> Self { Box::new((&*self._block).clone()) }
     }
 
     impl<T> From<T> for Box<T> {

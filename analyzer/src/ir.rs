@@ -71,6 +71,8 @@ pub(crate) enum Step {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Usage {
+    /// Reads it, or borrows it to read.
+    Looks,
     Borrows,
     /// Moves or copies it.
     Takes,
@@ -193,6 +195,8 @@ pub(crate) enum Conversion {
     /// `From` on the error inside a `Result` that has failed, as `?` does it.
     Error,
     Transmute,
+    /// From a boxed closure to a `Box<dyn FnOnce()>`.
+    ToFnOnce,
 }
 
 #[derive(Clone, Copy)]
@@ -223,6 +227,8 @@ pub(crate) enum Projection {
     },
     /// From a closure's own address to that of a variable that it has captured.
     Capture(Sym),
+    /// A reference to the place if it holds an array, and otherwise the place.
+    BorrowedIfArray,
     Deref,
     /// Goes through references, as a pattern does, and remembers having done so.
     Peel,

@@ -1,7 +1,5 @@
 //! Calls whose callee is named or is a value.
 
-use std::rc::Rc;
-
 use super::memory::INDIRECTIONS;
 use super::state::{Path, State, Suspicion};
 use super::value::{Lazy, Ptr, UNIQUE, Val};
@@ -205,19 +203,33 @@ impl Engine<'_> {
         }
         for (index, (arg, &(_, ty))) in args.iter_mut().zip(&signature.params).enumerate() {
             *arg = self.coerce(&mut state, std::mem::replace(arg, Val::Nothing), ty);
-            if let Val::Agg(closure) = arg
-                && let Shape::Closure(body) = closure.shape
-                && self.program.is_fn_once(id, index)
-            {
-                Rc::make_mut(closure).shape = Shape::Once(body);
+            if matches!(arg, Val::Agg(agg) if agg.shape.is_code()) && self.program.is_fn_once(id, index) {
+                self.make_once(&mut state, arg);
             }
         }
         if let Some(pass) = self.frame.body.and_then(|_| self.passing_over(&state, id, &args)) {
             return self.pass_over(state, id, &args, pass);
         }
         let is_generic = function.container != Container::Module && self.program.self_adt(id).is_none();
-        let body = self.body_of(id);
-        self.call_body(state, body, args, this.filter(|_| is_generic), None)
+        self.call_coerced(state, id, args, 0, this.filter(|_| is_generic))
+    }
+
+    /// Runs the body, once the arguments from `first` on are dereferenced to their declared types.
+    fn call_coerced(&mut self, state: State, id: FnId, args: Vec<Val>, first: usize, this: Option<AdtId>) -> Outcomes {
+        let params = &self.program.signature(id).params;
+        let pending = |at: usize| Some((at, self.pending_coercion(&state, &args[at], params[at].1)?));
+        // The models are loose about their types.
+        let is_typed = self.program.functions[id].origin != Origin::Model;
+        let Some((at, (reference, wanted))) = (first..args.len()).filter(|_| is_typed).find_map(pending) else {
+            let body = self.body_of(id);
+            return self.call_body(state, body, args, this, None);
+        };
+        let coerced = self.deref_to(state, reference, wanted);
+        self.then(coerced, |engine, mut state, reference| {
+            let mut args = args.clone();
+            args[at] = engine.coerce(&mut state, reference, params[at].1);
+            engine.call_coerced(state, id, args, at + 1, this)
+        })
     }
 
     /// The value that a body returns, as its caller gets it.

@@ -15,6 +15,7 @@ impl Engine<'_> {
         let is_copy = |adt: AdtId| self.program.adts[adt].is_copy;
         let has_impl = |adt: AdtId| self.program.is_users(adt) && !self.program.candidates(adt, sym::CLONE).is_empty();
         !self.is_owner(agg)
+            && !agg.is_subslice()
             && (agg.adt().is_some_and(|adt| is_copy(adt) && !self.has_glue(value))
                 || (!agg.adt().is_some_and(has_impl) && agg.fields.iter().all(|field| self.clones_by_copy(&field.1))))
     }
@@ -24,7 +25,14 @@ impl Engine<'_> {
         let method = *self.program.candidates(self.program.library().any_clone, name).first()?;
         let is_clone =
             self.program.adts[adt].derive_clone.is_some() || !self.program.candidates(adt, sym::CLONE).is_empty();
-        (is_clone && self.program.signature(method).params.len() == args.len() + 1).then_some(method)
+        // The `clone_from` of a `Vec` or a `String` keeps its buffer, which the model's does not.
+        let is_default = args.is_empty() || self.program.is_users(adt);
+        (is_clone && is_default && self.program.signature(method).params.len() == args.len() + 1).then_some(method)
+    }
+
+    /// Whether a method of this name, with no arguments, makes a clone.
+    pub(super) fn is_cloning(&self, name: Sym) -> bool {
+        name == sym::CLONE || !self.program.candidates(self.program.library().any_clone, name).is_empty()
     }
 
     /// Clones each field, as `#[derive(Clone)]` does.
@@ -47,14 +55,15 @@ impl Engine<'_> {
         };
         let copy = state.temporary(Val::agg(agg.shape, Vec::new()));
         let filled = agg.fields.iter().fold(one(state, Val::Nothing), |outcomes, (name, value)| {
-            let (from, to) = (self.child(cell, *name), self.child(copy, *name));
-            let cloned = self.then(outcomes, |this, mut state, _| match this.clones_by_copy(value) {
-                false => this.call_method(state, from, sym::CLONE, Vec::new()),
-                true => {
-                    let value = this.copy_of(&mut state, from);
-                    one(state, value)
-                }
-            });
+            let (from, to) = (value.as_alias().unwrap_or_else(|| self.child(cell, *name)), self.child(copy, *name));
+            let cloned =
+                self.then(outcomes, |this, mut state, _| match this.clones_by_copy(&this.read(&state, from)) {
+                    false => this.call_method(state, from, sym::CLONE, Vec::new()),
+                    true => {
+                        let value = this.copy_of(&mut state, from);
+                        one(state, value)
+                    }
+                });
             self.then(cloned, |this, mut state, value| {
                 this.write(&mut state, to, value);
                 one(state, Val::Nothing)

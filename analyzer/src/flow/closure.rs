@@ -1,5 +1,7 @@
 //! Closures and futures: what they capture, and what running one uses up.
 
+use std::rc::Rc;
+
 use super::memory::INDIRECTIONS;
 use super::state::State;
 use super::value::{Agg, Ptr, UNIQUE, Val};
@@ -37,9 +39,7 @@ impl Engine<'_> {
             if !is_by_field {
                 needs.push(Needed { path: &[], is_moved: is_move });
             }
-            // With nothing to drop, a move is a copy, and the variable is free to be assigned again.
-            let is_copied = !uses.is_empty() && uses.iter().all(|one| one.usage == Usage::Takes && one.path.is_empty());
-            let captured = match is_copied {
+            let captured = match self.is_only_read(state, cell, uses) {
                 true => self.take(state, cell),
                 false => self.capture(state, cell, &needs),
             };
@@ -48,9 +48,23 @@ impl Engine<'_> {
         Val::agg(if is_once { Shape::Once(id) } else { Shape::Closure(id) }, fields)
     }
 
+    /// Whether the closure may as well take the variable now. A moved `None` has nothing to drop,
+    /// so it looks like a borrowed one, but its variable is free to be assigned again.
+    fn is_only_read(&self, state: &State, cell: Ptr, uses: &[Use]) -> bool {
+        let value = self.read(state, cell);
+        let is_empty = matches!(&value, Val::Agg(agg) if agg.fields.is_empty()) && !self.has_glue(&value);
+        let is_read = |Use { path, usage }: &Use| match *usage {
+            Usage::Takes => is_empty || path.is_empty(),
+            Usage::Looks => is_empty,
+            Usage::Method(name) => is_empty && (!path.is_empty() || self.takes_receiver(state, &value, name)),
+            Usage::Borrows | Usage::Calls => is_empty && !path.is_empty(),
+        };
+        !uses.is_empty() && uses.iter().all(is_read)
+    }
+
     /// Whether the use moves something that has to be dropped out of the variable in `cell`.
     fn consumes(&mut self, state: &mut State, cell: Ptr, path: &[Step], usage: Usage, hops: usize) -> bool {
-        if hops == 0 || usage == Usage::Borrows || !self.has_glue(&self.read(state, cell)) {
+        if hops == 0 || matches!(usage, Usage::Looks | Usage::Borrows) || !self.has_glue(&self.read(state, cell)) {
             return false;
         }
         // An enum whose variant is not known stays lazy, and some variant of it has an owner.
@@ -91,7 +105,11 @@ impl Engine<'_> {
         }
         let Val::Agg(agg) = self.settle(state, cell) else { return self.take(state, cell) };
         let is_struct = match agg.shape {
-            Shape::Adt(adt, _) => self.program.is_users(adt) && self.program.adts[adt].kind == AdtKind::Struct,
+            Shape::Adt(adt, _) => {
+                self.program.is_users(adt)
+                    && self.program.adts[adt].kind != AdtKind::Union
+                    && self.program.variants(adt).len() == 1
+            }
             shape => shape == Shape::Tuple,
         };
         let field = |need: &Needed<'_>| field_of(&agg, *need.path.first()?);
@@ -137,7 +155,8 @@ impl Engine<'_> {
 
     fn is_copy_ty(&self, ty: TyId, depth: usize) -> Option<bool> {
         let depth = depth.checked_sub(1)?;
-        let all = |types: &[TyId]| types.iter().fold(Some(true), |all, &ty| both(all, self.is_copy_ty(ty, depth)));
+        let all =
+            |types: &[TyId]| types.iter().map(|&ty| self.is_copy_ty(ty, depth)).reduce(both).unwrap_or(Some(true));
         let library = self.program.library();
         match self.program.ty(ty) {
             Ty::Unknown | Ty::Param(_) => None,
@@ -149,6 +168,20 @@ impl Engine<'_> {
             Ty::Adt(adt, _) if adt == library.non_null => Some(true),
             Ty::Adt(adt, arguments) if self.is_carrier(adt) || adt == library.manually_drop => all(&arguments),
             Ty::Adt(adt, _) => Some(self.program.adts[adt].is_copy),
+        }
+    }
+
+    /// The closure, which may be boxed, is known only as an `FnOnce` from here on.
+    pub(super) fn make_once(&self, state: &mut State, value: &mut Val) {
+        let Val::Agg(agg) = value else { return };
+        if let Shape::Closure(body) = agg.shape {
+            Rc::make_mut(agg).shape = Shape::Once(body);
+        } else if agg.adt() == Some(self.program.library().boxed)
+            && let Some(block) = agg.field(sym::BLOCK).and_then(Val::as_ptr)
+            && let Val::Agg(boxed) = self.read(state, block)
+            && let Shape::Closure(body) = boxed.shape
+        {
+            self.write(state, block, Val::agg(Shape::Once(body), boxed.fields.clone()));
         }
     }
 

@@ -8,9 +8,13 @@ use crate::ir::{Conversion, Shape, Target};
 use crate::syntax::symbol::sym;
 
 impl Engine<'_> {
-    pub(super) fn call_conversion(&mut self, state: State, value: Val, to: TyId, how: Conversion) -> Outcomes {
+    pub(super) fn call_conversion(&mut self, mut state: State, mut value: Val, to: TyId, how: Conversion) -> Outcomes {
         let has_into = |own| !self.program.candidates(own, sym::INTO).is_empty();
         match (how, self.program.adt_of(to)) {
+            (Conversion::ToFnOnce, _) => {
+                self.make_once(&mut state, &mut value);
+                one(state, value)
+            }
             (Conversion::Error, Some(adt)) => self.convert_error(state, value, adt),
             (Conversion::Error, None) => one(state, value),
             (Conversion::Into, _) if self.adt_of(&state, &value).is_some_and(has_into) => {

@@ -75,6 +75,9 @@ impl Engine<'_> {
                 && let Some(method) = self.loose_method(&value, name, false)
             {
                 return self.invoke(state, probe, method, None, args);
+            } else if cell.is_reference() && args.is_empty() && self.is_cloning(name) {
+                // The clone of a `&&T` is a `&T`.
+                return one(state, value);
             }
             self.touch(&mut state, next.obj, None);
             let kind = if cell.is_read_only() { cell.kind } else { next.kind };
@@ -226,7 +229,7 @@ impl Engine<'_> {
         let receiver = match self.program.signature(method).receiver {
             Some(Receiver::Reference { mutable }) => cell.with(PointerKind::Reference { mutable }),
             // The impl that takes a reference to a collection.
-            _ if cell.is_reference()
+            _ if (cell.is_reference() || self.is_slice(&state, cell))
                 && name == sym::INTO_ITER
                 && this.is_some_and(|adt| self.program.candidates(adt, sym::NEXT).is_empty()) =>
             {

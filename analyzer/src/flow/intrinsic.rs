@@ -66,6 +66,10 @@ impl Engine<'_> {
                     one(state, Val::Nothing)
                 });
             }
+            ("coerce_like", Some(second)) if let Some(first) = argument(1).as_ptr() => {
+                return self.coerce_like(state, second, first);
+            }
+            ("coerce_like", _) => argument(0),
             ("drop_kept", Some(block)) => return self.drop_kept(state, block),
             ("empty_like", Some(cell)) => return self.empty_like(state, cell),
             (_, Some(cell)) => self.on_cell(&mut state, &name, cell, argument(1), argument(2)),

@@ -1,7 +1,7 @@
 //! Arrays and slices: indexing, and the parts that patterns take.
 
 use super::state::State;
-use super::value::{Agg, Ptr, UNIQUE, Val};
+use super::value::{Agg, Ptr, SHARED, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
 use crate::ir::{LONGEST_LIST, Operator, PointerKind, Shape};
 use crate::syntax::symbol::{Sym, sym};
@@ -21,7 +21,15 @@ impl Engine<'_> {
         self.touch(&mut state, base.obj, None);
         let list = self.settle(&mut state, base);
         let adt = self.adt_of(&state, &list);
-        if let Some(method) = adt.and_then(|adt| self.program.candidates(adt, sym::INDEX).first().copied()) {
+        let methods = adt.map(|adt| self.program.candidates(adt, sym::INDEX)).unwrap_or_default();
+        if !methods.is_empty() {
+            let Some(method) = self.choose(&state, &methods, std::slice::from_ref(index), 1) else {
+                let unknown = self.call_unseen(state, vec![base.with(SHARED), index.clone()]);
+                return self.then(unknown, |_, mut state, _| {
+                    let element = state.elsewhere();
+                    one(state, Val::Ptr(element))
+                });
+            };
             let element = self.call_function(state, method, vec![base.with(UNIQUE), index.clone()], None);
             return self.then(element, |this, mut state, pointer| {
                 let holder = state.temporary(pointer);
@@ -33,6 +41,7 @@ impl Engine<'_> {
         }
         let element = match (list, index) {
             // `list[..]`
+            (list @ Val::Agg(_), Val::Nothing) if self.has_glue(&list) => self.subslice(&mut state, base, 0, 0),
             (_, Val::Nothing) => base,
             (Val::Lazy(_), _) => state.elsewhere(),
             (_, &Val::Int(position)) if (0..LONGEST_LIST as i64).contains(&position) => {
@@ -49,7 +58,9 @@ impl Engine<'_> {
             }
             _ => self.lose_elements(&mut state, base),
         };
-        self.escape(&mut state, &if self.has_glue(index) { index.clone() } else { Val::Nothing });
+        if self.has_glue(index) {
+            self.escape(&mut state, index);
+        }
         one(state, Val::Ptr(element))
     }
 
@@ -114,6 +125,12 @@ impl Engine<'_> {
         let elements: Vec<_> =
             (before..end).map(|at| Val::alias(self.element(state, base, Sym::position(at)))).collect();
         Ptr { kind: base.kind, ..state.temporary(Val::positional(Shape::List, elements)) }
+    }
+
+    /// Whether the list in the cell is part of another, or a `Vec`'s. No method takes such a one by value.
+    pub(super) fn is_slice(&self, state: &State, cell: Ptr) -> bool {
+        let Val::Agg(list) = self.read(state, cell) else { return false };
+        list.is_subslice() || (list.shape == Shape::List && cell.is_whole() && !state.heap[cell.obj].origin.is_cell())
     }
 
     /// Moves the elements of a subslice out of their list. `None` if the value is no subslice.

@@ -66,12 +66,12 @@ impl Engine<'_> {
 
     /// Whether the aggregate keeps its fields from being dropped.
     pub(super) fn is_inert(&self, agg: &Agg) -> bool {
-        let library = self.program.library();
-        agg.adt().is_some_and(|adt| {
-            adt == library.manually_drop
-                || adt == library.maybe_uninit
-                || (self.program.adts[adt].kind == AdtKind::Union && !self.is_owner(agg))
-        })
+        let is_union = |adt: AdtId| self.program.adts[adt].kind == AdtKind::Union;
+        agg.adt().is_some_and(|adt| self.is_inert_type(adt) || (is_union(adt) && !self.is_owner(agg)))
+    }
+
+    fn is_inert_type(&self, adt: AdtId) -> bool {
+        adt == self.program.library().manually_drop || adt == self.program.library().maybe_uninit
     }
 
     pub(super) fn has_glue(&self, value: &Val) -> bool {
@@ -124,7 +124,7 @@ impl Engine<'_> {
     /// An untracked value of the same type, as far as that is known.
     pub(super) fn unknown_like(&self, value: &Val) -> Val {
         match value {
-            Val::Lazy(lazy) if lazy.ty != TyId::NUMBER => Lazy::of(lazy.ty, false),
+            Val::Lazy(lazy) if !matches!(lazy.ty, TyId::NUMBER | TyId::BOOL) => Lazy::of(lazy.ty, false),
             Val::Agg(agg) if agg.shape == Shape::List => {
                 Lazy::of(self.program.intern_ty(Ty::List(TyId::UNKNOWN)), false)
             }
@@ -180,6 +180,11 @@ impl Engine<'_> {
                 Ptr::place(obj).with(PointerKind::Reference { mutable })
             }
             Ty::Pointer { mutable, to } => self.symbolic(state, cell, Lazy::of(to, live), PointerKind::Raw { mutable }),
+            Ty::Number if ty == TyId::BOOL => {
+                let flag = self.symbolic(state, cell, Lazy::of(TyId::UNKNOWN, live), PointerKind::Number);
+                flag.objects(&mut |obj| state.heap[obj].range = Range::BOOL);
+                flag
+            }
             Ty::Number => self.symbolic(state, cell, Lazy::of(TyId::UNKNOWN, live), PointerKind::Number),
             Ty::Tuple(all) => Val::positional(Shape::Tuple, all.iter().map(|&ty| Lazy::of(ty, live))),
             // One element stands for all.
@@ -454,6 +459,12 @@ impl Engine<'_> {
     fn point_at(&mut self, state: &mut State, ptr: Ptr, to: TyId, kind: PointerKind) -> Val {
         if matches!(self.program.ty(to), Ty::Pointer { .. }) {
             self.expose_layout(state, ptr);
+        } else if matches!(kind, PointerKind::Raw { .. })
+            && self.program.adt_of(to).is_some_and(|adt| self.is_inert_type(adt))
+            && self.has_glue(&self.read(state, ptr))
+        {
+            // A `Box` of a `*mut ManuallyDrop<T>` frees the block without dropping the `T`.
+            self.escape_cell(state, ptr);
         }
         if let Some(view) = self.program.adt_of(to).filter(|&adt| {
             ptr.is_whole()

@@ -9,6 +9,7 @@ mod assumed;
 mod call;
 mod clone;
 mod closure;
+mod coercion;
 mod contract;
 mod conversion;
 mod describe;

@@ -54,7 +54,7 @@ impl Engine<'_> {
         let result_matters = |pass| !function.result.is_empty() && self.type_matters(result, DEPTH, pass);
         let any_argument_matters =
             |pass| args.iter().any(|arg| self.argument_matters(state, arg, !function.is_unsafe, is_plain, pass));
-        if (length > SHORT || is_plain)
+        if (length > SHORT || (is_plain && function.kind != FnKind::Const))
             && !result_matters(Pass::Unconcerned)
             && !any_argument_matters(Pass::Unconcerned)
         {

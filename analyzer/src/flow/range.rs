@@ -79,6 +79,7 @@ impl Operator {
 impl Range {
     pub(super) const ANY: Range = Range { low: i64::MIN, high: i64::MAX, holes: 0, far_hole: 0 };
     pub(super) const NONZERO: Range = Range { holes: 1 << -FIRST_HOLE, ..Range::ANY };
+    pub(super) const BOOL: Range = Range { low: 0, high: 1, ..Range::ANY };
 
     pub(super) fn at_least(low: i64) -> Range {
         Range { low, ..Range::ANY }

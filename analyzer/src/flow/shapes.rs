@@ -77,6 +77,7 @@ impl Engine<'_> {
     pub(super) fn reachable_starts(&mut self, function: FnId, general: Start) -> Vec<Start> {
         let mut starts = vec![general];
         for (index, &(_, ty)) in self.program.signature(function).params.iter().enumerate() {
+            let Some(ty) = starts.first().map(|start| self.program.ty_assuming(ty, &start.0.cfg)) else { break };
             let Some(adt) = self.owner_type(ty) else { continue };
             let instances = self.instances(adt);
             let is_open =

@@ -66,7 +66,7 @@ impl Engine<'_> {
             _ if program.adts[adt].kind == AdtKind::Struct
                 && (value.is_some() || obj.is_some_and(|obj| state.heap[obj].status.is_some()))
                 && let [field] = &variants[0].fields[..]
-                && program.field_ty(adt, field, &[]) == TyId::NUMBER =>
+                && matches!(program.field_ty(adt, field, &[]), TyId::NUMBER | TyId::BOOL) =>
             {
                 let number = self.coerce(state, result, TyId::NUMBER);
                 Val::agg(Shape::Adt(adt, 0), vec![(field.name, number)])

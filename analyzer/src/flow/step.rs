@@ -8,7 +8,7 @@ use super::memory::INDIRECTIONS;
 use super::overwrite::Writer;
 use super::site::Mark;
 use super::state::{Detail, Origin, State};
-use super::value::{Agg, Lazy, Ptr, RAW, UNIQUE, Val};
+use super::value::{Agg, Lazy, Ptr, RAW, SHARED, UNIQUE, Val};
 use super::{Engine, Outcomes, Purpose, one};
 use crate::index::{FnId, Ty, TyId};
 use crate::ir::{Access, Body, Callee, Const, Depth, Op, PointerKind, Projection, Reg, Shape};
@@ -45,6 +45,9 @@ impl Engine<'_> {
             }
             Op::Cast { value, to, is_explicit } => {
                 let value = state.reg(value);
+                if let Some((reference, wanted)) = self.pending_coercion(&state, &value, to) {
+                    return self.deref_to(state, reference, wanted);
+                }
                 self.cast(&mut state, value, to, is_explicit)
             }
             Op::Convert { value, to, how } => {
@@ -162,6 +165,11 @@ impl Engine<'_> {
                 let captured = self.element(&state, Ptr { kind: PointerKind::Place, ..base }, name);
                 one(state, Val::Ptr(captured))
             }
+            Projection::BorrowedIfArray => {
+                let is_array = self.adt_of(&state, &self.read(&state, base)) == Some(self.program.library().list);
+                let cell = if is_array { state.temporary(base.with(SHARED)) } else { base };
+                one(state, Val::Ptr(cell))
+            }
             Projection::Peel => {
                 let peeled = self.peel(&mut state, base);
                 one(state, Val::Ptr(peeled))
@@ -173,7 +181,8 @@ impl Engine<'_> {
         match self.field(&mut state, base, name) {
             Ok(field) => one(state, Val::Ptr(field)),
             Err(smart) => self.through_deref(state, smart, hops, |this, state, target| {
-                this.project_field(state, target, name, hops - 1)
+                // A pattern that has gone through a reference still binds by reference.
+                this.project_field(state, Ptr { kind: base.kind, ..target }, name, hops - 1)
             }),
         }
     }

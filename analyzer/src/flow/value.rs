@@ -83,6 +83,7 @@ impl Ptr {
 }
 
 pub(super) const RAW: PointerKind = PointerKind::Raw { mutable: true };
+pub(super) const SHARED: PointerKind = PointerKind::Reference { mutable: false };
 pub(super) const UNIQUE: PointerKind = PointerKind::Reference { mutable: true };
 
 /// A struct, a variant, a tuple, a list or a closure.

@@ -10,6 +10,7 @@ pub(super) const MODELS: &[(&str, &[&str])] = &[
             include_str!("../../models/option.rs"),
             include_str!("../../models/owners.rs"),
             include_str!("../../models/iter.rs"),
+            include_str!("../../models/future.rs"),
         ],
     ),
     ("cvol", &[include_str!("../../models/cvol.rs")]),

@@ -13,7 +13,9 @@ use super::names::Declared;
 use super::{Frame, Lowerer, ScopeKind};
 use crate::Edition;
 use crate::id::Id;
-use crate::ir::{Access, Body, Callee, Captures, Exit, Op, Projection, Reg, Shape, Source, Step, Test, Usage, Use};
+use crate::ir::{
+    Access, Body, Callee, Captures, Exit, Op, PointerKind, Projection, Reg, Shape, Source, Step, Test, Usage, Use,
+};
 use crate::lower::builder::Builder;
 use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::tree::{Kind, Node, Role};
@@ -103,9 +105,14 @@ impl Lowerer<'_> {
                     Op::Project(_, Projection::Capture(name)) => {
                         found.places.insert(instr.dest, [(name, SmallVec::new())].into_iter().collect());
                     }
-                    Op::Project(base, Projection::Peel) | Op::Copy(base) => found.extend(instr.dest, base, None),
+                    Op::Project(base, Projection::Peel | Projection::BorrowedIfArray) | Op::Copy(base) => {
+                        found.extend(instr.dest, base, None)
+                    }
                     Op::Project(base, projection) => found.extend(instr.dest, base, Some(step(projection))),
                     Op::Load(cell, Access::Take | Access::Bind) => found.note(cell, &[], Usage::Takes),
+                    Op::Load(cell, _) | Op::Borrow(cell, PointerKind::Reference { mutable: false }) => {
+                        found.note(cell, &[], Usage::Looks)
+                    }
                     Op::Call { callee: Callee::Method(name), ref args } => {
                         found.note(args[0], &[], Usage::Method(name))
                     }
@@ -123,7 +130,7 @@ impl Lowerer<'_> {
                 }
             }
             if let Exit::Branch { test: Test::Variant(cell, ..), .. } = block.exit {
-                found.note(cell, &[], Usage::Borrows);
+                found.note(cell, &[], Usage::Looks);
             }
         }
         found.uses
@@ -136,7 +143,7 @@ fn step(projection: Projection) -> Step {
         Projection::Deref => Step::Deref,
         Projection::FromEnd(count) => Step::FromEnd(count),
         Projection::Subslice { .. } => Step::Subslice,
-        Projection::Index(_) | Projection::Peel | Projection::Capture(_) => Step::Index,
+        Projection::Index(_) | Projection::Peel | Projection::BorrowedIfArray | Projection::Capture(_) => Step::Index,
     }
 }
 

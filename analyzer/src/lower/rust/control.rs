@@ -6,11 +6,11 @@ use crate::index::{Ty, TyId};
 use crate::ir::{Access, BlockId, Callee, Const, Conversion, Depth, Exit, Op, Projection, Reg, Source, Test};
 use crate::limits::with_stack;
 use crate::syntax::symbol::{Sym, sym};
-use crate::syntax::token::TokenKind;
+use crate::syntax::token::{Token, TokenKind};
 use crate::syntax::tree::{Kind, Node, Role};
 
-fn label_of(node: Node<'_>) -> Option<Sym> {
-    node.child_of_kind(Kind::Label).map(|label| label.first_token().sym)
+fn label_of(node: Node<'_>) -> Option<Token> {
+    node.child_of_kind(Kind::Label).map(Node::first_token)
 }
 
 impl Lowerer<'_> {
@@ -158,7 +158,7 @@ impl Lowerer<'_> {
 
     fn breakable(
         &mut self,
-        label: Option<Sym>,
+        label: Option<Token>,
         next: Option<BlockId>,
         inside: impl FnOnce(&mut Self) -> Option<Reg>,
     ) -> Option<Reg> {
@@ -211,11 +211,19 @@ impl Lowerer<'_> {
         })
     }
 
+    /// A macro's own labels are hidden from its arguments, as its variables are.
+    fn target_of_jump(&self, label: Option<Token>) -> Option<&Breakable> {
+        let around = || self.frame.loops.iter().rev();
+        let Some(label) = label else { return around().find(|outer| outer.next.is_some()) };
+        let spelt_alike = || around().filter(|outer| outer.label.is_some_and(|own| own.sym == label.sym));
+        let is_own = |outer: &&Breakable| outer.label.is_some_and(|own| own.hygiene == label.hygiene);
+        spelt_alike().find(is_own).or_else(|| spelt_alike().next())
+    }
+
     fn jump(&mut self, node: Node<'_>) -> Option<Reg> {
-        let label = node.token_list().get(1).filter(|label| label.kind == TokenKind::Lifetime).map(|label| label.sym);
+        let label = node.token_list().get(1).filter(|label| label.kind == TokenKind::Lifetime).copied();
         let value = self.optional(node.children().find(|child| child.kind() != Kind::Label));
-        let wanted = |outer: &&Breakable| if label.is_some() { outer.label == label } else { outer.next.is_some() };
-        let &Breakable { next, end, result, depth, .. } = self.frame.loops.iter().rfind(wanted)?;
+        let &Breakable { next, end, result, depth, .. } = self.target_of_jump(label)?;
         self.at(node, None);
         self.b.emit(Op::DropFrom(depth));
         self.b.emit_into(result, Op::Copy(value));

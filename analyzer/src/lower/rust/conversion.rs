@@ -1,12 +1,56 @@
-//! Conversions whose target type is written out, which lets a value be followed through them.
+//! Conversions that a value can be followed through, since their target is known from the text.
 
 use super::Lowerer;
+use crate::Edition;
 use crate::index::{Namespace, Path, Res, Ty};
-use crate::ir::{Conversion, Op, Reg};
+use crate::ir::{Callee, Conversion, Op, Projection, Reg};
 use crate::syntax::symbol::sym;
 use crate::syntax::tree::{Kind, Node, Role};
 
 impl Lowerer<'_> {
+    /// Gives a value the type that its `let` declares.
+    pub(super) fn ascribe(&mut self, mut value: Reg, ty: Node<'_>) -> Reg {
+        let to = self.program.parse_ty(&self.scope, &ty.tokens());
+        if ty.tokens().mentions(sym::FN_ONCE) {
+            value = self.b.emit(Op::Convert { value, to, how: Conversion::ToFnOnce });
+        }
+        self.b.emit(Op::Cast { value, to, is_explicit: false })
+    }
+
+    /// Before 2021, `array.into_iter()` borrows the array.
+    pub(super) fn old_into_iter(&mut self, call: Node<'_>) -> Option<Reg> {
+        let method = call.child(Role::Function).filter(|function| function.kind() == Kind::Field)?;
+        let (receiver, name) = (method.child(Role::Value)?, method.child(Role::Field)?);
+        let has_arguments = call.child(Role::Arguments)?.children().next().is_some();
+        if !name.first_token().is(sym::INTO_ITER) || has_arguments || self.edition_at(name) >= Edition::E2021 {
+            return None;
+        }
+        let cell = self.place(receiver);
+        self.at(call, Some(receiver));
+        let cell = self.b.emit(Op::Project(cell, Projection::BorrowedIfArray));
+        Some(self.b.emit(Op::Call { callee: Callee::Method(sym::INTO_ITER), args: [cell].into_iter().collect() }))
+    }
+
+    /// `pointer.cast::<ManuallyDrop<T>>()` is `pointer as *mut ManuallyDrop<T>`. Only a cast that changes
+    /// what is dropped is lowered so, since the others may be of a `*const`.
+    pub(super) fn cast_result(&mut self, call: Node<'_>, value: Reg) -> Reg {
+        let library = self.program.library();
+        let pointee =
+            call.child(Role::Function).filter(|function| function.kind() == Kind::Generic).and_then(|generic| {
+                let name = generic.child(Role::Function)?.child(Role::Field)?.first_token();
+                let arguments =
+                    generic.children().last().filter(|_| &*self.program.symbols.text(name.sym) == "cast")?;
+                Some(self.program.parse_ty(&self.scope, &arguments.tokens().cursor().angles()?))
+            });
+        let is_inert = |adt| adt == library.manually_drop || adt == library.maybe_uninit;
+        let Some(to) = pointee.filter(|&ty| self.program.adt_of(ty).is_some_and(is_inert)) else { return value };
+        self.b.emit(Op::Cast {
+            value,
+            to: self.program.intern_ty(Ty::Pointer { mutable: true, to }),
+            is_explicit: true,
+        })
+    }
+
     /// `transmute::<A, B>(x)`, `Into::<B>::into(x)` or `<B as From<A>>::from(x)`.
     pub(super) fn conversion(&mut self, call: Node<'_>) -> Option<Reg> {
         let function = call.child(Role::Function).filter(|path| matches!(path.kind(), Kind::Path | Kind::Generic))?;

@@ -116,8 +116,11 @@ impl Lowerer<'_> {
             Kind::Array => self.array(node, extend)?,
             Kind::Struct => self.struct_literal(node, extend)?,
             Kind::Range => self.range(node),
-            Kind::Call if extend && let Some(value) = self.extending_constructor(node) => value,
-            Kind::Call => self.conversion(node).or_else(|| self.call(node))?,
+            Kind::Call if extend && let Some(value) = self.extending_call(node) => value,
+            Kind::Call => {
+                let result = self.conversion(node).or_else(|| self.old_into_iter(node)).or_else(|| self.call(node))?;
+                self.cast_result(node, result)
+            }
             Kind::Field => {
                 let future = self.value(first?);
                 let future = self.declare(future, ScopeKind::Temporaries, self.span(first?), true);

@@ -25,7 +25,7 @@ use crate::ir::{BlockId, BodyId, Callee, Const, Depth, Exit, Op, PointerKind, Re
 use crate::limits::Refusal;
 use crate::syntax::files::Span;
 use crate::syntax::item::Attributes;
-use crate::syntax::symbol::{Sym, sym};
+use crate::syntax::symbol::sym;
 use crate::syntax::token::{Hygiene, Token, Tokens};
 use crate::syntax::tree::{Fragment, Kind, Node, Role, Tree, span_of};
 use names::{Declared, Names};
@@ -98,7 +98,7 @@ struct Frame {
 
 /// A loop or a labelled block.
 struct Breakable {
-    label: Option<Sym>,
+    label: Option<Token>,
     /// Where `continue` goes. A block has none.
     next: Option<BlockId>,
     end: BlockId,
@@ -282,9 +282,7 @@ impl Lowerer<'_> {
     fn let_statement(&mut self, node: Node<'_>) {
         let Some(pattern) = node.child(Role::Pattern) else { return };
         let Some(initialiser) = node.child(Role::Value) else { return self.declare_empty(pattern) };
-        let ty = node.child(Role::Type).map(|ty| self.program.parse_ty(&self.scope, &ty.tokens()));
-        let ascribe =
-            |this: &mut Self, value| ty.map_or(value, |to| this.b.emit(Op::Cast { value, to, is_explicit: false }));
+        let ascribe = |this: &mut Self, value| node.child(Role::Type).map_or(value, |ty| this.ascribe(value, ty));
         if let Some(name) = self.binding_name(pattern) {
             let value = self.extended(initialiser);
             let value = ascribe(self, value);

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Lowerer, ScopeKind};
-use crate::index::{Namespace, Res, Ty, TyId};
+use crate::index::{FnKind, Namespace, Res, Ty, TyId};
 use crate::ir::{Access, Callee, Const, LONGEST_LIST, Op, Operator, Reg, Shape, Target};
 use crate::syntax::lexer::{Language, literal_value};
 use crate::syntax::symbol::{Sym, sym};
@@ -180,28 +180,36 @@ impl Lowerer<'_> {
             }
             fields.push((name, value));
         }
-        let shape = match self.resolve(node.child(Role::Name)?, Namespace::Type) {
-            Some(Res::Adt(adt)) => Shape::Adt(adt, 0),
-            Some(Res::Variant(adt, variant)) => Shape::Adt(adt, variant),
-            // It may be a C struct. If it has a `Drop` that frees something, that is not seen.
-            _ => Shape::Tuple,
-        };
-        self.at(node, None);
-        Some(self.b.emit(Op::Build { shape, fields, rest }))
+        Some(self.on_each_side(node.child(Role::Name)?, Namespace::Type, |this, res| {
+            let shape = match res {
+                Some(Res::Adt(adt)) => Shape::Adt(adt, 0),
+                Some(Res::Variant(adt, variant)) => Shape::Adt(adt, variant),
+                // It may be a C struct. If it has a `Drop` that frees something, that is not seen.
+                _ => Shape::Tuple,
+            };
+            this.at(node, None);
+            this.b.emit(Op::Build { shape, fields: fields.clone(), rest })
+        }))
     }
 
-    /// `Some(&temporary)` in a `let` keeps the temporary, as a struct literal does.
-    pub(super) fn extending_constructor(&mut self, call: Node<'_>) -> Option<Reg> {
+    /// `Some(&temporary)` in a `let` keeps the temporary, as a struct literal does. So does
+    /// `format_args!`, whose model is a call of the engine's own operations.
+    pub(super) fn extending_call(&mut self, call: Node<'_>) -> Option<Reg> {
         let function = call.child(Role::Function).filter(|path| matches!(path.kind(), Kind::Path | Kind::Generic))?;
-        let shape = match self.resolve(function, Namespace::Value).filter(|_| self.local(function).is_none())? {
-            Res::Adt(adt) => Shape::Adt(adt, 0),
-            Res::Variant(adt, variant) => Shape::Adt(adt, variant),
+        let path = call.first_token();
+        let is_modelled = path.kind == TokenKind::MacroCrate && self.program.edition_of(path.hygiene).is_none();
+        let target = match self.resolve(function, Namespace::Value).filter(|_| self.local(function).is_none())? {
+            Res::Adt(adt) => Target::Constructor(adt, 0),
+            Res::Variant(adt, variant) => Target::Constructor(adt, variant),
+            Res::Function(id) if is_modelled && matches!(self.program.functions[id].kind, FnKind::Foreign(_)) => {
+                Target::Function(id)
+            }
             _ => return None,
         };
         let arguments = call.child(Role::Arguments)?;
-        let values = self.operands(arguments, true);
+        let args = self.operands(arguments, true);
         self.at(call, arguments.children().next());
-        Some(self.positional(shape, values))
+        Some(self.b.emit(Op::Call { callee: Callee::Target(target), args }))
     }
 
     /// `..` is nothing, and a range with one bound is a struct that has no methods.

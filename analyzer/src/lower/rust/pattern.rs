@@ -1,7 +1,7 @@
 //! Patterns: all tests come first, so that a pattern that fails has moved nothing.
 
 use super::Lowerer;
-use crate::index::{Namespace, Res};
+use crate::index::{FnKind, Namespace, Res};
 use crate::ir::{Access, BlockId, Const, Exit, Op, Operator, PointerKind, Projection, Reg, Test};
 use crate::limits::with_stack;
 use crate::syntax::symbol::{Sym, sym};
@@ -71,6 +71,14 @@ impl Lowerer<'_> {
         let is_constant =
             || self.program.symbols.is_capitalised(name.sym) && self.resolve(pattern, Namespace::Value).is_some();
         (name.kind == TokenKind::Ident && !is_constant()).then_some(name)
+    }
+
+    /// Whether the name is that of a constant or a variant. bindgen spells those as C does, often in lower case.
+    fn names_constant(&self, name: Node<'_>) -> bool {
+        match self.resolve(name, Namespace::Value) {
+            Some(Res::Function(id)) => self.program.functions[id].kind == FnKind::Const,
+            res => matches!(res, Some(Res::Variant(..))),
+        }
     }
 
     pub(super) fn irrefutable(&mut self, pattern: Node<'_>, cell: Reg) {
@@ -148,18 +156,14 @@ impl Lowerer<'_> {
             Kind::TuplePattern | Kind::SlicePattern | Kind::TupleStructPattern | Kind::StructPattern => {
                 let whole = self.b.emit(Op::Project(cell, Projection::Peel));
                 self.at(node, None);
-                match node.child(Role::Type).map(|path| self.resolve(path, Namespace::Type)) {
-                    Some(Some(Res::Variant(adt, variant))) => {
-                        self.b.require(Test::Variant(whole, adt, variant), refuted)
-                    }
+                match node.child(Role::Type) {
+                    Some(path) => self.require_type(path, Namespace::Type, whole, refuted),
                     None if node.kind() == Kind::TuplePattern => {}
                     None => self.require_length(node, whole, refuted),
-                    Some(Some(Res::Adt(_))) => {}
-                    _ => self.perhaps(refuted),
                 }
                 self.fields(node, whole, refuted, bindings);
             }
-            _ => match self.binding_name(node) {
+            _ => match self.binding_name(node).filter(|_| !self.names_constant(node)) {
                 Some(name) => bindings.push(Binding { name, cell, mode: Mode::Default }),
                 None => self.constant_pattern(node, cell, refuted),
             },
@@ -169,6 +173,20 @@ impl Lowerer<'_> {
     fn perhaps(&mut self, refuted: BlockId) {
         let unknown = self.b.constant(Const::Unknown);
         self.b.require(Test::NonZero(unknown), refuted);
+    }
+
+    /// Goes on only if what is at `whole` is the struct or variant that the path names.
+    fn require_type(&mut self, path: Node<'_>, namespace: Namespace, whole: Reg, refuted: BlockId) {
+        self.on_each_side(path, namespace, |this, res| {
+            match res {
+                Some(Res::Variant(adt, variant)) if this.program.variants(adt).len() > 1 => {
+                    this.b.require(Test::Variant(whole, adt, variant), refuted)
+                }
+                Some(Res::Adt(_) | Res::Variant(..)) => {}
+                _ => this.perhaps(refuted),
+            }
+            whole
+        });
     }
 
     fn require_length(&mut self, slice: Node<'_>, list: Reg, refuted: BlockId) {
@@ -215,8 +233,8 @@ impl Lowerer<'_> {
     fn constant_pattern(&mut self, node: Node<'_>, cell: Reg, refuted: BlockId) {
         let whole = self.b.emit(Op::Project(cell, Projection::Peel));
         let comparisons = match node.kind() {
-            Kind::Path if let Some(Res::Variant(adt, variant)) = self.resolve(node, Namespace::Value) => {
-                return self.b.require(Test::Variant(whole, adt, variant), refuted);
+            Kind::Path if let Some(Res::Variant(..)) = self.resolve(node, Namespace::Value) => {
+                return self.require_type(node, Namespace::Value, whole, refuted);
             }
             Kind::Bool if node.first_token().is(sym::TRUE) => {
                 let value = self.b.emit(Op::Load(whole, Access::Peek));

@@ -1,0 +1,30 @@
+//! A name in a pattern that resolves to a constant is compared, whatever its case.
+#![allow(warnings)]
+use std::ffi::{c_char, c_void};
+unsafe extern "C" {
+    fn strdup(s: *const c_char) -> *mut c_char;
+    fn free(p: *mut c_void);
+    fn puts(s: *const c_char) -> i32;
+}
+struct O(*mut c_char);
+impl O {
+    fn new() -> O {
+        O(unsafe { strdup(c"x".as_ptr()) })
+    }
+}
+impl Drop for O {
+    fn drop(&mut self) {
+        unsafe { free(self.0.cast()) }
+    }
+}
+
+const ok: i32 = 0;
+fn main() {
+    let mut a = O::new();
+    let p = a.0;
+    let n = 1;
+    match n {
+        ok => unsafe { free(p.cast()) },
+        _ => {}
+    }
+}

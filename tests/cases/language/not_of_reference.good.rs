@@ -1,0 +1,30 @@
+//! `!` on `&bool` negates the `bool`.
+#![allow(warnings)]
+use std::ffi::{c_char, c_void};
+unsafe extern "C" {
+    fn strdup(s: *const c_char) -> *mut c_char;
+    fn free(p: *mut c_void);
+    fn puts(s: *const c_char) -> i32;
+}
+struct O(*mut c_char);
+impl O {
+    fn new() -> O {
+        O(unsafe { strdup(c"x".as_ptr()) })
+    }
+}
+impl Drop for O {
+    fn drop(&mut self) {
+        unsafe { free(self.0.cast()) }
+    }
+}
+
+fn f(k: &bool, p: *mut c_char) {
+    if !k {
+        unsafe { free(p.cast()) }
+    }
+}
+fn main() {
+    let mut a = O::new();
+    let p = a.0;
+    f(&true, p);
+}
