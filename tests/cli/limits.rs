@@ -121,3 +121,24 @@ fn many_unfinished_items_cost_only_themselves() {
         assert_eq!(check(&module, Some("syntax error")), 1, "{line}");
     }
 }
+
+/// In a large package, a call that passes only a whole owner is usually not entered.
+#[test]
+fn the_size_of_a_package_changes_no_trace() {
+    let library = "pub struct Stream(*mut libc::FILE);
+        impl Stream {
+            pub fn close(&mut self) -> Result<(), i32> {
+                let status = unsafe { libc::fclose(self.0) };
+                match status { 0 => Ok(()), 1 => Err(10), 2 => Err(20), 3 => Err(30), 4 => Err(40), _ => Err(0) }
+            }
+        }
+        impl Drop for Stream { fn drop(&mut self) { unsafe { libc::fclose(self.0) }; } }
+        pub fn run() {
+            let mut stream = Stream(unsafe { libc::tmpfile() });
+            let _ = stream.close();
+        }\n";
+    let findings = |padding: &str| Sandbox::package(&format!("{library}{padding}")).json("")["findings"].clone();
+    let small = findings("");
+    assert_eq!(list(&small).len(), 1);
+    assert_eq!(findings(&"// padding\n".repeat(7_000)), small);
+}

@@ -141,3 +141,16 @@ fn each_path_of_cfg_attr_is_a_side() {
         assert_eq!(sandbox.findings("").len(), 1);
     }
 }
+
+#[test]
+fn a_mock_is_not_a_c_function() {
+    let library =
+        "#[cfg_attr(test, mockall::automock)] mod ffi { unsafe extern \"C\" { pub fn free(block: *mut u8); } }
+        #[cfg(not(test))] use ffi::*;
+        #[cfg(test)] use mock_ffi::*;
+        struct Block(*mut u8);
+        impl Drop for Block { fn drop(&mut self) { unsafe { free(self.0) } } }
+        #[cfg(WHEN)] pub fn run() { let mut byte = 0; let _block = Block(&mut byte); }";
+    let count = |when: &str| Sandbox::package(&library.replace("WHEN", when)).findings("").len();
+    assert_eq!([count("test"), count("not(test)")], [0, 1]);
+}

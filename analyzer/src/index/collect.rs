@@ -261,6 +261,9 @@ impl Loader<'_> {
                 return self.items(&items, &Context { container: Container::Impl(id), ..context.clone() });
             }
             ItemKind::Module { name, items } => {
+                if attributes.is_mocked {
+                    self.mock_module(name.sym, visibility, module);
+                }
                 return self.modules(name.sym, visibility, &attributes, items.as_ref(), context);
             }
             ItemKind::Use(tree) => {

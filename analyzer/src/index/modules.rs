@@ -82,6 +82,15 @@ impl Loader<'_> {
         }
     }
 
+    /// `#[automock] mod ffi` makes a `mock_ffi` for tests. If that were not declared, it would pass for
+    /// an unread crate, and its functions for C's.
+    pub(super) fn mock_module(&mut self, mocked: Sym, visibility: Visibility, parent: ModuleId) {
+        let program = &mut self.program;
+        let name = program.symbols.intern(&format!("mock_{}", program.symbols.text(mocked)));
+        let module = program.add_module(program.modules[parent].krate, Some(parent), false);
+        program.bind(parent, name, Binding::Item(Res::Module(module)), Gate { visibility, cfg: None });
+    }
+
     /// `name.rs` or `name/mod.rs`, whichever can be read.
     fn usual_file(&mut self, name: Sym, outer: &Context) -> Option<PathBuf> {
         let folder = outer.children.join(&*self.program.symbols.text(name));

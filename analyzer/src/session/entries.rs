@@ -121,7 +121,12 @@ pub(super) fn with_callers(
             let caller = if program.is_public(function) { Caller::Unseen } else { Caller::Any };
             let verdict = trial.verdict(engine, program.functions[function].span, Entry { function, caller }, verdicts);
             if verdict.is_none_or(Verdict::is_suspect) {
-                suspects.extend((caller == Caller::Any).then_some(function));
+                // A caller must enter a faulty `pub fn close(&mut self)`, though it passes a whole owner,
+                // or the trace would depend on the size of the package. One that met a limit would only
+                // spread that to its callers.
+                if caller == Caller::Any || verdict.is_some_and(|verdict| verdict.gaps.is_empty()) {
+                    suspects.push(function);
+                }
                 let callers =
                     mentions.get_or_insert_with(|| Mentions::of(program)).take(program.functions[function].name);
                 relevant.extend(callers.into_iter().filter(|&caller| known.insert(caller)));
