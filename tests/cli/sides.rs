@@ -10,7 +10,6 @@ pub mod owning {
     pub fn adopt(raw: *mut i8) -> Text { Text(raw) }
     pub unsafe fn release(raw: *mut i8) { libc::free(raw.cast()) }
     pub enum State { Full(u8), Empty }
-    pub fn state() -> State { State::Empty }
     pub const FREES: bool = true;
 }
 pub mod lending {
@@ -18,7 +17,6 @@ pub mod lending {
     pub fn adopt(raw: *mut i8) -> Text { Text(raw) }
     pub unsafe fn release(_: *mut i8) {}
     pub enum State { Empty, Full(u8) }
-    pub fn state() -> State { State::Empty }
     pub const FREES: bool = false;
 }
 fn new() -> *mut i8 { unsafe { libc::strdup(c\"a\".as_ptr()) } }
@@ -29,7 +27,7 @@ const CHOICES: [&str; 6] = [
     "#[cfg(unix)] use A as imp; #[cfg(windows)] use B as imp;",
     "#[cfg(unix)] mod imp { pub use crate::A::*; } #[cfg(not(unix))] mod imp { pub use crate::B::*; }",
     "mod imp { #[cfg(unix)] pub use crate::A::*; #[cfg(windows)] pub use crate::B::*; }",
-    "mod imp { #[cfg(unix)] pub use crate::A::{FREES, State, Text, adopt, release, state}; pub use crate::B::*; }",
+    "mod imp { #[cfg(unix)] pub use crate::A::{FREES, State, Text, adopt, release}; pub use crate::B::*; }",
     "cfg_if::cfg_if! { if #[cfg(unix)] { use A as imp; } else { use B as imp; } }",
     "mod imp { mod a { #![cfg(unix)] pub use crate::A::*; } mod b { #![cfg(windows)] pub use crate::B::*; }
                pub use a::*; pub use b::*; }",
@@ -89,8 +87,9 @@ fn a_literal_and_a_pattern_are_of_every_side() {
         0,
         "pub fn run() {
              let text = owning::Text(new());
-             if let imp::State::Full(_) = imp::state() { unsafe { libc::free(text.0.cast()) } }
-             match imp::state() { imp::State::Empty => {} _ => unsafe { libc::free(text.0.cast()) } }
+             let state = imp::State::Empty;
+             if let imp::State::Full(_) = state { unsafe { libc::free(text.0.cast()) } }
+             match state { imp::State::Empty => {} _ => unsafe { libc::free(text.0.cast()) } }
          }",
     );
 }

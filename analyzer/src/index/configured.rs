@@ -19,7 +19,10 @@ const FIELD_DEPTH: usize = 4;
 const SIDES: usize = 64;
 
 #[derive(Default)]
-pub(super) struct Cache(RefCell<FxHashMap<(AdtId, usize), Rc<[CfgId]>>>);
+pub(super) struct Cache(RefCell<FxHashMap<(AdtId, usize), FieldSides>>);
+
+/// The sides of a type's fields, down to some depth.
+type FieldSides = Rc<[CfgId]>;
 
 impl Program {
     pub(super) fn either(&self, choices: &[Choice<TyId>]) -> TyId {
@@ -107,7 +110,7 @@ impl Program {
         }
     }
 
-    fn sides_of_fields(&self, adt: AdtId, depth: usize) -> Rc<[CfgId]> {
+    fn sides_of_fields(&self, adt: AdtId, depth: usize) -> FieldSides {
         if let Some(known) = self.configured.0.borrow().get(&(adt, depth)) {
             return known.clone();
         }
