@@ -79,3 +79,12 @@ fn macros_that_multiply_are_refused() {
 fn long_lists_of_arguments_are_read() {
     assert_eq!(confidence(&leaking(&format!("println!(\"\"{});", ", text.0".repeat(2_000)))), "certain");
 }
+
+#[test]
+fn an_expression_ends_before_a_second_name() {
+    let rules =
+        "macro_rules! steps { ($($step:expr),*) => { steps!(all vec![$($step),*]) }; (all $all:expr) => { () } }";
+    let report = Sandbox::package(&format!("{rules}\n{}", leaking("steps!(1, 2);"))).json("");
+    assert!(list(&report["skipped"]).is_empty(), "{report}");
+    assert_eq!(report["findings"][0]["confidence"], "certain");
+}

@@ -183,7 +183,18 @@ fn fragment(specifier: Specifier, input: &mut Cursor<'_>) -> Option<()> {
         Specifier::Expression => {
             let declares = [sym::LET, sym::FN, sym::PUB, sym::STRUCT, sym::IMPL, sym::TYPE, sym::MUT];
             starts_with(b"&*-!|<:.").filter(|token| !declares.iter().any(|&word| token.is(word)))?;
+            let start = input.at;
             input.skip_expression();
+            // No expression has two names in a row, so `$e:expr` takes only `list` from `list vec![]`.
+            let taken = input.since(start);
+            let mut scan = taken.cursor();
+            while let Some(token) = scan.bump() {
+                let is_name = token.kind == TokenKind::Ident && !token.is(sym::DYN);
+                if is_name && scan.peek().is_some_and(|next| next.kind == TokenKind::Ident) {
+                    input.at = start + scan.at;
+                    break;
+                }
+            }
         }
         Specifier::Meta | Specifier::Statement => input.skip_expression(),
         Specifier::Pattern => input.skip_until(|next| {
