@@ -34,6 +34,7 @@ fn rare_statements_are_read() {
         "let row: Row<-5, 5> = row; let less = a<-5; let any: Box<dyn 'a + Any> = any;",
         "if async { true }.await {}",
         "paste::paste! { struct Row<[<'a b>]> { cell: &[<'a b>] str } }",
+        "let ranges = ((..=[a, b]), (..[a]), (..(a)), ..=(b), Pair { left, ..(base) }, Pair { ..(base) });",
         "let call = async |x: u8| x;",
         "let call = &async move |x| -> u8 { x };",
         "let call = async || {};",

@@ -73,7 +73,10 @@ impl Engine<'_> {
             verdict = self.settle_suspicions(function, starts, verdict, is_too_costly || self.stopped.is_some());
         }
         // An unsafe function may require its caller to have dealt with what it assigns over.
-        let is_pointer = |param: &(_, TyId)| matches!(self.program.ty(param.1), Ty::Pointer { .. });
+        let is_pointer = |param: &(_, TyId)| match self.program.ty(param.1) {
+            Ty::Adt(adt, _) => adt == self.program.library().non_null,
+            ty => matches!(ty, Ty::Pointer { .. }),
+        };
         let has_contract = self.program.functions[function].is_unsafe
             && self.program.signature(function).params.iter().any(is_pointer);
         let is_excused = |fault: &Fault| {

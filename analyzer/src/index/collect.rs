@@ -75,17 +75,25 @@ impl Program {
     }
 }
 
+/// The macros whose arguments are code as it is written, so that an item in them is really declared.
+#[rustfmt::skip]
+const TAKE_CODE: &[&str] = &[
+    "cfg_if", "cfg_select", "paste", "vec", "dbg", "matches", "pin", "panic", "format", "format_args",
+    "print", "println", "eprint", "eprintln", "write", "writeln",
+    "assert", "assert_eq", "assert_ne", "debug_assert", "debug_assert_eq", "debug_assert_ne",
+];
+
 /// The items that are declared among a body's statements, at any depth, each with its tokens.
-fn local_items(body: &Tokens) -> Vec<(Item, Tokens)> {
+fn local_items(body: &Tokens, symbols: &Symbols) -> Vec<(Item, Tokens)> {
     let mut found = Vec::new();
     let mut cursor = body.cursor();
     while let Some(token) = cursor.peek() {
         cursor.at += 1;
         // What looks like an item in a macro's arguments may be a template for one.
         if token.kind == TokenKind::Ident
-            && !matches!(token.sym, sym::CFG_IF | sym::CFG_SELECT | sym::PASTE)
             && cursor.at_punct(b'!')
             && cursor.ahead(1).is_some_and(|next| matches!(next.kind, TokenKind::Open(_)))
+            && !TAKE_CODE.contains(&&*symbols.text(token.sym))
         {
             cursor.at += 1;
             cursor.bump();
@@ -102,8 +110,8 @@ fn local_items(body: &Tokens) -> Vec<(Item, Tokens)> {
 }
 
 /// The part of a body that the index depends on.
-pub(crate) fn local_item_tokens(body: &Tokens) -> Vec<Token> {
-    local_items(body).iter().flat_map(|(_, tokens)| tokens.iter().copied()).collect()
+pub(crate) fn local_item_tokens(body: &Tokens, symbols: &Symbols) -> Vec<Token> {
+    local_items(body, symbols).iter().flat_map(|(_, tokens)| tokens.iter().copied()).collect()
 }
 
 impl Loader<'_> {
@@ -307,7 +315,7 @@ impl Loader<'_> {
         if self.program.is_model(function.span.file) {
             function.origin = Origin::Model;
         }
-        let nested = local_items(&body);
+        let nested = local_items(&body, &self.program.symbols);
         if !nested.is_empty() {
             let krate = self.program.modules[context.module].krate;
             function.module = self.program.add_module(krate, Some(context.module), true);

@@ -91,9 +91,10 @@ impl Analysis {
             && body.last()?.span.end as usize == end
             && !body.mentions(sym::INCLUDE))
         .then_some(())?;
-        let items = local_item_tokens(&body);
+        let items = local_item_tokens(&body, &self.program.symbols);
         for &(_, id, _) in around.iter().filter(|found| found.0 == inside) {
-            let before = local_item_tokens(&self.program.functions[id].body.replace(body.clone())?);
+            let before =
+                local_item_tokens(&self.program.functions[id].body.replace(body.clone())?, &self.program.symbols);
             (before.len() == items.len() && before.iter().zip(&items).all(|(old, new)| old.same_text(new)))
                 .then_some(())?;
             // The nested items keep their tokens, whose places are carried forward only outside the change.

@@ -9,7 +9,7 @@ use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Package;
-use crate::index::{FnId, FnKind, Function, Origin, Program};
+use crate::index::{FnId, FnKind, Function, Origin, Program, Ty};
 use crate::syntax::suspicion::is_suspicious;
 use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::token::{Token, TokenKind};
@@ -63,7 +63,8 @@ struct Signs {
     members: FxHashSet<(Sym, Sym)>,
     /// The fields of types that have a `Drop`, when they are written or borrowed mutably.
     fields: FxHashSet<Sym>,
-    /// Those types, when they are built.
+    /// Those types, when they are built. So too a view with a raw pointer that its methods use, since
+    /// `View(owner.raw)` can outlive the owner with no `unsafe` in sight.
     owners: FxHashSet<Sym>,
 }
 
@@ -79,6 +80,17 @@ impl Signs {
             signs
                 .fields
                 .extend(program.variants(id).iter().flat_map(|variant| &variant.fields).map(|field| field.name));
+        }
+        for (id, adt) in program.adts.iter().filter(|(id, adt)| !adt.impls.is_empty() && program.is_users(*id)) {
+            let mut methods = adt.impls.iter().flat_map(|&block| &program.impls[block].functions);
+            let is_unsafe =
+                |&id: &FnId| program.functions[id].body.as_ref().is_some_and(|body| body.mentions(sym::UNSAFE));
+            let mut fields = program.variants(id).iter().flat_map(|variant| &variant.fields);
+            if fields.any(|field| matches!(program.ty(program.field_ty(id, field, &[])), Ty::Pointer { .. }))
+                && methods.any(is_unsafe)
+            {
+                signs.owners.insert(adt.name);
+            }
         }
         let takes_pointer = |function: &Function| {
             !function.is_unsafe && function.kind == FnKind::Rust && function.params.windows(2).any(is_pointer_type)

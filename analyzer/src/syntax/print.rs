@@ -169,6 +169,8 @@ fn respelt(tokens: &[Token], at: usize) -> Option<(&'static str, usize)> {
             });
             match has_start {
                 true => is_group(last + 1).then_some(("|| ", last)),
+                // So would `..(end)` be of `..`. The tree makes a range of this `return`.
+                false if is_group(last + 1) && (last > at + 1 || !is_in_braces(tokens, at)) => Some(("return ", last)),
                 false => (last > at + 1).then_some((".. ", last)),
             }
         }
@@ -184,6 +186,20 @@ fn respelt(tokens: &[Token], at: usize) -> Option<(&'static str, usize)> {
         }
         _ => None,
     }
+}
+
+/// Whether the token may start a field of a struct literal, as `..(base)` does.
+fn is_in_braces(tokens: &[Token], at: usize) -> bool {
+    let before = |&index: &usize| match tokens[index].kind {
+        TokenKind::Close(_) => index.checked_sub(tokens[index].extent as usize + 1),
+        _ => index.checked_sub(1),
+    };
+    let mut level = std::iter::successors(at.checked_sub(1), before).map(|index| &tokens[index]).peekable();
+    level.peek().is_some_and(|last| last.is_punct(b',') || last.opens(b'{'))
+        && level
+            .take(LONGEST_ARGUMENTS)
+            .find(|token| matches!(token.kind, TokenKind::Open(_)))
+            .is_none_or(|open| open.opens(b'{'))
 }
 
 /// Whether the `..` of `Pair { a, .. }` or `Pair { .. }` starts here.

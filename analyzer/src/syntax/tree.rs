@@ -114,7 +114,10 @@ impl Tree {
         while child < shape.nodes[parent].end as usize {
             let (data, index) = (shape.nodes[child], self.nodes.len());
             let extent = (printed.origins[data.extent.0 as usize], printed.origins[data.extent.1 as usize]);
-            self.nodes.push(Data { extent, ..data });
+            // `..(end)` was printed as `return (end)`.
+            let is_range = data.kind == Kind::Return
+                && self.tokens.get(extent.0 as usize).is_some_and(|first| first.is_punct(b'.'));
+            self.nodes.push(Data { extent, kind: if is_range { Kind::Range } else { data.kind }, ..data });
             if data.end as usize > child + 1 {
                 with_stack(|| self.add_children(shape, child, printed, symbols))?;
             }
