@@ -2,7 +2,7 @@
 
 use super::memory::INDIRECTIONS;
 use super::state::{Origin, Relation, State};
-use super::value::{Ptr, UNIQUE, Val};
+use super::value::{Agg, Ptr, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
 use crate::index::{AdtId, FnId, Receiver, Ty, TyId};
 use crate::ir::{Operator, PointerKind, Shape};
@@ -97,7 +97,9 @@ impl Engine<'_> {
             declared().filter(|&adt| adt == library.option && !self.program.candidates(adt, name).is_empty())
         });
         if let Some(adt) = adt {
-            if let Some(method) = self.choose(&state, &self.program.candidates(adt, name), &args, 1) {
+            let mut candidates = self.program.candidates(adt, name);
+            candidates.retain(|&mut method| self.fits_content(&state, &value, method));
+            if let Some(method) = self.choose(&state, &candidates, &args, 1) {
                 return self.invoke(state, probe, method, Some(adt), args);
             } else if let Some(outcomes) =
                 self.as_address(&value).and_then(|address| self.primitive_method(&mut state, &address, name, &args))
@@ -141,6 +143,23 @@ impl Engine<'_> {
             }
             None => self.unknown_method(state, cell, outermost, name, args),
         }
+    }
+
+    /// Whether a method of `impl Trait for Box<A>`, or for an `Option` or a `Vec` of `A`, is for what the value holds.
+    fn fits_content(&self, state: &State, value: &Val, method: FnId) -> bool {
+        let program = self.program;
+        let Some(Ty::Adt(adt, arguments)) = program.scope(method).self_ty.map(|ty| program.ty(ty)) else { return true };
+        let wanted = arguments.first().and_then(|&ty| program.adt_of(ty)).filter(|_| !program.is_users(adt));
+        let (Some(wanted), Val::Agg(agg)) = (wanted, value) else { return true };
+        let first = |agg: &Agg| agg.fields.first().map(|field| field.1.clone());
+        let content = match agg.field(sym::BLOCK).and_then(Val::as_ptr).map(|block| self.read(state, block)) {
+            boxed if adt == program.library().boxed => boxed,
+            Some(Val::Agg(list)) if list.shape == Shape::List => first(&list),
+            None if self.is_carrier(adt) && agg.shape == Shape::Adt(adt, 0) => first(agg),
+            _ => None,
+        };
+        let Some(Val::Agg(content)) = content else { return true };
+        content.adt().is_some_and(|held| program.adts[held].name == program.adts[wanted].name)
     }
 
     /// The only one of the functions that the arguments fit. `skip` parameters are not among them.
