@@ -128,7 +128,8 @@ pub enum StepKind {
     Used,
 }
 
-/// What a `possible` finding takes for granted about a C function.
+/// What a `possible` finding takes for granted about a C function. The texts are empty if the
+/// finding rests only on [code that was not read](Finding::unread).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Assumption {
@@ -138,6 +139,12 @@ pub struct Assumption {
     pub confirming: String,
     /// The contract that would clear the finding, in the same form.
     pub clearing: String,
+}
+
+impl Assumption {
+    pub(crate) fn none() -> Assumption {
+        Assumption { symbol: String::new(), confirming: String::new(), clearing: String::new() }
+    }
 }
 
 /// A rewrite, to be applied whole or not at all.

@@ -60,7 +60,7 @@ pub(crate) enum Level {
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum MinConfidence {
-    /// Report also what rests on an assumption about a C function.
+    /// Report also what rests on an assumption about a C function or about unread code.
     #[default]
     Possible,
     /// Report only what follows from known effects.

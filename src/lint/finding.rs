@@ -96,7 +96,7 @@ impl Finding {
         if let Some(Step { span, message, .. }) = &self.unread {
             advice.push(format!("note: {}: {message}", span.shown()));
         }
-        if let Some(assumption) = &self.assumption {
+        if let Some(assumption) = self.assumed_contract() {
             let symbol = &assumption.symbol;
             let outcome = if self.unread.is_some() { "says so" } else { "makes the finding certain" };
             advice.push(format!(
@@ -122,6 +122,11 @@ impl Finding {
             Level::Deny => "error",
             Level::Warn | Level::Allow => "warning",
         }
+    }
+
+    /// The assumption, if it is about a C function, so that a contract can settle it.
+    pub(crate) fn assumed_contract(&self) -> Option<&Assumption> {
+        self.assumption.as_ref().filter(|assumption| !assumption.symbol.is_empty())
     }
 
     /// The message, marked if it rests on an assumption.

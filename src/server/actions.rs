@@ -36,7 +36,7 @@ impl View<'_> {
                 let edit = self.edit(&finding.span.source, finding.edits());
                 actions.push(action(capitalised(&fix.title), edit, true));
             }
-            if let Some(assumption) = &finding.assumption {
+            if let Some(assumption) = finding.assumed_contract() {
                 // No contract makes a finding certain while a macro on its path is unread.
                 let confirms = if finding.unread.is_some() { "supports" } else { "confirms" };
                 for (outcome, contract) in [(confirms, &assumption.confirming), ("clears", &assumption.clearing)] {

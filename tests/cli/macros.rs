@@ -27,7 +27,8 @@ fn a_finding_names_the_macro_that_it_assumes() {
     let report = sandbox.json("");
     let finding = &report["findings"][0];
     assert_eq!((text(&finding["unread"]["message"]), finding["unread"]["line"].as_u64()), (message, Some(5)));
-    assert!(finding.get("assumption").is_none() && finding["confidence"] == "possible");
+    assert!(finding["assumption"]["symbol"] == "" && finding["confidence"] == "possible");
+    assert!(!sandbox.run("check").stdout.contains("contracts"));
 }
 
 #[test]

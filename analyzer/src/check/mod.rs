@@ -15,7 +15,7 @@ use finalint_rules::Rule;
 
 use crate::flow::{CallGraph, End, Fault, FaultKind, Mark, Memory, Point};
 use crate::index::{FnId, Program};
-use crate::{Confidence, Finding};
+use crate::{Assumption, Confidence, Finding};
 use story::Story;
 
 /// What a rule says about one fault.
@@ -126,6 +126,8 @@ pub(crate) fn findings<'a, Key: Copy>(
         let (assumption, unread) = (story.assumption(), story.unread());
         let is_guess = assumption.is_some() || case.fault.cfg.crosses_unread_code();
         let confidence = if is_guess { Confidence::Possible } else { Confidence::Certain };
+        // Callers rely on every `possible` finding having an assumption.
+        let assumption = is_guess.then(|| assumption.unwrap_or_else(Assumption::none));
         let place = (location.path.clone(), location.range.start, location.range.end, rule == Rule::RepeatedFinaliser);
         let finding = Finding {
             confidence,
