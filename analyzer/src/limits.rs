@@ -10,6 +10,8 @@ pub(crate) const TREE_DEPTH: usize = 4_096;
 pub(crate) const MACRO_DEPTH: usize = 1_024;
 /// Tokens that one invocation written in the source expands to, with all that it invokes.
 pub(crate) const MACRO_TOKENS: usize = 2_000_000;
+/// Meanings that one name has under different `cfg`s.
+pub(crate) const SIDES: usize = 32;
 /// States that reach one point of a function.
 pub(crate) const STATES: usize = 1_024;
 /// Work for one entry point, in operations on one state, weighted by the state's size.
@@ -24,6 +26,7 @@ pub(crate) enum Refusal {
     Nesting,
     Macro,
     UnreadMacro,
+    Sides,
     States,
     Steps,
     CallDepth,
@@ -40,6 +43,7 @@ impl fmt::Display for Refusal {
                 write!(f, "macro expansion limit: more than {MACRO_DEPTH} levels or {MACRO_TOKENS} tokens")
             }
             Refusal::UnreadMacro => write!(f, "unexpanded macro: the `unsafe` code in its arguments is not analysed"),
+            Refusal::Sides => write!(f, "configuration limit: a name has more than {SIDES} meanings"),
             Refusal::States => write!(f, "state limit: too many paths to tell apart"),
             Refusal::Steps => write!(f, "step limit: more than {STEPS} steps of analysis"),
             Refusal::CallDepth => write!(f, "call depth limit: more than {CALL_DEPTH} calls deep"),

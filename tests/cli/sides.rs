@@ -153,3 +153,18 @@ fn a_mock_is_not_a_c_function() {
     let count = |when: &str| Sandbox::package(&library.replace("WHEN", when)).findings("").len();
     assert_eq!([count("test"), count("not(test)")], [0, 1]);
 }
+
+#[test]
+fn sides_past_the_limit_are_a_skip() {
+    let with = |boards: usize, faulty: usize| {
+        let side = |board| {
+            let body = if board == faulty { "libc::free(raw.cast())" } else { "" };
+            format!("#[cfg(board{board})] mod imp {{ pub unsafe fn release(raw: *mut i8) {{ {body} }} }}\n")
+        };
+        let sides: String = (0..boards).map(side).collect();
+        let run = "pub fn run() { let text = owning::Text(new()); unsafe { imp::release(text.0) } }";
+        let report = Sandbox::package(&format!("{run}\n{sides}{PLATFORMS}")).json("");
+        (list(&report["findings"]).len(), list(&report["skipped"]).len())
+    };
+    assert_eq!([with(32, 31), with(33, 32), with(100, 99), with(100, 31)], [(1, 0), (0, 1), (0, 1), (1, 1)]);
+}

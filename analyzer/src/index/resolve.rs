@@ -43,6 +43,8 @@ pub(crate) enum Res {
     External(Sym),
     /// Something in the standard library, or another modelled crate, that the model leaves out.
     Unmodelled(Sym),
+    /// Stands for the meanings that a name has beyond the first [`SIDES`](crate::limits::SIDES).
+    PastLimit,
 }
 
 impl Res {
@@ -183,6 +185,7 @@ impl Program {
             Res::External(ty) | Res::Unmodelled(ty) if self.symbols.is_capitalised(ty) || self.is_number_type(ty) => {
                 Res::Dynamic(name)
             }
+            Res::PastLimit => Res::PastLimit,
             Res::External(_) => Res::External(name),
             Res::Unmodelled(_) => Res::Unmodelled(name),
             Res::Variant(..) | Res::Function(_) | Res::Static => return SideList::new(),

@@ -6,10 +6,8 @@
 use smallvec::SmallVec;
 
 use super::Res;
+use crate::limits::SIDES;
 use crate::syntax::cfg::{Assumed, CfgId, Cfgs};
-
-/// The sides of one name. Any more are not analysed.
-const SIDES: usize = 32;
 
 /// The `cfg` of each item and import on the way to a meaning. It is a set, so that a long chain of
 /// imports does not repeat them.
@@ -61,6 +59,10 @@ impl<'a> Sides<'a> {
         let guesses = self.list.iter().filter(|known| known.is_guess).count();
         if self.is_complete || (side.is_guess && (guesses == SIDES || self.list.iter().any(is_known))) {
             return;
+        } else if !side.is_guess && self.list.len() - guesses == SIDES {
+            // Another way to a meaning that is already here leaves nothing out.
+            self.is_complete = self.list.iter().all(|known| known.res != side.res);
+            return self.list.extend(self.is_complete.then(|| Side::always(Res::PastLimit)));
         }
         let cfgs = self.cfgs;
         let Some(needs) = all(cfgs, &side.needs) else {
@@ -75,8 +77,7 @@ impl<'a> Sides<'a> {
             self.spare.get_or_insert(side);
             return;
         }
-        self.is_complete =
-            !side.is_guess && (self.list.len() - guesses + 1 == SIDES || !cfgs.assume(remaining, needs, false));
+        self.is_complete = !side.is_guess && !cfgs.assume(remaining, needs, false);
         self.list.push(side);
     }
 

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Lowerer;
 use crate::index::{AdtId, Choice, Choices, FnKind, Namespace, Path, Res, Ty, TyId};
 use crate::ir::{Callee, Const, Exit, Op, Reg, Shape, Target, Test};
+use crate::limits::Refusal;
 use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::tree::{Kind, Node, Role};
 
@@ -56,6 +57,10 @@ impl Lowerer<'_> {
         }
         let (result, end) = (self.b.reg(), self.b.label());
         for choice in choices {
+            if choice.meaning == Some(Res::PastLimit) {
+                self.b.refuse(self.b.written.span, Refusal::Sides);
+                continue;
+            }
             let next = self.b.label();
             if let Some(cfg) = choice.cfg {
                 self.b.require(Test::Cfg(cfg), next);
