@@ -342,8 +342,9 @@ impl Operator {
 pub(crate) enum Callee {
     Target(Target),
     Value(Reg),
-    /// The first argument is the address of the receiver.
-    Method(Sym),
+    /// The first argument is the address of the receiver. For `into`, the type is the one that it has
+    /// to make. Otherwise it is unknown.
+    Method(Sym, TyId),
 }
 
 /// Something that can be called.

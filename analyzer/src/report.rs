@@ -53,7 +53,8 @@ pub struct Finding {
     pub item: String,
     /// What a `possible` finding assumes about a C function.
     pub assumption: Option<Assumption>,
-    /// What a `possible` finding assumes about a macro or a statement that was not read.
+    /// What a `possible` finding assumes about a macro or a statement that was not read, or about the
+    /// target of an `.into()`.
     pub unread: Option<Step>,
     /// A rewrite that cures the fault and keeps the program's meaning.
     pub fix: Option<Fix>,

@@ -5,6 +5,7 @@ use finalint_rules::contract::Effect;
 use crate::flow::{At, CUse, Fault, Mark, Memory, Point};
 use crate::index::{Origin, Program};
 use crate::ir::Source;
+use crate::syntax::cfg::Does;
 use crate::syntax::files::Span;
 use crate::{Assumption, Step, StepKind};
 
@@ -221,8 +222,14 @@ impl<'a> Story<'a> {
             Some(name) => format!("`{}!` could not be expanded", self.program.symbols.text(name)),
             None => "this statement could not be parsed".to_owned(),
         };
-        let message =
-            format!("{code}, and is assumed {}to leave the function", if unread.leaves { "" } else { "not " });
+        let message = match unread.does {
+            Does::GoOn => format!("{code}, and is assumed not to leave the function"),
+            Does::Leave => format!("{code}, and is assumed to leave the function"),
+            Does::Convert => {
+                "this `into` is assumed to call the only `From` for its type; naming the target would settle it"
+                    .to_owned()
+            }
+        };
         Some(Step::new(StepKind::Called, self.program.files.locate(unread.span)?, message))
     }
 

@@ -1,10 +1,11 @@
 //! Conversions of a value to a type that is known.
 
 use super::state::State;
-use super::value::Val;
+use super::value::{Ptr, Val};
 use super::{Engine, Outcomes, one};
 use crate::index::{AdtId, FnId, Ty, TyId};
-use crate::ir::{Conversion, Shape, Target};
+use crate::ir::{Conversion, PointerKind, Shape, Target};
+use crate::syntax::cfg::{Does, Unread};
 use crate::syntax::symbol::sym;
 
 impl Engine<'_> {
@@ -27,6 +28,40 @@ impl Engine<'_> {
             (Conversion::Transmute, _) if let Some(same) = self.unwrapped_to(&value, to) => one(state, same),
             _ => self.call_unseen(state, vec![value]),
         }
+    }
+
+    /// `receiver.into()`, where the text says that it makes a `to`. Only an owner needs following.
+    pub(super) fn call_into(&mut self, mut state: State, receiver: Ptr, to: TyId, args: Vec<Val>) -> Outcomes {
+        let (program, cell) = (self.program, Ptr { kind: PointerKind::Place, ..receiver });
+        let value = self.read(&state, cell);
+        let is_converted = |&own: &AdtId| program.is_users(own) && program.candidates(own, sym::INTO).is_empty();
+        let Some(own) = self.adt_of(&state, &value).filter(is_converted).filter(|_| self.has_glue(&value)) else {
+            return self.call_method(state, receiver, sym::INTO, args);
+        };
+        let (from, this) = match program.ty(to) {
+            Ty::Adt(target, _) => (self.conversion_between(own, target), Some(target)),
+            // No blanket impl makes one of these, so the only impl in sight is the one.
+            Ty::Pointer { .. } | Ty::Number => (program.conversion_from(own), None),
+            _ => return self.call_method(state, receiver, sym::INTO, args),
+        };
+        let args = vec![self.take(&mut state, cell)];
+        match (from, this) {
+            (Some(from), _) => self.call_function(state, from, args, this),
+            // The standard library's `From<T>`, for `T` itself, `Box<T>` or `Option<T>`.
+            (None, Some(target)) if target == own || !program.is_users(target) => {
+                self.call_target(state, Target::Member(target, sym::FROM), args)
+            }
+            (None, _) => self.call_unseen(state, args),
+        }
+    }
+
+    /// `receiver.into()`, where nothing says what it makes. It may call `from`, but it may as well make a
+    /// `Box` or an `Option`, so what is found from here on is no more than possible.
+    pub(super) fn guess_into(&mut self, mut state: State, cell: Ptr, from: FnId) -> Outcomes {
+        let guess = Unread { name: None, span: self.frame.written.span, does: Does::Convert };
+        self.program.cfgs.assume(&mut state.cfg, self.program.cfgs.crossing(guess), true);
+        let value = self.take(&mut state, cell);
+        self.call_function(state, from, vec![value], None)
     }
 
     /// Whether the value is known to be an aggregate of the type, whatever its type arguments.

@@ -117,8 +117,7 @@ impl Engine<'_> {
         if let Some(from) =
             adt.filter(|_| name == sym::INTO && is_moved()).and_then(|adt| self.program.conversion_from(adt))
         {
-            let value = self.take(&mut state, cell);
-            return self.call_function(state, from, vec![value], None);
+            return self.guess_into(state, cell, from);
         }
         if name == sym::CLONE && args.is_empty() {
             return self.derived_clone(state, cell);

@@ -79,9 +79,12 @@ impl Engine<'_> {
                         let cell = self.address(&mut state, cell);
                         self.call_value(state, cell, args)
                     }
-                    Callee::Method(name) => {
+                    Callee::Method(name, makes) => {
                         let receiver = args.remove(0).as_ptr().unwrap_or_else(|| state.elsewhere());
-                        self.call_method(state, receiver, name, args)
+                        match makes {
+                            TyId::UNKNOWN => self.call_method(state, receiver, name, args),
+                            to => self.call_into(state, receiver, to, args),
+                        }
                     }
                 };
             }

@@ -325,27 +325,40 @@ impl Program {
         })
     }
 
-    /// Whether the parameter at `index`, counting the receiver, is declared as `impl FnOnce(…)` or as
-    /// a generic with that bound. A closure that is written there can be called only once.
-    pub(crate) fn is_fn_once(&self, id: FnId, index: usize) -> bool {
+    /// What follows `bound` wherever the parameter at `index`, counting the receiver, is declared with it.
+    /// For `Into`, that is `<B>` in both `value: impl Into<B>` and `value: T … where T: Into<B>`.
+    pub(crate) fn bounds_of(&self, id: FnId, index: usize, bound: Sym) -> Vec<Tokens> {
         let function = &self.functions[id];
         let after_colon = |part: &Tokens| {
             let mut cursor = part.cursor();
             cursor.skip_type(|c| c.at_punct(b':') && !c.at_operator(b"::"));
             cursor.eat_operator(b":").then(|| cursor.rest())
         };
-        // In `impl Iterator<Item = Box<dyn FnOnce()>>` the bound is another type's.
-        let has_bound = |bounds: &Tokens| {
-            let mut cursor = bounds.cursor();
-            cursor.skip_type(|c| c.at_word(sym::FN_ONCE));
-            cursor.at_word(sym::FN_ONCE)
+        let Some(ty) = function.params.split_types().get(index).and_then(after_colon) else { return Vec::new() };
+        let lists = match ty[..] {
+            [name] => {
+                let clauses = function.generics.split_types().into_iter().chain(function.bounds.split_types());
+                clauses.filter(|clause| clause.cursor().at_word(name.sym)).filter_map(|it| after_colon(&it)).collect()
+            }
+            _ if ty.cursor().at_word(sym::IMPL) => vec![ty],
+            _ => Vec::new(),
         };
-        let Some(ty) = function.params.split_types().get(index).and_then(after_colon) else { return false };
-        let [name] = ty[..] else { return ty.cursor().at_word(sym::IMPL) && has_bound(&ty) };
-        let clauses = function.generics.split_types().into_iter().chain(function.bounds.split_types());
-        clauses
-            .filter(|clause| clause.cursor().at_word(name.sym))
-            .any(|clause| after_colon(&clause).is_some_and(|bounds| has_bound(&bounds)))
+        let mut found = Vec::new();
+        for list in &lists {
+            let mut cursor = list.cursor();
+            // In `impl Iterator<Item = Box<dyn FnOnce()>>` the bound is another type's.
+            cursor.skip_type(|c| c.at_word(bound));
+            while cursor.eat(bound) {
+                found.push(cursor.rest());
+                cursor.skip_type(|c| c.at_word(bound));
+            }
+        }
+        found
+    }
+
+    /// Whether a closure that is written for this parameter can be called only once.
+    pub(crate) fn is_fn_once(&self, id: FnId, index: usize) -> bool {
+        !self.bounds_of(id, index, sym::FN_ONCE).is_empty()
     }
 
     /// A struct has one variant.

@@ -51,7 +51,7 @@ impl Called {
                 }
                 Op::Call {
                     callee:
-                        Callee::Method(name)
+                        Callee::Method(name, _)
                         | Callee::Target(Target::Member(_, name) | Target::Dynamic(name, _) | Target::OwnMember(name)),
                     ..
                 }

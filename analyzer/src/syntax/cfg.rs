@@ -27,11 +27,20 @@ enum Predicate {
 /// Code that was not read, and what it is assumed to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Unread {
-    /// The macro's name. A statement that does not parse has none.
+    /// The macro's name. Other code has none.
     pub(crate) name: Option<Sym>,
     pub(crate) span: Span,
-    /// Whether it leaves the function.
-    pub(crate) leaves: bool,
+    pub(crate) does: Does,
+}
+
+/// From the mildest guess to the boldest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Does {
+    /// It does not leave the function.
+    GoOn,
+    Leave,
+    /// It is an `.into()`, and calls the only `From` that the package has for its receiver.
+    Convert,
 }
 
 /// Real predicates nest a few levels. A deeper one is taken as one opaque option.
@@ -177,8 +186,8 @@ impl Cfgs {
         match self.get(id) {
             Predicate::Not(inner) => self.assume(assumed, inner, !value),
             Predicate::Crossing(unread) => {
-                // That a macro leaves is the bolder guess, so it is the one to tell the user of.
-                if self.unread(assumed).is_none_or(|earlier| unread.leaves && !earlier.leaves) {
+                // The boldest guess is the one to tell the user of.
+                if self.unread(assumed).is_none_or(|earlier| unread.does > earlier.does) {
                     assumed.crossing = Some(id);
                 }
                 value

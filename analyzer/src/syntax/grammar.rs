@@ -34,6 +34,7 @@ macro_rules! named {
 named! {
     /// The kinds of node that the lowering tells apart, in both grammars.
     Kind {
+        Arm "match_arm"  Arms "match_block"
         Array "array_expression"  Assign "assignment_expression"  Async "async_block" | "gen_block"
         BaseInit "base_field_initializer"  Binary "binary_expression"
         Block "block" | "compound_statement"  Bool "boolean_literal" | "true" | "false"

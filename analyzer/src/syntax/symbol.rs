@@ -63,7 +63,7 @@ known! {
     CLONE_TRAIT "Clone" DEFAULT_TRAIT "Default" DROP_TRAIT "Drop" DEREF_TRAIT "Deref"
     FOREIGN_TYPE_REF "ForeignTypeRef"
     CLONE "clone" DROP "drop" DEREF "deref" FROM "from" INDEX "index" INTO "into" INTO_ITER "into_iter"
-    COPY_TRAIT "Copy" FN_ONCE "FnOnce" NEG "neg" FROM_ELEM "from_elem"
+    COPY_TRAIT "Copy" INTO_TRAIT "Into" FN_ONCE "FnOnce" NEG "neg" FROM_ELEM "from_elem"
     NEXT "next" START "start" END "end" ITER "iter"
     SET_FINAL "set_final" AS_PTR "as_ptr" AS_MUT_PTR "as_mut_ptr"
     SET "set" REPLACE "replace" TAKE "take" SWAP "swap" PUSH "push" COUNT "_count" AT "_at" BLOCK "_block" VALUE "_value"

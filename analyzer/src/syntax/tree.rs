@@ -3,6 +3,7 @@
 //! Rust is parsed a statement at a time, and the pieces are put together here. Once names are left
 //! out, most statements have been seen before, and an error spoils only its own.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::files::{Files, Span};
@@ -29,14 +30,21 @@ pub(crate) struct Tree {
     tokens: Tokens,
     nodes: Vec<Data>,
     root: usize,
+    /// Of each node. Few trees are ever asked.
+    parents: OnceCell<Vec<usize>>,
     /// The first syntax error.
     pub(crate) error: Option<Span>,
 }
 
 impl Tree {
     pub(crate) fn parse(tokens: &Tokens, fragment: Fragment, symbols: &Symbols) -> Result<Tree, Refusal> {
-        let mut tree =
-            Tree { tokens: tokens.clone(), nodes: Vec::with_capacity(tokens.len() + 2), root: 0, error: None };
+        let mut tree = Tree {
+            tokens: tokens.clone(),
+            nodes: Vec::with_capacity(tokens.len() + 2),
+            root: 0,
+            parents: OnceCell::new(),
+            error: None,
+        };
         let extent = (0, tokens.len().saturating_sub(1) as u32);
         tree.nodes.push(Data { kind: Kind::Block, role: Role::Other, broken: false, extent, end: 0 });
         tree.add_statements(0..tokens.len(), fragment, 0, symbols)?;
@@ -148,6 +156,12 @@ pub(crate) struct Node<'t> {
     index: usize,
 }
 
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.tree, other.tree) && self.index == other.index
+    }
+}
+
 impl<'t> Node<'t> {
     fn data(self) -> &'t Data {
         &self.tree.nodes[self.index]
@@ -169,6 +183,17 @@ impl<'t> Node<'t> {
     pub(crate) fn children(self) -> impl Iterator<Item = Node<'t>> + Clone {
         let at = move |index: usize| (index < self.data().end as usize).then_some(Node { index, ..self });
         std::iter::successors(at(self.index + 1), move |child| at(child.data().end as usize))
+    }
+
+    pub(crate) fn parent(self) -> Option<Node<'t>> {
+        let parents = self.tree.parents.get_or_init(|| {
+            let mut parents = vec![0; self.tree.nodes.len()];
+            for index in 0..parents.len() {
+                Node { index, ..self }.children().for_each(|child| parents[child.index] = index);
+            }
+            parents
+        });
+        (self.index != self.tree.root).then(|| Node { index: parents[self.index], ..self })
     }
 
     pub(crate) fn child(self, role: Role) -> Option<Node<'t>> {

@@ -79,7 +79,7 @@ impl<'f> World<'f> {
         let call = self.reel.operation(self.next, caller.depth).filter(|_| takes_owner && caller.depth < shot.depth)?;
         let mut instrs = engine.memory.bodies[caller.body?].blocks.iter().flat_map(|(_, block)| &block.instrs);
         let receiver = instrs.find_map(|instr| match &instr.op {
-            Op::Call { callee: Callee::Method(_), args } if instr.written.span == call => {
+            Op::Call { callee: Callee::Method(..), args } if instr.written.span == call => {
                 caller.state.reg(args[0]).as_ptr()
             }
             _ => None,

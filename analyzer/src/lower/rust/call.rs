@@ -157,7 +157,8 @@ impl Lowerer<'_> {
         let callee = if function.kind() == Kind::Field {
             subject = function.child(Role::Value);
             args.push(self.place(subject?));
-            Callee::Method(function.child(Role::Field)?.first_token().sym)
+            let name = function.child(Role::Field)?.first_token().sym;
+            Callee::Method(name, if name == sym::INTO { self.target_of_into(node, subject?) } else { TyId::UNKNOWN })
         } else {
             Callee::Value(self.place(function))
         };

@@ -113,7 +113,7 @@ impl Lowerer<'_> {
                     Op::Load(cell, _) | Op::Borrow(cell, PointerKind::Reference { mutable: false }) => {
                         found.note(cell, &[], Usage::Looks)
                     }
-                    Op::Call { callee: Callee::Method(name), ref args } => {
+                    Op::Call { callee: Callee::Method(name, _), ref args } => {
                         found.note(args[0], &[], Usage::Method(name))
                     }
                     Op::Call { callee: Callee::Value(cell), .. } => found.note(cell, &[], Usage::Calls),

@@ -194,7 +194,9 @@ impl Lowerer<'_> {
         let span = self.span(source);
         let method = |this: &mut Self, name, receiver| {
             this.at(source, None);
-            let value = this.b.emit(Op::Call { callee: Callee::Method(name), args: [receiver].into_iter().collect() });
+            let value = this
+                .b
+                .emit(Op::Call { callee: Callee::Method(name, TyId::UNKNOWN), args: [receiver].into_iter().collect() });
             this.declare(value, ScopeKind::Temporaries, span, true)
         };
         self.with_temporaries(|this| {

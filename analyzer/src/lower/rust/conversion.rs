@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use crate::Edition;
-use crate::index::{Namespace, Path, Res, Ty};
+use crate::index::{Namespace, Path, Res, Ty, TyId};
 use crate::ir::{Callee, Conversion, Op, Projection, Reg};
 use crate::syntax::symbol::sym;
 use crate::syntax::tree::{Kind, Node, Role};
@@ -28,7 +28,10 @@ impl Lowerer<'_> {
         let cell = self.place(receiver);
         self.at(call, Some(receiver));
         let cell = self.b.emit(Op::Project(cell, Projection::BorrowedIfArray));
-        Some(self.b.emit(Op::Call { callee: Callee::Method(sym::INTO_ITER), args: [cell].into_iter().collect() }))
+        Some(self.b.emit(Op::Call {
+            callee: Callee::Method(sym::INTO_ITER, TyId::UNKNOWN),
+            args: [cell].into_iter().collect(),
+        }))
     }
 
     /// `pointer.cast::<ManuallyDrop<T>>()` is `pointer as *mut ManuallyDrop<T>`. Only a cast that changes

@@ -3,7 +3,7 @@
 use super::names::Declared;
 use super::{Lowerer, ScopeKind};
 use crate::Edition;
-use crate::index::{Namespace, Res};
+use crate::index::{Namespace, Res, TyId};
 use crate::ir::{Access, Callee, Const, Op, PointerKind, Projection, Reg, Shape};
 use crate::limits::with_stack;
 use crate::syntax::lexer::{Language, literal_value};
@@ -125,7 +125,10 @@ impl Lowerer<'_> {
                 let future = self.value(first?);
                 let future = self.declare(future, ScopeKind::Temporaries, self.span(first?), true);
                 self.at(node, first);
-                self.b.emit(Op::Call { callee: Callee::Method(sym::AWAIT), args: [future].into_iter().collect() })
+                self.b.emit(Op::Call {
+                    callee: Callee::Method(sym::AWAIT, TyId::UNKNOWN),
+                    args: [future].into_iter().collect(),
+                })
             }
             Kind::Closure => {
                 let params: Vec<_> = node.child(Role::Parameters)?.children().collect();

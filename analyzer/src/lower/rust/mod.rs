@@ -5,6 +5,7 @@ mod call;
 mod closure;
 mod control;
 mod conversion;
+mod expected;
 mod expression;
 mod macros;
 mod names;

@@ -11,7 +11,7 @@ use crate::index::Ty;
 use crate::ir::{Callee, Const, Exit, Op, PointerKind, Reg, Shape, Target, Test};
 use crate::limits::{MACRO_DEPTH, with_stack};
 use crate::lower::rust::{Lowerer, unwrap_statement};
-use crate::syntax::cfg::Unread;
+use crate::syntax::cfg::{Does, Unread};
 use crate::syntax::macros::arguments;
 use crate::syntax::token::{TokenKind, Tokens};
 use crate::syntax::tree::{Fragment, Kind, Node, Role, Tree};
@@ -20,7 +20,7 @@ impl Lowerer<'_> {
     /// A statement that cannot be parsed.
     pub(in crate::lower::rust) fn unread_statement(&mut self, node: Node<'_>) {
         self.escape_mentioned(&node.tokens());
-        self.cross(Unread { name: None, span: self.span(node), leaves: false });
+        self.cross(Unread { name: None, span: self.span(node), does: Does::GoOn });
     }
 
     /// `asm!` may do anything with its operands, but it does not return from the function.
@@ -35,8 +35,8 @@ impl Lowerer<'_> {
     pub(super) fn unread_macro(&mut self, call: &Invocation<'_>) -> Reg {
         let suggests = guess::suggests(&self.program.symbols.text(call.name));
         let value = self.in_position(call.position, |this| this.unread_arguments(call, suggests));
-        let goes_on = Unread { name: Some(call.name), span: call.span, leaves: false };
-        let leaves = Unread { leaves: true, ..goes_on };
+        let goes_on = Unread { name: Some(call.name), span: call.span, does: Does::GoOn };
+        let leaves = Unread { does: Does::Leave, ..goes_on };
         self.at(call.node, None);
         // The last thing that a local macro expands to is where that macro is.
         let body = self.program.functions[self.function].body.as_deref().filter(|_| self.macro_depth > 0);
