@@ -12,6 +12,8 @@ pub(crate) const MACRO_DEPTH: usize = 1_024;
 pub(crate) const MACRO_TOKENS: usize = 2_000_000;
 /// Meanings that one name has under different `cfg`s.
 pub(crate) const SIDES: usize = 32;
+/// Sides of `cfg`s among the types of one function's parameters.
+pub(crate) const TYPE_SIDES: usize = 64;
 /// States that reach one point of a function.
 pub(crate) const STATES: usize = 1_024;
 /// Work for one entry point, in operations on one state, weighted by the state's size.
@@ -27,6 +29,7 @@ pub(crate) enum Refusal {
     Macro,
     UnreadMacro,
     Sides,
+    TypeSides,
     States,
     Steps,
     CallDepth,
@@ -44,6 +47,7 @@ impl fmt::Display for Refusal {
             }
             Refusal::UnreadMacro => write!(f, "unexpanded macro: the `unsafe` code in its arguments is not analysed"),
             Refusal::Sides => write!(f, "configuration limit: a name has more than {SIDES} meanings"),
+            Refusal::TypeSides => write!(f, "configuration limit: the parameters' types have over {TYPE_SIDES} sides"),
             Refusal::States => write!(f, "state limit: too many paths to tell apart"),
             Refusal::Steps => write!(f, "step limit: more than {STEPS} steps of analysis"),
             Refusal::CallDepth => write!(f, "call depth limit: more than {CALL_DEPTH} calls deep"),

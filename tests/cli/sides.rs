@@ -168,3 +168,17 @@ fn sides_past_the_limit_are_a_skip() {
     };
     assert_eq!([with(32, 31), with(33, 32), with(100, 99), with(100, 31)], [(1, 0), (0, 1), (0, 1), (1, 1)]);
 }
+
+#[test]
+fn sides_of_a_parameter_past_the_limit_are_a_skip() {
+    let with = |fields: usize| {
+        let alias =
+            |at| format!("#[cfg(wide{at})] pub type T{at} = *mut u8; #[cfg(not(wide{at}))] pub type T{at} = u8;\n");
+        let aliases: String = (0..fields).map(alias).collect();
+        let types: String = (0..fields).map(|at| format!("pub T{at}, ")).collect();
+        let run = "pub fn run(_: &Wide) { let text = owning::Text(new()); unsafe { owning::release(text.0) } }";
+        let report = Sandbox::package(&format!("{run}\npub struct Wide({types});\n{aliases}{PLATFORMS}")).json("");
+        (list(&report["findings"]).len(), list(&report["skipped"]).len())
+    };
+    assert_eq!([with(32), with(33)], [(1, 0), (1, 1)]);
+}

@@ -7,7 +7,7 @@ use super::{Effort, Engine, Frame, Mode, Outcomes, Purpose, one};
 use crate::id::Id;
 use crate::index::{FnId, Ty, TyId};
 use crate::ir::Reg;
-use crate::limits::{Refusal, STEPS};
+use crate::limits::{Refusal, STEPS, TYPE_SIDES};
 use crate::syntax::cfg::CfgId;
 use crate::syntax::files::Span;
 use crate::syntax::symbol::sym;
@@ -50,8 +50,17 @@ impl Engine<'_> {
         self.active = Default::default();
     }
 
-    /// Runs the function with ever greater effort, for as long as that finds something.
+    /// What is wrong with the function, and what was left out in finding that.
     pub(crate) fn verdict(&mut self, function: FnId, caller: Caller) -> Verdict {
+        let mut verdict = self.escalate(function, caller);
+        if self.program.parameter_sides(function).len() > TYPE_SIDES {
+            verdict.gaps.push((self.program.functions[function].span, Refusal::TypeSides));
+        }
+        verdict
+    }
+
+    /// Runs the function with ever greater effort, for as long as that finds something.
+    fn escalate(&mut self, function: FnId, caller: Caller) -> Verdict {
         let body = self.body_of(function);
         if caller == Caller::Any && self.memory.too_deep.contains(&body) {
             return Verdict {

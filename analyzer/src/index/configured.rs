@@ -11,12 +11,11 @@ use rustc_hash::FxHashMap;
 
 use super::types::Stored;
 use super::{AdtId, AliasId, Choice, Choices, FnId, Program, Ty, TyId};
+use crate::limits::TYPE_SIDES;
 use crate::syntax::cfg::{Assumed, CfgId};
 
 /// Fields inside fields are searched this deep. Below that, a type has only its first side.
 const FIELD_DEPTH: usize = 4;
-/// The sides of types that count for one type or one function. Any more are not analysed.
-const SIDES: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Cache(RefCell<FxHashMap<(AdtId, usize), FieldSides>>);
@@ -58,13 +57,19 @@ impl Program {
         if all.any(is_rival) { Ty::Unknown } else { first }
     }
 
-    /// Configurations that between them have every side of every parameter's type. There are none if
-    /// the types are the same everywhere.
-    pub(crate) fn configurations(&self, function: FnId) -> Vec<CfgId> {
+    /// The sides of the parameters' types. Gathering them stops at one more than [`TYPE_SIDES`].
+    pub(crate) fn parameter_sides(&self, function: FnId) -> Vec<CfgId> {
         let mut sides = Vec::new();
         for &(_, ty) in &self.signature(function).params {
             self.add_sides(ty, FIELD_DEPTH, &mut sides);
         }
+        sides
+    }
+
+    /// Configurations that between them have every side of every parameter's type. There are none if
+    /// the types are the same everywhere.
+    pub(crate) fn configurations(&self, function: FnId) -> Vec<CfgId> {
+        let sides = self.parameter_sides(function);
         let own = self.functions[function].cfg;
         let (mut configurations, mut uncovered) = (Vec::new(), sides.clone());
         while let Some(&first) = uncovered.first() {
@@ -87,7 +92,7 @@ impl Program {
 
     fn add_sides(&self, ty: TyId, depth: usize, sides: &mut Vec<CfgId>) {
         let add = |sides: &mut Vec<CfgId>, side: CfgId| {
-            if sides.len() < SIDES && !sides.contains(&side) {
+            if sides.len() <= TYPE_SIDES && !sides.contains(&side) {
                 sides.push(side);
             }
         };
