@@ -216,6 +216,27 @@ pub(crate) fn local_item(cursor: &mut Cursor<'_>) -> Option<Item> {
     Some(item)
 }
 
+/// The functions, constants and statics among a block's own statements, which no `cfg` removes.
+pub(crate) fn values_declared_in(statements: &Tokens) -> Vec<Sym> {
+    let (mut cursor, mut names) = (statements.cursor(), Vec::new());
+    while !cursor.done() {
+        let Some(item) = local_item(&mut cursor) else {
+            cursor.skip_until(|it| it.peek().is_some_and(ends_statement));
+            cursor.bump();
+            continue;
+        };
+        match item.kind {
+            _ if !item.attributes.cfgs.is_empty() => {}
+            ItemKind::Function { name, .. } | ItemKind::Const { name, .. } | ItemKind::Static { name } => {
+                names.push(name.sym)
+            }
+            ItemKind::ExternBlock(items) => names.extend(crate::limits::with_stack(|| values_declared_in(&items))),
+            _ => {}
+        }
+    }
+    names
+}
+
 /// Whether a statement can start after this token.
 pub(crate) fn ends_statement(token: &Token) -> bool {
     matches!(token.kind, TokenKind::Open(b'{') | TokenKind::Close(b'{') | TokenKind::Punct(b';'))

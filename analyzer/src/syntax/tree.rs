@@ -214,6 +214,18 @@ impl<'t> Node<'t> {
         self.tree.tokens.slice(self.range())
     }
 
+    /// The statements and items of a block. The root has no braces around them.
+    pub(crate) fn inside(self) -> Tokens {
+        if self.index == self.tree.root {
+            return self.tree.tokens.clone();
+        }
+        let tokens = self.tokens();
+        let mut cursor = tokens.cursor();
+        // A label may come first.
+        cursor.skip_until(|it| it.peek().is_some_and(|token| token.kind == TokenKind::Open(b'{')));
+        cursor.group(b'{').unwrap_or_default()
+    }
+
     pub(crate) fn token_list(self) -> &'t [Token] {
         &self.tree.tokens[self.range()]
     }

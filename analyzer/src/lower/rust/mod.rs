@@ -25,7 +25,7 @@ use crate::index::{FnId, FnKind, Program, Scope};
 use crate::ir::{BlockId, BodyId, Callee, Const, Depth, Exit, Op, PointerKind, Reg, Source, Target, Test, Written};
 use crate::limits::Refusal;
 use crate::syntax::files::Span;
-use crate::syntax::item::Attributes;
+use crate::syntax::item::{Attributes, values_declared_in};
 use crate::syntax::symbol::sym;
 use crate::syntax::token::{Hygiene, Token, Tokens};
 use crate::syntax::tree::{Fragment, Kind, Node, Role, Tree, span_of};
@@ -175,6 +175,8 @@ impl Lowerer<'_> {
     /// `extend` keeps the temporaries that the final expression borrows, as `let` does.
     fn block(&mut self, node: Node<'_>, end: Span, extend: bool) -> Reg {
         self.enter(ScopeKind::Variables);
+        // In `let f = …; { f(); fn f() {} }`, the call is of the function.
+        values_declared_in(&node.inside()).into_iter().for_each(|name| self.frame.names.hide(name));
         let tails = self.statements(node);
         let (result, done) = (self.b.constant(Const::Nothing), self.b.label());
         for &tail in &tails {

@@ -27,6 +27,14 @@ impl Names {
         self.declared.push((*name, cell, before));
     }
 
+    /// Puts the variables of that name out of sight, until the present scope is left.
+    pub(super) fn hide(&mut self, name: Sym) {
+        if let Some(hidden) = self.latest.remove(&name) {
+            let (token, cell, _) = self.declared[hidden];
+            self.declared.push((token, cell, Some(hidden)));
+        }
+    }
+
     pub(super) fn truncate(&mut self, length: usize) {
         for (name, _, before) in self.declared.drain(length..).rev() {
             match before {
