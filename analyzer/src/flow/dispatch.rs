@@ -5,7 +5,7 @@ use super::state::{Origin, Relation, State};
 use super::value::{Agg, Ptr, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
 use crate::index::{AdtId, FnId, Receiver, Ty, TyId};
-use crate::ir::{Operator, PointerKind, Shape};
+use crate::ir::{Operator, PointerKind, Shape, Source};
 use crate::limits::with_stack;
 use crate::syntax::symbol::{Sym, sym};
 
@@ -97,7 +97,12 @@ impl Engine<'_> {
             declared().filter(|&adt| adt == library.option && !self.program.candidates(adt, name).is_empty())
         });
         if let Some(adt) = adt {
-            let mut candidates = self.program.candidates(adt, name);
+            let mut candidates = match self.frame.body.map(|body| self.memory.bodies[body].source) {
+                Some(Source::Function(caller) | Source::Closure(caller)) if !cell.is_reference() => {
+                    self.program.candidates_by_value(adt, name, caller)
+                }
+                _ => self.program.candidates(adt, name),
+            };
             candidates.retain(|&mut method| self.fits_content(&state, &value, method));
             if let Some(method) = self.choose(&state, &candidates, &args, 1) {
                 return self.invoke(state, probe, method, Some(adt), args);
