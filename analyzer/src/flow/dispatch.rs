@@ -4,7 +4,7 @@ use super::memory::INDIRECTIONS;
 use super::state::{Origin, Relation, State};
 use super::value::{Agg, Ptr, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
-use crate::index::{AdtId, FnId, Receiver, Ty, TyId};
+use crate::index::{AdtId, Choice, Choices, FnId, Receiver, Ty, TyId};
 use crate::ir::{Operator, PointerKind, Shape, Source};
 use crate::limits::with_stack;
 use crate::syntax::symbol::{Sym, sym};
@@ -97,15 +97,18 @@ impl Engine<'_> {
             declared().filter(|&adt| adt == library.option && !self.program.candidates(adt, name).is_empty())
         });
         if let Some(adt) = adt {
-            let mut candidates = match self.frame.body.map(|body| self.memory.bodies[body].source) {
-                Some(Source::Function(caller) | Source::Closure(caller)) if !cell.is_reference() => {
-                    self.program.candidates_by_value(adt, name, caller)
-                }
-                _ => self.program.candidates(adt, name),
-            };
+            let mut candidates = self.program.candidates(adt, name);
             candidates.retain(|&mut method| self.fits_content(&state, &value, method));
-            if let Some(method) = self.choose(&state, &candidates, &args, 1) {
-                return self.invoke(state, probe, method, Some(adt), args);
+            let mut methods = match self.frame.body.map(|body| self.memory.bodies[body].source) {
+                Some(Source::Function(caller) | Source::Closure(caller)) if !cell.is_reference() => {
+                    self.program.preceding(adt, &candidates, caller)
+                }
+                _ => Choices::new(),
+            };
+            methods.retain(|method| self.choose(&state, &[method.meaning], &args, 1).is_some());
+            methods.extend(self.choose(&state, &candidates, &args, 1).map(|meaning| Choice { cfg: None, meaning }));
+            if !methods.is_empty() {
+                return self.invoke_first(state, probe, &methods, adt, args);
             } else if let Some(outcomes) =
                 self.as_address(&value).and_then(|address| self.primitive_method(&mut state, &address, name, &args))
             {
@@ -237,6 +240,35 @@ impl Engine<'_> {
             }
             _ => self.same_code(exact().map(|found| found.0)).or(for_any.filter(|_| exact().next().is_none())),
         }
+    }
+
+    /// In each configuration, calls the first of the methods that it has, or else an unknown one.
+    fn invoke_first(
+        &mut self,
+        mut state: State,
+        probe: Probe,
+        methods: &[Choice<FnId>],
+        this: AdtId,
+        args: Vec<Val>,
+    ) -> Outcomes {
+        let cfgs = &self.program.cfgs;
+        let mut outcomes = Outcomes::new();
+        for &Choice { cfg, meaning: method } in methods {
+            let Some(cfg) = cfg else {
+                outcomes.extend(self.invoke(state, probe, method, Some(this), args));
+                return outcomes;
+            };
+            let mut with = state.clone();
+            if cfgs.assume(&mut with.cfg, cfg, true) {
+                outcomes.extend(self.invoke(with, probe, method, Some(this), args.clone()));
+            }
+            if !cfgs.assume(&mut state.cfg, cfg, false) {
+                return outcomes;
+            }
+        }
+        let name = self.program.functions[methods[0].meaning].name;
+        outcomes.extend(self.unknown_method(state, probe.cell, probe.cell, name, args));
+        outcomes
     }
 
     fn invoke(

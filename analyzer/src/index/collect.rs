@@ -254,13 +254,14 @@ impl Loader<'_> {
                 self.items(&items, &Context { container: Container::Trait(id), ..context.clone() });
                 (name.sym, Res::Trait(id))
             }
-            ItemKind::Impl { generics, of_trait, ty, items } => {
+            ItemKind::Impl { generics, of_trait, ty, bounds, items } => {
                 let id = self.program.impls.push(Impl {
                     module,
                     cfg,
                     generics,
                     trait_tokens: of_trait,
                     self_tokens: ty,
+                    bounds,
                     self_ty: TyId::UNKNOWN,
                     trait_name: None,
                     of_trait: None,

@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 
 use super::{
-    AdtId, AdtKind, Choice, Container, FnId, FnKind, Function, ImplId, Namespace, Origin, Path, Program, Receiver, Res,
-    Scope, Ty, TyId,
+    AdtId, AdtKind, Choice, Container, FnId, FnKind, Function, ImplId, Namespace, Origin, Path, Program, Res, Scope,
+    Ty, TyId,
 };
 use crate::syntax::files::Span;
 use crate::syntax::item::Visibility;
@@ -161,26 +161,6 @@ impl Program {
         let traits = self.adts[adt].impls.iter().filter_map(|&id| self.impls[id].of_trait);
         let mut defaults = traits.flat_map(|id| &self.traits[id].functions).copied();
         defaults.find(|&id| self.functions[id].name == name && self.functions[id].body.is_some()).into_iter().collect()
-    }
-
-    /// What `value.name()` may be in `caller`, where the value is not behind a reference. rustc tries `self`,
-    /// `&self` and `&mut self` in turn, so a trait's `close(self)` comes before the type's own `close(&self)`.
-    pub(crate) fn candidates_by_value(&self, adt: AdtId, name: Sym, caller: FnId) -> smallvec::SmallVec<[FnId; 2]> {
-        let turn = |id: FnId| match self.signature(id).receiver {
-            Some(Receiver::Value) => Some(0),
-            Some(Receiver::Reference { mutable }) => Some(1 + u8::from(mutable)),
-            _ => None,
-        };
-        let usual = self.candidates(adt, name);
-        let inherent = usual.iter().filter(|&&id| self.trait_name(id).is_none() && self.is_users(adt));
-        let Some(to_beat) = inherent.filter_map(|&id| turn(id)).min() else { return usual };
-        let of_traits = self.adts[adt].impls.iter().filter_map(|&block| {
-            let defaults = self.impls[block].of_trait.iter().flat_map(|&id| &self.traits[id].functions);
-            let mut all = self.impls[block].functions.iter().chain(defaults).copied();
-            let method = all.find(|&id| self.functions[id].name == name)?;
-            Some((turn(method).filter(|&turn| turn < to_beat && self.sees_trait_of(caller, block))?, method))
-        });
-        of_traits.min_by_key(|found| found.0).map_or(usual, |found| smallvec::smallvec![found.1])
     }
 
     /// The type's `Deref::deref`. The models leave out the `impl Deref` around it, but a volatile's

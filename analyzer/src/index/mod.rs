@@ -13,6 +13,7 @@ mod members;
 mod models;
 mod modules;
 mod path;
+mod precedence;
 mod resolve;
 mod sides;
 mod types;
@@ -213,6 +214,8 @@ pub(crate) struct Impl {
     generics: Tokens,
     trait_tokens: Option<Tokens>,
     self_tokens: Tokens,
+    /// The `where` clause.
+    bounds: Tokens,
     pub(crate) self_ty: TyId,
     pub(crate) trait_name: Option<Sym>,
     of_trait: Option<TraitId>,

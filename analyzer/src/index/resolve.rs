@@ -8,9 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::path::Root;
 use super::sides::{Choices, Needs, Side, SideList, Sides, choices, union};
-use super::{
-    AdtId, AdtKind, AliasId, Binding, Extern, FnId, ImplId, ModuleId, Origin, Path, Program, Scope, TraitId, TyId,
-};
+use super::{AdtId, AdtKind, AliasId, Binding, Extern, FnId, ModuleId, Origin, Path, Program, Scope, TraitId, TyId};
 use crate::Edition;
 use crate::limits::with_stack;
 use crate::syntax::cfg::CfgId;
@@ -59,9 +57,6 @@ impl Res {
     }
 }
 
-/// Traits that are in scope everywhere, and have methods that take `self` or `&self`.
-const PRELUDE_TRAITS: [&str; 7] = ["AsRef", "Clone", "Into", "IntoIterator", "Iterator", "ToOwned", "ToString"];
-
 /// What a module has under a name.
 type Found = SideList;
 
@@ -106,24 +101,8 @@ impl Program {
         choices(&self.cfgs, &self.sides(scope, path, namespace), |res| res)
     }
 
-    /// Whether the trait that `block` implements is in scope in `function`, so that its methods can be called.
-    pub(super) fn sees_trait_of(&self, function: FnId, block: ImplId) -> bool {
-        let (Some(name), of_trait) = (self.impls[block].trait_name, self.impls[block].of_trait) else { return false };
-        let scope = self.scope(function);
-        // `use Close as _` and `use Close as Shut` do not bind the trait's name.
-        let is_imported = |module: ModuleId| {
-            let mut bindings = self.modules[module].names.values().flatten();
-            bindings.any(|(binding, _)| matches!(binding, Binding::Import(path) if path.last() == name))
-        };
-        let is_named = match of_trait {
-            Some(id) => self.resolve(&scope, &Path::of(&[name]), Namespace::Type) == Some(Res::Trait(id)),
-            None => PRELUDE_TRAITS.contains(&&*self.symbols.text(name)),
-        };
-        is_named || self.trait_name(function) == Some(name) || self.visible_modules(scope.module).any(is_imported)
-    }
-
     /// The module, and those around it for as long as it is a function's body.
-    fn visible_modules(&self, module: ModuleId) -> impl Iterator<Item = ModuleId> {
+    pub(super) fn visible_modules(&self, module: ModuleId) -> impl Iterator<Item = ModuleId> {
         std::iter::successors(Some(module), |&inner| {
             self.modules[inner].parent.filter(|_| self.modules[inner].is_block)
         })
@@ -316,7 +295,7 @@ impl Program {
         }
     }
 
-    fn import(&self, module: ModuleId, path: &Path, cfg: Option<CfgId>, namespace: Namespace) -> SideList {
+    pub(super) fn import(&self, module: ModuleId, path: &Path, cfg: Option<CfgId>, namespace: Namespace) -> SideList {
         let krate = &self.crates[self.modules[module].krate];
         let from_root =
             krate.edition == Edition::E2015 && !matches!(path.segments.first(), Some(&(sym::SELF | sym::SUPER)));

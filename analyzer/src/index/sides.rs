@@ -106,7 +106,7 @@ impl<'a> Sides<'a> {
     }
 }
 
-fn all(cfgs: &Cfgs, needs: &[CfgId]) -> Option<CfgId> {
+pub(super) fn all(cfgs: &Cfgs, needs: &[CfgId]) -> Option<CfgId> {
     needs.iter().fold(None, |all, &id| cfgs.and(all, Some(id)))
 }
 

@@ -20,7 +20,7 @@ enum Predicate {
     All(Rc<[CfgId]>),
     /// Always true. Assuming it marks the path.
     Crossing(Unread),
-    /// Whether the macro at this place leaves the function, where nothing suggests an answer.
+    /// A question about this place where nothing suggests an answer, such as whether a macro leaves the function.
     Toss(Span),
 }
 

@@ -46,7 +46,7 @@ pub(crate) enum ItemKind {
     Adt { keyword: Sym, name: Token, generics: Tokens, fields: Tokens, is_tuple: bool },
     Alias { name: Token, generics: Tokens, ty: Tokens },
     Trait { name: Token, items: Tokens },
-    Impl { generics: Tokens, of_trait: Option<Tokens>, ty: Tokens, items: Tokens },
+    Impl { generics: Tokens, of_trait: Option<Tokens>, ty: Tokens, bounds: Tokens, items: Tokens },
     Module { name: Token, items: Option<Tokens> },
     Use(Tokens),
     ExternCrate { name: Sym, alias: Sym },
@@ -328,7 +328,7 @@ fn keyword_item(outer: &mut Cursor<'_>, indent: Indent, parts: &mut Parts) -> Op
             };
             is_whole &=
                 !ty.is_empty() && (of_trait.as_ref().is_none_or(|name| !name.is_empty()) || ty[0].is_punct(b'<'));
-            ItemKind::Impl { generics, of_trait, ty, items: body.map(inside)? }
+            ItemKind::Impl { generics, of_trait, ty, bounds: cursor.rest(), items: body.map(inside)? }
         }
         sym::MOD => ItemKind::Module { name: name(cursor)?, items: body.map(inside) },
         sym::USE if !header.is_empty() => ItemKind::Use(header.clone()),
