@@ -1,14 +1,13 @@
 //! Finds finalisers that will be handed the wrong value. Source text and settings go in, findings
 //! come out, and nothing here does I/O.
 
+mod base;
 mod check;
 mod fix;
 mod flow;
-mod id;
 mod index;
 mod input;
 mod ir;
-mod limits;
 mod lower;
 mod picture;
 mod report;

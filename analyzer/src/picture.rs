@@ -32,7 +32,7 @@ pub struct Node {
     pub kind: NodeKind,
     /// What it is called: a variable, a type, a field, or a letter for a value.
     pub name: String,
-    /// An owner's finaliser, a value's origin, or what a cell holds if an arrow does not say it all.
+    /// An owner's finaliser, a value's role, or what a cell holds if an arrow does not say it all.
     pub detail: String,
     /// What has become of it, such as "freed".
     pub fate: Option<String>,

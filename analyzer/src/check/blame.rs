@@ -6,13 +6,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Case;
+use crate::base::files::Span;
+use crate::base::id::Interner;
 use crate::flow::{CallGraph, End, FaultKind, Memory, Point};
-use crate::id::Interner;
-use crate::index::{FnId, Origin, Program, Ty, TyId};
+use crate::index::{CrateRole, FnId, Program, Ty, TyId};
 use crate::ir::{BodyId, Source};
-use crate::syntax::files::Span;
 
-crate::id::ids! {
+crate::base::id::ids! {
     /// The way from some function down to a cause.
     Descent
 }
@@ -43,7 +43,8 @@ impl<'a> Blame<'a> {
         if !callers.is_empty() {
             for (caller, span, callee) in graph.calls(memory) {
                 callers.entry(callee).and_modify(|calls| {
-                    let is_rust = !program.is_model(span.file) && !matches!(memory.bodies[caller].source, Source::C(_));
+                    let is_rust =
+                        !program.is_model_file(span.file) && !matches!(memory.bodies[caller].source, Source::C(_));
                     calls.extend((is_rust && caller != callee).then_some((caller, span)))
                 });
             }
@@ -82,7 +83,7 @@ impl<'a> Blame<'a> {
     /// `None` if all of the fault lies in code that is only read.
     pub(super) fn primary(&self, case: &Case<'_>) -> Option<Point> {
         let is_checked =
-            |frame: Point| self.function(frame).is_none_or(|id| self.program.functions[id].origin == Origin::Checked);
+            |frame: Point| self.function(frame).is_none_or(|id| self.program.functions[id].role == CrateRole::Checked);
         let mut primary = case.frames.iter().rposition(|&frame| is_checked(frame))?;
         let innermost = primary;
         for (level, descent) in self.descents(case).into_iter().filter(|&(level, _)| level > 0 && level <= innermost) {

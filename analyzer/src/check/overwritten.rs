@@ -5,9 +5,9 @@ use finalint_rules::Rule;
 use super::Wording;
 use super::story::Story;
 use crate::StepKind;
+use crate::base::symbol::{Sym, sym};
 use crate::flow::{At, Mark};
 use crate::index::AdtId;
-use crate::syntax::symbol::{Sym, sym};
 
 /// `ran` is where a volatile's finaliser ran, if that was seen.
 pub(super) fn tell(
@@ -22,12 +22,12 @@ pub(super) fn tell(
     let cell = match (field, &owner) {
         (Some((adt, name)), Some(owner))
             if program.variants(adt).iter().flat_map(|variant| &variant.fields).any(|own| own.name == name)
-                && program.is_users(adt) =>
+                && !program.is_model(adt) =>
         {
             format!("`{owner}.{}`", program.symbols.text(name))
         }
         (Some((adt, name)), Some(owner))
-            if name != sym::EMPTY && name.as_position().is_none() && program.is_users(adt) =>
+            if name != sym::EMPTY && name.as_position().is_none() && !program.is_model(adt) =>
         {
             format!("`{}` in the C struct of `{owner}`", program.symbols.text(name))
         }

@@ -2,11 +2,11 @@
 
 use finalint_rules::contract::Effect;
 
+use crate::base::files::Span;
 use crate::flow::{At, CUse, Fault, Mark, Memory, Point};
-use crate::index::{Origin, Program};
+use crate::index::{CrateRole, Program};
 use crate::ir::Source;
-use crate::syntax::cfg::Does;
-use crate::syntax::files::Span;
+use crate::syntax::rust::cfg::Does;
 use crate::{Assumption, Step, StepKind};
 
 /// Longer code is not quoted in a message.
@@ -21,10 +21,10 @@ fn source(memory: &Memory, point: &Point) -> Option<Source> {
 /// The frames of a site that are in Rust which the user can see, outermost first.
 pub(super) fn rust_frames(program: &Program, memory: &Memory, at: At) -> Vec<Point> {
     let is_visible = |point: &Point| {
-        !program.is_model(point.written.span.file)
+        !program.is_model_file(point.written.span.file)
             && match source(memory, point) {
                 Some(Source::Function(id) | Source::Closure(id)) => {
-                    program.functions[id].origin != Origin::Model || memory.sites.chain(at).count() == 1
+                    program.functions[id].role != CrateRole::Model || memory.sites.chain(at).count() == 1
                 }
                 Some(Source::C(_)) => false,
                 None => true,
@@ -104,9 +104,10 @@ impl<'a> Story<'a> {
             _ => None,
         };
         let first = chain.iter().position(|point| dropped(point).is_some());
-        let site = chain[..first.unwrap_or(0)].iter().rfind(|point| !self.program.is_model(point.written.span.file));
+        let site =
+            chain[..first.unwrap_or(0)].iter().rfind(|point| !self.program.is_model_file(point.written.span.file));
         let variable = site.and_then(|point| self.quote(point.written.subject));
-        let owner = chain.iter().filter_map(dropped).find(|&adt| self.program.is_users(adt));
+        let owner = chain.iter().filter_map(dropped).find(|&adt| !self.program.is_model(adt));
         let owner = owner.or_else(|| chain.iter().find_map(dropped).filter(|_| !self.is_volatile(mark)));
         variable
             .or_else(|| Some(format!("`{}`", self.program.symbols.text(self.program.adts[owner?].name))))

@@ -7,9 +7,9 @@ use super::range::Range;
 use super::state::{Object, Origin, Relation, State};
 use super::value::{Lazy, ObjId, Ptr, Val};
 use super::{Engine, Outcomes, one};
+use crate::base::symbol::{Sym, sym};
 use crate::index::{AdtId, AdtKind};
-use crate::ir::{Operator, PointerKind, Shape};
-use crate::syntax::symbol::{Sym, sym};
+use crate::ir::{AggKind, Operator, PointerKind};
 
 /// Sums are exact up to here, in a quick and a precise run. Past that a counter stops counting,
 /// which is what ends a loop's fixpoint.
@@ -81,7 +81,7 @@ impl Engine<'_> {
         };
         let lazy = match self.read(&state, cell) {
             Val::Agg(agg)
-                if let Shape::Adt(own, held) = agg.shape
+                if let AggKind::Adt(own, held) = agg.shape
                     && is_like(own) =>
             {
                 return smallvec![(state, held == variant)];
@@ -175,7 +175,7 @@ impl Engine<'_> {
                 if is_equality
                     && unit.fields.is_empty()
                     && boxed.is_symbolic()
-                    && let Shape::Adt(adt, variant) = unit.shape =>
+                    && let AggKind::Adt(adt, variant) = unit.shape =>
             {
                 let cell = state.temporary(left);
                 return self
@@ -337,7 +337,7 @@ impl Engine<'_> {
         if let Some((list, name)) = self.memory.paths.parent(ptr) {
             let position = name.as_position().zip(count).and_then(|(at, count)| at.checked_add_signed(count as isize));
             if let (Some(position @ 0..16), Val::Agg(agg)) = (position, self.read(state, list))
-                && agg.shape == Shape::List
+                && agg.shape == AggKind::List
                 && let Ok(element) = self.field(state, list, Sym::position(position))
             {
                 return Val::Ptr(element);

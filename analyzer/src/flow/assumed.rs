@@ -9,9 +9,9 @@ use super::site::{Mark, Point};
 use super::state::{End, Origin, Relation, State, Suspicion};
 use super::value::{Ptr, Val};
 use super::{Engine, Outcomes, Purpose, one};
+use crate::base::symbol::sym;
 use crate::index::Ty;
-use crate::ir::{PointerKind, Shape, Source};
-use crate::syntax::symbol::sym;
+use crate::ir::{AggKind, PointerKind, Source};
 
 /// How a call gets at a value.
 #[derive(Clone, Copy)]
@@ -159,7 +159,7 @@ impl Engine<'_> {
     /// The function borrows the value, unless something suggests that it keeps or frees it.
     fn lend(&mut self, state: &mut State, call: &CCall, index: usize, value: Ptr) {
         self.lose_status(state, value.obj);
-        if !state.heap[value.obj].is_boxed {
+        if !state.heap[value.obj].is_inline_value {
             self.touch(state, value.obj, call.using(index, None));
         }
         let object = &state.heap[value.obj];
@@ -184,7 +184,7 @@ impl Engine<'_> {
         }
         let content = self.read(state, cell);
         // An array of pointers is far more often read than filled.
-        let is_list = |value: Val| matches!(value, Val::Agg(agg) if agg.shape == Shape::List);
+        let is_list = |value: Val| matches!(value, Val::Agg(agg) if agg.shape == AggKind::List);
         if let Some((list, _)) = self.memory.paths.parent(cell).filter(|&(list, _)| is_list(self.read(state, list))) {
             return self.escape_cell(state, list);
         }
@@ -246,7 +246,7 @@ impl Engine<'_> {
     fn is_held_by_std(&self, state: &State, block: Ptr) -> bool {
         fn holds(engine: &Engine<'_>, value: &Val, block: Ptr) -> bool {
             let Val::Agg(agg) = value else { return false };
-            let is_std = engine.is_owner(agg) && agg.adt().is_some_and(|adt| !engine.program.is_users(adt));
+            let is_std = engine.is_owner(agg) && agg.adt().is_some_and(|adt| engine.program.is_model(adt));
             (is_std && agg.field(sym::BLOCK).and_then(Val::as_object) == Some(block.obj))
                 || (!engine.is_inert(agg) && agg.fields.iter().any(|field| holds(engine, &field.1, block)))
         }
@@ -258,7 +258,7 @@ impl Engine<'_> {
         let Some(Source::Function(id)) = point.body.map(|body| self.memory.bodies[body].source) else { return false };
         let library = self.program.library();
         self.program.self_adt(id).is_some_and(|adt| {
-            !self.program.is_users(adt)
+            self.program.is_model(adt)
                 && adt != library.vol
                 && adt != library.entry
                 && self.program.adts[adt].drop.is_some()

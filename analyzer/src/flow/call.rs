@@ -4,9 +4,9 @@ use super::memory::INDIRECTIONS;
 use super::state::{Path, State, Suspicion};
 use super::value::{Lazy, Ptr, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
-use crate::index::{AdtId, Container, FnId, FnKind, Origin, Ty};
-use crate::ir::{Body, Shape, Source, Target};
-use crate::syntax::symbol::{Sym, sym};
+use crate::base::symbol::{Sym, sym};
+use crate::index::{AdtId, Container, CrateRole, FnId, FnKind, Outline, Ty};
+use crate::ir::{AggKind, Body, Source, Target};
 
 impl Engine<'_> {
     pub(super) fn call_target(&mut self, mut state: State, target: Target, args: Vec<Val>) -> Outcomes {
@@ -16,7 +16,7 @@ impl Engine<'_> {
             Target::Constructor(adt, variant) => {
                 let fields =
                     args.into_iter().enumerate().map(|(position, arg)| (Sym::position(position), arg)).collect();
-                let value = self.build(&mut state, Shape::Adt(adt, variant), fields, None);
+                let value = self.build(&mut state, AggKind::Adt(adt, variant), fields, None);
                 one(state, value)
             }
             Target::Member(adt, name) => self.call_member(state, adt, name, args),
@@ -45,12 +45,11 @@ impl Engine<'_> {
         if let Some(function) = self.choose(&state, &candidates, &args, 0) {
             let outcomes = self.call_function(state, function, args, Some(adt));
             // A trait's default method cannot know what `&Self` is.
-            let result = &self.program.functions[function].result;
-            if !(result.first().is_some_and(|first| first.is_punct(b'&')) && result.mentions(sym::SELF_TYPE)) {
+            let Some(mutable) = Outline::of(self.program, function).returns_reference_to_self() else {
                 return outcomes;
-            }
+            };
             let to = self.program.intern_ty(Ty::Adt(adt, Default::default()));
-            let ty = self.program.intern_ty(Ty::Reference { mutable: result.mentions(sym::MUT), to });
+            let ty = self.program.intern_ty(Ty::Reference { mutable, to });
             return self.then(outcomes, |this, mut state, value| {
                 let value = this.coerce(&mut state, value, ty);
                 one(state, value)
@@ -78,7 +77,7 @@ impl Engine<'_> {
                 || program.adt_of(ty) == Some(program.library().option);
             (field.name, if is_zero { Val::Int(0) } else { Lazy::of(ty, false) })
         });
-        self.build(state, Shape::Adt(adt, 0), fields.collect(), None)
+        self.build(state, AggKind::Adt(adt, 0), fields.collect(), None)
     }
 
     /// `Trait::name(…)`: a method of the first argument, or a function of the expected type.
@@ -112,7 +111,7 @@ impl Engine<'_> {
         };
         let takes_pointee =
             |id: &&FnId| pointee.is_some() && program.base_name(program.signature(**id).params[0].1) == pointee;
-        let is_any = state.heap[pointer.obj].origin == super::state::Origin::Assumed
+        let is_any = state.heap[pointer.obj].origin == super::state::Origin::FromCaller
             || self.frame.mode.purpose == super::Purpose::Probing;
         // Where some type's function does nothing, it is `T` that says who owns the pointer.
         let can_guess =
@@ -145,8 +144,8 @@ impl Engine<'_> {
             // In another configuration the name stands for something else, such as a mock.
             let is_left_out = function.twin.is_none()
                 && function.cfg.is_some_and(|needed| !program.cfgs.assume(&mut state.cfg, needed, true));
-            return match function.origin {
-                Origin::Model => self.call_intrinsic(state, symbol, args),
+            return match function.role {
+                CrateRole::Model => self.call_intrinsic(state, symbol, args),
                 _ if is_left_out => self.call_unseen(state, args),
                 _ => self.call_c(state, symbol, Some(first), args),
             };
@@ -196,7 +195,7 @@ impl Engine<'_> {
         this: Option<AdtId>,
     ) -> Outcomes {
         let (function, signature) = (&self.program.functions[id], self.program.signature(id));
-        if function.body.is_none() || signature.params.len() != args.len() {
+        if !Outline::of(self.program, id).has_body() || signature.params.len() != args.len() {
             self.note_unresolved(function.name);
             let outcomes = self.call_unseen(state, args);
             return outcomes.into_iter().map(|(state, _)| (state, Lazy::of(signature.result, false))).collect();
@@ -219,7 +218,7 @@ impl Engine<'_> {
         let params = &self.program.signature(id).params;
         let pending = |at: usize| Some((at, self.pending_coercion(&state, &args[at], params[at].1)?));
         // The models are loose about their types.
-        let is_typed = self.program.functions[id].origin != Origin::Model;
+        let is_typed = self.program.functions[id].role != CrateRole::Model;
         let Some((at, (reference, wanted))) = (first..args.len()).filter(|_| is_typed).find_map(pending) else {
             let body = self.body_of(id);
             return self.call_body(state, body, args, this, None);
@@ -236,7 +235,7 @@ impl Engine<'_> {
     pub(super) fn returning(&mut self, state: &mut State, body: &Body, value: Val) -> Val {
         let Source::Function(id) = body.source else { return value };
         // A function that empties its owner and returns the value has given it away.
-        if self.program.functions[id].origin != Origin::Model {
+        if self.program.functions[id].role != CrateRole::Model {
             value.objects(&mut |obj| {
                 state.heap[obj]
                     .suspicion
@@ -253,13 +252,13 @@ impl Engine<'_> {
                 Val::Function(target) => return self.call_target(state, target, args),
                 Val::Named(symbol) => return self.call_c(state, symbol, None, args),
                 Val::Ptr(next) if !next.is_symbolic() => cell = next,
-                Val::Agg(agg) if agg.shape == Shape::Deferred => return self.call_deferred(state, cell),
-                Val::Agg(agg) if let Shape::Closure(body) | Shape::Once(body) = agg.shape => {
+                Val::Agg(agg) if agg.shape == AggKind::Deferred => return self.call_deferred(state, cell),
+                Val::Agg(agg) if let AggKind::Closure(body) | AggKind::Once(body) = agg.shape => {
                     if !self.memory.bodies[body].captures.is_async {
                         return self.call_closure(state, cell, agg.shape, args);
                     }
                     let callee =
-                        if agg.shape == Shape::Once(body) { self.take(&mut state, cell) } else { cell.with(UNIQUE) };
+                        if agg.shape == AggKind::Once(body) { self.take(&mut state, cell) } else { cell.with(UNIQUE) };
                     let future = self.defer(callee, args);
                     return one(state, future);
                 }

@@ -3,9 +3,9 @@
 use super::state::State;
 use super::value::{Ptr, Val};
 use super::{Engine, Outcomes, one};
+use crate::base::symbol::{Sym, sym};
 use crate::index::{AdtId, FnId};
 use crate::ir::PointerKind;
-use crate::syntax::symbol::{Sym, sym};
 
 impl Engine<'_> {
     /// Whether a clone of the value is a copy. One of `Some(ManuallyDrop::new(owner))` has nothing
@@ -13,7 +13,7 @@ impl Engine<'_> {
     pub(super) fn clones_by_copy(&self, value: &Val) -> bool {
         let Val::Agg(agg) = value else { return !self.has_glue(value) };
         let is_copy = |adt: AdtId| self.program.adts[adt].is_copy;
-        let has_impl = |adt: AdtId| self.program.is_users(adt) && !self.program.candidates(adt, sym::CLONE).is_empty();
+        let has_impl = |adt: AdtId| !self.program.is_model(adt) && !self.program.candidates(adt, sym::CLONE).is_empty();
         !self.is_owner(agg)
             && !agg.is_subslice()
             && (agg.adt().is_some_and(|adt| is_copy(adt) && !self.has_glue(value))
@@ -26,7 +26,7 @@ impl Engine<'_> {
         let is_clone =
             self.program.adts[adt].derive_clone.is_some() || !self.program.candidates(adt, sym::CLONE).is_empty();
         // The `clone_from` of a `Vec` or a `String` keeps its buffer, which the model's does not.
-        let is_default = args.is_empty() || self.program.is_users(adt);
+        let is_default = args.is_empty() || !self.program.is_model(adt);
         (is_clone && is_default && self.program.signature(method).params.len() == args.len() + 1).then_some(method)
     }
 

@@ -6,9 +6,9 @@ use super::memory::INDIRECTIONS;
 use super::state::State;
 use super::value::{Agg, Ptr, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
+use crate::base::symbol::{Sym, sym};
 use crate::index::{AdtKind, Receiver, Ty, TyId};
-use crate::ir::{BodyId, Captures, PointerKind, Shape, Step, Target, Usage, Use};
-use crate::syntax::symbol::{Sym, sym};
+use crate::ir::{AggKind, BodyId, Captures, PointerKind, Step, Target, Usage, Use};
 
 /// Types inside types are searched this deep for one that is not `Copy`.
 const DEPTH: usize = 4;
@@ -45,7 +45,7 @@ impl Engine<'_> {
             };
             fields.push((name, captured));
         }
-        Val::agg(if is_once { Shape::Once(id) } else { Shape::Closure(id) }, fields)
+        Val::agg(if is_once { AggKind::Once(id) } else { AggKind::Closure(id) }, fields)
     }
 
     /// Whether the closure may as well take the variable now. A moved `None` has nothing to drop,
@@ -71,7 +71,7 @@ impl Engine<'_> {
         let Val::Agg(agg) = self.settle(state, cell) else { return usage == Usage::Takes };
         let is_taken = match (path.first(), usage) {
             (None, Usage::Method(name)) => self.takes_receiver(state, &Val::Agg(agg.clone()), name),
-            (None, Usage::Calls) => matches!(agg.shape, Shape::Once(_)),
+            (None, Usage::Calls) => matches!(agg.shape, AggKind::Once(_)),
             (None, _) => true,
             (Some(step), _) => *step == Step::Subslice && usage == Usage::Takes,
         };
@@ -105,12 +105,12 @@ impl Engine<'_> {
         }
         let Val::Agg(agg) = self.settle(state, cell) else { return self.take(state, cell) };
         let is_struct = match agg.shape {
-            Shape::Adt(adt, _) => {
-                self.program.is_users(adt)
+            AggKind::Adt(adt, _) => {
+                !self.program.is_model(adt)
                     && self.program.adts[adt].kind != AdtKind::Union
                     && self.program.variants(adt).len() == 1
             }
-            shape => shape == Shape::Tuple,
+            shape => shape == AggKind::Tuple,
         };
         let field = |need: &Needed<'_>| field_of(&agg, *need.path.first()?);
         if !is_struct || needs.iter().any(|need| field(need).is_none()) {
@@ -141,7 +141,7 @@ impl Engine<'_> {
                 fields.push((name, self.capture(state, inner, &deeper)));
             }
         }
-        Val::agg(Shape::Tuple, fields)
+        Val::agg(AggKind::Tuple, fields)
     }
 
     /// `None` if that is not known.
@@ -174,23 +174,23 @@ impl Engine<'_> {
     /// The closure, which may be boxed, is known only as an `FnOnce` from here on.
     pub(super) fn make_once(&self, state: &mut State, value: &mut Val) {
         let Val::Agg(agg) = value else { return };
-        if let Shape::Closure(body) = agg.shape {
-            Rc::make_mut(agg).shape = Shape::Once(body);
+        if let AggKind::Closure(body) = agg.shape {
+            Rc::make_mut(agg).shape = AggKind::Once(body);
         } else if agg.adt() == Some(self.program.library().boxed)
             && let Some(block) = agg.field(sym::BLOCK).and_then(Val::as_ptr)
             && let Val::Agg(boxed) = self.read(state, block)
-            && let Shape::Closure(body) = boxed.shape
+            && let AggKind::Closure(body) = boxed.shape
         {
-            self.write(state, block, Val::agg(Shape::Once(body), boxed.fields.clone()));
+            self.write(state, block, Val::agg(AggKind::Once(body), boxed.fields.clone()));
         }
     }
 
     /// Calls the closure in `cell`. One that is `FnOnce` is used up, with all that it has captured.
-    pub(super) fn call_closure(&mut self, state: State, cell: Ptr, shape: Shape, mut args: Vec<Val>) -> Outcomes {
-        let (Shape::Closure(body) | Shape::Once(body)) = shape else { return self.call_unseen(state, args) };
+    pub(super) fn call_closure(&mut self, state: State, cell: Ptr, shape: AggKind, mut args: Vec<Val>) -> Outcomes {
+        let (AggKind::Closure(body) | AggKind::Once(body)) = shape else { return self.call_unseen(state, args) };
         args.insert(0, cell.with(UNIQUE));
         let outcomes = self.call_body(state, body, args, self.frame.mode.this, None);
-        if shape == Shape::Closure(body) {
+        if shape == AggKind::Closure(body) {
             return outcomes;
         }
         self.then(outcomes, |this, state, result| {
@@ -200,8 +200,8 @@ impl Engine<'_> {
 
     /// The future that calling an async function or closure gives. Its body has not started.
     pub(super) fn defer(&mut self, callee: Val, args: Vec<Val>) -> Val {
-        let call = Val::positional(Shape::Deferred, [callee, Val::positional(Shape::Tuple, args)]);
-        Val::positional(Shape::Adt(self.program.library().future, 0), [call])
+        let call = Val::positional(AggKind::Deferred, [callee, Val::positional(AggKind::Tuple, args)]);
+        Val::positional(AggKind::Adt(self.program.library().future, 0), [call])
     }
 
     /// Makes the call that `defer` put off.
@@ -227,11 +227,11 @@ impl Engine<'_> {
         let Val::Agg(agg) = &value else { return };
         let is_running = |body| self.active.get(&body).is_some_and(|&count| count > 0);
         match (agg.shape, &agg.fields[..]) {
-            (Shape::Adt(adt, _), [(_, inner)]) if adt == self.program.library().future => {
+            (AggKind::Adt(adt, _), [(_, inner)]) if adt == self.program.library().future => {
                 return self.try_closure(state, inner, 1);
             }
-            (Shape::Closure(body) | Shape::Once(body), _) if !is_running(body) => {}
-            (Shape::Deferred, _) => {}
+            (AggKind::Closure(body) | AggKind::Once(body), _) if !is_running(body) => {}
+            (AggKind::Deferred, _) => {}
             _ => return,
         }
         let mut trial = state.clone();

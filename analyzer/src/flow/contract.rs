@@ -9,9 +9,9 @@ use super::site::{CUse, Mark};
 use super::state::{End, Object, Origin, Relation, State};
 use super::value::{Lazy, ObjId, Ptr, Val};
 use super::{Engine, Outcomes};
+use crate::base::symbol::Sym;
 use crate::index::Ty;
 use crate::ir::{Operator, PointerKind};
-use crate::syntax::symbol::Sym;
 
 fn position(param: Param, call: &CCall) -> Option<usize> {
     match param {

@@ -3,10 +3,10 @@
 use super::state::State;
 use super::value::{Ptr, Val};
 use super::{Engine, Outcomes, one};
+use crate::base::symbol::sym;
 use crate::index::{AdtId, FnId, Ty, TyId};
-use crate::ir::{Conversion, PointerKind, Shape, Target};
-use crate::syntax::cfg::{Does, Unread};
-use crate::syntax::symbol::sym;
+use crate::ir::{AggKind, Conversion, PointerKind, Target};
+use crate::syntax::rust::cfg::{Does, Unread};
 
 impl Engine<'_> {
     pub(super) fn call_conversion(&mut self, mut state: State, mut value: Val, to: TyId, how: Conversion) -> Outcomes {
@@ -34,7 +34,7 @@ impl Engine<'_> {
     pub(super) fn call_into(&mut self, mut state: State, receiver: Ptr, to: TyId, args: Vec<Val>) -> Outcomes {
         let (program, cell) = (self.program, Ptr { kind: PointerKind::Place, ..receiver });
         let value = self.read(&state, cell);
-        let is_converted = |&own: &AdtId| program.is_users(own) && program.candidates(own, sym::INTO).is_empty();
+        let is_converted = |&own: &AdtId| !program.is_model(own) && program.candidates(own, sym::INTO).is_empty();
         let Some(own) = self.adt_of(&state, &value).filter(is_converted).filter(|_| self.has_glue(&value)) else {
             return self.call_method(state, receiver, sym::INTO, args);
         };
@@ -48,7 +48,7 @@ impl Engine<'_> {
         match (from, this) {
             (Some(from), _) => self.call_function(state, from, args, this),
             // The standard library's `From<T>`, for `T` itself, `Box<T>` or `Option<T>`.
-            (None, Some(target)) if target == own || !program.is_users(target) => {
+            (None, Some(target)) if target == own || program.is_model(target) => {
                 self.call_target(state, Target::Member(target, sym::FROM), args)
             }
             (None, _) => self.call_unseen(state, args),
@@ -68,11 +68,11 @@ impl Engine<'_> {
     fn is_of_type(&self, value: &Val, ty: TyId) -> bool {
         let Val::Agg(agg) = value else { return false };
         match (agg.shape, self.program.ty(ty)) {
-            (Shape::Adt(own, _), Ty::Adt(adt, _)) => own == adt,
-            (Shape::Tuple, Ty::Tuple(all)) => {
+            (AggKind::Adt(own, _), Ty::Adt(adt, _)) => own == adt,
+            (AggKind::Tuple, Ty::Tuple(all)) => {
                 all.len() == agg.fields.len() && agg.fields.iter().all(|field| field.0.as_position().is_some())
             }
-            (Shape::List, Ty::List(_)) => true,
+            (AggKind::List, Ty::List(_)) => true,
             _ => false,
         }
     }
@@ -80,8 +80,12 @@ impl Engine<'_> {
     /// The value as it is, if only a lifetime changes, or else what is inside its newtypes.
     fn unwrapped_to(&self, value: &Val, to: TyId) -> Option<Val> {
         let inside = |outer: &Val| match outer {
-            Val::Agg(agg) if agg.adt().is_some_and(|adt| self.program.is_users(adt)) && !self.is_owner(agg) => {
-                if let [(_, only)] = &agg.fields[..] { Some(only.clone()) } else { None }
+            Val::Agg(agg) if agg.adt().is_some_and(|adt| !self.program.is_model(adt)) && !self.is_owner(agg) => {
+                if let [(_, only)] = &agg.fields[..] {
+                    Some(only.clone())
+                } else {
+                    None
+                }
             }
             _ => None,
         };

@@ -4,9 +4,9 @@ use super::evidence::CCall;
 use super::state::{Origin, State};
 use super::value::{Lazy, Ptr, Val};
 use super::{Effort, Engine, Purpose};
+use crate::base::symbol::Sym;
 use crate::index::{Ty, TyId};
 use crate::ir::BodyId;
-use crate::syntax::symbol::Sym;
 
 /// What one outcome did with a parameter, or with the cell that it points at.
 fn effect(after: &State, pointer: Ptr, old: Ptr) -> Option<&'static str> {

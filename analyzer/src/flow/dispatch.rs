@@ -4,10 +4,10 @@ use super::memory::INDIRECTIONS;
 use super::state::{Origin, Relation, State};
 use super::value::{Agg, Ptr, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
+use crate::base::limits::with_stack;
+use crate::base::symbol::{Sym, sym};
 use crate::index::{AdtId, Choice, Choices, FnId, Receiver, Ty, TyId};
-use crate::ir::{Operator, PointerKind, Shape, Source};
-use crate::limits::with_stack;
-use crate::syntax::symbol::{Sym, sym};
+use crate::ir::{AggKind, Operator, PointerKind, Source};
 
 /// What a method of the standard library's does, going by its name, when it is not modelled.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -156,13 +156,13 @@ impl Engine<'_> {
     fn fits_content(&self, state: &State, value: &Val, method: FnId) -> bool {
         let program = self.program;
         let Some(Ty::Adt(adt, arguments)) = program.scope(method).self_ty.map(|ty| program.ty(ty)) else { return true };
-        let wanted = arguments.first().and_then(|&ty| program.adt_of(ty)).filter(|_| !program.is_users(adt));
+        let wanted = arguments.first().and_then(|&ty| program.adt_of(ty)).filter(|_| program.is_model(adt));
         let (Some(wanted), Val::Agg(agg)) = (wanted, value) else { return true };
         let first = |agg: &Agg| agg.fields.first().map(|field| field.1.clone());
         let content = match agg.field(sym::BLOCK).and_then(Val::as_ptr).map(|block| self.read(state, block)) {
             boxed if adt == program.library().boxed => boxed,
-            Some(Val::Agg(list)) if list.shape == Shape::List => first(&list),
-            None if self.is_carrier(adt) && agg.shape == Shape::Adt(adt, 0) => first(agg),
+            Some(Val::Agg(list)) if list.shape == AggKind::List => first(&list),
+            None if self.is_carrier(adt) && agg.shape == AggKind::Adt(adt, 0) => first(agg),
             _ => None,
         };
         let Some(Val::Agg(content)) = content else { return true };
@@ -386,7 +386,7 @@ fn is_primitive_of(value: &Val, ty: &Ty) -> bool {
         (Val::Ptr(ptr), &Ty::Reference { mutable, .. }) => ptr.kind == PointerKind::Reference { mutable },
         (Val::Ptr(ptr), Ty::Number) => ptr.kind == PointerKind::Number,
         (Val::Int(_) | Val::Test(..), Ty::Number) | (Val::Int(0), Ty::Pointer { mutable: true, .. }) => true,
-        (Val::Agg(agg), Ty::Tuple(all)) => agg.shape == Shape::Tuple && agg.fields.len() == all.len(),
+        (Val::Agg(agg), Ty::Tuple(all)) => agg.shape == AggKind::Tuple && agg.fields.len() == all.len(),
         _ => false,
     }
 }

@@ -7,9 +7,9 @@ use super::range::Range;
 use super::site::{CUse, Mark};
 use super::state::{End, Origin, State};
 use super::value::{Lazy, Ptr, RAW, Val};
+use crate::base::symbol::Sym;
 use crate::index::{Ty, TyId};
-use crate::ir::{PointerKind, Shape};
-use crate::syntax::symbol::Sym;
+use crate::ir::{AggKind, PointerKind};
 
 impl Engine<'_> {
     /// A function that changes no ownership can still write numbers through its pointers.
@@ -38,7 +38,7 @@ impl Engine<'_> {
         match self.read(state, cell) {
             Val::Int(_) | Val::Test(..) => self.write(state, cell, Val::UNKNOWN),
             Val::Ptr(number) if number.is_symbolic() && depth < 3 => match &state.heap[number.obj] {
-                object if object.is_boxed && matches!(object.content, Val::Agg(_)) => {
+                object if object.is_inline_value && matches!(object.content, Val::Agg(_)) => {
                     self.forget_numbers(state, Ptr::place(number.obj), depth + 1)
                 }
                 object
@@ -68,7 +68,7 @@ impl Engine<'_> {
     pub(super) fn free(&mut self, state: &mut State, value: Ptr, end: End, fields: &[Sym], c: Option<CUse>) {
         let object = &state.heap[value.obj];
         let is_last = value.is_whole()
-            && (object.is_live() || object.is_boxed && object.origin == Origin::Untracked)
+            && (object.is_live() || object.is_inline_value && object.origin == Origin::Untracked)
             && object.spare == 0;
         if is_last && !matches!(object.content, Val::Lazy(_)) {
             self.free_fields(state, Ptr::place(value.obj), end, fields, c);
@@ -76,7 +76,7 @@ impl Engine<'_> {
                 self.spare_borrowed(state, Ptr::place(value.obj));
             }
             self.escape_elements(state, value.obj);
-        } else if is_last && object.is_boxed {
+        } else if is_last && object.is_inline_value {
             // The fields of a destroyed struct can be filled again, and hold nothing to lose.
             self.escape_cell(state, Ptr::place(value.obj));
         }
@@ -85,7 +85,7 @@ impl Engine<'_> {
 
     /// `free` itself frees no field, so what was stored there while it had an owner stays that owner's.
     fn spare_borrowed(&mut self, state: &mut State, block: Ptr) {
-        let boxed = self.read(state, block).as_object().filter(|&obj| state.heap[obj].is_boxed);
+        let boxed = self.read(state, block).as_object().filter(|&obj| state.heap[obj].is_inline_value);
         let block = boxed.map_or(block, Ptr::place);
         let Val::Agg(agg) = self.read(state, block) else { return };
         for (name, value) in &agg.fields {
@@ -115,7 +115,7 @@ impl Engine<'_> {
             Val::Ptr(value) if value.kind != PointerKind::Opaque || !self.is_option(state, value) => {
                 self.free(state, value, end, fields, c)
             }
-            Val::Agg(agg) if agg.shape != Shape::List && agg.adt().is_none_or(|adt| self.program.is_users(adt)) => {
+            Val::Agg(agg) if agg.shape != AggKind::List && agg.adt().is_none_or(|adt| !self.program.is_model(adt)) => {
                 self.free_fields(state, cell, end, fields, c);
                 self.escape(state, &Val::Agg(agg));
             }
@@ -166,9 +166,9 @@ impl Engine<'_> {
                     _ => PointerKind::Opaque,
                 };
                 let object = &mut state.heap[ptr.obj];
-                object.is_boxed = kind == PointerKind::Opaque;
+                object.is_inline_value = kind == PointerKind::Opaque;
                 let ty = adt
-                    .filter(|_| object.is_boxed)
+                    .filter(|_| object.is_inline_value)
                     .map_or(TyId::UNKNOWN, |adt| self.program.intern_ty(Ty::Adt(adt, Default::default())));
                 object.content = Lazy::of(ty, ty != TyId::UNKNOWN && object.origin == Origin::Fresh);
                 ptr.with(kind)

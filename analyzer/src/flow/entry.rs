@@ -4,13 +4,13 @@ use super::fault::{Fault, FaultKind};
 use super::state::{End, Reach, State, Suspicion};
 use super::value::{Lazy, Ptr, UNIQUE, Val};
 use super::{Effort, Engine, Frame, Mode, Outcomes, Purpose, one};
-use crate::id::Id;
+use crate::base::files::Span;
+use crate::base::id::Id;
+use crate::base::limits::{Refusal, STEPS, TYPE_SIDES};
+use crate::base::symbol::sym;
 use crate::index::{FnId, Ty, TyId};
 use crate::ir::Reg;
-use crate::limits::{Refusal, STEPS, TYPE_SIDES};
-use crate::syntax::cfg::CfgId;
-use crate::syntax::files::Span;
-use crate::syntax::symbol::sym;
+use crate::syntax::rust::cfg::CfgId;
 
 /// What came of running an entry point.
 #[derive(Default)]
@@ -159,7 +159,7 @@ impl Engine<'_> {
         let span = self.program.functions[function].span;
         let mut gaps = std::mem::take(&mut self.frame.gaps);
         gaps.extend(self.stopped.map(|refusal| (span, refusal)));
-        gaps.iter_mut().filter(|gap| self.program.is_model(gap.0.file)).for_each(|gap| gap.0 = span);
+        gaps.iter_mut().filter(|gap| self.program.is_model_file(gap.0.file)).for_each(|gap| gap.0 = span);
         Verdict {
             faults: std::mem::take(&mut self.frame.faults),
             gaps,

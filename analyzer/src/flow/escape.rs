@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::Engine;
 use super::state::{Origin, Relation, State};
 use super::value::{ObjId, PathId, Ptr, UNIQUE, Val};
+use crate::base::symbol::sym;
 use crate::ir::PointerKind;
-use crate::syntax::symbol::sym;
 
 /// What the unseen code is allowed to do.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -11,12 +11,12 @@ use super::site::{CUse, Mark};
 use super::state::{End, Reach, Relation, State};
 use super::value::{ObjId, Val};
 use super::{Engine, Outcomes};
-use crate::index::{FnId, Ty, TyId};
+use crate::base::files::{FileId, Span};
+use crate::base::symbol::Sym;
+use crate::index::{FnId, Outline, Ty, TyId};
 use crate::ir::{BodyId, PointerKind};
 use crate::lower::lower_c;
 use crate::syntax::c::CSources;
-use crate::syntax::files::{FileId, Span};
-use crate::syntax::symbol::Sym;
 
 /// The steps that one call into C may take. A body that needs more is no use as a contract.
 const C_STEPS: u64 = 100_000;
@@ -126,8 +126,7 @@ impl Engine<'_> {
         for index in 0..call.args.len() {
             call.args[index] = self.c_argument(&mut state, call.args[index].clone(), self.declared_param(&call, index));
         }
-        let diverges =
-            declaration.is_some_and(|id| self.program.functions[id].result.first().is_some_and(|ty| ty.is_punct(b'!')));
+        let diverges = declaration.is_some_and(|id| Outline::of(self.program, id).diverges());
         match &*self.program.symbols.text(symbol) {
             _ if diverges => return Outcomes::new(),
             "abort" | "exit" | "_exit" | "_Exit" | "__assert_fail" => return Outcomes::new(),

@@ -4,9 +4,9 @@ use super::Engine;
 use super::site::{At, Mark, Marks};
 use super::state::{End, Origin, State};
 use super::value::ObjId;
+use crate::base::symbol::Sym;
 use crate::index::AdtId;
-use crate::syntax::cfg::Assumed;
-use crate::syntax::symbol::Sym;
+use crate::syntax::rust::cfg::CfgFacts;
 
 /// A summary keeps this many faults, which bounds the cost of a deep tree of faulty calls.
 const KEPT: usize = 512;
@@ -57,7 +57,7 @@ pub(crate) struct Fault {
     pub(crate) marks: Marks,
     /// Whether the value came from an unseen caller.
     pub(super) is_assumed: bool,
-    pub(crate) cfg: Assumed,
+    pub(crate) cfg: CfgFacts,
     /// While filming: the path up to the fault, and the serial number of its value.
     pub(super) film: (super::film::Film, u32),
 }
@@ -92,7 +92,7 @@ impl Engine<'_> {
     /// Records a fault that the marks of `obj` tell the story of.
     pub(super) fn fault(&mut self, state: &State, kind: FaultKind, obj: ObjId) {
         let object = &state.heap[obj];
-        let is_assumed = object.origin == Origin::Assumed;
+        let is_assumed = object.origin == Origin::FromCaller;
         self.record(Fault {
             kind,
             marks: object.marks,
@@ -113,7 +113,7 @@ impl Engine<'_> {
                 faults[known].cfg.intersect(&fault.cfg);
             }
             None if faults.len() < KEPT => faults.push(fault),
-            None => self.refuse(crate::limits::Refusal::States),
+            None => self.refuse(crate::base::limits::Refusal::States),
         }
     }
 }

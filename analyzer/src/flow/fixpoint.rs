@@ -7,9 +7,9 @@ use super::merge::Seen;
 use super::state::{Origin, State};
 use super::value::{Lazy, Val};
 use super::{Engine, Purpose};
-use crate::id::Id;
+use crate::base::id::Id;
+use crate::base::limits::{Refusal, STATES};
 use crate::ir::{BlockId, Body, Exit, Reg, Test};
-use crate::limits::{Refusal, STATES};
 
 pub(super) type States = SmallVec<[State; 2]>;
 
@@ -154,7 +154,7 @@ impl Engine<'_> {
                 let cell = self.address(&mut state, reg);
                 // `match self.kind()` may say what there is to free. An unknown `Result` only says
                 // that something can fail, and the path on which it does not is always real.
-                let is_guess = self.program.is_users(adt) && self.is_guess(&state, &self.read(&state, cell));
+                let is_guess = !self.program.is_model(adt) && self.is_guess(&state, &self.read(&state, cell));
                 guessed(self.split_variant(state, cell, adt, variant), is_guess)
             }
             Test::Cfg(cfg) => {

@@ -4,11 +4,11 @@ use rustc_hash::FxHashSet;
 
 use super::summary::SummaryId;
 use super::{Memory, Verdict};
-use crate::id::Id;
+use crate::base::files::Span;
+use crate::base::id::Id;
+use crate::base::symbol::Sym;
 use crate::index::FnId;
 use crate::ir::{BodyId, Source};
-use crate::syntax::files::Span;
-use crate::syntax::symbol::Sym;
 
 /// What a body or an entry point called while it ran.
 #[derive(Default)]

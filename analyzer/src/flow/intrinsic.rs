@@ -10,9 +10,9 @@ use super::site::{At, CUse, Mark};
 use super::state::{End, Object, Origin, Relation, State};
 use super::value::{Agg, ObjId, Ptr, RAW, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
+use crate::base::symbol::{Sym, sym};
 use crate::index::FnKind;
-use crate::ir::{self, Operator, Shape, Target};
-use crate::syntax::symbol::{Sym, sym};
+use crate::ir::{self, AggKind, Operator, Target};
 
 /// A list that grows past this many elements is no longer followed.
 const LONGEST_LIST: usize = 4;
@@ -39,11 +39,11 @@ impl Engine<'_> {
             ("exactly", _) => Val::Int(if let Val::Int(number) = argument(0) { number } else { -1 }),
             ("repeat", _) => match argument(1) {
                 Val::Int(count) if (0..=ir::LONGEST_LIST as i64).contains(&count) => {
-                    Val::positional(Shape::List, vec![argument(0); count as usize])
+                    Val::positional(AggKind::List, vec![argument(0); count as usize])
                 }
                 _ => {
                     self.escape(&mut state, &argument(0));
-                    self.unknown_like(&Val::agg(Shape::List, Vec::new()))
+                    self.unknown_like(&Val::agg(AggKind::List, Vec::new()))
                 }
             },
             ("step", _) => return self.step_range(state, argument(0), &argument(1)),
@@ -105,7 +105,7 @@ impl Engine<'_> {
             "clones_by_copy" => return Val::Int(self.clones_by_copy(&self.read(state, cell)).into()),
             "is_own_type" => {
                 let value = self.read(state, cell);
-                let is_users = self.adt_of(state, &value).is_some_and(|adt| self.program.is_users(adt));
+                let is_users = self.adt_of(state, &value).is_some_and(|adt| !self.program.is_model(adt));
                 return Val::Int((is_users && self.has_glue(&value)).into());
             }
             "has_changed" => return Val::Int(self.has_changed(state, cell).into()),
@@ -194,7 +194,7 @@ impl Engine<'_> {
         let cell = self.peel(state, cell);
         let list = match self.settle(state, cell) {
             Val::Agg(list)
-                if list.shape == Shape::List
+                if list.shape == AggKind::List
                     && list.fields.iter().enumerate().all(|(at, field)| field.0 == Sym::position(at)) =>
             {
                 Some(list)
@@ -202,7 +202,7 @@ impl Engine<'_> {
             _ => None,
         };
         let is_tracked = |obj: ObjId| match state.heap[obj].origin {
-            Origin::Assumed => state.heap[obj].marks[Mark::Owned].is_set(),
+            Origin::FromCaller => state.heap[obj].marks[Mark::Owned].is_set(),
             Origin::Untracked | Origin::Global => self.has_glue(&state.heap[obj].content),
             _ => true,
         };
@@ -223,7 +223,7 @@ impl Engine<'_> {
             ("first", _) => cell.with(RAW),
             ("push", Some(list)) if list.fields.len() < LONGEST_LIST && is_worth_following => {
                 self.note_holder(state, &argument);
-                self.write(state, cell, Val::positional(Shape::List, elements(&list).into_iter().chain([argument])));
+                self.write(state, cell, Val::positional(AggKind::List, elements(&list).into_iter().chain([argument])));
                 Val::Nothing
             }
             ("remove", Some(list))
@@ -232,7 +232,7 @@ impl Engine<'_> {
             {
                 let mut rest = elements(&list);
                 let removed = rest.remove(at as usize);
-                self.write(state, cell, Val::positional(Shape::List, rest));
+                self.write(state, cell, Val::positional(AggKind::List, rest));
                 removed
             }
             _ => {
@@ -247,7 +247,7 @@ impl Engine<'_> {
     /// The cell that holds the volatile, if any, which an address in `cell` keeps alive.
     fn kept(&mut self, state: &mut State, cell: Ptr) -> Val {
         state.heap[cell.obj].linked(Relation::Keeps, &Val::Nothing).cloned().unwrap_or_else(|| {
-            let kept = state.temporary(Val::agg(Shape::Adt(self.program.library().option, 1), Vec::new())).with(RAW);
+            let kept = state.temporary(Val::agg(AggKind::Adt(self.program.library().option, 1), Vec::new())).with(RAW);
             state.heap[cell.obj].link(Relation::Keeps, Val::Nothing, kept.clone());
             kept
         })

@@ -7,10 +7,10 @@ use super::range::Range;
 use super::site::{At, Mark};
 use super::state::{Link, Object, Origin, Reach, Relation, State};
 use super::value::{Agg, Lazy, ObjId, Ptr, Val};
-use crate::id::Id;
+use crate::base::id::Id;
+use crate::base::symbol::{Sym, sym};
 use crate::index::{Ty, TyId};
-use crate::ir::{PointerKind, Reg, Shape};
-use crate::syntax::symbol::{Sym, sym};
+use crate::ir::{AggKind, PointerKind, Reg};
 
 /// How many pointers are followed to see whether a value can be forgotten.
 const DEPTH: usize = 4;
@@ -124,7 +124,15 @@ impl Join<'_, '_> {
     fn pair(&mut self, a: ObjId, b: ObjId) -> Result<(), Apart> {
         let fate = |object: &Object| {
             let marks = (object.marks[Mark::Owned].is_set(), object.marks[Mark::OwnedBefore].is_set());
-            (object.origin, object.ended, object.assumed_end, object.suspicion, object.spare, object.is_boxed, marks)
+            (
+                object.origin,
+                object.ended,
+                object.assumed_end,
+                object.suspicion,
+                object.spare,
+                object.is_inline_value,
+                marks,
+            )
         };
         match (self.partners[0][a.index()], self.partners[1][b.index()]) {
             (Some(known), _) if known == b => return Ok(()),
@@ -201,11 +209,11 @@ impl Join<'_, '_> {
                 Ok(a.clone())
             }
             (Val::Agg(p), Val::Agg(q))
-                if p.shape == q.shape && (p.shape == Shape::Tuple || p.fields.len() == q.fields.len()) =>
+                if p.shape == q.shape && (p.shape == AggKind::Tuple || p.fields.len() == q.fields.len()) =>
             {
                 let (outside, program) = (self.within, self.engine.program);
                 self.within.owner |= self.engine.is_owner(p);
-                self.within.error |= p.shape == Shape::Adt(program.library().result, 1);
+                self.within.error |= p.shape == AggKind::Adt(program.library().result, 1);
                 self.within.c_struct |= p.adt().map_or_else(
                     || p.fields.iter().chain(&q.fields).any(|field| field.0.as_position().is_none()),
                     |adt| program.adts[adt].repr_c,
@@ -238,7 +246,7 @@ impl Join<'_, '_> {
             let other = b.field(*name).unwrap_or(&b.missing);
             // The models count references and list positions exactly.
             let is_count = a.adt().is_some_and(|adt| {
-                !program.is_users(adt) && (adt == library.counted && *name == sym::COUNT || *name == sym::AT)
+                program.is_model(adt) && (adt == library.counted && *name == sym::COUNT || *name == sym::AT)
             });
             let is_variant = |value: &Val| if let Val::Agg(agg) = value { Some(agg.shape) } else { None };
             let field = match is_variant(value).zip(is_variant(other)) {
@@ -269,7 +277,7 @@ impl Join<'_, '_> {
     /// A field of the caller's that has been found to be one variant here, and another there.
     fn refold(&mut self, within: &Agg, name: Sym, values: [&Val; 2]) -> Option<Val> {
         let program = self.engine.program;
-        let adt = within.adt().filter(|&adt| program.is_users(adt))?;
+        let adt = within.adt().filter(|&adt| !program.is_model(adt))?;
         let [only] = program.variants(adt) else { return None };
         let ty = program.field_ty(adt, only.fields.iter().find(|field| field.name == name)?, &[]);
         (if program.has_glue(ty) { !self.within.owner } else { !self.engine.holds_pointers(ty) }).then_some(())?;
@@ -287,9 +295,9 @@ impl Join<'_, '_> {
             Val::Agg(agg) => !agg.shape.is_code() && agg.fields.iter().all(|field| self.fold(side, &field.1, depth)),
             Val::Ptr(ptr) if !self.can_forget(side, value, DEPTH) => {
                 let object = &state.heap[ptr.obj];
-                let is_untouched = matches!(object.origin, Origin::Assumed | Origin::Untracked | Origin::Lent)
+                let is_untouched = matches!(object.origin, Origin::FromCaller | Origin::Untracked | Origin::Lent)
                     && (object.ended, object.suspicion, object.spare) == (None, None, 0)
-                    && (object.origin == Origin::Assumed || !object.marks[Mark::Owned].is_set());
+                    && (object.origin == Origin::FromCaller || !object.marks[Mark::Owned].is_set());
                 let is_first = !self.folded.contains(&(side, ptr.obj));
                 self.folded.push((side, ptr.obj));
                 is_untouched && is_first && depth > 0 && self.fold(side, &object.content, depth - 1)
@@ -353,7 +361,7 @@ impl Join<'_, '_> {
                     program.intern_ty(Ty::Adt(adt, [self.type_of(held)].into()))
                 }
                 (Some(adt), _) if adt != program.library().option => program.intern_ty(Ty::Adt(adt, Rc::default())),
-                (None, _) if agg.shape == Shape::List => program
+                (None, _) if agg.shape == AggKind::List => program
                     .intern_ty(Ty::List(agg.fields.first().map_or(TyId::UNKNOWN, |first| self.type_of(&first.1)))),
                 _ => TyId::UNKNOWN,
             },
@@ -375,7 +383,7 @@ impl Join<'_, '_> {
             // In an error, a string or a box of which no pointer has been taken is no more than its content.
             Val::Agg(agg)
                 if self.within.error
-                    && agg.adt().is_some_and(|adt| !engine.program.is_users(adt))
+                    && agg.adt().is_some_and(|adt| engine.program.is_model(adt))
                     && let [(sym::BLOCK, Val::Ptr(block))] = agg.fields[..]
                     && engine.is_owner(agg)
                     && self.is_alone(side, block) =>
@@ -398,12 +406,12 @@ impl Join<'_, '_> {
                     Origin::Literal => ptr.is_reference(),
                     Origin::Global | Origin::Untracked => object.linked(Relation::Inside, &Val::Nothing).is_none(),
                     // The caller's values outlive the call, unless they have an owner and can be freed.
-                    Origin::Assumed
+                    Origin::FromCaller
                         if !self.within.owner && (ptr.is_read_only() || !object.marks[Mark::Owned].is_set()) =>
                     {
                         true
                     }
-                    Origin::Fresh | Origin::Foreign | Origin::Assumed | Origin::Lent => {
+                    Origin::Fresh | Origin::Foreign | Origin::FromCaller | Origin::Lent => {
                         !object.range.can_be_resource()
                             || (ptr.kind == PointerKind::Number && !object.marks[Mark::Owned].is_set())
                     }
@@ -411,7 +419,7 @@ impl Join<'_, '_> {
                 is_plain
                     && (object.ended, object.suspicion) == (None, None)
                     && ((matches!(object.content, Val::Lazy(_)) && ptr.is_symbolic())
-                        || (object.origin == Origin::Assumed && !is_damaged)
+                        || (object.origin == Origin::FromCaller && !is_damaged)
                         || depth > 0 && self.can_forget(side, &engine.read(self.sides[side], *ptr), depth - 1))
             }
             Val::Nothing | Val::Int(_) | Val::Named(_) | Val::Test(..) => true,

@@ -3,8 +3,8 @@
 use super::state::State;
 use super::value::{Agg, Ptr, SHARED, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
-use crate::ir::{LONGEST_LIST, Operator, PointerKind, Shape};
-use crate::syntax::symbol::{Sym, sym};
+use crate::base::symbol::{Sym, sym};
+use crate::ir::{AggKind, LONGEST_LIST, Operator, PointerKind};
 
 /// An index that is not known is tried at each element of a list of up to this many.
 const TRIED: usize = 4;
@@ -48,7 +48,7 @@ impl Engine<'_> {
                 return self.project_field(state, base, Sym::position(position as usize), hops);
             }
             (Val::Agg(list), Val::Ptr(ptr))
-                if list.shape == Shape::List && ptr.is_symbolic() && list.fields.len() <= TRIED =>
+                if list.shape == AggKind::List && ptr.is_symbolic() && list.fields.len() <= TRIED =>
             {
                 return self.each_element(state, base, &list, index);
             }
@@ -93,7 +93,7 @@ impl Engine<'_> {
         part: &impl Fn(&mut Self, &mut State, Ptr) -> Ptr,
     ) -> Outcomes {
         let value = self.settle(&mut state, base);
-        let is_smart = |adt| !self.program.is_users(adt) && self.program.deref_of(adt).is_some();
+        let is_smart = |adt| self.program.is_model(adt) && self.program.deref_of(adt).is_some();
         if self.adt_of(&state, &value).is_some_and(is_smart) {
             return self.through_deref(state, base, hops, |this, state, target| {
                 this.with_elements(state, Ptr { kind: base.kind, ..target }, hops - 1, part)
@@ -124,13 +124,13 @@ impl Engine<'_> {
         };
         let elements: Vec<_> =
             (before..end).map(|at| Val::alias(self.element(state, base, Sym::position(at)))).collect();
-        Ptr { kind: base.kind, ..state.temporary(Val::positional(Shape::List, elements)) }
+        Ptr { kind: base.kind, ..state.temporary(Val::positional(AggKind::List, elements)) }
     }
 
     /// Whether the list in the cell is part of another, or a `Vec`'s. No method takes such a one by value.
     pub(super) fn is_slice(&self, state: &State, cell: Ptr) -> bool {
         let Val::Agg(list) = self.read(state, cell) else { return false };
-        list.is_subslice() || (list.shape == Shape::List && cell.is_whole() && !state.heap[cell.obj].origin.is_cell())
+        list.is_subslice() || (list.shape == AggKind::List && cell.is_whole() && !state.heap[cell.obj].origin.is_cell())
     }
 
     /// Moves the elements of a subslice out of their list. `None` if the value is no subslice.
@@ -138,14 +138,14 @@ impl Engine<'_> {
         let Val::Agg(list) = value else { return None };
         list.is_subslice().then_some(())?;
         let cells = list.fields.iter().filter_map(|field| field.1.as_alias());
-        Some(Val::positional(Shape::List, cells.map(|cell| self.take(state, cell))))
+        Some(Val::positional(AggKind::List, cells.map(|cell| self.take(state, cell))))
     }
 
     /// Whether the list in `cell` has `count` elements, or with `or_more` at least so many.
     pub(super) fn has_length(&self, state: &State, cell: Ptr, count: usize, or_more: bool) -> Val {
         match self.read(state, cell) {
             Val::Agg(list)
-                if list.shape == Shape::List
+                if list.shape == AggKind::List
                     && let Some(length) = length(&list) =>
             {
                 Val::Int((length == count || (or_more && length > count)).into())

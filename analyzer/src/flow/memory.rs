@@ -7,9 +7,9 @@ use super::site::{At, Mark, Point, Site};
 use super::state::{Object, Origin, Relation, State};
 use super::value::{Agg, Lazy, Ptr, RAW, Val};
 use super::{Engine, Purpose};
+use crate::base::symbol::{Sym, sym};
 use crate::index::{AdtId, AdtKind, Ty, TyId};
-use crate::ir::{PointerKind, Reg, Shape, Written};
-use crate::syntax::symbol::{Sym, sym};
+use crate::ir::{AggKind, PointerKind, Reg, Written};
 
 /// A value with more parts than this is not followed.
 const LARGEST: usize = 512;
@@ -37,7 +37,7 @@ impl Engine<'_> {
         let mut target = &mut state.heap[cell.obj].content;
         for &name in self.memory.paths.fields(cell.path) {
             if !matches!(target, Val::Agg(_)) {
-                *target = Val::agg(Shape::Tuple, Vec::new());
+                *target = Val::agg(AggKind::Tuple, Vec::new());
             }
             let Val::Agg(agg) = target else { return };
             let fields = &mut Rc::make_mut(agg).fields;
@@ -102,7 +102,7 @@ impl Engine<'_> {
     /// The type of a value, if it is a struct or an enum.
     pub(super) fn adt_of(&self, state: &State, value: &Val) -> Option<AdtId> {
         match value {
-            Val::Agg(agg) if agg.shape == Shape::List => Some(self.program.library().list),
+            Val::Agg(agg) if agg.shape == AggKind::List => Some(self.program.library().list),
             Val::Agg(agg) => agg.adt(),
             Val::Lazy(lazy) => match self.program.ty(lazy.ty) {
                 Ty::Adt(adt, _) => Some(adt),
@@ -125,7 +125,7 @@ impl Engine<'_> {
     pub(super) fn unknown_like(&self, value: &Val) -> Val {
         match value {
             Val::Lazy(lazy) if !matches!(lazy.ty, TyId::NUMBER | TyId::BOOL) => Lazy::of(lazy.ty, false),
-            Val::Agg(agg) if agg.shape == Shape::List => {
+            Val::Agg(agg) if agg.shape == AggKind::List => {
                 Lazy::of(self.program.intern_ty(Ty::List(TyId::UNKNOWN)), false)
             }
             Val::Agg(agg) => agg.adt().map_or(Val::UNKNOWN, |adt| self.unknown_of(adt)),
@@ -143,14 +143,14 @@ impl Engine<'_> {
             self.program.variants(adt).get(usize::from(variant)).into_iter().flat_map(|variant| &variant.fields);
         let fields =
             fields.map(|field| (field.name, Lazy::of(self.program.field_ty(adt, field, &arguments), lazy.live)));
-        Val::agg(Shape::Adt(adt, variant), fields.collect())
+        Val::agg(AggKind::Adt(adt, variant), fields.collect())
     }
 
     /// Whether values of the type can be, or directly hold, something that is freed.
     pub(super) fn holds_pointers(&self, ty: TyId) -> bool {
         match self.program.ty(ty) {
             Ty::Pointer { .. } | Ty::External(_) => true,
-            Ty::Adt(adt, _) if self.program.is_users(adt) => self.program.has_glue(ty),
+            Ty::Adt(adt, _) if !self.program.is_model(adt) => self.program.has_glue(ty),
             Ty::Adt(adt, arguments) => {
                 adt == self.program.library().non_null
                     || adt == self.program.library().vol
@@ -186,10 +186,10 @@ impl Engine<'_> {
                 flag
             }
             Ty::Number => self.symbolic(state, cell, Lazy::of(TyId::UNKNOWN, live), PointerKind::Number),
-            Ty::Tuple(all) => Val::positional(Shape::Tuple, all.iter().map(|&ty| Lazy::of(ty, live))),
+            Ty::Tuple(all) => Val::positional(AggKind::Tuple, all.iter().map(|&ty| Lazy::of(ty, live))),
             // One element stands for all.
             Ty::List(of) if live && self.holds_pointers(of) => Val::Agg(Rc::new(Agg {
-                shape: Shape::List,
+                shape: AggKind::List,
                 fields: vec![(Sym::position(0), Lazy::of(of, true))],
                 missing: Lazy::of(of, true),
             })),
@@ -220,22 +220,25 @@ impl Engine<'_> {
         let live = matches!(content, Val::Lazy(Lazy { live: true, .. }));
         // What a C struct points at is followed, and what that points at is not.
         let holder = &state.heap[cell.obj];
-        let is_c = |agg: &Agg| agg.adt().map_or(agg.shape == Shape::Tuple, |adt| self.program.adts[adt].repr_c);
-        if holder.origin == Origin::Assumed
-            && !holder.is_boxed
+        let is_c = |agg: &Agg| agg.adt().map_or(agg.shape == AggKind::Tuple, |adt| self.program.adts[adt].repr_c);
+        if holder.origin == Origin::FromCaller
+            && !holder.is_inline_value
             && kind != PointerKind::Number
             && matches!(&holder.content, Val::Agg(agg) if is_c(agg))
             && !self.is_in_c()
         {
             content = self.unknown_like(&content);
         }
-        let mut object = Object::new(if live { Origin::Assumed } else { Origin::Untracked }, content);
-        object.is_boxed = kind == PointerKind::Opaque;
+        let mut object = Object::new(if live { Origin::FromCaller } else { Origin::Untracked }, content);
+        object.is_inline_value = kind == PointerKind::Opaque;
         if live {
             let owner =
                 self.enclosing_owners(state, cell).first().copied().filter(|owner| self.may_finalise(owner.1, owner.2));
-            let inherited =
-                if state.heap[cell.obj].is_boxed { state.heap[cell.obj].marks[Mark::Owned] } else { At::NOWHERE };
+            let inherited = if state.heap[cell.obj].is_inline_value {
+                state.heap[cell.obj].marks[Mark::Owned]
+            } else {
+                At::NOWHERE
+            };
             object.marks[Mark::Owned] = owner.map_or(inherited, |(_, adt, _)| self.drop_site(adt));
         }
         Ptr::place(state.heap.push(object)).with(kind)
@@ -289,7 +292,7 @@ impl Engine<'_> {
     /// whose `Deref` has to be called first.
     pub(super) fn field(&mut self, state: &mut State, mut base: Ptr, name: Sym) -> Result<Ptr, Ptr> {
         for _ in 0..INDIRECTIONS {
-            let is_inside_box = base.is_whole() && state.heap[base.obj].is_boxed;
+            let is_inside_box = base.is_whole() && state.heap[base.obj].is_inline_value;
             let value = match self.read(state, base) {
                 Val::Lazy(_) if state.heap[base.obj].origin == Origin::Global => break,
                 Val::Lazy(_) if !is_inside_box => self.settle(state, base),
@@ -317,14 +320,16 @@ impl Engine<'_> {
                     match self.program.adt_of(lazy.ty).filter(|&adt| self.program.adts[adt].kind != AdtKind::Enum) {
                         Some(adt) => self.lazy_variant(adt, 0, lazy),
                         None => Val::Agg(Rc::new(Agg {
-                            shape: Shape::Tuple,
+                            shape: AggKind::Tuple,
                             fields: Vec::new(),
                             missing: Lazy::of(TyId::UNKNOWN, lazy.live),
                         })),
                     }
                 }
-                Val::Int(0) => Val::Agg(Rc::new(Agg { shape: Shape::Tuple, fields: Vec::new(), missing: Val::Int(0) })),
-                _ => Val::agg(Shape::Tuple, Vec::new()),
+                Val::Int(0) => {
+                    Val::Agg(Rc::new(Agg { shape: AggKind::Tuple, fields: Vec::new(), missing: Val::Int(0) }))
+                }
+                _ => Val::agg(AggKind::Tuple, Vec::new()),
             };
             self.write(state, base, opened);
         }
@@ -335,7 +340,7 @@ impl Engine<'_> {
     pub(super) fn declared_ty(&self, state: &State, cell: Ptr) -> Option<TyId> {
         let (outer, name) = self.memory.paths.parent(cell)?;
         let Val::Agg(agg) = self.read(state, outer) else { return None };
-        let Shape::Adt(adt, variant) = agg.shape else { return None };
+        let AggKind::Adt(adt, variant) = agg.shape else { return None };
         let field =
             self.program.variants(adt).get(usize::from(variant))?.fields.iter().find(|field| field.name == name)?;
         Some(self.program.field_ty(adt, field, &[]))
@@ -366,18 +371,18 @@ impl Engine<'_> {
                 self.point_at(state, ptr, ty, ptr.kind)
             }
             (Val::Int(0), Ty::Adt(adt, _)) if adt == self.program.library().option => {
-                Val::agg(Shape::Adt(adt, 1), Vec::new())
+                Val::agg(AggKind::Adt(adt, 1), Vec::new())
             }
             (Val::Int(0), Ty::Adt(adt, _)) if self.program.adts[adt].kind == AdtKind::Struct => {
                 let fields =
                     self.program.variants(adt)[0].fields.iter().map(|field| (field.name, Val::Int(0))).collect();
-                Val::Agg(Rc::new(Agg { shape: Shape::Adt(adt, 0), fields, missing: Val::Int(0) }))
+                Val::Agg(Rc::new(Agg { shape: AggKind::Adt(adt, 0), fields, missing: Val::Int(0) }))
             }
             (Val::Agg(mut agg), Ty::Adt(adt, arguments)) => match agg.shape {
-                Shape::Adt(own, variant) if self.is_carrier(own) && self.is_carrier(adt) => {
+                AggKind::Adt(own, variant) if self.is_carrier(own) && self.is_carrier(adt) => {
                     let payload = arguments.get(usize::from(variant)).copied().unwrap_or(TyId::UNKNOWN);
                     let Agg { shape, fields, .. } = Rc::make_mut(&mut agg);
-                    *shape = Shape::Adt(adt, variant);
+                    *shape = AggKind::Adt(adt, variant);
                     fields.resize(
                         self.program.variants(adt)[usize::from(variant)].fields.len(),
                         (Sym::position(0), Val::UNKNOWN),
@@ -387,7 +392,7 @@ impl Engine<'_> {
                     }
                     Val::Agg(agg)
                 }
-                Shape::Adt(own, _) if self.program.adts[own].name == self.program.adts[adt].name => Val::Agg(agg),
+                AggKind::Adt(own, _) if self.program.adts[own].name == self.program.adts[adt].name => Val::Agg(agg),
                 _ => self.convert(state, Val::Agg(agg), ty),
             },
             (value @ Val::Ptr(_), Ty::Adt(..)) => self.convert(state, value, ty),
@@ -411,8 +416,8 @@ impl Engine<'_> {
     pub(super) fn as_option(&self, pointer: Ptr) -> Val {
         let library = self.program.library();
         Val::positional(
-            Shape::Adt(library.option, 0),
-            [Val::positional(Shape::Adt(library.non_null, 0), [pointer.with(RAW)])],
+            AggKind::Adt(library.option, 0),
+            [Val::positional(AggKind::Adt(library.non_null, 0), [pointer.with(RAW)])],
         )
     }
 
@@ -435,7 +440,7 @@ impl Engine<'_> {
             _ => None,
         };
         let (lazy, boxed) = match self.read(state, cell) {
-            Val::Lazy(lazy) if !state.heap[cell.obj].is_boxed || !cell.is_whole() => (lazy, None),
+            Val::Lazy(lazy) if !state.heap[cell.obj].is_inline_value || !cell.is_whole() => (lazy, None),
             Val::Ptr(boxed @ Ptr { kind: PointerKind::Opaque, .. })
                 if let Val::Lazy(lazy) = self.read(state, boxed) =>
             {

@@ -9,8 +9,8 @@ use super::join::Force;
 use super::novelty::Facts;
 use super::state::{Detail, State};
 use super::{Effort, Engine};
-use crate::limits::{Refusal, STATES};
-use crate::syntax::cfg::Assumed;
+use crate::base::limits::{Refusal, STATES};
+use crate::syntax::rust::cfg::CfgFacts;
 
 /// How many states pass a point before one is joined by force or has to show something new, in a
 /// quick and a precise run.
@@ -31,7 +31,7 @@ pub(super) struct Seen {
     /// In a quick run: states that cover all that has passed.
     joined: Vec<State>,
     /// In a precise run: the fingerprints, and what each state was taken to assume.
-    exact: FxHashMap<u64, Assumed>,
+    exact: FxHashMap<u64, CfgFacts>,
     /// How many have had each fingerprint of fates.
     alike: FxHashMap<u64, usize>,
     visits: usize,

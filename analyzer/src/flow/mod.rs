@@ -49,12 +49,12 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::id::Table;
+use crate::base::files::{Files, Span};
+use crate::base::id::Table;
+use crate::base::limits::Refusal;
 use crate::index::{AdtId, FnId, Program};
 use crate::ir::{BodyId, Source, Written};
-use crate::limits::Refusal;
 use crate::lower::{Bodies, lower_rust};
-use crate::syntax::files::{Files, Span};
 
 pub(crate) use entry::{Caller, Verdict};
 pub(crate) use evidence::{CFiles, Knowledge};
@@ -233,7 +233,7 @@ impl<'a> Engine<'a> {
     fn then(&mut self, outcomes: Outcomes, mut next: impl FnMut(&mut Self, State, Val) -> Outcomes) -> Outcomes {
         let mut all = Outcomes::new();
         for (state, value) in outcomes {
-            if all.len() > crate::limits::STATES {
+            if all.len() > crate::base::limits::STATES {
                 self.refuse(Refusal::States);
                 break;
             }

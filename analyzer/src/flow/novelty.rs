@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::site::Mark;
 use super::state::State;
 use super::value::{ObjId, Val};
-use crate::id::Id;
+use crate::base::id::Id;
 
 /// How far from a variable a place can be, counting a step through C's memory as several. What
 /// lies further away tells nothing new, which is what ends a walk along a list.

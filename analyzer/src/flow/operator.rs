@@ -80,7 +80,7 @@ impl Engine<'_> {
 
     /// Whether the value has something to drop, or is of a type of the package's that can have.
     fn is_owning(&self, state: &State, value: &Val) -> bool {
-        let can_own = |adt| self.program.is_users(adt) && self.program.adt_has_glue(adt);
+        let can_own = |adt| !self.program.is_model(adt) && self.program.adt_has_glue(adt);
         self.has_glue(value) || self.adt_of(state, value).is_some_and(can_own)
     }
 
@@ -108,7 +108,7 @@ impl Engine<'_> {
     /// The type of the owner that the value is a reference to.
     fn lent_owner(&self, state: &State, value: &Val) -> Option<AdtId> {
         let target = self.read(state, value.as_ptr().filter(|ptr| ptr.is_reference())?);
-        self.adt_of(state, &target).filter(|&adt| self.program.is_users(adt) && self.is_owning(state, &target))
+        self.adt_of(state, &target).filter(|&adt| !self.program.is_model(adt) && self.is_owning(state, &target))
     }
 
     /// `+=` and its like.

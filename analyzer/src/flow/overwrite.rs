@@ -9,9 +9,9 @@ use super::site::{At, CUse, Mark, Marks, Site};
 use super::state::{Latent, Object, Origin, Reach, Relation, State, Suspicion};
 use super::value::{Lazy, ObjId, Ptr, UNIQUE, Val};
 use super::{Engine, Purpose};
+use crate::base::symbol::Sym;
 use crate::index::{AdtId, Ty};
 use crate::ir::{PointerKind, Source};
-use crate::syntax::symbol::Sym;
 
 /// How many pointers may lie between an owner and a cell that it finalises.
 const DISTANCE: usize = 3;
@@ -46,7 +46,7 @@ impl Engine<'_> {
         }
         // A struct that is taken apart and filled again field by field is no longer one value.
         let has_ended = |obj: ObjId| state.heap[obj].ended.is_some();
-        if state.heap[cell.obj].is_boxed
+        if state.heap[cell.obj].is_inline_value
             && ((has_ended(cell.obj) && value.as_ptr().is_some_and(|ptr| state.is_address(ptr)))
                 || self.read(state, cell).any_object(&has_ended))
         {
@@ -58,7 +58,7 @@ impl Engine<'_> {
     /// Whether the cell is a volatile's with a finaliser, or a field that a `Drop` may free.
     pub(super) fn is_owners_cell(&self, state: &State, cell: Ptr) -> bool {
         let object = &state.heap[cell.obj];
-        ((object.origin == Origin::Runtime || object.is_boxed) && object.marks[Mark::Owned].is_set())
+        ((object.origin == Origin::Runtime || object.is_inline_value) && object.marks[Mark::Owned].is_set())
             || (object.marks[Mark::Addressed].is_set() && object.marks[Mark::Owned].is_set())
             || self.enclosing_owners(state, cell).iter().any(|&(_, adt, field)| self.may_finalise(adt, field))
     }
@@ -73,7 +73,7 @@ impl Engine<'_> {
                         self.write(state, cell, some.clone());
                         some
                     }
-                    _ if cell.is_whole() && state.heap[cell.obj].is_boxed => return,
+                    _ if cell.is_whole() && state.heap[cell.obj].is_inline_value => return,
                     _ => self.settle(state, cell),
                 }
             }
@@ -87,7 +87,7 @@ impl Engine<'_> {
                     && found.iter().all(|known| known.0 != cell) =>
             {
                 found.push((cell, ptr));
-                if ptr.kind == PointerKind::Opaque && state.heap[ptr.obj].is_boxed {
+                if ptr.kind == PointerKind::Opaque && state.heap[ptr.obj].is_inline_value {
                     self.held(state, Ptr::place(ptr.obj), writer, found);
                 }
             }
@@ -117,7 +117,8 @@ impl Engine<'_> {
         for (cell, old) in old_values {
             // A struct is no longer whole once a field has been freed, or found to hold nothing.
             let is_gone = |part: ObjId| state.heap[part].ended.is_some() || !state.heap[part].range.can_be_resource();
-            let is_taken_apart = state.heap[old.obj].is_boxed && state.heap[old.obj].content.any_object(&is_gone);
+            let is_taken_apart =
+                state.heap[old.obj].is_inline_value && state.heap[old.obj].content.any_object(&is_gone);
             // `ptr::write` after `ptr::read` completes a move.
             let has_moved =
                 writer == Writer::Raw && state.heap[old.obj].marks[Mark::Held].is_set() && self.has_glue(new);
@@ -197,7 +198,7 @@ impl Engine<'_> {
             .into_iter()
             .find(|found| found.0.path == owner.0.path && cell.obj == owner.0.obj);
         let name = own.map(|found| found.2).or_else(|| self.memory.paths.fields(cell.path).first().copied());
-        Some((owner.1, name.unwrap_or(crate::syntax::symbol::sym::EMPTY)))
+        Some((owner.1, name.unwrap_or(crate::base::symbol::sym::EMPTY)))
     }
 
     /// The owners that hold the cell or point near it, nearest first.
@@ -250,7 +251,7 @@ impl Engine<'_> {
         let like = &state.heap[old.obj];
         let stand_in = trial.heap.push(Object {
             range: like.range,
-            is_boxed: like.is_boxed,
+            is_inline_value: like.is_inline_value,
             ..Object::new(Origin::Fresh, like.content.clone())
         });
         trial.heap[stand_in].marks = Marks::default();
@@ -269,7 +270,7 @@ impl Engine<'_> {
         let chain: Vec<_> =
             self.memory.sites.chain(freed.marks[Mark::Ended]).skip(self.frame.body.is_some().into()).collect();
         let in_rust = |point: &&super::Point| {
-            !self.program.is_model(point.written.span.file)
+            !self.program.is_model_file(point.written.span.file)
                 && point.body.is_some_and(|body| !matches!(self.memory.bodies[body].source, Source::C(_)))
         };
         let c = chain.iter().find_map(|point| point.c);

@@ -7,9 +7,9 @@ use super::site::CUse;
 use super::state::{Origin, State};
 use super::value::{Lazy, UNIQUE, Val};
 use super::{Effort, Engine, Purpose};
+use crate::base::symbol::Sym;
 use crate::index::{AdtId, FnId, Ty};
 use crate::ir::PointerKind;
-use crate::syntax::symbol::Sym;
 
 #[derive(Default, PartialEq)]
 pub(super) struct Owners {
@@ -53,7 +53,7 @@ impl Engine<'_> {
     pub(crate) fn study_owners(&mut self) -> bool {
         let before = std::mem::take(&mut self.memory.owners);
         self.memory.known.retain(|key, _| !matches!(key.1.purpose, Purpose::Learning(_)));
-        for (adt, data) in self.program.adts.iter().filter(|&(adt, _)| self.program.is_users(adt)) {
+        for (adt, data) in self.program.adts.iter().filter(|&(adt, _)| !self.program.is_model(adt)) {
             // An internal error here comes again, and is reported, when the `Drop` is an entry point.
             let _ =
                 data.drop.map(|drop| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.study(adt, drop))));
@@ -85,11 +85,12 @@ impl Engine<'_> {
                 let mut objects = held.iter().map(|held| (held.1.kind, &state.heap[held.1.obj]));
                 objects.all(|(kind, object)| {
                     // A number that is computed with is a count or a flag.
-                    (object.origin == Origin::Assumed || kind == PointerKind::Number)
+                    (object.origin == Origin::FromCaller || kind == PointerKind::Number)
                         && object.ended.is_none()
                         && object.suspicion.is_none()
                         && !object.is_shared
-                        && !(object.is_boxed && object.content.any_object(&|part| state.heap[part].ended.is_some()))
+                        && !(object.is_inline_value
+                            && object.content.any_object(&|part| state.heap[part].ended.is_some()))
                 })
             };
             if !held.is_empty() && !outcomes.is_empty() && outcomes.iter().all(|outcome| is_spared(&outcome.0)) {

@@ -8,10 +8,10 @@ use super::site::Mark;
 use super::state::{Origin, Reach, Relation, State};
 use super::value::{Lazy, ObjId, Val};
 use super::{Effort, Engine, Outcomes, one};
-use crate::index::{AdtId, FnId, FnKind, Origin as Source, Ty, TyId};
+use crate::base::symbol::sym;
+use crate::index::{AdtId, CrateRole, FnId, FnKind, Outline, Ty, TyId};
 use crate::ir::PointerKind;
-use crate::syntax::item::Visibility;
-use crate::syntax::symbol::sym;
+use crate::syntax::rust::item::Visibility;
 
 /// A body of up to this many tokens is a getter or a test, whose result a caller may branch on.
 const SHORT: usize = 48;
@@ -36,7 +36,7 @@ impl Engine<'_> {
         let is_harmless = is_quick && self.memory.harmless.contains(&id);
         let is_exposed = function.visibility != Visibility::Private || self.program.is_public(id);
         let is_needed =
-            function.origin == Source::Model || self.program.is_drop(id) || self.memory.suspects.contains(&id);
+            function.role == CrateRole::Model || self.program.is_drop(id) || self.memory.suspects.contains(&id);
         if is_needed || !(is_exposed || is_harmless) {
             return None;
         }
@@ -51,7 +51,8 @@ impl Engine<'_> {
         }
         let length = function.body.as_ref().map_or(0, |body| body.len());
         let is_plain = matches!(self.program.ty(result), Ty::Adt(adt, _) if !self.is_carrier(adt));
-        let result_matters = |pass| !function.result.is_empty() && self.type_matters(result, DEPTH, pass);
+        let result_matters =
+            |pass| Outline::of(self.program, id).has_result() && self.type_matters(result, DEPTH, pass);
         let any_argument_matters =
             |pass| args.iter().any(|arg| self.argument_matters(state, arg, !function.is_unsafe, is_plain, pass));
         if (length > SHORT || (is_plain && function.kind != FnKind::Const))
@@ -89,7 +90,7 @@ impl Engine<'_> {
                 _ => self.escape(&mut state, arg),
             }
         }
-        if self.program.functions[id].result.first().is_some_and(|ty| ty.is_punct(b'!')) {
+        if Outline::of(self.program, id).diverges() {
             return Outcomes::new();
         }
         one(state, Lazy::of(signature.result, pass == Pass::WithOwners))
@@ -110,7 +111,7 @@ impl Engine<'_> {
             Ty::Adt(adt, _) if adt == library.vol => true,
             Ty::Adt(adt, _) if adt == library.c_string => depth > 2 && pass == Pass::Unconcerned,
             Ty::Adt(adt, _) if adt == library.non_null => depth > 2,
-            Ty::Adt(adt, arguments) if !self.program.is_users(adt) => arguments.iter().any(|&ty| inner(ty)),
+            Ty::Adt(adt, arguments) if self.program.is_model(adt) => arguments.iter().any(|&ty| inner(ty)),
             Ty::Adt(adt, _) if self.program.implements(adt, sym::FOREIGN_TYPE_REF) => true,
             Ty::Adt(adt, _) if self.program.adts[adt].drop.is_some() => {
                 pass == Pass::Unconcerned || self.has_part(adt, library.vol, 2)
@@ -149,7 +150,7 @@ impl Engine<'_> {
             pass == Pass::WithOwners
                 && !object.is_held_outside
                 && (object.ended, object.suspicion) == (None, None)
-                && (object.marks[Mark::Owned].is_set() || object.origin == Origin::Assumed)
+                && (object.marks[Mark::Owned].is_set() || object.origin == Origin::FromCaller)
                 && !outside.chain([arg]).any(|value| value.any_object(&|other| other == obj))
         };
         self.value_matters(arg, is_shown, pass)

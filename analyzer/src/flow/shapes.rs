@@ -15,11 +15,11 @@ use super::site::{Mark, Marks, Site};
 use super::state::{Detail, Origin, Path, Reach, Relation, State};
 use super::value::{Lazy, ObjId, Ptr, Val};
 use super::{Effort, Engine, Purpose};
-use crate::id::Id;
-use crate::index::{AdtId, AdtKind, FnId, FnKind, Origin as Source, Ty, TyId};
-use crate::ir::{PointerKind, Shape};
-use crate::syntax::item::Visibility;
-use crate::syntax::symbol::sym;
+use crate::base::id::Id;
+use crate::base::symbol::sym;
+use crate::index::{AdtId, AdtKind, CrateRole, FnId, FnKind, Outline, Ty, TyId};
+use crate::ir::{AggKind, PointerKind};
+use crate::syntax::rust::item::Visibility;
 
 /// States of one type, and constructors that are run to find them. Stopping early can only hide a fault.
 const INSTANCES: usize = 24;
@@ -50,7 +50,7 @@ impl Engine<'_> {
     fn owner_type(&self, ty: TyId) -> Option<AdtId> {
         let ty = if let Ty::Reference { to, .. } = self.program.ty(ty) { to } else { ty };
         self.program.adt_of(ty).filter(|&adt| {
-            self.program.is_users(adt)
+            !self.program.is_model(adt)
                 && self.program.adt_has_glue(adt)
                 && self.program.adts[adt].kind == AdtKind::Struct
         })
@@ -144,8 +144,10 @@ impl Engine<'_> {
         let is_shared_mutable =
             [program.library().unsafe_cell, program.library().vol].iter().any(|&part| self.has_part(adt, part, 3));
         let (mut constructors, mut methods) = (Vec::new(), Vec::new());
-        for (id, function) in
-            program.functions.iter().filter(|(_, function)| function.kind == FnKind::Rust && function.body.is_some())
+        for (id, function) in program
+            .functions
+            .iter()
+            .filter(|&(id, function)| function.kind == FnKind::Rust && Outline::of(program, id).has_body())
         {
             let is_own = function.container != crate::index::Container::Module && program.self_adt(id) == Some(adt);
             if is_own && is_method(id) {
@@ -154,10 +156,7 @@ impl Engine<'_> {
                 methods.extend(
                     (can_change && is_exposed(id) && !program.is_drop(id) && function.name != sym::CLONE).then_some(id),
                 );
-            } else if (function.origin != Source::Model || is_own)
-                && (function.result.mentions(program.adts[adt].name)
-                    || is_own && function.result.mentions(sym::SELF_TYPE))
-            {
+            } else if (function.role != CrateRole::Model || is_own) && Outline::of(program, id).result_mentions(adt) {
                 constructors.push((!is_exposed(id), !is_own, id));
             }
         }
@@ -252,7 +251,7 @@ impl Engine<'_> {
             if !trial.heap[value.obj].is_live() {
                 continue;
             } else if self.finaliser_of(&trial, cell, value).is_none() {
-                if !trial.heap[value.obj].is_boxed {
+                if !trial.heap[value.obj].is_inline_value {
                     state.heap[value.obj].untrack();
                 }
             } else if let Some(&(_, adt, _)) = self.enclosing_owners(&trial, cell).first() {
@@ -274,12 +273,12 @@ impl Engine<'_> {
         for obj in state.heap.ids() {
             let mut content = state.heap[obj].content.clone();
             self.generalise_value(state, &mut content);
-            let is_rusts = matches!(&content, Val::Agg(agg) if agg.shape == Shape::List || agg.adt().is_some_and(|adt| !self.program.adts[adt].repr_c));
+            let is_rusts = matches!(&content, Val::Agg(agg) if agg.shape == AggKind::List || agg.adt().is_some_and(|adt| !self.program.adts[adt].repr_c));
             let owned = self
                 .memory
                 .sites
                 .chain(state.heap[obj].marks[Mark::Owned])
-                .filter(|point| !self.program.is_model(point.written.span.file))
+                .filter(|point| !self.program.is_model_file(point.written.span.file))
                 .last();
             let object = &mut state.heap[obj];
             object.content = match self.unknown_like(&content) {
@@ -291,7 +290,7 @@ impl Engine<'_> {
             if matches!(object.origin, Origin::Fresh | Origin::Foreign | Origin::Untracked)
                 && !(is_rusts && object.origin == Origin::Untracked)
             {
-                object.origin = Origin::Assumed;
+                object.origin = Origin::FromCaller;
             }
             object.range = match object.range {
                 range if range.low() >= 2 => Range::at_least(2),

@@ -5,9 +5,9 @@ use std::ops::{Index, IndexMut};
 use finalint_rules::contract::Effect;
 
 use super::Engine;
-use crate::id::{Id, Interner, ids};
+use crate::base::id::{Id, Interner, ids};
+use crate::base::symbol::Sym;
 use crate::ir::{BodyId, Written};
-use crate::syntax::symbol::Sym;
 
 ids!(SiteId);
 

@@ -8,11 +8,11 @@ use rustc_hash::FxHasher;
 use super::range::Range;
 use super::site::{At, CUse, Mark, Marks};
 use super::value::{ObjId, Ptr, Val};
-use crate::id::{Id, Table};
+use crate::base::id::{Id, Table};
+use crate::base::symbol::Sym;
 use crate::index::AdtId;
 use crate::ir::{Operator, PointerKind, Reg};
-use crate::syntax::cfg::Assumed;
-use crate::syntax::symbol::Sym;
+use crate::syntax::rust::cfg::CfgFacts;
 
 /// Where an object came from, which decides what may be done with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,14 +30,14 @@ pub(super) enum Origin {
     /// From a C function that nothing is known about.
     Foreign,
     /// From an unseen caller.
-    Assumed,
+    FromCaller,
     Lent,
 }
 
 impl Origin {
     /// Whether such a value has to be freed exactly once.
     pub(super) fn is_resource(self) -> bool {
-        matches!(self, Origin::Fresh | Origin::Foreign | Origin::Assumed)
+        matches!(self, Origin::Fresh | Origin::Foreign | Origin::FromCaller)
     }
 
     /// Whether such an object is a cell that Rust code names, and not a block from elsewhere.
@@ -127,7 +127,7 @@ pub(super) struct Object {
     /// Whether a caller holds the value outside of what it has passed.
     pub(super) is_held_outside: bool,
     /// Whether it stands for a value that has no address, and its content is that value's fields.
-    pub(super) is_boxed: bool,
+    pub(super) is_inline_value: bool,
     /// For the result of a C function: what means success, and whether it does.
     pub(super) status: Option<(Success, bool)>,
     pub(super) links: Vec<Link>,
@@ -148,7 +148,7 @@ impl Object {
             spare: 0,
             is_shared: false,
             is_held_outside: false,
-            is_boxed: false,
+            is_inline_value: false,
             status: None,
             links: Vec::new(),
             marks: Marks::default(),
@@ -184,7 +184,7 @@ impl Object {
         if self.origin.is_resource() || self.origin == Origin::Lent || self.ended.is_some() {
             *self = Object {
                 range: self.range,
-                is_boxed: self.is_boxed,
+                is_inline_value: self.is_inline_value,
                 status: self.status,
                 serial: self.serial,
                 links: std::mem::take(&mut self.links),
@@ -241,7 +241,7 @@ pub(super) struct Path {
     /// How many objects came from the caller. They come first, and never die here.
     pub(super) inputs: usize,
     pub(super) latent: Vec<Latent>,
-    pub(super) cfg: Assumed,
+    pub(super) cfg: CfgFacts,
     /// Whether a finaliser that is running has branched on something that is not tracked.
     pub(super) has_guessed: bool,
     /// The size at which garbage is next collected.
@@ -370,7 +370,7 @@ impl Path {
     pub(super) fn is_address(&self, ptr: Ptr) -> bool {
         let object = &self.heap[ptr.obj];
         matches!(ptr.kind, PointerKind::Raw { .. })
-            || (ptr.kind == PointerKind::Opaque && object.origin == Origin::Fresh && !object.is_boxed)
+            || (ptr.kind == PointerKind::Opaque && object.origin == Origin::Fresh && !object.is_inline_value)
     }
 
     pub(super) fn is_input(&self, obj: ObjId) -> bool {
@@ -429,7 +429,7 @@ impl Path {
                 spare,
                 is_shared,
                 is_held_outside,
-                is_boxed,
+                is_inline_value,
                 status,
                 links,
                 marks,
@@ -445,7 +445,7 @@ impl Path {
                 spare,
                 is_shared,
                 is_held_outside,
-                is_boxed,
+                is_inline_value,
                 status,
                 links,
             )

@@ -8,7 +8,7 @@ use super::state::{Origin, Reach, Relation, State};
 use super::value::{ObjId, Ptr, Val};
 use super::{Engine, Outcomes};
 use crate::index::{AdtKind, TyId};
-use crate::ir::{Operator, PointerKind, Shape};
+use crate::ir::{AggKind, Operator, PointerKind};
 
 impl Engine<'_> {
     /// Links the results of a C body to what its outcomes disagree on.
@@ -46,7 +46,7 @@ impl Engine<'_> {
     /// A result in the form of its declared type, which may be an enum or a wrapper of a number.
     pub(super) fn as_declared(&mut self, state: &mut State, result: Val, ty: TyId) -> Val {
         let program = self.program;
-        let Some(adt) = program.adt_of(ty).filter(|&adt| program.is_users(adt) && !program.has_glue(ty)) else {
+        let Some(adt) = program.adt_of(ty).filter(|&adt| !program.is_model(adt) && !program.has_glue(ty)) else {
             return self.coerce(state, result, ty);
         };
         let obj = result.as_object().filter(|&obj| state.heap[obj].origin == Origin::Untracked);
@@ -57,7 +57,7 @@ impl Engine<'_> {
         };
         let variants = program.variants(adt);
         let variant = variants.iter().position(|variant| value.is_some() && variant.discriminant == value);
-        match (variant.map(|variant| Val::agg(Shape::Adt(adt, variant as u16), Vec::new())), obj) {
+        match (variant.map(|variant| Val::agg(AggKind::Adt(adt, variant as u16), Vec::new())), obj) {
             (Some(variant), Some(obj)) => {
                 state.heap[obj].content = variant;
                 result
@@ -69,7 +69,7 @@ impl Engine<'_> {
                 && matches!(program.field_ty(adt, field, &[]), TyId::NUMBER | TyId::BOOL) =>
             {
                 let number = self.coerce(state, result, TyId::NUMBER);
-                Val::agg(Shape::Adt(adt, 0), vec![(field.name, number)])
+                Val::agg(AggKind::Adt(adt, 0), vec![(field.name, number)])
             }
             _ => self.coerce(state, result, ty),
         }
@@ -78,9 +78,9 @@ impl Engine<'_> {
     /// The number that a unit variant or a wrapper stands for.
     pub(super) fn as_number(&self, value: &Val) -> Option<Val> {
         let Val::Agg(agg) = value else { return None };
-        let Shape::Adt(adt, variant) = agg.shape else { return None };
+        let AggKind::Adt(adt, variant) = agg.shape else { return None };
         match &agg.fields[..] {
-            _ if !self.program.is_users(adt) => None,
+            _ if self.program.is_model(adt) => None,
             [] => self.program.variants(adt).get(usize::from(variant))?.discriminant.map(Val::Int),
             [(_, number @ (Val::Int(_) | Val::Ptr(Ptr { kind: PointerKind::Number, .. })))] => {
                 Some(number.clone()).filter(|_| self.program.adts[adt].kind == AdtKind::Struct && !self.is_owner(agg))

@@ -10,10 +10,10 @@ use super::site::Mark;
 use super::state::{Detail, Origin, State};
 use super::value::{Agg, Lazy, Ptr, RAW, SHARED, UNIQUE, Val};
 use super::{Engine, Outcomes, Purpose, one};
+use crate::base::limits::with_stack;
+use crate::base::symbol::Sym;
 use crate::index::{FnId, Ty, TyId};
-use crate::ir::{Access, Body, Callee, Const, Depth, Op, PointerKind, Projection, Reg, Shape};
-use crate::limits::with_stack;
-use crate::syntax::symbol::Sym;
+use crate::ir::{Access, AggKind, Body, Callee, Const, Depth, Op, PointerKind, Projection, Reg};
 
 impl Engine<'_> {
     pub(super) fn step(&mut self, mut state: State, op: &Op, body: &Body) -> Outcomes {
@@ -62,7 +62,7 @@ impl Engine<'_> {
                 let list = self.address(&mut state, list);
                 self.has_length(&state, list, count, or_more)
             }
-            Op::Build { shape: Shape::Closure(closure), ref fields, .. } => {
+            Op::Build { shape: AggKind::Closure(closure), ref fields, .. } => {
                 let variables = fields.iter().map(|&(name, reg)| (name, self.address(&mut state, reg))).collect();
                 self.close_over(&mut state, closure, variables)
             }
@@ -245,7 +245,7 @@ impl Engine<'_> {
     pub(super) fn build(
         &mut self,
         state: &mut State,
-        shape: Shape,
+        shape: AggKind,
         mut fields: Vec<(Sym, Val)>,
         rest: Option<Ptr>,
     ) -> Val {
@@ -265,7 +265,7 @@ impl Engine<'_> {
                 other => self.escape(state, &other),
             }
         }
-        if let Shape::Adt(adt, variant) = shape {
+        if let AggKind::Adt(adt, variant) = shape {
             let program = self.program;
             let declared = program.variants(adt).get(usize::from(variant)).map_or(&[][..], |variant| &variant.fields);
             // Fields are dropped in the order in which they were declared.

@@ -9,11 +9,11 @@ use super::site::{At, CUse, Mark, Marks, Site};
 use super::state::{Detail, Latent, Object, Origin, Path, Reach, State, Suspicion};
 use super::value::{ObjId, Val};
 use super::{Effort, Engine, Frame, Mode, Outcomes, Purpose};
-use crate::id::{Id, Table, ids};
+use crate::base::files::Span;
+use crate::base::id::{Id, Table, ids};
+use crate::base::limits::{CALL_DEPTH, Refusal, with_stack};
 use crate::index::AdtId;
 use crate::ir::{BodyId, Reg};
-use crate::limits::{CALL_DEPTH, Refusal, with_stack};
-use crate::syntax::files::Span;
 
 /// How often one body may be on the stack, and how often if it is given an owner that the
 /// path has made. A deeper call is unseen.
@@ -55,7 +55,7 @@ impl Engine<'_> {
     ) -> Outcomes {
         let mode = Mode { this, ..self.frame.mode };
         let is_owned =
-            |&obj: &ObjId| state.heap[obj].marks[Mark::Owned].is_set() && state.heap[obj].origin != Origin::Assumed;
+            |&obj: &ObjId| state.heap[obj].marks[Mark::Owned].is_set() && state.heap[obj].origin != Origin::FromCaller;
         let active = self.active.get(&body).copied().unwrap_or(0);
         if active >= RECURSION
             && (active >= OWNERS_RECURSION || !Reach::from(&state, &args, false).order.iter().any(is_owned))
@@ -165,7 +165,7 @@ impl Engine<'_> {
         }
         for &(span, refusal) in &summary.gaps {
             // A limit that is met in a model is the fault of the code that called it.
-            let gap = (if self.program.is_model(span.file) { self.frame.written.span } else { span }, refusal);
+            let gap = (if self.program.is_model_file(span.file) { self.frame.written.span } else { span }, refusal);
             if !self.frame.gaps.contains(&gap) && self.frame.gaps.len() < 8 {
                 self.frame.gaps.push(gap);
             }

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::id::{Table, ids};
+use crate::base::id::{Table, ids};
+use crate::base::symbol::Sym;
 use crate::index::{AdtId, TyId};
-use crate::ir::{Operator, PointerKind, Shape, Target};
-use crate::syntax::symbol::Sym;
+use crate::ir::{AggKind, Operator, PointerKind, Target};
 
 ids!(ObjId, PathId);
 
@@ -89,7 +89,7 @@ pub(super) const UNIQUE: PointerKind = PointerKind::Reference { mutable: true };
 /// A struct, a variant, a tuple, a list or a closure.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Agg {
-    pub(super) shape: Shape,
+    pub(super) shape: AggKind,
     pub(super) fields: Vec<(Sym, Val)>,
     /// What a field that is not listed holds.
     pub(super) missing: Val,
@@ -97,7 +97,7 @@ pub(super) struct Agg {
 
 impl Agg {
     pub(super) fn adt(&self) -> Option<AdtId> {
-        if let Shape::Adt(adt, _) = self.shape { Some(adt) } else { None }
+        if let AggKind::Adt(adt, _) = self.shape { Some(adt) } else { None }
     }
 
     pub(super) fn field(&self, name: Sym) -> Option<&Val> {
@@ -105,18 +105,18 @@ impl Agg {
     }
 
     pub(super) fn is_subslice(&self) -> bool {
-        self.shape == Shape::List && self.fields.first().is_some_and(|first| first.1.as_alias().is_some())
+        self.shape == AggKind::List && self.fields.first().is_some_and(|first| first.1.as_alias().is_some())
     }
 }
 
 impl Val {
     pub(super) const UNKNOWN: Val = Lazy::of(TyId::UNKNOWN, false);
 
-    pub(super) fn agg(shape: Shape, fields: Vec<(Sym, Val)>) -> Val {
+    pub(super) fn agg(shape: AggKind, fields: Vec<(Sym, Val)>) -> Val {
         Val::Agg(Rc::new(Agg { shape, fields, missing: Val::UNKNOWN }))
     }
 
-    pub(super) fn positional(shape: Shape, values: impl IntoIterator<Item = Val>) -> Val {
+    pub(super) fn positional(shape: AggKind, values: impl IntoIterator<Item = Val>) -> Val {
         Val::agg(
             shape,
             values.into_iter().enumerate().map(|(position, value)| (Sym::position(position), value)).collect(),
@@ -124,13 +124,13 @@ impl Val {
     }
 
     pub(super) fn alias(cell: Ptr) -> Val {
-        Val::positional(Shape::Alias, [cell.with(UNIQUE)])
+        Val::positional(AggKind::Alias, [cell.with(UNIQUE)])
     }
 
     /// The place that the value stands for, if it is an alias.
     pub(super) fn as_alias(&self) -> Option<Ptr> {
         match self {
-            Val::Agg(agg) if agg.shape == Shape::Alias => agg.fields.first()?.1.as_ptr(),
+            Val::Agg(agg) if agg.shape == AggKind::Alias => agg.fields.first()?.1.as_ptr(),
             _ => None,
         }
     }

@@ -4,9 +4,9 @@ use std::path::Path as FilePath;
 use std::rc::Rc;
 
 use super::*;
-use crate::limits::{MACRO_DEPTH, NESTING, with_stack};
-use crate::syntax::item::{self, Attributes, Item, ItemKind};
-use crate::syntax::symbol::sym;
+use crate::base::limits::{MACRO_DEPTH, NESTING, with_stack};
+use crate::base::symbol::sym;
+use crate::syntax::rust::item::{self, Attributes, Item, ItemKind};
 use crate::syntax::token::{Token, TokenKind};
 
 /// The syntax errors that are named among the items of one module or block. A file that is not Rust
@@ -160,7 +160,7 @@ impl Loader<'_> {
                 self.refuse(span, Refusal::Syntax);
             }
             is_astray = item.is_none();
-            if (is_astray || flaw.is_some()) && !self.program.is_model(first.span.file) {
+            if (is_astray || flaw.is_some()) && !self.program.is_model_file(first.span.file) {
                 self.leave_open(context.module);
             }
             if let Some(item) = item {
@@ -178,12 +178,12 @@ impl Loader<'_> {
         let context = &Context { cfg, ..outer.clone() };
         let (module, gate) = (context.module, Gate { visibility, cfg });
         let krate = self.program.modules[module].krate;
-        let origin = self.program.crates[krate].origin;
+        let role = self.program.crates[krate].role;
         let function = |name: Token, kind, generics, params, result, body| Function {
             name: name.sym,
             span: name.span,
             kind,
-            origin,
+            role,
             module,
             container: context.container,
             visibility,
@@ -228,7 +228,7 @@ impl Loader<'_> {
                     name: name.sym,
                     span: name.span,
                     kind,
-                    origin,
+                    role,
                     module,
                     cfg,
                     generics,
@@ -313,8 +313,8 @@ impl Loader<'_> {
     fn function(&mut self, mut function: Function, context: &Context) {
         let body = function.body.clone().unwrap_or_default();
         // A function that a model's macro names, as `foreign_type!` does `drop`, is part of the model.
-        if self.program.is_model(function.span.file) {
-            function.origin = Origin::Model;
+        if self.program.is_model_file(function.span.file) {
+            function.role = CrateRole::Model;
         }
         let nested = local_items(&body, &self.program.symbols);
         if !nested.is_empty() {

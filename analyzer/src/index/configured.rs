@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::types::Stored;
 use super::{AdtId, AliasId, Choice, Choices, FnId, Program, Ty, TyId};
-use crate::limits::TYPE_SIDES;
-use crate::syntax::cfg::{Assumed, CfgId};
+use crate::base::limits::TYPE_SIDES;
+use crate::syntax::rust::cfg::{CfgFacts, CfgId};
 
 /// Fields inside fields are searched this deep. Below that, a type has only its first side.
 const FIELD_DEPTH: usize = 4;
@@ -73,7 +73,7 @@ impl Program {
         let own = self.functions[function].cfg;
         let (mut configurations, mut uncovered) = (Vec::new(), sides.clone());
         while let Some(&first) = uncovered.first() {
-            let (mut assumed, mut taken) = (Assumed::default(), Vec::new());
+            let (mut assumed, mut taken) = (CfgFacts::default(), Vec::new());
             // Each takes all the sides that it can, so that two unrelated choices make two and not four.
             for &side in own.iter().chain(&uncovered).chain(&sides) {
                 let mut with = assumed.clone();
@@ -120,7 +120,7 @@ impl Program {
             return known.clone();
         }
         let mut sides = Vec::new();
-        if depth > 0 && self.is_users(adt) {
+        if depth > 0 && !self.is_model(adt) {
             for field in self.variants(adt).iter().flat_map(|variant| &variant.fields) {
                 self.add_sides(self.field_ty(adt, field, &[]), depth - 1, &mut sides);
             }
@@ -134,7 +134,7 @@ impl Program {
     }
 
     /// The first side of the type, or of what it refers to, that agrees with what a path has assumed.
-    pub(crate) fn ty_assuming(&self, ty: TyId, assumed: &Assumed) -> TyId {
+    pub(crate) fn ty_assuming(&self, ty: TyId, assumed: &CfgFacts) -> TyId {
         if let Stored::Plain(Ty::Reference { mutable, to }) = self.stored(ty) {
             return self.intern_ty(Ty::Reference { mutable, to: self.ty_assuming(to, assumed) });
         }

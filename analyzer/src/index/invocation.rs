@@ -3,12 +3,12 @@
 use super::collect::Context;
 use super::load::Loader;
 use super::macros::MacroSite;
-use super::{Container, MacroId, Origin};
-use crate::limits::{MACRO_DEPTH, MACRO_TOKENS, Refusal};
-use crate::syntax::cfg::CfgId;
-use crate::syntax::item;
-use crate::syntax::macros::Expanded;
-use crate::syntax::symbol::sym;
+use super::{Container, CrateRole, MacroId};
+use crate::base::limits::{MACRO_DEPTH, MACRO_TOKENS, Refusal};
+use crate::base::symbol::sym;
+use crate::syntax::rust::cfg::CfgId;
+use crate::syntax::rust::item;
+use crate::syntax::rust::macros::Expanded;
 use crate::syntax::token::Tokens;
 
 /// An invocation of a macro that was not known when it was met.
@@ -88,7 +88,7 @@ impl Loader<'_> {
         }
         if is_only_items(arguments) {
             self.items(arguments, &Context { macro_depth: outer.macro_depth + 1, ..outer.clone() });
-        } else if self.program.crates[self.program.modules[outer.module].krate].origin == Origin::Checked
+        } else if self.program.crates[self.program.modules[outer.module].krate].role == CrateRole::Checked
             && arguments.windows(2).any(|pair| pair[0].is(sym::UNSAFE) && pair[1].opens(b'{'))
             && let Some(name) = path.last()
         {

@@ -1,7 +1,7 @@
 //! The types of the models that the analysis knows by name.
 
 use super::{AdtId, ModuleId, Namespace, Path, Program, Res, Scope};
-use crate::syntax::symbol::sym;
+use crate::base::symbol::sym;
 
 /// The types of the models that the analysis itself has to recognise.
 pub(crate) struct Library {

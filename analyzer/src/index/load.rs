@@ -8,12 +8,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::collect::Context;
 use super::invocation::Deferred;
 use super::models::MODELS;
-use super::{CrateData, CrateId, Extern, Gap, Origin, Program};
-use crate::id::Id;
-use crate::limits::Refusal;
-use crate::syntax::files::FileId;
+use super::{CrateData, CrateId, CrateRole, Extern, Gap, Program};
+use crate::base::files::FileId;
+use crate::base::id::Id;
+use crate::base::limits::Refusal;
+use crate::base::symbol::sym;
 use crate::syntax::lexer::lex;
-use crate::syntax::symbol::sym;
 use crate::syntax::token::Tokens;
 use crate::{Dependency, Edition, Package, Sources, Unreadable};
 
@@ -79,10 +79,10 @@ impl<'a> Loader<'a> {
         loaded.lexed.as_ref().map(|lexed| lexed.1.clone())
     }
 
-    fn add_crate(&mut self, edition: Edition, origin: Origin) -> CrateId {
+    fn add_crate(&mut self, edition: Edition, role: CrateRole) -> CrateId {
         let root = self.program.add_module(CrateId::new(self.program.crates.len()), None, false);
         let (externs, macros) = Default::default();
-        self.program.crates.push(CrateData { root, edition, origin, manifest_dir: None, externs, macros })
+        self.program.crates.push(CrateData { root, edition, role, manifest_dir: None, externs, macros })
     }
 
     fn collect_crate(&mut self, id: CrateId, root: &Path) {
@@ -93,7 +93,7 @@ impl<'a> Loader<'a> {
 
     fn add_models(&mut self) {
         for (name, texts) in MODELS {
-            let id = self.add_crate(Edition::E2024, Origin::Model);
+            let id = self.add_crate(Edition::E2024, CrateRole::Model);
             self.program.models.insert(self.program.symbols.intern(name), id);
             for text in *texts {
                 let file = self.program.files.add(None, Arc::from(*text));
@@ -111,7 +111,8 @@ impl<'a> Loader<'a> {
         let id_of =
             |root: &Path| package.crates.iter().position(|krate| krate.root == root).map(|n| CrateId::new(first + n));
         for krate in &package.crates {
-            let id = self.add_crate(krate.edition, if krate.checked { Origin::Checked } else { Origin::Dependency });
+            let id =
+                self.add_crate(krate.edition, if krate.checked { CrateRole::Checked } else { CrateRole::Dependency });
             self.program.crates[id].manifest_dir = krate.manifest_dir.clone();
             for (name, dependency) in &krate.dependencies {
                 let name = self.program.symbols.intern(name);
@@ -152,14 +153,14 @@ impl<'a> Loader<'a> {
             let is_module = stem == "mod" || module_names.contains(stem);
             (!matches!(stem, "lib" | "main"), is_module, path.components().count(), *path)
         });
-        let like = self.program.crates.iter().find(|(_, krate)| krate.origin == Origin::Checked);
+        let like = self.program.crates.iter().find(|(_, krate)| krate.role == CrateRole::Checked);
         let (edition, manifest_dir, externs) = like
             .map_or((Edition::E2024, None, FxHashMap::default()), |(_, krate)| {
                 (krate.edition, krate.manifest_dir.clone(), krate.externs.clone())
             });
         for path in strays {
             if !self.declared.contains_key(path) {
-                let id = self.add_crate(edition, Origin::Checked);
+                let id = self.add_crate(edition, CrateRole::Checked);
                 self.program.crates[id].manifest_dir = manifest_dir.clone();
                 self.program.crates[id].externs = externs.clone();
                 self.collect_crate(id, path);

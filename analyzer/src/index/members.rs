@@ -3,13 +3,13 @@
 use std::cell::OnceCell;
 
 use super::{
-    AdtId, AdtKind, Choice, Container, FnId, FnKind, Function, ImplId, Namespace, Origin, Path, Program, Res, Scope,
+    AdtId, AdtKind, Choice, Container, CrateRole, FnId, FnKind, Function, ImplId, Namespace, Path, Program, Res, Scope,
     Ty, TyId,
 };
-use crate::syntax::files::Span;
-use crate::syntax::item::Visibility;
+use crate::base::files::Span;
+use crate::base::symbol::{Sym, sym};
 use crate::syntax::lexer::lex;
-use crate::syntax::symbol::{Sym, sym};
+use crate::syntax::rust::item::Visibility;
 use crate::syntax::token::{Token, Tokens};
 
 impl Program {
@@ -65,7 +65,7 @@ impl Program {
         }
         for function in self.impls[id].functions.clone() {
             let Function { name, cfg, .. } = self.functions[function];
-            if is_first && self.impls[id].of_trait.is_some() && self.functions[function].origin != Origin::Model {
+            if is_first && self.impls[id].of_trait.is_some() && self.functions[function].role != CrateRole::Model {
                 self.implementations.entry(name).or_default().push(function);
             }
             let Some(adt) = adt else {
@@ -103,7 +103,7 @@ impl Program {
             name: sym::CLONE,
             span,
             kind: FnKind::Rust,
-            origin: self.adts[adt].origin,
+            role: self.adts[adt].role,
             visibility: Visibility::Public,
             is_unsafe: false,
             twin: None,
@@ -167,7 +167,7 @@ impl Program {
     /// `deref` is an ordinary method.
     pub(crate) fn deref_of(&self, adt: AdtId) -> Option<FnId> {
         let is_deref = |&id: &FnId| {
-            self.trait_name(id) == Some(sym::DEREF_TRAIT) || (!self.is_users(adt) && adt != self.library().vol)
+            self.trait_name(id) == Some(sym::DEREF_TRAIT) || (self.is_model(adt) && adt != self.library().vol)
         };
         self.members(adt, sym::DEREF).iter().copied().find(is_deref)
     }
@@ -187,7 +187,7 @@ impl Program {
     pub(crate) fn conversion_from(&self, adt: AdtId) -> Option<FnId> {
         let name = self.adts[adt].name;
         let impls = self.impls.iter().filter(|(_, block)| {
-            self.is_users(adt) && block.trait_tokens.as_ref().is_some_and(|tokens| tokens.mentions(name))
+            !self.is_model(adt) && block.trait_tokens.as_ref().is_some_and(|tokens| tokens.mentions(name))
         });
         let mut all = impls.flat_map(|(_, block)| &block.functions).copied().filter(|&id| {
             self.functions[id].name == sym::FROM
@@ -205,8 +205,8 @@ impl Program {
         versions.any(|version| version.body.as_ref().is_some_and(|body| body.len() == 2))
     }
 
-    /// Whether users can see the type's declaration.
-    pub(crate) fn is_users(&self, adt: AdtId) -> bool {
-        self.adts[adt].origin != Origin::Model
+    /// Whether the type is one of `models/`, whose declaration users never see.
+    pub(crate) fn is_model(&self, adt: AdtId) -> bool {
+        self.adts[adt].role == CrateRole::Model
     }
 }

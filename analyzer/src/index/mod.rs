@@ -5,6 +5,7 @@
 
 mod collect;
 mod configured;
+mod facts;
 mod invocation;
 mod library;
 mod load;
@@ -26,16 +27,17 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::Edition;
-use crate::id::{Table, ids};
-use crate::limits::Refusal;
-use crate::syntax::cfg::{CfgId, Cfgs};
-use crate::syntax::files::{FileId, Files, Span};
-use crate::syntax::item::Visibility;
-use crate::syntax::symbol::{Sym, Symbols};
+use crate::base::files::{FileId, Files, Span};
+use crate::base::id::{Table, ids};
+use crate::base::limits::Refusal;
+use crate::base::symbol::{Sym, Symbols};
+use crate::syntax::rust::cfg::{CfgId, Cfgs};
+use crate::syntax::rust::item::Visibility;
 use crate::syntax::token::Tokens;
 use macros::Macros;
 
 pub(crate) use collect::local_item_tokens;
+pub(crate) use facts::Outline;
 pub(crate) use library::Library;
 pub(crate) use load::{Loaded, Loader};
 pub(crate) use path::Path;
@@ -76,7 +78,7 @@ pub(crate) struct Program {
 
 /// Why a crate is in the index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(crate) enum CrateRole {
     Checked,
     Dependency,
     /// It stands for a library, and users never see it.
@@ -86,7 +88,7 @@ pub(crate) enum Origin {
 pub(crate) struct CrateData {
     root: ModuleId,
     pub(crate) edition: Edition,
-    origin: Origin,
+    role: CrateRole,
     manifest_dir: Option<PathBuf>,
     externs: FxHashMap<Sym, Extern>,
     macros: FxHashMap<Sym, Vec<MacroId>>,
@@ -146,7 +148,7 @@ pub(crate) struct Function {
     pub(crate) name: Sym,
     pub(crate) span: Span,
     pub(crate) kind: FnKind,
-    pub(crate) origin: Origin,
+    pub(crate) role: CrateRole,
     /// Where the names in its body resolve.
     pub(crate) module: ModuleId,
     pub(crate) container: Container,
@@ -177,7 +179,7 @@ pub(crate) struct Adt {
     pub(crate) name: Sym,
     pub(crate) span: Span,
     pub(crate) kind: AdtKind,
-    pub(crate) origin: Origin,
+    pub(crate) role: CrateRole,
     module: ModuleId,
     cfg: Option<CfgId>,
     generics: Tokens,
@@ -246,7 +248,7 @@ impl Program {
         self.library.as_ref().expect("the models are indexed before anything else")
     }
 
-    pub(crate) fn is_model(&self, file: FileId) -> bool {
+    pub(crate) fn is_model_file(&self, file: FileId) -> bool {
         self.files.path(file).is_none()
     }
 

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::collect::Context;
 use super::{Binding, Gate, Loader, ModuleId, Res};
-use crate::syntax::files::normalise;
-use crate::syntax::item::{Attributes, PathAttribute, Visibility};
-use crate::syntax::symbol::{Sym, sym};
+use crate::base::files::normalise;
+use crate::base::symbol::{Sym, sym};
+use crate::syntax::rust::item::{Attributes, PathAttribute, Visibility};
 use crate::syntax::token::{Token, TokenKind, Tokens};
 
 /// `#[path]` lets a crate declare one file many times, and files that do so multiply.

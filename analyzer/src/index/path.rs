@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::CrateId;
-use crate::id::Id;
-use crate::limits::NESTING;
-use crate::syntax::symbol::{Sym, sym};
+use crate::base::id::Id;
+use crate::base::limits::NESTING;
+use crate::base::symbol::{Sym, sym};
 use crate::syntax::token::{Cursor, TokenKind, Tokens};
 
 #[derive(Clone, Default)]
@@ -79,7 +79,7 @@ impl Path {
                 return;
             }
             for branch in list.split_expressions() {
-                crate::limits::with_stack(|| self.clone().imports(&branch, each));
+                crate::base::limits::with_stack(|| self.clone().imports(&branch, each));
             }
         } else {
             if self.segments.len() > 1 && self.last() == sym::SELF {

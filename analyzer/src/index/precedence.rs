@@ -7,8 +7,8 @@ use super::sides::{SideList, all};
 use super::{
     AdtId, Binding, Choice, Choices, Container, FnId, ImplId, Namespace, Path, Program, Receiver, Res, Scope, Ty,
 };
-use crate::syntax::cfg::CfgId;
-use crate::syntax::symbol::Sym;
+use crate::base::symbol::Sym;
+use crate::syntax::rust::cfg::CfgId;
 use crate::syntax::token::TokenKind;
 
 /// Traits that are in scope everywhere, and have methods that take `self` or `&self`.
@@ -18,7 +18,7 @@ impl Program {
     /// The traits' methods that come before the `own` ones in `caller`, for a value that is not behind a
     /// reference. The first whose `cfg` holds is called.
     pub(crate) fn preceding(&self, adt: AdtId, own: &[FnId], caller: FnId) -> Choices<FnId> {
-        let inherent = own.iter().filter(|&&id| self.is_users(adt) && self.trait_name(id).is_none());
+        let inherent = own.iter().filter(|&&id| !self.is_model(adt) && self.trait_name(id).is_none());
         let Some((to_beat, name)) = inherent.filter_map(|&id| Some((self.turn(id)?, self.functions[id].name))).next()
         else {
             return Choices::new();

@@ -8,12 +8,12 @@ use rustc_hash::FxHashMap;
 
 use super::path::Root;
 use super::sides::{Choices, Needs, Side, SideList, Sides, choices, union};
-use super::{AdtId, AdtKind, AliasId, Binding, Extern, FnId, ModuleId, Origin, Path, Program, Scope, TraitId, TyId};
+use super::{AdtId, AdtKind, AliasId, Binding, CrateRole, Extern, FnId, ModuleId, Path, Program, Scope, TraitId, TyId};
 use crate::Edition;
-use crate::limits::with_stack;
-use crate::syntax::cfg::CfgId;
-use crate::syntax::item::Visibility;
-use crate::syntax::symbol::{Sym, sym};
+use crate::base::limits::with_stack;
+use crate::base::symbol::{Sym, sym};
+use crate::syntax::rust::cfg::CfgId;
+use crate::syntax::rust::item::Visibility;
 
 /// Imports that lead to imports are followed this far.
 const DEPTH: usize = 512;
@@ -43,7 +43,7 @@ pub(crate) enum Res {
     External(Sym),
     /// Something in the standard library, or another modelled crate, that the model leaves out.
     Unmodelled(Sym),
-    /// Stands for the meanings that a name has beyond the first [`SIDES`](crate::limits::SIDES).
+    /// Stands for the meanings that a name has beyond the first [`SIDES`](crate::base::limits::SIDES).
     PastLimit,
 }
 
@@ -175,7 +175,7 @@ impl Program {
                 None => return SideList::new(),
             },
             Res::Module(module) => match self.lookup(module, name, namespace) {
-                none if none.is_empty() && self.crates[self.modules[module].krate].origin == Origin::Model => {
+                none if none.is_empty() && self.crates[self.modules[module].krate].role == CrateRole::Model => {
                     Res::Unmodelled(name)
                 }
                 found => return found,

@@ -6,8 +6,8 @@
 use smallvec::SmallVec;
 
 use super::Res;
-use crate::limits::SIDES;
-use crate::syntax::cfg::{Assumed, CfgId, Cfgs};
+use crate::base::limits::SIDES;
+use crate::syntax::rust::cfg::{CfgFacts, CfgId, Cfgs};
 
 /// The `cfg` of each item and import on the way to a meaning. It is a set, so that a long chain of
 /// imports does not repeat them.
@@ -42,7 +42,7 @@ pub(super) struct Sides<'a> {
     cfgs: &'a Cfgs,
     around: Option<CfgId>,
     /// What holds where no side so far does. It is worked out only once a side has needs.
-    remaining: Option<Assumed>,
+    remaining: Option<CfgFacts>,
     list: SideList,
     /// The first side that cannot hold. Not all is known of `cfg`s, so it is better than none.
     spare: Option<Side>,
@@ -70,8 +70,8 @@ impl<'a> Sides<'a> {
             return self.list.push(side);
         };
         let remaining = self.remaining.get_or_insert_with(|| {
-            let mut assumed = Assumed::default();
-            if self.around.is_none_or(|id| cfgs.assume(&mut assumed, id, true)) { assumed } else { Assumed::default() }
+            let mut assumed = CfgFacts::default();
+            if self.around.is_none_or(|id| cfgs.assume(&mut assumed, id, true)) { assumed } else { CfgFacts::default() }
         });
         if !cfgs.assume(&mut remaining.clone(), needs, true) {
             self.spare.get_or_insert(side);

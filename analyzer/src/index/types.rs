@@ -7,12 +7,12 @@ use rustc_hash::FxHashMap;
 
 use super::sides::{Choice, choices};
 use super::{AdtId, AdtKind, AliasId, Container, Field, FnId, ModuleId, Namespace, Path, Program, Res, Variant};
-use crate::id::{Interner, ids};
-use crate::syntax::cfg::CfgId;
-use crate::syntax::enumerators::Enumerators;
-use crate::syntax::item::{Attributes, visibility};
+use crate::base::id::{Interner, ids};
+use crate::base::symbol::{Sym, sym};
+use crate::syntax::c::enumerators::Enumerators;
 use crate::syntax::lexer::Language;
-use crate::syntax::symbol::{Sym, sym};
+use crate::syntax::rust::cfg::CfgId;
+use crate::syntax::rust::item::{Attributes, visibility};
 use crate::syntax::token::{TokenKind, Tokens};
 
 ids!(TyId);
@@ -436,7 +436,7 @@ impl Program {
         let mut fields = self.variants(id).iter().flat_map(|variant| &variant.fields);
         let has_glue = adt.drop.is_some()
             || adt.kind != AdtKind::Union
-                && crate::limits::with_stack(|| fields.any(|field| self.has_glue(self.field_ty(id, field, &[]))));
+                && crate::base::limits::with_stack(|| fields.any(|field| self.has_glue(self.field_ty(id, field, &[]))));
         adt.has_glue.set(Some(has_glue));
         has_glue
     }

@@ -1,9 +1,9 @@
 //! Assembles a control-flow graph, and works out how long each register is needed.
 
-use crate::id::{Id, Table};
+use crate::base::files::Span;
+use crate::base::id::{Id, Table};
+use crate::base::limits::Refusal;
 use crate::ir::{Block, BlockId, Body, Const, Depth, Exit, Instr, Op, Reg, RegInfo, Source, Test, Written};
-use crate::limits::Refusal;
-use crate::syntax::files::Span;
 
 pub(super) struct Builder {
     /// Where each label is. Labels are handed out before their blocks take their place in the order.

@@ -4,16 +4,16 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::builder::Builder;
-use crate::id::Id;
+use crate::base::files::Span;
+use crate::base::id::Id;
+use crate::base::limits::with_stack;
+use crate::base::symbol::{Sym, Symbols, sym};
 use crate::ir::{
-    Access, BlockId, Body, Callee, Const, Exit, Op, Operator, PointerKind, Projection, Reg, Shape, Source, Target,
+    Access, AggKind, BlockId, Body, Callee, Const, Exit, Op, Operator, PointerKind, Projection, Reg, Source, Target,
     Test, Written,
 };
-use crate::limits::with_stack;
 use crate::syntax::c::{Static, split};
-use crate::syntax::files::Span;
 use crate::syntax::lexer::{Language, literal_value};
-use crate::syntax::symbol::{Sym, Symbols, sym};
 use crate::syntax::token::{Token, TokenKind, Tokens};
 use crate::syntax::tree::{Fragment, Kind, Node, Role, Tree};
 
@@ -484,7 +484,7 @@ impl Lowerer<'_> {
             }
         }
         Some(match args.is_empty() {
-            true => self.b.emit(Op::Build { shape: Shape::Tuple, fields, rest: None }),
+            true => self.b.emit(Op::Build { shape: AggKind::Tuple, fields, rest: None }),
             false => {
                 args.extend(fields.into_iter().map(|field| field.1));
                 self.b.emit(Op::Call { callee: Callee::Target(Target::Unseen), args })

@@ -6,7 +6,7 @@ mod rust;
 
 use std::rc::Rc;
 
-use crate::id::Table;
+use crate::base::id::Table;
 use crate::ir::{Body, BodyId};
 
 pub(crate) use c::lower as lower_c;

@@ -4,12 +4,12 @@ use finalint_rules::contract::Effect;
 
 use crate::Belief;
 use crate::flow::{Engine, Knowledge};
-use crate::index::{FnKind, Origin, Program, Ty};
+use crate::index::{CrateRole, FnKind, Program, Ty};
 
 pub(super) fn of(engine: &mut Engine<'_>, program: &Program, name: &str) -> Belief {
     let symbol = program.symbols.intern(name);
     let is_declaration = |(_, function): &(_, &crate::index::Function)| {
-        function.kind == FnKind::Foreign(symbol) && function.origin != Origin::Model
+        function.kind == FnKind::Foreign(symbol) && function.role != CrateRole::Model
     };
     let declaration = program.functions.iter().find(is_declaration).map(|(id, _)| id);
     match engine.knowledge(symbol) {

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::Analysis;
 use crate::Sources;
+use crate::base::files::{FileId, Span};
+use crate::base::symbol::sym;
 use crate::index::{FnId, FnKind, Gap, local_item_tokens};
-use crate::syntax::files::{FileId, Span};
 use crate::syntax::lexer::lex;
-use crate::syntax::symbol::sym;
 use crate::syntax::token::Hygiene;
 
 /// Each edit leaves a little behind, so the analysis starts afresh now and then.

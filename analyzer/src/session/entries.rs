@@ -10,13 +10,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::internal_error;
 use super::relevance::Mentions;
+use crate::base::files::Span;
+use crate::base::limits::Refusal;
+use crate::base::symbol::Sym;
 use crate::flow::{CallGraph, Caller, Engine, Verdict};
 use crate::index::{Container, FnId, Program};
-use crate::ir::{BodyId, Callee, Const, Op, Shape, Target};
-use crate::limits::Refusal;
+use crate::ir::{AggKind, BodyId, Callee, Const, Op, Target};
 use crate::lower::Bodies;
-use crate::syntax::files::Span;
-use crate::syntax::symbol::Sym;
 
 /// How many levels of callers that had passed over a suspect are made to enter it.
 const ROUNDS: usize = 8;
@@ -60,8 +60,8 @@ impl Called {
                 {
                     self.methods.insert(name);
                 }
-                Op::Build { shape: Shape::Closure(closure), .. } => {
-                    crate::limits::with_stack(|| self.add(program, bodies, caller, closure))
+                Op::Build { shape: AggKind::Closure(closure), .. } => {
+                    crate::base::limits::with_stack(|| self.add(program, bodies, caller, closure))
                 }
                 _ => {}
             }
@@ -186,7 +186,7 @@ pub(super) fn run(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::syntax::files::Files;
+    use crate::base::files::Files;
 
     #[test]
     fn an_internal_error_is_reported_and_the_run_goes_on() {

@@ -12,11 +12,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::base::files::Span;
+use crate::base::limits::Refusal;
 use crate::flow::{CFiles, Engine, Fault, Memory, Verdict};
 use crate::index::{FnId, Gap, Loaded, Loader, Program};
-use crate::limits::Refusal;
 use crate::syntax::c::CSources;
-use crate::syntax::files::Span;
 use crate::{Belief, Finding, Location, Package, Report, Settings, Skip, Sources, Unreadable, check};
 use entries::Entry;
 

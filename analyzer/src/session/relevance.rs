@@ -9,9 +9,9 @@ use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Package;
-use crate::index::{FnId, FnKind, Function, Origin, Program, Ty};
-use crate::syntax::suspicion::is_suspicious;
-use crate::syntax::symbol::{Sym, sym};
+use crate::base::symbol::{Sym, sym};
+use crate::index::{CrateRole, FnId, FnKind, Function, Program, Ty};
+use crate::syntax::rust::suspicion::is_suspicious;
 use crate::syntax::token::{Token, TokenKind};
 
 /// A package up to this many bytes costs next to nothing, so all of it is parsed, and every syntax
@@ -75,13 +75,13 @@ fn is_pointer_type(pair: &[Token]) -> bool {
 impl Signs {
     fn of(program: &Program) -> Signs {
         let mut signs = Signs::default();
-        for (id, adt) in program.adts.iter().filter(|(id, adt)| adt.drop.is_some() && program.is_users(*id)) {
+        for (id, adt) in program.adts.iter().filter(|(id, adt)| adt.drop.is_some() && !program.is_model(*id)) {
             signs.owners.insert(adt.name);
             signs
                 .fields
                 .extend(program.variants(id).iter().flat_map(|variant| &variant.fields).map(|field| field.name));
         }
-        for (id, adt) in program.adts.iter().filter(|(id, adt)| !adt.impls.is_empty() && program.is_users(*id)) {
+        for (id, adt) in program.adts.iter().filter(|(id, adt)| !adt.impls.is_empty() && !program.is_model(*id)) {
             let mut methods = adt.impls.iter().flat_map(|&block| &program.impls[block].functions);
             let is_unsafe =
                 |&id: &FnId| program.functions[id].body.as_ref().is_some_and(|body| body.mentions(sym::UNSAFE));
@@ -95,8 +95,10 @@ impl Signs {
         let takes_pointer = |function: &Function| {
             !function.is_unsafe && function.kind == FnKind::Rust && function.params.windows(2).any(is_pointer_type)
         };
-        for (id, function) in
-            program.functions.iter().filter(|(_, function)| function.origin != Origin::Model && takes_pointer(function))
+        for (id, function) in program
+            .functions
+            .iter()
+            .filter(|(_, function)| function.role != CrateRole::Model && takes_pointer(function))
         {
             match program
                 .self_adt(id)
@@ -192,7 +194,7 @@ pub(super) struct Facts {
 /// The functions in which faults are looked for.
 pub(super) fn checked(program: &Program) -> impl Iterator<Item = (FnId, &Function)> {
     program.functions.iter().filter(|(_, function)| {
-        function.origin == Origin::Checked && function.kind == FnKind::Rust && function.body.is_some()
+        function.role == CrateRole::Checked && function.kind == FnKind::Rust && function.body.is_some()
     })
 }
 
@@ -205,7 +207,7 @@ impl Facts {
 
     /// Any code that holds a volatile can bring a finaliser and a write together, so none is left out.
     pub(super) fn has_volatiles(&mut self, program: &Program) -> bool {
-        let bodies = program.functions.iter().filter(|(_, function)| function.origin != Origin::Model);
+        let bodies = program.functions.iter().filter(|(_, function)| function.role != CrateRole::Model);
         let mut unread = bodies
             .filter(|(id, _)| self.without_volatiles.insert(*id))
             .filter_map(|(_, function)| function.body.as_ref())

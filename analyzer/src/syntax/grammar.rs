@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use tree_sitter::{ParseOptions, Parser};
 
-use super::lexer::Language;
-use crate::limits::{Refusal, TREE_DEPTH};
+use crate::base::limits::{Refusal, TREE_DEPTH};
+use crate::syntax::lexer::Language;
 
 /// How many parses are kept before the cache starts again, and the longest text that is.
 const KEPT: usize = 50_000;
@@ -104,7 +104,7 @@ impl Grammar {
 static RUST: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE.into()));
 static C: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_c::LANGUAGE.into()));
 
-type Cache = FxHashMap<Box<str>, Result<Rc<Shape>, Refusal>>;
+type Cache = FxHashMap<Box<str>, Result<Rc<Skeleton>, Refusal>>;
 
 thread_local! {
     static PARSER: RefCell<(Parser, Option<Language>)> = RefCell::new((Parser::new(), None));
@@ -124,16 +124,16 @@ pub(super) struct Data {
 }
 
 /// A parse of some printed text. It says nothing of names, so many statements can share it.
-pub(super) struct Shape {
+pub(super) struct Skeleton {
     /// Each comes before its descendants.
     pub(super) nodes: Vec<Data>,
     /// The byte at which the first syntax error is.
     pub(super) error: Option<u32>,
 }
 
-impl Shape {
+impl Skeleton {
     /// Nothing is parsed twice, within a check or from one to the next.
-    pub(super) fn of(text: &str, language: Language) -> Result<Rc<Shape>, Refusal> {
+    pub(super) fn of(text: &str, language: Language) -> Result<Rc<Skeleton>, Refusal> {
         KNOWN.with_borrow_mut(|known| {
             let known = &mut known[usize::from(language == Language::Rust)];
             if let Some(shape) = known.get(text) {
@@ -141,13 +141,13 @@ impl Shape {
             } else if known.len() > KEPT {
                 known.clear();
             }
-            let shape = Shape::parse(text, language).map(Rc::new);
+            let shape = Skeleton::parse(text, language).map(Rc::new);
             known.extend((text.len() <= LONGEST_KEPT).then(|| (text.into(), shape.clone())));
             shape
         })
     }
 
-    fn parse(text: &str, language: Language) -> Result<Shape, Refusal> {
+    fn parse(text: &str, language: Language) -> Result<Skeleton, Refusal> {
         let grammar = if language == Language::Rust { &*RUST } else { &*C };
         let parsed = PARSER.with_borrow_mut(|(parser, current)| {
             if current.replace(language) != Some(language) {
@@ -155,10 +155,10 @@ impl Shape {
             }
             parse_bounded(parser, text.as_bytes())
         });
-        Shape::copy(&parsed.ok_or(Refusal::Syntax)?, grammar, text.len() - 1)
+        Skeleton::copy(&parsed.ok_or(Refusal::Syntax)?, grammar, text.len() - 1)
     }
 
-    fn copy(parsed: &tree_sitter::Tree, grammar: &Grammar, last_byte: usize) -> Result<Shape, Refusal> {
+    fn copy(parsed: &tree_sitter::Tree, grammar: &Grammar, last_byte: usize) -> Result<Skeleton, Refusal> {
         let any_error = parsed.root_node().has_error();
         let (mut nodes, mut error) = (Vec::<Data>::new(), None);
         let mut cursor = parsed.walk();
@@ -190,7 +190,7 @@ impl Shape {
             while !cursor.goto_next_sibling() {
                 let Some(parent) = open.pop() else {
                     nodes.shrink_to_fit();
-                    return Ok(Shape { nodes, error: error.or(any_error.then_some(0)) });
+                    return Ok(Skeleton { nodes, error: error.or(any_error.then_some(0)) });
                 };
                 cursor.goto_parent();
                 nodes[parent].end = nodes.len() as u32;

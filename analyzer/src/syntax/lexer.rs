@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2, memmem};
 
-use super::files::{FileId, Span};
-use super::recover;
-use super::symbol::{Symbols, sym};
-use super::token::{Indent, Token, TokenKind, Tokens};
+use crate::base::files::{FileId, Span};
+use crate::base::symbol::{Symbols, sym};
+use crate::syntax::recover;
+use crate::syntax::token::{Indent, Token, TokenKind, Tokens};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Language {

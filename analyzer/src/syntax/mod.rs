@@ -3,20 +3,11 @@
 //! Lexing is some twenty times cheaper than parsing, so every file is lexed and outlined, and only
 //! the bodies that the analysis asks for are parsed.
 
-mod attributes;
-mod boundary;
 pub(crate) mod c;
-pub(crate) mod cfg;
-pub(crate) mod enumerators;
-pub(crate) mod files;
 mod grammar;
-pub(crate) mod item;
 pub(crate) mod lexer;
-pub(crate) mod macros;
 mod print;
 mod recover;
-pub(crate) mod suspicion;
-pub(crate) mod symbol;
+pub(crate) mod rust;
 pub(crate) mod token;
 pub(crate) mod tree;
-mod validate;

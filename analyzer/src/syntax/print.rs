@@ -8,11 +8,11 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::item::{ends_statement, local_item};
-use super::lexer::Language;
-use super::symbol::{Symbols, sym};
-use super::token::{Token, TokenKind, Tokens};
-use crate::limits::{NESTING, Refusal};
+use crate::base::limits::{NESTING, Refusal};
+use crate::base::symbol::{Symbols, sym};
+use crate::syntax::lexer::Language;
+use crate::syntax::rust::item::{ends_statement, local_item};
+use crate::syntax::token::{Token, TokenKind, Tokens};
 
 /// Generic arguments with more tokens than this are left to the grammar.
 const LONGEST_ARGUMENTS: usize = 256;

@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-use super::lexer::{Language, Lexed, Lexer};
-use super::symbol::sym;
-use super::token::{Indent, Token, TokenKind, Tokens};
+use crate::base::symbol::sym;
+use crate::syntax::lexer::{Language, Lexed, Lexer};
+use crate::syntax::token::{Indent, Token, TokenKind, Tokens};
 
 /// The unclosed literals that are looked for in one file. Any more swallow code, which is a skip.
 const LITERALS: usize = 4;

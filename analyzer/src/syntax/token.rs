@@ -3,8 +3,8 @@
 use std::ops::{Deref, Range};
 use std::rc::Rc;
 
-use super::files::Span;
-use super::symbol::{Sym, sym};
+use crate::base::files::Span;
+use crate::base::symbol::{Sym, sym};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TokenKind {

@@ -6,14 +6,14 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::files::{Files, Span};
-use super::grammar::{Data, Shape};
-pub(crate) use super::grammar::{Kind, Role};
-use super::lexer::Language;
-use super::print::Printed;
-use super::symbol::Symbols;
-use super::token::{Token, TokenKind, Tokens};
-use crate::limits::{Refusal, with_stack};
+use crate::base::files::{Files, Span};
+use crate::base::limits::{Refusal, with_stack};
+use crate::base::symbol::Symbols;
+use crate::syntax::grammar::{Data, Skeleton};
+pub(crate) use crate::syntax::grammar::{Kind, Role};
+use crate::syntax::lexer::Language;
+use crate::syntax::print::Printed;
+use crate::syntax::token::{Token, TokenKind, Tokens};
 
 /// What a run of tokens is to be read as.
 #[derive(Clone, Copy)]
@@ -79,7 +79,7 @@ impl Tree {
             printed.push(prefix, range.start);
             range.start = printed.statement(&self.tokens, range.clone(), language, depth, symbols)?;
             printed.push(suffix, range.start - 1);
-            let shape = Shape::of(&printed.text, language)?;
+            let shape = Skeleton::of(&printed.text, language)?;
             if let Some(byte) = shape.error {
                 self.note_error(printed.origins[byte as usize] as usize);
             }
@@ -113,7 +113,7 @@ impl Tree {
     /// Copies what is under a node of the shape, and fills in the blocks that were printed empty.
     fn add_children(
         &mut self,
-        shape: &Shape,
+        shape: &Skeleton,
         parent: usize,
         printed: &mut Printed,
         symbols: &Symbols,
@@ -236,7 +236,7 @@ impl<'t> Node<'t> {
     }
 
     pub(crate) fn first_token(self) -> Token {
-        let missing = Token::new(TokenKind::Char, super::symbol::sym::EMPTY, Files::nowhere());
+        let missing = Token::new(TokenKind::Char, crate::base::symbol::sym::EMPTY, Files::nowhere());
         self.token_list().first().copied().unwrap_or(missing)
     }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Letters;
 use super::survey::NO_FINALISER;
 use super::world::Serial;
-use crate::syntax::symbol::Sym;
+use crate::base::symbol::Sym;
 use crate::{Node, NodeKind};
 
 /// What a node stands for, the same in every scene.

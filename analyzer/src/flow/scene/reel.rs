@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use crate::Location;
+use crate::base::files::Span;
 use crate::flow::Engine;
 use crate::flow::film::Shot;
 use crate::flow::site::At;
 use crate::flow::state::Object;
-use crate::syntax::files::Span;
 
 use super::world::Serial;
 
@@ -39,7 +39,7 @@ impl<'f> Reel<'f> {
         let mut line_ends = FxHashMap::default();
         let mut level = |depth: usize, span: Span| {
             let spot = known.entry(span).or_insert_with(|| {
-                let location = program.files.locate(span).filter(|_| !program.is_model(span.file))?;
+                let location = program.files.locate(span).filter(|_| !program.is_model_file(span.file))?;
                 let file = program.files.current(span).file;
                 let ends: &Vec<usize> = line_ends
                     .entry(file)

@@ -4,11 +4,11 @@
 use super::graph::{Graph, Key};
 use super::script::Cue;
 use super::world::{Serial, World};
+use crate::base::symbol::{Sym, sym};
 use crate::flow::fault::{Fault, FaultKind};
 use crate::flow::state::{End, Origin, Relation, State, Suspicion};
 use crate::flow::value::{Agg, Ptr, RAW, UNIQUE, Val};
 use crate::ir::Target;
-use crate::syntax::symbol::{Sym, sym};
 use crate::{Node, NodeKind};
 
 pub(super) const NO_FINALISER: &str = "no finaliser";
@@ -190,13 +190,13 @@ impl<'w, 'f> Survey<'w, 'f> {
     /// Whether it is an `Rc`, or a `Box` whose block is not what the fault is about.
     fn is_container(&self, place: &Place<'f>, agg: &Agg) -> bool {
         let block = self.named(place, "_block").and_then(|block| self.follow(&block));
-        agg.adt().is_some_and(|adt| !self.world.engine.program.is_users(adt))
+        agg.adt().is_some_and(|adt| self.world.engine.program.is_model(adt))
             && block.is_some_and(|block| Some(block.object) != self.value && matches!(block.value, Val::Agg(_)))
     }
 
     fn fields(&mut self, place: &Place<'f>, agg: &Agg) -> Vec<Part> {
         let engine = self.world.engine;
-        let is_wrapper = agg.adt().is_some_and(|adt| !engine.program.is_users(adt));
+        let is_wrapper = agg.adt().is_some_and(|adt| engine.program.is_model(adt));
         let mut parts = Vec::new();
         for (name, field) in agg.fields.iter().filter_map(|field| Some((field.0, place.field(field.0)?))) {
             let step = if is_wrapper { String::new() } else { format!(".{}", self.text(name)) };

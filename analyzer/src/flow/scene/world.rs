@@ -8,14 +8,14 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::reel::Reel;
+use crate::base::files::Span;
+use crate::base::symbol::Sym;
 use crate::flow::Engine;
 use crate::flow::film::Shot;
 use crate::flow::site::Mark;
 use crate::flow::state::{Object, Origin, State};
 use crate::flow::value::Val;
 use crate::ir::{BodyId, Callee, Op, Reg};
-use crate::syntax::files::Span;
-use crate::syntax::symbol::Sym;
 
 /// What names an object across shots.
 pub(super) type Serial = u32;
@@ -106,7 +106,7 @@ impl<'f> World<'f> {
             (Origin::Literal, _) => "a literal".to_owned(),
             (Origin::Runtime, _) => "runtime storage".to_owned(),
             (Origin::Variable | Origin::Temporary, _) => "on the stack".to_owned(),
-            (Origin::Assumed, _) => "from the caller".to_owned(),
+            (Origin::FromCaller, _) => "from the caller".to_owned(),
             (Origin::Fresh | Origin::Foreign, _) => "allocated".to_owned(),
             (Origin::Global | Origin::Untracked, _) => "some value".to_owned(),
         }
@@ -124,7 +124,7 @@ impl<'f> World<'f> {
         let is_held = |reg: &Reg| regs.binary_search_by_key(reg, |entry| entry.0).is_ok();
         scope.variables.retain(|reg, variable| variable.name != shot.written.subject || is_held(reg));
         for (reg, value) in regs {
-            let name = body.regs[*reg].cell.filter(|name| !self.engine.program.is_model(name.file));
+            let name = body.regs[*reg].cell.filter(|name| !self.engine.program.is_model_file(name.file));
             let Some((name, obj)) = name.zip(value.as_object()) else { continue };
             let cell = shot.state.heap[obj].serial;
             if scope.variables.insert(*reg, Variable { name, cell }).is_some_and(|old| old.cell != cell) {

@@ -1,11 +1,11 @@
 //! The macros that rules cannot describe. A model declares one as `macro_rules! name { kind }`.
 
+use crate::base::files::Span;
+use crate::base::limits::Refusal;
+use crate::base::symbol::sym;
 use crate::index::Program;
-use crate::limits::Refusal;
-use crate::syntax::files::Span;
-use crate::syntax::macros::arguments::{Shown, shown};
-use crate::syntax::macros::{Expanded, Expansion, paste, select};
-use crate::syntax::symbol::sym;
+use crate::syntax::rust::macros::arguments::{Shown, shown};
+use crate::syntax::rust::macros::{Expanded, Expansion, paste, select};
 use crate::syntax::token::{Token, TokenKind, Tokens};
 
 /// How many values are evaluated before the first of them is read. Each nests one level deeper.

@@ -9,14 +9,14 @@ use smallvec::SmallVec;
 
 use super::MacroDef;
 use crate::Edition;
-use crate::id::Id;
+use crate::base::files::Span;
+use crate::base::id::Id;
+use crate::base::limits::with_stack;
+use crate::base::symbol::{Sym, sym};
 use crate::index::models::{DISTINCTIVE_MACROS, NOT_IN_PRELUDE, macro_model};
 use crate::index::path::Root;
-use crate::index::{Binding, CrateId, Extern, FnId, MacroId, ModuleId, Origin, Path, Program, Res};
-use crate::limits::with_stack;
-use crate::syntax::cfg::CfgId;
-use crate::syntax::files::Span;
-use crate::syntax::symbol::{Sym, sym};
+use crate::index::{Binding, CrateId, CrateRole, Extern, FnId, MacroId, ModuleId, Path, Program, Res};
+use crate::syntax::rust::cfg::CfgId;
 use crate::syntax::token::Tokens;
 
 /// Where a macro is invoked.
@@ -136,7 +136,7 @@ impl Program {
         match res {
             Res::Module(module) => {
                 let krate = self.modules[module].krate;
-                Some(if self.crates[krate].origin == Origin::Model {
+                Some(if self.crates[krate].role == CrateRole::Model {
                     Holder::Model(krate)
                 } else {
                     Holder::Module(module)
@@ -157,8 +157,8 @@ impl Program {
     /// A last resort, for a file that is checked without the crate root that imports its macros.
     fn macro_anywhere(&self, krate: CrateId, name: Sym) -> Option<Found> {
         let is_distinctive = DISTINCTIVE_MACROS.contains(&&*self.symbols.text(name));
-        let is_visible = |id: CrateId| match self.crates[id].origin {
-            Origin::Model => is_distinctive,
+        let is_visible = |id: CrateId| match self.crates[id].role {
+            CrateRole::Model => is_distinctive,
             _ => self.crates[krate].externs.values().any(|other| matches!(other, Extern::Read(read) if *read == id)),
         };
         let others = self.crates.iter().filter(|(id, other)| other.macros.contains_key(&name) && is_visible(*id));
@@ -181,7 +181,7 @@ impl Search<'_> {
         let (krate, std) = (program.modules[site.module].krate, program.models.get(&sym::STD).copied());
         let home = writer.map(|writer| program.modules[writer.module].krate);
         // A model's `assert!` is the standard one, whatever the user has under that name.
-        if let Some(model) = home.filter(|&home| program.crates[home].origin == Origin::Model)
+        if let Some(model) = home.filter(|&home| program.crates[home].role == CrateRole::Model)
             && let Some(Found::Known(own)) = program.defined_by(model, name).or_else(|| program.defined_by(std?, name))
         {
             return own;

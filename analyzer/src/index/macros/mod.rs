@@ -8,14 +8,14 @@ use std::cell::{Cell, OnceCell, RefCell};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::collect::Context;
-use super::{CrateId, MacroId, ModuleId, Origin, Program, Res};
+use super::{CrateId, CrateRole, MacroId, ModuleId, Program, Res};
 use crate::Edition;
-use crate::id::{Id, Table};
-use crate::limits::Refusal;
-use crate::syntax::cfg::CfgId;
-use crate::syntax::files::Span;
-use crate::syntax::macros::{Expanded, Expansion, Macro};
-use crate::syntax::symbol::Sym;
+use crate::base::files::Span;
+use crate::base::id::{Id, Table};
+use crate::base::limits::Refusal;
+use crate::base::symbol::Sym;
+use crate::syntax::rust::cfg::CfgId;
+use crate::syntax::rust::macros::{Expanded, Expansion, Macro};
 use crate::syntax::token::{Hygiene, Token, Tokens};
 use builtin::Builtin;
 pub(super) use lookup::MacroSite;
@@ -57,7 +57,7 @@ impl Program {
     pub(super) fn define_macro(&mut self, name: Sym, rules: Tokens, context: &Context) {
         let krate = &mut self.crates[self.modules[context.module].krate];
         let builtin = match rules[..] {
-            [word] if krate.origin == Origin::Model => Builtin::named(&self.symbols.text(word.sym)),
+            [word] if krate.role == CrateRole::Model => Builtin::named(&self.symbols.text(word.sym)),
             _ => None,
         };
         let id = self.macros.definitions.push(MacroDef {
@@ -75,7 +75,7 @@ impl Program {
     /// The name and the rules of every macro that is not a model's.
     pub(crate) fn macro_definitions(&self) -> impl Iterator<Item = (Sym, &Tokens)> {
         let named =
-            self.crates.iter().filter(|(_, krate)| krate.origin != Origin::Model).flat_map(|(_, krate)| &krate.macros);
+            self.crates.iter().filter(|(_, krate)| krate.role != CrateRole::Model).flat_map(|(_, krate)| &krate.macros);
         named.flat_map(move |(&name, all)| all.iter().map(move |&id| (name, &self.macros.definitions[id].rules)))
     }
 
@@ -114,7 +114,7 @@ impl Program {
     /// The edition of the crate that defines the macro that wrote a token. A model has none.
     pub(crate) fn edition_of(&self, hygiene: Hygiene) -> Option<Edition> {
         let krate = &self.crates[self.modules[self.writer(hygiene)?.module].krate];
-        (krate.origin != Origin::Model).then_some(krate.edition)
+        (krate.role != CrateRole::Model).then_some(krate.edition)
     }
 
     /// The first token of the rules of the macro that wrote a token.

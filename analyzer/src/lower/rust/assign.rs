@@ -2,9 +2,9 @@
 
 use super::pattern::{positions, rest_at};
 use super::{Lowerer, ScopeKind};
+use crate::base::limits::with_stack;
+use crate::base::symbol::sym;
 use crate::ir::{Access, Const, Op, Operator, Projection, Reg};
-use crate::limits::with_stack;
-use crate::syntax::symbol::sym;
 use crate::syntax::tree::{Kind, Node, Role};
 
 fn is_wildcard(node: Node<'_>) -> bool {

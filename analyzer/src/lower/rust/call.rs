@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 
 use super::Lowerer;
+use crate::base::limits::Refusal;
+use crate::base::symbol::{Sym, sym};
 use crate::index::{AdtId, Choice, Choices, FnKind, Namespace, Path, Res, Ty, TyId};
-use crate::ir::{Callee, Const, Exit, Op, Reg, Shape, Target, Test};
-use crate::limits::Refusal;
-use crate::syntax::symbol::{Sym, sym};
+use crate::ir::{AggKind, Callee, Const, Exit, Op, Reg, Target, Test};
 use crate::syntax::tree::{Kind, Node, Role};
 
 impl Lowerer<'_> {
@@ -95,7 +95,7 @@ impl Lowerer<'_> {
     /// the function returns, if that has such a function.
     fn expected(&self, name: Sym, result: TyId) -> Option<AdtId> {
         match self.program.ty(result) {
-            Ty::Adt(adt, _) if self.program.is_users(adt) => {
+            Ty::Adt(adt, _) if !self.program.is_model(adt) => {
                 let is_trait = |&id: &_| self.program.trait_name(id).is_some();
                 (name != sym::FROM && self.program.candidates(adt, name).iter().any(is_trait)).then_some(adt)
             }
@@ -119,7 +119,7 @@ impl Lowerer<'_> {
             (_, Target::Constructor(adt, variant))
                 if self.program.variants(adt).get(usize::from(variant)).is_some_and(|v| v.fields.is_empty()) =>
             {
-                return self.positional(Shape::Adt(adt, variant), []);
+                return self.positional(AggKind::Adt(adt, variant), []);
             }
             (Some(Res::Dynamic(name) | Res::Member(_, name) | Res::Unmodelled(name)), _)
                 if self.program.symbols.is_capitalised(name) =>

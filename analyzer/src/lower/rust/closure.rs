@@ -12,12 +12,12 @@ use smallvec::SmallVec;
 use super::names::Declared;
 use super::{Frame, Lowerer, ScopeKind};
 use crate::Edition;
-use crate::id::Id;
+use crate::base::id::Id;
+use crate::base::symbol::{Sym, sym};
 use crate::ir::{
-    Access, Body, Callee, Captures, Exit, Op, PointerKind, Projection, Reg, Shape, Source, Step, Test, Usage, Use,
+    Access, AggKind, Body, Callee, Captures, Exit, Op, PointerKind, Projection, Reg, Source, Step, Test, Usage, Use,
 };
 use crate::lower::builder::Builder;
-use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::tree::{Kind, Node, Role};
 
 /// A captured place is told apart from its neighbours for this many fields. Past that, a use
@@ -42,7 +42,7 @@ impl Lowerer<'_> {
     /// `async { … }` is a closure of no parameters, inside the standard library's model of a future.
     pub(super) fn async_block(&mut self, node: Node<'_>) -> Option<Reg> {
         let closure = self.closure(node, &[], node.children().next()?);
-        Some(self.positional(Shape::Adt(self.program.library().future, 0), [closure]))
+        Some(self.positional(AggKind::Adt(self.program.library().future, 0), [closure]))
     }
 
     pub(super) fn closure(&mut self, node: Node<'_>, params: &[Node<'_>], body: Node<'_>) -> Reg {
@@ -66,7 +66,7 @@ impl Lowerer<'_> {
             is_by_field: self.edition_at(node) >= Edition::E2021,
             uses: self.uses_of_captures(&lowered),
         };
-        let shape = Shape::Closure(self.bodies.push(Rc::new(lowered)));
+        let shape = AggKind::Closure(self.bodies.push(Rc::new(lowered)));
         let mut captured: Vec<_> = captured.into_iter().collect();
         captured.sort_by_key(|&(_, position)| position);
         self.at(node, None);
@@ -117,10 +117,10 @@ impl Lowerer<'_> {
                         found.note(args[0], &[], Usage::Method(name))
                     }
                     Op::Call { callee: Callee::Value(cell), .. } => found.note(cell, &[], Usage::Calls),
-                    Op::Build { shape: Shape::Closure(inner), ref fields, .. } => {
+                    Op::Build { shape: AggKind::Closure(inner), ref fields, .. } => {
                         fields.iter().for_each(|&(name, cell)| found.pass_on(&self.bodies[inner].captures, name, cell));
                     }
-                    Op::Build { shape: Shape::Adt(adt, 0), ref fields, rest: Some(rest) } => {
+                    Op::Build { shape: AggKind::Adt(adt, 0), ref fields, rest: Some(rest) } => {
                         let declared = self.program.variants(adt).iter().take(1).flat_map(|only| &only.fields);
                         for field in declared.filter(|field| fields.iter().all(|given| given.0 != field.name)) {
                             found.note(rest, &[Step::Field(field.name)], Usage::Takes);

@@ -2,10 +2,10 @@
 
 use super::{Breakable, Lowerer, ScopeKind};
 use crate::Edition;
+use crate::base::limits::with_stack;
+use crate::base::symbol::{Sym, sym};
 use crate::index::{Ty, TyId};
 use crate::ir::{Access, BlockId, Callee, Const, Conversion, Depth, Exit, Op, Projection, Reg, Source, Test};
-use crate::limits::with_stack;
-use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::token::{Token, TokenKind};
 use crate::syntax::tree::{Kind, Node, Role};
 
@@ -238,7 +238,7 @@ impl Lowerer<'_> {
         let Source::Function(id) = self.b.source() else { return None };
         let Ty::Adt(result, arguments) = self.program.ty(self.program.signature(id).result) else { return None };
         let error = *arguments.get(1).filter(|_| result == self.program.library().result)?;
-        let has_from = |adt| self.program.is_users(adt) && !self.program.candidates(adt, sym::FROM).is_empty();
+        let has_from = |adt| !self.program.is_model(adt) && !self.program.candidates(adt, sym::FROM).is_empty();
         self.program.adt_of(error).is_some_and(has_from).then_some(error)
     }
 

@@ -2,9 +2,9 @@
 
 use super::Lowerer;
 use crate::Edition;
+use crate::base::symbol::sym;
 use crate::index::{Namespace, Path, Res, Ty, TyId};
 use crate::ir::{Callee, Conversion, Op, Projection, Reg};
-use crate::syntax::symbol::sym;
 use crate::syntax::tree::{Kind, Node, Role};
 
 impl Lowerer<'_> {

@@ -4,10 +4,10 @@
 //! makes, and in `list.push(text.into())` nothing in sight does.
 
 use super::Lowerer;
+use crate::base::limits::with_stack;
+use crate::base::symbol::{Sym, sym};
 use crate::index::{Namespace, Res, Ty, TyId};
 use crate::ir::Source;
-use crate::limits::with_stack;
-use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::tree::{Kind, Node, Role};
 
 impl Lowerer<'_> {

@@ -3,11 +3,11 @@
 use super::names::Declared;
 use super::{Lowerer, ScopeKind};
 use crate::Edition;
+use crate::base::limits::with_stack;
+use crate::base::symbol::sym;
 use crate::index::{Namespace, Res, TyId};
-use crate::ir::{Access, Callee, Const, Op, PointerKind, Projection, Reg, Shape};
-use crate::limits::with_stack;
+use crate::ir::{Access, AggKind, Callee, Const, Op, PointerKind, Projection, Reg};
 use crate::syntax::lexer::{Language, literal_value};
-use crate::syntax::symbol::sym;
 use crate::syntax::tree::{Kind, Node, Role};
 
 impl Lowerer<'_> {
@@ -111,7 +111,7 @@ impl Lowerer<'_> {
             Kind::CompoundAssign => self.compound_assignment(node)?,
             Kind::Tuple => {
                 let values = self.operands(node, extend);
-                self.positional(Shape::Tuple, values)
+                self.positional(AggKind::Tuple, values)
             }
             Kind::Array => self.array(node, extend)?,
             Kind::Struct => self.struct_literal(node, extend)?,

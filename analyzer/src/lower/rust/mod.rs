@@ -20,13 +20,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Bodies;
 use super::builder::Builder;
 use crate::Edition;
-use crate::id::Id;
+use crate::base::files::Span;
+use crate::base::id::Id;
+use crate::base::limits::Refusal;
+use crate::base::symbol::sym;
 use crate::index::{FnId, FnKind, Program, Scope};
 use crate::ir::{BlockId, BodyId, Callee, Const, Depth, Exit, Op, PointerKind, Reg, Source, Target, Test, Written};
-use crate::limits::Refusal;
-use crate::syntax::files::Span;
-use crate::syntax::item::{Attributes, values_declared_in};
-use crate::syntax::symbol::sym;
+use crate::syntax::rust::item::{Attributes, values_declared_in};
 use crate::syntax::token::{Hygiene, Token, Tokens};
 use crate::syntax::tree::{Fragment, Kind, Node, Role, Tree, span_of};
 use names::{Declared, Names};
@@ -228,7 +228,7 @@ impl Lowerer<'_> {
         tails
     }
 
-    fn cfg(&self, node: Node<'_>) -> Option<crate::syntax::cfg::CfgId> {
+    fn cfg(&self, node: Node<'_>) -> Option<crate::syntax::rust::cfg::CfgId> {
         let cfgs = &self.program.cfgs;
         let attributes = node.attributes();
         Attributes::parse(&mut attributes.cursor())

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::base::symbol::Sym;
 use crate::ir::Reg;
-use crate::syntax::symbol::Sym;
 use crate::syntax::token::Token;
 
 /// One declaration of a variable.

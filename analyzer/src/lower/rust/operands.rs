@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 
 use super::{Lowerer, ScopeKind};
+use crate::base::symbol::{Sym, sym};
 use crate::index::{FnKind, Namespace, Res, Ty, TyId};
-use crate::ir::{Access, Callee, Const, LONGEST_LIST, Op, Operator, Reg, Shape, Target};
+use crate::ir::{Access, AggKind, Callee, Const, LONGEST_LIST, Op, Operator, Reg, Target};
 use crate::syntax::lexer::{Language, literal_value};
-use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::token::{Token, TokenKind};
 use crate::syntax::tree::{Kind, Node, Role};
 
@@ -109,7 +109,7 @@ impl Lowerer<'_> {
         self.b.emit(Op::Binary(Operator::Xor, flag, ones))
     }
 
-    pub(super) fn positional(&mut self, shape: Shape, values: impl IntoIterator<Item = Reg>) -> Reg {
+    pub(super) fn positional(&mut self, shape: AggKind, values: impl IntoIterator<Item = Reg>) -> Reg {
         let fields = values.into_iter().enumerate().map(|(position, value)| (Sym::position(position), value)).collect();
         self.b.emit(Op::Build { shape, fields, rest: None })
     }
@@ -125,7 +125,7 @@ impl Lowerer<'_> {
             let values = self.operands(node, extend);
             return Some(match values.len() > LONGEST_LIST {
                 true => self.long_array(values),
-                false => self.positional(Shape::List, values),
+                false => self.positional(AggKind::List, values),
             });
         };
         let element = node.children().next()?;
@@ -147,7 +147,7 @@ impl Lowerer<'_> {
             }
             _ => vec![self.value(element); count],
         };
-        Some(self.positional(Shape::List, values))
+        Some(self.positional(AggKind::List, values))
     }
 
     pub(super) fn struct_literal(&mut self, node: Node<'_>, extend: bool) -> Option<Reg> {
@@ -182,10 +182,10 @@ impl Lowerer<'_> {
         }
         Some(self.on_each_side(node.child(Role::Name)?, Namespace::Type, |this, res| {
             let shape = match res {
-                Some(Res::Adt(adt)) => Shape::Adt(adt, 0),
-                Some(Res::Variant(adt, variant)) => Shape::Adt(adt, variant),
+                Some(Res::Adt(adt)) => AggKind::Adt(adt, 0),
+                Some(Res::Variant(adt, variant)) => AggKind::Adt(adt, variant),
                 // It may be a C struct. If it has a `Drop` that frees something, that is not seen.
-                _ => Shape::Tuple,
+                _ => AggKind::Tuple,
             };
             this.at(node, None);
             this.b.emit(Op::Build { shape, fields: fields.clone(), rest })
@@ -219,10 +219,10 @@ impl Lowerer<'_> {
         let (shape, fields) = match self.operands(node, false)[..] {
             [start, end] => {
                 let adt = if is_inclusive { library.range_inclusive } else { library.range };
-                (Shape::Adt(adt, 0), vec![(sym::START, start), (sym::END, end)])
+                (AggKind::Adt(adt, 0), vec![(sym::START, start), (sym::END, end)])
             }
-            [start] if !node.first_token().is_punct(b'.') => (Shape::Tuple, vec![(sym::START, start)]),
-            [end] => (Shape::Tuple, vec![(sym::END, end)]),
+            [start] if !node.first_token().is_punct(b'.') => (AggKind::Tuple, vec![(sym::START, start)]),
+            [end] => (AggKind::Tuple, vec![(sym::END, end)]),
             _ => return self.b.constant(Const::Nothing),
         };
         self.b.emit(Op::Build { shape, fields, rest: None })

@@ -1,10 +1,10 @@
 //! Patterns: all tests come first, so that a pattern that fails has moved nothing.
 
 use super::Lowerer;
+use crate::base::limits::with_stack;
+use crate::base::symbol::{Sym, sym};
 use crate::index::{FnKind, Namespace, Res};
 use crate::ir::{Access, BlockId, Const, Exit, Op, Operator, PointerKind, Projection, Reg, Test};
-use crate::limits::with_stack;
-use crate::syntax::symbol::{Sym, sym};
 use crate::syntax::token::{Token, TokenKind};
 use crate::syntax::tree::{Kind, Node, Role};
 

@@ -1,8 +1,8 @@
 //! Drop scopes: which cells end where.
 
 use super::Lowerer;
+use crate::base::files::Span;
 use crate::ir::{Depth, Exit, Op, Reg, Written};
-use crate::syntax::files::Span;
 use crate::syntax::token::Token;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! What the name and the place of an unread macro suggest about where control goes after it.
 
-use crate::syntax::files::Span;
-use crate::syntax::item::ends_statement;
-use crate::syntax::symbol::sym;
+use crate::base::files::Span;
+use crate::base::symbol::sym;
+use crate::syntax::rust::item::ends_statement;
 use crate::syntax::token::{Token, TokenKind};
 use crate::syntax::tree::Node;
 

@@ -4,13 +4,13 @@ mod guess;
 mod unread;
 
 use super::{Lowerer, unwrap_statement};
+use crate::base::files::Span;
+use crate::base::limits::{MACRO_DEPTH, MACRO_TOKENS, Refusal, with_stack};
+use crate::base::symbol::Sym;
 use crate::index::MacroId;
 use crate::ir::{Const, Exit, Op, Reg, Test};
-use crate::limits::{MACRO_DEPTH, MACRO_TOKENS, Refusal, with_stack};
-use crate::syntax::cfg::CfgId;
-use crate::syntax::files::Span;
-use crate::syntax::macros::Expanded;
-use crate::syntax::symbol::Sym;
+use crate::syntax::rust::cfg::CfgId;
+use crate::syntax::rust::macros::Expanded;
 use crate::syntax::token::{Token, Tokens};
 use crate::syntax::tree::{Fragment, Node};
 

@@ -7,12 +7,12 @@ use smallvec::SmallVec;
 
 use super::guess::{self, Ends, Suggests};
 use super::{Invocation, Position};
+use crate::base::limits::{MACRO_DEPTH, with_stack};
 use crate::index::Ty;
-use crate::ir::{Callee, Const, Exit, Op, PointerKind, Reg, Shape, Target, Test};
-use crate::limits::{MACRO_DEPTH, with_stack};
+use crate::ir::{AggKind, Callee, Const, Exit, Op, PointerKind, Reg, Target, Test};
 use crate::lower::rust::{Lowerer, unwrap_statement};
-use crate::syntax::cfg::{Does, Unread};
-use crate::syntax::macros::arguments;
+use crate::syntax::rust::cfg::{Does, Unread};
+use crate::syntax::rust::macros::arguments;
 use crate::syntax::token::{TokenKind, Tokens};
 use crate::syntax::tree::{Fragment, Kind, Node, Role, Tree};
 
@@ -78,9 +78,9 @@ impl Lowerer<'_> {
         let result = &self.program.functions[self.function].result;
         let is_result = || result.iter().any(|token| self.program.symbols.text(token.sym).ends_with("Result"));
         let value = match self.program.ty(self.program.signature(self.function).result) {
-            Ty::Adt(adt, _) if adt == library.option => self.positional(Shape::Adt(adt, 1), []),
-            Ty::Adt(adt, _) if adt == library.result => self.positional(Shape::Adt(adt, 1), [unknown]),
-            Ty::Unknown | Ty::External(_) if is_result() => self.positional(Shape::Adt(library.result, 1), [unknown]),
+            Ty::Adt(adt, _) if adt == library.option => self.positional(AggKind::Adt(adt, 1), []),
+            Ty::Adt(adt, _) if adt == library.result => self.positional(AggKind::Adt(adt, 1), [unknown]),
+            Ty::Unknown | Ty::External(_) if is_result() => self.positional(AggKind::Adt(library.result, 1), [unknown]),
             _ => unknown,
         };
         self.leave_function(value);

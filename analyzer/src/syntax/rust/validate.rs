@@ -4,12 +4,12 @@
 //! say that the other is lost. The checks are those that half-typed code fails. They pass much that
 //! rustc refuses, because to call valid Rust an error is worse.
 
-use super::files::Span;
-use super::item::{Attributes, Item, ItemKind, visibility};
-use super::suspicion::is_suspicious;
-use super::symbol::{Symbols, sym};
-use super::token::{Cursor, Token, TokenKind, Tokens};
-use super::tree::{Fragment, Tree};
+use crate::base::files::Span;
+use crate::base::symbol::{Symbols, sym};
+use crate::syntax::rust::item::{Attributes, Item, ItemKind, visibility};
+use crate::syntax::rust::suspicion::is_suspicious;
+use crate::syntax::token::{Cursor, Token, TokenKind, Tokens};
+use crate::syntax::tree::{Fragment, Tree};
 
 impl Item {
     /// The first syntax error outside its body. Only a trait's functions may have `fn f(u8)`.

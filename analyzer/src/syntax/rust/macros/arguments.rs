@@ -1,7 +1,7 @@
 //! The arguments of `format_args!`, and of the logging macros that add fields to them.
 
-use crate::syntax::files::{Files, Span};
-use crate::syntax::symbol::{Sym, Symbols};
+use crate::base::files::{Files, Span};
+use crate::base::symbol::{Sym, Symbols};
 use crate::syntax::token::{Cursor, Token, TokenKind, Tokens};
 
 /// What `log` and `tracing` take before their fields, as in `target: "net"`.

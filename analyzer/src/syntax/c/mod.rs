@@ -3,16 +3,18 @@
 //! Of each `#if`, the first branch that is not `#if 0` is read. Macros are expanded from the
 //! `#define`s of all the project's C files, except those that stringify or paste.
 
+pub(crate) mod enumerators;
+
 use std::cell::OnceCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::enumerators::Enumerators;
-use super::files::{FileId, Files, Span};
-use super::lexer::{Language, Lexeme, Lexer, balance};
-use super::symbol::{Sym, Symbols};
-use super::token::{Token, TokenKind, Tokens};
+use crate::base::files::{FileId, Files, Span};
+use crate::base::symbol::{Sym, Symbols};
+use crate::syntax::c::enumerators::Enumerators;
+use crate::syntax::lexer::{Language, Lexeme, Lexer, balance};
+use crate::syntax::token::{Token, TokenKind, Tokens};
 
 /// Tokens in one function after expansion. A longer one is not worth reading for a contract.
 const LONGEST: usize = 20_000;

@@ -1,8 +1,8 @@
 //! `paste!`, which makes one name of `[<get_ $field:snake>]`.
 
-use crate::limits::Refusal;
-use crate::syntax::files::Span;
-use crate::syntax::symbol::Symbols;
+use crate::base::files::Span;
+use crate::base::limits::Refusal;
+use crate::base::symbol::Symbols;
 use crate::syntax::token::{Token, TokenKind, Tokens};
 
 /// The tokens with each `[< >]` joined. One that cannot be is left as it is.
@@ -106,7 +106,7 @@ fn change_case(segment: &str, modifier: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::syntax::files::Files;
+    use crate::base::files::Files;
     use crate::syntax::lexer::lex;
 
     #[track_caller]

@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
-pub(crate) use super::attributes::{Attributes, PathAttribute};
-use super::boundary::{self, End};
-use super::files::Span;
-use super::symbol::{Sym, Symbols, sym};
-use super::token::{Cursor, Indent, Token, TokenKind, Tokens};
-use super::validate;
+use crate::base::files::Span;
+use crate::base::symbol::{Sym, Symbols, sym};
+pub(crate) use crate::syntax::rust::attributes::{Attributes, PathAttribute};
+use crate::syntax::rust::boundary::{self, End};
+use crate::syntax::rust::validate;
+use crate::syntax::token::{Cursor, Indent, Token, TokenKind, Tokens};
 
 /// So many lines of a broken item are tried as the start of the next. Past them, that is skipped too.
 const OUTDENTED_LINES: usize = 8;
@@ -230,7 +230,9 @@ pub(crate) fn values_declared_in(statements: &Tokens) -> Vec<Sym> {
             ItemKind::Function { name, .. } | ItemKind::Const { name, .. } | ItemKind::Static { name } => {
                 names.push(name.sym)
             }
-            ItemKind::ExternBlock(items) => names.extend(crate::limits::with_stack(|| values_declared_in(&items))),
+            ItemKind::ExternBlock(items) => {
+                names.extend(crate::base::limits::with_stack(|| values_declared_in(&items)))
+            }
             _ => {}
         }
     }

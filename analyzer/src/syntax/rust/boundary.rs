@@ -2,8 +2,8 @@
 //!
 //! `use std::ptr` with no `;` must not take the function after it for the rest of its path.
 
-use super::symbol::{Sym, sym};
-use super::token::{Cursor, Indent, Token, TokenKind};
+use crate::base::symbol::{Sym, sym};
+use crate::syntax::token::{Cursor, Indent, Token, TokenKind};
 
 /// A header may have this many `const` parameters on lines that are not indented. One more is an item.
 const OUTDENTED_PARAMETERS: usize = 16;

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::Location;
-use crate::id::{Id, Table, ids};
+use crate::base::id::{Id, Table, ids};
 
 ids! {
     /// One version of one file.

@@ -1,8 +1,8 @@
 //! The attributes that the analysis has a use for.
 
-use super::files::Span;
-use super::symbol::{Sym, sym};
-use super::token::{Cursor, TokenKind, Tokens};
+use crate::base::files::Span;
+use crate::base::symbol::{Sym, sym};
+use crate::syntax::token::{Cursor, TokenKind, Tokens};
 
 /// `cfg_attr` inside `cfg_attr` is read this deep. What lies deeper is ignored.
 const DEPTH: usize = 8;

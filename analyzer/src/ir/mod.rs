@@ -5,12 +5,12 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::id::{Table, ids};
+use crate::base::files::Span;
+use crate::base::id::{Table, ids};
+use crate::base::limits::Refusal;
+use crate::base::symbol::Sym;
 use crate::index::{AdtId, FnId, TyId};
-use crate::limits::Refusal;
-use crate::syntax::cfg::CfgId;
-use crate::syntax::files::Span;
-use crate::syntax::symbol::Sym;
+use crate::syntax::rust::cfg::CfgId;
 
 ids!(BodyId, BlockId, Reg);
 
@@ -157,7 +157,7 @@ pub(crate) enum Op {
     },
     /// For a closure, the fields are the addresses of the variables that it mentions.
     Build {
-        shape: Shape,
+        shape: AggKind,
         fields: Vec<(Sym, Reg)>,
         rest: Option<Reg>,
     },
@@ -264,7 +264,7 @@ pub(crate) enum PointerKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Shape {
+pub(crate) enum AggKind {
     Adt(AdtId, u16),
     Tuple,
     List,
@@ -278,10 +278,10 @@ pub(crate) enum Shape {
     Alias,
 }
 
-impl Shape {
+impl AggKind {
     /// Whether a value of this shape can be called.
     pub(crate) fn is_code(self) -> bool {
-        matches!(self, Shape::Closure(_) | Shape::Once(_) | Shape::Deferred)
+        matches!(self, AggKind::Closure(_) | AggKind::Once(_) | AggKind::Deferred)
     }
 }
 

@@ -17,7 +17,7 @@ macro_rules! ids {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub(crate) struct $name(u32);
 
-        impl $crate::id::Id for $name {
+        impl $crate::base::id::Id for $name {
             fn new(index: usize) -> Self {
                 $name(index as u32)
             }

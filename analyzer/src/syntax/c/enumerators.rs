@@ -1,8 +1,8 @@
 //! The values of an enum's names, which C and Rust count in the same way.
 
-use super::lexer::{Language, literal_value};
-use super::symbol::{Sym, Symbols};
-use super::token::{Token, TokenKind};
+use crate::base::symbol::{Sym, Symbols};
+use crate::syntax::lexer::{Language, literal_value};
+use crate::syntax::token::{Token, TokenKind};
 
 /// Reads an enum's items in order.
 pub(crate) struct Enumerators<'a> {

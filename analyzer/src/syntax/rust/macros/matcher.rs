@@ -1,8 +1,8 @@
 //! Matches a macro's arguments against the pattern of one rule.
 
 use super::{Bindings, Part, Times};
-use crate::syntax::item;
-use crate::syntax::symbol::{Sym, sym};
+use crate::base::symbol::{Sym, sym};
+use crate::syntax::rust::item;
 use crate::syntax::token::{Cursor, Token, TokenKind, Tokens};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -7,10 +7,10 @@ pub(crate) mod select;
 
 use rustc_hash::FxHashMap;
 
-use super::cfg::CfgId;
-use super::symbol::{Sym, Symbols, sym};
-use super::token::{Cursor, Hygiene, Token, TokenKind, Tokens};
-use crate::limits::{NESTING, Refusal, with_stack};
+use crate::base::limits::{NESTING, Refusal, with_stack};
+use crate::base::symbol::{Sym, Symbols, sym};
+use crate::syntax::rust::cfg::CfgId;
+use crate::syntax::token::{Cursor, Hygiene, Token, TokenKind, Tokens};
 use matcher::{Binding, Matcher, Specifier};
 
 /// One part of a rule's pattern or template.

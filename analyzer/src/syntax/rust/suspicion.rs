@@ -3,8 +3,8 @@
 //! It only decides what is worth parsing, and the grammar has the last word. So a wrong suspicion
 //! costs a little time.
 
-use super::symbol::sym;
-use super::token::{Token, TokenKind};
+use crate::base::symbol::sym;
+use crate::syntax::token::{Token, TokenKind};
 
 /// What the statement that is being read inside one bracket still lacks.
 #[derive(Clone, Copy, Default)]

@@ -1,8 +1,8 @@
 //! The branches of `cfg_if!` and `cfg_select!`.
 
-use crate::syntax::cfg::{CfgId, Cfgs};
-use crate::syntax::item::cfg_branches;
-use crate::syntax::symbol::sym;
+use crate::base::symbol::sym;
+use crate::syntax::rust::cfg::{CfgId, Cfgs};
+use crate::syntax::rust::item::cfg_branches;
 use crate::syntax::token::{Cursor, Tokens};
 
 /// Code, and when it is chosen if no earlier branch is. The final `else` or `_` has no predicate.

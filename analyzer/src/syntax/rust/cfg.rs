@@ -6,10 +6,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::files::Span;
-use super::symbol::{Sym, sym};
-use super::token::{TokenKind, Tokens};
-use crate::id::{Interner, ids};
+use crate::base::files::Span;
+use crate::base::id::{Interner, ids};
+use crate::base::symbol::{Sym, sym};
+use crate::syntax::token::{TokenKind, Tokens};
 
 ids!(CfgId);
 
@@ -48,16 +48,16 @@ const DEPTH: usize = 16;
 
 /// What a path has assumed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Assumed {
+pub(crate) struct CfgFacts {
     /// In order of id.
     facts: Vec<(CfgId, bool)>,
     /// One of the crossings on the path.
     crossing: Option<CfgId>,
 }
 
-impl Assumed {
+impl CfgFacts {
     /// Keeps what `other` assumes too, and says whether anything was lost.
-    pub(crate) fn intersect(&mut self, other: &Assumed) -> bool {
+    pub(crate) fn intersect(&mut self, other: &CfgFacts) -> bool {
         let before = self.facts.len();
         self.facts.retain(|fact| other.facts.contains(fact));
         // Two paths that cross different macros both still rest on a guess.
@@ -101,12 +101,12 @@ impl Cfgs {
     }
 
     /// The unread code that the path rests on.
-    pub(crate) fn unread(&self, assumed: &Assumed) -> Option<Unread> {
+    pub(crate) fn unread(&self, assumed: &CfgFacts) -> Option<Unread> {
         if let Predicate::Crossing(unread) = self.get(assumed.crossing?) { Some(unread) } else { None }
     }
 
     /// Whether all the paths that were joined took the same side of some toss.
-    pub(crate) fn rests_on_toss(&self, assumed: &Assumed) -> bool {
+    pub(crate) fn rests_on_toss(&self, assumed: &CfgFacts) -> bool {
         assumed.facts.iter().any(|&(id, _)| matches!(self.get(id), Predicate::Toss(_)))
     }
 
@@ -149,7 +149,7 @@ impl Cfgs {
     }
 
     /// Whether the predicate holds, if the assumptions tell.
-    fn holds(&self, assumed: &Assumed, id: CfgId) -> Option<bool> {
+    fn holds(&self, assumed: &CfgFacts, id: CfgId) -> Option<bool> {
         if let Some(&(_, value)) = assumed.facts.iter().find(|fact| fact.0 == id) {
             return Some(value);
         }
@@ -179,7 +179,7 @@ impl Cfgs {
     }
 
     /// Adds an assumption, and says whether it is consistent with the others.
-    pub(crate) fn assume(&self, assumed: &mut Assumed, id: CfgId, value: bool) -> bool {
+    pub(crate) fn assume(&self, assumed: &mut CfgFacts, id: CfgId, value: bool) -> bool {
         if let Some(known) = self.holds(assumed, id) {
             return known == value;
         }
@@ -214,7 +214,7 @@ impl Cfgs {
         }
     }
 
-    pub(crate) fn assume_all(&self, assumed: &mut Assumed, more: &Assumed) -> bool {
+    pub(crate) fn assume_all(&self, assumed: &mut CfgFacts, more: &CfgFacts) -> bool {
         if let Some(crossing) = more.crossing {
             self.assume(assumed, crossing, true);
         }
@@ -223,7 +223,7 @@ impl Cfgs {
 
     /// Whether some configuration has both.
     pub(crate) fn compatible(&self, left: Option<CfgId>, right: Option<CfgId>) -> bool {
-        let mut assumed = Assumed::default();
+        let mut assumed = CfgFacts::default();
         left.into_iter().chain(right).all(|id| self.assume(&mut assumed, id, true))
     }
 }
