@@ -1,5 +1,6 @@
 //! What every other folder builds on: typed ids, names, places in files, and the bounds of the analysis.
 
+pub(crate) mod bounds;
 pub(crate) mod files;
 pub(crate) mod id;
 pub(crate) mod limits;

@@ -44,7 +44,7 @@ impl<'a> Blame<'a> {
             for (caller, span, callee) in graph.calls(memory) {
                 callers.entry(callee).and_modify(|calls| {
                     let is_rust =
-                        !program.is_model_file(span.file) && !matches!(memory.bodies[caller].source, Source::C(_));
+                        !program.is_model_file(span.file) && !matches!(memory.bodies.source(caller), Source::C(_));
                     calls.extend((is_rust && caller != callee).then_some((caller, span)))
                 });
             }
@@ -74,7 +74,7 @@ impl<'a> Blame<'a> {
     }
 
     fn function(&self, frame: Point) -> Option<FnId> {
-        match self.memory.bodies[frame.body?].source {
+        match self.memory.bodies.source(frame.body?) {
             Source::Function(id) | Source::Closure(id) => Some(id),
             Source::C(_) => None,
         }
@@ -89,7 +89,7 @@ impl<'a> Blame<'a> {
         for (level, descent) in self.descents(case).into_iter().filter(|&(level, _)| level > 0 && level <= innermost) {
             let (frame, entered) = (case.frames[level], &self.entered[&descent]);
             let (Some(body), Some(function)) = (frame.body, self.function(frame)) else { break };
-            let is_closure = matches!(self.memory.bodies[body].source, Source::Closure(_));
+            let is_closure = matches!(self.memory.bodies.source(body), Source::Closure(_));
             if !is_closure && (entered.by_unseen_caller || self.is_owners_own_fault(case, function)) {
                 break;
             }

@@ -2,6 +2,7 @@
 
 use finalint_rules::contract::Effect;
 
+use crate::base::bounds;
 use crate::base::files::Span;
 use crate::flow::{At, CUse, Fault, Mark, Memory, Point};
 use crate::index::{CrateRole, Program};
@@ -9,13 +10,8 @@ use crate::ir::Source;
 use crate::syntax::rust::cfg::Does;
 use crate::{Assumption, Step, StepKind};
 
-/// Longer code is not quoted in a message.
-const LONGEST_NAME: usize = 40;
-/// The calls that are shown on the way to one event: some of the first, and some of the last.
-const CALLS_SHOWN: usize = 8;
-
 fn source(memory: &Memory, point: &Point) -> Option<Source> {
-    point.body.map(|body| memory.bodies[body].source)
+    point.body.map(|body| memory.bodies.source(body))
 }
 
 /// The frames of a site that are in Rust which the user can see, outermost first.
@@ -71,7 +67,8 @@ impl<'a> Story<'a> {
     fn quote(&self, span: Span) -> Option<String> {
         let text = self.program.files.snippet(span);
         let text = text.strip_prefix("&mut ").unwrap_or(&text);
-        let is_quotable = !text.is_empty() && text.chars().count() <= LONGEST_NAME && !text.contains(['\n', '`']);
+        let is_quotable =
+            !text.is_empty() && text.chars().count() <= bounds::QUOTED_CHARS && !text.contains(['\n', '`']);
         is_quotable.then(|| format!("`{text}`"))
     }
 
@@ -141,8 +138,9 @@ impl<'a> Story<'a> {
         let frames = rust_frames(self.program, self.memory, at);
         for (level, pair) in frames.windows(2).enumerate() {
             let Some(location) = self.program.files.locate(pair[0].written.span) else { continue };
-            let is_shown =
-                level < CALLS_SHOWN / 2 || level + CALLS_SHOWN / 2 + 1 >= frames.len() || pair[0] == self.primary;
+            let is_shown = level < bounds::CALLS_SHOWN / 2
+                || level + bounds::CALLS_SHOWN / 2 + 1 >= frames.len()
+                || pair[0] == self.primary;
             let is_drop =
                 matches!(source(self.memory, &pair[1]), Some(Source::Function(id)) if self.program.is_drop(id));
             let call = match self.quote(pair[0].written.subject).filter(|_| is_drop) {

@@ -7,17 +7,10 @@ use super::range::Range;
 use super::state::{Object, Origin, Relation, State};
 use super::value::{Lazy, ObjId, Ptr, Val};
 use super::{Engine, Outcomes, one};
+use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::index::{AdtId, AdtKind};
 use crate::ir::{AggKind, Operator, PointerKind};
-
-/// Sums are exact up to here, in a quick and a precise run. Past that a counter stops counting,
-/// which is what ends a loop's fixpoint.
-const QUICK_COUNT: i64 = 1;
-const PRECISE_COUNT: i64 = 8;
-
-/// How many comparisons of one value are remembered. A `match` can make hundreds.
-const COMPARISONS: usize = 16;
 
 type Sides = SmallVec<[(State, bool); 2]>;
 
@@ -27,7 +20,7 @@ fn both(state: State) -> Sides {
 
 impl Engine<'_> {
     pub(super) fn counts_to(&self) -> i64 {
-        if self.is_precise() { PRECISE_COUNT } else { QUICK_COUNT }
+        if self.is_precise() { bounds::SEPARATE_COUNT } else { bounds::JOINED_COUNT }
     }
 
     /// The states in which the value is and is not zero.
@@ -217,7 +210,8 @@ impl Engine<'_> {
     }
 
     fn exact(&mut self, state: &mut State, operator: Operator, left: i64, right: i64) -> Val {
-        let shrinks = operator == Operator::Sub && (0..=PRECISE_COUNT).contains(&left) && (0..=left).contains(&right);
+        let shrinks =
+            operator == Operator::Sub && (0..=bounds::SEPARATE_COUNT).contains(&left) && (0..=left).contains(&right);
         let counts =
             matches!(operator, Operator::Add | Operator::Sub | Operator::Mul) && left != 0 && right != 0 && !shrinks;
         match operator.apply(left, right) {
@@ -231,7 +225,9 @@ impl Engine<'_> {
 
     fn on_symbol(&mut self, mut state: State, operator: Operator, ptr: Ptr, right: Val) -> Outcomes {
         let is_address = !ptr.is_symbolic()
-            || (ptr.kind == PointerKind::Opaque && self.is_in_c() && state.heap[ptr.obj].origin != Origin::Untracked);
+            || (ptr.kind == PointerKind::Opaque
+                && !self.semantics().is_typed
+                && state.heap[ptr.obj].origin != Origin::Untracked);
         let value = match (operator, &right) {
             (_, &Val::Int(constant)) if operator.is_comparison() && ptr.is_whole() => {
                 let object = &mut state.heap[ptr.obj];
@@ -316,7 +312,7 @@ impl Engine<'_> {
         self.lose_status(&mut state, ptr.obj);
         let mut sides = both(state);
         for (state, equal) in &mut sides {
-            if state.heap[ptr.obj].links.len() < COMPARISONS {
+            if state.heap[ptr.obj].links.len() < bounds::COMPARISONS {
                 state.heap[ptr.obj].link(Relation::Computes(Operator::Eq), other.clone(), Val::Int((*equal).into()));
             }
             // Equal to a constant it is a sentinel. Equal to another value, what frees one frees both.
@@ -336,7 +332,7 @@ impl Engine<'_> {
         };
         if let Some((list, name)) = self.memory.paths.parent(ptr) {
             let position = name.as_position().zip(count).and_then(|(at, count)| at.checked_add_signed(count as isize));
-            if let (Some(position @ 0..16), Val::Agg(agg)) = (position, self.read(state, list))
+            if let (Some(position @ 0..crate::ir::LONGEST_LIST), Val::Agg(agg)) = (position, self.read(state, list))
                 && agg.shape == AggKind::List
                 && let Ok(element) = self.field(state, list, Sym::position(position))
             {
@@ -362,7 +358,7 @@ impl Engine<'_> {
         };
         let element = match start.zip(count).and_then(|(start, count)| start.checked_add(count)) {
             Some(0) => Val::Ptr(Ptr::place(block)),
-            Some(at @ 1..=PRECISE_COUNT) if origin == Origin::Runtime || at <= self.counts_to() + 1 => {
+            Some(at @ 1..=bounds::SEPARATE_COUNT) if origin == Origin::Runtime || at <= self.counts_to() + 1 => {
                 let new = inside(origin, fill);
                 state.heap[block].linked(Relation::Offset(at), &Val::Nothing).cloned().unwrap_or_else(|| {
                     state.heap[block].link(Relation::Offset(at), Val::Nothing, new.clone());
@@ -410,7 +406,7 @@ fn masked(state: &mut State, obj: ObjId, operator: Operator, mask: i64) -> Val {
         return known.clone();
     }
     let result = state.number(if set == 0 { Range::ANY } else { Range::NONZERO });
-    if set == 0 && state.heap[source].links.len() < COMPARISONS {
+    if set == 0 && state.heap[source].links.len() < bounds::COMPARISONS {
         state.heap[source].link(test.0, test.1, result.clone());
     }
     if let Some(new) = result.as_object() {
@@ -434,7 +430,7 @@ fn split_text(state: State, text: ObjId, literal: Sym) -> Sides {
         None if comparisons().any(|link| link.with == with) => smallvec![(state, false)],
         None => {
             let mut sides = both(state);
-            for (state, equal) in sides.iter_mut().filter(|side| side.0.heap[text].links.len() < COMPARISONS) {
+            for (state, equal) in sides.iter_mut().filter(|side| side.0.heap[text].links.len() < bounds::COMPARISONS) {
                 state.heap[text].link(Relation::Computes(Operator::Eq), with.clone(), Val::Int((*equal).into()));
             }
             sides

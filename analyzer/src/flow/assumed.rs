@@ -23,7 +23,7 @@ enum Passed {
 impl Engine<'_> {
     pub(super) fn call_unknown(&mut self, mut state: State, call: &CCall) -> Outcomes {
         // In C, such a name is probably a macro from a header that was not read.
-        if self.is_in_c() && !self.program.symbols.text(call.symbol).contains(char::is_lowercase) {
+        if self.semantics().is_evidence && !self.program.symbols.text(call.symbol).contains(char::is_lowercase) {
             return self.call_unseen(state, call.args.clone());
         }
         let candidates = if self.is_finalising() { self.destructor_candidates(&mut state, call) } else { Vec::new() };
@@ -255,7 +255,7 @@ impl Engine<'_> {
 
     /// Whether the point is in one of the standard library's owners.
     fn is_in_std(&self, point: Point) -> bool {
-        let Some(Source::Function(id)) = point.body.map(|body| self.memory.bodies[body].source) else { return false };
+        let Some(Source::Function(id)) = point.body.map(|body| self.memory.bodies.source(body)) else { return false };
         let library = self.program.library();
         self.program.self_adt(id).is_some_and(|adt| {
             self.program.is_model(adt)

@@ -1,9 +1,9 @@
 //! Calls whose callee is named or is a value.
 
-use super::memory::INDIRECTIONS;
 use super::state::{Path, State, Suspicion};
 use super::value::{Lazy, Ptr, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
+use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::index::{AdtId, Container, CrateRole, FnId, FnKind, Outline, Ty};
 use crate::ir::{AggKind, Body, Source, Target};
@@ -144,10 +144,10 @@ impl Engine<'_> {
             // In another configuration the name stands for something else, such as a mock.
             let is_left_out = function.twin.is_none()
                 && function.cfg.is_some_and(|needed| !program.cfgs.assume(&mut state.cfg, needed, true));
-            return match function.role {
-                CrateRole::Model => self.call_intrinsic(state, symbol, args),
-                _ if is_left_out => self.call_unseen(state, args),
-                _ => self.call_c(state, symbol, Some(first), args),
+            return match self.memory.bodies.intrinsic(first) {
+                Some(intrinsic) => self.call_intrinsic(state, intrinsic, args),
+                None if is_left_out => self.call_unseen(state, args),
+                None => self.call_c(state, symbol, Some(first), args),
             };
         } else if function.twin.is_none() {
             // A `Drop` that the configuration leaves out does not run. Any other call compiles.
@@ -247,14 +247,14 @@ impl Engine<'_> {
 
     /// Calls the function or closure that is in the cell.
     pub(super) fn call_value(&mut self, mut state: State, mut cell: Ptr, args: Vec<Val>) -> Outcomes {
-        for _ in 0..INDIRECTIONS {
+        for _ in 0..bounds::INDIRECTIONS {
             match self.read(&state, cell) {
                 Val::Function(target) => return self.call_target(state, target, args),
                 Val::Named(symbol) => return self.call_c(state, symbol, None, args),
                 Val::Ptr(next) if !next.is_symbolic() => cell = next,
                 Val::Agg(agg) if agg.shape == AggKind::Deferred => return self.call_deferred(state, cell),
                 Val::Agg(agg) if let AggKind::Closure(body) | AggKind::Once(body) = agg.shape => {
-                    if !self.memory.bodies[body].captures.is_async {
+                    if !self.memory.bodies.get(body).captures.is_async {
                         return self.call_closure(state, cell, agg.shape, args);
                     }
                     let callee =

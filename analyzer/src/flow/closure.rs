@@ -2,16 +2,13 @@
 
 use std::rc::Rc;
 
-use super::memory::INDIRECTIONS;
 use super::state::State;
 use super::value::{Agg, Ptr, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
+use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::index::{AdtKind, Receiver, Ty, TyId};
 use crate::ir::{AggKind, BodyId, Captures, PointerKind, Step, Target, Usage, Use};
-
-/// Types inside types are searched this deep for one that is not `Copy`.
-const DEPTH: usize = 4;
 
 /// A place that a closure's body uses, relative to the part of the capture being decided.
 #[derive(Clone, Copy)]
@@ -23,7 +20,7 @@ struct Needed<'u> {
 impl Engine<'_> {
     /// Makes a closure from the addresses of the variables that it mentions.
     pub(super) fn close_over(&mut self, state: &mut State, id: BodyId, variables: Vec<(Sym, Ptr)>) -> Val {
-        let body = self.memory.bodies[id].clone();
+        let body = self.memory.bodies.get(id);
         let Captures { is_move, is_by_field, ref uses, .. } = body.captures;
         let mut is_once = false;
         let mut fields = Vec::new();
@@ -31,7 +28,7 @@ impl Engine<'_> {
             let uses = uses.get(&name).map_or(&[][..], Vec::as_slice);
             let mut needs = Vec::new();
             for Use { path, usage } in uses {
-                let is_consumed = self.consumes(state, cell, path, *usage, INDIRECTIONS);
+                let is_consumed = self.consumes(state, cell, path, *usage, bounds::INDIRECTIONS);
                 is_once |= is_consumed;
                 needs.push(Needed { path: if is_by_field { path } else { &[] }, is_moved: is_consumed || is_move });
             }
@@ -149,7 +146,7 @@ impl Engine<'_> {
         match self.read(state, field) {
             value if self.has_glue(&value) => Some(false),
             Val::Int(_) | Val::Function(_) => Some(true),
-            _ => self.is_copy_ty(self.declared_ty(state, field)?, DEPTH),
+            _ => self.is_copy_ty(self.declared_ty(state, field)?, bounds::COPY_TYPE_DEPTH),
         }
     }
 

@@ -1,9 +1,9 @@
 //! Deref coercion: a `&Box<T>` or a `&&T` where a `&T` is declared.
 
-use super::memory::INDIRECTIONS;
 use super::state::State;
 use super::value::{Ptr, Val};
 use super::{Engine, Outcomes, one};
+use crate::base::bounds;
 use crate::index::{AdtId, Ty, TyId};
 
 /// What a reference is declared to refer to.
@@ -42,7 +42,7 @@ impl Engine<'_> {
     }
 
     pub(super) fn deref_to(&mut self, state: State, reference: Ptr, wanted: Referent) -> Outcomes {
-        self.deref_within(state, reference, wanted, INDIRECTIONS)
+        self.deref_within(state, reference, wanted, bounds::INDIRECTIONS)
     }
 
     fn deref_within(&mut self, state: State, reference: Ptr, wanted: Referent, hops: usize) -> Outcomes {

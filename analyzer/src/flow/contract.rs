@@ -51,8 +51,9 @@ impl Engine<'_> {
 
         let depends = clauses.iter().any(|clause| matches!(clause.1.when, When::Success | When::Failure));
         // A C body that checks its allocations would otherwise seem to do nothing, sometimes.
-        let cannot_fail =
-            self.is_in_c() && contract.returns == Some(Value::New) && contract.success == Some(Success::Nonzero);
+        let cannot_fail = self.semantics().is_evidence
+            && contract.returns == Some(Value::New)
+            && contract.success == Some(Success::Nonzero);
         let verdicts: &[Option<bool>] = match (depends, cannot_fail) {
             (false, _) => &[None],
             (true, true) => &[Some(true)],
@@ -232,7 +233,7 @@ impl Engine<'_> {
         if origin != Origin::Untracked {
             object.marks[Mark::Made] = self.here(c);
         }
-        if origin == Origin::Fresh && self.is_in_c() {
+        if origin == Origin::Fresh && self.semantics().is_evidence {
             object.range = Range::NONZERO;
         }
         Ptr::place(state.heap.push(object)).with(PointerKind::Opaque)

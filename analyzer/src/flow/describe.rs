@@ -32,7 +32,7 @@ impl Engine<'_> {
         let ty = pointer_to(pointer_to(TyId::UNKNOWN));
         let mut state = State::default();
         let mut params = Vec::new();
-        for _ in 0..self.memory.bodies[body].params {
+        for _ in 0..self.memory.bodies.get(body).params {
             let cell = state.temporary(Lazy::of(ty, true));
             let pointer = self.settle(&mut state, cell).as_ptr()?;
             params.push((pointer, self.settle(&mut state, pointer).as_ptr()?));

@@ -1,42 +1,13 @@
 //! Method calls, resolved by the value that the receiver has on this path.
 
-use super::memory::INDIRECTIONS;
 use super::state::{Origin, Relation, State};
 use super::value::{Agg, Ptr, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
+use crate::base::bounds;
 use crate::base::limits::with_stack;
 use crate::base::symbol::{Sym, sym};
-use crate::index::{AdtId, Choice, Choices, FnId, Receiver, Ty, TyId};
+use crate::index::{AdtId, Choice, Choices, Fallback, FnId, Receiver, Ty, TyId};
 use crate::ir::{AggKind, Operator, PointerKind, Source};
-
-/// What a method of the standard library's does, going by its name, when it is not modelled.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Habit {
-    /// It only looks, and gives the same answer each time.
-    Asks,
-    /// It only looks.
-    Looks,
-    /// It returns its receiver, if that is a number or a handle.
-    Converts,
-    /// It calls its closure for each element.
-    Iterates,
-    Unknown,
-}
-
-fn habit(name: &str) -> Habit {
-    match name {
-        "len" | "count" | "is_empty" | "is_some" | "is_none" | "is_ok" | "is_err" | "as_ptr" | "as_mut_ptr" => {
-            Habit::Asks
-        }
-        "contains" | "eq" | "ne" | "cmp" | "partial_cmp" | "fmt" | "hash" | "to_string" | "starts_with"
-        | "ends_with" => Habit::Looks,
-        "into" | "to_owned" => Habit::Converts,
-        "for_each" | "try_for_each" | "all" | "any" | "filter_map" | "flat_map" | "fold" | "try_fold" | "retain" => {
-            Habit::Iterates
-        }
-        _ => Habit::Unknown,
-    }
-}
 
 /// A receiver, part of the way through its references and `Deref`s.
 #[derive(Clone, Copy)]
@@ -51,7 +22,7 @@ struct Probe {
 impl Engine<'_> {
     pub(super) fn call_method(&mut self, state: State, receiver: Ptr, name: Sym, args: Vec<Val>) -> Outcomes {
         let cell = Ptr { kind: PointerKind::Place, ..receiver };
-        self.probe_method(state, Probe { cell, outermost: None, hops: INDIRECTIONS }, name, args)
+        self.probe_method(state, Probe { cell, outermost: None, hops: bounds::INDIRECTIONS }, name, args)
     }
 
     fn probe_method(&mut self, mut state: State, mut probe: Probe, name: Sym, args: Vec<Val>) -> Outcomes {
@@ -99,7 +70,7 @@ impl Engine<'_> {
         if let Some(adt) = adt {
             let mut candidates = self.program.candidates(adt, name);
             candidates.retain(|&mut method| self.fits_content(&state, &value, method));
-            let mut methods = match self.frame.body.map(|body| self.memory.bodies[body].source) {
+            let mut methods = match self.frame.body.map(|body| self.memory.bodies.source(body)) {
                 Some(Source::Function(caller) | Source::Closure(caller)) if !cell.is_reference() => {
                     self.program.preceding(adt, &candidates, caller)
                 }
@@ -309,11 +280,11 @@ impl Engine<'_> {
             _ => *value == Val::Int(0),
         };
         let may_be_pointer = matches!(value, Val::Ptr(_) | Val::Int(_) | Val::Named(_)) && args.is_empty();
-        match &*self.program.symbols.text(name) {
-            "is_null" if may_be_pointer => {
+        match name {
+            sym::IS_NULL if may_be_pointer => {
                 Some(self.binary(std::mem::take(state), Operator::Eq, value.clone(), Val::Int(0)))
             }
-            "cast" if may_be_pointer => {
+            sym::CAST if may_be_pointer => {
                 value.as_ptr().into_iter().for_each(|cell| self.expose_layout(state, cell));
                 Some(one(std::mem::take(state), value.clone()))
             }
@@ -346,12 +317,12 @@ impl Engine<'_> {
         let value = self.read(&state, cell);
         let symbol = value.as_ptr().filter(|ptr| ptr.is_symbolic()).map(|ptr| ptr.obj);
         let is_scalar = symbol.is_some() || matches!(value, Val::Int(_) | Val::Test(..) | Val::Named(_));
-        let habit = habit(&self.program.symbols.text(name));
+        let fallback = Fallback::of(&self.program.symbols.text(name));
         if self.adt_of(&state, &value).is_none() {
             self.note_unresolved(name);
         }
-        match (habit, symbol.or(cell.is_whole().then_some(cell.obj))) {
-            (Habit::Asks, Some(obj))
+        match (fallback, symbol.or(cell.is_whole().then_some(cell.obj))) {
+            (Fallback::Asks, Some(obj))
                 if args.is_empty()
                     && (symbol.is_some() || !state.heap[obj].origin.is_cell())
                     && !matches!(value, Val::Agg(_)) =>
@@ -361,10 +332,10 @@ impl Engine<'_> {
                 state.heap[obj].is_shared = state.heap[obj].is_live();
                 return one(state, answer);
             }
-            (Habit::Looks, _) if symbol.is_none_or(|obj| !state.heap[obj].decides()) => {
+            (Fallback::Looks, _) if symbol.is_none_or(|obj| !state.heap[obj].decides()) => {
                 return one(state, Val::UNKNOWN);
             }
-            (Habit::Converts, _) if is_scalar && args.is_empty() => return one(state, value),
+            (Fallback::Converts, _) if is_scalar && args.is_empty() => return one(state, value),
             _ => {}
         }
         let is_closure =
@@ -376,7 +347,7 @@ impl Engine<'_> {
             false if cell != outermost => cell.with(UNIQUE),
             false => outermost.with(UNIQUE),
         });
-        self.call_unseen_repeating(state, args, if habit == Habit::Iterates { 2 } else { 1 })
+        self.call_unseen_repeating(state, args, if fallback == Fallback::Iterates { 2 } else { 1 })
     }
 }
 

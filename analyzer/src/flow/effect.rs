@@ -7,6 +7,7 @@ use super::range::Range;
 use super::site::{CUse, Mark};
 use super::state::{End, Origin, State};
 use super::value::{Lazy, Ptr, RAW, Val};
+use crate::base::bounds;
 use crate::base::symbol::Sym;
 use crate::index::{Ty, TyId};
 use crate::ir::{AggKind, PointerKind};
@@ -37,19 +38,21 @@ impl Engine<'_> {
     fn forget_numbers(&mut self, state: &mut State, cell: Ptr, depth: usize) {
         match self.read(state, cell) {
             Val::Int(_) | Val::Test(..) => self.write(state, cell, Val::UNKNOWN),
-            Val::Ptr(number) if number.is_symbolic() && depth < 3 => match &state.heap[number.obj] {
-                object if object.is_inline_value && matches!(object.content, Val::Agg(_)) => {
-                    self.forget_numbers(state, Ptr::place(number.obj), depth + 1)
+            Val::Ptr(number) if number.is_symbolic() && depth < bounds::WRITTEN_NUMBER_DEPTH => {
+                match &state.heap[number.obj] {
+                    object if object.is_inline_value && matches!(object.content, Val::Agg(_)) => {
+                        self.forget_numbers(state, Ptr::place(number.obj), depth + 1)
+                    }
+                    object
+                        if !object.marks[Mark::Owned].is_set()
+                            && (number.kind == PointerKind::Number || object.origin == Origin::Untracked) =>
+                    {
+                        self.write(state, cell, Val::UNKNOWN);
+                    }
+                    _ => {}
                 }
-                object
-                    if !object.marks[Mark::Owned].is_set()
-                        && (number.kind == PointerKind::Number || object.origin == Origin::Untracked) =>
-                {
-                    self.write(state, cell, Val::UNKNOWN);
-                }
-                _ => {}
-            },
-            Val::Agg(agg) if !self.is_owner(&agg) && depth < 3 => {
+            }
+            Val::Agg(agg) if !self.is_owner(&agg) && depth < bounds::WRITTEN_NUMBER_DEPTH => {
                 for &(name, _) in &agg.fields {
                     let field = self.child(cell, name);
                     let is_pointer = self
@@ -189,7 +192,9 @@ impl Engine<'_> {
             let value = self.read(state, cell);
             let is_wrapped = !matches!(value, Val::Ptr(_)) && self.adt_of(state, &value).is_some_and(is_wrapper);
             match is_wrapped.then(|| self.settle(state, cell)) {
-                Some(Val::Agg(agg)) if agg.fields.len() == 1 && self.memory.paths.fields(cell.path).len() < 8 => {
+                Some(Val::Agg(agg))
+                    if agg.fields.len() == 1 && self.memory.paths.fields(cell.path).len() < bounds::FIELD_DEPTH =>
+                {
                     cell = self.child(cell, agg.fields[0].0)
                 }
                 _ => return cell,

@@ -11,15 +11,13 @@ use super::site::{CUse, Mark};
 use super::state::{End, Reach, Relation, State};
 use super::value::{ObjId, Val};
 use super::{Engine, Outcomes};
+use crate::base::bounds;
 use crate::base::files::{FileId, Span};
 use crate::base::symbol::Sym;
 use crate::index::{FnId, Outline, Ty, TyId};
 use crate::ir::{BodyId, PointerKind};
 use crate::lower::lower_c;
 use crate::syntax::c::CSources;
-
-/// The steps that one call into C may take. A body that needs more is no use as a contract.
-const C_STEPS: u64 = 100_000;
 
 /// The user's evidence: contracts, and C sources that are read only when a call asks.
 #[derive(Clone, Copy)]
@@ -69,7 +67,7 @@ impl Engine<'_> {
     }
 
     pub(super) fn evidence(&mut self, symbol: Sym) -> (Knowledge, Suggests) {
-        let key = (symbol, self.is_in_c().then_some(self.frame.written.span.file));
+        let key = (symbol, self.semantics().is_evidence.then_some(self.frame.written.span.file));
         if let Some(known) = self.memory.evidence.known.get(&key) {
             return known.clone();
         }
@@ -85,7 +83,7 @@ impl Engine<'_> {
         let (files, symbols) = (&self.program.files, &self.program.symbols);
         let body = *self.memory.evidence.bodies.entry(definition.name).or_insert_with(|| {
             let (params, statements) = sources.function(definition, files, symbols)?;
-            Some(self.memory.bodies.push(Rc::new(lower_c(
+            Some(self.memory.bodies.add(lower_c(
                 symbol,
                 definition.name,
                 &params,
@@ -93,7 +91,7 @@ impl Engine<'_> {
                 sources.statics(definition.name.file),
                 &|name| sources.enumerator(name, files, symbols),
                 symbols,
-            )?)))
+            )?))
         });
         Some(Knowledge::Body(body?, definition.name))
     }
@@ -193,7 +191,7 @@ impl Engine<'_> {
     }
 
     pub(super) fn call_c_body(&mut self, mut state: State, call: &CCall, body: BodyId) -> Outcomes {
-        if self.is_in_c() {
+        if self.semantics().is_evidence {
             return self.call_body(state, body, call.args.clone(), None, call.using(0, None));
         }
         let by_value: Vec<_> =
@@ -208,7 +206,7 @@ impl Engine<'_> {
         let args = call.args.iter().map(|arg| self.c_view(&mut state, arg)).collect();
 
         let before = (state.clone(), self.frame.faults.len(), self.frame.gaps.len(), self.steps_left, self.stopped);
-        self.steps_left = C_STEPS;
+        self.steps_left = bounds::C_STEPS;
         let mut outcomes = self.call_body(state, body, args, None, call.using(0, None));
         let is_understood = self.stopped.is_none() && self.frame.gaps.len() == before.2;
         (self.steps_left, self.stopped) = (before.3, before.4);

@@ -4,12 +4,10 @@ use super::Engine;
 use super::site::{At, Mark, Marks};
 use super::state::{End, Origin, State};
 use super::value::ObjId;
+use crate::base::bounds;
 use crate::base::symbol::Sym;
 use crate::index::AdtId;
 use crate::syntax::rust::cfg::CfgFacts;
-
-/// A summary keeps this many faults, which bounds the cost of a deep tree of faulty calls.
-const KEPT: usize = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum FaultKind {
@@ -112,7 +110,7 @@ impl Engine<'_> {
                 }
                 faults[known].cfg.intersect(&fault.cfg);
             }
-            None if faults.len() < KEPT => faults.push(fault),
+            None if faults.len() < bounds::FAULTS => faults.push(fault),
             None => self.refuse(crate::base::limits::Refusal::States),
         }
     }

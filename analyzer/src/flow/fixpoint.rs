@@ -139,7 +139,7 @@ impl Engine<'_> {
     /// Whether a finaliser that branches on the value may take a side that no run does.
     fn is_guess(&self, state: &State, value: &Val) -> bool {
         matches!(self.frame.mode.purpose, Purpose::Finalising | Purpose::Probing)
-            && !self.is_in_c()
+            && !self.semantics().is_evidence
             && is_lost(state, value)
     }
 

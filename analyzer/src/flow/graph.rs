@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
+use super::Memory;
+use super::entry::Verdict;
 use super::summary::SummaryId;
-use super::{Memory, Verdict};
 use crate::base::files::Span;
 use crate::base::id::Id;
 use crate::base::symbol::Sym;
@@ -90,7 +91,7 @@ impl Verdict {
 impl Memory {
     /// Forgets all that followed from the function's old body.
     pub(crate) fn forget(&mut self, function: FnId) -> Stale {
-        self.lowered.remove(&function);
+        self.bodies.forget(function);
         self.shapes.clear();
         self.forget_if(|source, calls| {
             matches!(source, Source::Function(id) | Source::Closure(id) if id == function)
@@ -109,7 +110,7 @@ impl Memory {
         // A summary is finished after those that it uses, so one pass is enough.
         for (_, summary) in self.summaries.iter() {
             stale.push(
-                is_changed(self.bodies[summary.body].source, &summary.calls)
+                is_changed(self.bodies.source(summary.body), &summary.calls)
                     || summary.calls.followed.iter().any(|call| stale[call.1.index()]),
             );
         }

@@ -10,34 +10,29 @@ use super::site::{At, CUse, Mark};
 use super::state::{End, Object, Origin, Relation, State};
 use super::value::{Agg, ObjId, Ptr, RAW, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
+use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::index::FnKind;
-use crate::ir::{self, AggKind, Operator, Target};
-
-/// A list that grows past this many elements is no longer followed.
-const LONGEST_LIST: usize = 4;
-/// Nor is a reference count that grows past this.
-const HIGHEST_COUNT: i64 = 24;
+use crate::ir::{self, AggKind, Intrinsic, Operator, Target};
 
 impl Engine<'_> {
     /// `models/core.rs` declares these, and says what each does.
-    pub(super) fn call_intrinsic(&mut self, mut state: State, name: Sym, args: Vec<Val>) -> Outcomes {
-        let name = self.program.symbols.text(name);
+    pub(super) fn call_intrinsic(&mut self, mut state: State, name: Intrinsic, args: Vec<Val>) -> Outcomes {
         let argument = |index: usize| args.get(index).cloned().unwrap_or(Val::UNKNOWN);
-        let value = match (&*name, argument(0).as_ptr()) {
-            ("abort", _) => return Outcomes::new(),
-            ("any", _) => Val::UNKNOWN,
-            ("unseen", _) => return self.call_unseen(state, args),
-            ("unseen_each", _) => return self.call_unseen_repeating(state, args, 2),
-            ("allocate", _) => self.allocate(&mut state, Origin::Fresh, argument(0)),
-            ("storage", _) => self.allocate(&mut state, Origin::Runtime, argument(0)),
-            ("shared", _) => Ptr::place(
+        let value = match (name, argument(0).as_ptr()) {
+            (Intrinsic::Abort, _) => return Outcomes::new(),
+            (Intrinsic::Any, _) => Val::UNKNOWN,
+            (Intrinsic::Unseen, _) => return self.call_unseen(state, args),
+            (Intrinsic::UnseenEach, _) => return self.call_unseen_repeating(state, args, 2),
+            (Intrinsic::Allocate, _) => self.allocate(&mut state, Origin::Fresh, argument(0)),
+            (Intrinsic::Storage, _) => self.allocate(&mut state, Origin::Runtime, argument(0)),
+            (Intrinsic::Shared, _) => Ptr::place(
                 state.heap.push(Object { range: Range::NONZERO, ..Object::new(Origin::Untracked, argument(0)) }),
             )
             .with(UNIQUE),
-            ("is_full_range", _) => Val::Int((argument(0) == Val::Nothing).into()),
-            ("exactly", _) => Val::Int(if let Val::Int(number) = argument(0) { number } else { -1 }),
-            ("repeat", _) => match argument(1) {
+            (Intrinsic::IsFullRange, _) => Val::Int((argument(0) == Val::Nothing).into()),
+            (Intrinsic::Exactly, _) => Val::Int(if let Val::Int(number) = argument(0) { number } else { -1 }),
+            (Intrinsic::Repeat, _) => match argument(1) {
                 Val::Int(count) if (0..=ir::LONGEST_LIST as i64).contains(&count) => {
                     Val::positional(AggKind::List, vec![argument(0); count as usize])
                 }
@@ -46,16 +41,16 @@ impl Engine<'_> {
                     self.unknown_like(&Val::agg(AggKind::List, Vec::new()))
                 }
             },
-            ("step", _) => return self.step_range(state, argument(0), &argument(1)),
-            ("symbol", Some(text)) if let Val::Named(symbol) = self.read(&state, text) => {
+            (Intrinsic::Step, _) => return self.step_range(state, argument(0), &argument(1)),
+            (Intrinsic::Symbol, Some(text)) if let Val::Named(symbol) = self.read(&state, text) => {
                 Val::Function(Target::Symbol(symbol))
             }
-            ("finalise", _) => return self.finalise(state, argument(0), argument(1)),
-            ("drop_in_place", Some(cell)) => {
+            (Intrinsic::Finalise, _) => return self.finalise(state, argument(0), argument(1)),
+            (Intrinsic::DropInPlace, Some(cell)) => {
                 self.touch(&mut state, cell.obj, None);
                 return self.drop_in_place(state, cell);
             }
-            ("drop_block", Some(block)) => {
+            (Intrinsic::DropBlock, Some(block)) => {
                 let emptied = if state.heap[block.obj].ended.is_none() {
                     self.drop_in_place(state, block)
                 } else {
@@ -66,25 +61,25 @@ impl Engine<'_> {
                     one(state, Val::Nothing)
                 });
             }
-            ("coerce_like", Some(second)) if let Some(first) = argument(1).as_ptr() => {
+            (Intrinsic::CoerceLike, Some(second)) if let Some(first) = argument(1).as_ptr() => {
                 return self.coerce_like(state, second, first);
             }
-            ("coerce_like", _) => argument(0),
-            ("drop_kept", Some(block)) => return self.drop_kept(state, block),
-            ("empty_like", Some(cell)) => return self.empty_like(state, cell),
-            (_, Some(cell)) => self.on_cell(&mut state, &name, cell, argument(1), argument(2)),
+            (Intrinsic::CoerceLike, _) => argument(0),
+            (Intrinsic::DropKept, Some(block)) => return self.drop_kept(state, block),
+            (Intrinsic::EmptyLike, Some(cell)) => return self.empty_like(state, cell),
+            (_, Some(cell)) => self.on_cell(&mut state, name, cell, argument(1), argument(2)),
             _ => return self.call_unseen(state, args),
         };
         one(state, value)
     }
 
-    fn on_cell(&mut self, state: &mut State, name: &str, cell: Ptr, second: Val, third: Val) -> Val {
+    fn on_cell(&mut self, state: &mut State, name: Intrinsic, cell: Ptr, second: Val, third: Val) -> Val {
         match name {
-            "read" => {
+            Intrinsic::Read => {
                 self.touch(state, cell.obj, None);
                 return self.copy_of(state, cell);
             }
-            "duplicate" => {
+            Intrinsic::Duplicate => {
                 self.touch(state, cell.obj, None);
                 // Both copies have to agree on the values of the owners inside.
                 if self.has_glue(&self.read(state, cell)) {
@@ -94,52 +89,74 @@ impl Engine<'_> {
                 self.adopt_again(state, &copy);
                 return copy;
             }
-            "offset" => return self.offset(state, cell, &second),
-            "length" | "is_known" | "push" | "remove" | "first" => return self.on_list(state, name, cell, second),
-            "count" => return self.count(state, cell, &second),
-            "is_set" => {
+            Intrinsic::Offset => return self.offset(state, cell, &second),
+            Intrinsic::Length | Intrinsic::IsKnown | Intrinsic::Push | Intrinsic::Remove | Intrinsic::First => {
+                return self.on_list(state, name, cell, second);
+            }
+            Intrinsic::Count => return self.count(state, cell, &second),
+            Intrinsic::IsSet => {
                 return Val::Int(
                     matches!(self.read(state, cell), Val::Agg(option) if !option.fields.is_empty()).into(),
                 );
             }
-            "clones_by_copy" => return Val::Int(self.clones_by_copy(&self.read(state, cell)).into()),
-            "is_own_type" => {
+            Intrinsic::ClonesByCopy => return Val::Int(self.clones_by_copy(&self.read(state, cell)).into()),
+            Intrinsic::IsOwnType => {
                 let value = self.read(state, cell);
                 let is_users = self.adt_of(state, &value).is_some_and(|adt| !self.program.is_model(adt));
                 return Val::Int((is_users && self.has_glue(&value)).into());
             }
-            "has_changed" => return Val::Int(self.has_changed(state, cell).into()),
-            "copied" => {
+            Intrinsic::HasChanged => return Val::Int(self.has_changed(state, cell).into()),
+            Intrinsic::Copied => {
                 let value = self.read(state, cell);
                 state.heap[cell.obj].link(Relation::IsCopy, Val::Nothing, Val::Nothing);
                 state.heap[cell.obj].link(Relation::CopiedWith, value, Val::Nothing);
             }
-            "kept" => return self.kept(state, cell),
-            "touch" => {
+            Intrinsic::Kept => return self.kept(state, cell),
+            Intrinsic::Touch => {
                 let target = self.peel(state, cell);
                 self.touch(state, target.obj, None);
             }
-            "write" => {
+            Intrinsic::Write => {
                 self.touch(state, cell.obj, None);
                 self.displace(state, cell, &second, Writer::Raw);
                 self.store(state, cell, second, None);
             }
-            "exchange" => {
+            Intrinsic::Exchange => {
                 self.displace(state, cell, &second, Writer::Rust);
                 self.store(state, cell, second, None);
             }
-            "copy_bytes" => {
+            Intrinsic::CopyBytes => {
                 self.touch(state, cell.obj, None);
                 self.escape_bytes(state, cell);
             }
-            "deallocate" => self.deallocate(state, cell),
-            "addressed" => state.heap[cell.obj].marks[Mark::Addressed] = self.here(None),
-            "register" => self.register(state, cell, &second, &third),
-            "finalising" if state.heap[cell.obj].marks[Mark::Written].is_set() => {
-                state.heap[cell.obj].marks[Mark::Finaliser] = self.here(None);
-                self.fault(state, FaultKind::FinaliserRan, cell.obj);
+            Intrinsic::Deallocate => self.deallocate(state, cell),
+            Intrinsic::Addressed => state.heap[cell.obj].marks[Mark::Addressed] = self.here(None),
+            Intrinsic::Register => self.register(state, cell, &second, &third),
+            Intrinsic::Finalising => {
+                if state.heap[cell.obj].marks[Mark::Written].is_set() {
+                    state.heap[cell.obj].marks[Mark::Finaliser] = self.here(None);
+                    self.fault(state, FaultKind::FinaliserRan, cell.obj);
+                }
             }
-            _ => {}
+            // The name is not a literal.
+            Intrinsic::Symbol => {}
+            Intrinsic::Abort
+            | Intrinsic::Any
+            | Intrinsic::Unseen
+            | Intrinsic::UnseenEach
+            | Intrinsic::Allocate
+            | Intrinsic::Storage
+            | Intrinsic::Shared
+            | Intrinsic::IsFullRange
+            | Intrinsic::Exactly
+            | Intrinsic::Repeat
+            | Intrinsic::Step
+            | Intrinsic::Finalise
+            | Intrinsic::DropInPlace
+            | Intrinsic::DropBlock
+            | Intrinsic::CoerceLike
+            | Intrinsic::DropKept
+            | Intrinsic::EmptyLike => unreachable!(),
         }
         Val::Nothing
     }
@@ -182,7 +199,7 @@ impl Engine<'_> {
     /// Adds to a reference count, and says whether that leaves none. An unknown count never runs out.
     fn count(&mut self, state: &mut State, cell: Ptr, change: &Val) -> Val {
         let count = match (self.read(state, cell), change) {
-            (Val::Int(count @ ..HIGHEST_COUNT), Val::Int(change)) => Val::Int(count + change),
+            (Val::Int(count @ ..bounds::RC_COUNT), Val::Int(change)) => Val::Int(count + change),
             (unknown @ Val::Lazy(_), _) => unknown,
             _ => Val::UNKNOWN,
         };
@@ -190,7 +207,7 @@ impl Engine<'_> {
         Val::Int((count == Val::Int(0)).into())
     }
 
-    fn on_list(&mut self, state: &mut State, name: &str, cell: Ptr, argument: Val) -> Val {
+    fn on_list(&mut self, state: &mut State, name: Intrinsic, cell: Ptr, argument: Val) -> Val {
         let cell = self.peel(state, cell);
         let list = match self.settle(state, cell) {
             Val::Agg(list)
@@ -210,23 +227,23 @@ impl Engine<'_> {
             matches!(argument, Val::Int(0..=1)) || argument.any_object(&is_tracked) || self.has_glue(&argument);
         let elements = |list: &Agg| list.fields.iter().map(|field| field.1.clone()).collect::<Vec<_>>();
         match (name, list) {
-            ("is_known", list) => Val::Int(list.is_some().into()),
-            ("length", Some(list)) => Val::Int(list.fields.len() as i64),
-            ("length", None) => self.answer(state, cell.obj, Sym::position(0)),
-            ("first", Some(list)) if list.is_subslice() => {
+            (Intrinsic::IsKnown, list) => Val::Int(list.is_some().into()),
+            (Intrinsic::Length, Some(list)) => Val::Int(list.fields.len() as i64),
+            (Intrinsic::Length, None) => self.answer(state, cell.obj, Sym::position(0)),
+            (Intrinsic::First, Some(list)) if list.is_subslice() => {
                 self.escape_cell(state, cell);
                 Val::UNKNOWN
             }
-            ("first", Some(list)) if !list.fields.is_empty() && !matches!(list.fields[0].1, Val::Int(1..)) => {
+            (Intrinsic::First, Some(list)) if !list.fields.is_empty() && !matches!(list.fields[0].1, Val::Int(1..)) => {
                 self.child(cell, Sym::position(0)).with(RAW)
             }
-            ("first", _) => cell.with(RAW),
-            ("push", Some(list)) if list.fields.len() < LONGEST_LIST && is_worth_following => {
+            (Intrinsic::First, _) => cell.with(RAW),
+            (Intrinsic::Push, Some(list)) if list.fields.len() < bounds::PUSHED_ELEMENTS && is_worth_following => {
                 self.note_holder(state, &argument);
                 self.write(state, cell, Val::positional(AggKind::List, elements(&list).into_iter().chain([argument])));
                 Val::Nothing
             }
-            ("remove", Some(list))
+            (Intrinsic::Remove, Some(list))
                 if let Val::Int(at) = argument
                     && (at as usize) < list.fields.len() =>
             {

@@ -7,13 +7,11 @@ use super::range::Range;
 use super::site::{At, Mark};
 use super::state::{Link, Object, Origin, Reach, Relation, State};
 use super::value::{Agg, Lazy, ObjId, Ptr, Val};
+use crate::base::bounds;
 use crate::base::id::Id;
 use crate::base::symbol::{Sym, sym};
 use crate::index::{Ty, TyId};
 use crate::ir::{AggKind, PointerKind, Reg};
-
-/// How many pointers are followed to see whether a value can be forgotten.
-const DEPTH: usize = 4;
 
 /// The states cannot be joined without losing track of something that has to be freed.
 struct Apart;
@@ -227,11 +225,11 @@ impl Join<'_, '_> {
                 Ok(Val::Lazy(Lazy { excluded: p.excluded & q.excluded, ..*p }))
             }
             (Val::Nothing | Val::Int(_) | Val::Named(_) | Val::Function(_), _) if a == b => Ok(a.clone()),
-            (&Val::Lazy(lazy), _) if lazy.live && self.fold(1, b, DEPTH) => {
+            (&Val::Lazy(lazy), _) if lazy.live && self.fold(1, b, bounds::JOIN_DEPTH) => {
                 self.is_weaker |= lazy.excluded != 0;
                 Ok(Lazy::of(lazy.ty, true))
             }
-            (_, &Val::Lazy(lazy)) if lazy.live && self.fold(0, a, DEPTH) => {
+            (_, &Val::Lazy(lazy)) if lazy.live && self.fold(0, a, bounds::JOIN_DEPTH) => {
                 self.is_weaker = true;
                 Ok(Lazy::of(lazy.ty, true))
             }
@@ -282,7 +280,7 @@ impl Join<'_, '_> {
         let ty = program.field_ty(adt, only.fields.iter().find(|field| field.name == name)?, &[]);
         (if program.has_glue(ty) { !self.within.owner } else { !self.engine.holds_pointers(ty) }).then_some(())?;
         let before = self.folded.len();
-        let is_folded = self.fold(0, values[0], DEPTH) && self.fold(1, values[1], DEPTH);
+        let is_folded = self.fold(0, values[0], bounds::JOIN_DEPTH) && self.fold(1, values[1], bounds::JOIN_DEPTH);
         self.folded.truncate(if is_folded { usize::MAX } else { before });
         self.is_weaker |= is_folded;
         is_folded.then(|| Lazy::of(ty, true))
@@ -293,7 +291,7 @@ impl Join<'_, '_> {
         let state = self.sides[side];
         match value {
             Val::Agg(agg) => !agg.shape.is_code() && agg.fields.iter().all(|field| self.fold(side, &field.1, depth)),
-            Val::Ptr(ptr) if !self.can_forget(side, value, DEPTH) => {
+            Val::Ptr(ptr) if !self.can_forget(side, value, bounds::JOIN_DEPTH) => {
                 let object = &state.heap[ptr.obj];
                 let is_untouched = matches!(object.origin, Origin::FromCaller | Origin::Untracked | Origin::Lent)
                     && (object.ended, object.suspicion, object.spare) == (None, None, 0)
@@ -308,7 +306,9 @@ impl Join<'_, '_> {
 
     /// An unknown value in place of both.
     fn forget(&mut self, a: &Val, b: &Val) -> Result<Val, Apart> {
-        (self.can_forget(0, a, DEPTH) && self.can_forget(1, b, DEPTH)).then_some(()).ok_or(Apart)?;
+        (self.can_forget(0, a, bounds::JOIN_DEPTH) && self.can_forget(1, b, bounds::JOIN_DEPTH))
+            .then_some(())
+            .ok_or(Apart)?;
         let typed =
             [a, b].into_iter().map(|value| self.engine.unknown_like(value)).find(|unknown| *unknown != Val::UNKNOWN);
         self.is_weaker |= !matches!(a, Val::Lazy(Lazy { live: false, excluded: 0, .. }));

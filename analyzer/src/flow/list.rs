@@ -3,11 +3,9 @@
 use super::state::State;
 use super::value::{Agg, Ptr, SHARED, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
+use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::ir::{AggKind, LONGEST_LIST, Operator, PointerKind};
-
-/// An index that is not known is tried at each element of a list of up to this many.
-const TRIED: usize = 4;
 
 /// How many elements there are, unless one stands for many or some are not listed.
 fn length(agg: &Agg) -> Option<usize> {
@@ -48,7 +46,7 @@ impl Engine<'_> {
                 return self.project_field(state, base, Sym::position(position as usize), hops);
             }
             (Val::Agg(list), Val::Ptr(ptr))
-                if list.shape == AggKind::List && ptr.is_symbolic() && list.fields.len() <= TRIED =>
+                if list.shape == AggKind::List && ptr.is_symbolic() && list.fields.len() <= bounds::TRIED_ELEMENTS =>
             {
                 return self.each_element(state, base, &list, index);
             }

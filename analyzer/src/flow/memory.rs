@@ -7,14 +7,10 @@ use super::site::{At, Mark, Point, Site};
 use super::state::{Object, Origin, Relation, State};
 use super::value::{Agg, Lazy, Ptr, RAW, Val};
 use super::{Engine, Purpose};
+use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::index::{AdtId, AdtKind, Ty, TyId};
 use crate::ir::{AggKind, PointerKind, Reg, Written};
-
-/// A value with more parts than this is not followed.
-const LARGEST: usize = 512;
-/// References are followed this far, since memory that is cast can point at itself.
-pub(super) const INDIRECTIONS: usize = 16;
 
 impl Engine<'_> {
     /// The address in a register.
@@ -225,7 +221,7 @@ impl Engine<'_> {
             && !holder.is_inline_value
             && kind != PointerKind::Number
             && matches!(&holder.content, Val::Agg(agg) if is_c(agg))
-            && !self.is_in_c()
+            && self.semantics().is_typed
         {
             content = self.unknown_like(&content);
         }
@@ -254,7 +250,7 @@ impl Engine<'_> {
 
     /// The value in the cell, ready to be copied: both copies must agree on what is in it.
     pub(super) fn copy_of(&mut self, state: &mut State, cell: Ptr) -> Val {
-        let mut budget = LARGEST;
+        let mut budget = bounds::COPIED_PARTS;
         if self.settle_all(state, cell, &mut budget).is_none() {
             self.escape_cell(state, cell);
         }
@@ -291,7 +287,7 @@ impl Engine<'_> {
     /// The address of a field, through any references. It fails with the address of an aggregate
     /// whose `Deref` has to be called first.
     pub(super) fn field(&mut self, state: &mut State, mut base: Ptr, name: Sym) -> Result<Ptr, Ptr> {
-        for _ in 0..INDIRECTIONS {
+        for _ in 0..bounds::INDIRECTIONS {
             let is_inside_box = base.is_whole() && state.heap[base.obj].is_inline_value;
             let value = match self.read(state, base) {
                 Val::Lazy(_) if state.heap[base.obj].origin == Origin::Global => break,

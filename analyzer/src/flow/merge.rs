@@ -9,21 +9,9 @@ use super::join::Force;
 use super::novelty::Facts;
 use super::state::{Detail, State};
 use super::{Effort, Engine};
+use crate::base::bounds;
 use crate::base::limits::{Refusal, STATES};
 use crate::syntax::rust::cfg::CfgFacts;
-
-/// How many states pass a point before one is joined by force or has to show something new, in a
-/// quick and a precise run.
-const QUICK: usize = 8;
-const PRECISE: usize = 128;
-/// The same for the times that a precise run comes back to a point.
-const PRECISE_VISITS: usize = 24;
-
-/// How many of them may differ only in where a value was freed.
-const ALIKE: usize = 4;
-
-/// How many pass at all in a narrow run.
-const NARROW: usize = 2;
 
 /// What has passed a point.
 #[derive(Default)]
@@ -66,14 +54,14 @@ impl Engine<'_> {
             if self.stopped.is_some() {
                 break;
             }
-            let forces = [Some(Force::Gentle), (seen.joined.len() >= QUICK).then_some(Force::Firm)];
+            let forces = [Some(Force::Gentle), (seen.joined.len() >= bounds::JOINED_STATES).then_some(Force::Firm)];
             let mut join = |force| {
                 seen.joined.iter_mut().enumerate().find_map(|(at, kept)| Some((at, self.join(kept, &state, force)?)))
             };
             let joined = forces.into_iter().flatten().find_map(&mut join);
             match joined {
                 Some((at, is_changed)) => changed.extend((is_changed && !changed.contains(&at)).then_some(at)),
-                None if seen.joined.len() < QUICK
+                None if seen.joined.len() < bounds::JOINED_STATES
                     || self.is_novel(&state, &seen.joined, &mut seen.facts, seen.visits, seen.joined.len()) =>
                 {
                     changed.push(seen.joined.len());
@@ -102,15 +90,19 @@ impl Engine<'_> {
                     }
                 }
                 Entry::Vacant(slot) => {
-                    let is_crowded = count >= PRECISE || seen.visits > PRECISE_VISITS;
-                    let is_full = self.frame.mode.effort == Effort::Narrow && count >= NARROW;
+                    let is_crowded = count >= bounds::SEPARATE_STATES || seen.visits > bounds::SEPARATE_VISITS;
+                    let is_full = self.frame.mode.effort == Effort::Narrow && count >= bounds::NARROW_STATES;
                     let alike = seen
                         .alike
-                        .entry(if count < ALIKE { fingerprint } else { state.fingerprint(Detail::Fates) })
+                        .entry(if count < bounds::ALIKE_STATES {
+                            fingerprint
+                        } else {
+                            state.fingerprint(Detail::Fates)
+                        })
                         .or_default();
                     *alike += 1;
                     if is_full
-                        || *alike > ALIKE
+                        || *alike > bounds::ALIKE_STATES
                         || (is_crowded && !self.is_novel(&state, &kept, &mut seen.facts, seen.visits, count))
                     {
                         self.is_pruned = true;

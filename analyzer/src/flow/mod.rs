@@ -53,18 +53,19 @@ use crate::base::files::{Files, Span};
 use crate::base::id::Table;
 use crate::base::limits::Refusal;
 use crate::index::{AdtId, FnId, Program};
-use crate::ir::{BodyId, Source, Written};
-use crate::lower::{Bodies, lower_rust};
+use crate::ir::{BodyId, Semantics, Written};
+use crate::lower::Lowered;
+use site::Sites;
+use state::State;
+use summary::SummaryId;
+use value::Val;
 
 pub(crate) use entry::{Caller, Verdict};
 pub(crate) use evidence::{CFiles, Knowledge};
 pub(crate) use fault::{Fault, FaultKind, Unowned};
 pub(crate) use graph::CallGraph;
-pub(crate) use site::{At, CUse, Mark, Point, Sites};
+pub(crate) use site::{At, CUse, Mark, Point};
 pub(crate) use state::End;
-use state::State;
-use summary::SummaryId;
-use value::Val;
 
 /// The states in which an operation can end, each with its result.
 type Outcomes = SmallVec<[(State, Val); 2]>;
@@ -76,10 +77,8 @@ fn one(state: State, value: Val) -> Outcomes {
 }
 
 /// What the analysis keeps between entry points, and between edits.
-#[derive(Default)]
 pub(crate) struct Memory {
-    pub(crate) bodies: Bodies,
-    lowered: FxHashMap<FnId, BodyId>,
+    pub(crate) bodies: Lowered,
     pub(crate) sites: Sites,
     paths: value::Paths,
     summaries: Table<SummaryId, Rc<summary::Summary>>,
@@ -96,6 +95,27 @@ pub(crate) struct Memory {
     evidence: evidence::Cache,
     owners: owners::Owners,
     shapes: FxHashMap<AdtId, Rc<[shapes::Instance]>>,
+}
+
+impl Memory {
+    pub(crate) fn new(program: &Program) -> Memory {
+        let (sites, paths, summaries, known, harmless, enters_all, suspects, too_deep, evidence, owners, shapes) =
+            Default::default();
+        Memory {
+            bodies: Lowered::new(program),
+            sites,
+            paths,
+            summaries,
+            known,
+            harmless,
+            enters_all,
+            suspects,
+            too_deep,
+            evidence,
+            owners,
+            shapes,
+        }
+    }
 }
 
 /// Why code is being run.
@@ -199,9 +219,8 @@ impl<'a> Engine<'a> {
         self.memory
     }
 
-    pub(crate) fn body_of(&mut self, function: FnId) -> BodyId {
-        let Memory { lowered, bodies, .. } = &mut *self.memory;
-        *lowered.entry(function).or_insert_with(|| lower_rust(self.program, function, bodies))
+    pub(crate) fn body_of(&self, function: FnId) -> BodyId {
+        self.memory.bodies.of(self.program, function)
     }
 
     fn is_finalising(&self) -> bool {
@@ -216,8 +235,8 @@ impl<'a> Engine<'a> {
         matches!(self.frame.mode.purpose, Purpose::Learning(_))
     }
 
-    fn is_in_c(&self) -> bool {
-        self.frame.body.is_some_and(|body| matches!(self.memory.bodies[body].source, Source::C(_)))
+    fn semantics(&self) -> Semantics {
+        self.frame.body.map_or(Semantics::RUST, |body| Semantics::of(self.memory.bodies.source(body)))
     }
 
     /// Runs `work` for `purpose`, unless the present purpose already implies it.

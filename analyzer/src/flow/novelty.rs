@@ -12,15 +12,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::site::Mark;
 use super::state::State;
 use super::value::{ObjId, Val};
+use crate::base::bounds;
 use crate::base::id::Id;
-
-/// How far from a variable a place can be, counting a step through C's memory as several. What
-/// lies further away tells nothing new, which is what ends a walk along a list.
-const REACH: u32 = 12;
-const FOREIGN_STEP: u32 = 4;
-
-/// In how many visits to a point the same harm is news: more than a counter stays exact for.
-const ROUNDS: usize = 10;
 
 /// The conditions that places have been seen in, each as a hash of both.
 #[derive(Default)]
@@ -65,7 +58,7 @@ impl Facts {
         let objects = state.heap.iter().map(|(_, object)| object);
         let harmed = objects.filter(|object| object.ended.is_some() || object.suspicion.is_some());
         let sites = harmed.map(|object| (object.marks[Mark::Ended], object.marks[Mark::Written]));
-        self.0.extend(sites.map(|sites| hash((visit.min(ROUNDS), sites))));
+        self.0.extend(sites.map(|sites| hash((visit.min(bounds::NOVELTY_ROUNDS), sites))));
         self.0.len() > before
     }
 }
@@ -86,8 +79,9 @@ impl Walk<'_> {
 
     fn name(&mut self, obj: ObjId, place: u64, distance: u32) -> u64 {
         *self.names[obj.index()].get_or_insert_with(|| {
-            let distance = distance + if self.state.heap[obj].origin.is_resource() { FOREIGN_STEP } else { 1 };
-            self.queue.extend((distance <= REACH).then_some((obj, distance)));
+            let distance =
+                distance + if self.state.heap[obj].origin.is_resource() { bounds::NOVELTY_FOREIGN_STEP } else { 1 };
+            self.queue.extend((distance <= bounds::NOVELTY_DISTANCE).then_some((obj, distance)));
             hash((place, "object"))
         })
     }

@@ -17,7 +17,7 @@ impl Engine<'_> {
         }
         let is_taken = self.is_owning(&state, &left) || self.is_owning(&state, &right);
         let lent = self.lent_owner(&state, &left);
-        if operator.is_comparison() || self.is_in_c() || !(is_taken || lent.is_some()) {
+        if operator.is_comparison() || !self.semantics().has_ownership || !(is_taken || lent.is_some()) {
             let (left, right) = self.referents(&mut state, operator, left, right);
             return match operator {
                 Operator::Neg => self.binary(state, Operator::Sub, right, left),
@@ -28,7 +28,7 @@ impl Engine<'_> {
                 _ => self.binary(state, operator, left, right),
             };
         }
-        let name = self.program.symbols.intern(&operator.method());
+        let name = self.program.symbols.intern(operator.method());
         let is_unary = matches!(operator, Operator::Not | Operator::Neg);
         let args = if is_unary { vec![left] } else { vec![left, right] };
         let adt = self.adt_of(&state, &args[0]);
@@ -62,7 +62,7 @@ impl Engine<'_> {
             program.trait_name(id).is_some()
                 && matches!(program.signature(id).params[..], [_, (_, other)] if is_own(other))
         };
-        program.candidates(adt, program.symbols.intern("eq")).into_iter().find(is_eq)
+        program.candidates(adt, program.symbols.intern(Operator::Eq.method())).into_iter().find(is_eq)
     }
 
     fn call_eq(&mut self, mut state: State, eq: FnId, sides: [Val; 2], operator: Operator) -> Outcomes {
@@ -114,7 +114,7 @@ impl Engine<'_> {
     /// `+=` and its like.
     pub(super) fn update(&mut self, mut state: State, operator: Operator, cell: Ptr, value: Val) -> Outcomes {
         if self.is_owning(&state, &self.read(&state, cell)) || self.is_owning(&state, &value) {
-            let method = format!("{}_assign", operator.method());
+            let method = operator.assigning_method();
             return self.call_method(state, cell, self.program.symbols.intern(&method), vec![value]);
         }
         let old = self.copy_of(&mut state, cell);

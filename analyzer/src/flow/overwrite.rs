@@ -9,14 +9,10 @@ use super::site::{At, CUse, Mark, Marks, Site};
 use super::state::{Latent, Object, Origin, Reach, Relation, State, Suspicion};
 use super::value::{Lazy, ObjId, Ptr, UNIQUE, Val};
 use super::{Engine, Purpose};
+use crate::base::bounds;
 use crate::base::symbol::Sym;
 use crate::index::{AdtId, Ty};
 use crate::ir::{PointerKind, Source};
-
-/// How many pointers may lie between an owner and a cell that it finalises.
-const DISTANCE: usize = 3;
-/// Writes that wait for a caller, in one state.
-const LATENT: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Writer {
@@ -83,7 +79,7 @@ impl Engine<'_> {
             Val::Ptr(ptr)
                 if !ptr.is_reference()
                     && ptr.is_whole()
-                    && found.len() < 32
+                    && found.len() < bounds::HELD_POINTERS
                     && found.iter().all(|known| known.0 != cell) =>
             {
                 found.push((cell, ptr));
@@ -93,7 +89,7 @@ impl Engine<'_> {
             }
             Val::Agg(agg)
                 if (writer != Writer::Rust || !self.is_owner(&agg))
-                    && self.memory.paths.fields(cell.path).len() < 8 =>
+                    && self.memory.paths.fields(cell.path).len() < bounds::FIELD_DEPTH =>
             {
                 for &(name, _) in &agg.fields {
                     let field = self.child(cell, name);
@@ -158,7 +154,10 @@ impl Engine<'_> {
             owners.into_iter().find_map(|owner| Some((owner, self.probe(state, owner, cell, old)?)))
         else {
             let is_new = |known: &Latent| (known.cell, known.site) != (cell, site);
-            if state.latent.len() < LATENT && state.latent.iter().all(is_new) && self.is_callers(state, cell.obj) {
+            if state.latent.len() < bounds::LATENT_WRITES
+                && state.latent.iter().all(is_new)
+                && self.is_callers(state, cell.obj)
+            {
                 state.latent.push(write);
             }
             return;
@@ -213,7 +212,7 @@ impl Engine<'_> {
         let mut near = vec![state.block(cell.obj)];
         near.extend((near[0] != cell.obj).then_some(cell.obj));
         let mut level = 0..near.len();
-        for _ in 0..if object.origin == Origin::Runtime { 1 } else { DISTANCE } {
+        for _ in 0..if object.origin == Origin::Runtime { 1 } else { bounds::OWNER_DISTANCE } {
             self.spend(state.heap.len() / 8);
             let targets = near[level.clone()].to_vec();
             let points_near = |value: &Val| value.any_object(&|obj| targets.contains(&obj));
@@ -271,7 +270,7 @@ impl Engine<'_> {
             self.memory.sites.chain(freed.marks[Mark::Ended]).skip(self.frame.body.is_some().into()).collect();
         let in_rust = |point: &&super::Point| {
             !self.program.is_model_file(point.written.span.file)
-                && point.body.is_some_and(|body| !matches!(self.memory.bodies[body].source, Source::C(_)))
+                && point.body.is_some_and(|body| !matches!(self.memory.bodies.source(body), Source::C(_)))
         };
         let c = chain.iter().find_map(|point| point.c);
         let point = *chain.iter().rfind(in_rust).or(chain.last())?;

@@ -5,6 +5,7 @@ use super::fault::{FaultKind, Unowned};
 use super::site::{At, CUse, Mark};
 use super::state::{End, Origin, Relation, State, Suspicion};
 use super::value::{Lazy, ObjId, Ptr, Val};
+use crate::base::bounds;
 
 impl Engine<'_> {
     /// The pointers and handles that are in the value itself, and not in an owner inside it.
@@ -72,7 +73,7 @@ impl Engine<'_> {
 
     /// Whether the running code is the one that makes a volatile's entry.
     fn is_in_runtime(&self) -> bool {
-        let source = self.frame.body.map(|body| self.memory.bodies[body].source);
+        let source = self.frame.body.map(|body| self.memory.bodies.source(body));
         matches!(source, Some(crate::ir::Source::Function(id)) if self.program.self_adt(id) == Some(self.program.library().entry))
     }
 
@@ -89,7 +90,7 @@ impl Engine<'_> {
         // If a second release follows, that is the deeper fault. It may when there is a second owner,
         // and when this is a destructor that looks at the value before it frees it.
         let may_be_released =
-            state.heap[obj].marks[Mark::OwnedBefore].is_set() || self.is_finalising() || self.is_in_c();
+            state.heap[obj].marks[Mark::OwnedBefore].is_set() || self.is_finalising() || self.semantics().is_evidence;
         if end == End::Finalised && !may_be_released {
             self.fault(state, FaultKind::UsedAfterEnd, obj);
             state.heap[obj].ended = None;
@@ -102,7 +103,7 @@ impl Engine<'_> {
     pub(super) fn retain(&mut self, state: &mut State, obj: ObjId) {
         let object = &mut state.heap[obj];
         match object.spare {
-            0..8 => object.spare += 1,
+            0..bounds::EXTRA_REFS => object.spare += 1,
             _ => object.untrack(),
         }
     }

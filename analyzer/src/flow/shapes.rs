@@ -15,20 +15,12 @@ use super::site::{Mark, Marks, Site};
 use super::state::{Detail, Origin, Path, Reach, Relation, State};
 use super::value::{Lazy, ObjId, Ptr, Val};
 use super::{Effort, Engine, Purpose};
+use crate::base::bounds;
 use crate::base::id::Id;
 use crate::base::symbol::sym;
 use crate::index::{AdtId, AdtKind, CrateRole, FnId, FnKind, Outline, Ty, TyId};
 use crate::ir::{AggKind, PointerKind};
 use crate::syntax::rust::item::Visibility;
-
-/// States of one type, and constructors that are run to find them. Stopping early can only hide a fault.
-const INSTANCES: usize = 24;
-const CONSTRUCTORS: usize = 32;
-/// The work that one call of a constructor or a method may take, and that all of them may.
-const STEPS: u64 = 50_000;
-const ALL_STEPS: u64 = 400_000;
-/// Combinations of arguments for one function.
-const STARTS: usize = 96;
 
 /// A value of the type.
 pub(super) struct Instance {
@@ -59,7 +51,9 @@ impl Engine<'_> {
     /// Whether a parameter has a volatile in it, whose finaliser only a constructor can tell of.
     pub(super) fn takes_volatile_owner(&self, function: FnId) -> bool {
         let params = self.program.signature(function).params.iter();
-        params.filter_map(|param| self.owner_type(param.1)).any(|adt| self.has_part(adt, self.program.library().vol, 3))
+        params
+            .filter_map(|param| self.owner_type(param.1))
+            .any(|adt| self.has_part(adt, self.program.library().vol, bounds::PART_DEPTH))
     }
 
     pub(super) fn has_part(&self, adt: AdtId, wanted: AdtId, depth: usize) -> bool {
@@ -82,7 +76,7 @@ impl Engine<'_> {
             let instances = self.instances(adt);
             let is_open =
                 self.program.variants(adt)[0].fields.iter().any(|field| field.visibility == Visibility::Public);
-            if !instances.is_empty() && starts.len() * instances.len() <= STARTS {
+            if !instances.is_empty() && starts.len() * instances.len() <= bounds::STARTS {
                 let fitting = || instances.iter().filter(|instance| self.fits(instance, adt, ty));
                 let combined =
                     starts.iter().flat_map(|start| fitting().filter_map(|instance| self.given(start, index, instance)));
@@ -141,8 +135,9 @@ impl Engine<'_> {
         let is_method = |id: FnId| program.self_adt(id) == Some(adt) && program.signature(id).receiver.is_some();
         let is_exposed =
             |id: FnId| program.functions[id].visibility != Visibility::Private || program.trait_name(id).is_some();
-        let is_shared_mutable =
-            [program.library().unsafe_cell, program.library().vol].iter().any(|&part| self.has_part(adt, part, 3));
+        let is_shared_mutable = [program.library().unsafe_cell, program.library().vol]
+            .iter()
+            .any(|&part| self.has_part(adt, part, bounds::PART_DEPTH));
         let (mut constructors, mut methods) = (Vec::new(), Vec::new());
         for (id, function) in program
             .functions
@@ -171,7 +166,7 @@ impl Engine<'_> {
         }
         // A private constructor may leave the value half made, so it counts only if there is no other.
         let mut any_exposed = false;
-        for &(is_private, _, constructor) in constructors.iter().take(CONSTRUCTORS) {
+        for &(is_private, _, constructor) in constructors.iter().take(bounds::CONSTRUCTORS) {
             if !is_private || !any_exposed {
                 let start = self.general_start(constructor);
                 self.harvest(adt, constructor, start, Rc::default(), &mut found);
@@ -179,7 +174,10 @@ impl Engine<'_> {
             }
         }
         let mut next = 0;
-        while next < found.instances.len() && found.instances.len() < INSTANCES && found.steps < ALL_STEPS {
+        while next < found.instances.len()
+            && found.instances.len() < bounds::INSTANCES
+            && found.steps < bounds::ALL_INSTANCE_STEPS
+        {
             for &method in &methods {
                 let general = self.general_start(method);
                 let (receiver, instance) = (program.signature(method).params[0].1, &found.instances[next]);
@@ -204,12 +202,13 @@ impl Engine<'_> {
             }
         }
         self.begin(Purpose::Ordinary, Effort::Thorough);
-        self.steps_left = STEPS;
+        self.steps_left = bounds::INSTANCE_STEPS;
         let is_method =
             self.program.self_adt(function) == Some(adt) && self.program.signature(function).receiver.is_some();
         let receiver = args.first().filter(|arg| is_method && arg.as_ptr().is_some()).cloned();
         let outcomes = self.call_definition(state, function, args, None);
-        found.steps += if self.stopped.is_some() { STEPS } else { STEPS - self.steps_left };
+        found.steps +=
+            if self.stopped.is_some() { bounds::INSTANCE_STEPS } else { bounds::INSTANCE_STEPS - self.steps_left };
         let declared = self.arguments_in(self.program.signature(function).result, adt).unwrap_or(inherited.clone());
         for (state, result) in outcomes {
             let owned = self.has_glue(&result).then_some(&result);
@@ -227,7 +226,7 @@ impl Engine<'_> {
     }
 
     fn add_instance(&mut self, state: &State, value: Val, arguments: Rc<[TyId]>, found: &mut Found) {
-        if found.instances.len() >= INSTANCES {
+        if found.instances.len() >= bounds::INSTANCES {
             return;
         }
         let mut state = State::new(Path {

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use finalint_rules::contract;
 
-use super::memory::INDIRECTIONS;
 use super::overwrite::Writer;
 use super::site::Mark;
 use super::state::{Detail, Origin, State};
 use super::value::{Agg, Lazy, Ptr, RAW, SHARED, UNIQUE, Val};
 use super::{Engine, Outcomes, Purpose, one};
+use crate::base::bounds;
 use crate::base::limits::with_stack;
 use crate::base::symbol::Sym;
 use crate::index::{FnId, Ty, TyId};
@@ -32,7 +32,7 @@ impl Engine<'_> {
             Op::Load(cell, access) => match (self.address(&mut state, cell), access) {
                 (cell, Access::Bind | Access::BindForGuard) if cell.is_reference() => Val::Ptr(cell),
                 (cell, Access::Resume) => std::mem::replace(&mut state.heap[cell.obj].content, Val::Nothing),
-                (cell, _) if self.is_in_c() => {
+                (cell, _) if !self.semantics().has_ownership => {
                     let value = self.copy_of(&mut state, cell);
                     self.as_address(&value).unwrap_or(value)
                 }
@@ -121,7 +121,7 @@ impl Engine<'_> {
             Const::Text(text) => {
                 let literal = state.add(Origin::Literal, Val::Named(text));
                 state.heap[literal].marks[Mark::Made] = self.here(None);
-                Ptr::place(literal).with(if self.is_in_c() { RAW } else { PointerKind::Reference { mutable: false } })
+                Ptr::place(literal).with(if self.semantics().has_ownership { SHARED } else { RAW })
             }
             Const::Named(name) => {
                 contract::constant(&self.program.symbols.text(name)).map_or(Val::Named(name), Val::Int)
@@ -150,17 +150,19 @@ impl Engine<'_> {
 
     fn project(&mut self, mut state: State, base: Ptr, projection: Projection) -> Outcomes {
         match projection {
-            Projection::Field(name) => self.project_field(state, base, name, INDIRECTIONS),
+            Projection::Field(name) => self.project_field(state, base, name, bounds::INDIRECTIONS),
             Projection::Deref => self.deref(state, base),
             Projection::Index(index) => {
                 let index = state.reg(index);
-                self.index(state, base, &index, INDIRECTIONS)
+                self.index(state, base, &index, bounds::INDIRECTIONS)
             }
-            Projection::FromEnd(count) => self.with_elements(state, base, INDIRECTIONS, &|this, state, list| {
-                this.counted_from_end(state, list, count)
-            }),
+            Projection::FromEnd(count) => {
+                self.with_elements(state, base, bounds::INDIRECTIONS, &|this, state, list| {
+                    this.counted_from_end(state, list, count)
+                })
+            }
             Projection::Subslice { before, after } => {
-                self.with_elements(state, base, INDIRECTIONS, &|this, state, list| {
+                self.with_elements(state, base, bounds::INDIRECTIONS, &|this, state, list| {
                     this.subslice(state, list, before, after)
                 })
             }
@@ -211,7 +213,7 @@ impl Engine<'_> {
 
     /// Follows references. The result is marked as a reference if there were any.
     pub(super) fn peel(&mut self, state: &mut State, mut cell: Ptr) -> Ptr {
-        for _ in 0..INDIRECTIONS {
+        for _ in 0..bounds::INDIRECTIONS {
             let value = match self.read(state, cell) {
                 Val::Lazy(lazy) if matches!(self.program.ty(lazy.ty), Ty::Reference { .. }) => self.settle(state, cell),
                 value => value,
@@ -284,7 +286,7 @@ impl Engine<'_> {
     }
 
     pub(super) fn assign(&mut self, mut state: State, cell: Ptr, value: Val) -> Outcomes {
-        let writer = if self.is_in_c() { Writer::C(None) } else { Writer::Rust };
+        let writer = if self.semantics().has_ownership { Writer::Rust } else { Writer::C(None) };
         let value = match self.declared_ty(&state, cell) {
             Some(ty) => self.coerce(&mut state, value, ty),
             None => value,

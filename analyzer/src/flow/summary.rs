@@ -9,16 +9,12 @@ use super::site::{At, CUse, Mark, Marks, Site};
 use super::state::{Detail, Latent, Object, Origin, Path, Reach, State, Suspicion};
 use super::value::{ObjId, Val};
 use super::{Effort, Engine, Frame, Mode, Outcomes, Purpose};
+use crate::base::bounds;
 use crate::base::files::Span;
 use crate::base::id::{Id, Table, ids};
 use crate::base::limits::{CALL_DEPTH, Refusal, with_stack};
 use crate::index::AdtId;
 use crate::ir::{BodyId, Reg};
-
-/// How often one body may be on the stack, and how often if it is given an owner that the
-/// path has made. A deeper call is unseen.
-const RECURSION: u32 = 2;
-const OWNERS_RECURSION: u32 = 6;
 
 /// A larger heap is not searched at each call for copies of the arguments' values.
 const SCANNED: usize = 256;
@@ -57,15 +53,16 @@ impl Engine<'_> {
         let is_owned =
             |&obj: &ObjId| state.heap[obj].marks[Mark::Owned].is_set() && state.heap[obj].origin != Origin::FromCaller;
         let active = self.active.get(&body).copied().unwrap_or(0);
-        if active >= RECURSION
-            && (active >= OWNERS_RECURSION || !Reach::from(&state, &args, false).order.iter().any(is_owned))
+        if active >= bounds::RECURSION
+            && (active >= bounds::RECURSION_WITH_OWNERS
+                || !Reach::from(&state, &args, false).order.iter().any(is_owned))
         {
             return self.call_unseen(state, args);
         } else if self.depth > CALL_DEPTH && self.stopped.is_none() {
             self.memory.too_deep.extend(self.active.iter().filter(|running| *running.1 > 0).map(|running| *running.0));
             self.stopped = Some(Refusal::CallDepth);
         }
-        args.resize(self.memory.bodies[body].params, Val::UNKNOWN);
+        args.resize(self.memory.bodies.get(body).params, Val::UNKNOWN);
         let inputs = Reach::from(&state, &args, true);
         let marks = inputs.order.iter().map(|&obj| state.heap[obj].marks).collect();
         let entry = self.entry_state(&state, &inputs, args);
@@ -124,7 +121,7 @@ impl Engine<'_> {
     }
 
     fn summarise(&mut self, id: BodyId, mode: Mode, entry: State) -> Summary {
-        let body = self.memory.bodies[id].clone();
+        let body = self.memory.bodies.get(id);
         let caller = std::mem::replace(&mut self.frame, Frame::new(Some(id), mode));
         *self.active.entry(id).or_default() += 1;
         self.depth += 1;
@@ -166,7 +163,7 @@ impl Engine<'_> {
         for &(span, refusal) in &summary.gaps {
             // A limit that is met in a model is the fault of the code that called it.
             let gap = (if self.program.is_model_file(span.file) { self.frame.written.span } else { span }, refusal);
-            if !self.frame.gaps.contains(&gap) && self.frame.gaps.len() < 8 {
+            if !self.frame.gaps.contains(&gap) && self.frame.gaps.len() < bounds::GAPS {
                 self.frame.gaps.push(gap);
             }
         }

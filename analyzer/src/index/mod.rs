@@ -6,6 +6,7 @@
 mod collect;
 mod configured;
 mod facts;
+mod fallback;
 mod invocation;
 mod library;
 mod load;
@@ -38,6 +39,7 @@ use macros::Macros;
 
 pub(crate) use collect::local_item_tokens;
 pub(crate) use facts::Outline;
+pub(crate) use fallback::Fallback;
 pub(crate) use library::Library;
 pub(crate) use load::{Loaded, Loader};
 pub(crate) use path::Path;

@@ -2,6 +2,9 @@
 //!
 //! Registers hold values. A variable is a cell, and its register holds the cell's address.
 
+mod intrinsic;
+mod semantics;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -11,6 +14,9 @@ use crate::base::limits::Refusal;
 use crate::base::symbol::Sym;
 use crate::index::{AdtId, FnId, TyId};
 use crate::syntax::rust::cfg::CfgId;
+
+pub(crate) use intrinsic::Intrinsic;
+pub(crate) use semantics::Semantics;
 
 ids!(BodyId, BlockId, Reg);
 
@@ -309,10 +315,33 @@ pub(crate) enum Operator {
 }
 
 impl Operator {
-    /// The method of `std::ops` that an arithmetic operator stands for.
-    pub(crate) fn method(self) -> String {
-        let prefix = if matches!(self, Operator::And | Operator::Or | Operator::Xor) { "bit" } else { "" };
-        format!("{prefix}{self:?}").to_lowercase()
+    /// The method of `std::ops` that the operator stands for.
+    pub(crate) fn method(self) -> &'static str {
+        match self {
+            Operator::Eq => "eq",
+            Operator::Ne => "ne",
+            Operator::Lt => "lt",
+            Operator::Le => "le",
+            Operator::Gt => "gt",
+            Operator::Ge => "ge",
+            Operator::Add => "add",
+            Operator::Sub => "sub",
+            Operator::Mul => "mul",
+            Operator::Div => "div",
+            Operator::Rem => "rem",
+            Operator::And => "bitand",
+            Operator::Or => "bitor",
+            Operator::Xor => "bitxor",
+            Operator::Shl => "shl",
+            Operator::Shr => "shr",
+            Operator::Not => "not",
+            Operator::Neg => "neg",
+        }
+    }
+
+    /// The same for `+=` and its like.
+    pub(crate) fn assigning_method(self) -> String {
+        format!("{}_assign", self.method())
     }
 
     pub(crate) fn from_text(text: &[u8]) -> Option<Operator> {

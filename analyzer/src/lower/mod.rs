@@ -2,6 +2,7 @@
 
 mod builder;
 mod c;
+mod cache;
 mod rust;
 
 use std::rc::Rc;
@@ -10,6 +11,7 @@ use crate::base::id::Table;
 use crate::ir::{Body, BodyId};
 
 pub(crate) use c::lower as lower_c;
-pub(crate) use rust::lower as lower_rust;
+pub(crate) use cache::Lowered;
+use rust::lower as lower_rust;
 
 pub(crate) type Bodies = Table<BodyId, Rc<Body>>;

@@ -16,7 +16,7 @@ use crate::base::symbol::Sym;
 use crate::flow::{CallGraph, Caller, Engine, Verdict};
 use crate::index::{Container, FnId, Program};
 use crate::ir::{AggKind, BodyId, Callee, Const, Op, Target};
-use crate::lower::Bodies;
+use crate::lower::Lowered;
 
 /// How many levels of callers that had passed over a suspect are made to enter it.
 const ROUNDS: usize = 8;
@@ -43,8 +43,8 @@ struct Called {
 }
 
 impl Called {
-    fn add(&mut self, program: &Program, bodies: &Bodies, caller: FnId, body: BodyId) {
-        for instr in bodies[body].blocks.iter().flat_map(|(_, block)| &block.instrs) {
+    fn add(&mut self, program: &Program, bodies: &Lowered, caller: FnId, body: BodyId) {
+        for instr in bodies.get(body).blocks.iter().flat_map(|(_, block)| &block.instrs) {
             match instr.op {
                 Op::Call { callee: Callee::Target(Target::Function(id)), .. } if id != caller => {
                     self.functions.extend(program.twins(id))
@@ -152,7 +152,7 @@ pub(super) fn run(
     for &function in relevant {
         let span = program.functions[function].span;
         let Some(body) = run.guarded(span, || engine.body_of(function)) else { continue };
-        run.refusals.extend(&engine.memory().bodies[body].refusals);
+        run.refusals.extend(&engine.memory().bodies.get(body).refusals);
         called.add(program, &engine.memory().bodies, function, body);
         match program.is_public(function) {
             true => run.enter(engine, span, Entry { function, caller: Caller::Unseen }, verdicts),
@@ -179,7 +179,7 @@ pub(super) fn run(
             run.enter(engine, span, entry, verdicts);
         }
     }
-    run.refusals.extend(run.graph.bodies().flat_map(|body| &engine.memory().bodies[body].refusals));
+    run.refusals.extend(run.graph.bodies().flat_map(|body| engine.memory().bodies.get(body).refusals.clone()));
     run
 }
 

@@ -118,7 +118,8 @@ impl Session {
             return analysis;
         }
         let (program, files, gaps) = Loader::new(sources).finish(&self.package);
-        let (c_index, c_texts, memory, facts, verdicts) = Default::default();
+        let (c_index, c_texts, facts, verdicts) = Default::default();
+        let memory = Memory::new(&program);
         Analysis {
             program,
             files,
@@ -185,7 +186,8 @@ impl Analysis {
                 || self.facts.is_suspicious(&self.program, id)
         });
         if (is_whole && !self.memory.harmless.is_empty()) || enters_all != self.memory.enters_all {
-            (self.memory, self.verdicts, self.is_studied) = Default::default();
+            self.memory = Memory::new(&self.program);
+            (self.verdicts, self.is_studied) = Default::default();
         }
         (self.memory.harmless, self.memory.enters_all) = (harmless.into_iter().collect(), enters_all);
         self.with_engine(package, settings, sources, |_, _| ());

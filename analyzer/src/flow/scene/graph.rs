@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Letters;
 use super::survey::NO_FINALISER;
 use super::world::Serial;
+use crate::base::bounds;
 use crate::base::symbol::Sym;
 use crate::{Node, NodeKind};
 
@@ -25,9 +26,6 @@ pub(super) enum Shown {
     Finaliser(String),
     Fate(Serial, String),
 }
-
-/// More variables than this are a crowd. Those of the innermost frames are kept.
-const VARIABLES: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Graph {
@@ -65,7 +63,7 @@ impl Graph {
         }
         kept.extend(cells.iter().flat_map(|&cell| &self.nodes[cell].targets));
         let variables = all.filter(|node| self.nodes[*node].kind == NodeKind::Variable && kept.contains(node));
-        let crowd: Vec<_> = variables.rev().skip(VARIABLES).collect();
+        let crowd: Vec<_> = variables.rev().skip(bounds::DRAWN_VARIABLES).collect();
         self.retain(|node| kept.contains(&node) && !crowd.contains(&node));
         self.hide_private_cells();
     }

@@ -5,11 +5,11 @@
 //! reads the models' objects as the user thinks of them, into a [`graph`]. This file
 //! chooses what to show.
 
-mod graph;
-mod reel;
-mod script;
-mod survey;
-mod world;
+pub(super) mod graph;
+pub(super) mod reel;
+pub(super) mod script;
+pub(super) mod survey;
+pub(super) mod world;
 
 use rustc_hash::FxHashSet;
 
@@ -17,6 +17,7 @@ use super::Engine;
 use super::fault::{Fault, FaultKind, Unowned};
 use super::site::Mark;
 use super::state::End;
+use crate::base::bounds;
 use crate::index::FnId;
 use crate::{NodeKind, Picture, Scene, Step};
 use graph::Graph;
@@ -24,10 +25,6 @@ use reel::Reel;
 use script::{Cue, Script};
 use survey::Survey;
 use world::{Serial, World};
-
-/// How many scenes may be added to those of the trace, and how many lines are looked at for them.
-const EXTRA_SCENES: usize = 5;
-const EXTRA_LINES: usize = 2_000;
 
 /// A moment that may become a scene.
 struct Take {
@@ -91,7 +88,12 @@ impl Engine<'_> {
         // A temporary copy may hold the value only until the call that it is made for.
         let before = cued.iter().filter_map(|shot| shot.checked_sub(1)).filter(|&shot| !reel.ends_line(shot));
         cues.extend(before.map(|shot| Cue { is_hidden: true, ..Cue::silent(reel, shot) }));
-        cues.extend(between.take(EXTRA_LINES).chain(later.take(EXTRA_LINES)).map(|shot| Cue::silent(reel, shot)));
+        cues.extend(
+            between
+                .take(bounds::EXTRA_LINES)
+                .chain(later.take(bounds::EXTRA_LINES))
+                .map(|shot| Cue::silent(reel, shot)),
+        );
         cues.sort_by_key(|cue| cue.shot);
 
         let mut world = World::new(self, reel);
@@ -135,7 +137,8 @@ fn edit(takes: Vec<Take>) -> Vec<Take> {
         }
         known.extend(facts);
     }
-    let mut surplus = kept.iter().filter(|take| take.cue.captions.is_empty()).count().saturating_sub(EXTRA_SCENES);
+    let mut surplus =
+        kept.iter().filter(|take| take.cue.captions.is_empty()).count().saturating_sub(bounds::EXTRA_SCENES);
     kept.retain(|take| {
         let is_cut = surplus > 0 && take.cue.captions.is_empty();
         surplus -= usize::from(is_cut);

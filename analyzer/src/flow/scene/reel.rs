@@ -2,14 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
+use super::world::Serial;
 use crate::Location;
 use crate::base::files::Span;
 use crate::flow::Engine;
 use crate::flow::film::Shot;
 use crate::flow::site::At;
 use crate::flow::state::Object;
-
-use super::world::Serial;
 
 /// An operation in code that the user can read.
 struct Spot {

@@ -4,6 +4,7 @@
 use super::graph::{Graph, Key};
 use super::script::Cue;
 use super::world::{Serial, World};
+use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::flow::fault::{Fault, FaultKind};
 use crate::flow::state::{End, Origin, Relation, State, Suspicion};
@@ -12,9 +13,6 @@ use crate::ir::Target;
 use crate::{Node, NodeKind};
 
 pub(super) const NO_FINALISER: &str = "no finaliser";
-/// How far pointers are followed from a variable, and how many are followed from each.
-const DEPTH: usize = 24;
-const BREADTH: usize = 400;
 
 /// A place, what it holds, and the state that the pointers in it refer to.
 #[derive(Clone)]
@@ -54,7 +52,8 @@ pub(super) struct Survey<'w, 'f> {
 impl<'w, 'f> Survey<'w, 'f> {
     pub(super) fn run(world: &'w World<'f>, cue: &Cue, fault: &Fault) -> Graph {
         let is_about_entry = matches!(fault.kind, FaultKind::RepeatedFinaliser { .. });
-        let mut survey = Survey { world, graph: Graph::default(), value: None, depth: 0, budget: BREADTH };
+        let mut survey =
+            Survey { world, graph: Graph::default(), value: None, depth: 0, budget: bounds::DRAWN_POINTERS };
         survey.value = (!is_about_entry).then(|| survey.block(fault.film.1));
         let program = world.engine.program;
         for variable in world.variables(cue.depth) {
@@ -69,7 +68,7 @@ impl<'w, 'f> Survey<'w, 'f> {
         if cue.makes_owner {
             survey.new_owner(&world.reel.shots[cue.shot].state);
         }
-        survey.budget = BREADTH;
+        survey.budget = bounds::DRAWN_POINTERS;
         survey.graph.focus = match survey.value {
             Some(value) => world.objects.contains_key(&value).then(|| survey.value(value)),
             None => survey.graph.keys.iter().position(|key| key.kind == NodeKind::Cell && key.object == fault.film.1),
@@ -78,7 +77,7 @@ impl<'w, 'f> Survey<'w, 'f> {
     }
 
     fn variable(&mut self, name: &str, place: &Place<'f>) {
-        self.budget = BREADTH;
+        self.budget = bounds::DRAWN_POINTERS;
         for (path, target) in self.parts(place) {
             let key = &self.graph.keys[target];
             let fields = if key.object == place.object { key.fields.clone() } else { Vec::new() };
@@ -124,7 +123,7 @@ impl<'w, 'f> Survey<'w, 'f> {
     }
 
     fn deeper<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        if self.depth == DEPTH || self.budget == 0 {
+        if self.depth == bounds::DRAWN_DEPTH || self.budget == 0 {
             return T::default();
         }
         (self.depth, self.budget) = (self.depth + 1, self.budget - 1);

@@ -77,7 +77,8 @@ impl<'f> World<'f> {
         let caller = self.reel.shots[self.next.checked_sub(1)?];
         let takes_owner = matches!(shot.state.regs.first(), Some((_, first @ Val::Agg(_))) if engine.has_glue(first));
         let call = self.reel.operation(self.next, caller.depth).filter(|_| takes_owner && caller.depth < shot.depth)?;
-        let mut instrs = engine.memory.bodies[caller.body?].blocks.iter().flat_map(|(_, block)| &block.instrs);
+        let body = engine.memory.bodies.get(caller.body?);
+        let mut instrs = body.blocks.iter().flat_map(|(_, block)| &block.instrs);
         let receiver = instrs.find_map(|instr| match &instr.op {
             Op::Call { callee: Callee::Method(..), args } if instr.written.span == call => {
                 caller.state.reg(args[0]).as_ptr()
@@ -118,7 +119,7 @@ impl<'f> World<'f> {
         if scope.body != shot.body {
             *scope = Scope { body: shot.body, ..Scope::default() };
         }
-        let Some(body) = shot.body.map(|body| &self.engine.memory.bodies[body]) else { return };
+        let Some(body) = shot.body.map(|body| self.engine.memory.bodies.get(body)) else { return };
         let regs = &shot.state.regs;
         // The end of a variable's scope takes its register, and has its name for a subject.
         let is_held = |reg: &Reg| regs.binary_search_by_key(reg, |entry| entry.0).is_ok();

@@ -1,0 +1,14 @@
+//! Every bound that acts without a notice, with what is lost past it. Those that end in a reported
+//! skip are in [`super::limits`].
+
+mod calls;
+mod output;
+mod paths;
+mod starts;
+mod values;
+
+pub(crate) use calls::*;
+pub(crate) use output::*;
+pub(crate) use paths::*;
+pub(crate) use starts::*;
+pub(crate) use values::*;
