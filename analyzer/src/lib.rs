@@ -3,8 +3,10 @@
 
 mod base;
 mod check;
+mod domain;
 mod fix;
 mod flow;
+mod foreign;
 mod index;
 mod input;
 mod ir;

@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Case;
 use crate::base::files::Span;
 use crate::base::id::Interner;
-use crate::flow::{CallGraph, End, FaultKind, Memory, Point};
+use crate::domain::{End, Point};
+use crate::flow::{CallGraph, FaultKind, Memory};
 use crate::index::{CrateRole, FnId, Program, Ty, TyId};
 use crate::ir::{BodyId, Source};
 

@@ -5,7 +5,7 @@ use finalint_rules::Rule;
 use super::Wording;
 use super::story::Story;
 use crate::StepKind;
-use crate::flow::{End, Mark};
+use crate::domain::{End, Mark};
 
 pub(super) fn tell(story: &mut Story<'_>, first: End) -> Wording {
     let disarm = match story.is_volatile(Mark::Owned) {

@@ -4,7 +4,8 @@ use finalint_rules::Rule;
 
 use super::Wording;
 use super::story::Story;
-use crate::flow::{Mark, Unowned};
+use crate::domain::Mark;
+use crate::flow::Unowned;
 
 pub(super) fn tell(story: &mut Story<'_>, why: Unowned) -> Wording {
     let lender = story.function(Mark::Made);

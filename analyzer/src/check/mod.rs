@@ -13,7 +13,8 @@ use std::collections::BTreeMap;
 
 use finalint_rules::Rule;
 
-use crate::flow::{CallGraph, End, Fault, FaultKind, Mark, Memory, Point};
+use crate::domain::{End, Mark, Point};
+use crate::flow::{CallGraph, Fault, FaultKind, Memory};
 use crate::index::{FnId, Program};
 use crate::{Assumption, Confidence, Finding};
 use story::Story;

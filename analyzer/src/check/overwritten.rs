@@ -6,7 +6,7 @@ use super::Wording;
 use super::story::Story;
 use crate::StepKind;
 use crate::base::symbol::{Sym, sym};
-use crate::flow::{At, Mark};
+use crate::domain::{At, Mark};
 use crate::index::AdtId;
 
 /// `ran` is where a volatile's finaliser ran, if that was seen.

@@ -5,7 +5,7 @@ use finalint_rules::Rule;
 use super::Wording;
 use super::story::Story;
 use crate::StepKind;
-use crate::flow::Mark;
+use crate::domain::Mark;
 
 pub(super) fn tell(story: &mut Story<'_>, is_same: bool) -> Wording {
     let volatile = story.subject(Mark::Owned).unwrap_or_else(|| "the volatile".to_owned());

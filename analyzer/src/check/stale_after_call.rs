@@ -5,7 +5,8 @@ use finalint_rules::Rule;
 use super::Wording;
 use super::story::Story;
 use crate::StepKind;
-use crate::flow::{FaultKind, Mark};
+use crate::domain::Mark;
+use crate::flow::FaultKind;
 
 pub(super) fn tell(story: &mut Story<'_>) -> Wording {
     let (call, act) = match story.fault.kind {

@@ -4,7 +4,9 @@ use finalint_rules::contract::Effect;
 
 use crate::base::bounds;
 use crate::base::files::Span;
-use crate::flow::{At, CUse, Fault, Mark, Memory, Point};
+use crate::domain::{At, Mark, Point};
+use crate::flow::{Fault, Memory};
+use crate::foreign::CUse;
 use crate::index::{CrateRole, Program};
 use crate::ir::Source;
 use crate::syntax::rust::cfg::Does;

@@ -3,12 +3,10 @@
 use finalint_rules::contract::Success;
 use smallvec::{SmallVec, smallvec};
 
-use super::range::Range;
-use super::state::{Object, Origin, Relation, State};
-use super::value::{Lazy, ObjId, Ptr, Val};
 use super::{Engine, Outcomes, one};
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
+use crate::domain::{Lazy, Masked, ObjId, Object, Origin, Ptr, Question, RAW, Range, Reason, State, Status, Val};
 use crate::index::{AdtId, AdtKind};
 use crate::ir::{AggKind, Operator, PointerKind};
 
@@ -35,15 +33,16 @@ impl Engine<'_> {
     }
 
     fn split_on(&mut self, state: State, obj: ObjId, operator: Operator, constant: i64) -> Sides {
-        if let Some(side) = decide(&state.heap[obj], operator, constant) {
+        if let Some(side) = decide(&state[obj], operator, constant) {
             return smallvec![(state, side)];
         }
         self.spend(state.size() / 8);
         let mut sides = both(state);
         for (state, side) in &mut sides {
             let holds = if *side { operator } else { operator.negated().unwrap_or(operator) };
-            let range = &mut state.heap[obj].range;
-            *range = range.refine(holds, constant).unwrap_or(*range);
+            if let Some(range) = state[obj].range().refine(holds, constant) {
+                state[obj].set_range(range);
+            }
         }
         sides
     }
@@ -51,18 +50,18 @@ impl Engine<'_> {
     /// The states in which the cell does and does not hold the variant.
     pub(super) fn split_variant(&mut self, mut state: State, cell: Ptr, adt: AdtId, variant: u16) -> Sides {
         let is_option = adt == self.program.library().option;
-        let cell = match self.read(&state, cell) {
+        let cell = match self.layout.read(&state, cell) {
             // It was written as a raw pointer.
             Val::Ptr(ptr) if is_option && state.is_address(ptr) => {
                 let mut sides = self.split(state, &Val::Ptr(ptr));
                 for (state, is_set) in &mut sides {
-                    self.write(state, cell, if *is_set { self.as_option(ptr) } else { Val::Int(0) });
+                    self.layout.write(state, cell, if *is_set { self.layout.as_option(ptr) } else { Val::Int(0) });
                     *is_set = *is_set == (variant == 0);
                 }
                 return sides;
             }
             Val::Ptr(boxed) if boxed.is_symbolic() => {
-                if !matches!(state.heap[boxed.obj].content, Val::Agg(_)) {
+                if !matches!(state[boxed.obj].content(), Val::Agg(_)) {
                     self.lose_status(&mut state, boxed.obj);
                 }
                 boxed
@@ -70,9 +69,10 @@ impl Engine<'_> {
             _ => cell,
         };
         let is_like = |own: AdtId| {
-            self.program.adts[own].name == self.program.adts[adt].name || (self.is_carrier(own) && self.is_carrier(adt))
+            self.program.adts[own].name == self.program.adts[adt].name
+                || (self.layout.is_carrier(own) && self.layout.is_carrier(adt))
         };
-        let lazy = match self.read(&state, cell) {
+        let lazy = match self.layout.read(&state, cell) {
             Val::Agg(agg)
                 if let AggKind::Adt(own, held) = agg.shape
                     && is_like(own) =>
@@ -82,7 +82,7 @@ impl Engine<'_> {
             Val::Int(0) if is_option => return smallvec![(state, variant == 1)],
             Val::Lazy(lazy) => lazy,
             other => {
-                self.escape(&mut state, &other);
+                self.escape(&mut state, &other, Reason::TypeNotFollowed);
                 Lazy { ty: crate::index::TyId::UNKNOWN, live: false, excluded: 0 }
             }
         };
@@ -97,41 +97,45 @@ impl Engine<'_> {
             .filter(|&other| other != variant && excluded & bit(other) == 0);
         let otherwise = match (others.next(), others.next()) {
             (None, _) => None,
-            (Some(only), None) => Some(self.lazy_variant(adt, only, lazy)),
+            (Some(only), None) => Some(self.layout.lazy_variant(adt, only, lazy)),
             _ => Some(Val::Lazy(Lazy { excluded, ..lazy })),
         };
         self.spend(state.size() / 8);
         let mut sides = Sides::new();
         if let Some(otherwise) = otherwise {
             let mut state = state.clone();
-            self.write(&mut state, cell, otherwise);
+            self.layout.write(&mut state, cell, otherwise);
             sides.push((state, false));
         }
-        self.write(&mut state, cell, self.lazy_variant(adt, variant, lazy));
+        self.layout.write(&mut state, cell, self.layout.lazy_variant(adt, variant, lazy));
         sides.insert(0, (state, true));
         sides
     }
 
     pub(super) fn binary(&mut self, mut state: State, operator: Operator, left: Val, right: Val) -> Outcomes {
         let is_equality = matches!(operator, Operator::Eq | Operator::Ne);
-        if is_equality && let (Some(left), Some(right)) = (self.as_number(&left), self.as_number(&right)) {
+        if is_equality && let (Some(left), Some(right)) = (self.layout.as_number(&left), self.layout.as_number(&right))
+        {
             return self.binary(state, operator, left, right);
         }
         // A result that tells what C did stays linked to that, unless the answer will be exact.
         let is_exact = matches!(left, Val::Int(_)) || matches!(right, Val::Int(_));
         let known = |value: Val| match value.as_ptr().filter(|ptr| ptr.is_whole() && ptr.is_symbolic()) {
-            Some(ptr) if state.heap[ptr.obj].status.is_none() && (is_exact || !state.heap[ptr.obj].decides()) => {
-                state.heap[ptr.obj].range.only_value().map_or(value, Val::Int)
+            Some(ptr) if state[ptr.obj].status().is_none() && (is_exact || !state[ptr.obj].relations().decides()) => {
+                state[ptr.obj].range().only_value().map_or(value, Val::Int)
             }
             _ => value,
         };
         let is_address = |value: &Val| {
             *value == Val::Int(0)
                 || value.as_ptr().is_some_and(|ptr| state.is_address(ptr))
-                || self.as_address(value).is_some()
+                || self.layout.as_address(value).is_some()
         };
         let plain = |value: &Val| {
-            self.as_address(value).filter(|_| is_address(&left) && is_address(&right)).unwrap_or_else(|| value.clone())
+            self.layout
+                .as_address(value)
+                .filter(|_| is_address(&left) && is_address(&right))
+                .unwrap_or_else(|| value.clone())
         };
         let (left, right) = (known(plain(&left)), known(plain(&right)));
         let truth = |equal: bool| Val::Int((equal == (operator == Operator::Eq)).into());
@@ -182,7 +186,7 @@ impl Engine<'_> {
                 if is_equality
                     && text.is_whole()
                     && text.is_read_only()
-                    && let Val::Named(literal) = state.heap[literal.obj].content =>
+                    && let Val::Named(literal) = *state[literal.obj].content() =>
             {
                 let sides = split_text(state, text.obj, literal);
                 return sides.into_iter().map(|(state, equal)| (state, truth(equal))).collect();
@@ -192,7 +196,7 @@ impl Engine<'_> {
                     side.objects(&mut |obj| self.lose_status(&mut state, obj));
                 }
                 if !operator.is_comparison() {
-                    self.escape(&mut state, &right);
+                    self.escape(&mut state, &right, Reason::Arithmetic);
                 }
                 Val::UNKNOWN
             }
@@ -227,12 +231,12 @@ impl Engine<'_> {
         let is_address = !ptr.is_symbolic()
             || (ptr.kind == PointerKind::Opaque
                 && !self.semantics().is_typed
-                && state.heap[ptr.obj].origin != Origin::Untracked);
+                && state[ptr.obj].origin() != Origin::Untracked);
         let value = match (operator, &right) {
             (_, &Val::Int(constant)) if operator.is_comparison() && ptr.is_whole() => {
-                let object = &mut state.heap[ptr.obj];
-                if object.decides() && object.linked(Relation::IsTested, &Val::Nothing).is_none() {
-                    object.link(Relation::IsTested, Val::Nothing, Val::Nothing);
+                let object = &mut state[ptr.obj];
+                if object.relations().decides() {
+                    object.relations_mut().set_tested();
                 }
                 decide(object, operator, constant)
                     .map_or(Val::Test(ptr.obj, operator, constant), |holds| Val::Int(holds.into()))
@@ -256,19 +260,19 @@ impl Engine<'_> {
     fn compute(&mut self, state: &mut State, operator: Operator, obj: ObjId, right: Val) -> Val {
         self.lose_status(state, obj);
         if let (Operator::And | Operator::Or, &Val::Int(mask)) = (operator, &right) {
-            return masked(state, obj, operator, mask);
+            return self.masked(state, obj, operator, mask);
         }
-        let object = &mut state.heap[obj];
-        let is_derived = object.relates(Relation::DerivedFrom, obj);
+        let is_derived = state[obj].relations().is_computed();
         // An address that is computed with may come back as another pointer to the same block.
-        if !operator.is_comparison() && object.origin != Origin::Lent {
-            object.untrack();
+        if !operator.is_comparison() && state[obj].origin() != Origin::Lent {
+            self.untrack(state, obj, Reason::Arithmetic);
         }
+        let object = &state[obj];
         let (operator, is_negated) = match operator {
             Operator::Ge | Operator::Le => (operator.negated().unwrap_or(operator), true),
             _ => (operator, false),
         };
-        let low = object.range.low();
+        let low = object.range().low();
         let result = match (operator, &right) {
             (Operator::Add, Val::Int(1..)) if low >= 0 => {
                 return state.number(Range::at_least(low.saturating_add((low < 2).into()).min(self.counts_to() + 1)));
@@ -278,15 +282,15 @@ impl Engine<'_> {
             }
             // Results of results go only so far, or `x >>= 1` would never settle.
             _ if is_derived && !operator.is_comparison() && operator != Operator::And => return Val::UNKNOWN,
-            _ => object.linked(Relation::Computes(operator), &right).cloned(),
+            _ => object.relations().answer(&Question::Operator(operator, right.clone())).cloned(),
         };
         let result = result.unwrap_or_else(|| {
             let result = state.number(Range::ANY);
             if let Some(new) = result.as_object() {
-                state.heap[new].link(Relation::DerivedFrom, result.clone(), Val::Nothing);
+                state[new].relations_mut().set_computed();
             }
-            if !is_derived || operator.is_comparison() || state.heap[obj].links.len() < 2 {
-                state.heap[obj].link(Relation::Computes(operator), right, result.clone());
+            if !is_derived || operator.is_comparison() || state[obj].relations().answers().is_empty() {
+                state[obj].relations_mut().add_answer(Question::Operator(operator, right), result.clone());
             }
             result
         });
@@ -296,28 +300,59 @@ impl Engine<'_> {
         }
     }
 
+    /// `obj & mask` or `obj | mask`. Each is a mask of the number that the first was taken of, so that
+    /// `flags |= A` leaves what is known of `flags & B`.
+    fn masked(&mut self, state: &mut State, obj: ObjId, operator: Operator, mask: i64) -> Val {
+        let Masked { source, kept, set } =
+            state[obj].relations().masked().unwrap_or(Masked { source: obj, kept: -1, set: 0 });
+        let (kept, set) =
+            if operator == Operator::And { (kept & mask, set & mask) } else { (kept & !mask, set | mask) };
+        // An address that is computed with may come back as another pointer to the same block.
+        if state[source].origin() != Origin::Lent {
+            self.untrack(state, source, Reason::Arithmetic);
+        }
+        let test = Question::Operator(Operator::And, Val::Int(kept));
+        if kept == 0 {
+            return Val::Int(set);
+        } else if let Some(known) = state[source].relations().answer(&test).filter(|_| set == 0) {
+            return known.clone();
+        }
+        let result = state.number(if set == 0 { Range::ANY } else { Range::NONZERO });
+        if set == 0 && state[source].relations().answers().len() < bounds::COMPARISONS {
+            state[source].relations_mut().add_answer(test, result.clone());
+        }
+        if let Some(new) = result.as_object() {
+            state[new].relations_mut().set_masked(Masked { source, kept, set });
+        }
+        result
+    }
+
     fn split_equal(&mut self, mut state: State, ptr: Ptr, other: &Val) -> Sides {
         let other_ptr = other.as_ptr();
         if other_ptr.is_some_and(|other| (other.obj, other.path) == (ptr.obj, ptr.path)) {
             return smallvec![(state, true)];
         }
         let is_distinct =
-            |obj: ObjId| matches!(state.heap[obj].origin, Origin::Fresh | Origin::Variable | Origin::Runtime);
+            |obj: ObjId| matches!(state[obj].origin(), Origin::Fresh | Origin::Variable | Origin::Runtime);
         if !ptr.is_whole() || other_ptr.is_some_and(|other| is_distinct(other.obj) && is_distinct(ptr.obj)) {
             return smallvec![(state, false)];
         }
-        if let Some(known) = state.heap[ptr.obj].linked(Relation::Computes(Operator::Eq), other).cloned() {
+        if let Some(known) =
+            state[ptr.obj].relations().answer(&Question::Operator(Operator::Eq, other.clone())).cloned()
+        {
             return self.split(state, &known);
         }
         self.lose_status(&mut state, ptr.obj);
         let mut sides = both(state);
         for (state, equal) in &mut sides {
-            if state.heap[ptr.obj].links.len() < bounds::COMPARISONS {
-                state.heap[ptr.obj].link(Relation::Computes(Operator::Eq), other.clone(), Val::Int((*equal).into()));
+            if state[ptr.obj].relations().answers().len() < bounds::COMPARISONS {
+                state[ptr.obj]
+                    .relations_mut()
+                    .add_answer(Question::Operator(Operator::Eq, other.clone()), Val::Int((*equal).into()));
             }
             // Equal to a constant it is a sentinel. Equal to another value, what frees one frees both.
             for obj in [Some(ptr.obj), other_ptr.map(|other| other.obj)].into_iter().flatten().filter(|_| *equal) {
-                state.heap[obj].untrack();
+                self.untrack(state, obj, Reason::EqualToAnother);
             }
         }
         sides
@@ -330,108 +365,83 @@ impl Engine<'_> {
             Val::Int(count) => Some(count),
             _ => None,
         };
-        if let Some((list, name)) = self.memory.paths.parent(ptr) {
+        if let Some((list, name)) = self.layout.parent(ptr) {
             let position = name.as_position().zip(count).and_then(|(at, count)| at.checked_add_signed(count as isize));
-            if let (Some(position @ 0..crate::ir::LONGEST_LIST), Val::Agg(agg)) = (position, self.read(state, list))
+            if let (Some(position @ 0..crate::ir::LONGEST_LIST), Val::Agg(agg)) =
+                (position, self.layout.read(state, list))
                 && agg.shape == AggKind::List
                 && let Ok(element) = self.field(state, list, Sym::position(position))
             {
                 return Val::Ptr(element);
             }
-            self.escape_cell(state, list);
+            self.escape_cell(state, list, Reason::UnknownElement);
             return state.elsewhere().with(ptr.kind);
         }
         let block = state.block(ptr.obj);
-        let start = state.heap[block].links.iter().find_map(|link| match link.relation {
-            Relation::Offset(start) if link.value.as_object() == Some(ptr.obj) => Some(start),
-            _ => None,
-        });
-        let start = if block == ptr.obj { Some(0) } else { start };
-        let (origin, fill) = match state.heap[block].origin {
+        let start = if block == ptr.obj { Some(0) } else { state[block].relations().offset_of(ptr.obj) };
+        let (origin, fill) = match state[block].origin() {
             Origin::Runtime => (Origin::Runtime, Val::Int(0)),
             _ => (Origin::Untracked, Val::UNKNOWN),
         };
         let mut inside = |origin, content| {
-            let mut object = Object { range: Range::NONZERO, ..Object::new(origin, content) };
-            object.link(Relation::Inside, Val::Nothing, Val::Ptr(Ptr::place(block)));
-            Val::Ptr(Ptr::place(state.heap.push(object)))
+            let mut object = Object::new(origin, content).in_range(Range::NONZERO);
+            object.relations_mut().set_inside(block);
+            state.push(object)
         };
         let element = match start.zip(count).and_then(|(start, count)| start.checked_add(count)) {
-            Some(0) => Val::Ptr(Ptr::place(block)),
+            Some(0) => block,
             Some(at @ 1..=bounds::SEPARATE_COUNT) if origin == Origin::Runtime || at <= self.counts_to() + 1 => {
                 let new = inside(origin, fill);
-                state.heap[block].linked(Relation::Offset(at), &Val::Nothing).cloned().unwrap_or_else(|| {
-                    state.heap[block].link(Relation::Offset(at), Val::Nothing, new.clone());
+                state[block].relations().element(at).unwrap_or_else(|| {
+                    state[block].relations_mut().add_element(at, new);
                     new
                 })
             }
             // It may be a header in front of the value, which is freed in its place, or the way back
             // to the start.
             _ if count.map_or(self.is_finalising() && block != ptr.obj, |count| count < 0) => {
-                state.heap[block].untrack();
-                Val::Ptr(state.elsewhere())
+                self.untrack(state, block, Reason::Arithmetic);
+                state.elsewhere().obj
             }
             // It could be any element, so what they hold can change unseen.
             _ => {
                 let element = inside(Origin::Global, Val::UNKNOWN);
                 if count.is_none() {
-                    self.escape_elements(state, block);
+                    self.escape_elements(state, block, Reason::UnknownElement);
                 }
                 element
             }
         };
-        element
-            .as_ptr()
-            .map_or(element, |element| element.with(if ptr.is_symbolic() { super::value::RAW } else { ptr.kind }))
+        Val::Ptr(Ptr::to(element, if ptr.is_symbolic() { RAW } else { ptr.kind }))
     }
-}
-
-/// `obj & mask` or `obj | mask`. Each is a mask of the number that the first was taken of, so that
-/// changing one flag leaves what is known of the others.
-fn masked(state: &mut State, obj: ObjId, operator: Operator, mask: i64) -> Val {
-    let known = state.heap[obj].links.iter().find_map(|link| match (link.relation, &link.with) {
-        (Relation::KeepsBits(kept), &Val::Int(set)) => Some((link.value.as_object()?, kept, set)),
-        _ => None,
-    });
-    let (source, kept, set) = known.unwrap_or((obj, -1, 0));
-    let (kept, set) = if operator == Operator::And { (kept & mask, set & mask) } else { (kept & !mask, set | mask) };
-    // An address that is computed with may come back as another pointer to the same block.
-    if state.heap[source].origin != Origin::Lent {
-        state.heap[source].untrack();
-    }
-    let test = (Relation::Computes(Operator::And), Val::Int(kept));
-    if kept == 0 {
-        return Val::Int(set);
-    } else if let Some(known) = state.heap[source].linked(test.0, &test.1).filter(|_| set == 0) {
-        return known.clone();
-    }
-    let result = state.number(if set == 0 { Range::ANY } else { Range::NONZERO });
-    if set == 0 && state.heap[source].links.len() < bounds::COMPARISONS {
-        state.heap[source].link(test.0, test.1, result.clone());
-    }
-    if let Some(new) = result.as_object() {
-        state.heap[new].link(Relation::KeepsBits(kept), Val::Int(set), Ptr::place(source).with(PointerKind::Number));
-    }
-    result
 }
 
 /// The states in which a string is and is not the literal.
 fn split_text(state: State, text: ObjId, literal: Sym) -> Sides {
-    let (object, with) = (&state.heap[text], Val::Named(literal));
-    let comparisons = || object.links.iter().filter(|link| link.relation == Relation::Computes(Operator::Eq));
-    let equal = comparisons().find(|link| link.value == Val::Int(1)).map(|link| &link.with);
-    match equal.or(Some(&object.content).filter(|content| matches!(content, Val::Named(_)))) {
+    let (object, with) = (&state[text], Val::Named(literal));
+    let comparisons = || {
+        object.relations().answers().iter().filter_map(|known| match known {
+            (Question::Operator(Operator::Eq, other), answer) => Some((other, answer)),
+            _ => None,
+        })
+    };
+    let equal = comparisons().find(|known| *known.1 == Val::Int(1)).map(|known| known.0);
+    match equal.or(Some(object.content()).filter(|content| matches!(content, Val::Named(_)))) {
         // A long literal is not kept, and is like the empty one.
         _ if literal == sym::EMPTY => both(state),
         Some(known) => {
             let is_equal = *known == with;
             smallvec![(state, is_equal)]
         }
-        None if comparisons().any(|link| link.with == with) => smallvec![(state, false)],
+        None if comparisons().any(|known| *known.0 == with) => smallvec![(state, false)],
         None => {
             let mut sides = both(state);
-            for (state, equal) in sides.iter_mut().filter(|side| side.0.heap[text].links.len() < bounds::COMPARISONS) {
-                state.heap[text].link(Relation::Computes(Operator::Eq), with.clone(), Val::Int((*equal).into()));
+            for (state, equal) in
+                sides.iter_mut().filter(|side| side.0[text].relations().answers().len() < bounds::COMPARISONS)
+            {
+                state[text]
+                    .relations_mut()
+                    .add_answer(Question::Operator(Operator::Eq, with.clone()), Val::Int((*equal).into()));
             }
             sides
         }
@@ -440,12 +450,13 @@ fn split_text(state: State, text: ObjId, literal: Sym) -> Sides {
 
 /// The result of a comparison, if the object's range or its meaning as a status tells.
 fn decide(object: &Object, operator: Operator, constant: i64) -> Option<bool> {
-    object.range.decide(operator, constant).or_else(|| {
+    object.range().decide(operator, constant).or_else(|| {
         // `rc < 0`, `rc == -1` and `rc == 1` are all meant to tell success from failure, although
         // each leaves results, which the function never returns, on the wrong side.
         let is_equality = matches!(operator, Operator::Eq | Operator::Ne);
         let as_for = |result: i64| operator.apply(result, constant).map(|holds| holds != 0);
-        match (object.status?, constant) {
+        let Status { success, succeeded } = object.status()?;
+        match ((success, succeeded), constant) {
             ((Success::Zero, false), -1) | ((Success::Nonnegative, false), -1) => as_for(-1),
             ((Success::Zero, false), 0 | 1) if !is_equality => as_for(0).map(|holds| !holds),
             ((Success::Positive, false), 0) => as_for(1).map(|holds| !holds),

@@ -1,10 +1,9 @@
 //! Calls whose callee is named or is a value.
 
-use super::state::{Path, State, Suspicion};
-use super::value::{Lazy, Ptr, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
+use crate::domain::{Lazy, Origin, Ptr, Reason, State, Suspicion, UNIQUE, Val};
 use crate::index::{AdtId, Container, CrateRole, FnId, FnKind, Outline, Ty};
 use crate::ir::{AggKind, Body, Source, Target};
 
@@ -34,7 +33,7 @@ impl Engine<'_> {
         let mut candidates = self.program.candidates(adt, name);
         // Every type is `From` itself, which is meant unless an impl converts `Type<A>` to `Type<B>`.
         if let (sym::FROM, [only]) = (name, &args[..])
-            && self.adt_of(&state, only) == Some(adt)
+            && self.layout.adt_of(&state, only) == Some(adt)
             && self.conversions(adt, adt).next().is_none()
         {
             return one(state, only.clone());
@@ -70,7 +69,7 @@ impl Engine<'_> {
 
     pub(super) fn derived_default(&mut self, state: &mut State, adt: AdtId) -> Val {
         let program = self.program;
-        let [variant] = program.variants(adt) else { return self.unknown_of(adt) };
+        let [variant] = program.variants(adt) else { return self.layout.unknown_of(adt) };
         let fields = variant.fields.iter().map(|field| {
             let ty = program.field_ty(adt, field, &[]);
             let is_zero = matches!(program.ty(ty), Ty::Number | Ty::Pointer { .. })
@@ -105,14 +104,14 @@ impl Engine<'_> {
         let fits =
             |id: &FnId| program.signature(*id).receiver.is_none() && program.signature(*id).params.len() == args.len();
         let all: Vec<_> = program.implementations(name).iter().copied().filter(fits).collect();
-        let pointee = match self.read(state, pointer) {
+        let pointee = match self.layout.read(state, pointer) {
             Val::Lazy(lazy) => program.base_name(lazy.ty),
-            other => self.adt_of(state, &other).map(|adt| program.adts[adt].name),
+            other => self.layout.adt_of(state, &other).map(|adt| program.adts[adt].name),
         };
         let takes_pointee =
             |id: &&FnId| pointee.is_some() && program.base_name(program.signature(**id).params[0].1) == pointee;
-        let is_any = state.heap[pointer.obj].origin == super::state::Origin::FromCaller
-            || self.frame.mode.purpose == super::Purpose::Probing;
+        let is_any =
+            state[pointer.obj].origin() == Origin::FromCaller || self.frame.mode.purpose == super::Purpose::Probing;
         // Where some type's function does nothing, it is `T` that says who owns the pointer.
         let can_guess =
             || self.is_finalising() && (all.len() == 1 || is_any) && !all.iter().any(|&id| program.may_be_empty(id));
@@ -143,7 +142,7 @@ impl Engine<'_> {
         if let FnKind::Foreign(symbol) = function.kind {
             // In another configuration the name stands for something else, such as a mock.
             let is_left_out = function.twin.is_none()
-                && function.cfg.is_some_and(|needed| !program.cfgs.assume(&mut state.cfg, needed, true));
+                && function.cfg.is_some_and(|needed| !program.cfgs.assume(state.cfg_mut(), needed, true));
             return match self.memory.bodies.intrinsic(first) {
                 Some(intrinsic) => self.call_intrinsic(state, intrinsic, args),
                 None if is_left_out => self.call_unseen(state, args),
@@ -151,25 +150,20 @@ impl Engine<'_> {
             };
         } else if function.twin.is_none() {
             // A `Drop` that the configuration leaves out does not run. Any other call compiles.
-            let mut cfg = state.cfg.clone();
+            let mut cfg = state.cfg().clone();
             match function.cfg.map(|needed| program.cfgs.assume(&mut cfg, needed, true)) {
                 Some(false) if program.is_drop(first) => return one(state, Val::Nothing),
-                Some(true) if program.is_drop(first) => state.cfg = cfg,
+                Some(true) if program.is_drop(first) => *state.cfg_mut() = cfg,
                 _ => {}
             }
             return self.call_definition(state, first, args, this);
         }
         let mut outcomes = Outcomes::new();
-        let assumed = std::mem::take(&mut state.cfg);
+
         for twin in program.twins(first) {
-            let mut cfg = assumed.clone();
-            if program.functions[twin].cfg.is_none_or(|needed| program.cfgs.assume(&mut cfg, needed, true)) {
-                outcomes.extend(self.call_definition(
-                    State::new(Path { cfg, ..*state.clone() }),
-                    twin,
-                    args.clone(),
-                    this,
-                ));
+            let mut state = state.clone();
+            if program.functions[twin].cfg.is_none_or(|needed| program.cfgs.assume(state.cfg_mut(), needed, true)) {
+                outcomes.extend(self.call_definition(state, twin, args.clone(), this));
             }
         }
         outcomes
@@ -237,9 +231,9 @@ impl Engine<'_> {
         // A function that empties its owner and returns the value has given it away.
         if self.program.functions[id].role != CrateRole::Model {
             value.objects(&mut |obj| {
-                state.heap[obj]
-                    .suspicion
-                    .take_if(|suspicion| matches!(suspicion, Suspicion::Displaced { with_null: true, .. }));
+                if matches!(state[obj].suspicion(), Some(Suspicion::Displaced { with_null: true, .. })) {
+                    state[obj].clear_suspicion();
+                }
             });
         }
         self.coerce(state, value, self.program.signature(id).result)
@@ -248,7 +242,7 @@ impl Engine<'_> {
     /// Calls the function or closure that is in the cell.
     pub(super) fn call_value(&mut self, mut state: State, mut cell: Ptr, args: Vec<Val>) -> Outcomes {
         for _ in 0..bounds::INDIRECTIONS {
-            match self.read(&state, cell) {
+            match self.layout.read(&state, cell) {
                 Val::Function(target) => return self.call_target(state, target, args),
                 Val::Named(symbol) => return self.call_c(state, symbol, None, args),
                 Val::Ptr(next) if !next.is_symbolic() => cell = next,
@@ -266,7 +260,7 @@ impl Engine<'_> {
                 _ => break,
             }
         }
-        self.escape_cell(&mut state, cell);
+        self.escape_cell(&mut state, cell, Reason::UnseenCode);
         self.call_unseen(state, args)
     }
 
@@ -284,7 +278,7 @@ impl Engine<'_> {
             }
             self.try_closure(&state, arg, calls);
         }
-        args.iter().for_each(|arg| self.escape(&mut state, arg));
+        args.iter().for_each(|arg| self.escape(&mut state, arg, Reason::UnseenCode));
         one(state, Val::UNKNOWN)
     }
 }

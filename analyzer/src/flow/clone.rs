@@ -1,9 +1,8 @@
 //! `Clone`, where a type has no impl of its own to call.
 
-use super::state::State;
-use super::value::{Ptr, Val};
 use super::{Engine, Outcomes, one};
 use crate::base::symbol::{Sym, sym};
+use crate::domain::{Ptr, Reason, State, Val};
 use crate::index::{AdtId, FnId};
 use crate::ir::PointerKind;
 
@@ -11,12 +10,12 @@ impl Engine<'_> {
     /// Whether a clone of the value is a copy. One of `Some(ManuallyDrop::new(owner))` has nothing
     /// to drop, and still is not.
     pub(super) fn clones_by_copy(&self, value: &Val) -> bool {
-        let Val::Agg(agg) = value else { return !self.has_glue(value) };
+        let Val::Agg(agg) = value else { return !self.layout.has_glue(value) };
         let is_copy = |adt: AdtId| self.program.adts[adt].is_copy;
         let has_impl = |adt: AdtId| !self.program.is_model(adt) && !self.program.candidates(adt, sym::CLONE).is_empty();
-        !self.is_owner(agg)
+        !self.layout.is_owner(agg)
             && !agg.is_subslice()
-            && (agg.adt().is_some_and(|adt| is_copy(adt) && !self.has_glue(value))
+            && (agg.adt().is_some_and(|adt| is_copy(adt) && !self.layout.has_glue(value))
                 || (!agg.adt().is_some_and(has_impl) && agg.fields.iter().all(|field| self.clones_by_copy(&field.1))))
     }
 
@@ -37,27 +36,30 @@ impl Engine<'_> {
 
     /// Clones each field, as `#[derive(Clone)]` does.
     pub(super) fn derived_clone(&mut self, mut state: State, cell: Ptr) -> Outcomes {
-        let mut value = self.read(&state, cell);
-        if !self.has_glue(&value) {
+        let mut value = self.layout.read(&state, cell);
+        if !self.layout.has_glue(&value) {
             value = self.copy_of(&mut state, cell);
         }
         let agg = match &value {
             _ if self.clones_by_copy(&value) => return one(state, value),
             Val::Agg(agg)
-                if agg.adt().is_none_or(|adt| self.program.adts[adt].derive_clone.is_some() && !self.is_owner(agg)) =>
+                if agg
+                    .adt()
+                    .is_none_or(|adt| self.program.adts[adt].derive_clone.is_some() && !self.layout.is_owner(agg)) =>
             {
                 agg
             }
             _ => {
-                self.escape(&mut state, &cell.with(PointerKind::Reference { mutable: false }));
-                return one(state, self.unknown_like(&value));
+                self.escape(&mut state, &cell.with(PointerKind::Reference { mutable: false }), Reason::UnseenCode);
+                return one(state, self.layout.unknown_like(&value));
             }
         };
         let copy = state.temporary(Val::agg(agg.shape, Vec::new()));
         let filled = agg.fields.iter().fold(one(state, Val::Nothing), |outcomes, (name, value)| {
-            let (from, to) = (value.as_alias().unwrap_or_else(|| self.child(cell, *name)), self.child(copy, *name));
+            let (from, to) =
+                (value.as_alias().unwrap_or_else(|| self.layout.child(cell, *name)), self.layout.child(copy, *name));
             let cloned =
-                self.then(outcomes, |this, mut state, _| match this.clones_by_copy(&this.read(&state, from)) {
+                self.then(outcomes, |this, mut state, _| match this.clones_by_copy(&this.layout.read(&state, from)) {
                     false => this.call_method(state, from, sym::CLONE, Vec::new()),
                     true => {
                         let value = this.copy_of(&mut state, from);
@@ -65,7 +67,7 @@ impl Engine<'_> {
                     }
                 });
             self.then(cloned, |this, mut state, value| {
-                this.write(&mut state, to, value);
+                this.layout.write(&mut state, to, value);
                 one(state, Val::Nothing)
             })
         });

@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 
-use super::state::State;
-use super::value::{Agg, Ptr, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
+use crate::domain::{Agg, Ptr, Reason, State, UNIQUE, Val};
 use crate::index::{AdtKind, Receiver, Ty, TyId};
 use crate::ir::{AggKind, BodyId, Captures, PointerKind, Step, Target, Usage, Use};
 
@@ -48,8 +47,8 @@ impl Engine<'_> {
     /// Whether the closure may as well take the variable now. A moved `None` has nothing to drop,
     /// so it looks like a borrowed one, but its variable is free to be assigned again.
     fn is_only_read(&self, state: &State, cell: Ptr, uses: &[Use]) -> bool {
-        let value = self.read(state, cell);
-        let is_empty = matches!(&value, Val::Agg(agg) if agg.fields.is_empty()) && !self.has_glue(&value);
+        let value = self.layout.read(state, cell);
+        let is_empty = matches!(&value, Val::Agg(agg) if agg.fields.is_empty()) && !self.layout.has_glue(&value);
         let is_read = |Use { path, usage }: &Use| match *usage {
             Usage::Takes => is_empty || path.is_empty(),
             Usage::Looks => is_empty,
@@ -61,7 +60,10 @@ impl Engine<'_> {
 
     /// Whether the use moves something that has to be dropped out of the variable in `cell`.
     fn consumes(&mut self, state: &mut State, cell: Ptr, path: &[Step], usage: Usage, hops: usize) -> bool {
-        if hops == 0 || matches!(usage, Usage::Looks | Usage::Borrows) || !self.has_glue(&self.read(state, cell)) {
+        if hops == 0
+            || matches!(usage, Usage::Looks | Usage::Borrows)
+            || !self.layout.has_glue(&self.layout.read(state, cell))
+        {
             return false;
         }
         // An enum whose variant is not known stays lazy, and some variant of it has an owner.
@@ -76,17 +78,17 @@ impl Engine<'_> {
             _ if is_taken => return true,
             // Only a `Box` lets its content be moved out, and it does so with or without a `*`.
             _ if agg.adt() == Some(self.program.library().boxed) => {
-                let block = self.child(cell, sym::BLOCK);
+                let block = self.layout.child(cell, sym::BLOCK);
                 (self.settle(state, block).as_ptr(), path.strip_prefix(&[Step::Deref]).unwrap_or(path))
             }
-            Some((&step, rest)) => (field_of(&agg, step).map(|name| self.child(cell, name)), rest),
+            Some((&step, rest)) => (field_of(&agg, step).map(|name| self.layout.child(cell, name)), rest),
             None => return false,
         };
         inner.is_some_and(|inner| self.consumes(state, inner, rest, usage, hops - 1))
     }
 
     fn takes_receiver(&self, state: &State, value: &Val, name: Sym) -> bool {
-        let own = self.adt_of(state, value).map(|adt| self.program.candidates(adt, name)).unwrap_or_default();
+        let own = self.layout.adt_of(state, value).map(|adt| self.program.candidates(adt, name)).unwrap_or_default();
         let method = own.first().copied().or_else(|| self.loose_method(value, name, true));
         let receiver = method.and_then(|method| self.program.signature(method).receiver);
         matches!(receiver, Some(Receiver::Value | Receiver::Wrapped)) || (method.is_none() && name == sym::INTO)
@@ -97,7 +99,7 @@ impl Engine<'_> {
     fn capture(&mut self, state: &mut State, cell: Ptr, needs: &[Needed<'_>]) -> Val {
         if !needs.iter().any(|need| need.is_moved) {
             return Val::alias(cell);
-        } else if !self.has_glue(&self.read(state, cell)) {
+        } else if !self.layout.has_glue(&self.layout.read(state, cell)) {
             return self.copy_of(state, cell);
         }
         let Val::Agg(agg) = self.settle(state, cell) else { return self.take(state, cell) };
@@ -114,17 +116,17 @@ impl Engine<'_> {
             return self.take(state, cell);
         }
         // Nothing can be moved out of a type with a `Drop`, so that moves whole unless the fields are `Copy`.
-        if self.is_owner(&agg) {
+        if self.layout.is_owner(&agg) {
             let mut are_copied = Some(true);
             for name in needs.iter().filter(|need| need.is_moved).filter_map(field) {
-                let inner = self.child(cell, name);
+                let inner = self.layout.child(cell, name);
                 are_copied = both(are_copied, self.is_copy_field(state, inner));
             }
             match are_copied {
                 Some(true) => {}
                 Some(false) => return self.take(state, cell),
                 None => {
-                    self.escape_cell(state, cell);
+                    self.escape_cell(state, cell, Reason::TypeNotFollowed);
                     return Val::UNKNOWN;
                 }
             }
@@ -134,7 +136,7 @@ impl Engine<'_> {
             let here = needs.iter().filter(|need| field(need) == Some(name));
             let deeper: Vec<_> = here.map(|need| Needed { path: &need.path[1..], ..*need }).collect();
             if !deeper.is_empty() {
-                let inner = self.child(cell, name);
+                let inner = self.layout.child(cell, name);
                 fields.push((name, self.capture(state, inner, &deeper)));
             }
         }
@@ -143,10 +145,10 @@ impl Engine<'_> {
 
     /// `None` if that is not known.
     fn is_copy_field(&self, state: &State, field: Ptr) -> Option<bool> {
-        match self.read(state, field) {
-            value if self.has_glue(&value) => Some(false),
+        match self.layout.read(state, field) {
+            value if self.layout.has_glue(&value) => Some(false),
             Val::Int(_) | Val::Function(_) => Some(true),
-            _ => self.is_copy_ty(self.declared_ty(state, field)?, bounds::COPY_TYPE_DEPTH),
+            _ => self.is_copy_ty(self.layout.declared_ty(state, field)?, bounds::COPY_TYPE_DEPTH),
         }
     }
 
@@ -163,7 +165,7 @@ impl Engine<'_> {
             Ty::Tuple(types) => all(&types),
             Ty::List(of) => all(&[of]),
             Ty::Adt(adt, _) if adt == library.non_null => Some(true),
-            Ty::Adt(adt, arguments) if self.is_carrier(adt) || adt == library.manually_drop => all(&arguments),
+            Ty::Adt(adt, arguments) if self.layout.is_carrier(adt) || adt == library.manually_drop => all(&arguments),
             Ty::Adt(adt, _) => Some(self.program.adts[adt].is_copy),
         }
     }
@@ -175,10 +177,10 @@ impl Engine<'_> {
             Rc::make_mut(agg).shape = AggKind::Once(body);
         } else if agg.adt() == Some(self.program.library().boxed)
             && let Some(block) = agg.field(sym::BLOCK).and_then(Val::as_ptr)
-            && let Val::Agg(boxed) = self.read(state, block)
+            && let Val::Agg(boxed) = self.layout.read(state, block)
             && let AggKind::Closure(body) = boxed.shape
         {
-            self.write(state, block, Val::agg(AggKind::Once(body), boxed.fields.clone()));
+            self.layout.write(state, block, Val::agg(AggKind::Once(body), boxed.fields.clone()));
         }
     }
 
@@ -211,7 +213,7 @@ impl Engine<'_> {
             return self.enter_definition(state, id, args, None);
         }
         let closure = callee.as_ptr().unwrap_or_else(|| state.temporary(callee.clone()));
-        match self.read(&state, closure) {
+        match self.layout.read(&state, closure) {
             Val::Agg(agg) => self.call_closure(state, Ptr { kind: PointerKind::Place, ..closure }, agg.shape, args),
             _ => self.call_unseen(state, args),
         }
@@ -219,8 +221,10 @@ impl Engine<'_> {
 
     /// Looks for faults in a closure or a future that escapes, by running it on a copy of the state.
     pub(super) fn try_closure(&mut self, state: &State, value: &Val, calls: usize) {
-        let value =
-            value.as_ptr().filter(|ptr| ptr.is_reference()).map_or_else(|| value.clone(), |ptr| self.read(state, ptr));
+        let value = value
+            .as_ptr()
+            .filter(|ptr| ptr.is_reference())
+            .map_or_else(|| value.clone(), |ptr| self.layout.read(state, ptr));
         let Val::Agg(agg) = &value else { return };
         let is_running = |body| self.active.get(&body).is_some_and(|&count| count > 0);
         match (agg.shape, &agg.fields[..]) {
@@ -239,7 +243,7 @@ impl Engine<'_> {
         }
         for (mut state, result) in outcomes {
             self.try_closure(&state, &result, 1);
-            self.escape(&mut state, &result);
+            self.escape(&mut state, &result, Reason::UnseenCode);
             self.collect(&mut state);
         }
     }

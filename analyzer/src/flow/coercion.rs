@@ -1,9 +1,8 @@
 //! Deref coercion: a `&Box<T>` or a `&&T` where a `&T` is declared.
 
-use super::state::State;
-use super::value::{Ptr, Val};
 use super::{Engine, Outcomes, one};
 use crate::base::bounds;
+use crate::domain::{Ptr, State, Val};
 use crate::index::{AdtId, Ty, TyId};
 
 /// What a reference is declared to refer to.
@@ -31,11 +30,11 @@ impl Engine<'_> {
 
     /// Whether the cell holds a reference or a smart pointer, and not yet what is wanted.
     fn leads_on(&self, state: &State, cell: Ptr, wanted: Referent) -> bool {
-        let value = self.read(state, cell);
+        let value = self.layout.read(state, cell);
         let adts = &self.program.adts;
         // Each side of a `cfg` can have its own type of one name.
         let is_wanted = |adt: AdtId| matches!(wanted, Referent::Adt(wanted) if adts[wanted].name == adts[adt].name);
-        match self.adt_of(state, &value) {
+        match self.layout.adt_of(state, &value) {
             Some(adt) => !is_wanted(adt) && self.program.deref_of(adt).is_some(),
             None => value.as_ptr().is_some_and(Ptr::is_reference),
         }
@@ -56,7 +55,7 @@ impl Engine<'_> {
 
     /// The second of two `&mut T`, such as `&mut guard` in `mem::swap(&mut value, &mut guard)`.
     pub(super) fn coerce_like(&mut self, state: State, second: Ptr, first: Ptr) -> Outcomes {
-        match self.adt_of(&state, &self.read(&state, first)) {
+        match self.layout.adt_of(&state, &self.layout.read(&state, first)) {
             Some(adt) => self.deref_to(state, second, Referent::Adt(adt)),
             None => one(state, Val::Ptr(second)),
         }

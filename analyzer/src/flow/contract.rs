@@ -4,12 +4,10 @@ use finalint_rules::contract::{Clause, Constant, Contract, Effect, Param, Succes
 
 use super::evidence::CCall;
 use super::overwrite::Writer;
-use super::range::Range;
-use super::site::{CUse, Mark};
-use super::state::{End, Object, Origin, Relation, State};
-use super::value::{Lazy, ObjId, Ptr, Val};
 use super::{Engine, Outcomes};
 use crate::base::symbol::Sym;
+use crate::domain::{End, Excuse, Lazy, ObjId, Object, Origin, Ptr, Range, Reason, State, Status, Val};
+use crate::foreign::CUse;
 use crate::index::Ty;
 use crate::ir::{Operator, PointerKind};
 
@@ -73,9 +71,7 @@ impl Engine<'_> {
                 let after = self.affected(&mut state, call, &clauses);
                 let result = self.contract_result(&mut state, call, contract, &clauses, succeeded);
                 if let (Some(result), Some(_)) = (result.as_object(), succeeded) {
-                    before.iter().chain(&after).for_each(|&obj| {
-                        state.heap[result].link(Relation::Decides, Val::Ptr(Ptr::place(obj)), Val::Nothing)
-                    });
+                    before.iter().chain(&after).for_each(|&obj| state[result].relations_mut().add_decided(obj));
                 }
                 outcomes.push((state, result));
             }
@@ -88,7 +84,7 @@ impl Engine<'_> {
         let cell = self
             .declared_pointee(call, index)
             .map(|pointee| pointee.1)
-            .or_else(|| self.declared_ty(state, call.args[index].as_ptr()?));
+            .or_else(|| self.layout.declared_ty(state, call.args[index].as_ptr()?));
         let pointer = cell.filter(|&ty| matches!(self.program.ty(ty), Ty::Pointer { .. }));
         pointer.and_then(|ty| self.program.base_name(ty)).is_some_and(|base| *self.program.symbols.text(base) == *name)
     }
@@ -125,7 +121,7 @@ impl Engine<'_> {
                     match passes {
                         Some(true) => self.effect(&mut state, call, index, clause),
                         Some(false) => {}
-                        None => self.escape(&mut state, &call.args[index]),
+                        None => self.escape(&mut state, &call.args[index], Reason::UnknownCondition),
                     }
                     state
                 };
@@ -207,7 +203,7 @@ impl Engine<'_> {
             }
             Effect::Advances => {
                 let old = self.copy_of(state, cell);
-                if let Some(old) = self.as_address(&old).unwrap_or(old).as_ptr() {
+                if let Some(old) = self.layout.as_address(&old).unwrap_or(old).as_ptr() {
                     self.touch(state, old.obj, c);
                     let new = self.offset(state, old, &Val::Int(i64::MAX));
                     self.fill(state, cell, new, true, c);
@@ -231,12 +227,12 @@ impl Engine<'_> {
     pub(super) fn made_as(&mut self, state: &mut State, origin: Origin, c: Option<CUse>) -> Val {
         let mut object = Object::new(origin, Val::UNKNOWN);
         if origin != Origin::Untracked {
-            object.marks[Mark::Made] = self.here(c);
+            object.history_mut().made = self.here(c);
         }
         if origin == Origin::Fresh && self.semantics().is_evidence {
-            object.range = Range::NONZERO;
+            object.set_range(Range::NONZERO);
         }
-        Ptr::place(state.heap.push(object)).with(PointerKind::Opaque)
+        Ptr::place(state.push(object)).with(PointerKind::Opaque)
     }
 
     fn made(&mut self, state: &mut State, call: &CCall, value: Value, c: Option<CUse>) -> Val {
@@ -251,8 +247,8 @@ impl Engine<'_> {
                 let inside = self.offset(state, block, &Val::Int(i64::MAX));
                 if let Some(obj) = inside.as_object() {
                     // The search may find nothing.
-                    state.heap[obj].range = Range::ANY;
-                    state.heap[obj].marks[Mark::Made] = self.here(c);
+                    state[obj].set_range(Range::ANY);
+                    state[obj].history_mut().made = self.here(c);
                 }
                 inside
             }
@@ -280,14 +276,14 @@ impl Engine<'_> {
             .filter(|_| !matches!(contract.returns, Some(Value::Argument(_))) || succeeded == Some(false))
         {
             if let (Some(success), Some(succeeded)) = (contract.success, succeeded) {
-                (state.heap[obj].range, state.heap[obj].status) =
-                    (results(success, succeeded), Some((success, succeeded)));
+                state[obj].set_range(results(success, succeeded));
+                state[obj].set_status(Status { success, succeeded });
             }
             for &(index, _) in clauses.iter().filter(|clause| clause.1.effect == Effect::Reallocates) {
-                state.heap[obj].link(Relation::DerivedFrom, call.args[index].clone(), Val::Nothing);
-                // Storing back the null of a failure, in whatever form, is not held against the caller.
-                if let Some(old) = call.args[index].as_object().filter(|_| succeeded == Some(false)) {
-                    state.heap[old].marks[Mark::Seen] = self.here(c);
+                let Some(old) = call.args[index].as_object() else { continue };
+                state[obj].relations_mut().add_source(old);
+                if succeeded == Some(false) {
+                    state[old].excuse(Excuse::FailedReallocation, self.here(c));
                 }
             }
         }

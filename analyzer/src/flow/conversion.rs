@@ -1,9 +1,8 @@
 //! Conversions of a value to a type that is known.
 
-use super::state::State;
-use super::value::{Ptr, Val};
 use super::{Engine, Outcomes, one};
 use crate::base::symbol::sym;
+use crate::domain::{Ptr, State, Val};
 use crate::index::{AdtId, FnId, Ty, TyId};
 use crate::ir::{AggKind, Conversion, PointerKind, Target};
 use crate::syntax::rust::cfg::{Does, Unread};
@@ -18,7 +17,7 @@ impl Engine<'_> {
             }
             (Conversion::Error, Some(adt)) => self.convert_error(state, value, adt),
             (Conversion::Error, None) => one(state, value),
-            (Conversion::Into, _) if self.adt_of(&state, &value).is_some_and(has_into) => {
+            (Conversion::Into, _) if self.layout.adt_of(&state, &value).is_some_and(has_into) => {
                 self.call_target(state, Target::Dynamic(sym::INTO, None), vec![value])
             }
             (Conversion::From | Conversion::Into, Some(adt)) => {
@@ -33,9 +32,11 @@ impl Engine<'_> {
     /// `receiver.into()`, where the text says that it makes a `to`. Only an owner needs following.
     pub(super) fn call_into(&mut self, mut state: State, receiver: Ptr, to: TyId, args: Vec<Val>) -> Outcomes {
         let (program, cell) = (self.program, Ptr { kind: PointerKind::Place, ..receiver });
-        let value = self.read(&state, cell);
+        let value = self.layout.read(&state, cell);
         let is_converted = |&own: &AdtId| !program.is_model(own) && program.candidates(own, sym::INTO).is_empty();
-        let Some(own) = self.adt_of(&state, &value).filter(is_converted).filter(|_| self.has_glue(&value)) else {
+        let Some(own) =
+            self.layout.adt_of(&state, &value).filter(is_converted).filter(|_| self.layout.has_glue(&value))
+        else {
             return self.call_method(state, receiver, sym::INTO, args);
         };
         let (from, this) = match program.ty(to) {
@@ -59,7 +60,7 @@ impl Engine<'_> {
     /// `Box` or an `Option`, so what is found from here on is no more than possible.
     pub(super) fn guess_into(&mut self, mut state: State, cell: Ptr, from: FnId) -> Outcomes {
         let guess = Unread { name: None, span: self.frame.written.span, does: Does::Convert };
-        self.program.cfgs.assume(&mut state.cfg, self.program.cfgs.crossing(guess), true);
+        self.program.cfgs.assume(state.cfg_mut(), self.program.cfgs.crossing(guess), true);
         let value = self.take(&mut state, cell);
         self.call_function(state, from, vec![value], None)
     }
@@ -80,7 +81,7 @@ impl Engine<'_> {
     /// The value as it is, if only a lifetime changes, or else what is inside its newtypes.
     fn unwrapped_to(&self, value: &Val, to: TyId) -> Option<Val> {
         let inside = |outer: &Val| match outer {
-            Val::Agg(agg) if agg.adt().is_some_and(|adt| !self.program.is_model(adt)) && !self.is_owner(agg) => {
+            Val::Agg(agg) if agg.adt().is_some_and(|adt| !self.program.is_model(adt)) && !self.layout.is_owner(agg) => {
                 if let [(_, only)] = &agg.fields[..] {
                     Some(only.clone())
                 } else {
@@ -96,7 +97,8 @@ impl Engine<'_> {
     fn convert_error(&mut self, state: State, result: Val, to: AdtId) -> Outcomes {
         let Val::Agg(failure) = &result else { return one(state, result) };
         let [(_, error)] = &failure.fields[..] else { return one(state, result) };
-        let Some(from) = self.adt_of(&state, error).filter(|&from| from != to && self.has_glue(error)) else {
+        let Some(from) = self.layout.adt_of(&state, error).filter(|&from| from != to && self.layout.has_glue(error))
+        else {
             return one(state, result);
         };
         let Some(conversion) = self.conversion_between(from, to) else { return one(state, result) };

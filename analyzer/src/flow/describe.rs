@@ -1,20 +1,19 @@
 //! Reads a contract off a C function's body, by calling it with live pointers.
 
 use super::evidence::CCall;
-use super::state::{Origin, State};
-use super::value::{Lazy, Ptr, Val};
 use super::{Effort, Engine, Purpose};
 use crate::base::symbol::Sym;
+use crate::domain::{Lazy, Origin, Ptr, State, Val};
 use crate::index::{Ty, TyId};
 use crate::ir::BodyId;
 
 /// What one outcome did with a parameter, or with the cell that it points at.
 fn effect(after: &State, pointer: Ptr, old: Ptr) -> Option<&'static str> {
-    let (block, is_freed) = (&after.heap[pointer.obj], after.heap[old.obj].ended.is_some());
-    let now = block.content.as_ptr().map(|now| now.obj);
-    Some(match block.content {
-        _ if block.ended.is_some() => "frees parameter",
-        _ if block.origin == Origin::Untracked => "keeps, or passes to code that is not followed, parameter",
+    let (block, is_freed) = (&after[pointer.obj], after[old.obj].ended().is_some());
+    let now = block.content().as_ptr().map(|now| now.obj);
+    Some(match block.content() {
+        _ if block.ended().is_some() => "frees parameter",
+        _ if block.origin() == Origin::Untracked => "keeps, or passes to code that is not followed, parameter",
         _ if now == Some(old.obj) && is_freed => "frees, and leaves dangling, what is in the cell at parameter",
         _ if now == Some(old.obj) => return None,
         Val::Int(0) if is_freed => "frees and nulls the cell at parameter",
@@ -53,7 +52,7 @@ impl Engine<'_> {
             }
         }
         let returns_new = |(state, result): &&(State, Val)| {
-            result.as_object().is_some_and(|new| state.heap[new].origin == Origin::Fresh)
+            result.as_object().is_some_and(|new| state[new].origin() == Origin::Fresh)
         };
         say(outcomes.iter().filter(returns_new).count(), "returns a new allocation".to_owned());
         sentences.extend(sentences.is_empty().then(|| "It only reads its parameters.".to_owned()));

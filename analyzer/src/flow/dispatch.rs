@@ -1,11 +1,10 @@
 //! Method calls, resolved by the value that the receiver has on this path.
 
-use super::state::{Origin, Relation, State};
-use super::value::{Agg, Ptr, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
 use crate::base::bounds;
 use crate::base::limits::with_stack;
 use crate::base::symbol::{Sym, sym};
+use crate::domain::{Agg, ObjId, Origin, Ptr, Question, State, UNIQUE, Val};
 use crate::index::{AdtId, Choice, Choices, Fallback, FnId, Receiver, Ty, TyId};
 use crate::ir::{AggKind, Operator, PointerKind, Source};
 
@@ -28,14 +27,8 @@ impl Engine<'_> {
     fn probe_method(&mut self, mut state: State, mut probe: Probe, name: Sym, args: Vec<Val>) -> Outcomes {
         let library = self.program.library();
         let cell = probe.cell;
-        let view =
-            state.heap[cell.obj].links.iter().filter(|_| cell.is_whole() && cell.is_reference()).find_map(|link| {
-                match link.relation {
-                    Relation::ViewedAs(view) => Some(view),
-                    _ => None,
-                }
-            });
-        let value = match self.read(&state, cell) {
+        let view = state[cell.obj].relations().viewed_as().filter(|_| cell.is_whole() && cell.is_reference());
+        let value = match self.layout.read(&state, cell) {
             Val::Lazy(lazy) if view.is_none() && !matches!(self.program.ty(lazy.ty), Ty::Adt(..) | Ty::List(_)) => {
                 self.settle(&mut state, cell)
             }
@@ -60,10 +53,10 @@ impl Engine<'_> {
             );
         }
         let outermost = *probe.outermost.get_or_insert(cell);
-        let is_text = cell.is_whole() && state.heap[cell.obj].origin == Origin::Literal;
-        let adt = if is_text { Some(library.c_str) } else { view.or_else(|| self.adt_of(&state, &value)) };
+        let is_text = cell.is_whole() && state[cell.obj].origin() == Origin::Literal;
+        let adt = if is_text { Some(library.c_str) } else { view.or_else(|| self.layout.adt_of(&state, &value)) };
         // An `Option` can have been written as a raw pointer.
-        let declared = || self.declared_ty(&state, cell).and_then(|ty| self.program.adt_of(ty));
+        let declared = || self.layout.declared_ty(&state, cell).and_then(|ty| self.program.adt_of(ty));
         let adt = adt.or_else(|| {
             declared().filter(|&adt| adt == library.option && !self.program.candidates(adt, name).is_empty())
         });
@@ -80,8 +73,10 @@ impl Engine<'_> {
             methods.extend(self.choose(&state, &candidates, &args, 1).map(|meaning| Choice { cfg: None, meaning }));
             if !methods.is_empty() {
                 return self.invoke_first(state, probe, &methods, adt, args);
-            } else if let Some(outcomes) =
-                self.as_address(&value).and_then(|address| self.primitive_method(&mut state, &address, name, &args))
+            } else if let Some(outcomes) = self
+                .layout
+                .as_address(&value)
+                .and_then(|address| self.primitive_method(&mut state, &address, name, &args))
             {
                 return outcomes;
             }
@@ -92,7 +87,7 @@ impl Engine<'_> {
             let args = [cell.with(PointerKind::Reference { mutable })].into_iter().chain(args).collect();
             return self.call_function(state, method, args, None);
         }
-        let is_moved = || args.is_empty() && !cell.is_reference() && self.has_glue(&value);
+        let is_moved = || args.is_empty() && !cell.is_reference() && self.layout.has_glue(&value);
         if let Some(from) =
             adt.filter(|_| name == sym::INTO && is_moved()).and_then(|adt| self.program.conversion_from(adt))
         {
@@ -113,10 +108,10 @@ impl Engine<'_> {
                 })
             });
         }
-        let first = self.read(&state, outermost);
+        let first = self.layout.read(&state, outermost);
         match self.loose_method(&first, name, true) {
             Some(method) => {
-                let this = self.adt_of(&state, &first);
+                let this = self.layout.adt_of(&state, &first);
                 self.invoke(state, Probe { cell: outermost, ..probe }, method, this, args)
             }
             None => self.unknown_method(state, cell, outermost, name, args),
@@ -130,10 +125,10 @@ impl Engine<'_> {
         let wanted = arguments.first().and_then(|&ty| program.adt_of(ty)).filter(|_| program.is_model(adt));
         let (Some(wanted), Val::Agg(agg)) = (wanted, value) else { return true };
         let first = |agg: &Agg| agg.fields.first().map(|field| field.1.clone());
-        let content = match agg.field(sym::BLOCK).and_then(Val::as_ptr).map(|block| self.read(state, block)) {
+        let content = match agg.field(sym::BLOCK).and_then(Val::as_ptr).map(|block| self.layout.read(state, block)) {
             boxed if adt == program.library().boxed => boxed,
             Some(Val::Agg(list)) if list.shape == AggKind::List => first(&list),
-            None if self.is_carrier(adt) && agg.shape == AggKind::Adt(adt, 0) => first(agg),
+            None if self.layout.is_carrier(adt) && agg.shape == AggKind::Adt(adt, 0) => first(agg),
             _ => None,
         };
         let Some(Val::Agg(content)) = content else { return true };
@@ -181,7 +176,7 @@ impl Engine<'_> {
     fn may_have_type(&self, state: &State, value: &Val, ty: TyId) -> bool {
         match (self.program.ty(ty), value) {
             (Ty::Unknown | Ty::External(_), _) => true,
-            (Ty::Adt(adt, _), _) if let Some(own) = self.adt_of(state, value) => own == adt,
+            (Ty::Adt(adt, _), _) if let Some(own) = self.layout.adt_of(state, value) => own == adt,
             (_, Val::Lazy(_) | Val::Named(_) | Val::Ptr(Ptr { kind: PointerKind::Opaque, .. })) => true,
             (ty, _) => is_primitive_of(value, &ty),
         }
@@ -230,10 +225,10 @@ impl Engine<'_> {
                 return outcomes;
             };
             let mut with = state.clone();
-            if cfgs.assume(&mut with.cfg, cfg, true) {
+            if cfgs.assume(with.cfg_mut(), cfg, true) {
                 outcomes.extend(self.invoke(with, probe, method, Some(this), args.clone()));
             }
-            if !cfgs.assume(&mut state.cfg, cfg, false) {
+            if !cfgs.assume(state.cfg_mut(), cfg, false) {
                 return outcomes;
             }
         }
@@ -263,7 +258,9 @@ impl Engine<'_> {
             }
             Some(Receiver::Wrapped) => self.take(&mut state, probe.outermost.unwrap_or(cell)),
             _ if !cell.is_reference() => self.take(&mut state, cell),
-            _ if self.has_glue(&self.read(&state, cell)) => return self.unknown_method(state, cell, cell, name, args),
+            _ if self.layout.has_glue(&self.layout.read(&state, cell)) => {
+                return self.unknown_method(state, cell, cell, name, args);
+            }
             _ => self.copy_of(&mut state, cell),
         };
         args.insert(0, receiver);
@@ -274,7 +271,7 @@ impl Engine<'_> {
     fn primitive_method(&mut self, state: &mut State, value: &Val, name: Sym, args: &[Val]) -> Option<Outcomes> {
         let is_pointer = match value {
             Val::Ptr(ptr) if ptr.kind == PointerKind::Opaque => {
-                matches!(state.heap[ptr.obj].origin, Origin::Fresh | Origin::Foreign | Origin::Lent)
+                matches!(state[ptr.obj].origin(), Origin::Fresh | Origin::Foreign | Origin::Lent)
             }
             Val::Ptr(ptr) => ptr.kind != PointerKind::Number,
             _ => *value == Val::Int(0),
@@ -298,10 +295,10 @@ impl Engine<'_> {
     }
 
     /// What a method that changes nothing returns: the same each time.
-    pub(super) fn answer(&mut self, state: &mut State, obj: super::value::ObjId, name: Sym) -> Val {
-        state.heap[obj].linked(Relation::Answers(name), &Val::Nothing).cloned().unwrap_or_else(|| {
+    pub(super) fn answer(&mut self, state: &mut State, obj: ObjId, name: Sym) -> Val {
+        state[obj].relations().answer(&Question::Method(name)).cloned().unwrap_or_else(|| {
             let answer = Ptr::place(state.add(Origin::Untracked, Val::UNKNOWN)).with(PointerKind::Opaque);
-            state.heap[obj].link(Relation::Answers(name), Val::Nothing, answer.clone());
+            state[obj].relations_mut().add_answer(Question::Method(name), answer.clone());
             answer
         })
     }
@@ -314,25 +311,26 @@ impl Engine<'_> {
         name: Sym,
         mut args: Vec<Val>,
     ) -> Outcomes {
-        let value = self.read(&state, cell);
+        let value = self.layout.read(&state, cell);
         let symbol = value.as_ptr().filter(|ptr| ptr.is_symbolic()).map(|ptr| ptr.obj);
         let is_scalar = symbol.is_some() || matches!(value, Val::Int(_) | Val::Test(..) | Val::Named(_));
         let fallback = Fallback::of(&self.program.symbols.text(name));
-        if self.adt_of(&state, &value).is_none() {
+        if self.layout.adt_of(&state, &value).is_none() {
             self.note_unresolved(name);
         }
         match (fallback, symbol.or(cell.is_whole().then_some(cell.obj))) {
             (Fallback::Asks, Some(obj))
                 if args.is_empty()
-                    && (symbol.is_some() || !state.heap[obj].origin.is_cell())
+                    && (symbol.is_some() || !state[obj].origin().is_cell())
                     && !matches!(value, Val::Agg(_)) =>
             {
                 let answer = self.answer(&mut state, obj, name);
                 // The answer may be the handle itself, which is then freed unseen.
-                state.heap[obj].is_shared = state.heap[obj].is_live();
+                let is_live = state[obj].is_live();
+                state[obj].set_shared(is_live);
                 return one(state, answer);
             }
-            (Fallback::Looks, _) if symbol.is_none_or(|obj| !state.heap[obj].decides()) => {
+            (Fallback::Looks, _) if symbol.is_none_or(|obj| !state[obj].relations().decides()) => {
                 return one(state, Val::UNKNOWN);
             }
             (Fallback::Converts, _) if is_scalar && args.is_empty() => return one(state, value),

@@ -3,12 +3,10 @@
 use super::Engine;
 use super::evidence::CCall;
 use super::overwrite::Writer;
-use super::range::Range;
-use super::site::{CUse, Mark};
-use super::state::{End, Origin, State};
-use super::value::{Lazy, Ptr, RAW, Val};
 use crate::base::bounds;
 use crate::base::symbol::Sym;
+use crate::domain::{End, Lazy, Origin, Ptr, RAW, Range, Reason, State, Val};
+use crate::foreign::CUse;
 use crate::index::{Ty, TyId};
 use crate::ir::{AggKind, PointerKind};
 
@@ -23,39 +21,40 @@ impl Engine<'_> {
         }
         let cell = self.innermost_cell(state, address);
         if let Some(value) =
-            self.read(state, cell).as_ptr().filter(|_| state.heap[cell.obj].origin.is_cell() || !cell.is_whole())
+            self.layout.read(state, cell).as_ptr().filter(|_| state[cell.obj].origin().is_cell() || !cell.is_whole())
         {
             self.touch(state, value.obj, c);
         }
         let pointee = self.declared_pointee(call, index);
         let holds_pointer = pointee.is_some_and(|(_, to)| matches!(self.program.ty(to), Ty::Pointer { .. }))
-            || self.is_owners_cell(state, cell) && self.read(state, cell) == Val::Int(0);
+            || self.is_owners_cell(state, cell) && self.layout.read(state, cell) == Val::Int(0);
         if !address.is_read_only() && !holds_pointer {
             self.forget_numbers(state, cell, 0);
         }
     }
 
     fn forget_numbers(&mut self, state: &mut State, cell: Ptr, depth: usize) {
-        match self.read(state, cell) {
-            Val::Int(_) | Val::Test(..) => self.write(state, cell, Val::UNKNOWN),
+        match self.layout.read(state, cell) {
+            Val::Int(_) | Val::Test(..) => self.layout.write(state, cell, Val::UNKNOWN),
             Val::Ptr(number) if number.is_symbolic() && depth < bounds::WRITTEN_NUMBER_DEPTH => {
-                match &state.heap[number.obj] {
-                    object if object.is_inline_value && matches!(object.content, Val::Agg(_)) => {
+                match &state[number.obj] {
+                    object if object.is_inline_value() && matches!(object.content(), Val::Agg(_)) => {
                         self.forget_numbers(state, Ptr::place(number.obj), depth + 1)
                     }
                     object
-                        if !object.marks[Mark::Owned].is_set()
-                            && (number.kind == PointerKind::Number || object.origin == Origin::Untracked) =>
+                        if !object.is_owned()
+                            && (number.kind == PointerKind::Number || object.origin() == Origin::Untracked) =>
                     {
-                        self.write(state, cell, Val::UNKNOWN);
+                        self.layout.write(state, cell, Val::UNKNOWN);
                     }
                     _ => {}
                 }
             }
-            Val::Agg(agg) if !self.is_owner(&agg) && depth < bounds::WRITTEN_NUMBER_DEPTH => {
+            Val::Agg(agg) if !self.layout.is_owner(&agg) && depth < bounds::WRITTEN_NUMBER_DEPTH => {
                 for &(name, _) in &agg.fields {
-                    let field = self.child(cell, name);
+                    let field = self.layout.child(cell, name);
                     let is_pointer = self
+                        .layout
                         .declared_ty(state, field)
                         .is_some_and(|ty| matches!(self.program.ty(ty), Ty::Pointer { .. }));
                     if !is_pointer {
@@ -69,35 +68,32 @@ impl Engine<'_> {
 
     /// Frees a block, and with it the named fields. What else it points at is no longer tracked.
     pub(super) fn free(&mut self, state: &mut State, value: Ptr, end: End, fields: &[Sym], c: Option<CUse>) {
-        let object = &state.heap[value.obj];
+        let object = &state[value.obj];
         let is_last = value.is_whole()
-            && (object.is_live() || object.is_inline_value && object.origin == Origin::Untracked)
-            && object.spare == 0;
-        if is_last && !matches!(object.content, Val::Lazy(_)) {
+            && (object.is_live() || object.is_inline_value() && object.origin() == Origin::Untracked)
+            && object.extra_refs() == 0;
+        if is_last && !matches!(object.content(), Val::Lazy(_)) {
             self.free_fields(state, Ptr::place(value.obj), end, fields, c);
             if c.is_some_and(|c| &*self.program.symbols.text(c.symbol) == "free") {
                 self.spare_borrowed(state, Ptr::place(value.obj));
             }
-            self.escape_elements(state, value.obj);
-        } else if is_last && object.is_inline_value {
+            self.escape_elements(state, value.obj, Reason::FreedWithContainer);
+        } else if is_last && object.is_inline_value() {
             // The fields of a destroyed struct can be filled again, and hold nothing to lose.
-            self.escape_cell(state, Ptr::place(value.obj));
+            self.escape_cell(state, Ptr::place(value.obj), Reason::FreedWithContainer);
         }
         self.release(state, &Val::Ptr(value), end, c);
     }
 
     /// `free` itself frees no field, so what was stored there while it had an owner stays that owner's.
     fn spare_borrowed(&mut self, state: &mut State, block: Ptr) {
-        let boxed = self.read(state, block).as_object().filter(|&obj| state.heap[obj].is_inline_value);
+        let boxed = self.layout.read(state, block).as_object().filter(|&obj| state[obj].is_inline_value());
         let block = boxed.map_or(block, Ptr::place);
-        let Val::Agg(agg) = self.read(state, block) else { return };
+        let Val::Agg(agg) = self.layout.read(state, block) else { return };
         for (name, value) in &agg.fields {
-            if value.as_object().is_some_and(|obj| {
-                state.heap[obj].is_live()
-                    && state.heap[obj].marks[Mark::OwnedBefore].or(state.heap[obj].marks[Mark::Held]).is_set()
-            }) {
-                let field = self.child(block, *name);
-                self.write(state, field, Val::UNKNOWN);
+            if value.as_object().is_some_and(|obj| state[obj].is_live() && state[obj].has_second_holder()) {
+                let field = self.layout.child(block, *name);
+                self.layout.write(state, field, Val::UNKNOWN);
             }
         }
     }
@@ -105,7 +101,7 @@ impl Engine<'_> {
     fn free_fields(&mut self, state: &mut State, within: Ptr, end: End, fields: &[Sym], c: Option<CUse>) {
         for &name in fields {
             if let Ok(field) = self.field(state, within, name) {
-                let value = self.read(state, field);
+                let value = self.layout.read(state, field);
                 self.release(state, &value, end, c);
             }
         }
@@ -113,14 +109,14 @@ impl Engine<'_> {
 
     /// Frees the pointer in a cell, or what the struct there holds.
     pub(super) fn free_content(&mut self, state: &mut State, cell: Ptr, fields: &[Sym], c: Option<CUse>) {
-        let end = if self.is_copy(state, cell) { End::Stale } else { End::FreedByHand };
+        let end = if self.layout.is_copy(state, cell) { End::Stale } else { End::FreedByHand };
         match self.settle(state, cell) {
             Val::Ptr(value) if value.kind != PointerKind::Opaque || !self.is_option(state, value) => {
                 self.free(state, value, end, fields, c)
             }
             Val::Agg(agg) if agg.shape != AggKind::List && agg.adt().is_none_or(|adt| !self.program.is_model(adt)) => {
                 self.free_fields(state, cell, end, fields, c);
-                self.escape(state, &Val::Agg(agg));
+                self.escape(state, &Val::Agg(agg), Reason::FreedWithContainer);
             }
             _ => {
                 let mut held = Vec::new();
@@ -131,7 +127,7 @@ impl Engine<'_> {
     }
 
     fn is_option(&self, state: &State, boxed: Ptr) -> bool {
-        self.adt_of(state, &Val::Ptr(boxed)) == Some(self.program.library().option)
+        self.layout.adt_of(state, &Val::Ptr(boxed)) == Some(self.program.library().option)
     }
 
     /// C stores `new` in the cell, whatever it held.
@@ -143,14 +139,14 @@ impl Engine<'_> {
 
     /// Gives what C stores in a cell the type of what the cell holds now.
     pub(super) fn fit(&mut self, state: &mut State, cell: Ptr, new: Val, is_pointer: bool) -> Val {
-        let old = self.read(state, cell);
-        let declared = self.declared_ty(state, cell).filter(|&ty| ty != TyId::UNKNOWN);
-        let adt = self.adt_of(state, &old).or_else(|| self.program.adt_of(declared?));
+        let old = self.layout.read(state, cell);
+        let declared = self.layout.declared_ty(state, cell).filter(|&ty| ty != TyId::UNKNOWN);
+        let adt = self.layout.adt_of(state, &old).or_else(|| self.program.adt_of(declared?));
         let library = self.program.library();
         match (new.as_ptr(), adt) {
             (Some(ptr), Some(adt)) if adt == library.option => {
-                state.heap[ptr.obj].range = Range::NONZERO;
-                self.as_option(ptr)
+                state[ptr.obj].set_range(Range::NONZERO);
+                self.layout.as_option(ptr)
             }
             (None, Some(adt)) if adt == library.option => {
                 self.coerce(state, new, self.program.intern_ty(Ty::Adt(adt, Default::default())))
@@ -159,21 +155,16 @@ impl Engine<'_> {
                 let kind = match (old.as_ptr(), declared.map(|ty| self.program.ty(ty))) {
                     (_, Some(Ty::Number)) => PointerKind::Number,
                     (_, Some(Ty::Pointer { .. })) => RAW,
-                    _ if is_pointer
-                        || state.heap[cell.obj].marks[Mark::Addressed].is_set()
-                            && state.heap[cell.obj].marks[Mark::Owned].is_set() =>
-                    {
-                        RAW
-                    }
+                    _ if is_pointer || state[cell.obj].is_exposed_cell() => RAW,
                     (Some(old), _) if !old.is_reference() => old.kind,
                     _ => PointerKind::Opaque,
                 };
-                let object = &mut state.heap[ptr.obj];
-                object.is_inline_value = kind == PointerKind::Opaque;
+                let object = &mut state[ptr.obj];
+                object.set_inline_value(kind == PointerKind::Opaque);
                 let ty = adt
-                    .filter(|_| object.is_inline_value)
+                    .filter(|_| object.is_inline_value())
                     .map_or(TyId::UNKNOWN, |adt| self.program.intern_ty(Ty::Adt(adt, Default::default())));
-                object.content = Lazy::of(ty, ty != TyId::UNKNOWN && object.origin == Origin::Fresh);
+                object.set_content(Lazy::of(ty, ty != TyId::UNKNOWN && object.origin() == Origin::Fresh));
                 ptr.with(kind)
             }
             _ => new,
@@ -189,13 +180,13 @@ impl Engine<'_> {
                     && (!declared.repr_c || declared.drop.is_some())
                     && adt != self.program.library().c_str
             };
-            let value = self.read(state, cell);
-            let is_wrapped = !matches!(value, Val::Ptr(_)) && self.adt_of(state, &value).is_some_and(is_wrapper);
+            let value = self.layout.read(state, cell);
+            let is_wrapped = !matches!(value, Val::Ptr(_)) && self.layout.adt_of(state, &value).is_some_and(is_wrapper);
             match is_wrapped.then(|| self.settle(state, cell)) {
                 Some(Val::Agg(agg))
-                    if agg.fields.len() == 1 && self.memory.paths.fields(cell.path).len() < bounds::FIELD_DEPTH =>
+                    if agg.fields.len() == 1 && self.layout.paths.fields(cell.path).len() < bounds::FIELD_DEPTH =>
                 {
-                    cell = self.child(cell, agg.fields[0].0)
+                    cell = self.layout.child(cell, agg.fields[0].0)
                 }
                 _ => return cell,
             }

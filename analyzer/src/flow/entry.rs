@@ -1,15 +1,12 @@
 //! Entry points: functions whose caller cannot be seen.
 
 use super::fault::{Fault, FaultKind};
-use super::state::{End, Reach, State, Suspicion};
-use super::value::{Lazy, Ptr, UNIQUE, Val};
 use super::{Effort, Engine, Frame, Mode, Outcomes, Purpose, one};
 use crate::base::files::Span;
-use crate::base::id::Id;
 use crate::base::limits::{Refusal, STEPS, TYPE_SIDES};
 use crate::base::symbol::sym;
+use crate::domain::{End, Lazy, Ptr, Reach, State, Suspicion, UNIQUE, Val};
 use crate::index::{FnId, Ty, TyId};
-use crate::ir::Reg;
 use crate::syntax::rust::cfg::CfgId;
 
 /// What came of running an entry point.
@@ -106,7 +103,7 @@ impl Engine<'_> {
         let mut gaps = suspected.gaps;
         if !is_too_costly {
             let mut verdict = self.run_entry(function, starts.clone(), Effort::Precise);
-            let leaf = |fault: &Fault| self.memory.sites.chain(fault.cause()).last();
+            let leaf = |fault: &Fault| self.sites.chain(fault.cause()).last();
             let is_open =
                 |fault: &Fault| !fault.is_note() && verdict.faults.iter().all(|found| leaf(found) != leaf(fault));
             // What was suspected may lie on one of the paths that were left out.
@@ -137,7 +134,7 @@ impl Engine<'_> {
     fn start_under(&mut self, function: FnId, configuration: Option<CfgId>) -> Start {
         let mut state = State::default();
         if let Some(cfg) = configuration.or(self.program.functions[function].cfg) {
-            self.program.cfgs.assume(&mut state.cfg, cfg, true);
+            self.program.cfgs.assume(state.cfg_mut(), cfg, true);
         }
         let args = self.program.signature(function).params.iter().map(|&(_, ty)| {
             let ty = configuration.map_or(ty, |cfg| self.program.ty_under(ty, cfg));
@@ -170,37 +167,35 @@ impl Engine<'_> {
 
     /// What the caller does sooner or later: it drops the result, and then what it lent.
     fn wind_up(&mut self, mut state: State, args: &[Val], result: Val, is_drop: bool) {
-        let mut returned = Vec::new();
-        self.bare_values(&result, &mut returned);
+        let mut returned = self.layout.bare_values(&result);
         returned.extend(result.as_ptr().filter(|ptr| ptr.is_reference()));
         for ptr in returned.into_iter().filter(|ptr| !ptr.is_symbolic()) {
             let block = state.block(ptr.obj);
-            if state.heap[block].ended == Some(End::Finalised) {
+            if state[block].ended() == Some(End::Finalised) {
                 self.fault(&state, FaultKind::ReturnedAfterEnd, block);
             }
         }
 
         if self.frame.mode.effort == Effort::Quick
-            && Reach::from(&state, args.iter().chain([&result]), false)
-                .order
-                .iter()
-                .all(|&obj| state.heap[obj].is_in_order())
-            && state.heap.iter().all(|(_, object)| object.suspicion.is_none())
+            && Reach::from(&state, args.iter().chain([&result])).objects().iter().all(|&obj| state[obj].is_in_order())
+            && state.objects().all(|(_, object)| object.suspicion().is_none())
         {
             return;
         }
         let result = state.temporary(result);
         let lent = args.iter().filter_map(Val::as_ptr).filter(|arg| arg.is_reference() && !is_drop);
         let cells: Vec<Ptr> = [result].into_iter().chain(lent.rev()).collect();
-        let kept =
-            cells.iter().map(|&cell| Val::Ptr(cell)).chain(args.iter().filter(|arg| !self.has_glue(arg)).cloned());
-        state.regs = kept.enumerate().map(|(at, value)| (Reg::new(at), value)).collect();
+        let kept = cells
+            .iter()
+            .map(|&cell| Val::Ptr(cell))
+            .chain(args.iter().filter(|arg| !self.layout.has_glue(arg)).cloned());
+        state.set_regs(kept);
         let outcomes = cells.iter().fold(one(state, Val::Nothing), |outcomes, &cell| {
             self.then(outcomes, |this, state, _| this.drop_in_place(state, cell))
         });
         for (mut state, _) in self.then(outcomes, |this, state, _| this.drop_shared(state)) {
             self.collect(&mut state);
-            for obj in state.heap.ids().filter(|&obj| state.heap[obj].suspicion == Some(Suspicion::Used)) {
+            for obj in state.ids().filter(|&obj| state[obj].suspicion() == Some(Suspicion::Used)) {
                 self.bury(&state, obj);
             }
         }
@@ -210,15 +205,11 @@ impl Engine<'_> {
     fn drop_shared(&mut self, state: State) -> Outcomes {
         let library = self.program.library();
         let is_shared = |content: &Val| matches!(content, Val::Agg(agg) if agg.adt() == Some(library.counted) && matches!(agg.field(sym::COUNT), Some(Val::Lazy(Lazy { live: true, .. }))));
-        let blocks: Vec<_> = state
-            .heap
-            .iter()
-            .filter(|(_, object)| is_shared(&object.content))
-            .map(|(obj, _)| Ptr::place(obj))
-            .collect();
+        let blocks: Vec<_> =
+            state.objects().filter(|(_, object)| is_shared(object.content())).map(|(obj, _)| Ptr::place(obj)).collect();
         blocks.into_iter().fold(one(state, Val::Nothing), |outcomes, block| {
-            let value = self.child(block, sym::VALUE);
-            self.then(outcomes, |this, state, _| match this.read(&state, value) {
+            let value = self.layout.child(block, sym::VALUE);
+            self.then(outcomes, |this, state, _| match this.layout.read(&state, value) {
                 // Only the finaliser runs, since the storage may be shared with another entry.
                 Val::Agg(entry)
                     if entry.adt() == Some(library.entry)

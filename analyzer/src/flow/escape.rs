@@ -3,9 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::Engine;
-use super::state::{Origin, Relation, State};
-use super::value::{ObjId, PathId, Ptr, UNIQUE, Val};
 use crate::base::symbol::sym;
+use crate::domain::{FieldPath, ObjId, Origin, Ptr, Reason, State, UNIQUE, Val};
 use crate::ir::PointerKind;
 
 /// What the unseen code is allowed to do.
@@ -18,11 +17,11 @@ enum Rights {
 
 impl Engine<'_> {
     /// Stops tracking what the value reaches, and forgets what may be changed through it.
-    pub(super) fn escape(&mut self, state: &mut State, value: &Val) {
+    pub(super) fn escape(&mut self, state: &mut State, value: &Val, reason: Reason) {
         if !matches!(value, Val::Ptr(_) | Val::Agg(_) | Val::Test(..)) {
             return;
         }
-        let mut done: FxHashSet<(ObjId, PathId, Rights)> = FxHashSet::default();
+        let mut done: FxHashSet<(ObjId, FieldPath, Rights)> = FxHashSet::default();
         let mut pending = vec![(value.clone(), None, Rights::Anything)];
         // Each value comes with the cell that it is in, if that cell is still intact.
         while let Some((value, cell, rights)) = pending.pop() {
@@ -32,7 +31,7 @@ impl Engine<'_> {
                 Val::Agg(agg) => {
                     let library = self.program.library();
                     for (name, field) in &agg.fields {
-                        let inner = cell.map(|cell| self.child(cell, *name));
+                        let inner = cell.map(|cell| self.layout.child(cell, *name));
                         let is_mutable = agg.adt() == Some(library.unsafe_cell)
                             || (agg.adt() == Some(library.counted) && *name == sym::COUNT);
                         pending.push(match inner {
@@ -53,21 +52,26 @@ impl Engine<'_> {
                     }
                     self.lose_status(state, ptr.obj);
                     let block = state.block(ptr.obj);
-                    let object = &mut state.heap[block];
-                    if rights == Rights::Anything && object.ended.is_none() && (ptr.is_whole() || !ptr.is_reference()) {
-                        object.untrack();
-                    } else if object.is_live() && ptr.is_whole() {
-                        (object.is_shared, object.suspicion) = (true, None);
+                    if rights == Rights::Anything
+                        && state[block].ended().is_none()
+                        && (ptr.is_whole() || !ptr.is_reference())
+                    {
+                        self.untrack(state, block, reason);
+                    } else if state[block].is_live() && ptr.is_whole() {
+                        state[block].set_shared(true);
+                        state[block].clear_suspicion();
                     }
-                    let held = object
-                        .links
-                        .iter()
-                        .filter(|link| matches!(link.relation, Relation::Offset(_) | Relation::Keeps));
-                    pending.extend(held.map(|link| (link.value.clone(), None, rights)));
-                    let content = self.read(state, ptr);
-                    if rights == Rights::Anything && state.heap[ptr.obj].origin != Origin::Literal {
-                        state.heap[ptr.obj].links.retain(|link| !matches!(link.relation, Relation::Answers(_)));
-                        self.write(state, ptr, self.unknown_like(&content));
+                    let relations = state[block].relations();
+                    pending.extend(
+                        relations
+                            .elements()
+                            .chain(relations.keeps())
+                            .map(|obj| (Val::Ptr(Ptr::place(obj)), None, rights)),
+                    );
+                    let content = self.layout.read(state, ptr);
+                    if rights == Rights::Anything && state[ptr.obj].origin() != Origin::Literal {
+                        state[ptr.obj].forget_method_answers();
+                        self.layout.write(state, ptr, self.layout.unknown_like(&content));
                     }
                     pending.push((content, (rights == Rights::Look).then_some(ptr), rights));
                 }
@@ -77,19 +81,18 @@ impl Engine<'_> {
     }
 
     /// Forgets what the cell holds, and stops tracking that. The cell itself is not affected.
-    pub(super) fn escape_cell(&mut self, state: &mut State, cell: Ptr) {
-        let content = self.read(state, cell);
-        self.write(state, cell, self.unknown_like(&content));
-        self.escape(state, &content);
+    pub(super) fn escape_cell(&mut self, state: &mut State, cell: Ptr, reason: Reason) {
+        let content = self.layout.read(state, cell);
+        self.layout.write(state, cell, self.layout.unknown_like(&content));
+        self.escape(state, &content, reason);
     }
 
     /// Does the same for every element of a block.
-    pub(super) fn escape_elements(&mut self, state: &mut State, block: ObjId) {
-        let links = state.heap[block].links.iter().filter(|link| matches!(link.relation, Relation::Offset(_)));
-        let elements: Vec<_> = links.filter_map(|link| link.value.as_ptr()).chain([Ptr::place(block)]).collect();
+    pub(super) fn escape_elements(&mut self, state: &mut State, block: ObjId, reason: Reason) {
+        let elements: Vec<_> = state[block].relations().elements().chain([block]).map(Ptr::place).collect();
         for element in elements {
-            if !matches!(self.read(state, element), Val::Lazy(_) | Val::Named(_)) {
-                self.escape_cell(state, element);
+            if !matches!(self.layout.read(state, element), Val::Lazy(_) | Val::Named(_)) {
+                self.escape_cell(state, element, reason);
             }
         }
     }

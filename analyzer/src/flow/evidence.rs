@@ -7,13 +7,12 @@ use finalint_rules::contract::{Contract, Contracts, Effect, built_in};
 use rustc_hash::FxHashMap;
 
 use super::names::{Suggests, suggests};
-use super::site::{CUse, Mark};
-use super::state::{End, Reach, Relation, State};
-use super::value::{ObjId, Val};
 use super::{Engine, Outcomes};
 use crate::base::bounds;
 use crate::base::files::{FileId, Span};
 use crate::base::symbol::Sym;
+use crate::domain::{ObjId, Ptr, Reach, Reason, State, Val};
+use crate::foreign::CUse;
 use crate::index::{FnId, Outline, Ty, TyId};
 use crate::ir::{BodyId, PointerKind};
 use crate::lower::lower_c;
@@ -139,7 +138,7 @@ impl Engine<'_> {
         for obj in call.args.iter().filter_map(Val::as_object).filter(|_| self.is_learning()) {
             if matches!(&knowledge, Knowledge::Configured(contract) | Knowledge::BuiltIn(contract) if !contract.partial)
             {
-                state.heap[obj].suspicion = None;
+                state[obj].clear_suspicion();
             }
         }
         match knowledge {
@@ -153,7 +152,7 @@ impl Engine<'_> {
 
     /// `%p` in a format string prints an address, and does not follow it.
     fn hide_printed_addresses(&self, state: &State, args: &mut [Val]) {
-        let format = args.iter().enumerate().find_map(|(at, arg)| match state.heap[arg.as_object()?].content {
+        let format = args.iter().enumerate().find_map(|(at, arg)| match *state[arg.as_object()?].content() {
             Val::Named(text) => Some((at, self.program.symbols.text(text))).filter(|found| found.1.contains("%p")),
             _ => None,
         });
@@ -166,9 +165,9 @@ impl Engine<'_> {
         args[at + 1..].iter_mut().zip(conversions).filter(|pair| pair.1 == "p").for_each(|pair| *pair.0 = Val::UNKNOWN);
     }
 
-    pub(super) fn escape_bytes(&mut self, state: &mut State, bytes: super::value::Ptr) {
-        if !bytes.is_symbolic() && !matches!(self.read(state, bytes), Val::Named(_)) {
-            self.escape_cell(state, bytes);
+    pub(super) fn escape_bytes(&mut self, state: &mut State, bytes: Ptr) {
+        if !bytes.is_symbolic() && !matches!(self.layout.read(state, bytes), Val::Named(_)) {
+            self.escape_cell(state, bytes, Reason::BytesMoved);
         }
     }
 
@@ -176,7 +175,7 @@ impl Engine<'_> {
     fn c_argument(&mut self, state: &mut State, mut arg: Val, declared: Option<TyId>) -> Val {
         while let Val::Agg(agg) = &arg {
             arg = match &agg.fields[..] {
-                [(_, only)] if agg.adt().is_some() && !self.is_owner(agg) => only.clone(),
+                [(_, only)] if agg.adt().is_some() && !self.layout.is_owner(agg) => only.clone(),
                 [] if agg.adt() == Some(self.program.library().option) => Val::Int(0),
                 _ => return arg,
             };
@@ -195,14 +194,14 @@ impl Engine<'_> {
             return self.call_body(state, body, call.args.clone(), None, call.using(0, None));
         }
         let by_value: Vec<_> =
-            call.args.iter().filter_map(Val::as_object).filter(|&obj| state.heap[obj].is_live()).collect();
+            call.args.iter().filter_map(Val::as_object).filter(|&obj| state[obj].is_live()).collect();
         let mut in_copies = Vec::new();
         for cell in call.args.iter().filter_map(Val::as_ptr) {
-            if self.is_copy(&state, cell) {
+            if self.layout.is_copy(&state, cell) {
                 self.held(&mut state, cell, super::overwrite::Writer::Rust, &mut in_copies);
             }
         }
-        in_copies.retain(|held| state.heap[held.1.obj].is_live());
+        in_copies.retain(|held| state[held.1.obj].is_live());
         let args = call.args.iter().map(|arg| self.c_view(&mut state, arg)).collect();
 
         let before = (state.clone(), self.frame.faults.len(), self.frame.gaps.len(), self.steps_left, self.stopped);
@@ -221,29 +220,25 @@ impl Engine<'_> {
         self.tie_results(&before.0, &call.args, &mut outcomes);
         self.then(outcomes, |this, mut state, result| {
             // C freed these through a copy, or handed back another pointer in their place.
-            let is_replaced = result.as_object().is_some_and(|new| state.heap[new].is_live());
+            let is_replaced = result.as_object().is_some_and(|new| state[new].is_live());
             let stale: Vec<ObjId> = in_copies
                 .iter()
                 .map(|held| held.1.obj)
                 .chain(by_value.iter().copied().filter(|_| is_replaced))
                 .collect();
             for obj in stale {
-                state.heap[obj].ended =
-                    state.heap[obj].ended.map(|end| if end == End::FreedByHand { End::Stale } else { end });
+                state[obj].make_stale();
             }
             if let Some(obj) = result.as_object().filter(|&obj| is_replaced && !by_value.contains(&obj))
                 && Reach::from(
                     &state,
-                    call.args
-                        .iter()
-                        .filter(|arg| arg.as_ptr().is_some_and(|ptr| !state.heap[ptr.obj].origin.is_cell())),
-                    false,
+                    call.args.iter().filter(|arg| arg.as_ptr().is_some_and(|ptr| !state[ptr.obj].origin().is_cell())),
                 )
                 .contains(obj)
-                && state.heap[obj].linked(Relation::KeptByC, &Val::Nothing).is_none()
+                && !state[obj].relations().is_kept_by_c()
             {
-                state.heap[obj].link(Relation::KeptByC, Val::Nothing, Val::Nothing);
-                state.heap[obj].marks[Mark::Made] = this.here(call.using(usize::MAX, None));
+                state[obj].relations_mut().set_kept_by_c();
+                state[obj].history_mut().made = this.here(call.using(usize::MAX, None));
             }
             let result = this.as_declared(&mut state, result, ty);
             super::one(state, result)
@@ -257,14 +252,8 @@ impl Engine<'_> {
         match *arg {
             Val::Ptr(address) if !address.is_symbolic() => Val::Ptr(self.innermost_cell(state, address)),
             Val::Named(name) if let Some(value) = enumerator(name) => Val::Int(value),
-            _ => self.as_number(arg).unwrap_or_else(|| arg.clone()),
+            _ => self.layout.as_number(arg).unwrap_or_else(|| arg.clone()),
         }
-    }
-
-    /// Whether the cell is a Rust variable or a volatile that no finaliser reads.
-    pub(super) fn is_copy(&self, state: &State, cell: super::value::Ptr) -> bool {
-        let object = &state.heap[cell.obj];
-        object.origin.is_cell() && !object.marks[Mark::Owned].is_set() && self.enclosing_owners(state, cell).is_empty()
     }
 }
 

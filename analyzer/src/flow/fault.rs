@@ -1,11 +1,9 @@
 //! What went wrong on one path.
 
 use super::Engine;
-use super::site::{At, Mark, Marks};
-use super::state::{End, Origin, State};
-use super::value::ObjId;
 use crate::base::bounds;
 use crate::base::symbol::Sym;
+use crate::domain::{At, End, Mark, Marks, ObjId, Origin, Recording, State};
 use crate::index::AdtId;
 use crate::syntax::rust::cfg::CfgFacts;
 
@@ -57,7 +55,7 @@ pub(crate) struct Fault {
     pub(super) is_assumed: bool,
     pub(crate) cfg: CfgFacts,
     /// While filming: the path up to the fault, and the serial number of its value.
-    pub(super) film: (super::film::Film, u32),
+    pub(super) film: (Recording, u32),
 }
 
 impl Fault {
@@ -89,14 +87,14 @@ impl Fault {
 impl Engine<'_> {
     /// Records a fault that the marks of `obj` tell the story of.
     pub(super) fn fault(&mut self, state: &State, kind: FaultKind, obj: ObjId) {
-        let object = &state.heap[obj];
-        let is_assumed = object.origin == Origin::FromCaller;
+        let object = &state[obj];
+        let is_assumed = object.origin() == Origin::FromCaller;
         self.record(Fault {
             kind,
-            marks: object.marks,
+            marks: object.story(),
             is_assumed,
-            cfg: state.cfg.clone(),
-            film: (state.film.clone(), object.serial),
+            cfg: state.cfg().clone(),
+            film: (state.recording().clone(), object.serial()),
         });
     }
 

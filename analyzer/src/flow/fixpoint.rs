@@ -4,12 +4,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::merge::Seen;
-use super::state::{Origin, State};
-use super::value::{Lazy, Val};
 use super::{Engine, Purpose};
 use crate::base::id::Id;
 use crate::base::limits::{Refusal, STATES};
-use crate::ir::{BlockId, Body, Exit, Reg, Test};
+use crate::domain::{Lazy, Origin, State, Val};
+use crate::ir::{BlockId, Body, Exit, Test};
 
 pub(super) type States = SmallVec<[State; 2]>;
 
@@ -31,19 +30,16 @@ impl Pending {
     }
 }
 
-/// The register in which a body's outcomes hold its result.
-pub(super) fn result_reg() -> Reg {
-    Reg::new(0)
-}
-
 /// Whether the value comes from code that was not followed, or from a type argument, so that no
 /// caller can have tested it.
 fn is_lost(state: &State, value: &Val) -> bool {
     let mut is_lost = matches!(value, Val::Lazy(Lazy { live: false, .. }) | Val::Named(_));
     value.objects(&mut |obj| {
-        let object = &state.heap[obj];
-        is_lost =
-            object.origin == Origin::Untracked && !state.is_input(obj) && object.status.is_none() && !object.decides();
+        let object = &state[obj];
+        is_lost = object.origin() == Origin::Untracked
+            && !state.is_input(obj)
+            && object.status().is_none()
+            && !object.relations().decides();
     });
     is_lost
 }
@@ -53,7 +49,7 @@ type Sides = SmallVec<[(State, bool); 2]>;
 
 fn guessed(mut sides: Sides, is_guess: bool) -> Sides {
     if is_guess && sides.len() > 1 {
-        sides.iter_mut().for_each(|side| side.0.has_guessed = true);
+        sides.iter_mut().for_each(|side| side.0.set_guessed(true));
     }
     sides
 }
@@ -74,7 +70,7 @@ impl Engine<'_> {
                     true => self.merge(states, seen.entry(id).or_default()),
                     false => self.merge_once(states),
                 };
-            } else if let Some(state) = states.first_mut().filter(|state| state.size() > state.collect_at) {
+            } else if let Some(state) = states.first_mut().filter(|state| state.needs_collecting()) {
                 self.tidy(state, body, id);
             }
             for instr in &block.instrs {
@@ -102,7 +98,7 @@ impl Engine<'_> {
                     Exit::Return(reg) => {
                         let value = state.reg(reg);
                         let value = self.returning(&mut state, body, value);
-                        state.regs = vec![(result_reg(), value)];
+                        state.set_regs([value]);
                         self.collect(&mut state);
                         returned.push(state);
                     }
@@ -129,7 +125,10 @@ impl Engine<'_> {
             }
             for (mut state, value) in self.step(state, &instr.op, body) {
                 state.set_reg(instr.dest, value);
-                self.shoot(&mut state);
+                let point = self.point(None);
+                if let Some(serial) = &mut self.filming {
+                    state.record(point, self.depth, serial);
+                }
                 next.push(state);
             }
         }
@@ -154,14 +153,14 @@ impl Engine<'_> {
                 let cell = self.address(&mut state, reg);
                 // `match self.kind()` may say what there is to free. An unknown `Result` only says
                 // that something can fail, and the path on which it does not is always real.
-                let is_guess = !self.program.is_model(adt) && self.is_guess(&state, &self.read(&state, cell));
+                let is_guess = !self.program.is_model(adt) && self.is_guess(&state, &self.layout.read(&state, cell));
                 guessed(self.split_variant(state, cell, adt, variant), is_guess)
             }
             Test::Cfg(cfg) => {
                 let sides = [(state.clone(), true), (state, false)].into_iter();
                 sides
                     .filter_map(|(mut state, side)| {
-                        self.program.cfgs.assume(&mut state.cfg, cfg, side).then_some((state, side))
+                        self.program.cfgs.assume(state.cfg_mut(), cfg, side).then_some((state, side))
                     })
                     .collect()
             }
@@ -170,18 +169,17 @@ impl Engine<'_> {
 
     /// Forgets the registers that `block` and its successors do not need, and what only they reach.
     fn tidy(&mut self, state: &mut State, body: &Body, block: BlockId) {
-        let mut regs = std::mem::take(&mut state.regs);
-        regs.retain(|(reg, value)| {
-            let info = &body.regs[*reg];
+        state.retain_regs(|state, reg, value| {
+            let info = &body.regs[reg];
             let must_drop =
-                |value: &Val| value.as_object().is_some_and(|cell| self.has_glue(&state.heap[cell].content));
+                |value: &Val| value.as_object().is_some_and(|cell| self.layout.has_glue(state[cell].content()));
             if info.cell.is_some() {
                 *value != Val::Nothing && (info.last_use >= block || must_drop(value))
             } else {
                 info.last_use >= block
             }
         });
-        state.regs = regs;
+
         self.collect(state);
     }
 

@@ -5,13 +5,11 @@ use finalint_rules::contract::Effect;
 use super::evidence::Knowledge;
 use super::fault::FaultKind;
 use super::overwrite::Writer;
-use super::range::Range;
-use super::site::{At, CUse, Mark};
-use super::state::{End, Object, Origin, Relation, State};
-use super::value::{Agg, ObjId, Ptr, RAW, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
+use crate::domain::{Agg, End, ObjId, Object, Origin, Owner, Ptr, RAW, Range, Reason, State, UNIQUE, Val};
+use crate::foreign::CUse;
 use crate::index::FnKind;
 use crate::ir::{self, AggKind, Intrinsic, Operator, Target};
 
@@ -26,10 +24,10 @@ impl Engine<'_> {
             (Intrinsic::UnseenEach, _) => return self.call_unseen_repeating(state, args, 2),
             (Intrinsic::Allocate, _) => self.allocate(&mut state, Origin::Fresh, argument(0)),
             (Intrinsic::Storage, _) => self.allocate(&mut state, Origin::Runtime, argument(0)),
-            (Intrinsic::Shared, _) => Ptr::place(
-                state.heap.push(Object { range: Range::NONZERO, ..Object::new(Origin::Untracked, argument(0)) }),
-            )
-            .with(UNIQUE),
+            (Intrinsic::Shared, _) => {
+                Ptr::place(state.push(Object::new(Origin::Untracked, argument(0)).in_range(Range::NONZERO)))
+                    .with(UNIQUE)
+            }
             (Intrinsic::IsFullRange, _) => Val::Int((argument(0) == Val::Nothing).into()),
             (Intrinsic::Exactly, _) => Val::Int(if let Val::Int(number) = argument(0) { number } else { -1 }),
             (Intrinsic::Repeat, _) => match argument(1) {
@@ -37,12 +35,12 @@ impl Engine<'_> {
                     Val::positional(AggKind::List, vec![argument(0); count as usize])
                 }
                 _ => {
-                    self.escape(&mut state, &argument(0));
-                    self.unknown_like(&Val::agg(AggKind::List, Vec::new()))
+                    self.escape(&mut state, &argument(0), Reason::TooLarge);
+                    self.layout.unknown_like(&Val::agg(AggKind::List, Vec::new()))
                 }
             },
             (Intrinsic::Step, _) => return self.step_range(state, argument(0), &argument(1)),
-            (Intrinsic::Symbol, Some(text)) if let Val::Named(symbol) = self.read(&state, text) => {
+            (Intrinsic::Symbol, Some(text)) if let Val::Named(symbol) = self.layout.read(&state, text) => {
                 Val::Function(Target::Symbol(symbol))
             }
             (Intrinsic::Finalise, _) => return self.finalise(state, argument(0), argument(1)),
@@ -51,7 +49,7 @@ impl Engine<'_> {
                 return self.drop_in_place(state, cell);
             }
             (Intrinsic::DropBlock, Some(block)) => {
-                let emptied = if state.heap[block.obj].ended.is_none() {
+                let emptied = if state[block.obj].ended().is_none() {
                     self.drop_in_place(state, block)
                 } else {
                     one(state, Val::Nothing)
@@ -82,7 +80,7 @@ impl Engine<'_> {
             Intrinsic::Duplicate => {
                 self.touch(state, cell.obj, None);
                 // Both copies have to agree on the values of the owners inside.
-                if self.has_glue(&self.read(state, cell)) {
+                if self.layout.has_glue(&self.layout.read(state, cell)) {
                     self.held(state, cell, Writer::Raw, &mut Vec::new());
                 }
                 let copy = self.copy_of(state, cell);
@@ -96,20 +94,19 @@ impl Engine<'_> {
             Intrinsic::Count => return self.count(state, cell, &second),
             Intrinsic::IsSet => {
                 return Val::Int(
-                    matches!(self.read(state, cell), Val::Agg(option) if !option.fields.is_empty()).into(),
+                    matches!(self.layout.read(state, cell), Val::Agg(option) if !option.fields.is_empty()).into(),
                 );
             }
-            Intrinsic::ClonesByCopy => return Val::Int(self.clones_by_copy(&self.read(state, cell)).into()),
+            Intrinsic::ClonesByCopy => return Val::Int(self.clones_by_copy(&self.layout.read(state, cell)).into()),
             Intrinsic::IsOwnType => {
-                let value = self.read(state, cell);
-                let is_users = self.adt_of(state, &value).is_some_and(|adt| !self.program.is_model(adt));
-                return Val::Int((is_users && self.has_glue(&value)).into());
+                let value = self.layout.read(state, cell);
+                let is_users = self.layout.adt_of(state, &value).is_some_and(|adt| !self.program.is_model(adt));
+                return Val::Int((is_users && self.layout.has_glue(&value)).into());
             }
             Intrinsic::HasChanged => return Val::Int(self.has_changed(state, cell).into()),
             Intrinsic::Copied => {
-                let value = self.read(state, cell);
-                state.heap[cell.obj].link(Relation::IsCopy, Val::Nothing, Val::Nothing);
-                state.heap[cell.obj].link(Relation::CopiedWith, value, Val::Nothing);
+                let value = self.layout.read(state, cell);
+                state[cell.obj].relations_mut().set_copied(value);
             }
             Intrinsic::Kept => return self.kept(state, cell),
             Intrinsic::Touch => {
@@ -130,11 +127,11 @@ impl Engine<'_> {
                 self.escape_bytes(state, cell);
             }
             Intrinsic::Deallocate => self.deallocate(state, cell),
-            Intrinsic::Addressed => state.heap[cell.obj].marks[Mark::Addressed] = self.here(None),
+            Intrinsic::Addressed => state[cell.obj].take_address(self.here(None)),
             Intrinsic::Register => self.register(state, cell, &second, &third),
             Intrinsic::Finalising => {
-                if state.heap[cell.obj].marks[Mark::Written].is_set() {
-                    state.heap[cell.obj].marks[Mark::Finaliser] = self.here(None);
+                if state[cell.obj].is_rewritten() {
+                    state[cell.obj].history_mut().finaliser = self.here(None);
                     self.fault(state, FaultKind::FinaliserRan, cell.obj);
                 }
             }
@@ -163,7 +160,7 @@ impl Engine<'_> {
 
     fn empty_like(&mut self, mut state: State, cell: Ptr) -> Outcomes {
         let value = self.settle(&mut state, cell);
-        match (self.adt_of(&state, &value), &value) {
+        match (self.layout.adt_of(&state, &value), &value) {
             (Some(adt), _) => self.call_target(state, Target::Member(adt, sym::DEFAULT), Vec::new()),
             (_, Val::Int(_) | Val::Test(..) | Val::Ptr(_)) => one(state, Val::Int(0)),
             _ => one(state, Val::UNKNOWN),
@@ -171,19 +168,19 @@ impl Engine<'_> {
     }
 
     fn allocate(&mut self, state: &mut State, origin: Origin, content: Val) -> Val {
-        let mut object = Object { range: Range::NONZERO, ..Object::new(origin, content) };
-        object.marks[Mark::Made] = self.here(None);
-        Ptr::place(state.heap.push(object)).with(RAW)
+        let mut object = Object::new(origin, content).in_range(Range::NONZERO);
+        object.history_mut().made = self.here(None);
+        Ptr::place(state.push(object)).with(RAW)
     }
 
     fn deallocate(&mut self, state: &mut State, block: Ptr) {
-        if state.heap[block.obj].origin != Origin::Runtime {
+        if state[block.obj].origin() != Origin::Runtime {
             return self.release(state, &Val::Ptr(block), End::FreedByHand, None);
         }
         let site = self.here(None);
-        let object = &mut state.heap[block.obj];
-        (object.ended, object.marks[Mark::Ended], object.marks[Mark::OwnedBefore]) =
-            (Some(End::Finalised), site, At::NOWHERE);
+        let object = &mut state[block.obj];
+        object.end(End::Finalised, site, None);
+        object.set_owner(object.owner());
     }
 
     /// The next index of a range. When its end is not a small number, counting soon stops.
@@ -198,12 +195,12 @@ impl Engine<'_> {
 
     /// Adds to a reference count, and says whether that leaves none. An unknown count never runs out.
     fn count(&mut self, state: &mut State, cell: Ptr, change: &Val) -> Val {
-        let count = match (self.read(state, cell), change) {
+        let count = match (self.layout.read(state, cell), change) {
             (Val::Int(count @ ..bounds::RC_COUNT), Val::Int(change)) => Val::Int(count + change),
             (unknown @ Val::Lazy(_), _) => unknown,
             _ => Val::UNKNOWN,
         };
-        self.write(state, cell, count.clone());
+        self.layout.write(state, cell, count.clone());
         Val::Int((count == Val::Int(0)).into())
     }
 
@@ -218,29 +215,33 @@ impl Engine<'_> {
             }
             _ => None,
         };
-        let is_tracked = |obj: ObjId| match state.heap[obj].origin {
-            Origin::FromCaller => state.heap[obj].marks[Mark::Owned].is_set(),
-            Origin::Untracked | Origin::Global => self.has_glue(&state.heap[obj].content),
+        let is_tracked = |obj: ObjId| match state[obj].origin() {
+            Origin::FromCaller => state[obj].is_owned(),
+            Origin::Untracked | Origin::Global => self.layout.has_glue(state[obj].content()),
             _ => true,
         };
         let is_worth_following =
-            matches!(argument, Val::Int(0..=1)) || argument.any_object(&is_tracked) || self.has_glue(&argument);
+            matches!(argument, Val::Int(0..=1)) || argument.any_object(&is_tracked) || self.layout.has_glue(&argument);
         let elements = |list: &Agg| list.fields.iter().map(|field| field.1.clone()).collect::<Vec<_>>();
         match (name, list) {
             (Intrinsic::IsKnown, list) => Val::Int(list.is_some().into()),
             (Intrinsic::Length, Some(list)) => Val::Int(list.fields.len() as i64),
             (Intrinsic::Length, None) => self.answer(state, cell.obj, Sym::position(0)),
             (Intrinsic::First, Some(list)) if list.is_subslice() => {
-                self.escape_cell(state, cell);
+                self.escape_cell(state, cell, Reason::UnknownElement);
                 Val::UNKNOWN
             }
             (Intrinsic::First, Some(list)) if !list.fields.is_empty() && !matches!(list.fields[0].1, Val::Int(1..)) => {
-                self.child(cell, Sym::position(0)).with(RAW)
+                self.layout.child(cell, Sym::position(0)).with(RAW)
             }
             (Intrinsic::First, _) => cell.with(RAW),
             (Intrinsic::Push, Some(list)) if list.fields.len() < bounds::PUSHED_ELEMENTS && is_worth_following => {
                 self.note_holder(state, &argument);
-                self.write(state, cell, Val::positional(AggKind::List, elements(&list).into_iter().chain([argument])));
+                self.layout.write(
+                    state,
+                    cell,
+                    Val::positional(AggKind::List, elements(&list).into_iter().chain([argument])),
+                );
                 Val::Nothing
             }
             (Intrinsic::Remove, Some(list))
@@ -249,13 +250,13 @@ impl Engine<'_> {
             {
                 let mut rest = elements(&list);
                 let removed = rest.remove(at as usize);
-                self.write(state, cell, Val::positional(AggKind::List, rest));
+                self.layout.write(state, cell, Val::positional(AggKind::List, rest));
                 removed
             }
             _ => {
-                self.escape_cell(state, cell);
-                self.escape(state, &argument);
-                state.heap[cell.obj].links.retain(|link| !matches!(link.relation, Relation::Answers(_)));
+                self.escape_cell(state, cell, Reason::UnknownElement);
+                self.escape(state, &argument, Reason::UnknownElement);
+                state[cell.obj].forget_method_answers();
                 Val::UNKNOWN
             }
         }
@@ -263,44 +264,42 @@ impl Engine<'_> {
 
     /// The cell that holds the volatile, if any, which an address in `cell` keeps alive.
     fn kept(&mut self, state: &mut State, cell: Ptr) -> Val {
-        state.heap[cell.obj].linked(Relation::Keeps, &Val::Nothing).cloned().unwrap_or_else(|| {
-            let kept = state.temporary(Val::agg(AggKind::Adt(self.program.library().option, 1), Vec::new())).with(RAW);
-            state.heap[cell.obj].link(Relation::Keeps, Val::Nothing, kept.clone());
+        let kept = state[cell.obj].relations().keeps().unwrap_or_else(|| {
+            let kept = state.temporary(Val::agg(AggKind::Adt(self.program.library().option, 1), Vec::new())).obj;
+            state[cell.obj].relations_mut().set_keeps(kept);
             kept
-        })
+        });
+        Val::Ptr(Ptr::to(kept, RAW))
     }
 
     fn drop_kept(&mut self, state: State, block: Ptr) -> Outcomes {
-        let elements = state.heap[block.obj].links.iter().filter(|link| matches!(link.relation, Relation::Offset(_)));
-        let cells = elements.filter_map(|link| link.value.as_object()).chain([block.obj]);
-        let kept: Vec<_> =
-            cells.filter_map(|cell| state.heap[cell].linked(Relation::Keeps, &Val::Nothing)?.as_ptr()).collect();
+        let cells = state[block.obj].relations().elements().chain([block.obj]);
+        let kept: Vec<_> = cells.filter_map(|cell| Some(Ptr::to(state[cell].relations().keeps()?, RAW))).collect();
         kept.into_iter().fold(one(state, Val::Nothing), |outcomes, cell| {
             self.then(outcomes, |this, state, _| this.drop_in_place(state, cell))
         })
     }
 
     fn has_changed(&self, state: &State, cell: Ptr) -> bool {
-        let (object, value) = (&state.heap[cell.obj], self.read(state, cell));
+        let (object, value) = (&state[cell.obj], self.layout.read(state, cell));
         let is_same = |old: &Val| *old == value || old.as_object().is_some_and(|old| value.as_object() == Some(old));
-        object.linked(Relation::IsCopy, &Val::Nothing).is_some()
-            && !matches!(value, Val::Lazy(_))
-            && !object.links.iter().any(|link| link.relation == Relation::CopiedWith && is_same(&link.with))
+        !matches!(value, Val::Lazy(_))
+            && object.relations().copied().is_some_and(|copied| !copied.with.as_ref().is_some_and(is_same))
     }
 
     /// `set_final` is called on the entry for `cell`, which holds `old` as its finaliser.
     fn register(&mut self, state: &mut State, cell: Ptr, old: &Val, new: &Val) {
         let site = self.here(None);
-        let old = old.as_ptr().map(|old| self.read(state, old));
-        let marks = &mut state.heap[cell.obj].marks;
-        let before = std::mem::replace(&mut marks[Mark::Owned], site);
+        let old = old.as_ptr().map(|old| self.layout.read(state, old));
+
         match old {
             Some(Val::Agg(ref old)) if let [(_, old)] = &old.fields[..] => {
-                state.heap[cell.obj].marks[Mark::OwnedBefore] = before;
+                state[cell.obj].adopt(Owner::at(site));
                 self.fault(state, FaultKind::RepeatedFinaliser { same: old == new }, cell.obj);
-                state.heap[cell.obj].marks[Mark::OwnedBefore] = At::NOWHERE;
+                state[cell.obj].set_owner(Some(Owner::at(site)));
             }
             _ => {
+                state[cell.obj].set_owner(Some(Owner::at(site)));
                 let value = self.copy_of(state, cell);
                 self.adopt(state, &value, None);
             }

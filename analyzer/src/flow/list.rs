@@ -1,10 +1,9 @@
 //! Arrays and slices: indexing, and the parts that patterns take.
 
-use super::state::State;
-use super::value::{Agg, Ptr, SHARED, UNIQUE, Val};
 use super::{Engine, Outcomes, one};
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
+use crate::domain::{Agg, Ptr, Reason, SHARED, State, UNIQUE, Val};
 use crate::ir::{AggKind, LONGEST_LIST, Operator, PointerKind};
 
 /// How many elements there are, unless one stands for many or some are not listed.
@@ -18,7 +17,7 @@ impl Engine<'_> {
         let base = Ptr { kind: PointerKind::Place, ..self.peel(&mut state, base) };
         self.touch(&mut state, base.obj, None);
         let list = self.settle(&mut state, base);
-        let adt = self.adt_of(&state, &list);
+        let adt = self.layout.adt_of(&state, &list);
         let methods = adt.map(|adt| self.program.candidates(adt, sym::INDEX)).unwrap_or_default();
         if !methods.is_empty() {
             let Some(method) = self.choose(&state, &methods, std::slice::from_ref(index), 1) else {
@@ -39,7 +38,7 @@ impl Engine<'_> {
         }
         let element = match (list, index) {
             // `list[..]`
-            (list @ Val::Agg(_), Val::Nothing) if self.has_glue(&list) => self.subslice(&mut state, base, 0, 0),
+            (list @ Val::Agg(_), Val::Nothing) if self.layout.has_glue(&list) => self.subslice(&mut state, base, 0, 0),
             (_, Val::Nothing) => base,
             (Val::Lazy(_), _) => state.elsewhere(),
             (_, &Val::Int(position)) if (0..LONGEST_LIST as i64).contains(&position) => {
@@ -56,8 +55,8 @@ impl Engine<'_> {
             }
             _ => self.lose_elements(&mut state, base),
         };
-        if self.has_glue(index) {
-            self.escape(&mut state, index);
+        if self.layout.has_glue(index) {
+            self.escape(&mut state, index, Reason::UnseenCode);
         }
         one(state, Val::Ptr(element))
     }
@@ -67,7 +66,7 @@ impl Engine<'_> {
         let mut outcomes = Outcomes::new();
         for position in list.fields.iter().filter_map(|field| field.0.as_position()) {
             let equal = self.binary(state.clone(), Operator::Eq, index.clone(), Val::Int(position as i64));
-            let element = Val::Ptr(self.element(&state, base, Sym::position(position)));
+            let element = Val::Ptr(self.layout.element(&state, base, Sym::position(position)));
             for (state, equal) in equal {
                 let sides = self.split(state, &equal).into_iter();
                 outcomes.extend(sides.filter(|side| side.1).map(|side| (side.0, element.clone())));
@@ -78,7 +77,7 @@ impl Engine<'_> {
 
     /// Some part of the list is used, and it is not known which.
     fn lose_elements(&mut self, state: &mut State, list: Ptr) -> Ptr {
-        self.escape_cell(state, list);
+        self.escape_cell(state, list, Reason::UnknownElement);
         state.elsewhere()
     }
 
@@ -92,7 +91,7 @@ impl Engine<'_> {
     ) -> Outcomes {
         let value = self.settle(&mut state, base);
         let is_smart = |adt| self.program.is_model(adt) && self.program.deref_of(adt).is_some();
-        if self.adt_of(&state, &value).is_some_and(is_smart) {
+        if self.layout.adt_of(&state, &value).is_some_and(is_smart) {
             return self.through_deref(state, base, hops, |this, state, target| {
                 this.with_elements(state, Ptr { kind: base.kind, ..target }, hops - 1, part)
             });
@@ -102,13 +101,13 @@ impl Engine<'_> {
     }
 
     fn known_length(&self, state: &State, cell: Ptr) -> Option<usize> {
-        if let Val::Agg(agg) = self.read(state, cell) { length(&agg) } else { None }
+        if let Val::Agg(agg) = self.layout.read(state, cell) { length(&agg) } else { None }
     }
 
     /// The address of the element that has `count` more after it.
     pub(super) fn counted_from_end(&mut self, state: &mut State, base: Ptr, count: usize) -> Ptr {
         match self.known_length(state, base).and_then(|length| length.checked_sub(count + 1)) {
-            Some(position) => self.element(state, base, Sym::position(position)),
+            Some(position) => self.layout.element(state, base, Sym::position(position)),
             None => self.lose_elements(state, base),
         }
     }
@@ -116,19 +115,19 @@ impl Engine<'_> {
     /// A list whose elements are aliases of those of another, without the first `before` and the
     /// last `after`. Only a list of owners is worth that: any other is C's to fill, or plain data.
     pub(super) fn subslice(&mut self, state: &mut State, base: Ptr, before: usize, after: usize) -> Ptr {
-        let length = self.known_length(state, base).filter(|_| self.has_glue(&self.read(state, base)));
+        let length = self.known_length(state, base).filter(|_| self.layout.has_glue(&self.layout.read(state, base)));
         let Some(end) = length.and_then(|length| length.checked_sub(after)) else {
             return self.lose_elements(state, base);
         };
         let elements: Vec<_> =
-            (before..end).map(|at| Val::alias(self.element(state, base, Sym::position(at)))).collect();
+            (before..end).map(|at| Val::alias(self.layout.element(state, base, Sym::position(at)))).collect();
         Ptr { kind: base.kind, ..state.temporary(Val::positional(AggKind::List, elements)) }
     }
 
     /// Whether the list in the cell is part of another, or a `Vec`'s. No method takes such a one by value.
     pub(super) fn is_slice(&self, state: &State, cell: Ptr) -> bool {
-        let Val::Agg(list) = self.read(state, cell) else { return false };
-        list.is_subslice() || (list.shape == AggKind::List && cell.is_whole() && !state.heap[cell.obj].origin.is_cell())
+        let Val::Agg(list) = self.layout.read(state, cell) else { return false };
+        list.is_subslice() || (list.shape == AggKind::List && cell.is_whole() && !state[cell.obj].origin().is_cell())
     }
 
     /// Moves the elements of a subslice out of their list. `None` if the value is no subslice.
@@ -141,7 +140,7 @@ impl Engine<'_> {
 
     /// Whether the list in `cell` has `count` elements, or with `or_more` at least so many.
     pub(super) fn has_length(&self, state: &State, cell: Ptr, count: usize, or_more: bool) -> Val {
-        match self.read(state, cell) {
+        match self.layout.read(state, cell) {
             Val::Agg(list)
                 if list.shape == AggKind::List
                     && let Some(length) = length(&list) =>

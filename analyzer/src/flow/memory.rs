@@ -2,13 +2,10 @@
 
 use std::rc::Rc;
 
-use super::range::Range;
-use super::site::{At, Mark, Point, Site};
-use super::state::{Object, Origin, Relation, State};
-use super::value::{Agg, Lazy, Ptr, RAW, Val};
 use super::{Engine, Purpose};
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
+use crate::domain::{Agg, At, Lazy, Object, Origin, Owner, Point, Ptr, RAW, Range, Reason, Site, State, Val};
 use crate::index::{AdtId, AdtKind, Ty, TyId};
 use crate::ir::{AggKind, PointerKind, Reg, Written};
 
@@ -18,149 +15,10 @@ impl Engine<'_> {
         state.reg(reg).as_ptr().unwrap_or_else(|| state.elsewhere())
     }
 
-    /// What the cell holds. It is unknown if what the cell was part of has been replaced.
-    pub(super) fn read(&self, state: &State, cell: Ptr) -> Val {
-        let mut fields = self.memory.paths.fields(cell.path).iter();
-        let found = fields.try_fold(&state.heap[cell.obj].content, |value, &name| match value {
-            Val::Agg(agg) => agg.field(name),
-            _ => None,
-        });
-        found.cloned().unwrap_or(Val::UNKNOWN)
-    }
-
-    /// Changes the cell, and nothing else.
-    pub(super) fn write(&self, state: &mut State, cell: Ptr, value: Val) {
-        let mut target = &mut state.heap[cell.obj].content;
-        for &name in self.memory.paths.fields(cell.path) {
-            if !matches!(target, Val::Agg(_)) {
-                *target = Val::agg(AggKind::Tuple, Vec::new());
-            }
-            let Val::Agg(agg) = target else { return };
-            let fields = &mut Rc::make_mut(agg).fields;
-            let at = fields.iter().position(|field| field.0 == name).unwrap_or_else(|| {
-                fields.push((name, Val::Nothing));
-                fields.len() - 1
-            });
-            target = &mut fields[at].1;
-        }
-        *target = value;
-    }
-
-    pub(super) fn child(&mut self, of: Ptr, name: Sym) -> Ptr {
-        self.memory.paths.child(of, name)
-    }
-
-    /// The address of a field that exists, or of the place that it is an alias of.
-    pub(super) fn element(&mut self, state: &State, of: Ptr, name: Sym) -> Ptr {
-        let field = self.child(of, name);
-        self.read(state, field).as_alias().map_or(field, |place| Ptr { kind: of.kind, ..place })
-    }
-
-    pub(super) fn is_owner(&self, agg: &Agg) -> bool {
-        agg.adt().is_some_and(|adt| self.program.adts[adt].drop.is_some())
-    }
-
-    /// Whether the aggregate keeps its fields from being dropped.
-    pub(super) fn is_inert(&self, agg: &Agg) -> bool {
-        let is_union = |adt: AdtId| self.program.adts[adt].kind == AdtKind::Union;
-        agg.adt().is_some_and(|adt| self.is_inert_type(adt) || (is_union(adt) && !self.is_owner(agg)))
-    }
-
-    fn is_inert_type(&self, adt: AdtId) -> bool {
-        adt == self.program.library().manually_drop || adt == self.program.library().maybe_uninit
-    }
-
-    pub(super) fn has_glue(&self, value: &Val) -> bool {
-        match value {
-            Val::Agg(agg) => {
-                !self.is_inert(agg) && (self.is_owner(agg) || agg.fields.iter().any(|field| self.has_glue(&field.1)))
-            }
-            Val::Lazy(lazy) => lazy.ty != TyId::UNKNOWN && self.program.has_glue(lazy.ty),
-            _ => false,
-        }
-    }
-
-    /// The owners that the cell is inside, innermost first: each one's address, type and field.
-    pub(super) fn enclosing_owners(&self, state: &State, cell: Ptr) -> Vec<(Ptr, AdtId, Sym)> {
-        let mut owners = Vec::new();
-        let mut inner = cell;
-        while let Some((outer, name)) = self.memory.paths.parent(inner) {
-            match self.read(state, outer) {
-                Val::Agg(agg) if self.is_owner(&agg) => owners.extend(agg.adt().map(|adt| (outer, adt, name))),
-                Val::Agg(agg) if self.is_inert(&agg) => drop(owners.pop()),
-                _ => {}
-            }
-            inner = outer;
-        }
-        owners
-    }
-
-    /// The type of a value, if it is a struct or an enum.
-    pub(super) fn adt_of(&self, state: &State, value: &Val) -> Option<AdtId> {
-        match value {
-            Val::Agg(agg) if agg.shape == AggKind::List => Some(self.program.library().list),
-            Val::Agg(agg) => agg.adt(),
-            Val::Lazy(lazy) => match self.program.ty(lazy.ty) {
-                Ty::Adt(adt, _) => Some(adt),
-                Ty::List(_) => Some(self.program.library().list),
-                _ => None,
-            },
-            Val::Ptr(ptr) if ptr.kind == PointerKind::Opaque => match &state.heap[ptr.obj].content {
-                Val::Ptr(_) => None,
-                inside => self.adt_of(state, inside),
-            },
-            _ => None,
-        }
-    }
-
-    pub(super) fn unknown_of(&self, adt: AdtId) -> Val {
-        Lazy::of(self.program.intern_ty(Ty::Adt(adt, Rc::default())), false)
-    }
-
-    /// An untracked value of the same type, as far as that is known.
-    pub(super) fn unknown_like(&self, value: &Val) -> Val {
-        match value {
-            Val::Lazy(lazy) if !matches!(lazy.ty, TyId::NUMBER | TyId::BOOL) => Lazy::of(lazy.ty, false),
-            Val::Agg(agg) if agg.shape == AggKind::List => {
-                Lazy::of(self.program.intern_ty(Ty::List(TyId::UNKNOWN)), false)
-            }
-            Val::Agg(agg) => agg.adt().map_or(Val::UNKNOWN, |adt| self.unknown_of(adt)),
-            _ => Val::UNKNOWN,
-        }
-    }
-
-    /// The fields of a variant, all lazy.
-    pub(super) fn lazy_variant(&self, adt: AdtId, variant: u16, lazy: Lazy) -> Val {
-        let arguments = match self.program.ty(lazy.ty) {
-            Ty::Adt(_, arguments) => arguments,
-            _ => Rc::default(),
-        };
-        let fields =
-            self.program.variants(adt).get(usize::from(variant)).into_iter().flat_map(|variant| &variant.fields);
-        let fields =
-            fields.map(|field| (field.name, Lazy::of(self.program.field_ty(adt, field, &arguments), lazy.live)));
-        Val::agg(AggKind::Adt(adt, variant), fields.collect())
-    }
-
-    /// Whether values of the type can be, or directly hold, something that is freed.
-    pub(super) fn holds_pointers(&self, ty: TyId) -> bool {
-        match self.program.ty(ty) {
-            Ty::Pointer { .. } | Ty::External(_) => true,
-            Ty::Adt(adt, _) if !self.program.is_model(adt) => self.program.has_glue(ty),
-            Ty::Adt(adt, arguments) => {
-                adt == self.program.library().non_null
-                    || adt == self.program.library().vol
-                    || arguments.iter().any(|&ty| self.holds_pointers(ty))
-            }
-            Ty::Tuple(all) => all.iter().any(|&ty| self.holds_pointers(ty)),
-            _ => false,
-        }
-    }
-
     /// What the cell holds, given a form if it was lazy. An enum that has to move stays lazy, and
     /// so does a list of things that do not matter.
     pub(super) fn settle(&mut self, state: &mut State, cell: Ptr) -> Val {
-        let lazy = match self.read(state, cell) {
+        let lazy = match self.layout.read(state, cell) {
             Val::Lazy(lazy) => lazy,
             settled => return settled,
         };
@@ -172,19 +30,19 @@ impl Engine<'_> {
                     |adt| adt == self.program.library().c_str || self.program.implements(adt, sym::FOREIGN_TYPE_REF);
                 let origin =
                     if live && self.program.adt_of(to).is_some_and(is_view) { Origin::Lent } else { Origin::Untracked };
-                let obj = state.heap.push(Object { range: Range::NONZERO, ..Object::new(origin, Lazy::of(to, live)) });
+                let obj = state.push(Object::new(origin, Lazy::of(to, live)).in_range(Range::NONZERO));
                 Ptr::place(obj).with(PointerKind::Reference { mutable })
             }
             Ty::Pointer { mutable, to } => self.symbolic(state, cell, Lazy::of(to, live), PointerKind::Raw { mutable }),
             Ty::Number if ty == TyId::BOOL => {
                 let flag = self.symbolic(state, cell, Lazy::of(TyId::UNKNOWN, live), PointerKind::Number);
-                flag.objects(&mut |obj| state.heap[obj].range = Range::BOOL);
+                flag.objects(&mut |obj| state[obj].set_range(Range::BOOL));
                 flag
             }
             Ty::Number => self.symbolic(state, cell, Lazy::of(TyId::UNKNOWN, live), PointerKind::Number),
             Ty::Tuple(all) => Val::positional(AggKind::Tuple, all.iter().map(|&ty| Lazy::of(ty, live))),
             // One element stands for all.
-            Ty::List(of) if live && self.holds_pointers(of) => Val::Agg(Rc::new(Agg {
+            Ty::List(of) if live && self.layout.holds_pointers(of) => Val::Agg(Rc::new(Agg {
                 shape: AggKind::List,
                 fields: vec![(Sym::position(0), Lazy::of(of, true))],
                 missing: Lazy::of(of, true),
@@ -194,13 +52,13 @@ impl Engine<'_> {
                 if self.program.adts[adt].kind == AdtKind::Struct
                     && (!self.program.adts[adt].repr_c || self.program.has_glue(ty)) =>
             {
-                self.lazy_variant(adt, 0, lazy)
+                self.layout.lazy_variant(adt, 0, lazy)
             }
             Ty::Adt(..) if self.program.has_glue(ty) => return Val::Lazy(lazy),
             _ => self.symbolic(state, cell, Val::Lazy(lazy), PointerKind::Opaque),
         };
-        if state.heap[cell.obj].origin != Origin::Global {
-            self.write(state, cell, value.clone());
+        if state[cell.obj].origin() != Origin::Global {
+            self.layout.write(state, cell, value.clone());
         }
         value
     }
@@ -209,52 +67,52 @@ impl Engine<'_> {
     fn symbolic(&mut self, state: &mut State, cell: Ptr, mut content: Val, kind: PointerKind) -> Val {
         // What another type's `Drop` frees, the one being studied only uses.
         if let Purpose::Learning(studied) = self.frame.mode.purpose
-            && self.enclosing_owners(state, cell).first().is_some_and(|owner| owner.1 != studied)
+            && self.layout.enclosing_owners(state, cell).first().is_some_and(|owner| owner.1 != studied)
         {
-            content = self.unknown_like(&content);
+            content = self.layout.unknown_like(&content);
         }
         let live = matches!(content, Val::Lazy(Lazy { live: true, .. }));
         // What a C struct points at is followed, and what that points at is not.
-        let holder = &state.heap[cell.obj];
+        let holder = &state[cell.obj];
         let is_c = |agg: &Agg| agg.adt().map_or(agg.shape == AggKind::Tuple, |adt| self.program.adts[adt].repr_c);
-        if holder.origin == Origin::FromCaller
-            && !holder.is_inline_value
+        if holder.origin() == Origin::FromCaller
+            && !holder.is_inline_value()
             && kind != PointerKind::Number
-            && matches!(&holder.content, Val::Agg(agg) if is_c(agg))
+            && matches!(holder.content(), Val::Agg(agg) if is_c(agg))
             && self.semantics().is_typed
         {
-            content = self.unknown_like(&content);
+            content = self.layout.unknown_like(&content);
         }
         let mut object = Object::new(if live { Origin::FromCaller } else { Origin::Untracked }, content);
-        object.is_inline_value = kind == PointerKind::Opaque;
+        object.set_inline_value(kind == PointerKind::Opaque);
         if live {
-            let owner =
-                self.enclosing_owners(state, cell).first().copied().filter(|owner| self.may_finalise(owner.1, owner.2));
-            let inherited = if state.heap[cell.obj].is_inline_value {
-                state.heap[cell.obj].marks[Mark::Owned]
-            } else {
-                At::NOWHERE
-            };
-            object.marks[Mark::Owned] = owner.map_or(inherited, |(_, adt, _)| self.drop_site(adt));
+            let owner = self
+                .layout
+                .enclosing_owners(state, cell)
+                .first()
+                .copied()
+                .filter(|owner| self.may_finalise(owner.1, owner.2));
+            let inherited = state[cell.obj].owner().filter(|_| state[cell.obj].is_inline_value());
+            object.set_owner(owner.map(|(_, adt, _)| Owner::at(self.drop_site(adt))).or(inherited));
         }
-        Ptr::place(state.heap.push(object)).with(kind)
+        Ptr::place(state.push(object)).with(kind)
     }
 
     /// The type's `Drop`, as the reason why its field is finalised.
-    pub(super) fn drop_site(&mut self, adt: AdtId) -> At {
+    pub(super) fn drop_site(&self, adt: AdtId) -> At {
         let Some(drop) = self.program.adts[adt].drop else { return At::NOWHERE };
         let written =
             Written { subject: self.program.adts[adt].span, ..Written::at(self.program.functions[drop].span) };
-        self.memory.sites.intern(Site::Aside(Point { body: None, written, c: None }))
+        self.sites.intern(Site::Aside(Point { body: None, written, c: None }))
     }
 
     /// The value in the cell, ready to be copied: both copies must agree on what is in it.
     pub(super) fn copy_of(&mut self, state: &mut State, cell: Ptr) -> Val {
         let mut budget = bounds::COPIED_PARTS;
         if self.settle_all(state, cell, &mut budget).is_none() {
-            self.escape_cell(state, cell);
+            self.escape_cell(state, cell, Reason::TooLarge);
         }
-        match self.read(state, cell) {
+        match self.layout.read(state, cell) {
             Val::Nothing if !cell.is_whole() => Val::UNKNOWN,
             value => value,
         }
@@ -264,9 +122,9 @@ impl Engine<'_> {
         *budget = budget.checked_sub(1)?;
         if let Val::Agg(agg) = self.settle(state, cell) {
             for (name, value) in agg.fields.iter().filter(|field| matches!(field.1, Val::Lazy(_) | Val::Agg(_))) {
-                let field = self.child(cell, *name);
+                let field = self.layout.child(cell, *name);
                 // A lazy owner is never copied, only moved.
-                if matches!(value, Val::Agg(_)) || !self.has_glue(value) {
+                if matches!(value, Val::Agg(_)) || !self.layout.has_glue(value) {
                     self.settle_all(state, field, budget)?;
                 }
             }
@@ -276,11 +134,11 @@ impl Engine<'_> {
 
     /// Moves the value out of the cell if it has anything to drop, and copies it otherwise.
     pub(super) fn take(&mut self, state: &mut State, cell: Ptr) -> Val {
-        let value = self.read(state, cell);
-        if !self.has_glue(&value) {
+        let value = self.layout.read(state, cell);
+        if !self.layout.has_glue(&value) {
             return self.take_subslice(state, &value).unwrap_or_else(|| self.copy_of(state, cell));
         }
-        self.write(state, cell, Val::Nothing);
+        self.layout.write(state, cell, Val::Nothing);
         value
     }
 
@@ -288,9 +146,9 @@ impl Engine<'_> {
     /// whose `Deref` has to be called first.
     pub(super) fn field(&mut self, state: &mut State, mut base: Ptr, name: Sym) -> Result<Ptr, Ptr> {
         for _ in 0..bounds::INDIRECTIONS {
-            let is_inside_box = base.is_whole() && state.heap[base.obj].is_inline_value;
-            let value = match self.read(state, base) {
-                Val::Lazy(_) if state.heap[base.obj].origin == Origin::Global => break,
+            let is_inside_box = base.is_whole() && state[base.obj].is_inline_value();
+            let value = match self.layout.read(state, base) {
+                Val::Lazy(_) if state[base.obj].origin() == Origin::Global => break,
                 Val::Lazy(_) if !is_inside_box => self.settle(state, base),
                 value => value,
             };
@@ -304,17 +162,17 @@ impl Engine<'_> {
                 }
                 Val::Agg(ref agg) if let Some(field) = agg.field(name) => {
                     let aliased = field.as_alias().map(|place| Ptr { kind: base.kind, ..place });
-                    return Ok(aliased.unwrap_or_else(|| self.child(base, name)));
+                    return Ok(aliased.unwrap_or_else(|| self.layout.child(base, name)));
                 }
                 Val::Agg(agg) if agg.adt().is_some_and(|adt| self.program.deref_of(adt).is_some()) => return Err(base),
                 Val::Agg(agg) => {
-                    let field = self.child(base, name);
-                    self.write(state, field, agg.missing.clone());
+                    let field = self.layout.child(base, name);
+                    self.layout.write(state, field, agg.missing.clone());
                     return Ok(field);
                 }
                 Val::Lazy(lazy) => {
                     match self.program.adt_of(lazy.ty).filter(|&adt| self.program.adts[adt].kind != AdtKind::Enum) {
-                        Some(adt) => self.lazy_variant(adt, 0, lazy),
+                        Some(adt) => self.layout.lazy_variant(adt, 0, lazy),
                         None => Val::Agg(Rc::new(Agg {
                             shape: AggKind::Tuple,
                             fields: Vec::new(),
@@ -327,19 +185,9 @@ impl Engine<'_> {
                 }
                 _ => Val::agg(AggKind::Tuple, Vec::new()),
             };
-            self.write(state, base, opened);
+            self.layout.write(state, base, opened);
         }
         Ok(state.elsewhere())
-    }
-
-    /// The declared type of a cell that is a field.
-    pub(super) fn declared_ty(&self, state: &State, cell: Ptr) -> Option<TyId> {
-        let (outer, name) = self.memory.paths.parent(cell)?;
-        let Val::Agg(agg) = self.read(state, outer) else { return None };
-        let AggKind::Adt(adt, variant) = agg.shape else { return None };
-        let field =
-            self.program.variants(adt).get(usize::from(variant))?.fields.iter().find(|field| field.name == name)?;
-        Some(self.program.field_ty(adt, field, &[]))
     }
 
     /// Gives a value the type that it is declared to have.
@@ -356,7 +204,7 @@ impl Engine<'_> {
             (Val::Ptr(ptr), Ty::Reference { mutable, to }) => {
                 self.point_at(state, ptr, to, PointerKind::Reference { mutable })
             }
-            (value, Ty::Pointer { .. }) if let Some(address) = self.as_address(&value) => address,
+            (value, Ty::Pointer { .. }) if let Some(address) = self.layout.as_address(&value) => address,
             (Val::Ptr(ptr), Ty::Adt(adt, _)) if adt == self.program.library().option && state.is_address(ptr) => {
                 ptr.with(RAW)
             }
@@ -375,7 +223,7 @@ impl Engine<'_> {
                 Val::Agg(Rc::new(Agg { shape: AggKind::Adt(adt, 0), fields, missing: Val::Int(0) }))
             }
             (Val::Agg(mut agg), Ty::Adt(adt, arguments)) => match agg.shape {
-                AggKind::Adt(own, variant) if self.is_carrier(own) && self.is_carrier(adt) => {
+                AggKind::Adt(own, variant) if self.layout.is_carrier(own) && self.layout.is_carrier(adt) => {
                     let payload = arguments.get(usize::from(variant)).copied().unwrap_or(TyId::UNKNOWN);
                     let Agg { shape, fields, .. } = Rc::make_mut(&mut agg);
                     *shape = AggKind::Adt(adt, variant);
@@ -396,35 +244,9 @@ impl Engine<'_> {
         }
     }
 
-    /// An `Option<NonNull<T>>` that is read as the raw pointer whose layout it has.
-    pub(super) fn as_address(&self, value: &Val) -> Option<Val> {
-        let (Val::Agg(agg), library) = (value, self.program.library()) else { return None };
-        match (agg.adt().filter(|&adt| adt == library.option)?, &agg.fields[..]) {
-            (_, []) => Some(Val::Int(0)),
-            (_, [(_, Val::Agg(inner))]) if inner.adt() == Some(library.non_null) => {
-                inner.fields.first().map(|field| field.1.clone())
-            }
-            _ => None,
-        }
-    }
-
-    /// The reverse, for a pointer that is not null.
-    pub(super) fn as_option(&self, pointer: Ptr) -> Val {
-        let library = self.program.library();
-        Val::positional(
-            AggKind::Adt(library.option, 0),
-            [Val::positional(AggKind::Adt(library.non_null, 0), [pointer.with(RAW)])],
-        )
-    }
-
-    /// `Option` and `Result`, which cannot be told apart where a value's type is not known.
-    pub(super) fn is_carrier(&self, adt: AdtId) -> bool {
-        adt == self.program.library().option || adt == self.program.library().result
-    }
-
     /// A conversion that was not followed lies between the value and its declared type.
     fn convert(&mut self, state: &mut State, value: Val, ty: TyId) -> Val {
-        self.escape(state, &value);
+        self.escape(state, &value, Reason::TypeNotFollowed);
         Lazy::of(ty, false)
     }
 
@@ -435,10 +257,10 @@ impl Engine<'_> {
             Ty::Adt(adt, arguments) if adt == wanted => Some(arguments.first().copied().unwrap_or(TyId::UNKNOWN)),
             _ => None,
         };
-        let (lazy, boxed) = match self.read(state, cell) {
-            Val::Lazy(lazy) if !state.heap[cell.obj].is_inline_value || !cell.is_whole() => (lazy, None),
+        let (lazy, boxed) = match self.layout.read(state, cell) {
+            Val::Lazy(lazy) if !state[cell.obj].is_inline_value() || !cell.is_whole() => (lazy, None),
             Val::Ptr(boxed @ Ptr { kind: PointerKind::Opaque, .. })
-                if let Val::Lazy(lazy) = self.read(state, boxed) =>
+                if let Val::Lazy(lazy) = self.layout.read(state, boxed) =>
             {
                 (lazy, Some(boxed))
             }
@@ -447,10 +269,10 @@ impl Engine<'_> {
         let Some(to) = inside(lazy.ty, library.option).and_then(|held| inside(held, library.non_null)) else { return };
         // A copy that was taken before would not follow the pointer, so both are given up.
         if let Some(boxed) = boxed {
-            state.heap[boxed.obj].untrack();
-            self.write(state, boxed, Lazy::of(lazy.ty, false));
+            self.untrack(state, boxed.obj, Reason::TypeNotFollowed);
+            self.layout.write(state, boxed, Lazy::of(lazy.ty, false));
         }
-        self.write(
+        self.layout.write(
             state,
             cell,
             Lazy::of(program.intern_ty(Ty::Pointer { mutable: true, to }), lazy.live && boxed.is_none()),
@@ -461,29 +283,28 @@ impl Engine<'_> {
         if matches!(self.program.ty(to), Ty::Pointer { .. }) {
             self.expose_layout(state, ptr);
         } else if matches!(kind, PointerKind::Raw { .. })
-            && self.program.adt_of(to).is_some_and(|adt| self.is_inert_type(adt))
-            && self.has_glue(&self.read(state, ptr))
+            && self.program.adt_of(to).is_some_and(|adt| self.layout.is_inert_type(adt))
+            && self.layout.has_glue(&self.layout.read(state, ptr))
         {
             // A `Box` of a `*mut ManuallyDrop<T>` frees the block without dropping the `T`.
-            self.escape_cell(state, ptr);
+            self.escape_cell(state, ptr, Reason::TypeNotFollowed);
         }
         if let Some(view) = self.program.adt_of(to).filter(|&adt| {
             ptr.is_whole()
-                && state.heap[ptr.obj].origin.is_resource()
+                && state[ptr.obj].origin().is_resource()
                 && self.program.implements(adt, sym::FOREIGN_TYPE_REF)
         }) {
-            state.heap[ptr.obj].links.retain(|link| !matches!(link.relation, Relation::ViewedAs(_)));
-            state.heap[ptr.obj].link(Relation::ViewedAs(view), Val::Nothing, Val::Nothing);
-        } else if let Val::Lazy(lazy) = self.read(state, ptr)
+            state[ptr.obj].relations_mut().set_viewed_as(view);
+        } else if let Val::Lazy(lazy) = self.layout.read(state, ptr)
             && lazy.ty != to
-            && state.heap[ptr.obj].origin != Origin::Global
+            && state[ptr.obj].origin() != Origin::Global
             && match self.program.ty(to) {
                 Ty::Adt(adt, _) => self.program.adt_of(lazy.ty) != Some(adt) && !self.program.has_glue(lazy.ty),
                 Ty::Pointer { .. } | Ty::List(_) => lazy.ty == TyId::UNKNOWN,
                 _ => false,
             }
         {
-            self.write(state, ptr, Lazy::of(to, lazy.live));
+            self.layout.write(state, ptr, Lazy::of(to, lazy.live));
         }
         ptr.with(kind)
     }

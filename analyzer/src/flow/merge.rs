@@ -5,12 +5,10 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::fixpoint::States;
-use super::join::Force;
-use super::novelty::Facts;
-use super::state::{Detail, State};
 use super::{Effort, Engine};
 use crate::base::bounds;
 use crate::base::limits::{Refusal, STATES};
+use crate::domain::{Detail, Force, Novelty, Object, State};
 use crate::syntax::rust::cfg::CfgFacts;
 
 /// What has passed a point.
@@ -24,7 +22,7 @@ pub(super) struct Seen {
     alike: FxHashMap<u64, usize>,
     visits: usize,
     /// Gathered only once there are too many states.
-    facts: Option<Facts>,
+    facts: Option<Novelty>,
 }
 
 impl Engine<'_> {
@@ -56,7 +54,13 @@ impl Engine<'_> {
             }
             let forces = [Some(Force::Gentle), (seen.joined.len() >= bounds::JOINED_STATES).then_some(Force::Firm)];
             let mut join = |force| {
-                seen.joined.iter_mut().enumerate().find_map(|(at, kept)| Some((at, self.join(kept, &state, force)?)))
+                seen.joined.iter_mut().enumerate().find_map(|(at, kept)| {
+                    Some((at, {
+                        let attempt = kept.join(&state, self.layout, force, &Object::is_harmed);
+                        self.spend(attempt.cost);
+                        attempt.changed?
+                    }))
+                })
             };
             let joined = forces.into_iter().flatten().find_map(&mut join);
             match joined {
@@ -80,10 +84,10 @@ impl Engine<'_> {
             let (fingerprint, count) = (state.fingerprint(Detail::Causes), seen.exact.len());
             match seen.exact.entry(fingerprint) {
                 Entry::Occupied(mut known) => {
-                    if !known.get_mut().intersect(&state.cfg) {
+                    if !known.get_mut().intersect(state.cfg()) {
                         continue;
                     }
-                    state.cfg = known.get().clone();
+                    *state.cfg_mut() = known.get().clone();
                     if let Some(at) = fingerprints.iter().position(|&other| other == fingerprint) {
                         kept[at] = state;
                         continue;
@@ -108,7 +112,7 @@ impl Engine<'_> {
                         self.is_pruned = true;
                         continue;
                     }
-                    slot.insert(state.cfg.clone());
+                    slot.insert(state.cfg().clone());
                 }
             }
             fingerprints.push(fingerprint);
@@ -122,12 +126,12 @@ impl Engine<'_> {
         &mut self,
         state: &State,
         earlier: &[State],
-        facts: &mut Option<Facts>,
+        facts: &mut Option<Novelty>,
         visit: usize,
         count: usize,
     ) -> bool {
         let facts = facts.get_or_insert_with(|| {
-            let mut facts = Facts::default();
+            let mut facts = Novelty::default();
             for state in earlier {
                 facts.add(state);
             }

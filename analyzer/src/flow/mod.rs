@@ -19,30 +19,23 @@ mod entry;
 mod escape;
 mod evidence;
 mod fault;
-mod film;
 mod fixpoint;
 mod graph;
 mod intrinsic;
-mod join;
 mod list;
 mod memory;
 mod merge;
 mod names;
-mod novelty;
 mod operator;
 mod overwrite;
 mod owners;
 mod ownership;
 mod pass;
-mod range;
 mod scene;
 mod shapes;
-mod site;
-mod state;
 mod status;
 mod step;
 mod summary;
-mod value;
 
 use std::rc::Rc;
 
@@ -52,20 +45,17 @@ use smallvec::SmallVec;
 use crate::base::files::{Files, Span};
 use crate::base::id::Table;
 use crate::base::limits::Refusal;
+use crate::domain::{At, FieldPaths, Layout, ObjId, Point, Reason, Site, Sites, State, Val};
+use crate::foreign::CUse;
 use crate::index::{AdtId, FnId, Program};
 use crate::ir::{BodyId, Semantics, Written};
 use crate::lower::Lowered;
-use site::Sites;
-use state::State;
 use summary::SummaryId;
-use value::Val;
 
 pub(crate) use entry::{Caller, Verdict};
 pub(crate) use evidence::{CFiles, Knowledge};
 pub(crate) use fault::{Fault, FaultKind, Unowned};
 pub(crate) use graph::CallGraph;
-pub(crate) use site::{At, CUse, Mark, Point};
-pub(crate) use state::End;
 
 /// The states in which an operation can end, each with its result.
 type Outcomes = SmallVec<[(State, Val); 2]>;
@@ -79,8 +69,8 @@ fn one(state: State, value: Val) -> Outcomes {
 /// What the analysis keeps between entry points, and between edits.
 pub(crate) struct Memory {
     pub(crate) bodies: Lowered,
-    pub(crate) sites: Sites,
-    paths: value::Paths,
+    pub(crate) sites: Rc<Sites>,
+
     summaries: Table<SummaryId, Rc<summary::Summary>>,
     /// The summaries that are up to date, by the fingerprint of the state that they start from.
     known: FxHashMap<(BodyId, Mode, u64), SummaryId>,
@@ -94,17 +84,15 @@ pub(crate) struct Memory {
     too_deep: FxHashSet<BodyId>,
     evidence: evidence::Cache,
     owners: owners::Owners,
-    shapes: FxHashMap<AdtId, Rc<[shapes::Instance]>>,
+    shapes: FxHashMap<AdtId, Rc<[shapes::Typed]>>,
 }
 
 impl Memory {
     pub(crate) fn new(program: &Program) -> Memory {
-        let (sites, paths, summaries, known, harmless, enters_all, suspects, too_deep, evidence, owners, shapes) =
-            Default::default();
+        let (summaries, known, harmless, enters_all, suspects, too_deep, evidence, owners, shapes) = Default::default();
         Memory {
             bodies: Lowered::new(program),
-            sites,
-            paths,
+            sites: Rc::default(),
             summaries,
             known,
             harmless,
@@ -179,6 +167,8 @@ impl Frame {
 
 pub(crate) struct Engine<'a> {
     program: &'a Program,
+    layout: Layout<'a>,
+    sites: &'a Sites,
     memory: &'a mut Memory,
     c_files: CFiles<'a>,
     frame: Frame,
@@ -195,10 +185,18 @@ pub(crate) struct Engine<'a> {
 }
 
 impl<'a> Engine<'a> {
-    pub(crate) fn new(program: &'a Program, memory: &'a mut Memory, c_files: CFiles<'a>) -> Engine<'a> {
+    pub(crate) fn new(
+        program: &'a Program,
+        paths: &'a FieldPaths,
+        sites: &'a Sites,
+        memory: &'a mut Memory,
+        c_files: CFiles<'a>,
+    ) -> Engine<'a> {
         let frame = Frame::new(None, Mode { purpose: Purpose::Ordinary, effort: Effort::Quick, this: None });
         Engine {
             program,
+            layout: Layout { program, paths },
+            sites,
             memory,
             c_files,
             frame,
@@ -267,5 +265,21 @@ impl<'a> Engine<'a> {
         if !self.frame.gaps.iter().any(|known| known.1 == refusal) {
             self.frame.gaps.push(gap);
         }
+    }
+}
+
+impl Engine<'_> {
+    fn point(&self, c: Option<CUse>) -> Point {
+        Point { body: self.frame.body, written: self.frame.written, c }
+    }
+
+    /// The operation being run.
+    fn here(&self, c: Option<CUse>) -> At {
+        self.sites.intern(Site::At(self.point(c)))
+    }
+
+    /// Stops tracking the value, and notes why.
+    fn untrack(&self, state: &mut State, obj: ObjId, reason: Reason) {
+        state[obj].untrack(reason, || self.here(None))
     }
 }

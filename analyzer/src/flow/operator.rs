@@ -1,9 +1,7 @@
 //! Operators that a type defines for itself.
 
-use super::range::Range;
-use super::state::State;
-use super::value::{Ptr, SHARED, Val};
 use super::{Engine, Outcomes, one};
+use crate::domain::{Ptr, Range, SHARED, State, Val};
 use crate::index::{AdtId, FnId, Ty, TyId};
 use crate::ir::Operator;
 
@@ -31,7 +29,7 @@ impl Engine<'_> {
         let name = self.program.symbols.intern(operator.method());
         let is_unary = matches!(operator, Operator::Not | Operator::Neg);
         let args = if is_unary { vec![left] } else { vec![left, right] };
-        let adt = self.adt_of(&state, &args[0]);
+        let adt = self.layout.adt_of(&state, &args[0]);
         let method = match adt {
             Some(adt) => self.choose(&state, &self.program.candidates(adt, name), &args[1..], 1),
             None if let Some(lent) = lent => self.reference_method(&state, lent, name, &args[1..]),
@@ -51,9 +49,9 @@ impl Engine<'_> {
         let mut type_of = |side: &Val| match side.as_ptr().filter(|ptr| ptr.is_reference()) {
             Some(reference) => {
                 let cell = self.peel(state, reference);
-                self.adt_of(state, &self.read(state, cell))
+                self.layout.adt_of(state, &self.layout.read(state, cell))
             }
-            None => self.adt_of(state, side),
+            None => self.layout.adt_of(state, side),
         };
         let adt = type_of(left).filter(|&adt| type_of(right) == Some(adt))?;
         let program = self.program;
@@ -81,14 +79,14 @@ impl Engine<'_> {
     /// Whether the value has something to drop, or is of a type of the package's that can have.
     fn is_owning(&self, state: &State, value: &Val) -> bool {
         let can_own = |adt| !self.program.is_model(adt) && self.program.adt_has_glue(adt);
-        self.has_glue(value) || self.adt_of(state, value).is_some_and(can_own)
+        self.layout.has_glue(value) || self.layout.adt_of(state, value).is_some_and(can_own)
     }
 
     /// An operator on references to numbers or plain enums, as in `kind == &Kind::Lent`, is one on those.
     fn referents(&mut self, state: &mut State, operator: Operator, left: Val, right: Val) -> (Val, Val) {
         let [from_left, from_right] = [&left, &right].map(|side| {
             let cell = self.peel(state, side.as_ptr().filter(|ptr| ptr.is_reference())?);
-            let is_plain = match self.read(state, cell) {
+            let is_plain = match self.layout.read(state, cell) {
                 Val::Int(_) | Val::Test(..) => true,
                 Val::Ptr(value) => value.is_symbolic(),
                 Val::Agg(variant) => variant.fields.is_empty() && variant.adt().is_some(),
@@ -107,13 +105,13 @@ impl Engine<'_> {
 
     /// The type of the owner that the value is a reference to.
     fn lent_owner(&self, state: &State, value: &Val) -> Option<AdtId> {
-        let target = self.read(state, value.as_ptr().filter(|ptr| ptr.is_reference())?);
-        self.adt_of(state, &target).filter(|&adt| !self.program.is_model(adt) && self.is_owning(state, &target))
+        let target = self.layout.read(state, value.as_ptr().filter(|ptr| ptr.is_reference())?);
+        self.layout.adt_of(state, &target).filter(|&adt| !self.program.is_model(adt) && self.is_owning(state, &target))
     }
 
     /// `+=` and its like.
     pub(super) fn update(&mut self, mut state: State, operator: Operator, cell: Ptr, value: Val) -> Outcomes {
-        if self.is_owning(&state, &self.read(&state, cell)) || self.is_owning(&state, &value) {
+        if self.is_owning(&state, &self.layout.read(&state, cell)) || self.is_owning(&state, &value) {
             let method = operator.assigning_method();
             return self.call_method(state, cell, self.program.symbols.intern(&method), vec![value]);
         }
@@ -125,6 +123,6 @@ impl Engine<'_> {
 
 /// A `bool` as a test of itself, so that `a & b` is worked out for each value of `a` and of `b`.
 fn as_test(state: &State, value: Val) -> Val {
-    let flag = value.as_object().filter(|&obj| state.heap[obj].range == Range::BOOL);
+    let flag = value.as_object().filter(|&obj| state[obj].range() == Range::BOOL);
     flag.map_or(value, |obj| Val::Test(obj, Operator::Ne, 0))
 }

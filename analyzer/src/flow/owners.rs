@@ -3,11 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::overwrite::Writer;
-use super::site::CUse;
-use super::state::{Origin, State};
-use super::value::{Lazy, UNIQUE, Val};
 use super::{Effort, Engine, Purpose};
 use crate::base::symbol::Sym;
+use crate::domain::{Lazy, Origin, State, UNIQUE, Val};
+use crate::foreign::CUse;
 use crate::index::{AdtId, FnId, Ty};
 use crate::ir::PointerKind;
 
@@ -74,7 +73,7 @@ impl Engine<'_> {
         let mut fields = Vec::new();
         if let Val::Agg(agg) = self.settle(&mut state, owner) {
             for &(name, _) in &agg.fields {
-                let (cell, mut held) = (self.child(owner, name), Vec::new());
+                let (cell, mut held) = (self.layout.child(owner, name), Vec::new());
                 self.held(&mut state, cell, Writer::Rust, &mut held);
                 fields.push((name, held));
             }
@@ -82,15 +81,15 @@ impl Engine<'_> {
         let outcomes = self.call_function(state, drop, vec![owner.with(UNIQUE)], None);
         for (name, held) in fields {
             let is_spared = |state: &State| {
-                let mut objects = held.iter().map(|held| (held.1.kind, &state.heap[held.1.obj]));
+                let mut objects = held.iter().map(|held| (held.1.kind, &state[held.1.obj]));
                 objects.all(|(kind, object)| {
                     // A number that is computed with is a count or a flag.
-                    (object.origin == Origin::FromCaller || kind == PointerKind::Number)
-                        && object.ended.is_none()
-                        && object.suspicion.is_none()
-                        && !object.is_shared
-                        && !(object.is_inline_value
-                            && object.content.any_object(&|part| state.heap[part].ended.is_some()))
+                    (object.origin() == Origin::FromCaller || kind == PointerKind::Number)
+                        && object.ended().is_none()
+                        && object.suspicion().is_none()
+                        && !object.is_shared()
+                        && !(object.is_inline_value()
+                            && object.content().any_object(&|part| state[part].ended().is_some()))
                 })
             };
             if !held.is_empty() && !outcomes.is_empty() && outcomes.iter().all(|outcome| is_spared(&outcome.0)) {

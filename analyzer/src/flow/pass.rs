@@ -4,11 +4,9 @@
 //! look inside only if it can change what they own, or return something that they will. In a quick
 //! run not even then, as long as they hold nothing but whole owners: those are taken to be in any state.
 
-use super::site::Mark;
-use super::state::{Origin, Reach, Relation, State};
-use super::value::{Lazy, ObjId, Val};
 use super::{Effort, Engine, Outcomes, one};
 use crate::base::symbol::sym;
+use crate::domain::{Lazy, ObjId, Origin, Reach, Reason, State, Val};
 use crate::index::{AdtId, CrateRole, FnId, FnKind, Outline, Ty, TyId};
 use crate::ir::PointerKind;
 use crate::syntax::rust::item::Visibility;
@@ -41,16 +39,14 @@ impl Engine<'_> {
             return None;
         }
         // Until C's result is tested, what it is compared with or turned into decides what became of a value.
-        let decides = |obj: ObjId| {
-            state.heap[obj].decides() && state.heap[obj].linked(Relation::IsTested, &Val::Nothing).is_none()
-        };
+        let decides = |obj: ObjId| state[obj].relations().decides() && !state[obj].relations().is_tested();
         if args.iter().any(|arg| arg.any_object(&decides))
-            || (function.kind == FnKind::Const && state.heap.ids().any(decides))
+            || (function.kind == FnKind::Const && state.ids().any(decides))
         {
             return None;
         }
         let length = function.body.as_ref().map_or(0, |body| body.len());
-        let is_plain = matches!(self.program.ty(result), Ty::Adt(adt, _) if !self.is_carrier(adt));
+        let is_plain = matches!(self.program.ty(result), Ty::Adt(adt, _) if !self.layout.is_carrier(adt));
         let result_matters =
             |pass| Outline::of(self.program, id).has_result() && self.type_matters(result, DEPTH, pass);
         let any_argument_matters =
@@ -85,9 +81,9 @@ impl Engine<'_> {
                 }
                 (Some(ptr), _) if ptr.is_symbolic() => {}
                 (Some(ptr), Ty::Reference { to, .. }) if pass == Pass::WithOwners => {
-                    self.write(&mut state, ptr, Lazy::of(to, true))
+                    self.layout.write(&mut state, ptr, Lazy::of(to, true))
                 }
-                _ => self.escape(&mut state, arg),
+                _ => self.escape(&mut state, arg, Reason::SkippedCall),
             }
         }
         if Outline::of(self.program, id).diverges() {
@@ -107,14 +103,14 @@ impl Engine<'_> {
             Ty::Reference { to, .. } | Ty::List(to) => inner(to),
             Ty::Tuple(all) => all.iter().any(|&ty| inner(ty)),
             // Only a `Result`'s success is of interest.
-            Ty::Adt(adt, arguments) if self.is_carrier(adt) => arguments.first().is_some_and(|&ty| inner(ty)),
+            Ty::Adt(adt, arguments) if self.layout.is_carrier(adt) => arguments.first().is_some_and(|&ty| inner(ty)),
             Ty::Adt(adt, _) if adt == library.vol => true,
             Ty::Adt(adt, _) if adt == library.c_string => depth > 2 && pass == Pass::Unconcerned,
             Ty::Adt(adt, _) if adt == library.non_null => depth > 2,
             Ty::Adt(adt, arguments) if self.program.is_model(adt) => arguments.iter().any(|&ty| inner(ty)),
             Ty::Adt(adt, _) if self.program.implements(adt, sym::FOREIGN_TYPE_REF) => true,
             Ty::Adt(adt, _) if self.program.adts[adt].drop.is_some() => {
-                pass == Pass::Unconcerned || self.has_part(adt, library.vol, 2)
+                pass == Pass::Unconcerned || self.layout.has_part(adt, library.vol, 2)
             }
             Ty::Adt(adt, _) => {
                 matches!(self.program.variants(adt), [only] if only.fields.iter().any(|field| inner(self.program.field_ty(adt, field, &[]))))
@@ -129,10 +125,10 @@ impl Engine<'_> {
             && arg.as_ptr().is_some_and(|ptr| ptr.kind == PointerKind::Reference { mutable: false })
             && !self.reaches_cell(state, arg);
         if let Some(number) = arg.as_ptr().filter(|ptr| ptr.kind == PointerKind::Number) {
-            let object = &state.heap[number.obj];
-            return object.marks[Mark::Owned].is_set() || (object.status.is_some() && !is_plain);
+            let object = &state[number.obj];
+            return object.is_owned() || (object.status().is_some() && !is_plain);
         }
-        let reach = Reach::from(state, [arg], false);
+        let reach = Reach::from(state, [arg]);
 
         // Safe code cannot free a slice or a string that it borrows.
         let is_buffer = |obj: ObjId| {
@@ -140,25 +136,26 @@ impl Engine<'_> {
             let in_field =
                 |value: &Val| matches!(value, Val::Agg(agg) if agg.fields.iter().any(|field| is_borrowed(&field.1)));
             pass == Pass::WithOwners
-                && state.heap[obj].is_live()
-                && (is_borrowed(arg) || reach.order.iter().any(|&holder| in_field(&state.heap[holder].content)))
+                && state[obj].is_live()
+                && (is_borrowed(arg) || reach.objects().iter().any(|&holder| in_field(state[holder].content())))
         };
         let is_only_in_owner = |obj: ObjId| {
-            let object = &state.heap[obj];
+            let object = &state[obj];
             let outside =
-                state.heap.iter().filter(|(other, _)| !reach.contains(*other)).map(|(_, other)| &other.content);
+                state.objects().filter(|(other, _)| !reach.contains(*other)).map(|(_, other)| other.content());
             pass == Pass::WithOwners
-                && !object.is_held_outside
-                && (object.ended, object.suspicion) == (None, None)
-                && (object.marks[Mark::Owned].is_set() || object.origin == Origin::FromCaller)
+                && !object.is_held_outside()
+                && !object.is_harmed()
+                && (object.is_owned() || object.origin() == Origin::FromCaller)
                 && !outside.chain([arg]).any(|value| value.any_object(&|other| other == obj))
         };
         self.value_matters(arg, is_shown, pass)
-            || reach.order.iter().any(|&obj| {
-                let object = &state.heap[obj];
-                let is_tracked = object.origin.is_resource() || matches!(object.origin, Origin::Lent | Origin::Runtime);
+            || reach.objects().iter().any(|&obj| {
+                let object = &state[obj];
+                let is_tracked =
+                    object.origin().is_resource() || matches!(object.origin(), Origin::Lent | Origin::Runtime);
                 (is_tracked && !is_shown && !is_only_in_owner(obj) && !is_buffer(obj))
-                    || self.value_matters(&object.content, is_shown, pass)
+                    || self.value_matters(object.content(), is_shown, pass)
             })
     }
 
@@ -166,9 +163,10 @@ impl Engine<'_> {
         let library = self.program.library();
         match value {
             Val::Function(_) => true,
-            Val::Lazy(lazy) if pass == Pass::WithOwners => {
-                self.program.adt_of(lazy.ty).is_some_and(|adt| adt == library.vol || self.has_part(adt, library.vol, 1))
-            }
+            Val::Lazy(lazy) if pass == Pass::WithOwners => self
+                .program
+                .adt_of(lazy.ty)
+                .is_some_and(|adt| adt == library.vol || self.layout.has_part(adt, library.vol, 1)),
             Val::Lazy(lazy) => {
                 lazy.live && !is_shown && lazy.ty != TyId::UNKNOWN && self.type_matters(lazy.ty, DEPTH, pass)
             }
@@ -177,7 +175,7 @@ impl Engine<'_> {
                     || agg.adt().is_some_and(|adt| {
                         adt == library.vol || (adt == library.unsafe_cell && pass == Pass::Unconcerned)
                     })
-                    || (!is_shown && pass == Pass::Unconcerned && self.is_owner(agg))
+                    || (!is_shown && pass == Pass::Unconcerned && self.layout.is_owner(agg))
                     || agg.fields.iter().any(|field| self.value_matters(&field.1, is_shown, pass))
             }
             _ => false,
@@ -192,6 +190,6 @@ impl Engine<'_> {
             agg.fields.iter().any(|field| is_known(&field.1) || has_cell(&field.1, cell))
         }
         let cell = self.program.library().unsafe_cell;
-        Reach::from(state, [arg], false).order.iter().any(|&obj| has_cell(&state.heap[obj].content, cell))
+        Reach::from(state, [arg]).objects().iter().any(|&obj| has_cell(state[obj].content(), cell))
     }
 }

@@ -8,31 +8,25 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::entry::Start;
-use super::fixpoint::result_reg;
 use super::overwrite::Writer;
-use super::range::Range;
-use super::site::{Mark, Marks, Site};
-use super::state::{Detail, Origin, Path, Reach, Relation, State};
-use super::value::{Lazy, ObjId, Ptr, Val};
 use super::{Effort, Engine, Purpose};
 use crate::base::bounds;
 use crate::base::id::Id;
 use crate::base::symbol::sym;
+use crate::domain::{Detail, Instance, Owner, Reach, Reason, State, Val, result_reg};
 use crate::index::{AdtId, AdtKind, CrateRole, FnId, FnKind, Outline, Ty, TyId};
-use crate::ir::{AggKind, PointerKind};
 use crate::syntax::rust::item::Visibility;
 
 /// A value of the type.
-pub(super) struct Instance {
-    /// It has the value in its result register, and holds nothing else.
-    state: State,
+pub(super) struct Typed {
+    value: Instance,
     /// The type's arguments, as far as the function that made the value declares them.
     arguments: Rc<[TyId]>,
 }
 
 #[derive(Default)]
 struct Found {
-    instances: Vec<Instance>,
+    instances: Vec<Typed>,
     seen: FxHashSet<(u64, Rc<[TyId]>)>,
     steps: u64,
 }
@@ -53,25 +47,14 @@ impl Engine<'_> {
         let params = self.program.signature(function).params.iter();
         params
             .filter_map(|param| self.owner_type(param.1))
-            .any(|adt| self.has_part(adt, self.program.library().vol, bounds::PART_DEPTH))
-    }
-
-    pub(super) fn has_part(&self, adt: AdtId, wanted: AdtId, depth: usize) -> bool {
-        fn mentions(engine: &Engine<'_>, ty: TyId, wanted: AdtId, depth: usize) -> bool {
-            let Ty::Adt(adt, arguments) = engine.program.ty(ty) else { return false };
-            adt == wanted
-                || arguments.iter().any(|&ty| mentions(engine, ty, wanted, depth))
-                || (depth > 0 && engine.has_part(adt, wanted, depth - 1))
-        }
-        let mut fields = self.program.variants(adt).iter().flat_map(|variant| &variant.fields);
-        fields.any(|field| mentions(self, self.program.field_ty(adt, field, &[]), wanted, depth))
+            .any(|adt| self.layout.has_part(adt, self.program.library().vol, bounds::PART_DEPTH))
     }
 
     /// The starts in which each argument is in a state that its type can reach.
     pub(super) fn reachable_starts(&mut self, function: FnId, general: Start) -> Vec<Start> {
         let mut starts = vec![general];
         for (index, &(_, ty)) in self.program.signature(function).params.iter().enumerate() {
-            let Some(ty) = starts.first().map(|start| self.program.ty_assuming(ty, &start.0.cfg)) else { break };
+            let Some(ty) = starts.first().map(|start| self.program.ty_assuming(ty, start.0.cfg())) else { break };
             let Some(adt) = self.owner_type(ty) else { continue };
             let instances = self.instances(adt);
             let is_open =
@@ -99,7 +82,7 @@ impl Engine<'_> {
     }
 
     /// A `Socket<Open>` is never passed as a `Socket<Closed>`.
-    fn fits(&self, instance: &Instance, adt: AdtId, param: TyId) -> bool {
+    fn fits(&self, instance: &Typed, adt: AdtId, param: TyId) -> bool {
         let wanted = self.arguments_in(param, adt).unwrap_or_default();
         let mut pairs = wanted
             .iter()
@@ -109,25 +92,18 @@ impl Engine<'_> {
     }
 
     /// The start, with the instance as one argument.
-    fn given(&self, start: &Start, index: usize, instance: &Instance) -> Option<Start> {
+    fn given(&self, start: &Start, index: usize, instance: &Typed) -> Option<Start> {
         let (mut state, mut args) = start.clone();
-        self.program.cfgs.assume_all(&mut state.cfg, &instance.state.cfg).then_some(())?;
-        let first = state.heap.len();
-        let new = |obj: ObjId| ObjId::new(first + obj.index());
-        for (_, object) in instance.state.heap.iter() {
-            let obj = state.heap.push(object.clone());
-            state.heap[obj].rename(&new);
-        }
-        let mut value = instance.state.reg(result_reg());
-        value.rename(&new);
+        self.program.cfgs.assume_all(state.cfg_mut(), instance.value.0.cfg()).then_some(())?;
+        let value = instance.value.add_to(&mut state);
         match args[index].as_ptr() {
-            Some(reference) => self.write(&mut state, reference, value),
+            Some(reference) => self.layout.write(&mut state, reference, value),
             None => args[index] = value,
         }
         Some((state, args))
     }
 
-    fn instances(&mut self, adt: AdtId) -> Rc<[Instance]> {
+    fn instances(&mut self, adt: AdtId) -> Rc<[Typed]> {
         if let Some(known) = self.memory.shapes.get(&adt) {
             return known.clone();
         }
@@ -137,7 +113,7 @@ impl Engine<'_> {
             |id: FnId| program.functions[id].visibility != Visibility::Private || program.trait_name(id).is_some();
         let is_shared_mutable = [program.library().unsafe_cell, program.library().vol]
             .iter()
-            .any(|&part| self.has_part(adt, part, bounds::PART_DEPTH));
+            .any(|&part| self.layout.has_part(adt, part, bounds::PART_DEPTH));
         let (mut constructors, mut methods) = (Vec::new(), Vec::new());
         for (id, function) in program
             .functions
@@ -211,14 +187,14 @@ impl Engine<'_> {
             if self.stopped.is_some() { bounds::INSTANCE_STEPS } else { bounds::INSTANCE_STEPS - self.steps_left };
         let declared = self.arguments_in(self.program.signature(function).result, adt).unwrap_or(inherited.clone());
         for (state, result) in outcomes {
-            let owned = self.has_glue(&result).then_some(&result);
+            let owned = self.layout.has_glue(&result).then_some(&result);
             for (direct, root, arguments) in
                 [(&result, owned, &declared), (&Val::Nothing, receiver.as_ref(), &inherited)]
             {
                 let mut values = Vec::new();
                 search(direct, adt, &mut values);
-                for obj in Reach::from(&state, root, false).order {
-                    search(&state.heap[obj].content, adt, &mut values);
+                for &obj in Reach::from(&state, root).objects() {
+                    search(state[obj].content(), adt, &mut values);
                 }
                 values.into_iter().for_each(|value| self.add_instance(&state, value, arguments.clone(), found));
             }
@@ -229,13 +205,7 @@ impl Engine<'_> {
         if found.instances.len() >= bounds::INSTANCES {
             return;
         }
-        let mut state = State::new(Path {
-            regs: vec![(result_reg(), value)],
-            heap: state.heap.clone(),
-            cfg: state.cfg.clone(),
-            ..Path::default()
-        });
-        self.generalise(&mut state);
+        let Instance(mut state) = Instance::of(self.layout, self.sites, state, value);
         if !found.seen.insert((state.fingerprint(Detail::Causes), arguments.clone())) {
             return;
         }
@@ -246,90 +216,23 @@ impl Engine<'_> {
         let owner = trial.temporary(state.reg(result_reg()));
         let mut held = Vec::new();
         self.held(&mut trial, owner, Writer::Raw, &mut held);
-        for (cell, value) in held.into_iter().filter(|held| held.1.obj.index() < state.heap.len()).collect::<Vec<_>>() {
-            if !trial.heap[value.obj].is_live() {
+        for (cell, value) in
+            held.into_iter().filter(|held| held.1.obj.index() < state.object_count()).collect::<Vec<_>>()
+        {
+            if !trial[value.obj].is_live() {
                 continue;
             } else if self.finaliser_of(&trial, cell, value).is_none() {
-                if !trial.heap[value.obj].is_inline_value {
-                    state.heap[value.obj].untrack();
+                if !trial[value.obj].is_inline_value() {
+                    self.untrack(&mut state, value.obj, Reason::NotTheOwners);
                 }
-            } else if let Some(&(_, adt, _)) = self.enclosing_owners(&trial, cell).first() {
-                let owned = &mut state.heap[value.obj].marks[Mark::Owned];
-                *owned = owned.or(self.drop_site(adt));
+            } else if let Some(&(_, adt, _)) = self.layout.enclosing_owners(&trial, cell).first() {
+                let owner = state[value.obj].owner().unwrap_or(Owner::at(self.drop_site(adt)));
+                state[value.obj].set_owner(Some(owner));
             }
         }
         self.drop_in_place(trial, owner);
         if self.frame.faults.iter().all(|fault| fault.is_note()) {
-            found.instances.push(Instance { state, arguments });
-        }
-    }
-
-    /// Keeps what is empty, what is live and the flags, and forgets how they came to be.
-    fn generalise(&mut self, state: &mut State) {
-        let mut value = state.reg(result_reg());
-        self.generalise_value(state, &mut value);
-        state.set_reg(result_reg(), value);
-        for obj in state.heap.ids() {
-            let mut content = state.heap[obj].content.clone();
-            self.generalise_value(state, &mut content);
-            let is_rusts = matches!(&content, Val::Agg(agg) if agg.shape == AggKind::List || agg.adt().is_some_and(|adt| !self.program.adts[adt].repr_c));
-            let owned = self
-                .memory
-                .sites
-                .chain(state.heap[obj].marks[Mark::Owned])
-                .filter(|point| !self.program.is_model_file(point.written.span.file))
-                .last();
-            let object = &mut state.heap[obj];
-            object.content = match self.unknown_like(&content) {
-                Val::Lazy(lazy) if !is_rusts && !object.origin.is_cell() && !matches!(content, Val::Lazy(_)) => {
-                    Lazy::of(lazy.ty, true)
-                }
-                _ => content,
-            };
-            if matches!(object.origin, Origin::Fresh | Origin::Foreign | Origin::Untracked)
-                && !(is_rusts && object.origin == Origin::Untracked)
-            {
-                object.origin = Origin::FromCaller;
-            }
-            object.range = match object.range {
-                range if range.low() >= 2 => Range::at_least(2),
-                range if range.excludes_zero() => Range::NONZERO,
-                _ => Range::ANY,
-            };
-            object
-                .links
-                .retain(|link| matches!(link.relation, Relation::Offset(_) | Relation::Inside | Relation::Keeps));
-            (object.suspicion, object.status, object.is_shared, object.marks) = (None, None, false, Marks::default());
-            object.marks[Mark::Owned] =
-                owned.map(|point| self.memory.sites.intern(Site::Aside(point))).unwrap_or_default();
-        }
-        state.collect(|_, _| {});
-    }
-
-    fn generalise_value(&self, state: &State, value: &mut Val) {
-        match value {
-            Val::Lazy(lazy) => lazy.live = true,
-            Val::Test(..) => *value = Lazy::of(TyId::NUMBER, true),
-            &mut Val::Ptr(ptr @ Ptr { obj, kind, .. }) if ptr.is_whole() => match state.heap[obj].range.only_value() {
-                Some(only) => *value = Val::Int(only),
-                // A counter that has left its first values does not come back to them.
-                None if kind == PointerKind::Number && state.heap[obj].range.low() >= 2 => {}
-                None if kind == PointerKind::Number && state.heap[obj].ended.is_none() => {
-                    *value = Lazy::of(TyId::NUMBER, true)
-                }
-                None if ptr.is_reference() && !state.heap[obj].origin.is_cell() => *value = Val::UNKNOWN,
-                None => {}
-            },
-            Val::Agg(agg) => {
-                let is_counted = agg.adt() == Some(self.program.library().counted);
-                for (name, field) in &mut Rc::make_mut(agg).fields {
-                    match is_counted && *name == sym::COUNT {
-                        true => *field = Lazy::of(TyId::NUMBER, true),
-                        false => self.generalise_value(state, field),
-                    }
-                }
-            }
-            _ => {}
+            found.instances.push(Typed { value: Instance(state), arguments });
         }
     }
 }

@@ -5,13 +5,11 @@ use std::rc::Rc;
 use finalint_rules::contract;
 
 use super::overwrite::Writer;
-use super::site::Mark;
-use super::state::{Detail, Origin, State};
-use super::value::{Agg, Lazy, Ptr, RAW, SHARED, UNIQUE, Val};
 use super::{Engine, Outcomes, Purpose, one};
 use crate::base::bounds;
 use crate::base::limits::with_stack;
 use crate::base::symbol::Sym;
+use crate::domain::{Agg, Detail, Lazy, Origin, Ptr, RAW, Reason, SHARED, State, UNIQUE, Val};
 use crate::index::{FnId, Ty, TyId};
 use crate::ir::{Access, AggKind, Body, Callee, Const, Depth, Op, PointerKind, Projection, Reg};
 
@@ -31,10 +29,10 @@ impl Engine<'_> {
             Op::Borrow(cell, kind) => self.address(&mut state, cell).with(kind),
             Op::Load(cell, access) => match (self.address(&mut state, cell), access) {
                 (cell, Access::Bind | Access::BindForGuard) if cell.is_reference() => Val::Ptr(cell),
-                (cell, Access::Resume) => std::mem::replace(&mut state.heap[cell.obj].content, Val::Nothing),
+                (cell, Access::Resume) => state[cell.obj].set_content(Val::Nothing),
                 (cell, _) if !self.semantics().has_ownership => {
                     let value = self.copy_of(&mut state, cell);
-                    self.as_address(&value).unwrap_or(value)
+                    self.layout.as_address(&value).unwrap_or(value)
                 }
                 (cell, Access::Take | Access::Bind) => self.take(&mut state, cell),
                 (cell, Access::Peek | Access::BindForGuard) => self.copy_of(&mut state, cell),
@@ -92,7 +90,7 @@ impl Engine<'_> {
                 // A count that is known exactly speaks for itself.
                 let count = self.address(&mut state, count);
                 if let Some(obj) =
-                    state.reg(value).as_object().filter(|_| !matches!(self.read(&state, count), Val::Int(_)))
+                    state.reg(value).as_object().filter(|_| !matches!(self.layout.read(&state, count), Val::Int(_)))
                 {
                     self.retain(&mut state, obj);
                 }
@@ -120,7 +118,7 @@ impl Engine<'_> {
             Const::Int(value) => Val::Int(value),
             Const::Text(text) => {
                 let literal = state.add(Origin::Literal, Val::Named(text));
-                state.heap[literal].marks[Mark::Made] = self.here(None);
+                state[literal].history_mut().made = self.here(None);
                 Ptr::place(literal).with(if self.semantics().has_ownership { SHARED } else { RAW })
             }
             Const::Named(name) => {
@@ -136,7 +134,7 @@ impl Engine<'_> {
     fn cast(&mut self, state: &mut State, value: Val, to: TyId, is_explicit: bool) -> Val {
         match value {
             Val::Agg(ref agg) if is_explicit && to == TyId::NUMBER && agg.adt().is_some() => {
-                self.as_number(&value).unwrap_or(Val::UNKNOWN)
+                self.layout.as_number(&value).unwrap_or(Val::UNKNOWN)
             }
             // `&mut x as _` can only be making a raw pointer.
             Val::Ptr(ptr @ Ptr { kind: PointerKind::Reference { mutable }, .. })
@@ -167,11 +165,12 @@ impl Engine<'_> {
                 })
             }
             Projection::Capture(name) => {
-                let captured = self.element(&state, Ptr { kind: PointerKind::Place, ..base }, name);
+                let captured = self.layout.element(&state, Ptr { kind: PointerKind::Place, ..base }, name);
                 one(state, Val::Ptr(captured))
             }
             Projection::BorrowedIfArray => {
-                let is_array = self.adt_of(&state, &self.read(&state, base)) == Some(self.program.library().list);
+                let is_array =
+                    self.layout.adt_of(&state, &self.layout.read(&state, base)) == Some(self.program.library().list);
                 let cell = if is_array { state.temporary(base.with(SHARED)) } else { base };
                 one(state, Val::Ptr(cell))
             }
@@ -214,7 +213,7 @@ impl Engine<'_> {
     /// Follows references. The result is marked as a reference if there were any.
     pub(super) fn peel(&mut self, state: &mut State, mut cell: Ptr) -> Ptr {
         for _ in 0..bounds::INDIRECTIONS {
-            let value = match self.read(state, cell) {
+            let value = match self.layout.read(state, cell) {
                 Val::Lazy(lazy) if matches!(self.program.ty(lazy.ty), Ty::Reference { .. }) => self.settle(state, cell),
                 value => value,
             };
@@ -230,7 +229,7 @@ impl Engine<'_> {
 
     pub(super) fn deref(&mut self, mut state: State, cell: Ptr) -> Outcomes {
         let value = self.settle(&mut state, cell);
-        let method = self.adt_of(&state, &value).and_then(|adt| self.program.deref_of(adt));
+        let method = self.layout.adt_of(&state, &value).and_then(|adt| self.program.deref_of(adt));
         let pointers = match method {
             Some(method) => self.call_function(state, method, vec![cell.with(UNIQUE)], None),
             None => one(state, value),
@@ -257,14 +256,14 @@ impl Engine<'_> {
                 Val::Agg(base) => {
                     for &(name, _) in &base.fields {
                         if fields.iter().all(|field| field.0 != name) {
-                            let cell = self.element(state, rest, name);
+                            let cell = self.layout.element(state, rest, name);
                             fields.push((name, self.take(state, cell)));
                         }
                     }
                     missing = base.missing.clone();
                 }
                 zeroed @ Val::Int(0) => missing = zeroed,
-                other => self.escape(state, &other),
+                other => self.escape(state, &other, Reason::TypeNotFollowed),
             }
         }
         if let AggKind::Adt(adt, variant) = shape {
@@ -287,7 +286,7 @@ impl Engine<'_> {
 
     pub(super) fn assign(&mut self, mut state: State, cell: Ptr, value: Val) -> Outcomes {
         let writer = if self.semantics().has_ownership { Writer::Rust } else { Writer::C(None) };
-        let value = match self.declared_ty(&state, cell) {
+        let value = match self.layout.declared_ty(&state, cell) {
             Some(ty) => self.coerce(&mut state, value, ty),
             None => value,
         };
@@ -307,7 +306,7 @@ impl Engine<'_> {
     }
 
     fn end_scopes(&mut self, state: State, depth: Depth, body: &Body) -> Outcomes {
-        let open = state.regs.iter().filter(|entry| body.regs[entry.0].depth >= depth && entry.1 != Val::Nothing);
+        let open = state.regs().iter().filter(|entry| body.regs[entry.0].depth >= depth && entry.1 != Val::Nothing);
         let mut cells: Vec<_> = open.filter_map(|entry| Some((entry.0, body.regs[entry.0].cell?))).collect();
         cells.sort_by_key(|cell| body.regs[cell.0].depth);
         cells.into_iter().rev().fold(one(state, Val::Nothing), |outcomes, (reg, name)| {
@@ -319,8 +318,8 @@ impl Engine<'_> {
 
     /// Runs the value's `Drop`, and then drops its fields.
     pub(super) fn drop_in_place(&mut self, state: State, cell: Ptr) -> Outcomes {
-        let agg = match self.read(&state, cell) {
-            Val::Agg(agg) if self.has_glue(&Val::Agg(agg.clone())) => agg,
+        let agg = match self.layout.read(&state, cell) {
+            Val::Agg(agg) if self.layout.has_glue(&Val::Agg(agg.clone())) => agg,
             _ => return one(state, Val::Nothing),
         };
         let is_untouched =
@@ -331,7 +330,7 @@ impl Engine<'_> {
         };
         let emptied = self.drop_fields(finalised, cell, &agg);
         let emptied = self.then(emptied, |this, mut state, _| {
-            this.write(&mut state, cell, Val::Nothing);
+            this.layout.write(&mut state, cell, Val::Nothing);
             one(state, Val::Nothing)
         });
         self.distinct(emptied)
@@ -340,29 +339,31 @@ impl Engine<'_> {
     /// Whether a finaliser frees can hang on what is not tracked, such as a count that the package
     /// keeps by hand. Nothing is then said of the value.
     fn run_finaliser(&mut self, mut state: State, drop: FnId, cell: Ptr) -> Outcomes {
-        let (had_guessed, objects, faults) =
-            (std::mem::take(&mut state.has_guessed), state.heap.ids(), self.frame.faults.len());
+        let (had_guessed, objects, faults) = (state.has_guessed(), state.ids(), self.frame.faults.len());
+        state.set_guessed(false);
         let mut outcomes = self
             .for_purpose(Purpose::Finalising, |this| this.call_function(state, drop, vec![cell.with(UNIQUE)], None));
-        if outcomes.iter().any(|outcome| outcome.0.has_guessed) {
+        if outcomes.iter().any(|outcome| outcome.0.has_guessed()) {
             for obj in objects {
-                let objects =
-                    outcomes.iter().filter(|outcome| outcome.0.has_guessed).map(|outcome| &outcome.0.heap[obj]);
-                let mut fates =
-                    objects.filter(|object| object.range.can_be_resource()).map(|object| (object.origin, object.ended));
+                let objects = outcomes.iter().filter(|outcome| outcome.0.has_guessed()).map(|outcome| &outcome.0[obj]);
+                let mut fates = objects
+                    .filter(|object| object.range().can_be_resource())
+                    .map(|object| (object.origin(), object.ended()));
                 if fates.next().is_some_and(|first| fates.any(|fate| fate != first)) {
-                    outcomes.iter_mut().for_each(|outcome| outcome.0.heap[obj].untrack());
+                    outcomes
+                        .iter_mut()
+                        .for_each(|outcome| self.untrack(&mut outcome.0, obj, Reason::UndecidedFinaliser));
                     self.frame.faults.truncate(faults);
                 }
             }
         }
-        outcomes.iter_mut().for_each(|outcome| outcome.0.has_guessed = had_guessed);
+        outcomes.iter_mut().for_each(|outcome| outcome.0.set_guessed(had_guessed));
         outcomes
     }
 
     pub(super) fn drop_fields(&mut self, outcomes: Outcomes, cell: Ptr, agg: &Agg) -> Outcomes {
         agg.fields.iter().fold(outcomes, |outcomes, &(name, _)| {
-            let field = self.child(cell, name);
+            let field = self.layout.child(cell, name);
             self.then(outcomes, |this, state, _| with_stack(|| this.drop_in_place(state, field)))
         })
     }
@@ -375,7 +376,7 @@ impl Engine<'_> {
             outcomes.retain(|(state, _)| {
                 let mut collected = state.clone();
                 self.collect(&mut collected);
-                seen.insert((collected.fingerprint(Detail::Causes), collected.cfg))
+                seen.insert((collected.fingerprint(Detail::Causes), collected.cfg().clone()))
             });
         }
         outcomes

@@ -3,21 +3,16 @@
 use std::rc::Rc;
 
 use super::fault::Fault;
-use super::fixpoint::result_reg;
 use super::graph::Calls;
-use super::site::{At, CUse, Mark, Marks, Site};
-use super::state::{Detail, Latent, Object, Origin, Path, Reach, State, Suspicion};
-use super::value::{ObjId, Val};
 use super::{Effort, Engine, Frame, Mode, Outcomes, Purpose};
 use crate::base::bounds;
 use crate::base::files::Span;
-use crate::base::id::{Id, Table, ids};
+use crate::base::id::ids;
 use crate::base::limits::{CALL_DEPTH, Refusal, with_stack};
+use crate::domain::{Detail, Footprint, ObjId, Origin, Reach, State, Suspicion, Val};
+use crate::foreign::CUse;
 use crate::index::AdtId;
-use crate::ir::{BodyId, Reg};
-
-/// A larger heap is not searched at each call for copies of the arguments' values.
-const SCANNED: usize = 256;
+use crate::ir::BodyId;
 
 ids!(SummaryId);
 
@@ -31,14 +26,6 @@ pub(super) struct Summary {
     is_pruned: bool,
 }
 
-/// One call, as its caller sees it.
-struct Call {
-    inputs: Reach,
-    /// The inputs' marks, which the callee knows only by number.
-    marks: Vec<Marks>,
-    c: Option<CUse>,
-}
-
 impl Engine<'_> {
     /// Calls a body. `c` names it if it is a C function's.
     pub(super) fn call_body(
@@ -50,12 +37,10 @@ impl Engine<'_> {
         c: Option<CUse>,
     ) -> Outcomes {
         let mode = Mode { this, ..self.frame.mode };
-        let is_owned =
-            |&obj: &ObjId| state.heap[obj].marks[Mark::Owned].is_set() && state.heap[obj].origin != Origin::FromCaller;
+        let is_owned = |&obj: &ObjId| state[obj].is_owned() && state[obj].origin() != Origin::FromCaller;
         let active = self.active.get(&body).copied().unwrap_or(0);
         if active >= bounds::RECURSION
-            && (active >= bounds::RECURSION_WITH_OWNERS
-                || !Reach::from(&state, &args, false).order.iter().any(is_owned))
+            && (active >= bounds::RECURSION_WITH_OWNERS || !Reach::from(&state, &args).objects().iter().any(is_owned))
         {
             return self.call_unseen(state, args);
         } else if self.depth > CALL_DEPTH && self.stopped.is_none() {
@@ -63,9 +48,8 @@ impl Engine<'_> {
             self.stopped = Some(Refusal::CallDepth);
         }
         args.resize(self.memory.bodies.get(body).params, Val::UNKNOWN);
-        let inputs = Reach::from(&state, &args, true);
-        let marks = inputs.order.iter().map(|&obj| state.heap[obj].marks).collect();
-        let entry = self.entry_state(&state, &inputs, args);
+        let footprint = Footprint::of(&state, &args, self.sites, self.frame.body.map(|_| self.point(c)));
+        let entry = footprint.entry(&state, args, self.frame.mode.effort == Effort::Quick);
         self.spend(entry.size() + 4);
 
         let key = (body, mode, entry.fingerprint(Detail::Story));
@@ -80,44 +64,7 @@ impl Engine<'_> {
         };
         let is_trial = matches!(self.frame.mode.purpose, Purpose::Probing | Purpose::Learning(_));
         self.frame.calls.followed.extend(id.map(|id| ((!is_trial).then_some(self.frame.written.span), id)));
-        self.apply(state, &summary, &Call { inputs, marks, c })
-    }
-
-    fn entry_state(&mut self, caller: &State, inputs: &Reach, args: Vec<Val>) -> State {
-        let new = |obj| inputs.position(obj);
-        let mut heap: Table<ObjId, Object> = Table::with_capacity(inputs.order.len() + 8);
-        for (number, &obj) in inputs.order.iter().enumerate() {
-            let mut object = caller.heap[obj].clone();
-            object.rename(&new);
-            object.marks.update(|mark, _| self.memory.sites.intern(Site::Input(number as u32, mark)));
-            heap.push(object);
-        }
-        if caller.heap.len() > SCANNED {
-            heap.values_mut().for_each(|object| object.is_held_outside = true);
-        } else if self.frame.mode.effort == Effort::Quick
-            && heap.iter().any(|(_, object)| object.marks[Mark::Owned].is_set())
-        {
-            for (_, outside) in caller.heap.iter().filter(|(obj, _)| !inputs.contains(*obj)) {
-                outside.content.objects(&mut |obj| {
-                    if inputs.contains(obj) && caller.heap[obj].origin.is_resource() {
-                        heap[new(obj)].is_held_outside = true
-                    }
-                });
-            }
-        }
-        let mut regs = Vec::with_capacity(32);
-        for (index, mut arg) in args.into_iter().enumerate() {
-            arg.rename(&new);
-            regs.push((Reg::new(index), arg));
-        }
-        State::new(Path {
-            regs,
-            inputs: heap.len(),
-            collect_at: heap.len() * 2 + 64,
-            heap,
-            film: caller.film.clone(),
-            ..Path::default()
-        })
+        self.apply(state, &summary, &footprint)
     }
 
     fn summarise(&mut self, id: BodyId, mode: Mode, entry: State) -> Summary {
@@ -127,7 +74,7 @@ impl Engine<'_> {
         self.depth += 1;
         let was_pruned = std::mem::take(&mut self.is_pruned);
         let mut outcomes = if self.stopped.is_none() { self.run(&body, entry) } else { Vec::new() };
-        outcomes.iter_mut().for_each(|outcome| outcome.heap.shrink_to_fit());
+        outcomes.iter_mut().for_each(|outcome| outcome.shrink_to_fit());
         let is_pruned = std::mem::replace(&mut self.is_pruned, was_pruned);
         self.depth -= 1;
         *self.active.entry(id).or_default() -= 1;
@@ -138,25 +85,13 @@ impl Engine<'_> {
         Summary { body: id, calls, outcomes, faults, gaps, is_pruned }
     }
 
-    /// A site of the callee's, as the caller sees it.
-    fn lift(&mut self, at: At, call: &Call) -> At {
-        match self.memory.sites.get(at) {
-            Some(Site::Input(number, mark)) => call.marks[number as usize][mark],
-            Some(Site::At(_) | Site::Via(..)) if self.frame.body.is_some() => {
-                let point = self.point(call.c);
-                self.memory.sites.via(point, at)
-            }
-            _ => at,
-        }
-    }
-
-    fn apply(&mut self, state: State, summary: &Summary, call: &Call) -> Outcomes {
+    fn apply(&mut self, state: State, summary: &Summary, call: &Footprint<'_>) -> Outcomes {
         let cfgs = &self.program.cfgs;
         self.is_pruned |= summary.is_pruned;
         for fault in &summary.faults {
             let mut fault = fault.clone();
-            if cfgs.assume_all(&mut fault.cfg, &state.cfg) {
-                fault.marks.update(|_, at| self.lift(at, call));
+            if cfgs.assume_all(&mut fault.cfg, state.cfg()) {
+                fault.marks.update(|_, at| call.lift(at));
                 self.record(fault);
             }
         }
@@ -173,42 +108,20 @@ impl Engine<'_> {
     }
 
     /// The caller's state after one of the callee's outcomes.
-    fn resume(&mut self, mut state: State, outcome: &State, call: &Call) -> Option<(State, Val)> {
-        self.program.cfgs.assume_all(&mut state.cfg, &outcome.cfg).then_some(())?;
-        state.has_guessed |= outcome.has_guessed;
-        state.film = outcome.film.clone();
-        let first_new = state.heap.len();
-        let new = |obj: ObjId| {
-            call.inputs
-                .order
-                .get(obj.index())
-                .copied()
-                .unwrap_or_else(|| ObjId::new(first_new + obj.index() - outcome.inputs))
-        };
-        for (obj, object) in outcome.heap.iter() {
-            let mut object = object.clone();
-            object.rename(&new);
-            object.marks.update(|_, at| self.lift(at, call));
-            if outcome.is_input(obj) {
-                object.is_held_outside = state.heap[new(obj)].is_held_outside;
-                state.heap[new(obj)] = object;
-            } else {
-                state.heap.push(object);
-            }
+    fn resume(&mut self, mut state: State, outcome: &State, call: &Footprint<'_>) -> Option<(State, Val)> {
+        if !self.program.cfgs.assume_all(state.cfg_mut(), outcome.cfg()) {
+            return None;
         }
-        for latent in &outcome.latent {
-            let mut latent = Latent { site: self.lift(latent.site, call), ..*latent };
-            (latent.cell.obj, latent.old.obj) = (new(latent.cell.obj), new(latent.old.obj));
-            let old = &state.heap[latent.old.obj];
+        let (result, writes) = call.resume(&mut state, outcome);
+        for write in writes {
+            let old = &state[write.old.obj];
             if old.is_live()
-                && matches!(old.suspicion, None | Some(Suspicion::Displaced { .. }))
-                && self.read(&state, latent.cell).as_object() != Some(latent.old.obj)
+                && matches!(old.suspicion(), None | Some(Suspicion::Displaced { .. }))
+                && self.layout.read(&state, write.cell).as_object() != Some(write.old.obj)
             {
-                self.judge(&mut state, latent, Some(&call.inputs));
+                self.judge(&mut state, write, Some(call.inputs()));
             }
         }
-        let mut result = outcome.reg(result_reg());
-        result.rename(&new);
         Some((state, result))
     }
 }

@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::files::Span;
 use crate::base::limits::Refusal;
+use crate::domain::FieldPaths;
 use crate::flow::{CFiles, Engine, Fault, Memory, Verdict};
 use crate::index::{FnId, Gap, Loaded, Loader, Program};
 use crate::syntax::c::CSources;
@@ -38,6 +39,7 @@ struct Analysis {
     c_index: OnceCell<CSources>,
     c_texts: RefCell<Vec<(PathBuf, Text)>>,
     memory: Memory,
+    paths: FieldPaths,
     facts: relevance::Facts,
     is_studied: bool,
     verdicts: FxHashMap<Entry, Verdict>,
@@ -127,6 +129,7 @@ impl Session {
             c_index,
             c_texts,
             memory,
+            paths: FieldPaths::default(),
             facts,
             is_studied: false,
             verdicts,
@@ -150,7 +153,8 @@ impl Analysis {
         sources: &dyn Sources,
         work: impl FnOnce(&mut Engine<'_>, &Program) -> T,
     ) -> T {
-        let Analysis { program, c_index, c_texts, memory, .. } = self;
+        let Analysis { program, c_index, c_texts, memory, paths, .. } = self;
+        let sites = memory.sites.clone();
         let read = || {
             let mut index = CSources::default();
             for path in &package.c_files {
@@ -162,8 +166,13 @@ impl Analysis {
             }
             index
         };
-        let mut engine =
-            Engine::new(program, memory, CFiles { contracts: &settings.contracts, index: c_index, read: &read });
+        let mut engine = Engine::new(
+            program,
+            paths,
+            &sites,
+            memory,
+            CFiles { contracts: &settings.contracts, index: c_index, read: &read },
+        );
         if !std::mem::replace(&mut self.is_studied, true) && engine.study_owners() {
             self.verdicts.clear();
         }

@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::Letters;
 use super::survey::NO_FINALISER;
-use super::world::Serial;
 use crate::base::bounds;
 use crate::base::symbol::Sym;
+use crate::domain::Serial;
 use crate::{Node, NodeKind};
 
 /// What a node stands for, the same in every scene.

@@ -15,16 +15,15 @@ use rustc_hash::FxHashSet;
 
 use super::Engine;
 use super::fault::{Fault, FaultKind, Unowned};
-use super::site::Mark;
-use super::state::End;
 use crate::base::bounds;
+use crate::domain::{End, Mark, Serial};
 use crate::index::FnId;
 use crate::{NodeKind, Picture, Scene, Step};
 use graph::Graph;
 use reel::Reel;
 use script::{Cue, Script};
 use survey::Survey;
-use world::{Serial, World};
+use world::World;
 
 /// A moment that may become a scene.
 struct Take {
@@ -63,9 +62,9 @@ impl Engine<'_> {
 
     /// A value can be lost before its finaliser runs, and then the note of that run has the longer film.
     fn reel<'f>(&self, fault: &'f Fault, ran: Option<&'f Fault>) -> Reel<'f> {
-        let shots = fault.film.0.shots();
+        let shots = fault.film.0.snapshots();
         if let Some(ran) = ran.filter(|_| fault.kind.is_leak()) {
-            let longer = ran.film.0.shots();
+            let longer = ran.film.0.snapshots();
             if shots.last().zip(longer.get(shots.len().saturating_sub(1))).is_some_and(|(a, b)| std::ptr::eq(*a, *b)) {
                 return Reel::new(self, longer, ran.marks[Mark::Finaliser]);
             }

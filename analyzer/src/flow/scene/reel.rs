@@ -2,13 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::world::Serial;
 use crate::Location;
 use crate::base::files::Span;
+use crate::domain::{At, Object, Serial, Snapshot};
 use crate::flow::Engine;
-use crate::flow::film::Shot;
-use crate::flow::site::At;
-use crate::flow::state::Object;
 
 /// An operation in code that the user can read.
 struct Spot {
@@ -21,7 +18,7 @@ struct Spot {
 type Level = (usize, usize);
 
 pub(super) struct Reel<'f> {
-    pub(super) shots: Vec<&'f Shot>,
+    pub(super) shots: Vec<&'f Snapshot>,
     spots: Vec<Spot>,
     /// For each shot, the frames that are under way, outermost first.
     stacks: Vec<Vec<Level>>,
@@ -32,7 +29,7 @@ pub(super) struct Reel<'f> {
 }
 
 impl<'f> Reel<'f> {
-    pub(super) fn new(engine: &Engine<'_>, shots: Vec<&'f Shot>, last: At) -> Reel<'f> {
+    pub(super) fn new(engine: &Engine<'_>, shots: Vec<&'f Snapshot>, last: At) -> Reel<'f> {
         let program = engine.program;
         let (mut spots, mut known) = (Vec::new(), FxHashMap::default());
         let mut line_ends = FxHashMap::default();
@@ -48,7 +45,7 @@ impl<'f> Reel<'f> {
             });
             spot.map(|spot| (depth, spot))
         };
-        let chain: Vec<_> = engine.memory.sites.chain(last).collect();
+        let chain: Vec<_> = engine.sites.chain(last).collect();
         let ending: Vec<_> = (1..).zip(&chain).filter_map(|(depth, point)| level(depth, point.written.span)).collect();
 
         // A call's shot is taken when it returns, so the calls under way are found by going backwards.
@@ -121,13 +118,13 @@ impl<'f> Reel<'f> {
 
     /// Whether the shot is the first in which some value is seen to have ended.
     pub(super) fn is_finalising(&self, shot: usize) -> bool {
-        let ended = self.shots[shot].state.heap.iter().filter(|(_, object)| object.ended.is_some());
-        let was_live = |serial| self.object(shot - 1, serial).is_some_and(|object| object.ended.is_none());
-        shot > 0 && ended.into_iter().any(|(_, object)| was_live(object.serial))
+        let ended = self.shots[shot].state.objects().filter(|(_, object)| object.ended().is_some());
+        let was_live = |serial| self.object(shot - 1, serial).is_some_and(|object| object.ended().is_none());
+        shot > 0 && ended.into_iter().any(|(_, object)| was_live(object.serial()))
     }
 
     pub(super) fn object(&self, shot: usize, serial: Serial) -> Option<&'f Object> {
-        self.shots[shot].state.heap.iter().map(|(_, object)| object).find(|object| object.serial == serial)
+        self.shots[shot].state.objects().map(|(_, object)| object).find(|object| object.serial() == serial)
     }
 
     /// The shot from which on `test` holds of the object, the last time that it comes to hold.

@@ -4,8 +4,8 @@
 //! the fault's value changes as the step says.
 
 use super::reel::Reel;
+use crate::domain::Suspicion;
 use crate::flow::fault::{Fault, FaultKind};
-use crate::flow::state::Suspicion;
 use crate::{Location, Step, StepKind};
 
 /// A moment of the film.
@@ -45,9 +45,9 @@ impl Script {
         let last = events.pop()?;
         let value = fault.film.1;
         let born = reel.onset(value, |_| true).unwrap_or(0);
-        let ended = reel.onset(value, |object| object.ended.is_some());
-        let suspected = reel.onset(value, |object| object.suspicion.is_some());
-        let used = reel.onset(value, |object| object.suspicion == Some(Suspicion::Used));
+        let ended = reel.onset(value, |object| object.ended().is_some());
+        let suspected = reel.onset(value, |object| object.suspicion().is_some());
+        let used = reel.onset(value, |object| object.suspicion() == Some(Suspicion::Used));
         let end_of_film = reel.shots.len().checked_sub(1)?;
 
         let find_before = |limit: usize, place| (0..=limit).rev().find_map(|at| Some((at, reel.level_at(at, place)?)));

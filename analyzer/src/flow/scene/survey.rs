@@ -3,12 +3,11 @@
 
 use super::graph::{Graph, Key};
 use super::script::Cue;
-use super::world::{Serial, World};
+use super::world::World;
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
+use crate::domain::{Agg, End, Origin, Ptr, RAW, Serial, State, Suspicion, UNIQUE, Val};
 use crate::flow::fault::{Fault, FaultKind};
-use crate::flow::state::{End, Origin, Relation, State, Suspicion};
-use crate::flow::value::{Agg, Ptr, RAW, UNIQUE, Val};
 use crate::ir::Target;
 use crate::{Node, NodeKind};
 
@@ -36,8 +35,8 @@ type Part = (String, usize);
 
 /// Whether a register has the place's address as a pointer that can be written through.
 fn is_lent(place: &Place<'_>) -> bool {
-    let mut pointers = place.state.regs.iter().filter_map(|entry| entry.1.as_ptr());
-    pointers.any(|ptr| [RAW, UNIQUE].contains(&ptr.kind) && place.state.heap[ptr.obj].serial == place.object)
+    let mut pointers = place.state.regs().iter().filter_map(|entry| entry.1.as_ptr());
+    pointers.any(|ptr| [RAW, UNIQUE].contains(&ptr.kind) && place.state[ptr.obj].serial() == place.object)
 }
 
 pub(super) struct Survey<'w, 'f> {
@@ -59,9 +58,9 @@ impl<'w, 'f> Survey<'w, 'f> {
         for variable in world.variables(cue.depth) {
             let Some(place) = survey.whole(variable.cell) else { continue };
             let name = program.files.snippet(variable.name);
-            if world.objects[&variable.cell].object.origin != Origin::Temporary {
+            if world.objects[&variable.cell].object.origin() != Origin::Temporary {
                 survey.variable(&name, &place);
-            } else if world.engine.has_glue(place.value) || is_lent(&place) {
+            } else if world.engine.layout.has_glue(place.value) || is_lent(&place) {
                 survey.variable("(temporary)", &place);
             }
         }
@@ -93,9 +92,9 @@ impl<'w, 'f> Survey<'w, 'f> {
             let Val::Agg(agg) = whole else { return false };
             std::rc::Rc::ptr_eq(agg, part) || agg.fields.iter().any(|field| contains(&field.1, part))
         }
-        let made = state.regs.iter().map(|entry| &entry.1).rfind(|value| self.world.engine.has_glue(value));
+        let made = state.regs().iter().map(|entry| &entry.1).rfind(|value| self.world.engine.layout.has_glue(value));
         if let Some(value @ Val::Agg(agg)) = made
-            && !state.heap.iter().any(|(_, object)| contains(&object.content, agg))
+            && !state.objects().any(|(_, object)| contains(object.content(), agg))
         {
             let before = self.graph.nodes.len();
             self.variable("(result)", &Place { object: 0, fields: Vec::new(), value, state });
@@ -134,21 +133,28 @@ impl<'w, 'f> Survey<'w, 'f> {
 
     fn whole(&self, object: Serial) -> Option<Place<'f>> {
         let seen = self.world.objects.get(&object)?;
-        Some(Place { object, fields: Vec::new(), value: &seen.object.content, state: seen.state })
+        Some(Place { object, fields: Vec::new(), value: seen.object.content(), state: seen.state })
     }
 
     /// Where the pointer in `from` points. A field that nothing has written is not found.
     fn follow(&self, from: &Place<'f>) -> Option<Place<'f>> {
         let ptr = from.value.as_ptr()?;
-        let mut fields = self.world.engine.memory.paths.fields(ptr.path).iter();
-        fields.try_fold(self.whole(from.state.heap[ptr.obj].serial)?, |place, &name| place.field(name))
+        self.world
+            .engine
+            .layout
+            .paths
+            .fields(ptr.path)
+            .iter()
+            .try_fold(self.whole(from.state[ptr.obj].serial())?, |place, &name| place.field(name))
     }
 
     /// The object that this one is an address inside, or else itself.
     fn block(&self, object: Serial) -> Serial {
-        let outer = self.world.objects.get(&object).and_then(|seen| {
-            Some(seen.state.heap[seen.object.linked(Relation::Inside, &Val::Nothing)?.as_object()?].serial)
-        });
+        let outer = self
+            .world
+            .objects
+            .get(&object)
+            .and_then(|seen| Some(seen.state[seen.object.relations().inside()?].serial()));
         outer.unwrap_or(object)
     }
 
@@ -165,14 +171,21 @@ impl<'w, 'f> Survey<'w, 'f> {
         let engine = self.world.engine;
         let only = |node: usize| vec![(String::new(), node)];
         match place.value {
-            _ if self.world.objects.get(&place.object).is_some_and(|seen| seen.moved == Some(&place.fields)) => {
+            _ if self
+                .world
+                .objects
+                .get(&place.object)
+                .is_some_and(|seen| seen.moved.as_deref() == Some(&place.fields)) =>
+            {
                 Vec::new()
             }
             Val::Agg(agg) if agg.adt() == Some(engine.program.library().vol) => {
                 self.entry(place).map_or(Vec::new(), only)
             }
-            Val::Agg(agg) if engine.is_owner(agg) && !self.is_container(place, agg) => only(self.owner(place, agg)),
-            Val::Agg(agg) if engine.is_owner(agg) => {
+            Val::Agg(agg) if engine.layout.is_owner(agg) && !self.is_container(place, agg) => {
+                only(self.owner(place, agg))
+            }
+            Val::Agg(agg) if engine.layout.is_owner(agg) => {
                 let block = self.named(place, "_block").and_then(|block| self.follow(&block));
                 block.map_or(Vec::new(), |block| self.deeper(|this| this.parts(&block)))
             }
@@ -200,7 +213,7 @@ impl<'w, 'f> Survey<'w, 'f> {
         for (name, field) in agg.fields.iter().filter_map(|field| Some((field.0, place.field(field.0)?))) {
             let step = if is_wrapper { String::new() } else { format!(".{}", self.text(name)) };
             for (path, node) in self.deeper(|this| this.parts(&field)) {
-                if engine.is_inert(agg) && self.graph.nodes[node].kind == NodeKind::Owner {
+                if engine.layout.is_inert(agg) && self.graph.nodes[node].kind == NodeKind::Owner {
                     self.graph.nodes[node].fate = Some("not dropped".to_owned());
                 }
                 parts.push((format!("{step}{path}"), node));
@@ -263,11 +276,11 @@ impl<'w, 'f> Survey<'w, 'f> {
 
     /// Whether the pointer in `place` is to a value, and not to a cell or to a part of something.
     fn is_value(&self, place: &Place<'f>, ptr: Ptr) -> bool {
-        let object = &place.state.heap[ptr.obj];
-        let is_rusts = object.origin.is_cell()
-            || self.world.engine.has_glue(&object.content)
-            || (ptr.is_reference() && object.origin == Origin::Untracked);
-        ptr.is_whole() && (Some(self.block(object.serial)) == self.value || !is_rusts)
+        let object = &place.state[ptr.obj];
+        let is_rusts = object.origin().is_cell()
+            || self.world.engine.layout.has_glue(object.content())
+            || (ptr.is_reference() && object.origin() == Origin::Untracked);
+        ptr.is_whole() && (Some(self.block(object.serial())) == self.value || !is_rusts)
     }
 
     fn cell(&mut self, place: &Place<'f>) -> usize {
@@ -281,7 +294,7 @@ impl<'w, 'f> Survey<'w, 'f> {
                 Val::Int(number) => (number.to_string(), Vec::new()),
                 Val::Agg(_) => ("None".to_owned(), Vec::new()),
                 Val::Ptr(ptr) if this.is_value(place, ptr) => {
-                    let object = place.state.heap[ptr.obj].serial;
+                    let object = place.state[ptr.obj].serial();
                     let block = this.block(object);
                     (if block == object { "" } else { "+offset" }.to_owned(), vec![this.value(block)])
                 }
@@ -297,7 +310,7 @@ impl<'w, 'f> Survey<'w, 'f> {
     fn value(&mut self, object: Serial) -> usize {
         self.node(Key { kind: NodeKind::Value, object, fields: Vec::new() }, "", |this, node| {
             let (Some(seen), Some(place)) = (this.world.objects.get(&object), this.whole(object)) else { return };
-            let fate = match (seen.object.ended, seen.object.suspicion) {
+            let fate = match (seen.object.ended(), seen.object.suspicion()) {
                 (Some(End::Given), _) => Some("given away"),
                 (Some(_), _) => Some("freed"),
                 (None, Some(Suspicion::Copied { .. })) => Some("may be freed"),

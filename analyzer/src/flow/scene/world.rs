@@ -4,21 +4,16 @@
 //! variables that are in scope but will not be read again, are carried over from earlier shots.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::reel::Reel;
 use crate::base::files::Span;
 use crate::base::symbol::Sym;
+use crate::domain::{Object, Origin, Serial, Snapshot, State, Val};
 use crate::flow::Engine;
-use crate::flow::film::Shot;
-use crate::flow::site::Mark;
-use crate::flow::state::{Object, Origin, State};
-use crate::flow::value::Val;
 use crate::ir::{BodyId, Callee, Op, Reg};
-
-/// What names an object across shots.
-pub(super) type Serial = u32;
 
 #[derive(Clone, Copy)]
 pub(super) struct Variable {
@@ -39,7 +34,7 @@ pub(super) struct Sighting<'f> {
     /// Where it came from, as the shot that first had it says.
     pub(super) origin: String,
     /// The path to a part of it that has been moved into a call since.
-    pub(super) moved: Option<&'f [Sym]>,
+    pub(super) moved: Option<Rc<[Sym]>>,
 }
 
 pub(super) struct World<'f> {
@@ -72,10 +67,11 @@ impl<'f> World<'f> {
     }
 
     /// A method that takes `self` empties its receiver as it is called, which no shot of the caller's shows.
-    fn see_move(&mut self, shot: &Shot) -> Option<()> {
+    fn see_move(&mut self, shot: &Snapshot) -> Option<()> {
         let engine = self.engine;
         let caller = self.reel.shots[self.next.checked_sub(1)?];
-        let takes_owner = matches!(shot.state.regs.first(), Some((_, first @ Val::Agg(_))) if engine.has_glue(first));
+        let takes_owner =
+            matches!(shot.state.regs().first(), Some((_, first @ Val::Agg(_))) if engine.layout.has_glue(first));
         let call = self.reel.operation(self.next, caller.depth).filter(|_| takes_owner && caller.depth < shot.depth)?;
         let body = engine.memory.bodies.get(caller.body?);
         let mut instrs = body.blocks.iter().flat_map(|(_, block)| &block.instrs);
@@ -85,22 +81,22 @@ impl<'f> World<'f> {
             }
             _ => None,
         })?;
-        let seen = self.objects.get_mut(&caller.state.heap[receiver.obj].serial)?;
-        seen.moved = Some(engine.memory.paths.fields(receiver.path));
+        let seen = self.objects.get_mut(&caller.state[receiver.obj].serial())?;
+        seen.moved = Some(engine.layout.paths.fields(receiver.path));
         Some(())
     }
 
     fn see_objects(&mut self, state: &'f State) {
-        for (_, object) in state.heap.iter() {
-            let origin = self.objects.remove(&object.serial).map_or_else(|| self.origin(object), |seen| seen.origin);
-            self.objects.insert(object.serial, Sighting { object, state, origin, moved: None });
+        for (_, object) in state.objects() {
+            let origin = self.objects.remove(&object.serial()).map_or_else(|| self.origin(object), |seen| seen.origin);
+            self.objects.insert(object.serial(), Sighting { object, state, origin, moved: None });
         }
     }
 
     fn origin(&self, object: &Object) -> String {
-        let call = self.engine.memory.sites.chain(object.marks[Mark::Made]).filter_map(|point| point.c).last();
+        let call = self.engine.sites.chain(object.history().made).filter_map(|point| point.c).last();
         let maker = call.map(|call| self.engine.program.symbols.text(call.symbol));
-        match (object.origin, maker) {
+        match (object.origin(), maker) {
             (Origin::Lent, Some(maker)) => format!("lent by {maker}"),
             (_, Some(maker)) => format!("from {maker}"),
             (Origin::Lent, None) => "borrowed".to_owned(),
@@ -113,21 +109,21 @@ impl<'f> World<'f> {
         }
     }
 
-    fn see_variables(&mut self, shot: &Shot) {
+    fn see_variables(&mut self, shot: &Snapshot) {
         self.scopes.resize_with(shot.depth + 1, Scope::default);
         let scope = &mut self.scopes[shot.depth];
         if scope.body != shot.body {
             *scope = Scope { body: shot.body, ..Scope::default() };
         }
         let Some(body) = shot.body.map(|body| self.engine.memory.bodies.get(body)) else { return };
-        let regs = &shot.state.regs;
+        let regs = shot.state.regs();
         // The end of a variable's scope takes its register, and has its name for a subject.
         let is_held = |reg: &Reg| regs.binary_search_by_key(reg, |entry| entry.0).is_ok();
         scope.variables.retain(|reg, variable| variable.name != shot.written.subject || is_held(reg));
         for (reg, value) in regs {
             let name = body.regs[*reg].cell.filter(|name| !self.engine.program.is_model_file(name.file));
             let Some((name, obj)) = name.zip(value.as_object()) else { continue };
-            let cell = shot.state.heap[obj].serial;
+            let cell = shot.state[obj].serial();
             if scope.variables.insert(*reg, Variable { name, cell }).is_some_and(|old| old.cell != cell) {
                 // A loop has come round, or the function was called again: later variables are gone.
                 scope.variables.retain(|other, _| other <= reg);

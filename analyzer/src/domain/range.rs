@@ -3,7 +3,7 @@
 use crate::ir::Operator;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Range {
+pub(crate) struct Range {
     low: i64,
     high: i64,
     /// The excluded values among the 32 from `FIRST_HOLE` on, one bit each.
@@ -19,7 +19,7 @@ impl Operator {
         self.negated().is_some()
     }
 
-    pub(super) fn negated(self) -> Option<Operator> {
+    pub(crate) fn negated(self) -> Option<Operator> {
         Some(match self {
             Operator::Eq => Operator::Ne,
             Operator::Ne => Operator::Eq,
@@ -32,7 +32,7 @@ impl Operator {
     }
 
     /// The operator that gives the same result when the operands change places.
-    pub(super) fn mirrored(self) -> Option<Operator> {
+    pub(crate) fn mirrored(self) -> Option<Operator> {
         Some(match self {
             Operator::Lt => Operator::Gt,
             Operator::Gt => Operator::Lt,
@@ -51,7 +51,7 @@ impl Operator {
         })
     }
 
-    pub(super) fn apply(self, left: i64, right: i64) -> Option<i64> {
+    pub(crate) fn apply(self, left: i64, right: i64) -> Option<i64> {
         Some(match self {
             Operator::Eq => (left == right).into(),
             Operator::Ne => (left != right).into(),
@@ -77,28 +77,28 @@ impl Operator {
 }
 
 impl Range {
-    pub(super) const ANY: Range = Range { low: i64::MIN, high: i64::MAX, holes: 0, far_hole: 0 };
-    pub(super) const NONZERO: Range = Range { holes: 1 << -FIRST_HOLE, ..Range::ANY };
-    pub(super) const BOOL: Range = Range { low: 0, high: 1, ..Range::ANY };
+    pub(crate) const ANY: Range = Range { low: i64::MIN, high: i64::MAX, holes: 0, far_hole: 0 };
+    pub(crate) const NONZERO: Range = Range { holes: 1 << -FIRST_HOLE, ..Range::ANY };
+    pub(crate) const BOOL: Range = Range { low: 0, high: 1, ..Range::ANY };
 
-    pub(super) fn at_least(low: i64) -> Range {
+    pub(crate) fn at_least(low: i64) -> Range {
         Range { low, ..Range::ANY }
     }
 
-    pub(super) fn low(self) -> i64 {
+    pub(crate) fn low(self) -> i64 {
         self.low
     }
 
-    pub(super) fn only_value(self) -> Option<i64> {
+    pub(crate) fn only_value(self) -> Option<i64> {
         (self.low == self.high).then_some(self.low)
     }
 
-    pub(super) fn excludes_zero(self) -> bool {
+    pub(crate) fn excludes_zero(self) -> bool {
         self.decide(Operator::Ne, 0) == Some(true)
     }
 
     /// Whether the number can be a live pointer or handle: not null, a sentinel or an error code.
-    pub(super) fn can_be_resource(self) -> bool {
+    pub(crate) fn can_be_resource(self) -> bool {
         self.high > 0 && self.low != self.high
     }
 
@@ -111,7 +111,7 @@ impl Range {
     }
 
     /// The part of the range that compares so with `constant`, unless there is none.
-    pub(super) fn refine(mut self, operator: Operator, constant: i64) -> Option<Range> {
+    pub(crate) fn refine(mut self, operator: Operator, constant: i64) -> Option<Range> {
         match operator {
             Operator::Eq => (self.low, self.high) = (self.low.max(constant), self.high.min(constant)),
             Operator::Lt => self.high = self.high.min(constant.checked_sub(1)?),
@@ -140,7 +140,7 @@ impl Range {
     }
 
     /// The result of the comparison, if it is the same throughout.
-    pub(super) fn decide(self, operator: Operator, constant: i64) -> Option<bool> {
+    pub(crate) fn decide(self, operator: Operator, constant: i64) -> Option<bool> {
         let can = |operator| self.refine(operator, constant).is_some();
         let (holds, fails) = (can(operator), can(operator.negated()?));
         (holds != fails).then_some(holds)

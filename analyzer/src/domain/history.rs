@@ -1,12 +1,13 @@
 //! Where things happened to a value, with the calls that led there.
+//!
+//! A site only ever explains. What is true of a value is in its ownership, and no code asks whether
+//! a site is set in order to decide what happens next.
 
+use std::cell::RefCell;
 use std::ops::{Index, IndexMut};
 
-use finalint_rules::contract::Effect;
-
-use super::Engine;
 use crate::base::id::{Id, Interner, ids};
-use crate::base::symbol::Sym;
+use crate::foreign::CUse;
 use crate::ir::{BodyId, Written};
 
 ids!(SiteId);
@@ -19,17 +20,8 @@ pub(crate) struct Point {
     pub(crate) c: Option<CUse>,
 }
 
-/// A call of a C function, as it concerns one argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct CUse {
-    pub(crate) symbol: Sym,
-    pub(crate) param: usize,
-    /// What it is taken to do there, if nothing says.
-    pub(crate) assumed: Option<Effect>,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Site {
+pub(crate) enum Site {
     /// In the present body.
     At(Point),
     /// In a function that this point calls.
@@ -40,7 +32,7 @@ pub(super) enum Site {
     Input(u32, Mark),
 }
 
-/// The events that a value remembers, to tell its story.
+/// The events of a value's story.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Mark {
     Made,
@@ -62,10 +54,12 @@ pub(crate) enum Mark {
     Used,
     /// A finaliser ran on it after it had ended, or will run on its cell.
     Finaliser,
+    /// It stopped being tracked.
+    Lost,
 }
 
 impl Mark {
-    pub(crate) const ALL: [Mark; 10] = [
+    pub(crate) const ALL: [Mark; 11] = [
         Mark::Made,
         Mark::OwnedBefore,
         Mark::Owned,
@@ -76,6 +70,7 @@ impl Mark {
         Mark::Ended,
         Mark::Used,
         Mark::Finaliser,
+        Mark::Lost,
     ];
 }
 
@@ -90,11 +85,22 @@ impl At {
         self != At::NOWHERE
     }
 
-    pub(super) fn or(self, other: At) -> At {
+    pub(crate) fn or(self, other: At) -> At {
         if self.is_set() { self } else { other }
     }
 }
 
+/// The events that leave no lasting fact behind. The others are the payloads of facts in `Ownership`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct History {
+    pub(crate) made: At,
+    pub(crate) addressed: At,
+    pub(crate) written: At,
+    pub(crate) used: At,
+    pub(crate) finaliser: At,
+}
+
+/// Where each event of a value's story happened, as `Object::story` gathers it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Marks([At; Mark::ALL.len()]);
 
@@ -113,7 +119,7 @@ impl IndexMut<Mark> for Marks {
 }
 
 impl Marks {
-    pub(super) fn update(&mut self, mut new: impl FnMut(Mark, At) -> At) {
+    pub(crate) fn update(&mut self, mut new: impl FnMut(Mark, At) -> At) {
         for (mark, at) in Mark::ALL.into_iter().zip(&mut self.0).filter(|(_, at)| at.is_set()) {
             *at = new(mark, *at);
         }
@@ -121,47 +127,36 @@ impl Marks {
 }
 
 #[derive(Default)]
-pub(crate) struct Sites(Interner<SiteId, Site>);
+pub(crate) struct Sites(RefCell<Interner<SiteId, Site>>);
 
 /// Inputs are numbered apart from interned sites, since every call makes and reads many.
 const INPUT: u32 = 1 << 31;
 
 impl Sites {
-    pub(super) fn intern(&mut self, site: Site) -> At {
+    pub(crate) fn intern(&self, site: Site) -> At {
         match site {
             Site::Input(input, mark) => At(INPUT | input << 4 | mark as u32),
-            _ => At(self.0.intern(site).index() as u32 + 1),
+            _ => At(self.0.borrow_mut().intern(site).index() as u32 + 1),
         }
     }
 
-    pub(super) fn get(&self, at: At) -> Option<Site> {
+    pub(crate) fn get(&self, at: At) -> Option<Site> {
         if at.0 & INPUT != 0 {
             return Some(Site::Input((at.0 & !INPUT) >> 4, Mark::ALL[at.0 as usize & 15]));
         }
-        Some(self.0[SiteId::new(at.0.checked_sub(1)? as usize)])
+        Some(self.0.borrow()[SiteId::new(at.0.checked_sub(1)? as usize)])
     }
 
-    pub(super) fn via(&mut self, call: Point, inner: At) -> At {
+    pub(crate) fn via(&self, call: Point, inner: At) -> At {
         self.intern(Site::Via(call, SiteId::new(inner.0 as usize - 1)))
     }
 
     /// The calls that lead to the site, outermost first, and then its own point.
     pub(crate) fn chain(&self, at: At) -> impl Iterator<Item = Point> {
-        let inner = |site: &Site| if let Site::Via(_, inner) = site { Some(self.0[*inner]) } else { None };
+        let inner = |site: &Site| if let Site::Via(_, inner) = site { Some(self.0.borrow()[*inner]) } else { None };
         std::iter::successors(self.get(at), inner).filter_map(|site| match site {
             Site::At(point) | Site::Via(point, _) | Site::Aside(point) => Some(point),
             Site::Input(..) => None,
         })
-    }
-}
-
-impl Engine<'_> {
-    pub(super) fn point(&self, c: Option<CUse>) -> Point {
-        Point { body: self.frame.body, written: self.frame.written, c }
-    }
-
-    /// The operation being run.
-    pub(super) fn here(&mut self, c: Option<CUse>) -> At {
-        self.memory.sites.intern(Site::At(self.point(c)))
     }
 }

@@ -9,20 +9,20 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::site::Mark;
+use super::sameness::Detail;
 use super::state::State;
-use super::value::{ObjId, Val};
+use super::value::{ObjId, Ptr, Val};
 use crate::base::bounds;
 use crate::base::id::Id;
 
 /// The conditions that places have been seen in, each as a hash of both.
 #[derive(Default)]
-pub(super) struct Facts(FxHashSet<u64>);
+pub(crate) struct Novelty(FxHashSet<u64>);
 
 /// A walk over one state, breadth first, which names each place by the shortest way to it.
 struct Walk<'w> {
     state: &'w State,
-    facts: &'w mut Facts,
+    facts: &'w mut Novelty,
     names: Vec<Option<u64>>,
     queue: Vec<(ObjId, u32)>,
 }
@@ -31,33 +31,33 @@ fn hash(of: impl std::hash::Hash) -> u64 {
     FxBuildHasher.hash_one(of)
 }
 
-impl Facts {
+impl Novelty {
     /// Adds the facts of the state, and says whether any is new.
-    pub(super) fn add(&mut self, state: &State) -> bool {
+    pub(crate) fn add(&mut self, state: &State) -> bool {
         let before = self.0.len();
-        let mut walk = Walk { state, facts: self, names: vec![None; state.heap.len()], queue: Vec::new() };
-        state.regs.iter().for_each(|(reg, value)| walk.value(hash(reg), value, 0));
+        let mut walk = Walk { state, facts: self, names: vec![None; state.object_count()], queue: Vec::new() };
+        state.0.regs.iter().for_each(|(reg, value)| walk.value(hash(reg), value, 0));
         let mut next = 0;
-        for input in (0..=state.inputs).map(ObjId::new) {
+        for input in (0..=state.0.inputs).map(ObjId::new) {
             while let Some(&(obj, distance)) = walk.queue.get(next) {
                 walk.object(obj, distance);
                 next += 1;
             }
             if state.is_input(input) {
-                walk.value(hash(("input", input)), &Val::Ptr(super::value::Ptr::place(input)), 0);
+                walk.value(hash(("input", input)), &Val::Ptr(Ptr::place(input)), 0);
             }
         }
-        self.0.extend(state.latent.iter().map(|latent| hash((latent.site, latent.cell.path))));
+        self.0.extend(state.0.latent.iter().map(|latent| hash((latent.site, latent.cell.path))));
         self.0.len() > before
     }
 
     /// Adds where the state's values were freed or displaced, and says whether any of that is new to
     /// this visit. A counted loop's first round cannot leave it, so harm has to last through the later ones.
-    pub(super) fn add_harm(&mut self, state: &State, visit: usize) -> bool {
+    pub(crate) fn add_harm(&mut self, state: &State, visit: usize) -> bool {
         let before = self.0.len();
-        let objects = state.heap.iter().map(|(_, object)| object);
-        let harmed = objects.filter(|object| object.ended.is_some() || object.suspicion.is_some());
-        let sites = harmed.map(|object| (object.marks[Mark::Ended], object.marks[Mark::Written]));
+        let objects = state.objects().map(|(_, object)| object);
+        let harmed = objects.filter(|object| object.is_harmed());
+        let sites = harmed.map(|object| (object.ownership.ending.map(|ending| ending.at), object.history.written));
         self.0.extend(sites.map(|sites| hash((visit.min(bounds::NOVELTY_ROUNDS), sites))));
         self.0.len() > before
     }
@@ -80,17 +80,17 @@ impl Walk<'_> {
     fn name(&mut self, obj: ObjId, place: u64, distance: u32) -> u64 {
         *self.names[obj.index()].get_or_insert_with(|| {
             let distance =
-                distance + if self.state.heap[obj].origin.is_resource() { bounds::NOVELTY_FOREIGN_STEP } else { 1 };
-            self.queue.extend((distance <= bounds::NOVELTY_DISTANCE).then_some((obj, distance)));
+                distance + if self.state[obj].origin.is_resource() { bounds::NOVELTY_FOREIGN_STEP } else { 1 };
+            if distance <= bounds::NOVELTY_DISTANCE {
+                self.queue.push((obj, distance));
+            }
             hash((place, "object"))
         })
     }
 
     fn object(&mut self, obj: ObjId, distance: u32) {
-        let (object, name) = (&self.state.heap[obj], self.names[obj.index()].unwrap_or_default());
-        let blamed = (object.blamed_owner(), object.marks[Mark::Written], object.marks[Mark::Seen].is_set());
-        let fate = (object.origin, object.ended, object.suspicion, object.spare, object.is_shared, blamed);
-        self.facts.0.insert(hash((name, fate, object.range)));
+        let (object, name) = (&self.state[obj], self.names[obj.index()].unwrap_or_default());
+        self.facts.0.insert(hash((name, object.cause(Detail::Fates), object.range)));
         self.value(hash((name, "content")), &object.content, distance);
     }
 }

@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
-use super::Engine;
+use super::layout::Layout;
+use super::object::{Object, Origin};
 use super::range::Range;
-use super::site::{At, Mark};
-use super::state::{Link, Object, Origin, Reach, Relation, State};
-use super::value::{Agg, Lazy, ObjId, Ptr, Val};
+use super::reach::Reach;
+use super::relations::{Copied, Question, Relations};
+use super::state::State;
+use super::value::{Agg, Lazy, ObjId, Ptr, RAW, Val};
 use crate::base::bounds;
 use crate::base::id::Id;
 use crate::base::symbol::{Sym, sym};
@@ -21,7 +23,7 @@ type Joined = (Vec<(Reg, Val)>, Vec<(ObjId, Object)>);
 
 /// What may be given up for the sake of a join.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Force {
+pub(crate) enum Force {
     /// Only what no fault can be about.
     Gentle,
     /// Also which values the owners hold, where nothing is wrong with them: they may then hold any.
@@ -38,8 +40,9 @@ struct Within {
 }
 
 /// A walk over two states at once.
-struct Join<'j, 'a> {
-    engine: &'j Engine<'a>,
+struct Join<'j> {
+    layout: Layout<'j>,
+    is_watched: &'j dyn Fn(&Object) -> bool,
     sides: [&'j State; 2],
     /// For each object of each side, its counterpart on the other.
     partners: [Vec<Option<ObjId>>; 2],
@@ -52,66 +55,82 @@ struct Join<'j, 'a> {
     is_weaker: bool,
 }
 
-impl Engine<'_> {
-    /// Makes `kept` cover `new` too, if it can, and says whether that changed it.
-    pub(super) fn join(&mut self, kept: &mut State, new: &State, force: Force) -> Option<bool> {
-        let ends = |state: &State| {
-            state.heap.iter().filter(|(_, object)| object.ended.is_some() || object.suspicion.is_some()).count()
-        };
-        (kept.latent.len() == new.latent.len() && ends(kept) == ends(new)).then_some(())?;
+/// What came of trying a join.
+pub(crate) struct Attempt {
+    /// `None` if the states have to stay apart. Otherwise, whether the kept one has changed.
+    pub(crate) changed: Option<bool>,
+    /// In steps.
+    pub(crate) cost: usize,
+}
+
+impl State {
+    /// Makes this state cover `new` too, if it can. A value that `is_watched` is never forgotten.
+    pub(crate) fn join(
+        &mut self,
+        new: &State,
+        layout: Layout<'_>,
+        force: Force,
+        is_watched: &dyn Fn(&Object) -> bool,
+    ) -> Attempt {
+        let harmed = |state: &State| state.objects().filter(|(_, object)| object.is_harmed()).count();
+        if self.0.latent.len() != new.0.latent.len() || harmed(self) != harmed(new) {
+            return Attempt { changed: None, cost: 0 };
+        }
         let mut join = Join {
-            engine: self,
-            sides: [kept, new],
-            partners: [vec![None; kept.heap.len()], vec![None; new.heap.len()]],
+            layout,
+            is_watched,
+            sides: [self, new],
+            partners: [vec![None; self.object_count()], vec![None; new.object_count()]],
             pairs: Vec::new(),
             folded: Vec::new(),
             force,
             within: Within::default(),
             is_weaker: false,
         };
-        let (joined, is_weaker, work) = (join.states(), join.is_weaker, join.pairs.len());
-        self.spend(work * 2 + kept.size() / 8);
-        let (regs, objects) = joined.ok()?;
+        let (joined, is_weaker, cost) = (join.states(), join.is_weaker, join.pairs.len() * 2 + self.size() / 8);
+        let Ok((regs, objects)) = joined else { return Attempt { changed: None, cost } };
         if is_weaker {
-            kept.regs = regs;
-            objects.into_iter().for_each(|(obj, object)| kept.heap[obj] = object);
-            kept.collect(|_, _| {});
+            self.0.regs = regs;
+            objects.into_iter().for_each(|(obj, object)| self[obj] = object);
+            self.collect(|_, _| {});
         }
-        kept.has_guessed |= new.has_guessed;
-        Some(kept.cfg.intersect(&new.cfg) | is_weaker)
+        self.0.has_guessed |= new.0.has_guessed;
+        Attempt { changed: Some(self.0.cfg.intersect(new.cfg()) | is_weaker), cost }
     }
 }
 
-impl Join<'_, '_> {
+impl Join<'_> {
     fn states(&mut self) -> Result<Joined, Apart> {
         let [first, second] = self.sides;
-        let inputs = (0..first.inputs).map(|index| (ObjId::new(index), ObjId::new(index)));
+        let inputs = (0..first.0.inputs).map(|index| (ObjId::new(index), ObjId::new(index)));
         inputs.into_iter().try_for_each(|(a, b)| self.pair(a, b))?;
-        for (a, b) in first.latent.iter().zip(&second.latent) {
-            ((a.site, a.cell.path) == (b.site, b.cell.path)).then_some(()).ok_or(Apart)?;
+        for (a, b) in first.0.latent.iter().zip(&second.0.latent) {
+            if (a.site, a.cell.path) != (b.site, b.cell.path) {
+                return Err(Apart);
+            }
             self.pair(a.cell.obj, b.cell.obj)?;
             self.pair(a.old.obj, b.old.obj)?;
         }
         // A register that only one path has set is dead, but for a cell that has yet to be dropped.
-        let mut regs = Vec::with_capacity(first.regs.len());
-        for (reg, value) in &first.regs {
-            match second.regs.binary_search_by_key(reg, |entry| entry.0) {
-                Ok(at) => regs.push((*reg, self.values(value, &second.regs[at].1)?)),
+        let mut regs = Vec::with_capacity(first.0.regs.len());
+        for (reg, value) in &first.0.regs {
+            match second.0.regs.binary_search_by_key(reg, |entry| entry.0) {
+                Ok(at) => regs.push((*reg, self.values(value, &second.0.regs[at].1)?)),
                 Err(_) => drop(self.forget(value, &Val::UNKNOWN)?),
             }
         }
         for (_, value) in
-            second.regs.iter().filter(|other| first.regs.binary_search_by_key(&other.0, |entry| entry.0).is_err())
+            second.0.regs.iter().filter(|other| first.0.regs.binary_search_by_key(&other.0, |entry| entry.0).is_err())
         {
             self.forget(&Val::UNKNOWN, value)?;
         }
-        let mut objects = Vec::with_capacity(first.heap.len());
+        let mut objects = Vec::with_capacity(first.object_count());
         while let Some(&(a, b)) = self.pairs.get(objects.len()) {
-            objects.push((a, self.objects(&first.heap[a], &second.heap[b])?));
+            objects.push((a, self.objects(&first[a], &second[b])?));
         }
         if self.force == Force::Gentle
             && self.folded.iter().any(|&(side, obj)| {
-                self.partners[side][obj.index()].is_some() && self.sides[side].heap[obj].origin.is_resource()
+                self.partners[side][obj.index()].is_some() && self.sides[side][obj].origin.is_resource()
             })
         {
             return Err(Apart);
@@ -120,21 +139,9 @@ impl Join<'_, '_> {
     }
 
     fn pair(&mut self, a: ObjId, b: ObjId) -> Result<(), Apart> {
-        let fate = |object: &Object| {
-            let marks = (object.marks[Mark::Owned].is_set(), object.marks[Mark::OwnedBefore].is_set());
-            (
-                object.origin,
-                object.ended,
-                object.assumed_end,
-                object.suspicion,
-                object.spare,
-                object.is_inline_value,
-                marks,
-            )
-        };
         match (self.partners[0][a.index()], self.partners[1][b.index()]) {
             (Some(known), _) if known == b => return Ok(()),
-            (None, None) if fate(&self.sides[0].heap[a]) == fate(&self.sides[1].heap[b]) => {}
+            (None, None) if self.sides[0][a].fate() == self.sides[1][b].fate() => {}
             _ => return Err(Apart),
         }
         (self.partners[0][a.index()], self.partners[1][b.index()]) = (Some(b), Some(a));
@@ -143,49 +150,86 @@ impl Join<'_, '_> {
     }
 
     fn objects(&mut self, a: &Object, b: &Object) -> Result<Object, Apart> {
-        let mut joined = Object { content: self.values(&a.content, &b.content)?, links: Vec::new(), ..*a };
+        let mut joined = Object { content: self.values(&a.content, &b.content)?, relations: None, ..*a };
         if (a.range, a.status) != (b.range, b.status) {
             (joined.range, joined.status) =
                 (if a.range.excludes_zero() && b.range.excludes_zero() { Range::NONZERO } else { Range::ANY }, None);
         }
         // Both of these only ever excuse a fault.
-        joined.is_shared &= b.is_shared;
-        if !b.marks[Mark::Seen].is_set() {
-            joined.marks[Mark::Seen] = At::NOWHERE;
+        joined.ownership.is_shared &= b.is_shared();
+        joined.ownership.excuse.take_if(|_| !b.is_excused());
+        if a.relations.is_some() || b.relations.is_some() {
+            joined.relations = Some(Rc::new(self.relations(a.relations(), b.relations())?));
         }
-        let is_hint = |link: &&Link| {
-            matches!(
-                link.relation,
-                Relation::Computes(_)
-                    | Relation::Answers(_)
-                    | Relation::KeepsBits(_)
-                    | Relation::Decides
-                    | Relation::IsTested
-                    | Relation::DerivedFrom
-                    | Relation::ViewedAs(_)
-            )
+        self.is_weaker |= (joined.range, joined.status, joined.ownership, joined.relations())
+            != (a.range, a.status, a.ownership, a.relations());
+        Ok(joined)
+    }
+
+    /// The two sides must agree on all but the hints.
+    fn relations(&mut self, a: &Relations, b: &Relations) -> Result<Relations, Apart> {
+        let outline = |of: &Relations| {
+            let offsets: Vec<_> = of.elements.iter().map(|element| element.0).collect();
+            let copied = of.copied.as_ref().map(|copied| copied.with.is_some());
+            (of.inside.is_some(), offsets, of.keeps.is_some(), copied, of.is_kept_by_c, of.succeeds.len())
         };
-        let mut others = b.links.iter().filter(|link| !is_hint(link));
-        for link in &a.links {
-            let other = match is_hint(&link) {
-                true => b
-                    .links
-                    .iter()
-                    .find(|other| other.relation == link.relation && self.correspond(&link.with, &other.with)),
-                false => Some(others.next().filter(|other| other.relation == link.relation).ok_or(Apart)?),
-            };
-            let Some(other) = other else { continue };
-            let (with, value) = (self.values(&link.with, &other.with)?, self.values(&link.value, &other.value)?);
-            joined.links.extend((!matches!(value, Val::Lazy(_))).then_some(Link {
-                relation: link.relation,
-                with,
-                value,
-            }));
+        if outline(a) != outline(b) {
+            return Err(Apart);
         }
-        let summary =
-            |object: &Object| (object.range, object.status, object.is_shared, object.marks, object.links.len());
-        self.is_weaker |= summary(&joined) != summary(a);
-        others.next().map_or(Ok(joined), |_| Err(Apart))
+        let mut joined = Relations {
+            is_kept_by_c: a.is_kept_by_c,
+            is_tested: a.is_tested && b.is_tested,
+            is_computed: a.is_computed && b.is_computed,
+            viewed_as: a.viewed_as.filter(|_| a.viewed_as == b.viewed_as),
+            ..Relations::default()
+        };
+        if let Some((a, b)) = a.inside.zip(b.inside) {
+            joined.inside = self.related(a, b, PointerKind::Place)?;
+        }
+        for (&(offset, a), &(_, b)) in a.elements.iter().zip(&b.elements) {
+            joined.elements.extend(self.related(a, b, PointerKind::Place)?.map(|obj| (offset, obj)));
+        }
+        if let Some((a, b)) = a.keeps.zip(b.keeps) {
+            joined.keeps = self.related(a, b, RAW)?;
+        }
+        if let Some((a, b)) = a.copied.as_ref().zip(b.copied.as_ref()) {
+            let with = a.with.as_ref().zip(b.with.as_ref()).map(|(a, b)| self.values(a, b)).transpose()?;
+            joined.copied = Some(Copied { with });
+        }
+        for (&a, &b) in a.succeeds.iter().zip(&b.succeeds) {
+            joined.succeeds.extend(self.related(a, b, RAW)?);
+        }
+
+        let in_both = |a: &[ObjId], b: &[ObjId]| {
+            a.iter().copied().filter(|a| self.partners[0][a.index()].is_some_and(|a| b.contains(&a))).collect()
+        };
+        (joined.decides, joined.derived_from) =
+            (in_both(&a.decides, &b.decides), in_both(&a.derived_from, &b.derived_from));
+        if let Some((a, b)) = a.masked.zip(b.masked).filter(|(a, b)| (a.kept, a.set) == (b.kept, b.set)) {
+            joined.masked = self.related(a.source, b.source, PointerKind::Number)?.map(|_| a);
+        }
+        for (question, answer) in &a.answers {
+            let Some((_, other)) = b.answers.iter().find(|other| self.is_same_question(question, &other.0)) else {
+                continue;
+            };
+            match self.values(answer, other)? {
+                Val::Lazy(_) => {}
+                answer => joined.answers.push((question.clone(), answer)),
+            }
+        }
+        Ok(joined)
+    }
+
+    /// The first side's object if the two can be paired, or none if both can be forgotten.
+    fn related(&mut self, a: ObjId, b: ObjId, kind: PointerKind) -> Result<Option<ObjId>, Apart> {
+        Ok(self.values(&Val::Ptr(Ptr::to(a, kind)), &Val::Ptr(Ptr::to(b, kind)))?.as_object())
+    }
+
+    fn is_same_question(&self, a: &Question, b: &Question) -> bool {
+        match (a, b) {
+            (Question::Operator(a, left), Question::Operator(b, right)) => a == b && self.correspond(left, right),
+            _ => a == b,
+        }
     }
 
     /// Whether the values are already known to be the same.
@@ -209,8 +253,8 @@ impl Join<'_, '_> {
             (Val::Agg(p), Val::Agg(q))
                 if p.shape == q.shape && (p.shape == AggKind::Tuple || p.fields.len() == q.fields.len()) =>
             {
-                let (outside, program) = (self.within, self.engine.program);
-                self.within.owner |= self.engine.is_owner(p);
+                let (outside, program) = (self.within, self.layout.program);
+                self.within.owner |= self.layout.is_owner(p);
                 self.within.error |= p.shape == AggKind::Adt(program.library().result, 1);
                 self.within.c_struct |= p.adt().map_or_else(
                     || p.fields.iter().chain(&q.fields).any(|field| field.0.as_position().is_none()),
@@ -238,7 +282,7 @@ impl Join<'_, '_> {
     }
 
     fn aggregates(&mut self, a: &Rc<Agg>, b: &Agg) -> Result<Val, Apart> {
-        let (program, library) = (self.engine.program, self.engine.program.library());
+        let (program, library) = (self.layout.program, self.layout.program.library());
         let mut joined = a.clone();
         for (at, (name, value)) in a.fields.iter().enumerate() {
             let other = b.field(*name).unwrap_or(&b.missing);
@@ -274,11 +318,14 @@ impl Join<'_, '_> {
 
     /// A field of the caller's that has been found to be one variant here, and another there.
     fn refold(&mut self, within: &Agg, name: Sym, values: [&Val; 2]) -> Option<Val> {
-        let program = self.engine.program;
+        let program = self.layout.program;
         let adt = within.adt().filter(|&adt| !program.is_model(adt))?;
         let [only] = program.variants(adt) else { return None };
         let ty = program.field_ty(adt, only.fields.iter().find(|field| field.name == name)?, &[]);
-        (if program.has_glue(ty) { !self.within.owner } else { !self.engine.holds_pointers(ty) }).then_some(())?;
+        let may_be_freed = if program.has_glue(ty) { self.within.owner } else { self.layout.holds_pointers(ty) };
+        if may_be_freed {
+            return None;
+        }
         let before = self.folded.len();
         let is_folded = self.fold(0, values[0], bounds::JOIN_DEPTH) && self.fold(1, values[1], bounds::JOIN_DEPTH);
         self.folded.truncate(if is_folded { usize::MAX } else { before });
@@ -292,10 +339,11 @@ impl Join<'_, '_> {
         match value {
             Val::Agg(agg) => !agg.shape.is_code() && agg.fields.iter().all(|field| self.fold(side, &field.1, depth)),
             Val::Ptr(ptr) if !self.can_forget(side, value, bounds::JOIN_DEPTH) => {
-                let object = &state.heap[ptr.obj];
+                let object = &state[ptr.obj];
                 let is_untouched = matches!(object.origin, Origin::FromCaller | Origin::Untracked | Origin::Lent)
-                    && (object.ended, object.suspicion, object.spare) == (None, None, 0)
-                    && (object.origin == Origin::FromCaller || !object.marks[Mark::Owned].is_set());
+                    && !(self.is_watched)(object)
+                    && object.extra_refs() == 0
+                    && (object.origin == Origin::FromCaller || !object.is_owned());
                 let is_first = !self.folded.contains(&(side, ptr.obj));
                 self.folded.push((side, ptr.obj));
                 is_untouched && is_first && depth > 0 && self.fold(side, &object.content, depth - 1)
@@ -306,32 +354,33 @@ impl Join<'_, '_> {
 
     /// An unknown value in place of both.
     fn forget(&mut self, a: &Val, b: &Val) -> Result<Val, Apart> {
-        (self.can_forget(0, a, bounds::JOIN_DEPTH) && self.can_forget(1, b, bounds::JOIN_DEPTH))
-            .then_some(())
-            .ok_or(Apart)?;
+        if !self.can_forget(0, a, bounds::JOIN_DEPTH) || !self.can_forget(1, b, bounds::JOIN_DEPTH) {
+            return Err(Apart);
+        }
         let typed =
-            [a, b].into_iter().map(|value| self.engine.unknown_like(value)).find(|unknown| *unknown != Val::UNKNOWN);
+            [a, b].into_iter().map(|value| self.layout.unknown_like(value)).find(|unknown| *unknown != Val::UNKNOWN);
         self.is_weaker |= !matches!(a, Val::Lazy(Lazy { live: false, excluded: 0, .. }));
         Ok(typed.unwrap_or(Val::UNKNOWN))
     }
 
     /// Any value of their type in place of both.
     fn generalise(&mut self, a: &Val, b: &Val) -> Result<Val, Apart> {
-        let library = self.engine.program.library();
+        let library = self.layout.program.library();
         let is_sound = |side: usize, value: &Val| {
             let is_result = matches!(value, Val::Agg(agg) if agg.adt() == Some(library.result));
-            let is_variable = value.as_ptr().is_some_and(|ptr| self.sides[side].heap[ptr.obj].origin.is_cell());
-            let reach = Reach::from(self.sides[side], [value], false);
+            let is_variable = value.as_ptr().is_some_and(|ptr| self.sides[side][ptr.obj].origin.is_cell());
+            let reach = Reach::from(self.sides[side], [value]);
             let is_plain = |object: &Object| {
-                (object.ended, object.suspicion) == (None, None)
+                !(self.is_watched)(object)
                     && object.origin != Origin::Runtime
-                    && !object.marks[Mark::Held].is_set()
-                    && !object.marks[Mark::OwnedBefore].is_set()
-                    && (!object.marks[Mark::Owned].is_set() || object.origin.is_resource())
+                    && !object.has_second_holder()
+                    && (!object.is_owned() || object.origin.is_resource())
             };
-            !is_result && !is_variable && reach.order.iter().all(|&obj| is_plain(&self.sides[side].heap[obj]))
+            !is_result && !is_variable && reach.order.iter().all(|&obj| is_plain(&self.sides[side][obj]))
         };
-        (self.force == Force::Firm && is_sound(0, a) && is_sound(1, b)).then_some(()).ok_or(Apart)?;
+        if self.force != Force::Firm || !is_sound(0, a) || !is_sound(1, b) {
+            return Err(Apart);
+        }
         let is_settled = matches!(a, Val::Lazy(Lazy { live: true, excluded: 0, .. }));
         self.is_weaker |= !is_settled;
         Ok(if is_settled {
@@ -350,7 +399,7 @@ impl Join<'_, '_> {
 
     /// The type of the value, as far as it shows.
     fn type_of(&self, value: &Val) -> TyId {
-        let program = self.engine.program;
+        let program = self.layout.program;
         match value {
             Val::Lazy(lazy) => lazy.ty,
             Val::Ptr(Ptr { kind: PointerKind::Raw { mutable }, .. }) => {
@@ -371,56 +420,51 @@ impl Join<'_, '_> {
 
     /// Whether the value leads to nothing that a fault could be about.
     fn can_forget(&self, side: usize, value: &Val, depth: usize) -> bool {
-        let engine = self.engine;
+        let layout = self.layout;
         match value {
             // Only C calls a callback.
             Val::Function(_) => self.within.c_struct && !self.within.owner,
             Val::Lazy(lazy) => {
                 !lazy.live
                     || lazy.ty == TyId::UNKNOWN
-                    || !(engine.holds_pointers(lazy.ty) || matches!(engine.program.ty(lazy.ty), Ty::Reference { .. }))
+                    || !(layout.holds_pointers(lazy.ty) || matches!(layout.program.ty(lazy.ty), Ty::Reference { .. }))
             }
             // In an error, a string or a box of which no pointer has been taken is no more than its content.
             Val::Agg(agg)
                 if self.within.error
-                    && agg.adt().is_some_and(|adt| engine.program.is_model(adt))
+                    && agg.adt().is_some_and(|adt| layout.program.is_model(adt))
                     && let [(sym::BLOCK, Val::Ptr(block))] = agg.fields[..]
-                    && engine.is_owner(agg)
+                    && layout.is_owner(agg)
                     && self.is_alone(side, block) =>
             {
-                depth > 0 && self.can_forget(side, &self.sides[side].heap[block.obj].content, depth - 1)
+                depth > 0 && self.can_forget(side, &self.sides[side][block.obj].content, depth - 1)
             }
             Val::Agg(agg) => {
                 !agg.shape.is_code()
-                    && !engine.is_owner(agg)
+                    && !layout.is_owner(agg)
                     && agg.fields.iter().all(|field| self.can_forget(side, &field.1, depth))
             }
             Val::Ptr(ptr) => {
-                let object = &self.sides[side].heap[ptr.obj];
-                let is_damaged = object.content.any_object(&|part| self.sides[side].heap[part].ended.is_some());
+                let object = &self.sides[side][ptr.obj];
+                let is_damaged = object.content.any_object(&|part| self.sides[side][part].ended().is_some());
                 let is_plain = match object.origin {
                     Origin::Runtime => false,
                     Origin::Variable | Origin::Temporary => {
                         ptr.kind == PointerKind::Place || ptr.kind == PointerKind::Reference { mutable: false }
                     }
                     Origin::Literal => ptr.is_reference(),
-                    Origin::Global | Origin::Untracked => object.linked(Relation::Inside, &Val::Nothing).is_none(),
+                    Origin::Global | Origin::Untracked => object.relations().inside().is_none(),
                     // The caller's values outlive the call, unless they have an owner and can be freed.
-                    Origin::FromCaller
-                        if !self.within.owner && (ptr.is_read_only() || !object.marks[Mark::Owned].is_set()) =>
-                    {
-                        true
-                    }
+                    Origin::FromCaller if !self.within.owner && (ptr.is_read_only() || !object.is_owned()) => true,
                     Origin::Fresh | Origin::Foreign | Origin::FromCaller | Origin::Lent => {
-                        !object.range.can_be_resource()
-                            || (ptr.kind == PointerKind::Number && !object.marks[Mark::Owned].is_set())
+                        !object.range.can_be_resource() || (ptr.kind == PointerKind::Number && !object.is_owned())
                     }
                 };
                 is_plain
-                    && (object.ended, object.suspicion) == (None, None)
+                    && !(self.is_watched)(object)
                     && ((matches!(object.content, Val::Lazy(_)) && ptr.is_symbolic())
                         || (object.origin == Origin::FromCaller && !is_damaged)
-                        || depth > 0 && self.can_forget(side, &engine.read(self.sides[side], *ptr), depth - 1))
+                        || depth > 0 && self.can_forget(side, &layout.read(self.sides[side], *ptr), depth - 1))
             }
             Val::Nothing | Val::Int(_) | Val::Named(_) | Val::Test(..) => true,
         }
@@ -431,12 +475,12 @@ impl Join<'_, '_> {
         let state = self.sides[side];
         let mut count = 0;
         let values =
-            state.heap.iter().map(|(_, object)| &object.content).chain(state.regs.iter().map(|entry| &entry.1));
+            state.objects().map(|(_, object)| &object.content).chain(state.regs().iter().map(|entry| &entry.1));
         values.for_each(|value| value.objects(&mut |obj| count += usize::from(obj == block.obj)));
-        let object = &state.heap[block.obj];
+        let object = &state[block.obj];
         count == 1
             && !state.is_input(block.obj)
             && matches!(object.origin, Origin::Fresh | Origin::Untracked)
-            && object.ended.is_none()
+            && object.ended().is_none()
     }
 }

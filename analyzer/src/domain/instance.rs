@@ -1,0 +1,112 @@
+//! One state that a value of some type can be in, cut loose from the path that made it.
+
+use std::rc::Rc;
+
+use super::history::{At, History, Point, Site, Sites};
+use super::layout::Layout;
+use super::object::{Object, Origin};
+use super::ownership::{Ending, Owner, Ownership};
+use super::range::Range;
+use super::relations::Relations;
+use super::state::{Contents, State, result_reg};
+use super::value::{Agg, Lazy, ObjId, Ptr, Val};
+use crate::base::id::Id;
+use crate::base::symbol::sym;
+use crate::index::TyId;
+use crate::ir::{AggKind, PointerKind};
+
+/// It has the value in its result register, and holds nothing else.
+#[derive(Clone)]
+pub(crate) struct Instance(pub(crate) State);
+
+impl Instance {
+    /// Keeps what is empty, what is live and the flags, and forgets how they came to be.
+    pub(crate) fn of(layout: Layout<'_>, sites: &Sites, from: &State, mut value: Val) -> Instance {
+        let mut state =
+            State(Box::new(Contents { heap: from.0.heap.clone(), cfg: from.cfg().clone(), ..Contents::default() }));
+        generalise_value(layout, &state, &mut value);
+        state.set_regs([value]);
+        for obj in state.ids() {
+            let mut content = state[obj].content.clone();
+            generalise_value(layout, &state, &mut content);
+            generalise_object(layout, sites, &mut state[obj], content);
+        }
+        state.collect(|_, _| {});
+        Instance(state)
+    }
+
+    /// Copies the objects into another state, and gives the value as it is there.
+    pub(crate) fn add_to(&self, state: &mut State) -> Val {
+        let first = state.object_count();
+        let new = |obj: ObjId| ObjId::new(first + obj.index());
+        for (_, object) in self.0.objects() {
+            let obj = state.push(object.clone());
+            state[obj].rename(&new);
+        }
+        let mut value = self.0.reg(result_reg());
+        value.rename(&new);
+        value
+    }
+}
+
+fn generalise_object(layout: Layout<'_>, sites: &Sites, object: &mut Object, content: Val) {
+    let program = layout.program;
+    let is_rust_type = |agg: &Agg| agg.shape == AggKind::List || agg.adt().is_some_and(|adt| !program.adts[adt].repr_c);
+    let is_rusts = matches!(&content, Val::Agg(agg) if is_rust_type(agg));
+    object.content = match layout.unknown_like(&content) {
+        Val::Lazy(lazy) if !is_rusts && !object.origin.is_cell() && !matches!(content, Val::Lazy(_)) => {
+            Lazy::of(lazy.ty, true)
+        }
+        _ => content,
+    };
+    if matches!(object.origin, Origin::Fresh | Origin::Foreign) || (object.origin == Origin::Untracked && !is_rusts) {
+        (object.origin, object.loss) = (Origin::FromCaller, None);
+    }
+    object.range = match object.range {
+        range if range.low() >= 2 => Range::at_least(2),
+        range if range.excludes_zero() => Range::NONZERO,
+        _ => Range::ANY,
+    };
+    object.relations = object.relations.as_deref().map(|old| {
+        Rc::new(Relations {
+            inside: old.inside,
+            elements: old.elements.clone(),
+            keeps: old.keeps,
+            ..Relations::default()
+        })
+    });
+    // The constructor is not on the path of whoever starts from this, so only its own line is shown.
+    let is_visible = |point: &Point| !program.is_model_file(point.written.span.file);
+    let owned = object.owner().and_then(|owner| sites.chain(owner.at).filter(is_visible).last());
+    let ending = object.ownership.ending.map(|ending| Ending { at: At::NOWHERE, ..ending });
+    object.ownership = Ownership { ending, extra_refs: object.extra_refs(), ..Ownership::default() };
+    (object.status, object.history) = (None, History::default());
+    object.set_owner(owned.map(|point| Owner::at(sites.intern(Site::Aside(point)))));
+}
+
+fn generalise_value(layout: Layout<'_>, state: &State, value: &mut Val) {
+    match value {
+        Val::Lazy(lazy) => lazy.live = true,
+        Val::Test(..) => *value = Lazy::of(TyId::NUMBER, true),
+        &mut Val::Ptr(ptr @ Ptr { obj, kind, .. }) if ptr.is_whole() => match state[obj].range.only_value() {
+            Some(only) => *value = Val::Int(only),
+            // A counter that has left its first values does not come back to them.
+            None if kind == PointerKind::Number && state[obj].range.low() >= 2 => {}
+            None if kind == PointerKind::Number && state[obj].ended().is_none() => {
+                *value = Lazy::of(TyId::NUMBER, true)
+            }
+            None if ptr.is_reference() && !state[obj].origin.is_cell() => *value = Val::UNKNOWN,
+            None => {}
+        },
+        Val::Agg(agg) => {
+            let is_counted = agg.adt() == Some(layout.program.library().counted);
+            for (name, field) in &mut Rc::make_mut(agg).fields {
+                match is_counted && *name == sym::COUNT {
+                    true => *field = Lazy::of(TyId::NUMBER, true),
+                    false => generalise_value(layout, state, field),
+                }
+            }
+        }
+        _ => {}
+    }
+}

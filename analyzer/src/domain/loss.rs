@@ -1,0 +1,62 @@
+//! Why a value stopped being tracked. No fault is reported about it from then on.
+
+use std::fmt;
+
+use super::history::At;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Loss {
+    pub(crate) reason: Reason,
+    pub(crate) at: At,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reason {
+    UnseenCode,
+    SkippedCall,
+    StoredInGlobal,
+    UnknownFunction,
+    AmbiguousDestructor,
+    UnknownCondition,
+    StatusNotFollowed,
+    FreedWithContainer,
+    BytesMoved,
+    Arithmetic,
+    EqualToAnother,
+    UnknownElement,
+    TypeNotFollowed,
+    TakenApart,
+    CountNotFollowed,
+    UndecidedFinaliser,
+    NotTheOwners,
+    TooLarge,
+    FreedAsUnowned,
+    AlreadyReported,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Reason::UnseenCode => "it was passed to Rust code that is not followed",
+            Reason::SkippedCall => "it was passed to a function that was not entered",
+            Reason::StoredInGlobal => "it was stored where other code can reach it",
+            Reason::UnknownFunction => "a C function with no contract may keep or free it",
+            Reason::AmbiguousDestructor => "it is not known which call or argument frees it",
+            Reason::UnknownCondition => "what a contract does to it depends on an unknown argument",
+            Reason::StatusNotFollowed => "the result that tells its fate was used in a way that is not followed",
+            Reason::FreedWithContainer => "what held it was freed, and may have freed it too",
+            Reason::BytesMoved => "the bytes that held it were copied or overwritten",
+            Reason::Arithmetic => "its address was computed with",
+            Reason::EqualToAnother => "it was found equal to a sentinel or to another value",
+            Reason::UnknownElement => "an unknown element of what holds it was used",
+            Reason::TypeNotFollowed => "it went through a conversion or a type that is not followed",
+            Reason::TakenApart => "it was taken apart field by field",
+            Reason::CountNotFollowed => "its reference count is not followed",
+            Reason::UndecidedFinaliser => "whether its finaliser frees it depends on something unknown",
+            Reason::NotTheOwners => "the `Drop` of its holder does not free it",
+            Reason::TooLarge => "what holds it is too large to follow",
+            Reason::FreedAsUnowned => "it was freed by hand, though nothing seemed to own it",
+            Reason::AlreadyReported => "what went wrong with it has been noted",
+        })
+    }
+}

@@ -1,0 +1,41 @@
+//! What is known at the end of one path: a [`State`].
+//!
+//! A state is a heap of [`Object`]s. Each keeps four things apart: its content and its range as a
+//! number, its `ownership`, its `relations` to other objects, and its `history`. Only this folder
+//! sees their fields. Nothing here runs code.
+
+mod fields;
+mod footprint;
+mod history;
+mod instance;
+mod join;
+mod layout;
+mod loss;
+mod novelty;
+mod object;
+mod ownership;
+mod range;
+mod reach;
+mod recording;
+mod relations;
+mod sameness;
+mod state;
+mod value;
+
+pub(crate) use fields::{FieldPath, FieldPaths};
+pub(crate) use footprint::Footprint;
+pub(crate) use history::{At, History, Mark, Marks, Point, Site, Sites};
+pub(crate) use instance::Instance;
+pub(crate) use join::Force;
+pub(crate) use layout::Layout;
+pub(crate) use loss::Reason;
+pub(crate) use novelty::Novelty;
+pub(crate) use object::{Object, Origin, Serial, Status};
+pub(crate) use ownership::{End, Excuse, Owner, OwnerKind, Suspicion};
+pub(crate) use range::Range;
+pub(crate) use reach::Reach;
+pub(crate) use recording::{Recording, Snapshot};
+pub(crate) use relations::{Masked, Question, Relations};
+pub(crate) use sameness::Detail;
+pub(crate) use state::{Latent, State, result_reg};
+pub(crate) use value::{Agg, Lazy, ObjId, Ptr, RAW, SHARED, UNIQUE, Val};

@@ -1,0 +1,274 @@
+//! What is known about an object in terms of others.
+//!
+//! A *strong* entry keeps the object that it names alive, as `inside` does the block. A *weak* one is
+//! dropped when that object dies, as `decides` is.
+
+use super::object::Object;
+use super::value::{ObjId, Val};
+use crate::base::symbol::Sym;
+use crate::index::AdtId;
+use crate::ir::Operator;
+
+/// A question about a value whose answer is remembered, so that asking twice gives one answer.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Question {
+    /// `value & 4`, or `value == other`. The operand is weak.
+    Operator(Operator, Val),
+    /// `value.len()`, or another method that changes nothing.
+    Method(Sym),
+}
+
+/// The number is `source & kept | set`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Masked {
+    pub(crate) source: ObjId,
+    pub(crate) kept: i64,
+    pub(crate) set: i64,
+}
+
+/// A cell that `Vol::copy` made.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Copied {
+    /// What it held then, for as long as that is alive.
+    pub(crate) with: Option<Val>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Relations {
+    /// The block that this is an address inside.
+    pub(super) inside: Option<ObjId>,
+    /// The objects that lie so many elements further on in this block.
+    pub(super) elements: Vec<(i64, ObjId)>,
+    /// After `p = v.address()`, the cell of `p` keeps `v` alive. This is where that `v` is stored.
+    pub(super) keeps: Option<ObjId>,
+    pub(super) copied: Option<Copied>,
+    /// A C function returned this, and went on holding it.
+    pub(super) is_kept_by_c: bool,
+    /// Weak: C put this in a cell that held those.
+    pub(super) succeeds: Vec<ObjId>,
+
+    // The rest are hints, which a join drops if the two sides differ.
+    /// Weak: this is the result of a C function, and tells what that did to those values.
+    pub(super) decides: Vec<ObjId>,
+    /// The program has compared that result with a number.
+    pub(super) is_tested: bool,
+    /// Weak: a C function that got those returned this, and so may have consumed them.
+    pub(super) derived_from: Vec<ObjId>,
+    /// References to this C object have this type.
+    pub(super) viewed_as: Option<AdtId>,
+    pub(super) answers: Vec<(Question, Val)>,
+    pub(super) masked: Option<Masked>,
+    /// It is itself the answer to an operator.
+    pub(super) is_computed: bool,
+}
+
+impl Relations {
+    pub(super) const NONE: &Relations = &Relations {
+        inside: None,
+        elements: Vec::new(),
+        keeps: None,
+        copied: None,
+        is_kept_by_c: false,
+        succeeds: Vec::new(),
+        decides: Vec::new(),
+        is_tested: false,
+        derived_from: Vec::new(),
+        viewed_as: None,
+        answers: Vec::new(),
+        masked: None,
+        is_computed: false,
+    };
+
+    pub(crate) fn inside(&self) -> Option<ObjId> {
+        self.inside
+    }
+
+    pub(crate) fn set_inside(&mut self, block: ObjId) {
+        self.inside = Some(block);
+    }
+
+    pub(crate) fn elements(&self) -> impl Iterator<Item = ObjId> {
+        self.elements.iter().map(|element| element.1)
+    }
+
+    pub(crate) fn element(&self, offset: i64) -> Option<ObjId> {
+        self.elements.iter().find(|element| element.0 == offset).map(|element| element.1)
+    }
+
+    pub(crate) fn offset_of(&self, obj: ObjId) -> Option<i64> {
+        self.elements.iter().find(|element| element.1 == obj).map(|element| element.0)
+    }
+
+    pub(crate) fn add_element(&mut self, offset: i64, obj: ObjId) {
+        self.elements.push((offset, obj));
+    }
+
+    pub(crate) fn keeps(&self) -> Option<ObjId> {
+        self.keeps
+    }
+
+    pub(crate) fn set_keeps(&mut self, cell: ObjId) {
+        self.keeps = Some(cell);
+    }
+
+    pub(crate) fn copied(&self) -> Option<&Copied> {
+        self.copied.as_ref()
+    }
+
+    pub(crate) fn set_copied(&mut self, with: Val) {
+        self.copied = Some(Copied { with: Some(with) });
+    }
+
+    pub(crate) fn is_kept_by_c(&self) -> bool {
+        self.is_kept_by_c
+    }
+
+    pub(crate) fn set_kept_by_c(&mut self) {
+        self.is_kept_by_c = true;
+    }
+
+    pub(crate) fn succeeds(&self, old: ObjId) -> bool {
+        self.succeeds.contains(&old)
+    }
+
+    pub(crate) fn add_predecessor(&mut self, old: ObjId) {
+        self.succeeds.push(old);
+    }
+
+    /// Whether it is the result of a C function, and tells what that did.
+    pub(crate) fn decides(&self) -> bool {
+        !self.decides.is_empty()
+    }
+
+    pub(crate) fn add_decided(&mut self, obj: ObjId) {
+        self.decides.push(obj);
+    }
+
+    pub(crate) fn take_decided(&mut self) -> Vec<ObjId> {
+        std::mem::take(&mut self.decides)
+    }
+
+    pub(crate) fn is_tested(&self) -> bool {
+        self.is_tested
+    }
+
+    pub(crate) fn set_tested(&mut self) {
+        self.is_tested = true;
+    }
+
+    pub(crate) fn is_derived_from(&self, obj: ObjId) -> bool {
+        self.derived_from.contains(&obj)
+    }
+
+    pub(crate) fn add_source(&mut self, obj: ObjId) {
+        self.derived_from.push(obj);
+    }
+
+    pub(crate) fn viewed_as(&self) -> Option<AdtId> {
+        self.viewed_as
+    }
+
+    pub(crate) fn set_viewed_as(&mut self, view: AdtId) {
+        self.viewed_as = Some(view);
+    }
+
+    pub(crate) fn answers(&self) -> &[(Question, Val)] {
+        &self.answers
+    }
+
+    pub(crate) fn answer(&self, question: &Question) -> Option<&Val> {
+        self.answers.iter().find(|known| known.0 == *question).map(|known| &known.1)
+    }
+
+    pub(crate) fn add_answer(&mut self, question: Question, answer: Val) {
+        self.answers.push((question, answer));
+    }
+
+    pub(crate) fn masked(&self) -> Option<Masked> {
+        self.masked
+    }
+
+    pub(crate) fn set_masked(&mut self, masked: Masked) {
+        self.masked = Some(masked);
+    }
+
+    pub(crate) fn is_computed(&self) -> bool {
+        self.is_computed
+    }
+
+    pub(crate) fn set_computed(&mut self) {
+        self.is_computed = true;
+    }
+
+    /// The objects that the strong entries name.
+    pub(super) fn strong(&self, each: &mut impl FnMut(ObjId)) {
+        let masked = self.masked.map(|masked| masked.source);
+        self.inside.into_iter().chain(self.elements()).chain(self.keeps).chain(masked).for_each(&mut *each);
+        self.answers.iter().for_each(|(_, answer)| answer.objects(each));
+    }
+
+    pub(super) fn weak(&self, each: &mut impl FnMut(ObjId)) {
+        self.succeeds.iter().chain(&self.decides).chain(&self.derived_from).copied().for_each(&mut *each);
+        if let Some(Copied { with: Some(with) }) = &self.copied {
+            with.objects(each);
+        }
+        for (question, _) in &self.answers {
+            if let Question::Operator(_, operand) = question {
+                operand.objects(each);
+            }
+        }
+    }
+
+    /// Drops the weak entries that name a dead object.
+    pub(super) fn drop_dead(&mut self, is_dead: &impl Fn(ObjId) -> bool) {
+        for list in [&mut self.succeeds, &mut self.decides, &mut self.derived_from] {
+            list.retain(|&obj| !is_dead(obj));
+        }
+        if let Some(copied) = &mut self.copied {
+            copied.with.take_if(|with| with.any_object(is_dead));
+        }
+        self.answers
+            .retain(|(question, _)| !matches!(question, Question::Operator(_, operand) if operand.any_object(is_dead)));
+    }
+
+    pub(super) fn rename(&mut self, new: &impl Fn(ObjId) -> ObjId) {
+        // Every field is named, so that a new one cannot be left out by accident.
+        let Relations {
+            inside,
+            elements,
+            keeps,
+            copied,
+            is_kept_by_c: _,
+            succeeds,
+            decides,
+            is_tested: _,
+            derived_from,
+            viewed_as: _,
+            answers,
+            masked,
+            is_computed: _,
+        } = self;
+        let single = [inside.as_mut(), keeps.as_mut(), masked.as_mut().map(|masked| &mut masked.source)];
+        let listed =
+            elements.iter_mut().map(|element| &mut element.1).chain(succeeds).chain(decides).chain(derived_from);
+        single.into_iter().flatten().chain(listed).for_each(|obj| *obj = new(*obj));
+        if let Some(Copied { with: Some(with) }) = copied {
+            with.rename(new);
+        }
+        for (question, answer) in answers {
+            if let Question::Operator(_, operand) = question {
+                operand.rename(new);
+            }
+            answer.rename(new);
+        }
+    }
+}
+
+impl Object {
+    /// The object may have changed, so its methods may answer differently.
+    pub(crate) fn forget_method_answers(&mut self) {
+        if !self.relations().answers.is_empty() {
+            self.relations_mut().answers.retain(|known| !matches!(known.0, Question::Method(_)));
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! When two objects, or two states, count as the same. Each view of an object includes the one before.
+//!
+//! | View | Adds | Used to |
+//! |---|---|---|
+//! | [`Harm`] | Its end and its suspicion | Tell the outcomes of a C function apart |
+//! | [`Fate`] | Its origin and its owners | Pair objects in a join |
+//! | [`Cause`] | The places that could be blamed | Tell whether a state is new |
+//! | [`Identity`] | Its content, numbers and relations; with [`Detail::Story`], every site | Merge states, and key summaries |
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
+use super::history::{At, History};
+use super::object::{Object, Origin, Status};
+use super::ownership::{End, Owners, Ownership, Suspicion};
+use super::range::Range;
+use super::relations::Relations;
+use super::state::{Contents, State};
+use super::value::Val;
+use crate::base::symbol::Sym;
+
+/// Which sites make two states different.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    /// All of them.
+    Story,
+    /// Those that could be blamed for a fault.
+    Causes,
+    /// The same, but for where a value was freed.
+    Fates,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Harm {
+    end: Option<End>,
+    suspicion: Option<Suspicion>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Fate {
+    harm: Harm,
+    origin: Origin,
+    guessed_end: Option<Sym>,
+    extra_refs: u8,
+    is_inline_value: bool,
+    owners: std::mem::Discriminant<Owners>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Cause {
+    fate: Fate,
+    is_shared: bool,
+    is_excused: bool,
+    owned: Option<At>,
+    written: At,
+    used: At,
+    freed: Option<At>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Identity<'o> {
+    cause: Cause,
+    content: &'o Val,
+    range: Range,
+    status: Option<Status>,
+    is_held_outside: bool,
+    relations: Option<&'o Relations>,
+    story: Option<(&'o Ownership, &'o History)>,
+}
+
+impl Object {
+    pub(crate) fn harm(&self) -> Harm {
+        Harm { end: self.ended(), suspicion: self.suspicion() }
+    }
+
+    pub(super) fn fate(&self) -> Fate {
+        Fate {
+            harm: self.harm(),
+            origin: self.origin,
+            guessed_end: self.guessed_end(),
+            extra_refs: self.extra_refs(),
+            is_inline_value: self.is_inline_value,
+            owners: std::mem::discriminant(&self.ownership.owners),
+        }
+    }
+
+    pub(super) fn cause(&self, detail: Detail) -> Cause {
+        // The first owner of a value that is there to be freed is never at fault, and nor is its finaliser.
+        let is_owner_blameless = self.origin.is_resource() && !self.has_two_owners();
+        let freed = self.ownership.ending.filter(|ending| ending.how != End::Finalised && detail != Detail::Fates);
+        Cause {
+            fate: self.fate(),
+            is_shared: self.is_shared(),
+            is_excused: self.is_excused(),
+            owned: self.owner().filter(|_| !is_owner_blameless).map(|owner| owner.at),
+            written: self.history.written,
+            used: self.history.used,
+            freed: freed.map(|ending| ending.at),
+        }
+    }
+
+    fn identity(&self, detail: Detail) -> Identity<'_> {
+        // Every field is named, so that a new one cannot be left out by accident.
+        let Object {
+            content,
+            origin: _,
+            range,
+            status,
+            is_inline_value: _,
+            is_held_outside,
+            ownership,
+            relations,
+            history,
+            loss: _,
+            serial: _,
+        } = self;
+        Identity {
+            cause: self.cause(detail),
+            content,
+            range: *range,
+            status: *status,
+            is_held_outside: *is_held_outside,
+            relations: relations.as_deref().filter(|&relations| relations != Relations::NONE),
+            story: (detail == Detail::Story).then_some((ownership, history)),
+        }
+    }
+}
+
+impl State {
+    /// All that tells collected states apart. What they assume of the `cfg`s is merged separately.
+    fn identity(&self, detail: Detail) -> (impl Hash + PartialEq, impl Iterator<Item = Identity<'_>>) {
+        let Contents { regs, heap, inputs, latent, cfg: _, has_guessed, collect_at: _, recording: _ } = &*self.0;
+        ((regs, inputs, latent, has_guessed), heap.iter().map(move |(_, object)| object.identity(detail)))
+    }
+
+    pub(crate) fn fingerprint(&self, detail: Detail) -> u64 {
+        let (mut hasher, (own, objects)) = (FxHasher::default(), self.identity(detail));
+        own.hash(&mut hasher);
+        objects.for_each(|object| object.hash(&mut hasher));
+        hasher.finish()
+    }
+
+    pub(crate) fn is_same(&self, other: &State, detail: Detail) -> bool {
+        let (a, b) = (self.identity(detail), other.identity(detail));
+        a.0 == b.0 && a.1.eq(b.1)
+    }
+}

@@ -1,0 +1,233 @@
+//! The abstract heap of one path, and the registers that point into it.
+
+use std::ops::{Index, IndexMut};
+
+use super::history::At;
+use super::object::{Object, Origin};
+use super::range::Range;
+use super::reach::{Follow, Reach};
+use super::recording::Recording;
+use super::value::{ObjId, Ptr, Val};
+use crate::base::bounds;
+use crate::base::id::{Id, Table};
+use crate::ir::{PointerKind, Reg};
+use crate::syntax::rust::cfg::CfgFacts;
+
+/// A write to a cell of the caller's. Only the caller can see whether the cell is finalised.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Latent {
+    pub(crate) cell: Ptr,
+    pub(crate) old: Ptr,
+    pub(crate) by_c: bool,
+    pub(crate) with_null: bool,
+    pub(crate) site: At,
+}
+
+/// What is known at the end of one path. Every step passes one by value, so it is one pointer wide.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct State(pub(super) Box<Contents>);
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Contents {
+    /// In order of register.
+    pub(super) regs: Vec<(Reg, Val)>,
+    pub(super) heap: Table<ObjId, Object>,
+    /// How many objects came from the caller. They come first, and never die here.
+    pub(super) inputs: usize,
+    pub(super) latent: Vec<Latent>,
+    pub(super) cfg: CfgFacts,
+    /// Whether a finaliser that is running has branched on something that is not tracked.
+    pub(super) has_guessed: bool,
+    /// The size at which garbage is next collected.
+    pub(super) collect_at: usize,
+    pub(super) recording: Recording,
+}
+
+impl Index<ObjId> for State {
+    type Output = Object;
+
+    fn index(&self, obj: ObjId) -> &Object {
+        &self.0.heap[obj]
+    }
+}
+
+impl IndexMut<ObjId> for State {
+    fn index_mut(&mut self, obj: ObjId) -> &mut Object {
+        &mut self.0.heap[obj]
+    }
+}
+
+/// The register in which a body's outcomes hold its result.
+pub(crate) fn result_reg() -> Reg {
+    Reg::new(0)
+}
+
+impl State {
+    pub(crate) fn reg(&self, reg: Reg) -> Val {
+        self.0.regs.binary_search_by_key(&reg, |entry| entry.0).map_or(Val::UNKNOWN, |at| self.0.regs[at].1.clone())
+    }
+
+    pub(crate) fn set_reg(&mut self, reg: Reg, value: Val) {
+        match self.0.regs.last() {
+            Some(last) if last.0 >= reg => match self.0.regs.binary_search_by_key(&reg, |entry| entry.0) {
+                Ok(at) => self.0.regs[at].1 = value,
+                Err(at) => self.0.regs.insert(at, (reg, value)),
+            },
+            _ => self.0.regs.push((reg, value)),
+        }
+    }
+
+    pub(crate) fn take_reg(&mut self, reg: Reg) -> Option<Val> {
+        self.0
+            .regs
+            .binary_search_by_key(&reg, |entry| entry.0)
+            .ok()
+            .map(|at| std::mem::replace(&mut self.0.regs[at].1, Val::Nothing))
+    }
+
+    pub(crate) fn regs(&self) -> &[(Reg, Val)] {
+        &self.0.regs
+    }
+
+    /// Forgets the registers that fail the test.
+    pub(crate) fn retain_regs(&mut self, mut keep: impl FnMut(&State, Reg, &Val) -> bool) {
+        let mut regs = std::mem::take(&mut self.0.regs);
+        regs.retain(|(reg, value)| keep(self, *reg, value));
+        self.0.regs = regs;
+    }
+
+    /// Replaces all registers by these, numbered from the first.
+    pub(crate) fn set_regs(&mut self, values: impl IntoIterator<Item = Val>) {
+        self.0.regs = values.into_iter().enumerate().map(|(at, value)| (Reg::new(at), value)).collect();
+    }
+
+    pub(crate) fn cfg(&self) -> &CfgFacts {
+        &self.0.cfg
+    }
+
+    pub(crate) fn cfg_mut(&mut self) -> &mut CfgFacts {
+        &mut self.0.cfg
+    }
+
+    pub(crate) fn has_guessed(&self) -> bool {
+        self.0.has_guessed
+    }
+
+    pub(crate) fn set_guessed(&mut self, has_guessed: bool) {
+        self.0.has_guessed = has_guessed;
+    }
+
+    /// Leaves it to the caller to judge a write, if the caller can reach the cell.
+    pub(crate) fn defer_write(&mut self, write: Latent) {
+        let is_new = |known: &Latent| (known.cell, known.site) != (write.cell, write.site);
+        if self.0.latent.len() < bounds::LATENT_WRITES
+            && self.0.latent.iter().all(is_new)
+            && self.is_callers(write.cell.obj)
+        {
+            self.0.latent.push(write);
+        }
+    }
+
+    fn is_callers(&self, obj: ObjId) -> bool {
+        if self.is_input(obj) || self[obj].origin.is_cell() {
+            return self.is_input(obj);
+        }
+        let mut reach = Reach::new(self);
+        self.ids().take(self.0.inputs).for_each(|input| reach.visit(input));
+        reach.close(self, Follow::Strong);
+        reach.contains(obj)
+    }
+
+    pub(crate) fn objects(&self) -> impl Iterator<Item = (ObjId, &Object)> {
+        self.0.heap.iter()
+    }
+
+    pub(crate) fn ids(&self) -> impl Iterator<Item = ObjId> + use<> {
+        self.0.heap.ids()
+    }
+
+    pub(crate) fn object_count(&self) -> usize {
+        self.0.heap.len()
+    }
+
+    pub(crate) fn push(&mut self, object: Object) -> ObjId {
+        self.0.heap.push(object)
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.0.heap.shrink_to_fit();
+    }
+
+    pub(crate) fn needs_collecting(&self) -> bool {
+        self.size() > self.0.collect_at
+    }
+
+    pub(crate) fn add(&mut self, origin: Origin, content: Val) -> ObjId {
+        self.0.heap.push(Object::new(origin, content))
+    }
+
+    /// A cell that holds `value` and belongs to no scope.
+    pub(crate) fn temporary(&mut self, value: Val) -> Ptr {
+        Ptr::place(self.add(Origin::Temporary, value))
+    }
+
+    /// A place that nothing is known about.
+    pub(crate) fn elsewhere(&mut self) -> Ptr {
+        Ptr::place(self.add(Origin::Global, Val::UNKNOWN))
+    }
+
+    pub(crate) fn number(&mut self, range: Range) -> Val {
+        Ptr::place(self.0.heap.push(Object { range, ..Object::new(Origin::Untracked, Val::UNKNOWN) }))
+            .with(PointerKind::Number)
+    }
+
+    /// Whether it is known to be a raw pointer, by its type or because C allocated it.
+    pub(crate) fn is_address(&self, ptr: Ptr) -> bool {
+        let object = &self.0.heap[ptr.obj];
+        matches!(ptr.kind, PointerKind::Raw { .. })
+            || (ptr.kind == PointerKind::Opaque && object.origin == Origin::Fresh && !object.is_inline_value)
+    }
+
+    pub(crate) fn is_input(&self, obj: ObjId) -> bool {
+        obj.index() < self.0.inputs
+    }
+
+    /// The block that an object is part of, which is itself unless it is an offset.
+    pub(crate) fn block(&self, obj: ObjId) -> ObjId {
+        self[obj].relations().inside().unwrap_or(obj)
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.0.heap.len() + self.0.regs.len()
+    }
+
+    /// Keeps only what can be reached, and numbers it in a way that depends on nothing but its
+    /// shape, so that equal states become identical. `on_unreachable` sees each object that dies.
+    pub(crate) fn collect(&mut self, mut on_unreachable: impl FnMut(&State, ObjId)) {
+        let mut reach = Reach::new(self);
+        (0..self.0.inputs).for_each(|index| reach.visit(ObjId::new(index)));
+        self.0.regs.iter().for_each(|entry| entry.1.objects(&mut |obj| reach.visit(obj)));
+        self.0.latent.iter().flat_map(|latent| [latent.cell.obj, latent.old.obj]).for_each(|obj| reach.visit(obj));
+        reach.close(self, Follow::Strong);
+        for (obj, _) in self.0.heap.iter().filter(|(obj, object)| object.suspicion().is_some() && !reach.contains(*obj))
+        {
+            on_unreachable(self, obj);
+        }
+        let new = |obj| reach.position(obj);
+        let mut heap = Table::with_capacity(reach.order.len() + 8);
+        for &obj in &reach.order {
+            let mut object = std::mem::replace(&mut self.0.heap[obj], Object::new(Origin::Untracked, Val::Nothing));
+            if object.relations.is_some() {
+                object.relations_mut().drop_dead(&|obj| !reach.contains(obj));
+            }
+            object.rename(&new);
+            heap.push(object);
+        }
+        self.0.heap = heap;
+        self.0.regs.iter_mut().for_each(|entry| entry.1.rename(&new));
+        for latent in &mut self.0.latent {
+            (latent.cell.obj, latent.old.obj) = (new(latent.cell.obj), new(latent.old.obj));
+        }
+        self.0.collect_at = self.size() * 2 + 64;
+    }
+}
