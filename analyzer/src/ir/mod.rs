@@ -3,6 +3,8 @@
 //! Registers hold values. A variable is a cell, and its register holds the cell's address.
 
 mod intrinsic;
+#[allow(dead_code, reason = "only the tests print so far")]
+pub(crate) mod print;
 mod semantics;
 
 use rustc_hash::FxHashMap;

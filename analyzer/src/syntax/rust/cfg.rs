@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use crate::base::files::Span;
 use crate::base::id::{Interner, ids};
-use crate::base::symbol::{Sym, sym};
+use crate::base::symbol::{Sym, Symbols, sym};
 use crate::syntax::token::{TokenKind, Tokens};
 
 ids!(CfgId);
@@ -145,6 +145,21 @@ impl Cfgs {
             }
             sym::NOT if list.len() == 1 => self.not(self.parse_at(&list[0], depth + 1)),
             _ => self.intern(Predicate::All(parts.collect())),
+        }
+    }
+
+    /// The predicate as `#[cfg]` would have it. `any` is stored, and so shown, as `not(all(not(…)))`.
+    pub(crate) fn text(&self, id: CfgId, symbols: &Symbols) -> String {
+        match self.get(id) {
+            Predicate::Option(name, None) => symbols.text(name).to_string(),
+            Predicate::Option(name, Some(value)) => format!("{} = {}", symbols.text(name), symbols.text(value)),
+            Predicate::Not(inner) => format!("not({})", self.text(inner, symbols)),
+            Predicate::All(parts) => {
+                let parts: Vec<_> = parts.iter().map(|&part| self.text(part, symbols)).collect();
+                format!("all({})", parts.join(", "))
+            }
+            Predicate::Crossing(unread) => format!("<assume {:?}>", unread.does),
+            Predicate::Toss(_) => "<toss>".to_owned(),
         }
     }
 
