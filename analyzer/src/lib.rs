@@ -4,6 +4,7 @@
 mod base;
 mod check;
 mod domain;
+mod explain;
 mod fix;
 mod flow;
 mod foreign;

@@ -1,6 +1,6 @@
 //! A finding as a series of diagrams of the heap.
 
-use crate::{Finding, Location, Session, Sources};
+use crate::Location;
 
 /// How a fault comes about, on one path that leads to it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,12 +54,4 @@ pub enum NodeKind {
     Cell,
     /// What a finaliser would free.
     Value,
-}
-
-impl Session {
-    /// Runs the path behind a finding of the last [`check`](Session::check) again, and records its
-    /// states. `None` if there was no such finding, or if the path is too long to record.
-    pub fn picture(&mut self, sources: &dyn Sources, finding: &Finding) -> Option<Picture> {
-        self.replay(sources, finding, |engine, entry, fault| engine.picture(entry, fault, &finding.trace))?
-    }
 }

@@ -5,15 +5,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Case;
+use super::case::{Case, Places};
+use super::rule::Method;
+use super::rules;
 use crate::base::files::Span;
-use crate::base::id::Interner;
-use crate::domain::{End, Point};
-use crate::flow::{CallGraph, FaultKind, Memory};
+use crate::base::id::{Interner, ids};
+use crate::domain::Point;
 use crate::index::{CrateRole, FnId, Program, Ty, TyId};
 use crate::ir::{BodyId, Source};
+use crate::lower::Lowered;
 
-crate::base::id::ids! {
+ids! {
     /// The way from some function down to a cause.
     Descent
 }
@@ -27,7 +29,7 @@ struct Entered {
 
 pub(super) struct Blame<'a> {
     program: &'a Program,
-    memory: &'a Memory,
+    bodies: &'a Lowered,
     descents: std::cell::RefCell<Interner<Descent, (Span, Option<Descent>)>>,
     entered: FxHashMap<Descent, Entered>,
     /// The calls of each function that a fault passes through.
@@ -35,22 +37,28 @@ pub(super) struct Blame<'a> {
 }
 
 impl<'a> Blame<'a> {
-    pub(super) fn new(program: &'a Program, memory: &'a Memory, graph: &CallGraph, cases: &[Case<'_>]) -> Blame<'a> {
+    pub(super) fn new(
+        places: Places<'a>,
+        calls: impl FnOnce() -> Vec<(BodyId, Span, BodyId)>,
+        cases: &[&Case<'_>],
+    ) -> Blame<'a> {
+        let Places { program, bodies, .. } = places;
         let mut callers: FxHashMap<BodyId, Vec<(BodyId, Span)>> = cases
             .iter()
             .flat_map(|case| case.frames.iter().skip(1))
             .filter_map(|frame| Some((frame.body?, Vec::new())))
             .collect();
         if !callers.is_empty() {
-            for (caller, span, callee) in graph.calls(memory) {
+            for (caller, span, callee) in calls() {
                 callers.entry(callee).and_modify(|calls| {
-                    let is_rust =
-                        !program.is_model_file(span.file) && !matches!(memory.bodies.source(caller), Source::C(_));
-                    calls.extend((is_rust && caller != callee).then_some((caller, span)))
+                    let is_rust = !program.is_model_file(span.file) && !matches!(bodies.source(caller), Source::C(_));
+                    if is_rust && caller != callee {
+                        calls.push((caller, span));
+                    }
                 });
             }
         }
-        let mut blame = Blame { program, memory, callers, descents: Default::default(), entered: FxHashMap::default() };
+        let mut blame = Blame { program, bodies, callers, descents: Default::default(), entered: FxHashMap::default() };
         for case in cases {
             for (level, descent) in blame.descents(case) {
                 let entered = blame.entered.entry(descent).or_default();
@@ -75,7 +83,7 @@ impl<'a> Blame<'a> {
     }
 
     fn function(&self, frame: Point) -> Option<FnId> {
-        match self.memory.bodies.source(frame.body?) {
+        match self.bodies.source(frame.body?) {
             Source::Function(id) | Source::Closure(id) => Some(id),
             Source::C(_) => None,
         }
@@ -90,7 +98,7 @@ impl<'a> Blame<'a> {
         for (level, descent) in self.descents(case).into_iter().filter(|&(level, _)| level > 0 && level <= innermost) {
             let (frame, entered) = (case.frames[level], &self.entered[&descent]);
             let (Some(body), Some(function)) = (frame.body, self.function(frame)) else { break };
-            let is_closure = matches!(self.memory.bodies.source(body), Source::Closure(_));
+            let is_closure = matches!(self.bodies.source(body), Source::Closure(_));
             if !is_closure && (entered.by_unseen_caller || self.is_owners_own_fault(case, function)) {
                 break;
             }
@@ -120,12 +128,10 @@ impl<'a> Blame<'a> {
     fn is_owners_own_fault(&self, case: &Case<'_>, function: FnId) -> bool {
         let is_method = self.program.signature(function).receiver.is_some();
         let owner = self.program.self_adt(function).filter(|&adt| is_method && self.program.adts[adt].drop.is_some());
-        let is_derived = |adt| self.program.adts[adt].derive_clone == Some(self.program.functions[function].span);
-        owner.is_some_and(|adt| match case.fault.kind {
-            FaultKind::Overwritten { field, .. } => field.is_some_and(|(holder, _)| holder == adt),
-            FaultKind::ReleasedAgain(End::Finalised) => is_derived(adt) || self.program.is_drop(function),
-            FaultKind::ReleasedAgain(_) | FaultKind::CopyPassed { .. } => true,
-            _ => false,
+        owner.is_some_and(|of| {
+            let is_derived_clone = self.program.adts[of].derive_clone == Some(self.program.functions[function].span);
+            rules::check_of(case.fault)
+                .blames_method(case.fault, Method { of, is_drop: self.program.is_drop(function), is_derived_clone })
         })
     }
 }

@@ -1,67 +1,35 @@
 //! Tells a fault as a trace, in the user's own names.
 
-use finalint_rules::contract::Effect;
-
+use super::case::Places;
 use crate::base::bounds;
 use crate::base::files::Span;
 use crate::domain::{At, Mark, Point};
-use crate::flow::{Fault, Memory};
-use crate::foreign::CUse;
-use crate::index::{CrateRole, Program};
+use crate::flow::Fault;
+use crate::foreign::{CUse, Guess};
+use crate::index::Program;
 use crate::ir::Source;
 use crate::syntax::rust::cfg::Does;
 use crate::{Assumption, Step, StepKind};
 
-fn source(memory: &Memory, point: &Point) -> Option<Source> {
-    point.body.map(|body| memory.bodies.source(body))
-}
-
-/// The frames of a site that are in Rust which the user can see, outermost first.
-pub(super) fn rust_frames(program: &Program, memory: &Memory, at: At) -> Vec<Point> {
-    let is_visible = |point: &Point| {
-        !program.is_model_file(point.written.span.file)
-            && match source(memory, point) {
-                Some(Source::Function(id) | Source::Closure(id)) => {
-                    program.functions[id].role != CrateRole::Model || memory.sites.chain(at).count() == 1
-                }
-                Some(Source::C(_)) => false,
-                None => true,
-            }
-    };
-    let mut frames = Vec::new();
-    let mut c = None;
-    // A C function that a model calls is, to the user, called by the code that called the model.
-    for point in memory.sites.chain(at).collect::<Vec<_>>().into_iter().rev() {
-        let is_in_c = matches!(source(memory, &point), Some(Source::C(_)));
-        c = c.filter(|_| frames.is_empty()).or(point.c.filter(|_| !is_in_c));
-        if is_visible(&point) {
-            frames.push(Point { c, ..point });
-        }
-    }
-    frames.reverse();
-    frames
-}
-
-pub(super) struct Story<'a> {
-    pub(super) program: &'a Program,
-    memory: &'a Memory,
-    pub(super) fault: &'a Fault,
+pub(crate) struct Story<'a> {
+    pub(crate) program: &'a Program,
+    places: Places<'a>,
+    pub(crate) fault: &'a Fault,
     primary: Point,
-    pub(super) steps: Vec<Step>,
-    /// The first assumption that the story has relied on.
-    assumed: Option<CUse>,
+    pub(crate) steps: Vec<Step>,
 }
 
 impl<'a> Story<'a> {
-    pub(super) fn new(program: &'a Program, memory: &'a Memory, fault: &'a Fault, primary: Point) -> Story<'a> {
-        Story { program, memory, fault, primary, steps: Vec::new(), assumed: None }
+    pub(crate) fn new(places: Places<'a>, fault: &'a Fault, primary: Point) -> Story<'a> {
+        Story { program: places.program, places, fault, primary, steps: Vec::new() }
     }
 
     fn point(&self, mark: Mark) -> Option<Point> {
-        rust_frames(self.program, self.memory, self.fault.marks[mark]).pop()
+        self.places.frames(self.fault.marks[mark]).pop()
     }
 
-    pub(super) fn has(&self, mark: Mark) -> bool {
+    /// Whether the event happened in code that the user can see.
+    pub(crate) fn has(&self, mark: Mark) -> bool {
         self.point(mark).is_some()
     }
 
@@ -75,19 +43,19 @@ impl<'a> Story<'a> {
     }
 
     /// What the marked event acts on: a receiver, an assigned place, or a variable that is dropped.
-    pub(super) fn subject(&self, mark: Mark) -> Option<String> {
+    pub(crate) fn subject(&self, mark: Mark) -> Option<String> {
         self.quote(self.point(mark)?.written.subject)
     }
 
     /// The C function that the marked event is a call of.
-    pub(super) fn function(&self, mark: Mark) -> Option<String> {
+    pub(crate) fn function(&self, mark: Mark) -> Option<String> {
         Some(format!("`{}`", self.program.symbols.text(self.point(mark)?.c?.symbol)))
     }
 
     /// Whether the marked event is one of a volatile's.
-    pub(super) fn is_volatile(&self, mark: Mark) -> bool {
+    pub(crate) fn is_volatile(&self, mark: Mark) -> bool {
         let library = self.program.library();
-        self.memory.sites.chain(self.fault.marks[mark]).any(|point| match source(self.memory, &point) {
+        self.places.sites.chain(self.fault.marks[mark]).any(|point| match self.places.source(&point) {
             Some(Source::Function(id)) => {
                 self.program.self_adt(id).is_some_and(|adt| adt == library.vol || adt == library.entry)
             }
@@ -96,9 +64,9 @@ impl<'a> Story<'a> {
     }
 
     /// The owner whose finaliser the marked event is: its variable, or else its type.
-    pub(super) fn finalised(&self, mark: Mark) -> String {
-        let chain: Vec<_> = self.memory.sites.chain(self.fault.marks[mark]).collect();
-        let dropped = |point: &Point| match source(self.memory, point) {
+    pub(crate) fn finalised(&self, mark: Mark) -> String {
+        let chain: Vec<_> = self.places.sites.chain(self.fault.marks[mark]).collect();
+        let dropped = |point: &Point| match self.places.source(point) {
             Some(Source::Function(id)) if self.program.is_drop(id) => self.program.self_adt(id),
             _ => None,
         };
@@ -121,30 +89,28 @@ impl<'a> Story<'a> {
     }
 
     fn name_of(&self, point: &Point) -> String {
-        match source(self.memory, point) {
+        match self.places.source(point) {
             Some(Source::Function(id)) => format!("`{}`", self.program.function_name(id)),
             Some(Source::C(symbol)) => format!("`{}`", self.program.symbols.text(symbol)),
             _ => "the closure".to_owned(),
         }
     }
 
-    pub(super) fn step(&mut self, mark: Mark, kind: StepKind, message: String) {
+    /// Adds the marked event to the trace, if it happened.
+    pub(crate) fn step(&mut self, mark: Mark, kind: StepKind, message: String) {
         self.step_at(self.fault.marks[mark], kind, message);
     }
 
     /// Adds an event, after the calls that lead to it.
-    pub(super) fn step_at(&mut self, at: At, kind: StepKind, message: String) {
-        if kind != StepKind::Made {
-            self.rely_on(at);
-        }
-        let frames = rust_frames(self.program, self.memory, at);
+    pub(crate) fn step_at(&mut self, at: At, kind: StepKind, message: String) {
+        let frames = self.places.frames(at);
         for (level, pair) in frames.windows(2).enumerate() {
             let Some(location) = self.program.files.locate(pair[0].written.span) else { continue };
             let is_shown = level < bounds::CALLS_SHOWN / 2
                 || level + bounds::CALLS_SHOWN / 2 + 1 >= frames.len()
                 || pair[0] == self.primary;
             let is_drop =
-                matches!(source(self.memory, &pair[1]), Some(Source::Function(id)) if self.program.is_drop(id));
+                matches!(self.places.source(&pair[1]), Some(Source::Function(id)) if self.program.is_drop(id));
             let call = match self.quote(pair[0].written.subject).filter(|_| is_drop) {
                 Some(owner) => format!("{owner} is dropped here"),
                 None => format!("{} is called here", self.name_of(&pair[1])),
@@ -162,27 +128,22 @@ impl<'a> Story<'a> {
             self.push(StepKind::Called, aside, "through this macro".to_owned());
         }
         if let Some(inside) =
-            self.memory.sites.chain(at).last().filter(|last| matches!(source(self.memory, last), Some(Source::C(_))))
+            self.places.sites.chain(at).last().filter(|last| matches!(self.places.source(last), Some(Source::C(_))))
         {
             self.push(kind, inside.written.span, format!("{} does so here", self.name_of(&inside)));
         }
     }
 
-    /// Notes any assumption about a C function that the event rests on.
-    pub(super) fn rely_on(&mut self, at: At) {
-        self.assumed = self
-            .assumed
-            .or_else(|| self.memory.sites.chain(at).filter_map(|point| point.c).find(|c| c.assumed.is_some()));
-    }
-
-    pub(super) fn made(&mut self) {
+    /// Adds where the value comes from.
+    pub(crate) fn made(&mut self) {
         let message = self
             .function(Mark::Made)
             .map_or("the value is made here".to_owned(), |function| format!("the value comes from {function}"));
         self.step(Mark::Made, StepKind::Made, message);
     }
 
-    pub(super) fn owned(&mut self, mark: Mark) {
+    /// Adds where it got an owner.
+    pub(crate) fn owned(&mut self, mark: Mark) {
         let Some(point) = self.point(mark) else { return };
         let subject = self.subject(mark);
         let message = match subject {
@@ -195,20 +156,21 @@ impl<'a> Story<'a> {
     }
 
     /// Adds the run of a finaliser.
-    pub(super) fn finaliser(&mut self, mark: Mark, what: &str) {
+    pub(crate) fn finaliser(&mut self, mark: Mark, what: &str) {
         let message = format!("the finaliser of {} runs here and {what}", self.finalised(mark));
         self.step(mark, StepKind::FinaliserRuns, message);
     }
 
-    pub(super) fn assumption(&self) -> Option<Assumption> {
-        let CUse { symbol, param, assumed } = self.assumed?;
+    pub(crate) fn assumption(&self) -> Option<Assumption> {
+        let CUse { symbol, param, guess } = self.fault.guess(self.places.sites)?;
+        let param = param?;
         let symbol = self.program.symbols.text(symbol).to_string();
-        let (confirming, clearing) = match assumed? {
-            Effect::Overwrites => ("overwrites", "replaces"),
-            Effect::Replaces => ("replaces", "reads"),
-            Effect::Clears => ("clears", "reads"),
-            Effect::Frees => ("frees", "reads"),
-            _ => ("reads", "takes"),
+        let (confirming, clearing) = match guess? {
+            Guess::Overwrites => ("overwrites", "replaces"),
+            Guess::Replaces => ("replaces", "reads"),
+            Guess::Clears => ("clears", "reads"),
+            Guess::Frees => ("frees", "reads"),
+            Guess::Reads => ("reads", "takes"),
         };
         let is_bare = symbol.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let key = if is_bare { symbol.clone() } else { format!("{symbol:?}") };
@@ -217,7 +179,7 @@ impl<'a> Story<'a> {
     }
 
     /// The unread code on the way to the fault, and what it is assumed to do.
-    pub(super) fn unread(&self) -> Option<Step> {
+    pub(crate) fn unread(&self) -> Option<Step> {
         let unread = self.program.cfgs.unread(&self.fault.cfg)?;
         let code = match unread.name {
             Some(name) => format!("`{}!` could not be expanded", self.program.symbols.text(name)),
@@ -235,16 +197,16 @@ impl<'a> Story<'a> {
     }
 
     /// The function that the primary location is in.
-    pub(super) fn item(&self) -> String {
-        match source(self.memory, &self.primary) {
+    pub(crate) fn item(&self) -> String {
+        match self.places.source(&self.primary) {
             Some(Source::Function(id) | Source::Closure(id)) => self.program.function_name(id),
             _ => String::new(),
         }
     }
 
     /// Whether the primary location is a `#[derive(Clone)]`, and on which type.
-    pub(super) fn derived_on(&self) -> Option<String> {
-        let Some(Source::Function(id)) = source(self.memory, &self.primary) else { return None };
+    pub(crate) fn derived_on(&self) -> Option<String> {
+        let Some(Source::Function(id)) = self.places.source(&self.primary) else { return None };
         let adt = &self.program.adts[self.program.self_adt(id)?];
         (adt.derive_clone == Some(self.program.functions[id].span))
             .then(|| format!("`{}`", self.program.symbols.text(adt.name)))

@@ -191,7 +191,7 @@ impl Layout<'_> {
     }
 
     /// `Option` and `Result`, which cannot be told apart where a value's type is not known.
-    pub(crate) fn is_carrier(&self, adt: AdtId) -> bool {
+    pub(crate) fn is_option_or_result(&self, adt: AdtId) -> bool {
         adt == self.program.library().option || adt == self.program.library().result
     }
 

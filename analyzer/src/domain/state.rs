@@ -67,6 +67,11 @@ impl State {
         self.0.regs.binary_search_by_key(&reg, |entry| entry.0).map_or(Val::UNKNOWN, |at| self.0.regs[at].1.clone())
     }
 
+    /// The address in a register.
+    pub(crate) fn address(&mut self, reg: Reg) -> Ptr {
+        self.reg(reg).as_ptr().unwrap_or_else(|| self.elsewhere())
+    }
+
     pub(crate) fn set_reg(&mut self, reg: Reg, value: Val) {
         match self.0.regs.last() {
             Some(last) if last.0 >= reg => match self.0.regs.binary_search_by_key(&reg, |entry| entry.0) {
@@ -202,15 +207,16 @@ impl State {
     }
 
     /// Keeps only what can be reached, and numbers it in a way that depends on nothing but its
-    /// shape, so that equal states become identical. `on_unreachable` sees each object that dies.
+    /// shape, so that equal states become identical. `on_unreachable` sees each resource or suspect that dies.
     pub(crate) fn collect(&mut self, mut on_unreachable: impl FnMut(&State, ObjId)) {
         let mut reach = Reach::new(self);
         (0..self.0.inputs).for_each(|index| reach.visit(ObjId::new(index)));
         self.0.regs.iter().for_each(|entry| entry.1.objects(&mut |obj| reach.visit(obj)));
         self.0.latent.iter().flat_map(|latent| [latent.cell.obj, latent.old.obj]).for_each(|obj| reach.visit(obj));
         reach.close(self, Follow::Strong);
-        for (obj, _) in self.0.heap.iter().filter(|(obj, object)| object.suspicion().is_some() && !reach.contains(*obj))
-        {
+        for (obj, _) in self.0.heap.iter().filter(|(obj, object)| {
+            (object.suspicion().is_some() || object.origin.is_resource()) && !reach.contains(*obj)
+        }) {
             on_unreachable(self, obj);
         }
         let new = |obj| reach.position(obj);

@@ -1,19 +1,16 @@
-//! Which summaries rest on which: the call graph as it was run, and what an edit makes stale.
+//! Which summaries rest on which: the call graph as it was run.
 
 use rustc_hash::FxHashSet;
 
-use super::Memory;
-use super::entry::Verdict;
-use super::summary::SummaryId;
+use super::summaries::{Summaries, SummaryId};
 use crate::base::files::Span;
-use crate::base::id::Id;
 use crate::base::symbol::Sym;
 use crate::index::FnId;
-use crate::ir::{BodyId, Source};
+use crate::ir::BodyId;
 
 /// What a body or an entry point called while it ran.
 #[derive(Default)]
-pub(super) struct Calls {
+pub(crate) struct Callees {
     /// Each with its place, unless the call was only a trial.
     pub(super) followed: Vec<(Option<Span>, SummaryId)>,
     /// The methods whose receiver's type was not known.
@@ -32,16 +29,25 @@ pub(crate) struct CallGraph {
 }
 
 impl CallGraph {
-    pub(crate) fn add(&mut self, memory: &Memory, verdict: &Verdict) {
-        let mut pending = vec![&verdict.calls];
-        while let Some(calls) = pending.pop() {
-            self.unresolved.extend(&calls.unresolved);
-            self.passed_over.extend(&calls.passed_over);
-            for &(_, id) in calls.followed.iter().filter(|call| call.0.is_some() && self.summaries.insert(call.1)) {
-                self.bodies.insert(memory.summaries[id].body);
-                pending.push(&memory.summaries[id].calls);
-            }
+    pub(crate) fn add(&mut self, summaries: &Summaries, calls: &Callees) {
+        let mut pending = self.add_direct(calls);
+        while let Some(id) = pending.pop() {
+            let summary = summaries.get(id);
+            self.bodies.insert(summary.body);
+            pending.extend(self.add_direct(&summary.calls));
         }
+    }
+
+    /// Gives the summaries that are new to the graph.
+    fn add_direct(&mut self, calls: &Callees) -> Vec<SummaryId> {
+        self.unresolved.extend(&calls.unresolved);
+        self.passed_over.extend(&calls.passed_over);
+        calls
+            .followed
+            .iter()
+            .filter(|call| call.0.is_some() && self.summaries.insert(call.1))
+            .map(|call| call.1)
+            .collect()
     }
 
     pub(crate) fn reaches(&self, body: BodyId) -> bool {
@@ -61,60 +67,17 @@ impl CallGraph {
     }
 
     /// Every call: the caller, the place and the callee.
-    pub(crate) fn calls<'a>(&'a self, memory: &'a Memory) -> impl Iterator<Item = (BodyId, Span, BodyId)> {
-        let summaries = self.summaries.iter().map(|&id| &memory.summaries[id]);
-        summaries.flat_map(move |caller| {
-            caller
-                .calls
-                .followed
-                .iter()
-                .filter_map(move |&(span, id)| Some((caller.body, span?, memory.summaries[id].body)))
-        })
-    }
-}
-
-/// For each summary, whether it depends on a function that has changed.
-pub(crate) struct Stale(Vec<bool>);
-
-impl Verdict {
-    pub(crate) fn rests_on(&self, stale: &Stale) -> bool {
-        self.calls.followed.iter().any(|call| stale.0[call.1.index()])
-    }
-
-    /// Whether an edit to any function can change it. Any may be a constructor or a method that the
-    /// starting states come from.
-    pub(crate) fn rests_on_all(&self) -> bool {
-        self.is_refined
-    }
-}
-
-impl Memory {
-    /// Forgets all that followed from the function's old body.
-    pub(crate) fn forget(&mut self, function: FnId) -> Stale {
-        self.bodies.forget(function);
-        self.shapes.clear();
-        self.forget_if(|source, calls| {
-            matches!(source, Source::Function(id) | Source::Closure(id) if id == function)
-                || calls.passed_over.contains(&function)
-        })
-    }
-
-    /// Has calls enter these functions from now on, and forgets what passed over them.
-    pub(crate) fn suspect(&mut self, functions: impl IntoIterator<Item = FnId>) -> Option<Stale> {
-        let new: FxHashSet<_> = functions.into_iter().filter(|&id| self.suspects.insert(id)).collect();
-        (!new.is_empty()).then(|| self.forget_if(|_, calls| calls.passed_over.iter().any(|id| new.contains(id))))
-    }
-
-    fn forget_if(&mut self, is_changed: impl Fn(Source, &Calls) -> bool) -> Stale {
-        let mut stale = Vec::with_capacity(self.summaries.len());
-        // A summary is finished after those that it uses, so one pass is enough.
-        for (_, summary) in self.summaries.iter() {
-            stale.push(
-                is_changed(self.bodies.source(summary.body), &summary.calls)
-                    || summary.calls.followed.iter().any(|call| stale[call.1.index()]),
+    pub(crate) fn calls(&self, summaries: &Summaries) -> Vec<(BodyId, Span, BodyId)> {
+        let mut calls = Vec::new();
+        for caller in self.summaries.iter().map(|&id| summaries.get(id)) {
+            calls.extend(
+                caller
+                    .calls
+                    .followed
+                    .iter()
+                    .filter_map(|&(span, id)| Some((caller.body, span?, summaries.get(id).body))),
             );
         }
-        self.known.retain(|_, id| !stale[id.index()]);
-        Stale(stale)
+        calls
     }
 }

@@ -1,14 +1,14 @@
-//! What is known about C functions.
+//! What is known about a C function: a contract or a body, and where that comes from.
+//!
+//! Where there is neither, `guess` writes a clause for each argument, in the same form as a contract's.
+//! Nothing here sees a heap: the interpreter describes the arguments, and carries the clauses out.
 
-use finalint_rules::contract::Effect;
+mod contract;
+mod evidence;
+mod format;
+mod guess;
 
-use crate::base::symbol::Sym;
-
-/// A call of a C function, as it concerns one argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct CUse {
-    pub(crate) symbol: Sym,
-    pub(crate) param: usize,
-    /// What it is taken to do there, if nothing says.
-    pub(crate) assumed: Option<Effect>,
-}
+pub(crate) use contract::{CUse, Clause, Contract, Effect, Guess, Provenance};
+pub(crate) use evidence::{CFunction, Evidence, EvidenceCache, Knowledge};
+pub(crate) use format::printed_as_address;
+pub(crate) use guess::{Argument, Candidate, Destructors};

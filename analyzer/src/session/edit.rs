@@ -19,7 +19,7 @@ const BODIES: usize = 8;
 impl Analysis {
     /// Whether the analysis now matches the sources. If not, it is of no further use.
     pub(super) fn catch_up(&mut self, sources: &dyn Sources) -> bool {
-        if self.c_texts.borrow().iter().any(|(path, text)| sources.read(path) != *text) {
+        if self.cache.c_texts.borrow().iter().any(|(path, text)| sources.read(path) != *text) {
             return false;
         }
         let reread = self.files.iter().map(|(path, file)| (path, file, sources.read(path)));
@@ -100,9 +100,10 @@ impl Analysis {
             // The nested items keep their tokens, whose places are carried forward only outside the change.
             let is_clear = |span: Span| span.end <= changed.start || span.start as usize >= new.len() - suffix;
             items.iter().all(|token| is_clear(token.span)).then_some(())?;
-            let stale = self.memory.forget(id);
-            self.verdicts
-                .retain(|entry, verdict| entry.function != id && !verdict.rests_on_all() && !verdict.rests_on(&stale));
+            let stale = self.cache.forget(id);
+            self.verdicts.retain(|entry, verdict| {
+                entry.function != id && !verdict.is_refined && !verdict.run.calls.rest_on(&stale)
+            });
             self.facts.forget(id);
         }
         self.is_studied = false;

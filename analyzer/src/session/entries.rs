@@ -8,12 +8,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::internal_error;
 use super::relevance::Mentions;
+use super::starts::Instances;
+use super::verdict::{Caller, Verdict};
+use super::{internal_error, verdict};
 use crate::base::files::Span;
 use crate::base::limits::Refusal;
 use crate::base::symbol::Sym;
-use crate::flow::{CallGraph, Caller, Engine, Verdict};
+use crate::flow::{CallGraph, Environment, Record};
 use crate::index::{Container, FnId, Program};
 use crate::ir::{AggKind, BodyId, Callee, Const, Op, Target};
 use crate::lower::Lowered;
@@ -22,13 +24,13 @@ use crate::lower::Lowered;
 const ROUNDS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub(super) function: FnId,
-    caller: Caller,
+    pub(super) caller: Caller,
 }
 
 #[derive(Default)]
-pub(super) struct Run {
+pub(super) struct Entries {
     pub(super) entries: Vec<Entry>,
     pub(super) graph: CallGraph,
     pub(super) refusals: Vec<(Span, Refusal)>,
@@ -75,7 +77,7 @@ impl Called {
     }
 }
 
-impl Run {
+impl Entries {
     /// An internal error costs only the function that it happens in.
     fn guarded<T>(&mut self, span: Span, work: impl FnOnce() -> T) -> Option<T> {
         catch_unwind(AssertUnwindSafe(work))
@@ -85,20 +87,30 @@ impl Run {
 
     fn verdict<'v>(
         &mut self,
-        engine: &mut Engine<'_>,
+        env: &Environment<'_>,
+        instances: &Instances,
         span: Span,
         entry: Entry,
         verdicts: &'v mut FxHashMap<Entry, Verdict>,
     ) -> Option<&'v Verdict> {
         Some(match verdicts.entry(entry) {
             Slot::Occupied(known) => known.into_mut(),
-            Slot::Vacant(slot) => slot.insert(self.guarded(span, || engine.verdict(entry.function, entry.caller))?),
+            Slot::Vacant(slot) => slot.insert(
+                self.guarded(span, || verdict::of(env, instances, entry.function, entry.caller, Record::Nothing))?,
+            ),
         })
     }
 
-    fn enter(&mut self, engine: &mut Engine<'_>, span: Span, entry: Entry, verdicts: &mut FxHashMap<Entry, Verdict>) {
-        if let Some(verdict) = self.verdict(engine, span, entry, verdicts) {
-            self.graph.add(engine.memory(), verdict);
+    fn enter(
+        &mut self,
+        env: &Environment<'_>,
+        instances: &Instances,
+        span: Span,
+        entry: Entry,
+        verdicts: &mut FxHashMap<Entry, Verdict>,
+    ) {
+        if let Some(verdict) = self.verdict(env, instances, span, entry, verdicts) {
+            self.graph.add(env.summaries, &verdict.run.calls);
             self.entries.push(entry);
         }
     }
@@ -107,24 +119,26 @@ impl Run {
 /// Adds the callers of each function that is wrong for some arguments. They decide whether a private
 /// one is ever given those, and they show how the fault of a public one comes about.
 pub(super) fn with_callers(
-    engine: &mut Engine<'_>,
+    env: &Environment<'_>,
+    instances: &Instances,
     program: &Program,
     mut relevant: Vec<FnId>,
     verdicts: &mut FxHashMap<Entry, Verdict>,
 ) -> Vec<FnId> {
     let mut known: FxHashSet<_> = relevant.iter().copied().collect();
-    let (mut trial, mut mentions) = (Run::default(), None);
+    let (mut trial, mut mentions) = (Entries::default(), None);
     for _ in 0..ROUNDS {
         let (mut suspects, mut next) = (Vec::new(), 0);
         while let Some(&function) = relevant.get(next) {
             next += 1;
             let caller = if program.is_public(function) { Caller::Unseen } else { Caller::Any };
-            let verdict = trial.verdict(engine, program.functions[function].span, Entry { function, caller }, verdicts);
-            if verdict.is_none_or(Verdict::is_suspect) {
+            let verdict =
+                trial.verdict(env, instances, program.functions[function].span, Entry { function, caller }, verdicts);
+            if verdict.is_none_or(|verdict| verdict::is_suspect(&verdict.run)) {
                 // A caller must enter a faulty `pub fn close(&mut self)`, though it passes a whole owner,
                 // or the trace would depend on the size of the package. One that met a limit would only
                 // spread that to its callers.
-                if caller == Caller::Any || verdict.is_some_and(|verdict| verdict.gaps.is_empty()) {
+                if caller == Caller::Any || verdict.is_some_and(|verdict| verdict.run.gaps.is_empty()) {
                     suspects.push(function);
                 }
                 let callers =
@@ -132,8 +146,13 @@ pub(super) fn with_callers(
                 relevant.extend(callers.into_iter().filter(|&caller| known.insert(caller)));
             }
         }
-        let Some(stale) = engine.memory_mut().suspect(suspects) else { break };
-        verdicts.retain(|_, verdict| !verdict.rests_on(&stale));
+        let new: FxHashSet<_> =
+            suspects.into_iter().filter(|&id| env.skipping.suspects.borrow_mut().insert(id)).collect();
+        if new.is_empty() {
+            break;
+        }
+        let stale = env.summaries.forget_passing_over(&new);
+        verdicts.retain(|_, verdict| !verdict.run.calls.rest_on(&stale));
     }
     relevant.sort();
     relevant
@@ -141,21 +160,22 @@ pub(super) fn with_callers(
 
 /// `verdicts` holds those of earlier runs that are still good.
 pub(super) fn run(
-    engine: &mut Engine<'_>,
+    env: &Environment<'_>,
+    instances: &Instances,
     program: &Program,
     relevant: &[FnId],
     verdicts: &mut FxHashMap<Entry, Verdict>,
-) -> Run {
-    let mut run = Run::default();
+) -> Entries {
+    let mut run = Entries::default();
     let mut called = Called::default();
     let (mut private, mut entered) = (Vec::new(), FxHashSet::default());
     for &function in relevant {
         let span = program.functions[function].span;
-        let Some(body) = run.guarded(span, || engine.body_of(function)) else { continue };
-        run.refusals.extend(&engine.memory().bodies.get(body).refusals);
-        called.add(program, &engine.memory().bodies, function, body);
+        let Some(body) = run.guarded(span, || env.bodies.of(program, function)) else { continue };
+        run.refusals.extend(&env.bodies.get(body).refusals);
+        called.add(program, env.bodies, function, body);
         match program.is_public(function) {
-            true => run.enter(engine, span, Entry { function, caller: Caller::Unseen }, verdicts),
+            true => run.enter(env, instances, span, Entry { function, caller: Caller::Unseen }, verdicts),
             false => private.push((function, span, body)),
         }
     }
@@ -176,10 +196,10 @@ pub(super) fn run(
         };
         for (span, entry) in private.iter().filter_map(caller).collect::<Vec<_>>() {
             entered.insert(entry);
-            run.enter(engine, span, entry, verdicts);
+            run.enter(env, instances, span, entry, verdicts);
         }
     }
-    run.refusals.extend(run.graph.bodies().flat_map(|body| engine.memory().bodies.get(body).refusals.clone()));
+    run.refusals.extend(run.graph.bodies().flat_map(|body| env.bodies.get(body).refusals.clone()));
     run
 }
 
@@ -190,7 +210,7 @@ mod tests {
 
     #[test]
     fn an_internal_error_is_reported_and_the_run_goes_on() {
-        let mut run = Run::default();
+        let mut run = Entries::default();
         assert_eq!(run.guarded(Files::nowhere(), || -> u8 { panic!("broken") }), None);
         assert_eq!(run.guarded(Files::nowhere(), || 1), Some(1));
         let [(_, reason)] = &run.panics[..] else { panic!("one error is expected") };

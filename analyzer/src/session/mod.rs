@@ -1,11 +1,12 @@
 //! The analysis of one package: what is run, in which order, and what is kept for the next time.
 
-mod belief;
+mod cache;
 mod edit;
 mod entries;
 mod relevance;
+mod starts;
+mod verdict;
 
-use std::cell::{OnceCell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,12 +15,14 @@ use rustc_hash::FxHashMap;
 
 use crate::base::files::Span;
 use crate::base::limits::Refusal;
-use crate::domain::FieldPaths;
-use crate::flow::{CFiles, Engine, Fault, Memory, Verdict};
-use crate::index::{FnId, Gap, Loaded, Loader, Program};
-use crate::syntax::c::CSources;
-use crate::{Belief, Finding, Location, Package, Report, Settings, Skip, Sources, Unreadable, check};
+use crate::check::{Places, findings};
+use crate::flow::{Environment, Fault, Record};
+use crate::index::{Gap, Loaded, Loader, Program};
+use crate::{Finding, Location, Package, Report, Settings, Skip, Sources, Unreadable};
+use cache::{Cache, Inputs};
 use entries::Entry;
+use starts::Instances;
+use verdict::Verdict;
 
 /// The analysis of one package, which can be repeated cheaply as its files change. It stays on the
 /// thread that made it.
@@ -29,6 +32,19 @@ pub struct Session {
     analysis: Option<Analysis>,
 }
 
+/// What `explain` gets to put its own queries with.
+pub(crate) struct Inspector<'a> {
+    pub(crate) env: &'a Environment<'a>,
+    instances: &'a Instances,
+}
+
+impl Inspector<'_> {
+    /// The faults of an entry point, with the states on the way to each.
+    pub(crate) fn record(&self, entry: Entry) -> Vec<Fault> {
+        verdict::of(self.env, self.instances, entry.function, entry.caller, Record::States).run.faults
+    }
+}
+
 type Text = Result<Arc<str>, Unreadable>;
 
 /// Everything that follows from the package's files as they were last read.
@@ -36,10 +52,7 @@ struct Analysis {
     program: Program,
     files: FxHashMap<PathBuf, Loaded>,
     gaps: Vec<Gap>,
-    c_index: OnceCell<CSources>,
-    c_texts: RefCell<Vec<(PathBuf, Text)>>,
-    memory: Memory,
-    paths: FieldPaths,
+    cache: Cache,
     facts: relevance::Facts,
     is_studied: bool,
     verdicts: FxHashMap<Entry, Verdict>,
@@ -61,7 +74,7 @@ impl Session {
     pub fn check(&mut self, sources: &dyn Sources) -> Report {
         let checked = catch_unwind(AssertUnwindSafe(|| {
             let mut analysis = self.refreshed(sources, false);
-            let mut report = analysis.check(&self.package, &self.settings, sources);
+            let mut report = analysis.check(&self.package, &self.settings, self.inputs(sources));
             let size = analysis.texts().iter().map(|text| text.len()).sum();
             crate::fix::attach(&mut report.findings, sources, &self.package, size, &self.settings);
             self.analysis = Some(analysis);
@@ -83,32 +96,33 @@ impl Session {
         })
     }
 
-    /// What the analysis believes about the C function `symbol`, by its strongest evidence.
-    pub fn belief(&mut self, sources: &dyn Sources, symbol: &str) -> Belief {
+    /// Lets `work` put its own queries about the files as they are now.
+    pub(crate) fn inspect<T>(&mut self, sources: &dyn Sources, work: impl FnOnce(&Inspector<'_>) -> T) -> T {
         let mut analysis = self.refreshed(sources, true);
-        let belief = analysis
-            .with_engine(&self.package, &self.settings, sources, |engine, program| belief::of(engine, program, symbol));
+        analysis.study_owners(self.inputs(sources));
+        let result = analysis.inspect(self.inputs(sources), work);
         self.analysis = Some(analysis);
-        belief
+        result
     }
 
-    /// Hands `film` the engine, and the entry point and the fault behind a finding of the last check.
+    /// The same about the last check, with the entry point and the fault behind one of its findings.
     pub(crate) fn replay<T>(
-        &mut self,
+        &self,
         sources: &dyn Sources,
         finding: &Finding,
-        film: impl FnOnce(&mut Engine<'_>, FnId, &Fault) -> T,
+        work: impl FnOnce(&Inspector<'_>, Entry, &Fault) -> T,
     ) -> Option<T> {
-        let analysis = self.analysis.as_mut()?;
+        let analysis = self.analysis.as_ref()?;
         let &(_, entry, index) = analysis
             .behind
             .iter()
             .find(|known| (known.0.rule, &known.0.location) == (finding.rule, &finding.location))?;
-        let fault = analysis.verdicts[&entry].faults[index].clone();
-        Some(
-            analysis
-                .with_engine(&self.package, &self.settings, sources, |engine, _| film(engine, entry.function, &fault)),
-        )
+        let fault = &analysis.verdicts[&entry].run.faults[index];
+        Some(analysis.inspect(self.inputs(sources), |inspector| work(inspector, entry, fault)))
+    }
+
+    fn inputs<'a>(&'a self, sources: &'a dyn Sources) -> Inputs<'a> {
+        Inputs { c_files: &self.package.c_files, contracts: &self.settings.contracts, sources }
     }
 
     /// The last analysis brought up to date, or else a new one.
@@ -120,16 +134,13 @@ impl Session {
             return analysis;
         }
         let (program, files, gaps) = Loader::new(sources).finish(&self.package);
-        let (c_index, c_texts, facts, verdicts) = Default::default();
-        let memory = Memory::new(&program);
+        let (facts, verdicts) = Default::default();
+        let cache = Cache::new(&program);
         Analysis {
             program,
             files,
             gaps,
-            c_index,
-            c_texts,
-            memory,
-            paths: FieldPaths::default(),
+            cache,
             facts,
             is_studied: false,
             verdicts,
@@ -146,37 +157,16 @@ fn internal_error(what: &str, panic: &(dyn std::any::Any + Send)) -> String {
 }
 
 impl Analysis {
-    fn with_engine<T>(
-        &mut self,
-        package: &Package,
-        settings: &Settings,
-        sources: &dyn Sources,
-        work: impl FnOnce(&mut Engine<'_>, &Program) -> T,
-    ) -> T {
-        let Analysis { program, c_index, c_texts, memory, paths, .. } = self;
-        let sites = memory.sites.clone();
-        let read = || {
-            let mut index = CSources::default();
-            for path in &package.c_files {
-                let text = sources.read(path);
-                if let Ok(text) = &text {
-                    index.add(program.files.add(Some(path), text.clone()), text, &program.symbols);
-                }
-                c_texts.borrow_mut().push((path.clone(), text));
-            }
-            index
-        };
-        let mut engine = Engine::new(
-            program,
-            paths,
-            &sites,
-            memory,
-            CFiles { contracts: &settings.contracts, index: c_index, read: &read },
-        );
-        if !std::mem::replace(&mut self.is_studied, true) && engine.study_owners() {
+    fn inspect<T>(&self, inputs: Inputs<'_>, work: impl FnOnce(&Inspector<'_>) -> T) -> T {
+        self.cache
+            .with_environment(&self.program, inputs, |env| work(&Inspector { env, instances: &self.cache.instances }))
+    }
+
+    /// This comes before any verdict.
+    fn study_owners(&mut self, inputs: Inputs<'_>) {
+        if !std::mem::replace(&mut self.is_studied, true) && self.cache.study_owners(&self.program, inputs) {
             self.verdicts.clear();
         }
-        work(&mut engine, program)
     }
 
     /// Every Rust file that was read: roots, declared modules, included files and strays.
@@ -184,7 +174,7 @@ impl Analysis {
         self.files.values().filter_map(|file| file.text.clone().ok()).collect()
     }
 
-    fn check(&mut self, package: &Package, settings: &Settings, sources: &dyn Sources) -> Report {
+    fn check(&mut self, package: &Package, settings: &Settings, inputs: Inputs<'_>) -> Report {
         let texts = self.texts();
         let enters_all = settings.exhaustive || relevance::is_small(&texts);
         let may_matter = enters_all || relevance::may_matter(package, &texts);
@@ -194,31 +184,32 @@ impl Analysis {
                 || (may_matter && self.facts.has_signs(&self.program, id))
                 || self.facts.is_suspicious(&self.program, id)
         });
-        if (is_whole && !self.memory.harmless.is_empty()) || enters_all != self.memory.enters_all {
-            self.memory = Memory::new(&self.program);
+        if (is_whole && !self.cache.skipping.harmless.is_empty()) || enters_all != self.cache.skipping.enters_all {
+            self.cache = Cache::new(&self.program);
             (self.verdicts, self.is_studied) = Default::default();
         }
-        (self.memory.harmless, self.memory.enters_all) = (harmless.into_iter().collect(), enters_all);
-        self.with_engine(package, settings, sources, |_, _| ());
-        let mut verdicts = std::mem::take(&mut self.verdicts);
-        let run = self.with_engine(package, settings, sources, |engine, program| {
-            let relevant = entries::with_callers(engine, program, relevant, &mut verdicts);
-            entries::run(engine, program, &relevant, &mut verdicts)
+        (self.cache.skipping.harmless, self.cache.skipping.enters_all) = (harmless.into_iter().collect(), enters_all);
+        self.study_owners(inputs);
+        let (program, cache, verdicts) = (&self.program, &self.cache, &mut self.verdicts);
+        let (run, behind) = cache.with_environment(program, inputs, |env| {
+            let relevant = entries::with_callers(env, &cache.instances, program, relevant, verdicts);
+            let run = entries::run(env, &cache.instances, program, &relevant, verdicts);
+            let (mut keys, mut faults) = (Vec::new(), Vec::new());
+            for &entry in &run.entries {
+                for (index, fault) in verdicts[&entry].run.faults.iter().enumerate() {
+                    keys.push((entry, index));
+                    faults.push((entry.function, fault));
+                }
+            }
+            let found = findings(Places { program, sites: env.sites, bodies: env.bodies }, &faults, || {
+                run.graph.calls(env.summaries)
+            });
+            let behind = found.into_iter().map(|(finding, at)| (finding, keys[at].0, keys[at].1)).collect();
+            (run, behind)
         });
-        (self.verdicts, self.entries) = (verdicts, run.entries);
+        (self.entries, self.behind) = (run.entries, behind);
 
-        let all = self.entries.iter().flat_map(|entry| {
-            self.verdicts[entry].faults.iter().enumerate().map(move |(index, fault)| ((*entry, index), fault))
-        });
-        let found = check::findings(
-            &self.program,
-            &self.memory,
-            &run.graph,
-            all.map(|(key, fault)| (key, key.0.function, fault)),
-        );
-        self.behind = found.into_iter().map(|(finding, (entry, index))| (finding, entry, index)).collect();
-
-        let gaps = self.entries.iter().flat_map(|entry| &self.verdicts[entry].gaps).chain(&run.refusals);
+        let gaps = self.entries.iter().flat_map(|entry| &self.verdicts[entry].run.gaps).chain(&run.refusals);
         let mut skipped: Vec<_> = gaps.filter_map(|&(span, refusal)| self.refusal(span, refusal)).collect();
         skipped.extend(
             run.panics
@@ -235,7 +226,7 @@ impl Analysis {
                 Gap::Unreadable(path, reason) => Some(whole_file(path, reason)),
             });
         }
-        for (path, text) in self.c_texts.borrow().iter() {
+        for (path, text) in self.cache.c_texts.borrow().iter() {
             if let Err(Unreadable::Refused(reason)) = text {
                 skipped.push(whole_file(path, reason));
             }

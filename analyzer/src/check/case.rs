@@ -1,0 +1,102 @@
+//! The faults of a whole package, as the rules compare them.
+
+use super::rules;
+use crate::domain::{At, Point, Sites};
+use crate::flow::Fault;
+use crate::index::{CrateRole, FnId, Program};
+use crate::ir::Source;
+use crate::lower::Lowered;
+
+/// The code, and the places in it that the faults name.
+#[derive(Clone, Copy)]
+pub(crate) struct Places<'a> {
+    pub(crate) program: &'a Program,
+    pub(crate) sites: &'a Sites,
+    pub(crate) bodies: &'a Lowered,
+}
+
+/// A fault, the entry point that met it, and the calls from there to its cause.
+pub(crate) struct Case<'a> {
+    /// Its position among all that were given.
+    pub(crate) number: usize,
+    pub(crate) entry: FnId,
+    pub(crate) fault: &'a Fault,
+    /// Outermost first, and never empty.
+    pub(crate) frames: Vec<Point>,
+}
+
+pub(crate) struct Cases<'a> {
+    pub(crate) places: Places<'a>,
+    pub(crate) faults: Vec<Case<'a>>,
+    pub(crate) notes: Vec<Case<'a>>,
+}
+
+impl<'a> Cases<'a> {
+    /// Leaves out what lies wholly in the models, or on a path that only unread code suggests.
+    pub(super) fn new(places: Places<'a>, faults: &[(FnId, &'a Fault)]) -> Cases<'a> {
+        let mut cases = Cases { places, faults: Vec::new(), notes: Vec::new() };
+        for (number, &(entry, fault)) in faults.iter().enumerate() {
+            let other = rules::check_of(fault).other_cause(fault).map(|mark| places.frames(fault.marks[mark]));
+            let frames = std::cmp::max_by_key(other.unwrap_or_default(), places.frames(fault.cause()), Vec::len);
+            if frames.is_empty() {
+                continue;
+            }
+            let case = Case { number, entry, fault, frames };
+            if fault.is_note() {
+                cases.notes.push(case);
+            } else if !places.program.cfgs.rests_on_toss(&fault.cfg) {
+                cases.faults.push(case);
+            }
+        }
+        cases
+    }
+
+    /// The faults that the same entry point met, this one among them.
+    pub(crate) fn beside(&self, case: &Case<'_>) -> impl Iterator<Item = &Case<'a>> {
+        self.faults.iter().filter(move |other| other.entry == case.entry)
+    }
+
+    /// The notes that the case's own rule has kept.
+    pub(crate) fn notes_for(&self, case: &Case<'_>) -> impl Iterator<Item = &Case<'a>> {
+        self.notes.iter().filter(move |note| note.fault.watcher == case.fault.watcher)
+    }
+}
+
+impl Case<'_> {
+    pub(crate) fn has_same_cause(&self, other: &Case<'_>) -> bool {
+        (self.entry, self.fault.cause()) == (other.entry, other.fault.cause())
+    }
+}
+
+impl Places<'_> {
+    pub(super) fn source(&self, point: &Point) -> Option<Source> {
+        point.body.map(|body| self.bodies.source(body))
+    }
+
+    /// The frames of a site that are in Rust which the user can see, outermost first.
+    pub(crate) fn frames(&self, at: At) -> Vec<Point> {
+        let program = self.program;
+        let is_visible = |point: &Point| {
+            !program.is_model_file(point.written.span.file)
+                && match self.source(point) {
+                    Some(Source::Function(id) | Source::Closure(id)) => {
+                        program.functions[id].role != CrateRole::Model || self.sites.chain(at).count() == 1
+                    }
+                    Some(Source::C(_)) => false,
+                    None => true,
+                }
+        };
+        let mut frames = Vec::new();
+        let mut c = None;
+        // A C function that a model calls is, to the user, called by the code that called the model.
+        for point in self.sites.chain(at).collect::<Vec<_>>().into_iter().rev() {
+            let is_in_c = matches!(self.source(&point), Some(Source::C(_)));
+            c = c.filter(|_| frames.is_empty()).or(point.c.filter(|_| !is_in_c));
+            if is_visible(&point) {
+                frames.push(Point { c, ..point });
+            }
+        }
+        frames.reverse();
+        frames
+    }
+}

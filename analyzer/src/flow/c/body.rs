@@ -1,0 +1,111 @@
+//! Calls a C function through its body.
+
+use super::call::CCall;
+use super::{call, clause, effect};
+use crate::domain::{ObjId, Origin, Range, Reach, State, Val};
+use crate::flow::context::Context;
+use crate::flow::interpreter::Interpreter;
+use crate::flow::transfer::store::Writer;
+use crate::flow::transfer::{status, store};
+use crate::flow::{Outcomes, one};
+use crate::ir::{BodyId, Operator};
+
+/// Whether the value can be reached from a C object that the call was given, as a getter's result can.
+fn is_held_by_argument(state: &State, call: &CCall, obj: ObjId) -> bool {
+    let in_c = call.args.iter().filter(|arg| arg.as_ptr().is_some_and(|ptr| !state[ptr.obj].origin().is_cell()));
+    Reach::from(state, in_c).contains(obj)
+}
+
+pub(crate) fn call_c_body(interp: &mut Interpreter<'_>, state: State, call: CCall, body: BodyId) -> Outcomes {
+    if interp.cx.semantics().is_evidence {
+        return interp.call_body(state, body, call.args.clone(), None, call.using(0, None));
+    }
+    match try_c_body(interp, state, &call, body) {
+        Ok(outcomes) => outcomes,
+        Err(state) => {
+            interp.env.evidence.demote(call.function.symbol);
+            let function = interp.env.evidence.without_body(call.function.symbol);
+            call::call_as(interp, state, CCall { function, ..call })
+        }
+    }
+}
+
+/// Gives the state back if the body is too much to follow.
+pub(crate) fn try_c_body(
+    interp: &mut Interpreter<'_>,
+    mut state: State,
+    call: &CCall,
+    body: BodyId,
+) -> Result<Outcomes, State> {
+    let by_value: Vec<_> = call.args.iter().filter_map(Val::as_object).filter(|&obj| state[obj].is_live()).collect();
+    let mut in_copies = Vec::new();
+    for cell in call.args.iter().filter_map(Val::as_ptr) {
+        if interp.layout.is_copy(&state, cell) {
+            store::held(&mut interp.cx, &mut state, cell, Writer::Rust, &mut in_copies);
+        }
+    }
+    let in_copies: Vec<_> = in_copies.into_iter().map(|held| held.1.obj).filter(|&obj| state[obj].is_live()).collect();
+    let args = call.args.iter().map(|arg| c_view(&mut interp.cx, &mut state, arg)).collect();
+    let Some(mut outcomes) = interp.attempt(state.clone(), body, args, call.using(0, None)) else { return Err(state) };
+    tie_results(&mut interp.cx, &state, &call.args, &mut outcomes);
+    Ok(interp.then(outcomes, |this, mut state, result| {
+        // C freed these through a copy, or handed back another pointer in their place.
+        let new = result.as_object().filter(|&new| state[new].is_live());
+        for &obj in in_copies.iter().chain(by_value.iter().filter(|_| new.is_some())) {
+            state[obj].make_stale();
+        }
+        if let Some(obj) = new.filter(|obj| !by_value.contains(obj))
+            && is_held_by_argument(&state, call, obj)
+            && !state[obj].relations().is_kept_by_c()
+        {
+            state[obj].relations_mut().set_kept_by_c();
+            state[obj].history_mut().made = this.cx.here(call.returning());
+        }
+        let result = status::as_declared(&mut this.cx, &mut state, result, call.declared_result(this.program));
+        one(state, result)
+    }))
+}
+
+/// Links the results of a C body to what its outcomes disagree on.
+fn tie_results(cx: &mut Context<'_>, before: &State, args: &[Val], outcomes: &mut Outcomes) {
+    let Some(((first, result), others)) = outcomes.split_first() else { return };
+    let is_telling = others.iter().any(|other| other.1 != *result) || matches!(result, Val::Ptr(_));
+    if others.is_empty() || !is_telling {
+        return;
+    }
+    let fate = |state: &State, obj: ObjId| state[obj].harm();
+    let is_doubtful = |obj: ObjId| {
+        let mut possible = outcomes.iter().filter(|outcome| outcome.0[obj].range().can_be_resource());
+        possible.any(|outcome| fate(&outcome.0, obj) != fate(first, obj))
+    };
+    let mut decided = Reach::from(before, args).objects().to_vec();
+    decided.retain(|&obj| before[obj].is_live() && is_doubtful(obj));
+    for (state, result) in outcomes.iter_mut().filter(|_| !decided.is_empty()) {
+        let range = match *result {
+            Val::Int(value) => Range::ANY.refine(Operator::Eq, value),
+            Val::Named(_) | Val::Lazy(_) => None,
+            _ => continue,
+        };
+        let number = clause::made_as(cx, state, Origin::Untracked, None);
+        let Some(obj) = number.as_object() else { continue };
+        for &value in &decided {
+            state[obj].relations_mut().add_decided(value);
+        }
+        match range {
+            Some(range) => {
+                state[obj].set_range(range);
+                *result = number;
+            }
+            None => status::lose_status(cx, state, obj),
+        }
+    }
+}
+
+/// To C, the address of a wrapper is that of the pointer inside it, and an enum is a number.
+fn c_view(cx: &mut Context<'_>, state: &mut State, arg: &Val) -> Val {
+    match *arg {
+        Val::Ptr(address) if !address.is_symbolic() => Val::Ptr(effect::innermost_cell(cx, state, address)),
+        Val::Named(name) if let Some(value) = cx.env.evidence.enumerator(name) => Val::Int(value),
+        _ => cx.layout.as_number(arg).unwrap_or_else(|| arg.clone()),
+    }
+}

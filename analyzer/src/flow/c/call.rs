@@ -1,0 +1,126 @@
+//! One call of a C function: its arguments as C sees them, and which evidence answers it.
+
+use finalint_rules::conventions::Peculiarity;
+
+use super::{body, contract, unknown};
+use crate::base::symbol::Sym;
+use crate::domain::{State, Val};
+use crate::flow::Outcomes;
+use crate::flow::context::Context;
+use crate::flow::interpreter::Interpreter;
+use crate::flow::transfer::escaping::escape_bytes;
+use crate::flow::transfer::typing;
+use crate::foreign::{CFunction, CUse, Guess, Knowledge, printed_as_address};
+use crate::index::{FnId, Outline, Program, Ty, TyId};
+use crate::ir::PointerKind;
+
+pub(crate) struct CCall {
+    pub(crate) function: CFunction,
+    pub(crate) declaration: Option<FnId>,
+    pub(crate) args: Vec<Val>,
+}
+
+impl CCall {
+    pub(crate) fn using(&self, param: usize, guess: Option<Guess>) -> Option<CUse> {
+        Some(CUse { symbol: self.function.symbol, param: Some(param), guess })
+    }
+
+    pub(crate) fn returning(&self) -> Option<CUse> {
+        Some(CUse { symbol: self.function.symbol, param: None, guess: None })
+    }
+
+    fn declared_param(&self, program: &Program, index: usize) -> Option<TyId> {
+        program.signature(self.declaration?).params.get(index).map(|param| param.1)
+    }
+
+    pub(crate) fn declared_result(&self, program: &Program) -> TyId {
+        self.declaration.map_or(TyId::UNKNOWN, |id| program.signature(id).result)
+    }
+
+    /// Whether a parameter is declared mutable, and what it points at.
+    pub(crate) fn declared_pointee(&self, program: &Program, index: usize) -> Option<(bool, TyId)> {
+        match program.ty(self.declared_param(program, index)?) {
+            Ty::Pointer { mutable, to } | Ty::Reference { mutable, to } => Some((mutable, to)),
+            _ => None,
+        }
+    }
+
+    /// Whether it is declared as a pointer to a pointer.
+    pub(crate) fn takes_pointer_cell(&self, program: &Program, index: usize) -> bool {
+        self.declared_pointee(program, index).is_some_and(|(_, to)| matches!(program.ty(to), Ty::Pointer { .. }))
+    }
+}
+
+pub(crate) fn call_c(
+    interp: &mut Interpreter<'_>,
+    state: State,
+    symbol: Sym,
+    declaration: Option<FnId>,
+    args: Vec<Val>,
+) -> Outcomes {
+    let function = interp.cx.c_function(symbol);
+    call_as(interp, state, CCall { function, declaration, args })
+}
+
+/// Makes the call by the evidence that it comes with.
+pub(crate) fn call_as(interp: &mut Interpreter<'_>, mut state: State, mut call: CCall) -> Outcomes {
+    for index in 0..call.args.len() {
+        call.args[index] = c_argument(
+            &mut interp.cx,
+            &mut state,
+            call.args[index].clone(),
+            call.declared_param(interp.program, index),
+        );
+    }
+    let is_declared_to_diverge = call.declaration.is_some_and(|id| Outline::of(interp.program, id).diverges());
+    if is_declared_to_diverge || call.function.peculiarity == Some(Peculiarity::Diverges) {
+        return Outcomes::new();
+    }
+    if call.function.peculiarity == Some(Peculiarity::MovesBytes) {
+        for bytes in call.args.iter().take(2).filter_map(Val::as_ptr) {
+            escape_bytes(&mut interp.cx, &mut state, bytes);
+        }
+    }
+    hide_printed_addresses(&interp.cx, &state, &mut call.args);
+    match call.function.knowledge.clone() {
+        Knowledge::Contract(contract) => {
+            // In `stop(p); free(p)`, the unknown `stop` is not the destructor.
+            if interp.cx.is_learning() && !contract.written.partial {
+                call.args.iter().filter_map(Val::as_object).for_each(|obj| state[obj].clear_suspicion());
+            }
+            contract::apply_contract(interp, state, &call, &contract)
+        }
+        Knowledge::Body(body, _) => body::call_c_body(interp, state, call, body),
+        Knowledge::Nothing => unknown::call_unknown(interp, state, &call),
+    }
+}
+
+/// `%p` in a format string prints an address, and does not follow it.
+fn hide_printed_addresses(cx: &Context<'_>, state: &State, args: &mut [Val]) {
+    let format = args.iter().enumerate().find_map(|(at, arg)| match *state[arg.as_object()?].content() {
+        Val::Named(text) => Some((at, printed_as_address(&cx.program.symbols.text(text))?)),
+        _ => None,
+    });
+    let Some((at, are_addresses)) = format else { return };
+    for (arg, _) in args[at + 1..].iter_mut().zip(are_addresses).filter(|pair| pair.1) {
+        *arg = Val::UNKNOWN;
+    }
+}
+
+/// C sees `NonNull`, `Option<&T>` and transparent wrappers as the pointer inside.
+fn c_argument(cx: &mut Context<'_>, state: &mut State, mut arg: Val, declared: Option<TyId>) -> Val {
+    while let Val::Agg(agg) = &arg {
+        arg = match &agg.fields[..] {
+            [(_, only)] if agg.adt().is_some() && !cx.layout.is_owner(agg) => only.clone(),
+            [] if agg.adt() == Some(cx.program.library().option) => Val::Int(0),
+            _ => return arg,
+        };
+    }
+    match (declared.map(|ty| (ty, cx.program.ty(ty))), &arg) {
+        (Some((ty, Ty::Pointer { .. })), _) => typing::coerce(cx, state, arg, ty),
+        (_, &Val::Ptr(ptr)) if let PointerKind::Reference { mutable } = ptr.kind => {
+            ptr.with(PointerKind::Raw { mutable })
+        }
+        _ => arg,
+    }
+}

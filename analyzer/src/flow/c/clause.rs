@@ -1,0 +1,205 @@
+//! Carries out one clause on one argument. Written and guessed clauses all come through here.
+
+use finalint_rules::contract::Value;
+
+use super::call::CCall;
+use super::unknown::Passed;
+use super::{contract, effect, unknown};
+use crate::domain::{End, Excuse, Object, Origin, OwnerKind, Ptr, Range, Reason, State, Suspicion, Val};
+use crate::flow::context::Context;
+use crate::flow::interpreter::Interpreter;
+use crate::flow::overwrite;
+use crate::flow::transfer::escaping::{escape, escape_cell, escape_elements};
+use crate::flow::transfer::store::Writer;
+use crate::flow::transfer::{cells, ownership, pointers, status, store};
+use crate::foreign::{CUse, Clause, Effect, Guess};
+use crate::ir::PointerKind;
+
+/// A distance that is known only to be forwards, and past any element that is told apart.
+const SOME_WAY_ON: Val = Val::Int(i64::MAX);
+
+/// That C gets an argument at all is no guess.
+fn for_certain(c: Option<CUse>) -> Option<CUse> {
+    c.map(|c| CUse { guess: None, ..c })
+}
+
+pub(crate) fn carry_out(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall, index: usize, clause: &Clause) {
+    let arg = &call.args[index];
+    let Some(argument) = arg.as_ptr() else {
+        match clause.effect {
+            Effect::Escapes => escape(&mut interp.cx, state, arg, Reason::UnknownFunction),
+            Effect::MayFree => escape(&mut interp.cx, state, arg, Reason::AmbiguousDestructor),
+            _ => {}
+        }
+        return;
+    };
+    let (c, fields) = (call.using(index, clause.guess()), &clause.fields[..]);
+    if clause.effect.is_on_cell() {
+        ownership::touch(&mut interp.cx, state, argument.obj, c);
+    }
+    let cell =
+        if clause.effect.is_on_cell() { effect::innermost_cell(&mut interp.cx, state, argument) } else { argument };
+    let is_pointer = call.takes_pointer_cell(interp.program, index);
+    match clause.effect {
+        Effect::Reads => {}
+        Effect::Frees => effect::free(&mut interp.cx, state, argument, End::FreedByHand, fields, c),
+        Effect::Reallocates => effect::free(&mut interp.cx, state, argument, End::Stale, fields, c),
+        Effect::Takes => {
+            ownership::touch(&mut interp.cx, state, argument.obj, c);
+            ownership::release(&mut interp.cx, state, arg, End::Given, c);
+        }
+        Effect::Retains => {
+            ownership::touch(&mut interp.cx, state, argument.obj, c);
+            ownership::retain(&mut interp.cx, state, argument.obj);
+        }
+        Effect::Overwrites(with) => {
+            let new = made(&mut interp.cx, state, call, with, c);
+            effect::fill(interp, state, cell, new, is_pointer, c);
+        }
+        Effect::Advances => {
+            let old = cells::copy_of(&mut interp.cx, state, cell);
+            if let Some(old) = interp.layout.as_address(&old).unwrap_or(old).as_ptr() {
+                ownership::touch(&mut interp.cx, state, old.obj, c);
+                let new = pointers::offset(&mut interp.cx, state, old, &SOME_WAY_ON);
+                effect::fill(interp, state, cell, new, true, c);
+            }
+        }
+        Effect::Destroys => effect::free_content(&mut interp.cx, state, cell, fields, c),
+        Effect::Replaces | Effect::Clears => {
+            effect::free_content(&mut interp.cx, state, cell, fields, c);
+            let new = if clause.effect == Effect::Clears {
+                Val::Int(0)
+            } else {
+                made(&mut interp.cx, state, call, Value::New, c)
+            };
+            let new = effect::fit(&mut interp.cx, state, cell, new, is_pointer);
+            store::store(&mut interp.cx, state, cell, new, c);
+        }
+        Effect::Borrows { may_keep } => borrow(&mut interp.cx, state, argument, may_keep, c),
+        Effect::Fills { may_keep } => fill_with_unknown(interp, state, call, index, argument, may_keep),
+        Effect::ChangesFields { may_keep } => change_fields(&mut interp.cx, state, argument, may_keep, c),
+        Effect::ChangesArray => {
+            let element = effect::innermost_cell(&mut interp.cx, state, argument);
+            let array = interp.layout.parent(element).map_or(element, |parent| parent.0);
+            escape_cell(&mut interp.cx, state, array, Reason::UnknownFunction);
+        }
+        Effect::MayFree => escape(&mut interp.cx, state, arg, Reason::AmbiguousDestructor),
+        Effect::Escapes => escape(&mut interp.cx, state, arg, Reason::UnknownFunction),
+    }
+}
+
+/// A value that C hands out. Its kind is settled by where it goes.
+pub(crate) fn made_as(cx: &mut Context<'_>, state: &mut State, origin: Origin, c: Option<CUse>) -> Val {
+    let mut object = Object::new(origin, Val::UNKNOWN);
+    if origin != Origin::Untracked {
+        object.history_mut().made = cx.here(c);
+    }
+    if origin == Origin::Fresh && cx.semantics().is_evidence {
+        object.set_range(Range::NONZERO);
+    }
+    Ptr::place(state.push(object)).with(PointerKind::Opaque)
+}
+
+pub(crate) fn made(cx: &mut Context<'_>, state: &mut State, call: &CCall, value: Value, c: Option<CUse>) -> Val {
+    let argument = |param| contract::position(param, call).map_or(Val::UNKNOWN, |index| call.args[index].clone());
+    match value {
+        Value::New => made_as(cx, state, Origin::Fresh, c),
+        Value::Lent => made_as(cx, state, Origin::Lent, c),
+        Value::Null => Val::Int(0),
+        // Given no buffer, such a function makes its own.
+        Value::Argument(param) if argument(param) != Val::Int(0) => argument(param),
+        Value::Into(param) if let Some(block) = argument(param).as_ptr().filter(|ptr| ptr.is_whole()) => {
+            let inside = pointers::offset(cx, state, block, &SOME_WAY_ON);
+            if let Some(obj) = inside.as_object() {
+                // The search may find nothing.
+                state[obj].set_range(Range::ANY);
+                state[obj].history_mut().made = cx.here(c);
+            }
+            inside
+        }
+        _ => made_as(cx, state, Origin::Untracked, c),
+    }
+}
+
+fn borrow(cx: &mut Context<'_>, state: &mut State, argument: Ptr, may_keep: bool, c: Option<CUse>) {
+    match unknown::passed(cx, state, argument) {
+        Passed::Value(value) => {
+            lend(cx, state, value, may_keep, c);
+            if !value.is_read_only() && !matches!(cx.layout.read(state, value), Val::Lazy(_) | Val::Named(_)) {
+                escape_elements(cx, state, value.obj, Reason::UnknownFunction);
+            }
+        }
+        Passed::Address(cell) => {
+            let mut held = Vec::new();
+            store::held(cx, state, cell, Writer::Rust, &mut held);
+            held.into_iter().for_each(|(_, value)| lend(cx, state, value, may_keep, c));
+        }
+    }
+}
+
+fn lend(cx: &mut Context<'_>, state: &mut State, value: Ptr, may_keep: bool, c: Option<CUse>) {
+    status::lose_status(cx, state, value.obj);
+    if !state[value.obj].is_inline_value() {
+        ownership::touch(cx, state, value.obj, for_certain(c));
+    }
+    let object = &state[value.obj];
+    if object.ended().is_some() || !(object.origin().is_resource() || object.origin() == Origin::Lent) {
+        return;
+    }
+    // In `unknown(mem::replace(&mut cx.raw, new))`, the call is there to deal with the old value.
+    if may_keep || matches!(object.suspicion(), Some(Suspicion::Displaced { .. })) {
+        cx.untrack(state, value.obj, Reason::UnknownFunction);
+    } else {
+        state[value.obj].excuse(Excuse::LentToUnknown, cx.here(c));
+    }
+}
+
+fn fill_with_unknown(
+    interp: &mut Interpreter<'_>,
+    state: &mut State,
+    call: &CCall,
+    index: usize,
+    argument: Ptr,
+    may_keep: bool,
+) {
+    let (cell, mut held) = (effect::innermost_cell(&mut interp.cx, state, argument), Vec::new());
+    store::held(&mut interp.cx, state, cell, Writer::Rust, &mut held);
+    let is_declared = unknown::is_declared_pointer(&interp.cx, state, call, index, cell);
+    let new = made_as(&mut interp.cx, state, Origin::Foreign, call.using(index, None));
+    for (_, old) in held {
+        let is_also_passed = call.args.iter().any(|arg| arg.as_object() == Some(old.obj));
+        let is_copy = interp.layout.is_copy(state, cell) && overwrite::finaliser_of(interp, state, cell, old).is_none();
+        let owner = state[old.obj].owner().filter(|_| state[old.obj].is_live());
+        // C cannot free a buffer of Rust's, so it can only be advancing through it.
+        let may_be_freed = owner.is_some_and(|owner| owner.kind != OwnerKind::Std) && old.kind != PointerKind::Number;
+        if is_copy && may_be_freed && !interp.cx.is_finalising() {
+            // The owner will not see what the function does to the copy.
+            let temporary = state[cell.obj].origin() == Origin::Temporary;
+            state[old.obj].suspect(Suspicion::Copied { temporary });
+            state[old.obj].history_mut().written = interp.cx.here(call.using(index, Some(Guess::Replaces)));
+            new.objects(&mut |new| state[new].relations_mut().add_predecessor(old.obj));
+        } else if (is_copy && owner.is_none()) || is_also_passed || may_keep {
+            escape(&mut interp.cx, state, &Val::Ptr(old), Reason::UnknownFunction);
+        }
+    }
+    effect::fill(interp, state, cell, new, is_declared, call.using(index, Some(Guess::Overwrites)));
+}
+
+fn change_fields(cx: &mut Context<'_>, state: &mut State, argument: Ptr, may_keep: bool, c: Option<CUse>) {
+    let cell = effect::innermost_cell(cx, state, argument);
+    let content = cx.layout.read(state, cell);
+    match content.as_object() {
+        Some(inline) if state[inline].is_live() => {
+            lend(cx, state, Ptr::place(inline), may_keep, c);
+            escape_cell(cx, state, Ptr::place(inline), Reason::UnknownFunction);
+        }
+        _ if cx.layout.has_glue(&content) => escape_cell(cx, state, cell, Reason::UnknownFunction),
+        // The function may have initialised it.
+        _ => {
+            escape(cx, state, &content, Reason::UnknownFunction);
+            let new = made_as(cx, state, Origin::Foreign, for_certain(c));
+            let new = effect::fit(cx, state, cell, new, false);
+            store::store(cx, state, cell, new, None);
+        }
+    }
+}

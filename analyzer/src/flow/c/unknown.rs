@@ -1,0 +1,188 @@
+//! Calls of C functions that have neither a contract nor a body. This describes the arguments, and
+//! `foreign` guesses a clause for each.
+
+use super::call::CCall;
+use super::{clause, effect};
+use crate::base::symbol::sym;
+use crate::domain::{Layout, ObjId, Origin, Ptr, State, Suspicion, Val};
+use crate::flow::context::Context;
+use crate::flow::interpreter::Interpreter;
+use crate::flow::strategy::Purpose;
+use crate::flow::transfer::store::Writer;
+use crate::flow::transfer::{cells, ownership, store, typing};
+use crate::flow::{Outcomes, one, overwrite};
+use crate::foreign::{Argument, Candidate, Effect, Guess, Knowledge};
+use crate::index::Ty;
+use crate::ir::{AggKind, PointerKind};
+
+/// How a call gets at a value.
+#[derive(Clone, Copy)]
+pub(crate) enum Passed {
+    Value(Ptr),
+    Address(Ptr),
+}
+
+pub(crate) fn call_unknown(interp: &mut Interpreter<'_>, mut state: State, call: &CCall) -> Outcomes {
+    let symbol = call.function.symbol;
+    if interp.cx.semantics().is_evidence && interp.env.evidence.looks_like_macro(symbol) {
+        return interp.call_unseen(state, call.args.clone());
+    }
+    let (candidates, values) = destructor_candidates(&mut interp.cx, &mut state, call);
+    if !interp.cx.is_learning() {
+        let destroyed = call.function.destroyed(&interp.env.owners.destructors, &candidates);
+        for index in 0..call.args.len() {
+            match destroyed == Some(index) {
+                true => guess_destroyed(interp, &mut state, call, index),
+                false => guess_argument(interp, &mut state, call, index),
+            }
+        }
+    } else if let Some((last, &value)) = candidates.last().zip(values.last()) {
+        state[value].suspect(Suspicion::LastSeen(last.as_destructor(symbol)));
+        if candidates.len() > 1 {
+            interp.cx.learned.add_ambiguous(symbol);
+        }
+    }
+    let result = unknown_result(&mut interp.cx, &mut state, call);
+    one(state, result)
+}
+
+pub(crate) fn unknown_result(cx: &mut Context<'_>, state: &mut State, call: &CCall) -> Val {
+    let result = clause::made_as(cx, state, Origin::Foreign, call.returning());
+    if let Some(new) = result.as_object() {
+        for obj in call.args.iter().filter_map(Val::as_object) {
+            if state[obj].is_live() {
+                state[new].relations_mut().add_source(obj);
+            }
+        }
+    }
+    typing::coerce(cx, state, result, call.declared_result(cx.program))
+}
+
+pub(crate) fn passed(cx: &mut Context<'_>, state: &mut State, ptr: Ptr) -> Passed {
+    let origin = state[ptr.obj].origin();
+    let is_interior = state.block(ptr.obj) != ptr.obj && !origin.is_cell();
+    let is_value =
+        ptr.is_symbolic() || origin.is_resource() || matches!(origin, Origin::Lent | Origin::Literal) || is_interior;
+    if ptr.is_whole() && is_value {
+        Passed::Value(ptr)
+    } else {
+        Passed::Address(effect::innermost_cell(cx, state, ptr))
+    }
+}
+
+/// The arguments that a finaliser may be passing in order to free them, the likeliest last, and their values.
+fn destructor_candidates(cx: &mut Context<'_>, state: &mut State, call: &CCall) -> (Vec<Candidate>, Vec<ObjId>) {
+    if !cx.is_finalising() || !call.function.may_be_destructor() {
+        return Default::default();
+    }
+    let mut all = Vec::new();
+    for (index, arg) in call.args.iter().enumerate() {
+        let (value, is_by_address) = match arg.as_ptr().map(|ptr| passed(cx, state, ptr)) {
+            Some(Passed::Value(value)) => (Some(value), false),
+            Some(Passed::Address(cell)) if !cell.is_read_only() => (cells::materialise(cx, state, cell).as_ptr(), true),
+            _ => continue,
+        };
+        if let Some(value) =
+            value.filter(|value| state[value.obj].origin() != Origin::Untracked && !value.is_reference())
+        {
+            all.push((Candidate { index, is_by_address, is_number: value.kind == PointerKind::Number }, value.obj));
+        }
+    }
+    all.iter().copied().filter(|one| call.function.may_destroy(one.0, all.iter().map(|other| other.0))).unzip()
+}
+
+fn guess_destroyed(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall, index: usize) {
+    let passed = call.args[index].as_ptr().map(|ptr| passed(&mut interp.cx, state, ptr));
+    let (is_by_address, is_probe) =
+        (matches!(passed, Some(Passed::Address(_))), interp.cx.frame.mode.purpose == Purpose::Probing);
+    let clause = call.function.destroying(&interp.env.owners.destructors, index, is_by_address, is_probe);
+    match passed {
+        Some(Passed::Value(value)) if clause.effect == Effect::Frees && is_held_by_std(&interp.cx, state, value) => {
+            guess_argument(interp, state, call, index)
+        }
+        _ => clause::carry_out(interp, state, call, index, &clause),
+    }
+}
+
+/// Carries out the guess about an argument that nothing says anything about.
+pub(crate) fn guess_argument(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall, index: usize) {
+    let argument = describe(interp, state, call, index);
+    clause::carry_out(interp, state, call, index, &call.function.using(index, argument));
+}
+
+fn describe(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall, index: usize) -> Argument {
+    let Some(ptr) = call.args[index].as_ptr() else { return Argument::Other };
+    let is_whole_owner = state[ptr.obj].origin().is_cell() && interp.layout.has_glue(&interp.layout.read(state, ptr));
+    if is_whole_owner && !call.takes_pointer_cell(interp.program, index) {
+        return Argument::Other;
+    }
+    let Passed::Address(cell) = passed(&mut interp.cx, state, ptr) else { return Argument::Value };
+    // Whatever C does with the address, it uses the cell, and what that holds needs a form.
+    ownership::touch(&mut interp.cx, state, cell.obj, call.using(index, None));
+    store::held(&mut interp.cx, state, cell, Writer::Rust, &mut Vec::new());
+    let is_array = |value: Val| matches!(value, Val::Agg(agg) if agg.shape == AggKind::List);
+    if cell.is_read_only() || call.declared_pointee(interp.program, index).is_some_and(|(mutable, _)| !mutable) {
+        Argument::ReadOnlyCell
+    } else if interp.layout.parent(cell).is_some_and(|(outer, _)| is_array(interp.layout.read(state, outer))) {
+        Argument::Element
+    } else if is_declared_pointer(&interp.cx, state, call, index, cell) || holds_handle(interp, state, cell) {
+        Argument::HandleCell { has_size_beside: is_told_size(&interp.cx, state, cell, call.args.get(index + 1)) }
+    } else {
+        Argument::Struct
+    }
+}
+
+/// Whether the function's declaration, or that of the field, says that the cell is for a pointer.
+pub(crate) fn is_declared_pointer(cx: &Context<'_>, state: &State, call: &CCall, index: usize, cell: Ptr) -> bool {
+    let is_pointer = |ty| matches!(cx.program.ty(ty), Ty::Pointer { .. });
+    call.takes_pointer_cell(cx.program, index) || cx.layout.declared_ty(state, cell).is_some_and(is_pointer)
+}
+
+fn holds_handle(interp: &mut Interpreter<'_>, state: &State, cell: Ptr) -> bool {
+    let content = interp.layout.read(state, cell);
+    let adt = interp.layout.adt_of(state, &content);
+    match content {
+        _ if adt == Some(interp.program.library().option) => true,
+        Val::Int(_) | Val::Named(_) | Val::Nothing | Val::Test(..) => true,
+        Val::Ptr(value) if value.kind == PointerKind::Opaque => {
+            state[value.obj].is_live() && is_freed_by_value(interp, state, cell, value)
+        }
+        Val::Ptr(_) => true,
+        Val::Lazy(_) => !interp.layout.has_glue(&content) && adt.is_none(),
+        Val::Agg(_) | Val::Function(_) => false,
+    }
+}
+
+/// Whether a `Drop` passes the value itself to its destructor, which shows it to be a handle.
+fn is_freed_by_value(interp: &mut Interpreter<'_>, state: &State, cell: Ptr, value: Ptr) -> bool {
+    if interp.cx.is_finalising() {
+        return false;
+    }
+    let Some(call) = overwrite::finaliser_of(interp, state, cell, value).and_then(|finaliser| finaliser.c) else {
+        return false;
+    };
+    match interp.cx.c_function(call.symbol).knowledge {
+        Knowledge::Contract(contract) => contract.clauses.iter().any(|clause| clause.effect == Effect::Frees),
+        _ => call.guess == Some(Guess::Frees),
+    }
+}
+
+/// Whether the argument is the address of a copy of a field beside `buffer`.
+fn is_told_size(cx: &Context<'_>, state: &State, buffer: Ptr, arg: Option<&Val>) -> bool {
+    let variable =
+        arg.and_then(Val::as_ptr).filter(|cell| state[cell.obj].origin() == Origin::Variable && cell.is_whole());
+    let size = variable.and_then(|cell| cx.layout.read(state, cell).as_object());
+    let owner = cx.layout.parent(buffer).map(|(owner, _)| cx.layout.read(state, owner));
+    size.zip(owner).is_some_and(|(size, owner)| owner.any_object(&|obj| obj == size))
+}
+
+/// Whether the block is that of a `Box`, a `Vec` or a string, which C has no way to free.
+fn is_held_by_std(cx: &Context<'_>, state: &State, block: Ptr) -> bool {
+    fn holds(layout: Layout<'_>, value: &Val, block: Ptr) -> bool {
+        let Val::Agg(agg) = value else { return false };
+        let is_std = layout.is_owner(agg) && agg.adt().is_some_and(|adt| layout.program.is_model(adt));
+        (is_std && agg.field(sym::BLOCK).and_then(Val::as_object) == Some(block.obj))
+            || (!layout.is_inert(agg) && agg.fields.iter().any(|field| holds(layout, &field.1, block)))
+    }
+    state.objects().any(|(_, object)| holds(cx.layout, object.content(), block))
+}

@@ -1,0 +1,158 @@
+//! Where a query has got to, and what it has gathered. All that works on one state needs no more.
+
+use super::environment::Environment;
+use super::event::{Event, Fault};
+use super::graph::Callees;
+use super::strategy::{Merge, Mode, Purpose};
+use crate::base::bounds;
+use crate::base::files::{Files, Span};
+use crate::base::limits::Refusal;
+use crate::base::symbol::Sym;
+use crate::domain::{At, Layout, ObjId, Object, Origin, Point, Reason, Site, State, Suspicion};
+use crate::foreign::{CFunction, CUse, Destructors};
+use crate::index::{AdtId, Program};
+use crate::ir::{BodyId, Semantics, Written};
+
+/// One body being run.
+pub(crate) struct Frame {
+    /// `None` for the unseen caller of an entry point.
+    pub(crate) body: Option<BodyId>,
+    pub(crate) mode: Mode,
+    /// The operation being run.
+    pub(crate) written: Written,
+    pub(crate) faults: Vec<Fault>,
+    pub(crate) gaps: Vec<(Span, Refusal)>,
+    pub(crate) calls: Callees,
+    /// Whether some paths were left out, here or in a callee.
+    pub(crate) is_pruned: bool,
+}
+
+impl Frame {
+    pub(crate) fn new(body: Option<BodyId>, mode: Mode) -> Frame {
+        Frame {
+            body,
+            mode,
+            written: Written::at(Files::nowhere()),
+            faults: Vec::new(),
+            gaps: Vec::new(),
+            calls: Callees::default(),
+            is_pruned: false,
+        }
+    }
+}
+
+pub(crate) struct Context<'a> {
+    pub(crate) env: &'a Environment<'a>,
+    pub(crate) program: &'a Program,
+    pub(crate) layout: Layout<'a>,
+    pub(crate) frame: Frame,
+    pub(crate) steps_left: u64,
+    /// Set when the query is given up.
+    pub(crate) stopped: Option<Refusal>,
+    /// What the study of a `Drop` has shown so far.
+    pub(crate) learned: Destructors,
+}
+
+impl Context<'_> {
+    pub(crate) fn point(&self, c: Option<CUse>) -> Point {
+        Point { body: self.frame.body, written: self.frame.written, c }
+    }
+
+    /// The operation being run.
+    pub(crate) fn here(&self, c: Option<CUse>) -> At {
+        self.env.sites.intern(Site::At(self.point(c)))
+    }
+
+    pub(crate) fn semantics(&self) -> Semantics {
+        self.frame.body.map_or(Semantics::RUST, |body| Semantics::of(self.env.bodies.source(body)))
+    }
+
+    pub(crate) fn is_finalising(&self) -> bool {
+        self.frame.mode.purpose != Purpose::Ordinary
+    }
+
+    pub(crate) fn is_learning(&self) -> bool {
+        matches!(self.frame.mode.purpose, Purpose::Learning(_))
+    }
+
+    pub(crate) fn keeps_paths_apart(&self) -> bool {
+        self.frame.mode.merge != Merge::Join
+    }
+
+    /// The highest sum that is exact.
+    pub(crate) fn counts_to(&self) -> i64 {
+        if self.keeps_paths_apart() { bounds::SEPARATE_COUNT } else { bounds::JOINED_COUNT }
+    }
+
+    /// Whether the type's `Drop` may free what is in the field.
+    pub(crate) fn may_finalise(&self, adt: AdtId, field: Sym) -> bool {
+        !self.env.owners.unfinalised.contains(&(adt, field))
+    }
+
+    /// What is known about a C function that the running body calls.
+    pub(crate) fn c_function(&self, symbol: Sym) -> CFunction {
+        self.env.evidence.about(symbol, self.semantics().is_evidence.then_some(self.frame.written.span.file))
+    }
+
+    /// Stops tracking the value, and notes why.
+    pub(crate) fn untrack(&self, state: &mut State, obj: ObjId, reason: Reason) {
+        state[obj].untrack(reason, || self.here(None))
+    }
+
+    /// Whether something may yet come of the value, so that it must not be forgotten.
+    pub(crate) fn is_watched(&self, value: &Object) -> bool {
+        matches!(value.suspicion(), Some(Suspicion::LastSeen(_))) || self.env.observer.watches(value)
+    }
+
+    pub(crate) fn emit(&mut self, state: &State, event: Event, obj: ObjId) {
+        let (value, observer) = (&state[obj], self.env.observer);
+        observer.observe(event, value, &mut |watcher, interest| {
+            self.record(Fault {
+                event,
+                watcher,
+                interest,
+                marks: value.story(),
+                suspicion: value.suspicion(),
+                is_from_caller: value.origin() == Origin::FromCaller,
+                cfg: state.cfg().clone(),
+                recording: state.recording().clone(),
+                serial: value.serial(),
+            })
+        });
+    }
+
+    pub(crate) fn record(&mut self, mut fault: Fault) {
+        let faults = &mut self.frame.faults;
+        match faults.iter().rposition(|known| known.is_same(&fault)) {
+            Some(known) => {
+                // The story to keep is one that needs no guess.
+                if faults[known].cfg.crosses_unread_code() && !fault.cfg.crosses_unread_code() {
+                    std::mem::swap(&mut faults[known], &mut fault);
+                }
+                faults[known].cfg.intersect(&fault.cfg);
+            }
+            None if faults.len() < bounds::FAULTS => faults.push(fault),
+            None => self.refuse(Refusal::States),
+        }
+    }
+
+    pub(crate) fn note_unresolved(&mut self, name: Sym) {
+        if !self.frame.calls.unresolved.contains(&name) {
+            self.frame.calls.unresolved.push(name);
+        }
+    }
+
+    pub(crate) fn spend(&mut self, steps: usize) {
+        match self.steps_left.checked_sub(steps as u64) {
+            Some(left) => self.steps_left = left,
+            None => self.stopped = self.stopped.or(Some(Refusal::Steps)),
+        }
+    }
+
+    /// Notes that the present function is not analysed in full.
+    pub(crate) fn refuse(&mut self, refusal: Refusal) {
+        if !self.frame.gaps.iter().any(|known| known.1 == refusal) {
+            self.frame.gaps.push((self.frame.written.span, refusal));
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! What happens to a value, as the rules get to hear of it.
+
+use crate::base::id::ids;
+use crate::base::symbol::Sym;
+use crate::domain::{At, End, Mark, Marks, Object, Recording, Serial, Sites, Suspicion};
+use crate::foreign::CUse;
+use crate::index::AdtId;
+use crate::syntax::rust::cfg::CfgFacts;
+
+/// Each is emitted with the value as it is at that moment. Its story has the place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Event {
+    /// A live value is about to be freed or given away.
+    Released { how: End },
+    /// A value that had ended is released again, and a finaliser does one of the two. With `is_lent`,
+    /// C returned it and went on holding it.
+    ReleasedAgain { first: End, second: End, is_lent: bool },
+    /// A finaliser frees something that cannot be freed.
+    FinalisedUnowned(Unowned),
+    /// A finaliser frees an address inside the value, which this write put in its place.
+    FinalisedInside(Displacement),
+    /// A value that has ended is read or written through.
+    UsedAfterEnd,
+    /// A pointer to the value is returned to an unseen caller.
+    Returned,
+    /// Nothing points at a value any more, other than a variable or a number. With the write that
+    /// displaced it from a finalised cell, if one did.
+    Unreachable(Option<Displacement>),
+    /// What an unknown C function left in a copy of the value's cell is stored in the original.
+    WrittenBack,
+    /// For a volatile's cell: it has a finaliser, and is given the same or another.
+    FinaliserSetAgain { is_same: bool },
+    /// For a volatile's cell: its finaliser is about to run.
+    FinaliserRuns,
+}
+
+/// A write to a finalised cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Displacement {
+    pub(crate) by_c: bool,
+    /// The owner's type and field, unless the cell is a volatile's.
+    pub(crate) field: Option<(AdtId, Sym)>,
+}
+
+/// Why a value is not a finaliser's to free.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Unowned {
+    Runtime,
+    Literal,
+    Variable,
+    Lent,
+    Interior,
+}
+
+/// Whoever looks for faults.
+pub(crate) trait Observer {
+    /// Calls `keep` for each interest that it has in the event.
+    fn observe(&self, event: Event, value: &Object, keep: &mut dyn FnMut(WatcherId, Interest));
+
+    /// Whether the value may yet lead to a fault, so that no join may forget it.
+    fn watches(&self, value: &Object) -> bool;
+}
+
+ids! {
+    /// Which part of the observer is interested. It means nothing here.
+    WatcherId
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Interest {
+    /// It is a fault, and this event of the value's story has to change.
+    Fault(Mark),
+    /// It only helps to explain a fault with that cause.
+    Note(Mark),
+}
+
+/// An event that the observer has kept, on its way up through the summaries.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    pub(crate) event: Event,
+    pub(crate) watcher: WatcherId,
+    pub(super) interest: Interest,
+    pub(crate) marks: Marks,
+    /// What the value was suspected of at the time.
+    pub(crate) suspicion: Option<Suspicion>,
+    /// Whether the value came from an unseen caller.
+    pub(crate) is_from_caller: bool,
+    pub(crate) cfg: CfgFacts,
+    /// The path up to the event, and the value's number in it, if states are being recorded.
+    pub(crate) recording: Recording,
+    pub(crate) serial: Serial,
+}
+
+impl Fault {
+    /// The place that the user has to change.
+    pub(crate) fn cause(&self) -> At {
+        let (Interest::Fault(mark) | Interest::Note(mark)) = self.interest;
+        self.marks[mark]
+    }
+
+    pub(crate) fn is_note(&self) -> bool {
+        matches!(self.interest, Interest::Note(_))
+    }
+
+    /// Whether the two are one fault, perhaps met on different paths.
+    pub(crate) fn is_same(&self, other: &Fault) -> bool {
+        (self.event, self.watcher, self.cause()) == (other.event, other.watcher, other.cause())
+    }
+
+    /// The first guess about a C function without which the event would not have happened. Where
+    /// the value was made is no such thing: whoever adopts it says that it has to be freed.
+    pub(crate) fn guess(&self, sites: &Sites) -> Option<CUse> {
+        let grounds: &[Mark] = match self.event {
+            Event::Released { .. } | Event::FinalisedInside(_) => &[Mark::Owned, Mark::Written, Mark::Finaliser],
+            Event::ReleasedAgain { .. } => &[Mark::OwnedBefore, Mark::Owned, Mark::Ended, Mark::Finaliser, Mark::Used],
+            Event::FinalisedUnowned(_) => &[Mark::Owned, Mark::Finaliser],
+            Event::UsedAfterEnd | Event::Returned => &[Mark::Owned, Mark::Ended, Mark::Used],
+            Event::Unreachable(_) => &[Mark::Owned, Mark::Written, Mark::Finaliser, Mark::Seen],
+            Event::WrittenBack | Event::FinaliserSetAgain { .. } | Event::FinaliserRuns => &[],
+        };
+        let points = grounds.iter().flat_map(|&mark| sites.chain(self.marks[mark]));
+        points.filter_map(|point| point.c).find(|c| c.guess.is_some())
+    }
+}

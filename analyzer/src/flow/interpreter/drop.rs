@@ -1,0 +1,96 @@
+//! Drops: the end of a scope, a finaliser, and the fields after it.
+
+use super::Interpreter;
+use crate::base::limits::with_stack;
+use crate::domain::{Agg, Detail, Lazy, Ptr, Reason, State, UNIQUE, Val};
+use crate::flow::strategy::Purpose;
+use crate::flow::transfer::ownership;
+use crate::flow::{Outcomes, one};
+use crate::index::FnId;
+use crate::ir::{Body, Depth, Reg};
+
+impl Interpreter<'_> {
+    pub(crate) fn end_scope(&mut self, mut state: State, reg: Reg) -> Outcomes {
+        match state.take_reg(reg) {
+            Some(Val::Ptr(cell)) => self.drop_in_place(state, cell),
+            _ => one(state, Val::Nothing),
+        }
+    }
+
+    pub(crate) fn end_scopes(&mut self, state: State, depth: Depth, body: &Body) -> Outcomes {
+        let open = state.regs().iter().filter(|entry| body.regs[entry.0].depth >= depth && entry.1 != Val::Nothing);
+        let mut cells: Vec<_> = open.filter_map(|entry| Some((entry.0, body.regs[entry.0].cell?))).collect();
+        cells.sort_by_key(|cell| body.regs[cell.0].depth);
+        cells.into_iter().rev().fold(one(state, Val::Nothing), |outcomes, (reg, name)| {
+            self.cx.frame.written.subject = name;
+            let outcomes = self.then(outcomes, |this, state, _| this.end_scope(state, reg));
+            self.distinct(outcomes)
+        })
+    }
+
+    /// Runs the value's `Drop`, and then drops its fields.
+    pub(crate) fn drop_in_place(&mut self, state: State, cell: Ptr) -> Outcomes {
+        let agg = match self.layout.read(&state, cell) {
+            Val::Agg(agg) if self.layout.has_glue(&Val::Agg(agg.clone())) => agg,
+            _ => return one(state, Val::Nothing),
+        };
+        let is_untouched =
+            !agg.fields.is_empty() && agg.fields.iter().all(|field| matches!(field.1, Val::Lazy(Lazy { .. })));
+        let finalised = match agg.adt().and_then(|adt| self.program.adts[adt].drop).filter(|_| !is_untouched) {
+            Some(drop) => self.run_finaliser(state, drop, cell),
+            None => one(state, Val::Nothing),
+        };
+        let emptied = self.drop_fields(finalised, cell, &agg);
+        let emptied = self.then(emptied, |this, mut state, _| {
+            this.layout.write(&mut state, cell, Val::Nothing);
+            one(state, Val::Nothing)
+        });
+        self.distinct(emptied)
+    }
+
+    /// Whether a finaliser frees can hang on what is not tracked, such as a count that the package
+    /// keeps by hand. Nothing is then said of the value.
+    fn run_finaliser(&mut self, mut state: State, drop: FnId, cell: Ptr) -> Outcomes {
+        let (had_guessed, objects, faults) = (state.has_guessed(), state.ids(), self.cx.frame.faults.len());
+        state.set_guessed(false);
+        let mut outcomes = self
+            .for_purpose(Purpose::Finalising, |this| this.call_function(state, drop, vec![cell.with(UNIQUE)], None));
+        if outcomes.iter().any(|outcome| outcome.0.has_guessed()) {
+            for obj in objects {
+                let objects = outcomes.iter().filter(|outcome| outcome.0.has_guessed()).map(|outcome| &outcome.0[obj]);
+                let mut fates = objects
+                    .filter(|object| object.range().can_be_resource())
+                    .map(|object| (object.origin(), object.ended()));
+                if fates.next().is_some_and(|first| fates.any(|fate| fate != first)) {
+                    outcomes
+                        .iter_mut()
+                        .for_each(|outcome| self.cx.untrack(&mut outcome.0, obj, Reason::UndecidedFinaliser));
+                    self.cx.frame.faults.truncate(faults);
+                }
+            }
+        }
+        outcomes.iter_mut().for_each(|outcome| outcome.0.set_guessed(had_guessed));
+        outcomes
+    }
+
+    pub(crate) fn drop_fields(&mut self, outcomes: Outcomes, cell: Ptr, agg: &Agg) -> Outcomes {
+        agg.fields.iter().fold(outcomes, |outcomes, &(name, _)| {
+            let field = self.layout.child(cell, name);
+            self.then(outcomes, |this, state, _| with_stack(|| this.drop_in_place(state, field)))
+        })
+    }
+
+    /// Drops outcomes that differ from an earlier one only in what can no longer be reached.
+    /// Finalisers branch on flags and null pointers, and would otherwise multiply the states.
+    fn distinct(&mut self, mut outcomes: Outcomes) -> Outcomes {
+        if outcomes.len() > 1 {
+            let mut seen = rustc_hash::FxHashSet::default();
+            outcomes.retain(|(state, _)| {
+                let mut collected = state.clone();
+                ownership::collect(&mut self.cx, &mut collected);
+                seen.insert((collected.fingerprint(Detail::Causes), collected.cfg().clone()))
+            });
+        }
+        outcomes
+    }
+}

@@ -1,0 +1,176 @@
+//! The worklist: runs one body until no block sees a new state.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Interpreter;
+use crate::base::id::Id;
+use crate::base::limits::{Refusal, STATES};
+use crate::domain::{Lazy, Origin, State, Val};
+use crate::flow::strategy::Purpose;
+use crate::flow::transfer::branch::Sides;
+use crate::flow::transfer::merge::{Seen, States};
+use crate::flow::transfer::{branch, merge, ownership};
+use crate::ir::{BlockId, Body, Exit, Test};
+
+/// The states that wait for the end of a long `match` are merged whenever there are this many more.
+const WAITING: usize = 2 * STATES;
+
+/// The blocks that states are waiting at, the first in the source last.
+#[derive(Default)]
+struct Pending(SmallVec<[(BlockId, States); 4]>);
+
+impl Pending {
+    fn add(&mut self, block: BlockId, state: State) -> &mut States {
+        let at = self.0.partition_point(|waiting| waiting.0 > block);
+        if self.0.get(at).is_none_or(|waiting| waiting.0 != block) {
+            self.0.insert(at, (block, States::new()));
+        }
+        self.0[at].1.push(state);
+        &mut self.0[at].1
+    }
+}
+
+/// Whether the value comes from code that was not followed, or from a type argument, so that no
+/// caller can have tested it.
+fn is_lost(state: &State, value: &Val) -> bool {
+    let mut is_lost = matches!(value, Val::Lazy(Lazy { live: false, .. }) | Val::Named(_));
+    value.objects(&mut |obj| {
+        let object = &state[obj];
+        is_lost = object.origin() == Origin::Untracked
+            && !state.is_input(obj)
+            && object.status().is_none()
+            && !object.relations().decides();
+    });
+    is_lost
+}
+
+fn guessed(mut sides: Sides, is_guess: bool) -> Sides {
+    if is_guess && sides.len() > 1 {
+        sides.iter_mut().for_each(|side| side.0.set_guessed(true));
+    }
+    sides
+}
+
+impl Interpreter<'_> {
+    /// The states in which `body` returns.
+    pub(crate) fn run(&mut self, body: &Body, entry: State) -> Vec<State> {
+        let mut pending = Pending::default();
+        pending.add(BlockId::new(0), entry);
+        let mut seen: FxHashMap<BlockId, Seen> = FxHashMap::default();
+        let mut returned = States::new();
+        // Taking blocks in source order finishes a loop, and both sides of a branch, before what follows.
+        while let Some((id, mut states)) = pending.0.pop() {
+            let block = &body.blocks[id];
+            if block.is_loop_head || states.len() > 1 {
+                states.iter_mut().for_each(|state| self.tidy(state, body, id));
+                states = match block.is_loop_head || self.cx.keeps_paths_apart() {
+                    true => merge::merge(&mut self.cx, states, seen.entry(id).or_default()),
+                    false => merge::merge_once(&mut self.cx, states),
+                };
+            } else if let Some(state) = states.first_mut().filter(|state| state.needs_collecting()) {
+                self.tidy(state, body, id);
+            }
+            for instr in &block.instrs {
+                self.cx.frame.written = instr.written;
+                self.cx.spend(states.len());
+                states = self.execute(states, instr, body);
+            }
+            if self.cx.stopped.is_some() {
+                return Vec::new();
+            }
+            for mut state in states {
+                match block.exit {
+                    Exit::Goto(target) => {
+                        let waiting = pending.add(target, state);
+                        if waiting.len().is_multiple_of(WAITING) {
+                            waiting.iter_mut().for_each(|state| self.tidy(state, body, target));
+                            *waiting = merge::merge_once(&mut self.cx, std::mem::take(waiting));
+                        }
+                    }
+                    Exit::Branch { test, then, otherwise } => {
+                        for (state, passed) in self.test(state, test) {
+                            pending.add(if passed { then } else { otherwise }, state);
+                        }
+                    }
+                    Exit::Return(reg) => {
+                        let value = state.reg(reg);
+                        let value = self.returning(&mut state, body, value);
+                        state.set_regs([value]);
+                        ownership::collect(&mut self.cx, &mut state);
+                        returned.push(state);
+                    }
+                    Exit::Abort => self.tidy(&mut state, body, BlockId::new(id.index() + 1)),
+                }
+            }
+        }
+        if returned.len() > 1 { merge::merge_once(&mut self.cx, returned).into_vec() } else { returned.into_vec() }
+    }
+
+    fn execute(&mut self, states: States, instr: &crate::ir::Instr, body: &Body) -> States {
+        let mut next = States::new();
+        for state in states {
+            if next.len() > STATES {
+                self.cx.refuse(Refusal::States);
+                break;
+            }
+            for (mut state, value) in self.step(state, &instr.op, body) {
+                state.set_reg(instr.dest, value);
+                let point = self.cx.point(None);
+                if let Some(serial) = &mut self.recording {
+                    state.record(point, self.depth, serial);
+                }
+                next.push(state);
+            }
+        }
+        next
+    }
+
+    /// Whether a finaliser that branches on the value may take a side that no run does.
+    fn is_guess(&self, state: &State, value: &Val) -> bool {
+        matches!(self.cx.frame.mode.purpose, Purpose::Finalising | Purpose::Probing)
+            && !self.cx.semantics().is_evidence
+            && is_lost(state, value)
+    }
+
+    fn test(&mut self, mut state: State, test: Test) -> Sides {
+        match test {
+            Test::NonZero(reg) => {
+                let value = state.reg(reg);
+                let is_guess = self.is_guess(&state, &value);
+                guessed(branch::split(&mut self.cx, state, &value), is_guess)
+            }
+            Test::Variant(reg, adt, variant) => {
+                let cell = state.address(reg);
+                // `match self.kind()` may say what there is to free. An unknown `Result` only says
+                // that something can fail, and the path on which it does not is always real.
+                let is_guess = !self.program.is_model(adt) && self.is_guess(&state, &self.layout.read(&state, cell));
+                guessed(branch::split_variant(&mut self.cx, state, cell, adt, variant), is_guess)
+            }
+            Test::Cfg(cfg) => {
+                let sides = [(state.clone(), true), (state, false)].into_iter();
+                sides
+                    .filter_map(|(mut state, side)| {
+                        self.program.cfgs.assume(state.cfg_mut(), cfg, side).then_some((state, side))
+                    })
+                    .collect()
+            }
+        }
+    }
+
+    /// Forgets the registers that `block` and its successors do not need, and what only they reach.
+    fn tidy(&mut self, state: &mut State, body: &Body, block: BlockId) {
+        state.retain_regs(|state, reg, value| {
+            let info = &body.regs[reg];
+            let must_drop =
+                |value: &Val| value.as_object().is_some_and(|cell| self.layout.has_glue(state[cell].content()));
+            if info.cell.is_some() {
+                *value != Val::Nothing && (info.last_use >= block || must_drop(value))
+            } else {
+                info.last_use >= block
+            }
+        });
+
+        ownership::collect(&mut self.cx, state);
+    }
+}

@@ -1,0 +1,145 @@
+//! What each operation does to one state.
+
+use finalint_rules::contract;
+
+use super::Interpreter;
+use crate::domain::{Origin, Ptr, RAW, SHARED, State, Val};
+use crate::flow::language::{closure, coercion, conversion, list, operator};
+use crate::flow::transfer::store::Writer;
+use crate::flow::transfer::{cells, ownership, store, typing};
+use crate::flow::{Outcomes, one, overwrite};
+use crate::index::TyId;
+use crate::ir::{Access, AggKind, Body, Callee, Const, Op};
+
+impl Interpreter<'_> {
+    pub(crate) fn step(&mut self, mut state: State, op: &Op, body: &Body) -> Outcomes {
+        let value = match *op {
+            Op::Const(constant) => self.constant(&mut state, constant),
+            Op::Copy(reg) => state.reg(reg),
+            Op::Declare { value, is_temporary } => {
+                let value = state.reg(value);
+                Val::Ptr(Ptr::place(state.add(if is_temporary { Origin::Temporary } else { Origin::Variable }, value)))
+            }
+            Op::Project(base, projection) => {
+                let base = state.address(base);
+                return self.project(state, base, projection);
+            }
+            Op::Borrow(cell, kind) => state.address(cell).with(kind),
+            Op::Load(cell, access) => match (state.address(cell), access) {
+                (cell, Access::Bind | Access::BindForGuard) if cell.is_reference() => Val::Ptr(cell),
+                (cell, Access::Resume) => state[cell.obj].set_content(Val::Nothing),
+                (cell, _) if !self.cx.semantics().has_ownership => {
+                    let value = cells::copy_of(&mut self.cx, &mut state, cell);
+                    self.layout.as_address(&value).unwrap_or(value)
+                }
+                (cell, Access::Take | Access::Bind) => cells::take(&mut self.cx, &mut state, cell),
+                (cell, Access::Peek | Access::BindForGuard) => cells::copy_of(&mut self.cx, &mut state, cell),
+            },
+            Op::Store { cell, value } => {
+                let (cell, value) = (state.address(cell), state.reg(value));
+                return self.assign(state, cell, value);
+            }
+            Op::Cast { value, to, is_explicit } => {
+                let value = state.reg(value);
+                if let Some((reference, wanted)) = coercion::pending_coercion(&self.cx, &state, &value, to) {
+                    return coercion::deref_to(self, state, reference, wanted);
+                }
+                typing::cast(&mut self.cx, &mut state, value, to, is_explicit)
+            }
+            Op::Convert { value, to, how } => {
+                let value = state.reg(value);
+                return conversion::call_conversion(self, state, value, to, how);
+            }
+            Op::Binary(operator, left, right) => {
+                let (left, right) = (state.reg(left), state.reg(right));
+                return operator::operate(self, state, operator, left, right);
+            }
+            Op::HasLength { list, count, or_more } => {
+                let list = state.address(list);
+                list::has_length(&self.cx, &state, list, count, or_more)
+            }
+            Op::Build { shape: AggKind::Closure(closure), ref fields, .. } => {
+                let variables = fields.iter().map(|&(name, reg)| (name, state.address(reg))).collect();
+                closure::close_over(&mut self.cx, &mut state, closure, variables)
+            }
+            Op::Build { shape, ref fields, rest } => {
+                let fields = fields.iter().map(|&(name, reg)| (name, state.reg(reg))).collect();
+                let rest = rest.map(|reg| state.address(reg));
+                typing::build(&mut self.cx, &mut state, shape, fields, rest)
+            }
+            Op::Call { callee, ref args } => {
+                let mut args: Vec<Val> = args.iter().map(|&reg| state.reg(reg)).collect();
+                return match callee {
+                    Callee::Target(target) => self.call_target(state, target, args),
+                    Callee::Value(cell) => {
+                        let cell = state.address(cell);
+                        self.call_value(state, cell, args)
+                    }
+                    Callee::Method(name, makes) => {
+                        let receiver = args.remove(0).as_ptr().unwrap_or_else(|| state.elsewhere());
+                        match makes {
+                            TyId::UNKNOWN => self.call_method(state, receiver, name, args),
+                            to => conversion::call_into(self, state, receiver, to, args),
+                        }
+                    }
+                };
+            }
+            Op::Retain { value, count } => {
+                // A count that is known exactly speaks for itself.
+                let count = state.address(count);
+                if let Some(obj) =
+                    state.reg(value).as_object().filter(|_| !matches!(self.layout.read(&state, count), Val::Int(_)))
+                {
+                    ownership::retain(&mut self.cx, &mut state, obj);
+                }
+                Val::Nothing
+            }
+            Op::Release { value, count, is_named } => {
+                let count = state.address(count);
+                if let Some(obj) = state.reg(value).as_object() {
+                    ownership::resolve_count(&mut self.cx, &mut state, obj, count, is_named);
+                }
+                Val::Nothing
+            }
+            Op::Update { operator, cell, value } => {
+                let (cell, value) = (state.address(cell), state.reg(value));
+                return operator::update(self, state, operator, cell, value);
+            }
+            Op::Drop(cell) => return self.end_scope(state, cell),
+            Op::DropFrom(depth) => return self.end_scopes(state, depth, body),
+        };
+        one(state, value)
+    }
+
+    fn constant(&mut self, state: &mut State, constant: Const) -> Val {
+        match constant {
+            Const::Int(value) => Val::Int(value),
+            Const::Text(text) => {
+                let literal = state.add(Origin::Literal, Val::Named(text));
+                state[literal].history_mut().made = self.cx.here(None);
+                Ptr::place(literal).with(if self.cx.semantics().has_ownership { SHARED } else { RAW })
+            }
+            Const::Named(name) => {
+                contract::constant(&self.program.symbols.text(name)).map_or(Val::Named(name), Val::Int)
+            }
+            Const::Function(target) => Val::Function(target),
+            Const::Global => Val::Ptr(state.elsewhere()),
+            Const::Unknown => Val::UNKNOWN,
+            Const::Nothing => Val::Nothing,
+        }
+    }
+
+    pub(crate) fn assign(&mut self, mut state: State, cell: Ptr, value: Val) -> Outcomes {
+        let writer = if self.cx.semantics().has_ownership { Writer::Rust } else { Writer::C(None) };
+        let value = match self.layout.declared_ty(&state, cell) {
+            Some(ty) => typing::coerce(&mut self.cx, &mut state, value, ty),
+            None => value,
+        };
+        overwrite::displace(self, &mut state, cell, &value, writer);
+        let dropped = if writer == Writer::Rust { self.drop_in_place(state, cell) } else { one(state, Val::Nothing) };
+        self.then(dropped, |this, mut state, _| {
+            store::store(&mut this.cx, &mut state, cell, value.clone(), None);
+            one(state, Val::Nothing)
+        })
+    }
+}

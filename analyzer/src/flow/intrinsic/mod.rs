@@ -1,0 +1,210 @@
+//! The operations that the models are written in, and that Rust itself cannot express.
+
+mod elements;
+mod volatile;
+
+use super::context::Context;
+use super::event::Event;
+use super::interpreter::Interpreter;
+use super::language::{clone, coercion};
+use super::transfer::escaping::{escape, escape_bytes};
+use super::transfer::store::Writer;
+use super::transfer::{cells, ownership, pointers, store};
+use super::{Outcomes, one, overwrite};
+use crate::base::bounds;
+use crate::base::symbol::sym;
+use crate::domain::{End, Object, Origin, Ptr, RAW, Range, Reason, State, UNIQUE, Val};
+use crate::ir::{self, AggKind, Intrinsic, Target};
+
+/// `models/core.rs` declares these, and says what each does.
+pub(crate) fn call_intrinsic(
+    interp: &mut Interpreter<'_>,
+    mut state: State,
+    name: Intrinsic,
+    args: Vec<Val>,
+) -> Outcomes {
+    let argument = |index: usize| args.get(index).cloned().unwrap_or(Val::UNKNOWN);
+    let value = match (name, argument(0).as_ptr()) {
+        (Intrinsic::Abort, _) => return Outcomes::new(),
+        (Intrinsic::Any, _) => Val::UNKNOWN,
+        (Intrinsic::Unseen, _) => return interp.call_unseen(state, args),
+        (Intrinsic::UnseenEach, _) => return interp.call_unseen_repeating(state, args, 2),
+        (Intrinsic::Allocate, _) => allocate(&mut interp.cx, &mut state, Origin::Fresh, argument(0)),
+        (Intrinsic::Storage, _) => allocate(&mut interp.cx, &mut state, Origin::Runtime, argument(0)),
+        (Intrinsic::Shared, _) => {
+            Ptr::place(state.push(Object::new(Origin::Untracked, argument(0)).in_range(Range::NONZERO))).with(UNIQUE)
+        }
+        (Intrinsic::IsFullRange, _) => Val::Int((argument(0) == Val::Nothing).into()),
+        (Intrinsic::Exactly, _) => Val::Int(if let Val::Int(number) = argument(0) { number } else { -1 }),
+        (Intrinsic::Repeat, _) => match argument(1) {
+            Val::Int(count) if (0..=ir::LONGEST_LIST as i64).contains(&count) => {
+                Val::positional(AggKind::List, vec![argument(0); count as usize])
+            }
+            _ => {
+                escape(&mut interp.cx, &mut state, &argument(0), Reason::TooLarge);
+                interp.layout.unknown_like(&Val::agg(AggKind::List, Vec::new()))
+            }
+        },
+        (Intrinsic::Step, _) => return elements::step_range(&mut interp.cx, state, argument(0), &argument(1)),
+        (Intrinsic::Symbol, Some(text)) if let Val::Named(symbol) = interp.layout.read(&state, text) => {
+            Val::Function(Target::Symbol(symbol))
+        }
+        (Intrinsic::Finalise, _) => return volatile::finalise(interp, state, argument(0), argument(1)),
+        (Intrinsic::DropInPlace, Some(cell)) => {
+            ownership::touch(&mut interp.cx, &mut state, cell.obj, None);
+            return interp.drop_in_place(state, cell);
+        }
+        (Intrinsic::DropBlock, Some(block)) => {
+            let emptied = if state[block.obj].ended().is_none() {
+                interp.drop_in_place(state, block)
+            } else {
+                one(state, Val::Nothing)
+            };
+            return interp.then(emptied, |this, mut state, _| {
+                deallocate(&mut this.cx, &mut state, block);
+                one(state, Val::Nothing)
+            });
+        }
+        (Intrinsic::CoerceLike, Some(second)) if let Some(first) = argument(1).as_ptr() => {
+            return coercion::coerce_like(interp, state, second, first);
+        }
+        (Intrinsic::CoerceLike, _) => argument(0),
+        (Intrinsic::DropKept, Some(block)) => return volatile::drop_kept(interp, state, block),
+        (Intrinsic::EmptyLike, Some(cell)) => return empty_like(interp, state, cell),
+        (_, Some(cell)) => on_cell(interp, &mut state, name, cell, argument(1), argument(2)),
+        _ => return interp.call_unseen(state, args),
+    };
+    one(state, value)
+}
+
+fn on_cell(
+    interp: &mut Interpreter<'_>,
+    state: &mut State,
+    name: Intrinsic,
+    cell: Ptr,
+    second: Val,
+    third: Val,
+) -> Val {
+    match name {
+        Intrinsic::Read => {
+            ownership::touch(&mut interp.cx, state, cell.obj, None);
+            return cells::copy_of(&mut interp.cx, state, cell);
+        }
+        Intrinsic::Duplicate => {
+            ownership::touch(&mut interp.cx, state, cell.obj, None);
+            // Both copies have to agree on the values of the owners inside.
+            if interp.layout.has_glue(&interp.layout.read(state, cell)) {
+                store::held(&mut interp.cx, state, cell, Writer::Raw, &mut Vec::new());
+            }
+            let copy = cells::copy_of(&mut interp.cx, state, cell);
+            ownership::adopt_again(&mut interp.cx, state, &copy);
+            return copy;
+        }
+        Intrinsic::Offset => return pointers::offset(&mut interp.cx, state, cell, &second),
+        Intrinsic::Length | Intrinsic::IsKnown | Intrinsic::Push | Intrinsic::Remove | Intrinsic::First => {
+            return elements::on_list(&mut interp.cx, state, name, cell, second);
+        }
+        Intrinsic::Count => return count(&mut interp.cx, state, cell, &second),
+        Intrinsic::IsSet => {
+            return Val::Int(
+                matches!(interp.layout.read(state, cell), Val::Agg(option) if !option.fields.is_empty()).into(),
+            );
+        }
+        Intrinsic::ClonesByCopy => {
+            return Val::Int(clone::clones_by_copy(&interp.cx, &interp.layout.read(state, cell)).into());
+        }
+        Intrinsic::IsOwnType => {
+            let value = interp.layout.read(state, cell);
+            let is_users = interp.layout.adt_of(state, &value).is_some_and(|adt| !interp.program.is_model(adt));
+            return Val::Int((is_users && interp.layout.has_glue(&value)).into());
+        }
+        Intrinsic::HasChanged => return Val::Int(volatile::has_changed(&interp.cx, state, cell).into()),
+        Intrinsic::Copied => {
+            let value = interp.layout.read(state, cell);
+            state[cell.obj].relations_mut().set_copied(value);
+        }
+        Intrinsic::Kept => return volatile::kept(&mut interp.cx, state, cell),
+        Intrinsic::Touch => {
+            let target = cells::peel(&mut interp.cx, state, cell);
+            ownership::touch(&mut interp.cx, state, target.obj, None);
+        }
+        Intrinsic::Write => {
+            ownership::touch(&mut interp.cx, state, cell.obj, None);
+            overwrite::displace(interp, state, cell, &second, Writer::Raw);
+            store::store(&mut interp.cx, state, cell, second, None);
+        }
+        Intrinsic::Exchange => {
+            overwrite::displace(interp, state, cell, &second, Writer::Rust);
+            store::store(&mut interp.cx, state, cell, second, None);
+        }
+        Intrinsic::CopyBytes => {
+            ownership::touch(&mut interp.cx, state, cell.obj, None);
+            escape_bytes(&mut interp.cx, state, cell);
+        }
+        Intrinsic::Deallocate => deallocate(&mut interp.cx, state, cell),
+        Intrinsic::Addressed => state[cell.obj].take_address(interp.cx.here(None)),
+        Intrinsic::Register => volatile::register(&mut interp.cx, state, cell, &second, &third),
+        Intrinsic::Finalising => {
+            if state[cell.obj].is_rewritten() {
+                state[cell.obj].history_mut().finaliser = interp.cx.here(None);
+            }
+            interp.cx.emit(state, Event::FinaliserRuns, cell.obj);
+        }
+        // The name is not a literal.
+        Intrinsic::Symbol => {}
+        Intrinsic::Abort
+        | Intrinsic::Any
+        | Intrinsic::Unseen
+        | Intrinsic::UnseenEach
+        | Intrinsic::Allocate
+        | Intrinsic::Storage
+        | Intrinsic::Shared
+        | Intrinsic::IsFullRange
+        | Intrinsic::Exactly
+        | Intrinsic::Repeat
+        | Intrinsic::Step
+        | Intrinsic::Finalise
+        | Intrinsic::DropInPlace
+        | Intrinsic::DropBlock
+        | Intrinsic::CoerceLike
+        | Intrinsic::DropKept
+        | Intrinsic::EmptyLike => unreachable!(),
+    }
+    Val::Nothing
+}
+
+fn empty_like(interp: &mut Interpreter<'_>, mut state: State, cell: Ptr) -> Outcomes {
+    let value = cells::materialise(&mut interp.cx, &mut state, cell);
+    match (interp.layout.adt_of(&state, &value), &value) {
+        (Some(adt), _) => interp.call_target(state, Target::Member(adt, sym::DEFAULT), Vec::new()),
+        (_, Val::Int(_) | Val::Test(..) | Val::Ptr(_)) => one(state, Val::Int(0)),
+        _ => one(state, Val::UNKNOWN),
+    }
+}
+
+fn allocate(cx: &mut Context<'_>, state: &mut State, origin: Origin, content: Val) -> Val {
+    let mut object = Object::new(origin, content).in_range(Range::NONZERO);
+    object.history_mut().made = cx.here(None);
+    Ptr::place(state.push(object)).with(RAW)
+}
+
+fn deallocate(cx: &mut Context<'_>, state: &mut State, block: Ptr) {
+    if state[block.obj].origin() != Origin::Runtime {
+        return ownership::release(cx, state, &Val::Ptr(block), End::FreedByHand, None);
+    }
+    let site = cx.here(None);
+    let object = &mut state[block.obj];
+    object.end(End::Finalised, site, None);
+    object.set_owner(object.owner());
+}
+
+/// Adds to a reference count, and says whether that leaves none. An unknown count never runs out.
+fn count(cx: &mut Context<'_>, state: &mut State, cell: Ptr, change: &Val) -> Val {
+    let count = match (cx.layout.read(state, cell), change) {
+        (Val::Int(count @ ..bounds::RC_COUNT), Val::Int(change)) => Val::Int(count + change),
+        (unknown @ Val::Lazy(_), _) => unknown,
+        _ => Val::UNKNOWN,
+    };
+    cx.layout.write(state, cell, count.clone());
+    Val::Int((count == Val::Int(0)).into())
+}

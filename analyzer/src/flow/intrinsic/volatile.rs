@@ -1,0 +1,80 @@
+//! The intrinsics that `models/cvol.rs` is written in.
+
+use crate::domain::{End, Owner, Ptr, RAW, State, Val};
+use crate::flow::c::effect;
+use crate::flow::context::Context;
+use crate::flow::event::Event;
+use crate::flow::interpreter::Interpreter;
+use crate::flow::transfer::{cells, ownership};
+use crate::flow::{Outcomes, one};
+use crate::foreign::{CUse, Guess, Knowledge};
+use crate::index::FnKind;
+use crate::ir::{AggKind, Target};
+
+/// The cell that holds the volatile, if any, which an address in `cell` keeps alive.
+pub(crate) fn kept(cx: &mut Context<'_>, state: &mut State, cell: Ptr) -> Val {
+    let kept = state[cell.obj].relations().keeps().unwrap_or_else(|| {
+        let kept = state.temporary(Val::agg(AggKind::Adt(cx.program.library().option, 1), Vec::new())).obj;
+        state[cell.obj].relations_mut().set_keeps(kept);
+        kept
+    });
+    Val::Ptr(Ptr::to(kept, RAW))
+}
+
+pub(crate) fn drop_kept(interp: &mut Interpreter<'_>, state: State, block: Ptr) -> Outcomes {
+    let cells = state[block.obj].relations().elements().chain([block.obj]);
+    let kept: Vec<_> = cells.filter_map(|cell| Some(Ptr::to(state[cell].relations().keeps()?, RAW))).collect();
+    kept.into_iter().fold(one(state, Val::Nothing), |outcomes, cell| {
+        interp.then(outcomes, |this, state, _| this.drop_in_place(state, cell))
+    })
+}
+
+pub(crate) fn has_changed(cx: &Context<'_>, state: &State, cell: Ptr) -> bool {
+    let (object, value) = (&state[cell.obj], cx.layout.read(state, cell));
+    let is_same = |old: &Val| *old == value || old.as_object().is_some_and(|old| value.as_object() == Some(old));
+    !matches!(value, Val::Lazy(_))
+        && object.relations().copied().is_some_and(|copied| !copied.with.as_ref().is_some_and(is_same))
+}
+
+/// `set_final` is called on the entry for `cell`, which holds `old` as its finaliser.
+pub(crate) fn register(cx: &mut Context<'_>, state: &mut State, cell: Ptr, old: &Val, new: &Val) {
+    let site = cx.here(None);
+    let old = old.as_ptr().map(|old| cx.layout.read(state, old));
+
+    match old {
+        Some(Val::Agg(ref old)) if let [(_, old)] = &old.fields[..] => {
+            state[cell.obj].adopt(Owner::at(site));
+            cx.emit(state, Event::FinaliserSetAgain { is_same: old == new }, cell.obj);
+            state[cell.obj].set_owner(Some(Owner::at(site)));
+        }
+        _ => {
+            state[cell.obj].set_owner(Some(Owner::at(site)));
+            let value = cells::copy_of(cx, state, cell);
+            ownership::adopt(cx, state, &value, None);
+        }
+    }
+}
+
+/// Calls a volatile's finaliser. One that nothing is known about is there to free.
+pub(crate) fn finalise(interp: &mut Interpreter<'_>, mut state: State, finaliser: Val, value: Val) -> Outcomes {
+    let symbol = match finaliser {
+        Val::Named(symbol) | Val::Function(Target::Symbol(symbol)) => Some(symbol),
+        Val::Function(Target::Function(id)) if let FnKind::Foreign(symbol) = interp.program.functions[id].kind => {
+            Some(symbol)
+        }
+        _ => None,
+    };
+    let is_known = match symbol {
+        Some(symbol) => !matches!(interp.cx.c_function(symbol).knowledge, Knowledge::Nothing),
+        None => matches!(finaliser, Val::Function(Target::Function(_))),
+    };
+    if is_known {
+        let finaliser = state.temporary(finaliser);
+        return interp.call_value(state, finaliser, vec![value]);
+    }
+    if let Some(value) = value.as_ptr() {
+        let c = symbol.map(|symbol| CUse { symbol, param: Some(0), guess: Some(Guess::Frees) });
+        effect::free(&mut interp.cx, &mut state, value, End::Finalised, &[], c);
+    }
+    one(state, Val::Nothing)
+}

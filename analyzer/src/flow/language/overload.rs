@@ -1,0 +1,137 @@
+//! Chooses among the functions of one name, by the values that a call has.
+
+use crate::base::symbol::{Sym, sym};
+use crate::domain::{Agg, Origin, Ptr, State, Val};
+use crate::flow::context::Context;
+use crate::flow::strategy::Purpose;
+use crate::index::{AdtId, FnId, Receiver, Ty, TyId};
+use crate::ir::{AggKind, PointerKind};
+
+/// Whether a method of `impl Trait for Box<A>`, or for an `Option` or a `Vec` of `A`, is for what the value holds.
+pub(crate) fn fits_content(cx: &Context<'_>, state: &State, value: &Val, method: FnId) -> bool {
+    let program = cx.program;
+    let Some(Ty::Adt(adt, arguments)) = program.scope(method).self_ty.map(|ty| program.ty(ty)) else { return true };
+    let wanted = arguments.first().and_then(|&ty| program.adt_of(ty)).filter(|_| program.is_model(adt));
+    let (Some(wanted), Val::Agg(agg)) = (wanted, value) else { return true };
+    let first = |agg: &Agg| agg.fields.first().map(|field| field.1.clone());
+    let content = match agg.field(sym::BLOCK).and_then(Val::as_ptr).map(|block| cx.layout.read(state, block)) {
+        boxed if adt == program.library().boxed => boxed,
+        Some(Val::Agg(list)) if list.shape == AggKind::List => first(&list),
+        None if cx.layout.is_option_or_result(adt) && agg.shape == AggKind::Adt(adt, 0) => first(agg),
+        _ => None,
+    };
+    let Some(Val::Agg(content)) = content else { return true };
+    content.adt().is_some_and(|held| program.adts[held].name == program.adts[wanted].name)
+}
+
+/// The only one of the functions that the arguments fit. `skip` parameters are not among them.
+pub(crate) fn choose(cx: &Context<'_>, state: &State, candidates: &[FnId], args: &[Val], skip: usize) -> Option<FnId> {
+    let fits = |&&id: &&FnId| {
+        let signature = cx.program.signature(id);
+        signature.params.len() == args.len() + skip
+            && (skip == 0 || signature.receiver.is_some())
+            && (candidates.len() == 1
+                || signature.params[skip..].iter().zip(args).all(|(param, arg)| may_have_type(cx, state, arg, param.1)))
+    };
+    same_code(cx, candidates.iter().filter(fits).copied())
+}
+
+/// A method of `impl Trait for &Type` that takes `self`.
+pub(crate) fn reference_method(cx: &Context<'_>, state: &State, adt: AdtId, name: Sym, args: &[Val]) -> Option<FnId> {
+    let is_for_reference = |&(id, ty): &(FnId, TyId)| {
+        matches!(cx.program.ty(ty), Ty::Reference { to, .. } if cx.program.adt_of(to) == Some(adt))
+            && cx.program.signature(id).receiver == Some(Receiver::Value)
+    };
+    let all: Vec<_> = cx.program.loose_methods(name).filter(is_for_reference).map(|found| found.0).collect();
+    choose(cx, state, &all, args, 1)
+}
+
+/// The same for a receiver that has yet to be borrowed, and whether that is to be mutably.
+pub(crate) fn autoref_method(
+    cx: &Context<'_>,
+    state: &State,
+    adt: AdtId,
+    name: Sym,
+    args: &[Val],
+) -> Option<(FnId, bool)> {
+    let method = reference_method(cx, state, adt, name, args)?;
+    let receiver = cx.program.ty(cx.program.signature(method).params.first()?.1);
+    Some((method, matches!(receiver, Ty::Reference { mutable: true, .. })))
+}
+
+/// One of the functions, if they were all made from the same lines by a macro.
+fn same_code(cx: &Context<'_>, mut functions: impl Iterator<Item = FnId>) -> Option<FnId> {
+    let first = functions.next()?;
+    functions.all(|other| cx.program.functions[other].span == cx.program.functions[first].span).then_some(first)
+}
+
+fn may_have_type(cx: &Context<'_>, state: &State, value: &Val, ty: TyId) -> bool {
+    match (cx.program.ty(ty), value) {
+        (Ty::Unknown | Ty::External(_), _) => true,
+        (Ty::Adt(adt, _), _) if let Some(own) = cx.layout.adt_of(state, value) => own == adt,
+        (_, Val::Lazy(_) | Val::Named(_) | Val::Ptr(Ptr { kind: PointerKind::Opaque, .. })) => true,
+        (ty, _) => is_primitive_of(value, &ty),
+    }
+}
+
+/// A trait method that is implemented for the value's primitive type, or else for every type.
+pub(crate) fn loose_method(cx: &Context<'_>, value: &Val, name: Sym, or_any_type: bool) -> Option<FnId> {
+    let all = || {
+        cx.program
+            .loose_methods(name)
+            .filter(|found| cx.program.signature(found.0).receiver.is_some())
+            .map(|(id, ty)| (id, cx.program.ty(ty)))
+    };
+    let for_any = same_code(cx, all().filter(|found| found.1 == Ty::Unknown && or_any_type).map(|found| found.0));
+    let is_opaque = value.as_ptr().is_some_and(|ptr| ptr.kind == PointerKind::Opaque);
+    let exact = || {
+        all().filter(|found| {
+            is_primitive_of(value, &found.1) || (is_opaque && matches!(found.1, Ty::Number | Ty::Pointer { .. }))
+        })
+    };
+    match value {
+        // Which integer type a number has is not known, so an impl for one may not be for it.
+        Val::Int(_) | Val::Test(..) | Val::Ptr(Ptr { kind: PointerKind::Number | PointerKind::Opaque, .. })
+            if for_any.is_some() =>
+        {
+            for_any
+        }
+        _ => same_code(cx, exact().map(|found| found.0)).or(for_any.filter(|_| exact().next().is_none())),
+    }
+}
+
+/// `T::name(pointer)`, for a trait of the package's: the impl that the pointer's type selects.
+/// For a pointer from an unseen caller `T` could be any, so the first will do.
+pub(crate) fn implementation(cx: &Context<'_>, state: &State, name: Sym, args: &[Val]) -> Option<FnId> {
+    let program = cx.program;
+    let pointer = args.first()?.as_ptr().filter(|ptr| !ptr.is_reference())?;
+    let fits =
+        |id: &FnId| program.signature(*id).receiver.is_none() && program.signature(*id).params.len() == args.len();
+    let all: Vec<_> = program.implementations(name).iter().copied().filter(fits).collect();
+    let pointee = match cx.layout.read(state, pointer) {
+        Val::Lazy(lazy) => program.base_name(lazy.ty),
+        other => cx.layout.adt_of(state, &other).map(|adt| program.adts[adt].name),
+    };
+    let takes_pointee =
+        |id: &&FnId| pointee.is_some() && program.base_name(program.signature(**id).params[0].1) == pointee;
+    let is_any = state[pointer.obj].origin() == Origin::FromCaller || cx.frame.mode.purpose == Purpose::Probing;
+    // Where some type's function does nothing, it is `T` that says who owns the pointer.
+    let can_guess =
+        || cx.is_finalising() && (all.len() == 1 || is_any) && !all.iter().any(|&id| program.may_be_empty(id));
+    all.iter()
+        .find(takes_pointee)
+        .filter(|_| all.iter().filter(takes_pointee).all(|&id| !program.may_be_empty(id)))
+        .or(all.first().filter(|_| can_guess()))
+        .copied()
+}
+
+fn is_primitive_of(value: &Val, ty: &Ty) -> bool {
+    match (value, ty) {
+        (Val::Ptr(ptr), &Ty::Pointer { mutable, .. }) => ptr.kind == PointerKind::Raw { mutable },
+        (Val::Ptr(ptr), &Ty::Reference { mutable, .. }) => ptr.kind == PointerKind::Reference { mutable },
+        (Val::Ptr(ptr), Ty::Number) => ptr.kind == PointerKind::Number,
+        (Val::Int(_) | Val::Test(..), Ty::Number) | (Val::Int(0), Ty::Pointer { mutable: true, .. }) => true,
+        (Val::Agg(agg), Ty::Tuple(all)) => agg.shape == AggKind::Tuple && agg.fields.len() == all.len(),
+        _ => false,
+    }
+}

@@ -1,0 +1,134 @@
+//! Runs a function whose caller cannot be seen.
+
+use crate::base::files::Span;
+use crate::base::limits::{Refusal, STEPS};
+use crate::base::symbol::sym;
+use crate::domain::{Lazy, Ptr, Reach, State, Suspicion, UNIQUE, Val};
+use crate::flow::context::{Context, Frame};
+use crate::flow::environment::Environment;
+use crate::flow::event::{Event, Fault};
+use crate::flow::graph::Callees;
+use crate::flow::interpreter::Interpreter;
+use crate::flow::strategy::{Calls, Purpose, Strategy};
+use crate::flow::transfer::{cells, ownership};
+use crate::flow::{Outcomes, one};
+use crate::index::FnId;
+use crate::syntax::rust::cfg::CfgId;
+
+/// A state in which a function can be called, and its arguments.
+pub(crate) type Start = (State, Vec<Val>);
+
+/// What came of one run.
+#[derive(Default)]
+pub(crate) struct Run {
+    pub(crate) faults: Vec<Fault>,
+    pub(crate) gaps: Vec<(Span, Refusal)>,
+    pub(crate) calls: Callees,
+    /// Whether it met a limit, and was given up.
+    pub(crate) is_stopped: bool,
+    /// Whether some paths were left out.
+    pub(crate) is_pruned: bool,
+}
+
+/// Whether a run keeps its states, for a picture or a dump.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Record {
+    Nothing,
+    States,
+}
+
+pub(crate) fn run_entry(
+    env: &Environment<'_>,
+    function: FnId,
+    starts: &[Start],
+    strategy: Strategy,
+    record: Record,
+) -> Run {
+    let (program, is_drop) = (env.program, env.program.is_drop(function));
+    let mut interp = Interpreter::new(env, strategy, if is_drop { Purpose::Finalising } else { Purpose::Ordinary });
+    interp.recording = (record == Record::States).then_some(0);
+    for (state, args) in starts {
+        for (state, result) in interp.call_definition(state.clone(), function, args.clone(), None) {
+            finish_caller(&mut interp, state, args, result, is_drop);
+        }
+    }
+    let Context { frame: Frame { faults, mut gaps, calls, is_pruned, .. }, stopped, .. } = interp.cx;
+    let span = program.functions[function].span;
+    gaps.extend(stopped.map(|refusal| (span, refusal)));
+    gaps.iter_mut().filter(|gap| program.is_model_file(gap.0.file)).for_each(|gap| gap.0 = span);
+    Run { faults, gaps, calls, is_stopped: stopped.is_some(), is_pruned }
+}
+
+/// The start in which the arguments are in any state: every pointer is live until it is tested.
+/// `configuration` chooses among the sides of their types.
+pub(crate) fn general_start(env: &Environment<'_>, function: FnId, configuration: Option<CfgId>) -> Start {
+    let (program, mut state) = (env.program, State::default());
+    if let Some(cfg) = configuration.or(program.functions[function].cfg) {
+        program.cfgs.assume(state.cfg_mut(), cfg, true);
+    }
+    let mut cx = Interpreter::new(env, Strategy::joining(STEPS), Purpose::Ordinary).cx;
+    let args = program.signature(function).params.iter().map(|&(_, ty)| {
+        let ty = configuration.map_or(ty, |cfg| program.ty_under(ty, cfg));
+        let cell = state.temporary(Lazy::of(ty, true));
+        cells::take(&mut cx, &mut state, cell)
+    });
+    let args = args.collect();
+    (state, args)
+}
+
+/// What the caller does sooner or later: it drops the result, and then what it lent.
+fn finish_caller(interp: &mut Interpreter<'_>, mut state: State, args: &[Val], result: Val, is_drop: bool) {
+    let mut returned = interp.layout.bare_values(&result);
+    returned.extend(result.as_ptr().filter(|ptr| ptr.is_reference()));
+    for ptr in returned.into_iter().filter(|ptr| !ptr.is_symbolic()) {
+        interp.cx.emit(&state, Event::Returned, state.block(ptr.obj));
+    }
+
+    if interp.cx.frame.mode.calls == Calls::Few
+        && Reach::from(&state, args.iter().chain([&result]))
+            .objects()
+            .iter()
+            .all(|&obj| state[obj].is_in_order() && !interp.cx.is_watched(&state[obj]))
+        && state.objects().all(|(_, object)| object.suspicion().is_none())
+    {
+        return;
+    }
+    let result = state.temporary(result);
+    let lent = args.iter().filter_map(Val::as_ptr).filter(|arg| arg.is_reference() && !is_drop);
+    let cells: Vec<Ptr> = [result].into_iter().chain(lent.rev()).collect();
+    let kept =
+        cells.iter().map(|&cell| Val::Ptr(cell)).chain(args.iter().filter(|arg| !interp.layout.has_glue(arg)).cloned());
+    state.set_regs(kept);
+    let outcomes = cells.iter().fold(one(state, Val::Nothing), |outcomes, &cell| {
+        interp.then(outcomes, |this, state, _| this.drop_in_place(state, cell))
+    });
+    for (mut state, _) in interp.then(outcomes, |this, state, _| drop_shared(this, state)) {
+        ownership::collect(&mut interp.cx, &mut state);
+        for obj in state.ids().filter(|&obj| state[obj].suspicion() == Some(Suspicion::Used)) {
+            ownership::on_unreachable(&mut interp.cx, &state, obj);
+        }
+    }
+}
+
+/// Drops what is behind the caller's reference counts, which the function cannot have used up.
+fn drop_shared(interp: &mut Interpreter<'_>, state: State) -> Outcomes {
+    let library = interp.program.library();
+    let is_shared = |content: &Val| matches!(content, Val::Agg(agg) if agg.adt() == Some(library.counted) && matches!(agg.field(sym::COUNT), Some(Val::Lazy(Lazy { live: true, .. }))));
+    let blocks: Vec<_> =
+        state.objects().filter(|(_, object)| is_shared(object.content())).map(|(obj, _)| Ptr::place(obj)).collect();
+    blocks.into_iter().fold(one(state, Val::Nothing), |outcomes, block| {
+        let value = interp.layout.child(block, sym::VALUE);
+        interp.then(outcomes, |this, state, _| match this.layout.read(&state, value) {
+            // Only the finaliser runs, since the storage may be shared with another entry.
+            Val::Agg(entry)
+                if entry.adt() == Some(library.entry)
+                    && let Some(drop) = this.program.adts[library.entry].drop =>
+            {
+                this.for_purpose(Purpose::Finalising, |this| {
+                    this.call_function(state, drop, vec![value.with(UNIQUE)], None)
+                })
+            }
+            _ => this.drop_in_place(state, value),
+        })
+    })
+}

@@ -1,0 +1,148 @@
+//! Keeps the set of states at one point small.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::base::bounds;
+use crate::base::limits::{Refusal, STATES};
+use crate::domain::{Detail, Force, Novelty, State};
+use crate::flow::context::Context;
+use crate::flow::strategy::Merge;
+use crate::syntax::rust::cfg::CfgFacts;
+
+pub(crate) type States = SmallVec<[State; 2]>;
+
+/// What has passed a point.
+#[derive(Default)]
+pub(crate) struct Seen {
+    /// Where states are joined: states that cover all that has passed.
+    joined: Vec<State>,
+    /// Where they are kept apart: the fingerprints, and what each state was taken to assume.
+    exact: FxHashMap<u64, CfgFacts>,
+    /// How many have had each fingerprint of fates.
+    alike: FxHashMap<u64, usize>,
+    visits: usize,
+    /// Gathered only once there are too many states.
+    facts: Option<Novelty>,
+}
+
+/// Keeps those of the collected `states` that tell something new.
+pub(crate) fn merge(cx: &mut Context<'_>, states: States, seen: &mut Seen) -> States {
+    if cx.keeps_paths_apart() {
+        return merge_exactly(cx, states, seen);
+    }
+    join_all(cx, states, seen).into_iter().map(|at| seen.joined[at].clone()).collect()
+}
+
+/// The same at a point that nothing comes back to.
+pub(crate) fn merge_once(cx: &mut Context<'_>, states: States) -> States {
+    let mut seen = Seen::default();
+    if cx.keeps_paths_apart() {
+        return merge_exactly(cx, states, &mut seen);
+    }
+    join_all(cx, states, &mut seen);
+    seen.joined.into()
+}
+
+/// Returns the positions of the joined states that have changed.
+fn join_all(cx: &mut Context<'_>, states: States, seen: &mut Seen) -> Vec<usize> {
+    seen.visits += 1;
+    let mut changed = Vec::new();
+    for state in states {
+        if cx.stopped.is_some() {
+            break;
+        }
+        let forces = [Some(Force::Gentle), (seen.joined.len() >= bounds::JOINED_STATES).then_some(Force::Firm)];
+        let mut join = |force| {
+            seen.joined.iter_mut().enumerate().find_map(|(at, kept)| {
+                Some((at, {
+                    let attempt = kept.join(&state, cx.layout, force, &|value| cx.is_watched(value));
+                    cx.spend(attempt.cost);
+                    attempt.changed?
+                }))
+            })
+        };
+        let joined = forces.into_iter().flatten().find_map(&mut join);
+        match joined {
+            Some((at, is_changed)) => {
+                if is_changed && !changed.contains(&at) {
+                    changed.push(at);
+                }
+            }
+            None if seen.joined.len() < bounds::JOINED_STATES
+                || is_novel(cx, &state, &seen.joined, &mut seen.facts, seen.visits, seen.joined.len()) =>
+            {
+                changed.push(seen.joined.len());
+                seen.joined.push(state);
+            }
+            None => {}
+        }
+    }
+    changed
+}
+
+fn merge_exactly(cx: &mut Context<'_>, states: States, seen: &mut Seen) -> States {
+    seen.visits += 1;
+    let (mut kept, mut fingerprints) = (States::new(), Vec::new());
+    for mut state in states {
+        let (fingerprint, count) = (state.fingerprint(Detail::Causes), seen.exact.len());
+        match seen.exact.entry(fingerprint) {
+            Entry::Occupied(mut known) => {
+                if !known.get_mut().intersect(state.cfg()) {
+                    continue;
+                }
+                *state.cfg_mut() = known.get().clone();
+                if let Some(at) = fingerprints.iter().position(|&other| other == fingerprint) {
+                    kept[at] = state;
+                    continue;
+                }
+            }
+            Entry::Vacant(slot) => {
+                let is_crowded = count >= bounds::SEPARATE_STATES || seen.visits > bounds::SEPARATE_VISITS;
+                let is_full = cx.frame.mode.merge == Merge::FirstFew && count >= bounds::NARROW_STATES;
+                let alike = seen
+                    .alike
+                    .entry(if count < bounds::ALIKE_STATES { fingerprint } else { state.fingerprint(Detail::Fates) })
+                    .or_default();
+                *alike += 1;
+                if is_full
+                    || *alike > bounds::ALIKE_STATES
+                    || (is_crowded && !is_novel(cx, &state, &kept, &mut seen.facts, seen.visits, count))
+                {
+                    cx.frame.is_pruned = true;
+                    continue;
+                }
+                slot.insert(state.cfg().clone());
+            }
+        }
+        fingerprints.push(fingerprint);
+        kept.push(state);
+    }
+    kept
+}
+
+/// Whether to follow one more state, when `count` have been.
+fn is_novel(
+    cx: &mut Context<'_>,
+    state: &State,
+    earlier: &[State],
+    facts: &mut Option<Novelty>,
+    visit: usize,
+    count: usize,
+) -> bool {
+    let facts = facts.get_or_insert_with(|| {
+        let mut facts = Novelty::default();
+        for state in earlier {
+            facts.add(state);
+        }
+        facts
+    });
+    cx.spend(state.size());
+    let is_novel = facts.add(state) | (visit > 1 && facts.add_harm(state, visit));
+    if is_novel && count >= STATES {
+        cx.refuse(Refusal::States);
+    }
+    is_novel && count < STATES
+}

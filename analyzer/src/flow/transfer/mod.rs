@@ -1,0 +1,12 @@
+//! What can be done to one state without running any code.
+
+pub(super) mod arithmetic;
+pub(super) mod branch;
+pub(super) mod cells;
+pub(super) mod escaping;
+pub(super) mod merge;
+pub(super) mod ownership;
+pub(super) mod pointers;
+pub(super) mod status;
+pub(super) mod store;
+pub(super) mod typing;

@@ -1,0 +1,203 @@
+//! The life of a value: it gets owners, is used, and ends.
+
+use crate::base::bounds;
+use crate::domain::{At, End, History, Lazy, ObjId, Origin, Owner, OwnerKind, Ptr, Reason, State, Suspicion, Val};
+use crate::flow::context::Context;
+use crate::flow::event::{Displacement, Event, Unowned};
+use crate::foreign::CUse;
+use crate::index::AdtId;
+use crate::ir::Source;
+
+/// The value is put where a finaliser will find it.
+pub(crate) fn adopt(cx: &mut Context<'_>, state: &mut State, value: &Val, c: Option<CUse>) {
+    for ptr in cx.layout.bare_values(value) {
+        let (object, is_interior) = (&state[ptr.obj], state.block(ptr.obj) != ptr.obj);
+        // A volatile's cell has an owner when it has a finaliser, not when an entry points at it.
+        let is_cell =
+            object.origin().is_cell() && (object.is_owned() || running_type(cx) == Some(cx.program.library().entry));
+        // A finaliser that wraps a dead value in order to free it is not where things went wrong.
+        let is_late = object.ended().is_some() && object.is_owned() && cx.is_finalising();
+        if is_cell || is_late || (object.origin() == Origin::Untracked && !is_interior) {
+            continue;
+        }
+        // In `unknown(p); Owner(p)`, the unknown function may have taken a reference for the new owner.
+        if object.is_excused() && (object.is_owned() || object.origin() == Origin::Lent) && object.ended().is_none() {
+            cx.untrack(state, ptr.obj, Reason::UnknownFunction);
+        } else {
+            state[ptr.obj].adopt(Owner { kind: owner_kind(cx), at: cx.here(c) });
+        }
+    }
+}
+
+/// What kind of owner the running code makes.
+fn owner_kind(cx: &Context<'_>) -> OwnerKind {
+    let (program, library) = (cx.program, cx.program.library());
+    let is_std =
+        |adt| program.is_model(adt) && adt != library.vol && adt != library.entry && program.adts[adt].drop.is_some();
+    if running_type(cx).is_some_and(is_std) { OwnerKind::Std } else { OwnerKind::Other }
+}
+
+/// The owners in the value have been copied, so that what they own has two.
+pub(crate) fn adopt_again(cx: &mut Context<'_>, state: &mut State, value: &Val) {
+    let Val::Agg(agg) = value else { return };
+    for (_, field) in &agg.fields {
+        if cx.layout.is_owner(agg) {
+            note_holder(cx, state, field);
+        }
+        adopt_again(cx, state, field);
+    }
+}
+
+/// A value that has an owner is put where a second finaliser may find it. If one does, this is why.
+pub(crate) fn note_holder(cx: &mut Context<'_>, state: &mut State, value: &Val) {
+    let values = cx.layout.bare_values(value);
+    for ptr in values {
+        if state[ptr.obj].is_live() && state[ptr.obj].is_owned() {
+            state[ptr.obj].hold_also(cx.here(None));
+        }
+    }
+}
+
+/// The type that the running function belongs to.
+fn running_type(cx: &Context<'_>) -> Option<AdtId> {
+    let Source::Function(id) = cx.env.bodies.source(cx.frame.body?) else { return None };
+    cx.program.self_adt(id)
+}
+
+/// The value is read or written through.
+pub(crate) fn touch(cx: &mut Context<'_>, state: &mut State, obj: ObjId, c: Option<CUse>) {
+    let obj = state.block(obj);
+    let object = &state[obj];
+    let Some(end) = object.ended().filter(|&end| end != End::Given && object.suspicion().is_none()) else { return };
+    // A `Drop` that calls two unknown functions may free with either.
+    if object.guessed_end().is_some() && cx.is_finalising() {
+        return;
+    }
+    state[obj].history_mut().used = cx.here(c);
+    // If a second release follows, that is the deeper fault. It may when there is a second owner,
+    // and when this is a destructor that looks at the value before it frees it.
+    let may_be_released = state[obj].has_two_owners() || cx.is_finalising() || cx.semantics().is_evidence;
+    if end == End::Finalised && !may_be_released {
+        cx.emit(state, Event::UsedAfterEnd, obj);
+        state[obj].revive();
+        cx.untrack(state, obj, Reason::AlreadyReported);
+    } else if end == End::Finalised || state[obj].is_owned() {
+        state[obj].suspect(Suspicion::Used);
+    }
+}
+
+pub(crate) fn retain(cx: &mut Context<'_>, state: &mut State, obj: ObjId) {
+    match state[obj].extra_refs() {
+        count @ 0..bounds::EXTRA_REFS => state[obj].set_extra_refs(count + 1),
+        _ => cx.untrack(state, obj, Reason::CountNotFollowed),
+    }
+}
+
+/// A reference count that is not known is taken to be that of the references in sight.
+pub(crate) fn resolve_count(cx: &mut Context<'_>, state: &mut State, obj: ObjId, count: Ptr, is_named: bool) {
+    match cx.layout.read(state, count) {
+        _ if !state[obj].is_live() => {}
+        Val::Int(_) => {}
+        // It may have been raised unnoticed.
+        value if !is_named && !matches!(value, Val::Lazy(Lazy { live: true, .. })) => {
+            cx.untrack(state, obj, Reason::CountNotFollowed)
+        }
+        _ => {
+            cx.layout.write(state, count, Val::Int(1 + i64::from(state[obj].extra_refs())));
+            state[obj].set_extra_refs(0);
+        }
+    }
+}
+
+/// The value is freed or given away. In a finaliser, that is what finalises it.
+pub(crate) fn release(cx: &mut Context<'_>, state: &mut State, value: &Val, end: End, c: Option<CUse>) {
+    let Some(ptr) = value.as_ptr() else { return };
+    let end = if cx.is_finalising() && end != End::Given { End::Finalised } else { end };
+    let (obj, block) = (ptr.obj, state.block(ptr.obj));
+    let object = &mut state[obj];
+    if !object.range().can_be_resource() {
+        return;
+    } else if let Some(left) = object.extra_refs().checked_sub(1) {
+        return object.set_extra_refs(left);
+    }
+    let unowned = match object.origin() {
+        Origin::Runtime if object.ended().is_none() => Some(Unowned::Runtime),
+        Origin::Literal => Some(Unowned::Literal),
+        Origin::Variable | Origin::Temporary => Some(Unowned::Variable),
+        Origin::Lent => Some(Unowned::Lent),
+        _ if block != obj => Some(Unowned::Interior),
+        // The address of a first field is that of the whole.
+        _ if !ptr.is_whole() => return cx.untrack(state, obj, Reason::TakenApart),
+        Origin::Global | Origin::Untracked => return,
+        _ => None,
+    };
+    match (unowned, object.ended()) {
+        (Some(why), _) if end == End::Finalised => finalise_unowned(cx, state, obj, why, c),
+        (Some(_), _) => cx.untrack(state, block, Reason::FreedAsUnowned),
+        (None, Some(first)) => release_again(cx, state, obj, first, end, c),
+        (None, None) => {
+            let site = cx.here(c);
+            state[obj].history_mut().finaliser = site;
+            cx.emit(state, Event::Released { how: end }, obj);
+            let object = &mut state[obj];
+            object.end(end, site, c.filter(|c| c.guess.is_some()).map(|c| c.symbol));
+            object.clear_suspicion();
+            *object.history_mut() = History { written: At::NOWHERE, finaliser: At::NOWHERE, ..object.history() };
+        }
+    }
+}
+
+fn finalise_unowned(cx: &mut Context<'_>, state: &mut State, obj: ObjId, why: Unowned, c: Option<CUse>) {
+    let block = state.block(obj);
+    let site = cx.here(c);
+    if let Some(Suspicion::Displaced { by_c, field, .. }) = state[block].suspicion() {
+        state[block].history_mut().finaliser = site;
+        cx.emit(state, Event::FinalisedInside(Displacement { by_c, field }), block);
+    } else if state[block].origin() != Origin::Untracked && state[block].origin() != Origin::Global {
+        let made = state[block].history().made;
+        let history = state[obj].history_mut();
+        (history.made, history.finaliser) = (history.made.or(made), site);
+        cx.emit(state, Event::FinalisedUnowned(why), obj);
+    }
+    cx.untrack(state, block, Reason::AlreadyReported);
+}
+
+fn release_again(cx: &mut Context<'_>, state: &mut State, obj: ObjId, first: End, second: End, c: Option<CUse>) {
+    let object = &state[obj];
+    // Of two different functions, one of them only assumed to free, perhaps just one does.
+    let assumed = c.filter(|c| c.guess.is_some()).map(|c| c.symbol);
+    // And a finaliser that calls one again is trying again after a failure.
+    let is_retry = first == End::Finalised && second == first && !object.has_second_holder();
+    let is_doubtful =
+        object.guessed_end().is_some() && assumed.is_some() && (object.guessed_end() != assumed || is_retry);
+    if !is_doubtful && (first == End::Finalised || second == End::Finalised) {
+        let site = cx.here(c);
+        let history = state[obj].history_mut();
+        (history.finaliser, history.used) =
+            if second == End::Finalised { (site, At::NOWHERE) } else { (At::NOWHERE, site) };
+        let is_lent = first == second && state[obj].relations().is_kept_by_c();
+        cx.emit(state, Event::ReleasedAgain { first, second, is_lent }, obj);
+    } else if !is_doubtful {
+        // A finaliser may yet run on it, and the first release is then the cause.
+        return;
+    }
+    cx.untrack(state, obj, if is_doubtful { Reason::AmbiguousDestructor } else { Reason::AlreadyReported });
+}
+
+/// Drops what nothing reaches.
+pub(crate) fn collect(cx: &mut Context<'_>, state: &mut State) {
+    cx.spend(state.size() / 2);
+    state.collect(|state, obj| on_unreachable(cx, state, obj));
+}
+
+/// Nothing reaches the object any more, so nothing can make up for what it was suspected of.
+pub(crate) fn on_unreachable(cx: &mut Context<'_>, state: &State, obj: ObjId) {
+    match state[obj].suspicion() {
+        Some(Suspicion::Displaced { by_c, field, .. }) => {
+            cx.emit(state, Event::Unreachable(Some(Displacement { by_c, field })), obj)
+        }
+        Some(Suspicion::Used) => cx.emit(state, Event::UsedAfterEnd, obj),
+        Some(Suspicion::LastSeen(call)) => cx.learned.add(call),
+        Some(Suspicion::Copied { .. }) | None => cx.emit(state, Event::Unreachable(None), obj),
+    }
+}

@@ -1,0 +1,104 @@
+//! Puts values in cells, and finds the pointers that a cell holds.
+
+use super::escaping::escape;
+use super::{cells, ownership};
+use crate::base::bounds;
+use crate::domain::{At, Lazy, ObjId, Origin, Point, Ptr, Reason, Site, State, Val};
+use crate::flow::context::Context;
+use crate::foreign::CUse;
+use crate::index::{AdtId, Ty};
+use crate::ir::{PointerKind, Written};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Writer {
+    /// An assignment, which drops the owners that it replaces.
+    Rust,
+    /// `ptr::write` and the like, which do not.
+    Raw,
+    C(Option<CUse>),
+}
+
+/// The type's `Drop`, as the reason why its field is finalised.
+pub(crate) fn drop_site(cx: &Context<'_>, adt: AdtId) -> At {
+    let Some(drop) = cx.program.adts[adt].drop else { return At::NOWHERE };
+    let written = Written { subject: cx.program.adts[adt].span, ..Written::at(cx.program.functions[drop].span) };
+    cx.env.sites.intern(Site::Aside(Point { body: None, written, c: None }))
+}
+
+/// Puts the value in the cell, once what it held has been dealt with.
+pub(crate) fn store(cx: &mut Context<'_>, state: &mut State, cell: Ptr, value: Val, c: Option<CUse>) {
+    if state[cell.obj].origin() == Origin::Global {
+        return escape(cx, state, &value, Reason::StoredInGlobal);
+    }
+    if matches!(value, Val::Ptr(_) | Val::Agg(_)) {
+        if is_owners_cell(cx, state, cell) {
+            ownership::adopt(cx, state, &value, c);
+        } else if !state[cell.obj].origin().is_cell() {
+            // Whoever has that memory may free it.
+            ownership::note_holder(cx, state, &value);
+            let values = cx.layout.bare_values(&value);
+            for ptr in values {
+                let is_live = state[ptr.obj].is_live();
+                state[ptr.obj].set_shared(is_live);
+            }
+        }
+    }
+    // A struct that is taken apart and filled again field by field is no longer one value.
+    let has_ended = |obj: ObjId| state[obj].ended().is_some();
+    if state[cell.obj].is_inline_value()
+        && ((has_ended(cell.obj) && value.as_ptr().is_some_and(|ptr| state.is_address(ptr)))
+            || cx.layout.read(state, cell).any_object(&has_ended))
+    {
+        cx.untrack(state, cell.obj, Reason::TakenApart);
+    }
+    cx.layout.write(state, cell, value);
+}
+
+/// Whether the cell is a volatile's with a finaliser, or a field that a `Drop` may free.
+pub(crate) fn is_owners_cell(cx: &Context<'_>, state: &State, cell: Ptr) -> bool {
+    let object = &state[cell.obj];
+    ((object.origin() == Origin::Runtime || object.is_inline_value()) && object.is_owned())
+        || object.is_exposed_cell()
+        || cx.layout.enclosing_owners(state, cell).iter().any(|&(_, adt, field)| cx.may_finalise(adt, field))
+}
+
+/// The pointers and handles in a cell, each with its own cell.
+pub(crate) fn held(cx: &mut Context<'_>, state: &mut State, cell: Ptr, writer: Writer, found: &mut Vec<(Ptr, Ptr)>) {
+    let value = match cx.layout.read(state, cell) {
+        Val::Lazy(lazy @ Lazy { live: true, .. }) if writer == Writer::Raw || !cx.program.has_glue(lazy.ty) => {
+            match cx.program.ty(lazy.ty) {
+                Ty::Adt(option, _) if option == cx.program.library().option => {
+                    let some = cx.layout.lazy_variant(option, 0, lazy);
+                    cx.layout.write(state, cell, some.clone());
+                    some
+                }
+                _ if cell.is_whole() && state[cell.obj].is_inline_value() => return,
+                _ => cells::materialise(cx, state, cell),
+            }
+        }
+        value => value,
+    };
+    match value {
+        Val::Ptr(ptr)
+            if !ptr.is_reference()
+                && ptr.is_whole()
+                && found.len() < bounds::HELD_POINTERS
+                && found.iter().all(|known| known.0 != cell) =>
+        {
+            found.push((cell, ptr));
+            if ptr.kind == PointerKind::Opaque && state[ptr.obj].is_inline_value() {
+                held(cx, state, Ptr::place(ptr.obj), writer, found);
+            }
+        }
+        Val::Agg(agg)
+            if (writer != Writer::Rust || !cx.layout.is_owner(&agg))
+                && cx.layout.paths.fields(cell.path).len() < bounds::FIELD_DEPTH =>
+        {
+            for &(name, _) in &agg.fields {
+                let field = cx.layout.child(cell, name);
+                held(cx, state, field, writer, found);
+            }
+        }
+        _ => {}
+    }
+}

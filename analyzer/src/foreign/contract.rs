@@ -1,0 +1,155 @@
+//! Contracts as the interpreter carries them out, whether someone wrote them or they are guessed.
+
+use finalint_rules::contract::{self as written, Param, Value, When};
+
+use crate::base::symbol::Sym;
+use crate::index::Program;
+
+/// Where a clause comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Provenance {
+    /// The project's configuration.
+    Configured,
+    /// One of the packs in `rules/contracts`.
+    BuiltIn,
+    /// The declaration, the name, and how the package's `Drop`s use the function.
+    Guess,
+}
+
+pub(crate) struct Contract {
+    pub(crate) provenance: Provenance,
+    pub(crate) clauses: Vec<Clause>,
+    /// As it was written. That has its result, and what means success.
+    pub(crate) written: written::Contract,
+}
+
+pub(crate) struct Clause {
+    pub(crate) provenance: Provenance,
+    pub(crate) param: Param,
+    pub(crate) effect: Effect,
+    pub(crate) when: When,
+    /// The fields that are freed along with the struct.
+    pub(crate) fields: Vec<Sym>,
+    /// It holds only for the address of a pointer to this type.
+    pub(crate) type_name: Option<Sym>,
+}
+
+/// What a function does with one argument. `docs/contracts.md` describes those that can be written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Effect {
+    Reads,
+    Overwrites(Value),
+    Advances,
+    Replaces,
+    Clears,
+    Destroys,
+    Frees,
+    Reallocates,
+    Retains,
+    Takes,
+
+    // The rest are only ever guessed. With `may_keep`, what the argument holds stops being tracked.
+    /// It uses the value, or what is in the cell.
+    Borrows {
+        may_keep: bool,
+    },
+    /// It puts a new handle in the cell. Given a copy of a finalised cell, it may free the old one.
+    Fills {
+        may_keep: bool,
+    },
+    /// It is a method of the struct at this address, and may do anything to its fields.
+    ChangesFields {
+        may_keep: bool,
+    },
+    /// It gets the address of one element, and may do anything to the array.
+    ChangesArray,
+    /// It frees this or another of its arguments.
+    MayFree,
+    /// It may do anything.
+    Escapes,
+}
+
+impl Effect {
+    /// Whether it acts on what the argument points at, and not on the argument itself.
+    pub(crate) fn is_on_cell(self) -> bool {
+        matches!(self, Effect::Overwrites(_) | Effect::Advances | Effect::Replaces | Effect::Clears | Effect::Destroys)
+    }
+}
+
+/// A call of a C function, as it concerns one value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct CUse {
+    pub(crate) symbol: Sym,
+    /// `None` for the result.
+    pub(crate) param: Option<usize>,
+    /// What the function is taken to do there, if nothing says. A finding that rests on it is only possible.
+    pub(crate) guess: Option<Guess>,
+}
+
+/// A guess, by the clause that a user would write to confirm it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Guess {
+    Frees,
+    Clears,
+    Replaces,
+    Overwrites,
+    Reads,
+}
+
+impl Clause {
+    pub(super) fn guessed(index: usize, effect: Effect) -> Clause {
+        Clause {
+            provenance: Provenance::Guess,
+            param: Param::Index(index),
+            effect,
+            when: When::Always,
+            fields: Vec::new(),
+            type_name: None,
+        }
+    }
+
+    /// What a finding that rests on the clause has to admit.
+    pub(crate) fn guess(&self) -> Option<Guess> {
+        (self.provenance == Provenance::Guess).then_some(match self.effect {
+            Effect::Frees => Guess::Frees,
+            Effect::Clears => Guess::Clears,
+            Effect::Fills { .. } => Guess::Overwrites,
+            _ => Guess::Reads,
+        })
+    }
+
+    pub(crate) fn depends_on_success(&self) -> bool {
+        matches!(self.when, When::Success | When::Failure)
+    }
+}
+
+impl Contract {
+    pub(super) fn new(program: &Program, written: written::Contract, provenance: Provenance) -> Contract {
+        let clause = |clause: &written::Clause| Clause {
+            provenance,
+            param: clause.param,
+            effect: effect(clause),
+            when: clause.when.clone(),
+            fields: clause.fields.iter().map(|field| program.symbols.intern(field)).collect(),
+            type_name: clause.type_name.as_ref().map(|name| program.symbols.intern(name)),
+        };
+        Contract { provenance, clauses: written.params.iter().map(clause).collect(), written }
+    }
+}
+
+fn effect(clause: &written::Clause) -> Effect {
+    match clause.effect {
+        written::Effect::Overwrites => Effect::Overwrites(clause.with),
+        written::Effect::Reads => Effect::Reads,
+        written::Effect::Advances => Effect::Advances,
+        written::Effect::Replaces => Effect::Replaces,
+        written::Effect::Clears => Effect::Clears,
+        written::Effect::Destroys => Effect::Destroys,
+        written::Effect::Frees => Effect::Frees,
+        written::Effect::Reallocates => Effect::Reallocates,
+        written::Effect::Retains => Effect::Retains,
+        written::Effect::Takes => Effect::Takes,
+
+        other => unreachable!("{other:?} is in the contract format, and nothing carries it out"),
+    }
+}

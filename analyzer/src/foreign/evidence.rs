@@ -1,0 +1,111 @@
+//! Finds the strongest evidence about a C function: the project's contract, a body, or a built-in contract.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use finalint_rules::contract::{Contracts, built_in};
+use finalint_rules::conventions::{Peculiarity, Suggestion, peculiarity, suggestion};
+use rustc_hash::FxHashMap;
+
+use super::contract::{Contract, Provenance};
+use crate::base::files::{FileId, Span};
+use crate::base::symbol::Sym;
+use crate::index::Program;
+use crate::ir::BodyId;
+use crate::lower::{Lowered, lower_c};
+use crate::syntax::c::CSources;
+
+#[derive(Clone)]
+pub(crate) enum Knowledge {
+    Contract(Rc<Contract>),
+    /// With the place of its name.
+    Body(BodyId, Span),
+    Nothing,
+}
+
+#[derive(Clone)]
+pub(crate) struct CFunction {
+    pub(crate) symbol: Sym,
+    pub(crate) knowledge: Knowledge,
+    pub(crate) name: Option<Suggestion>,
+    pub(crate) peculiarity: Option<Peculiarity>,
+}
+
+/// What has been looked up so far.
+#[derive(Default)]
+pub(crate) struct EvidenceCache {
+    sources: OnceCell<CSources>,
+    /// By symbol, and by the C file that calls it, which may have a `static` function of its own.
+    functions: RefCell<FxHashMap<(Sym, Option<FileId>), CFunction>>,
+    bodies: RefCell<FxHashMap<Span, Option<BodyId>>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Evidence<'a> {
+    pub(crate) program: &'a Program,
+    pub(crate) bodies: &'a Lowered,
+    pub(crate) contracts: &'a Contracts,
+    /// Reads the package's C, which is not done until a call asks for it.
+    pub(crate) read_c: &'a dyn Fn() -> CSources,
+    pub(crate) cache: &'a EvidenceCache,
+}
+
+impl Evidence<'_> {
+    /// `caller` is the file of the call, if that is in C.
+    pub(crate) fn about(&self, symbol: Sym, caller: Option<FileId>) -> CFunction {
+        let find = || {
+            let configured = self.contracts.get(&self.program.symbols.text(symbol));
+            let configured = configured.map(|contract| {
+                Knowledge::Contract(Rc::new(Contract::new(self.program, contract, Provenance::Configured)))
+            });
+            let weaker = self.without_body(symbol);
+            match configured.or_else(|| self.body(symbol, caller)) {
+                Some(knowledge) => CFunction { knowledge, ..weaker },
+                None => weaker,
+            }
+        };
+        self.cache.functions.borrow_mut().entry((symbol, caller)).or_insert_with(find).clone()
+    }
+
+    /// What is left to go by when the function's body is too much to follow.
+    pub(crate) fn without_body(&self, symbol: Sym) -> CFunction {
+        let text = self.program.symbols.text(symbol);
+        let contract = built_in(&text).map(|contract| Contract::new(self.program, contract, Provenance::BuiltIn));
+        let knowledge = contract.map_or(Knowledge::Nothing, |contract| Knowledge::Contract(Rc::new(contract)));
+        CFunction { symbol, knowledge, name: suggestion(&text), peculiarity: peculiarity(&text) }
+    }
+
+    pub(crate) fn demote(&self, symbol: Sym) {
+        self.cache.functions.borrow_mut().insert((symbol, None), self.without_body(symbol));
+    }
+
+    /// The value of a constant of the C that has been read.
+    pub(crate) fn enumerator(&self, name: Sym) -> Option<i64> {
+        self.cache.sources.get()?.enumerator(name, &self.program.files, &self.program.symbols)
+    }
+
+    /// Whether a name that C code calls is probably a macro from a header that was not read.
+    pub(crate) fn looks_like_macro(&self, symbol: Sym) -> bool {
+        !self.program.symbols.text(symbol).contains(char::is_lowercase)
+    }
+
+    fn body(&self, symbol: Sym, caller: Option<FileId>) -> Option<Knowledge> {
+        let sources = self.cache.sources.get_or_init(self.read_c);
+        let definition = sources.definition(symbol, caller)?;
+        let (files, symbols) = (&self.program.files, &self.program.symbols);
+        let body = *self.cache.bodies.borrow_mut().entry(definition.name).or_insert_with(|| {
+            let (params, statements) = sources.function(definition, files, symbols)?;
+            let (statics, enumerator) = (sources.statics(definition.name.file), |name| self.enumerator(name));
+            Some(self.bodies.add(lower_c(
+                symbol,
+                definition.name,
+                &params,
+                &statements,
+                statics,
+                &enumerator,
+                symbols,
+            )?))
+        });
+        Some(Knowledge::Body(body?, definition.name))
+    }
+}

@@ -1,0 +1,128 @@
+//! Guesses a contract for a C function that has neither one nor a body.
+
+use finalint_rules::conventions::Suggestion;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::contract::{CUse, Clause, Effect, Guess};
+use super::evidence::CFunction;
+use crate::base::symbol::Sym;
+
+/// What a call passes in one place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Argument {
+    /// A pointer or a handle.
+    Value,
+    /// The address of a cell that is `const`.
+    ReadOnlyCell,
+    /// The address of a cell for a pointer or a handle. `has_size_beside` is the shape of
+    /// `getline(&mut self.line, &mut size, file)`, where `size` is a copy of another field of `self`.
+    HandleCell { has_size_beside: bool },
+    /// The address of a struct that is held by value.
+    Struct,
+    /// The address of an element of an array.
+    Element,
+    /// The address of a whole Rust owner, which is probably a callback's context, or no pointer at all.
+    Other,
+}
+
+/// An argument that a finaliser may be passing in order to have it freed.
+#[derive(Clone, Copy)]
+pub(crate) struct Candidate {
+    pub(crate) index: usize,
+    /// `destroy(&mut self.raw)`, and not `destroy(self.raw)`.
+    pub(crate) is_by_address: bool,
+    pub(crate) is_number: bool,
+}
+
+/// The unknown functions that the package's `Drop`s pass a field to last.
+#[derive(Default, PartialEq)]
+pub(crate) struct Destructors {
+    uses: FxHashMap<Sym, CUse>,
+    /// Those that get more than one of the owner's pointers, as in `remove(self.parent, self.raw)`.
+    ambiguous: FxHashSet<Sym>,
+}
+
+impl Destructors {
+    pub(crate) fn add(&mut self, call: CUse) {
+        self.uses.entry(call.symbol).or_insert(call);
+    }
+
+    pub(crate) fn add_ambiguous(&mut self, symbol: Sym) {
+        self.ambiguous.insert(symbol);
+    }
+
+    pub(crate) fn extend(&mut self, more: Destructors) {
+        more.uses.into_values().for_each(|call| self.add(call));
+        self.ambiguous.extend(more.ambiguous);
+    }
+
+    pub(crate) fn get(&self, symbol: Sym) -> Option<CUse> {
+        self.uses.get(&symbol).copied()
+    }
+}
+
+impl Candidate {
+    /// The use of the function, should it turn out to be the destructor.
+    pub(crate) fn as_destructor(self, symbol: Sym) -> CUse {
+        CUse {
+            symbol,
+            param: Some(self.index),
+            guess: Some(if self.is_by_address { Guess::Clears } else { Guess::Frees }),
+        }
+    }
+}
+
+impl CFunction {
+    pub(crate) fn may_be_destructor(&self) -> bool {
+        !matches!(self.name, Some(Suggestion::Service | Suggestion::Keeping))
+    }
+
+    /// Whether one of `all` is worth suspecting. A number is a flag or a size, unless the name says that
+    /// something is freed and there is nothing else, as in `close_port(self.port)`.
+    pub(crate) fn may_destroy(&self, candidate: Candidate, mut all: impl Iterator<Item = Candidate>) -> bool {
+        !candidate.is_number || (self.name == Some(Suggestion::Release) && all.all(|other| other.is_number))
+    }
+
+    /// Which argument the call frees.
+    pub(crate) fn destroyed(&self, destructors: &Destructors, candidates: &[Candidate]) -> Option<usize> {
+        match (destructors.get(self.symbol), candidates) {
+            (Some(learned), _) => learned.param,
+            // A finaliser that is a closure or a function pointer was not there to be learned from.
+            (None, [only]) if self.name == Some(Suggestion::Release) => Some(only.index),
+            (None, _) => None,
+        }
+    }
+
+    /// The clause for that argument. Where a `Drop` passes several pointers, which one is freed is good
+    /// enough to say that a cell is finalised, which `is_probe` asks, and for no more.
+    pub(crate) fn destroying(
+        &self,
+        destructors: &Destructors,
+        index: usize,
+        is_by_address: bool,
+        is_probe: bool,
+    ) -> Clause {
+        let clears = destructors.get(self.symbol).is_none_or(|learned| learned.guess == Some(Guess::Clears));
+        let effect = match is_by_address && clears {
+            _ if destructors.ambiguous.contains(&self.symbol) && !is_probe => Effect::MayFree,
+            true => Effect::Clears,
+            false => Effect::Frees,
+        };
+        Clause::guessed(index, effect)
+    }
+
+    /// The clause for any other argument.
+    pub(crate) fn using(&self, index: usize, argument: Argument) -> Clause {
+        let may_keep = matches!(self.name, Some(Suggestion::Release | Suggestion::Keeping));
+        let effect = match argument {
+            Argument::Value | Argument::ReadOnlyCell => Effect::Borrows { may_keep },
+            // A function that is told the buffer's size will use the buffer.
+            Argument::HandleCell { has_size_beside } => Effect::Fills { may_keep: may_keep || has_size_beside },
+            Argument::Struct => Effect::ChangesFields { may_keep },
+            // An array of pointers is far more often read than filled, so no overwrite is assumed.
+            Argument::Element => Effect::ChangesArray,
+            Argument::Other => Effect::Escapes,
+        };
+        Clause::guessed(index, effect)
+    }
+}

@@ -1,0 +1,119 @@
+//! What can be told of a C function from its name alone. The lists are in `conventions.toml`.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+/// What a name suggests. C libraries name things much alike, but this is only ever a guess.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Suggestion {
+    /// The function frees something.
+    Release,
+    /// It adds a reference, or keeps its argument.
+    Keeping,
+    /// It does something to its argument other than free it.
+    Service,
+}
+
+/// What a function of the C library does that a contract cannot say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Peculiarity {
+    /// It never returns.
+    Diverges,
+    /// It moves or overwrites the bytes behind its first two arguments.
+    MovesBytes,
+    /// It frees a block, and nothing that the block points at.
+    FreesShallowly,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Conventions {
+    words: Words,
+    functions: Functions,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Words {
+    release_parts: Vec<String>,
+    release: Vec<String>,
+    keeping: Vec<String>,
+    service: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Functions {
+    diverging: Vec<String>,
+    moving_bytes: Vec<String>,
+    freeing_shallowly: Vec<String>,
+}
+
+static CONVENTIONS: LazyLock<Conventions> =
+    LazyLock::new(|| toml::from_str(include_str!("../conventions.toml")).expect("the conventions are valid"));
+
+/// What the words in `symbol` suggest, if anything.
+pub fn suggestion(symbol: &str) -> Option<Suggestion> {
+    let (lists, words) = (&CONVENTIONS.words, words(symbol));
+    let has_all = |entry: &String| entry.split(' ').all(|wanted| words.iter().any(|word| word == wanted));
+    let has_part = |part: &String| words.iter().any(|word| word.starts_with(part) || word.ends_with(part));
+    if lists.release.iter().any(has_all) || lists.release_parts.iter().any(has_part) {
+        Some(Suggestion::Release)
+    } else if lists.keeping.iter().any(has_all) {
+        Some(Suggestion::Keeping)
+    } else if lists.service.iter().any(has_all) {
+        Some(Suggestion::Service)
+    } else {
+        None
+    }
+}
+
+/// What is peculiar to the function `symbol`, if anything.
+pub fn peculiarity(symbol: &str) -> Option<Peculiarity> {
+    let Functions { diverging, moving_bytes, freeing_shallowly } = &CONVENTIONS.functions;
+    let lists = [
+        (diverging, Peculiarity::Diverges),
+        (moving_bytes, Peculiarity::MovesBytes),
+        (freeing_shallowly, Peculiarity::FreesShallowly),
+    ];
+    lists.into_iter().find(|(list, _)| list.iter().any(|name| name == symbol)).map(|found| found.1)
+}
+
+/// The words of a name in snake or camel case, in lower case.
+fn words(name: &str) -> Vec<String> {
+    let letters = name.as_bytes();
+    let mut spaced = String::new();
+    for (at, letter) in name.char_indices() {
+        let is_lower = |at: Option<usize>| at.and_then(|at| letters.get(at)).is_some_and(u8::is_ascii_lowercase);
+        if letter.is_uppercase() && (is_lower(at.checked_sub(1)) || is_lower(Some(at + 1))) {
+            spaced.push('_');
+        }
+        spaced.push(letter.to_ascii_lowercase());
+    }
+    spaced.split('_').map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_read_word_by_word() {
+        assert_eq!(suggestion("XFreeGC"), Some(Suggestion::Release));
+        assert_eq!(suggestion("freeaddrinfo"), Some(Suggestion::Release));
+        assert_eq!(suggestion("Z3_dec_ref"), Some(Suggestion::Release));
+        assert_eq!(suggestion("CFRetain"), Some(Suggestion::Keeping));
+        assert_eq!(suggestion("widget_add_ref"), Some(Suggestion::Keeping));
+        assert_eq!(suggestion("SDL_UnlockSurface"), Some(Suggestion::Service));
+        assert_eq!(suggestion("asset_refresh"), None);
+    }
+
+    #[test]
+    fn a_peculiarity_needs_the_whole_name() {
+        assert_eq!(peculiarity("_Exit"), Some(Peculiarity::Diverges));
+        assert_eq!(peculiarity("lib_exit"), None);
+    }
+}
