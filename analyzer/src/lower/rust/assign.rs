@@ -19,71 +19,70 @@ fn is_destructuring(target: Node<'_>) -> bool {
     matches!(target.kind(), Kind::Tuple | Kind::Array | Kind::Struct | Kind::Call) || is_wildcard(target)
 }
 
-impl Lowerer<'_> {
-    pub(super) fn assignment(&mut self, node: Node<'_>) -> Option<Reg> {
-        let (target, source) = (node.child(Role::Left)?, node.child(Role::Right)?);
-        if !is_destructuring(target) {
-            let value = self.value(source);
-            return Some(self.store(node, target, value));
-        }
-        // `(a, _) = pair` is `{ let (first, _) = pair; a = first; }`, so `_` moves nothing.
-        self.enter(ScopeKind::Operands);
-        let mut parts = Vec::new();
-        self.with_temporaries(|this| {
-            let whole = this.place(source);
-            this.take_apart(target, whole, &mut parts);
+pub(super) fn assignment(lowerer: &mut Lowerer<'_>, node: Node<'_>) -> Option<Reg> {
+    let (target, source) = (node.child(Role::Left)?, node.child(Role::Right)?);
+    if !is_destructuring(target) {
+        let value = lowerer.value(source);
+        return Some(store(lowerer, node, target, value));
+    }
+    // `(a, _) = pair` is `{ let (first, _) = pair; a = first; }`, so `_` moves nothing.
+    lowerer.frame.enter(ScopeKind::Operands);
+    let mut parts = Vec::new();
+    lowerer.with_temporaries(|this| {
+        let whole = this.place(source);
+        take_apart(this, target, whole, &mut parts);
+    });
+    for (target, cell) in parts {
+        lowerer.with_temporaries(|this| {
+            let value = this.frame.b.emit(Op::Load(cell, Access::Resume));
+            store(this, node, target, value);
         });
-        for (target, cell) in parts {
-            self.with_temporaries(|this| {
-                let value = this.b.emit(Op::Load(cell, Access::Resume));
-                this.store(node, target, value);
-            });
+    }
+    lowerer.frame.leave(None);
+    Some(lowerer.frame.b.constant(Const::Nothing))
+}
+
+pub(super) fn compound_assignment(lowerer: &mut Lowerer<'_>, node: Node<'_>) -> Option<Reg> {
+    let (target, source) = (node.child(Role::Left)?, node.child(Role::Right)?);
+    let operator = Operator::from_text(&target.operator_after())?;
+    let (value, cell) = (lowerer.right_operand(operator, source), lowerer.place(target));
+    lowerer.at(node, Some(target));
+    Some(lowerer.frame.b.emit(Op::Update { operator, cell, value }))
+}
+
+fn store(lowerer: &mut Lowerer<'_>, assignment: Node<'_>, target: Node<'_>, value: Reg) -> Reg {
+    let cell = lowerer.place(target);
+    lowerer.at(assignment, Some(target));
+    lowerer.frame.b.emit(Op::Store { cell, value })
+}
+
+/// Moves out of `cell` what each place in `target` is to get.
+fn take_apart<'t>(lowerer: &mut Lowerer<'_>, target: Node<'t>, cell: Reg, parts: &mut Vec<(Node<'t>, Reg)>) {
+    let fields: Vec<(Projection, Node<'t>)> = match target.kind() {
+        _ if is_wildcard(target) => return,
+        _ if !is_destructuring(target) => {
+            let value = lowerer.frame.b.emit(Op::Load(cell, Access::Bind));
+            return parts
+                .push((target, lowerer.frame.declare(value, ScopeKind::Operands, lowerer.cx.span(target), true)));
         }
-        self.leave(None);
-        Some(self.b.constant(Const::Nothing))
-    }
-
-    pub(super) fn compound_assignment(&mut self, node: Node<'_>) -> Option<Reg> {
-        let (target, source) = (node.child(Role::Left)?, node.child(Role::Right)?);
-        let operator = Operator::from_text(&target.operator_after())?;
-        let (value, cell) = (self.right_operand(operator, source), self.place(target));
-        self.at(node, Some(target));
-        Some(self.b.emit(Op::Update { operator, cell, value }))
-    }
-
-    fn store(&mut self, assignment: Node<'_>, target: Node<'_>, value: Reg) -> Reg {
-        let cell = self.place(target);
-        self.at(assignment, Some(target));
-        self.b.emit(Op::Store { cell, value })
-    }
-
-    /// Moves out of `cell` what each place in `target` is to get.
-    fn take_apart<'t>(&mut self, target: Node<'t>, cell: Reg, parts: &mut Vec<(Node<'t>, Reg)>) {
-        let fields: Vec<(Projection, Node<'t>)> = match target.kind() {
-            _ if is_wildcard(target) => return,
-            _ if !is_destructuring(target) => {
-                let value = self.b.emit(Op::Load(cell, Access::Bind));
-                return parts.push((target, self.declare(value, ScopeKind::Operands, self.span(target), true)));
-            }
-            Kind::Parens => {
-                return target.children().for_each(|inner| with_stack(|| self.take_apart(inner, cell, parts)));
-            }
-            Kind::Struct => {
-                let fields = target.child(Role::Body).into_iter().flat_map(Node::children);
-                let named = fields.filter(|field| field.kind() != Kind::BaseInit);
-                let field = |node: Node<'t>| Some((Projection::Field(node.first_token().sym), node.children().last()?));
-                named.filter_map(field).collect()
-            }
-            _ => {
-                let elements: Vec<_> = target.child(Role::Arguments).unwrap_or(target).children().collect();
-                let all = positions(elements.len(), rest_at(&elements)).zip(elements);
-                all.filter(|(projection, _)| !matches!(projection, Projection::Subslice { .. })).collect()
-            }
-        };
-        let whole = self.b.emit(Op::Project(cell, Projection::Peel));
-        for (projection, part) in fields {
-            let field = self.b.emit(Op::Project(whole, projection));
-            with_stack(|| self.take_apart(part, field, parts));
+        Kind::Parens => {
+            return target.children().for_each(|inner| with_stack(|| take_apart(lowerer, inner, cell, parts)));
         }
+        Kind::Struct => {
+            let fields = target.child(Role::Body).into_iter().flat_map(Node::children);
+            let named = fields.filter(|field| field.kind() != Kind::BaseInit);
+            let field = |node: Node<'t>| Some((Projection::Field(node.first_token().sym), node.children().last()?));
+            named.filter_map(field).collect()
+        }
+        _ => {
+            let elements: Vec<_> = target.child(Role::Arguments).unwrap_or(target).children().collect();
+            let all = positions(elements.len(), rest_at(&elements)).zip(elements);
+            all.filter(|(projection, _)| !matches!(projection, Projection::Subslice { .. })).collect()
+        }
+    };
+    let whole = lowerer.frame.b.emit(Op::Project(cell, Projection::Peel));
+    for (projection, part) in fields {
+        let field = lowerer.frame.b.emit(Op::Project(whole, projection));
+        with_stack(|| take_apart(lowerer, part, field, parts));
     }
 }

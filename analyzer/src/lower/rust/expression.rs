@@ -1,8 +1,6 @@
 //! Places and values.
 
-use super::names::Declared;
-use super::{Lowerer, ScopeKind};
-use crate::Edition;
+use super::{Lowerer, ScopeKind, assign, unread};
 use crate::base::limits::with_stack;
 use crate::base::symbol::sym;
 use crate::index::{Namespace, Res, TyId};
@@ -15,7 +13,7 @@ impl Lowerer<'_> {
     pub(super) fn place(&mut self, node: Node<'_>) -> Reg {
         self.existing_place(node).unwrap_or_else(|| {
             let value = self.value(node);
-            self.declare(value, ScopeKind::Temporaries, self.span(node), true)
+            self.temporary(value, node)
         })
     }
 
@@ -31,7 +29,7 @@ impl Lowerer<'_> {
     fn projected(&mut self, node: Node<'_>, place: impl FnOnce(&mut Self, Node<'_>) -> Reg) -> Option<Reg> {
         let base = node.children().next()?;
         let (cell, projection) = match node.kind() {
-            Kind::Field if !self.is_await(node) => {
+            Kind::Field if !self.cx.is_await(node) => {
                 let name = node.child(Role::Field)?.first_token().sym;
                 (with_stack(|| place(self, base)), Projection::Field(name))
             }
@@ -43,21 +41,13 @@ impl Lowerer<'_> {
             _ => return None,
         };
         self.at(node, Some(base));
-        Some(self.b.emit(Op::Project(cell, projection)))
-    }
-
-    fn is_await(&self, field: Node<'_>) -> bool {
-        field.token_list().last().is_some_and(|name| name.is(sym::AWAIT)) && self.edition_at(field) > Edition::E2015
-    }
-
-    pub(super) fn local(&self, node: Node<'_>) -> Option<Declared> {
-        if let [name] = node.token_list() { self.find_variable(name) } else { None }
+        Some(self.frame.b.emit(Op::Project(cell, projection)))
     }
 
     fn named_place(&mut self, node: Node<'_>) -> Option<Reg> {
-        self.local(node).map(|variable| self.cell_of(variable)).or_else(|| {
-            let is_static = self.resolve(node, Namespace::Value) == Some(Res::Static);
-            is_static.then(|| self.b.constant(Const::Global))
+        self.local(node).map(|variable| self.frame.cell_of(variable)).or_else(|| {
+            let is_static = self.cx.resolve(node, Namespace::Value) == Some(Res::Static);
+            is_static.then(|| self.frame.b.constant(Const::Global))
         })
     }
 
@@ -75,10 +65,10 @@ impl Lowerer<'_> {
             Kind::Parens => node.children().next().map(|inner| self.operand(inner, extend)),
             _ => self
                 .existing_place(node)
-                .map(|cell| self.b.emit(Op::Load(cell, Access::Take)))
+                .map(|cell| self.frame.b.emit(Op::Load(cell, Access::Take)))
                 .or_else(|| self.rvalue(node, extend)),
         };
-        lowered.unwrap_or_else(|| self.escape_mentioned(&node.tokens()))
+        lowered.unwrap_or_else(|| unread::escape_mentioned(self, &node.tokens()))
     }
 
     pub(super) fn operand(&mut self, node: Node<'_>, extend: bool) -> Reg {
@@ -92,40 +82,38 @@ impl Lowerer<'_> {
         self.at(node, None);
         Some(match node.kind() {
             Kind::Number | Kind::Negative => {
-                let value = literal_value(node.token_list().last()?, Language::Rust, &self.program.symbols);
+                let value = literal_value(node.token_list().last()?, Language::Rust, &self.cx.program.symbols);
                 let sign = if node.kind() == Kind::Negative { -1 } else { 1 };
-                self.b.constant(value.map_or(Const::Unknown, |value| Const::Int(sign * value)))
+                self.frame.b.constant(value.map_or(Const::Unknown, |value| Const::Int(sign * value)))
             }
-            Kind::Bool => self.b.constant(Const::Int(token.is(sym::TRUE).into())),
-            Kind::Text => self.b.constant(Const::Text(token.sym)),
+            Kind::Bool => self.frame.b.constant(Const::Int(token.is(sym::TRUE).into())),
+            Kind::Text => self.frame.b.constant(Const::Text(token.sym)),
             Kind::Path | Kind::Generic => self.path_value(node),
             Kind::Unary => self.unary(node)?,
             Kind::Binary => self.binary(node)?,
             Kind::Reference => self.reference(node, extend)?,
             Kind::Cast => {
                 let value = self.operand(first?, extend);
-                let to = self.program.parse_ty(&self.scope, &node.child(Role::Type)?.tokens());
-                self.b.emit(Op::Cast { value, to, is_explicit: true })
+                let to = self.cx.ty(&node.child(Role::Type)?.tokens());
+                self.frame.b.emit(Op::Cast { value, to, is_explicit: true })
             }
-            Kind::Assign => self.assignment(node)?,
-            Kind::CompoundAssign => self.compound_assignment(node)?,
+            Kind::Assign => assign::assignment(self, node)?,
+            Kind::CompoundAssign => assign::compound_assignment(self, node)?,
             Kind::Tuple => {
                 let values = self.operands(node, extend);
-                self.positional(AggKind::Tuple, values)
+                self.frame.positional(AggKind::Tuple, values)
             }
             Kind::Array => self.array(node, extend)?,
             Kind::Struct => self.struct_literal(node, extend)?,
             Kind::Range => self.range(node),
             Kind::Call if extend && let Some(value) = self.extending_call(node) => value,
-            Kind::Call => {
-                let result = self.conversion(node).or_else(|| self.old_into_iter(node)).or_else(|| self.call(node))?;
-                self.cast_result(node, result)
-            }
+            Kind::Call => self.call(node)?,
+            // `existing_place` has taken every field but `.await`.
             Kind::Field => {
                 let future = self.value(first?);
-                let future = self.declare(future, ScopeKind::Temporaries, self.span(first?), true);
+                let future = self.temporary(future, first?);
                 self.at(node, first);
-                self.b.emit(Op::Call {
+                self.frame.b.emit(Op::Call {
                     callee: Callee::Method(sym::AWAIT, TyId::UNKNOWN),
                     args: [future].into_iter().collect(),
                 })
@@ -150,9 +138,11 @@ impl Lowerer<'_> {
         let operand = node.child(Role::Value)?;
         let prefix = &node.token_list()[..node.token_list().len() - operand.token_list().len()];
         let mutable = prefix.iter().any(|token| token.is(sym::MUT));
-        let kind = if prefix.len() == 3 { PointerKind::Raw { mutable } } else { PointerKind::Reference { mutable } };
+        // The prefix is `&`, `&mut`, `&raw const` or `&raw mut`. Only the last two have three tokens.
+        let is_raw = prefix.len() == 3;
+        let kind = if is_raw { PointerKind::Raw { mutable } } else { PointerKind::Reference { mutable } };
         let cell = if extend { self.extended_place(operand, true) } else { self.place(operand) };
-        Some(self.b.emit(Op::Borrow(cell, kind)))
+        Some(self.frame.b.emit(Op::Borrow(cell, kind)))
     }
 
     /// A place whose temporary lives as long as the variable that borrows it, such as `make()` in
@@ -165,7 +155,7 @@ impl Lowerer<'_> {
         };
         place.unwrap_or_else(|| {
             let value = self.operand(node, extend);
-            self.declare(value, ScopeKind::Extended, self.span(node), true)
+            self.frame.declare(value, ScopeKind::Extended, self.cx.span(node), true)
         })
     }
 }

@@ -3,8 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use crate::base::symbol::Sym;
+use crate::index::Program;
 use crate::ir::Reg;
 use crate::syntax::token::Token;
+use crate::syntax::tree::Node;
 
 /// One declaration of a variable.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,9 +46,15 @@ impl Names {
         }
     }
 
-    /// A macro's own variables are hidden from its arguments. It sees the variables that were
-    /// declared before `site`, which is where it was defined.
-    pub(super) fn find(&self, name: &Token, site: Option<Token>) -> Option<Declared> {
+    /// The variable, if the node is nothing but its name.
+    pub(super) fn named_by(&self, node: Node<'_>, program: &Program) -> Option<Declared> {
+        if let [name] = node.token_list() { self.find(name, program) } else { None }
+    }
+
+    /// Follows macro hygiene. A `let x` in a macro does not hide the `x` in that macro's arguments. And in
+    /// `let x = 1; macro_rules! m { () => { x } } let x = 2; m!()`, the macro means the first `x`.
+    pub(super) fn find(&self, name: &Token, program: &Program) -> Option<Declared> {
+        let site = program.macro_definition_site(name.hygiene);
         let spelt_alike = || std::iter::successors(self.latest.get(&name.sym).copied(), |&at| self.declared[at].2);
         let is_around = |variable: &Token| {
             let is_earlier =

@@ -27,19 +27,19 @@ impl Lowerer<'_> {
     /// comes before a jump waits in a cell.
     fn in_turn(&mut self, nodes: &[Node<'_>], mut lower: impl FnMut(&mut Self, Node<'_>) -> Reg) -> Operands {
         let waiting = nodes.iter().skip(1).rposition(|node| may_jump(node.token_list())).map_or(0, |at| at + 1);
-        self.enter(ScopeKind::Operands);
+        self.frame.enter(ScopeKind::Operands);
         let mut values = Operands::new();
         for (position, &node) in nodes.iter().enumerate() {
             let value = lower(self, node);
             values.push(match position < waiting {
-                true => self.declare(value, ScopeKind::Operands, self.span(node), true),
+                true => self.frame.declare(value, ScopeKind::Operands, self.cx.span(node), true),
                 false => value,
             });
         }
         for cell in &mut values[..waiting] {
-            *cell = self.b.emit(Op::Load(*cell, Access::Resume));
+            *cell = self.frame.b.emit(Op::Load(*cell, Access::Resume));
         }
-        self.leave(None);
+        self.frame.leave(None);
         values
     }
 
@@ -56,12 +56,12 @@ impl Lowerer<'_> {
 
     pub(super) fn unary(&mut self, node: Node<'_>) -> Option<Reg> {
         let operand = node.children().next()?;
-        let (value, zero) = (self.value(operand), self.b.constant(Const::Int(0)));
+        let (value, zero) = (self.value(operand), self.frame.b.constant(Const::Int(0)));
         self.at(node, None);
         Some(match node.first_token().is_punct(b'-') {
-            true => self.b.emit(Op::Binary(Operator::Neg, value, zero)),
-            false if operand.kind() == Kind::Number => self.b.constant(Const::Unknown),
-            false => self.b.emit(Op::Binary(Operator::Not, value, zero)),
+            true => self.frame.b.emit(Op::Binary(Operator::Neg, value, zero)),
+            false if operand.kind() == Kind::Number => self.frame.b.constant(Const::Unknown),
+            false => self.frame.b.emit(Op::Binary(Operator::Not, value, zero)),
         })
     }
 
@@ -71,7 +71,7 @@ impl Lowerer<'_> {
         let spelt = sides[0].operator_after();
         let operator = match Operator::from_text(&spelt) {
             Some(operator) => operator,
-            // The printer spells `a .. (b)` as `a || (b)`, since the grammar reads it as a call of `a..`.
+            // tree-sitter reads `a .. (b)` as a call of `a..`, so `syntax::print` shows it `a || (b)`.
             None if spelt.starts_with(b"..") => return Some(self.range(node)),
             None => return self.truth(node),
         };
@@ -83,7 +83,7 @@ impl Lowerer<'_> {
             }),
         };
         self.at(node, None);
-        Some(self.b.emit(Op::Binary(operator, values[0], values[1])))
+        Some(self.frame.b.emit(Op::Binary(operator, values[0], values[1])))
     }
 
     /// The value of an operand that is only looked at.
@@ -92,10 +92,11 @@ impl Lowerer<'_> {
             return self.value(node);
         }
         let cell = self.place(node);
-        self.b.emit(Op::Load(cell, Access::Peek))
+        self.frame.b.emit(Op::Load(cell, Access::Peek))
     }
 
-    /// In `bits & !FLAG` the `!` turns every bit. Anywhere else, `!` of 0 or 1 is taken to be that of a `bool`.
+    /// Numbers carry no type, so `Operator::Not` takes 0 and 1 for `bool`s, and makes 0 of `!1`. That would
+    /// be wrong in `bits & !FLAG`, so there the `!` is lowered as `FLAG ^ -1`.
     pub(super) fn right_operand(&mut self, operator: Operator, node: Node<'_>) -> Reg {
         let is_complement =
             operator == Operator::And && node.kind() == Kind::Unary && node.first_token().is_punct(b'!');
@@ -105,19 +106,18 @@ impl Lowerer<'_> {
         let Some(flag) = node.children().next().filter(|flag| is_complement && is_flag(flag)) else {
             return self.value(node);
         };
-        let (flag, ones) = (self.value(flag), self.b.constant(Const::Int(-1)));
-        self.b.emit(Op::Binary(Operator::Xor, flag, ones))
+        let (flag, ones) = (self.value(flag), self.frame.b.constant(Const::Int(-1)));
+        self.frame.b.emit(Op::Binary(Operator::Xor, flag, ones))
     }
 
-    pub(super) fn positional(&mut self, shape: AggKind, values: impl IntoIterator<Item = Reg>) -> Reg {
-        let fields = values.into_iter().enumerate().map(|(position, value)| (Sym::position(position), value)).collect();
-        self.b.emit(Op::Build { shape, fields, rest: None })
-    }
-
-    /// An array that is too long to follow, and has these values in it.
+    /// An array of more than `LONGEST_LIST` elements. The values escape, and the array is unknown.
     fn long_array(&mut self, args: Operands) -> Reg {
-        let value = self.b.emit(Op::Call { callee: Callee::Target(Target::Unseen), args });
-        self.b.emit(Op::Cast { value, to: self.program.intern_ty(Ty::List(TyId::UNKNOWN)), is_explicit: false })
+        let value = self.frame.b.emit(Op::Call { callee: Callee::Target(Target::Unseen), args });
+        self.frame.b.emit(Op::Cast {
+            value,
+            to: self.cx.program.intern_ty(Ty::List(TyId::UNKNOWN)),
+            is_explicit: false,
+        })
     }
 
     pub(super) fn array(&mut self, node: Node<'_>, extend: bool) -> Option<Reg> {
@@ -125,11 +125,11 @@ impl Lowerer<'_> {
             let values = self.operands(node, extend);
             return Some(match values.len() > LONGEST_LIST {
                 true => self.long_array(values),
-                false => self.positional(AggKind::List, values),
+                false => self.frame.positional(AggKind::List, values),
             });
         };
         let element = node.children().next()?;
-        let count = literal_value(&length.first_token(), Language::Rust, &self.program.symbols)
+        let count = literal_value(&length.first_token(), Language::Rust, &self.cx.program.symbols)
             .filter(|_| length.kind() == Kind::Number);
         let Some(count) = count.map(|count| count as usize).filter(|&count| count <= LONGEST_LIST) else {
             let value = self.value(element);
@@ -142,12 +142,12 @@ impl Lowerer<'_> {
             _ if is_constant => (0..count).map(|_| self.value(element)).collect(),
             0 => {
                 let value = self.value(element);
-                self.with_temporaries(|this| this.declare(value, ScopeKind::Temporaries, this.span(element), true));
+                self.with_temporaries(|this| this.temporary(value, element));
                 Vec::new()
             }
             _ => vec![self.value(element); count],
         };
-        Some(self.positional(AggKind::List, values))
+        Some(self.frame.positional(AggKind::List, values))
     }
 
     pub(super) fn struct_literal(&mut self, node: Node<'_>, extend: bool) -> Option<Reg> {
@@ -158,24 +158,24 @@ impl Lowerer<'_> {
             let value = part.children().last().unwrap_or(part);
             if part.kind() == Kind::BaseInit {
                 return *rest.insert(this.place(value));
-            } else if this.cfg(part).is_none() {
+            } else if this.cx.cfg(part).is_none() {
                 return this.operand(value, extend);
             }
-            // A field may be given once for each configuration, so they share a register.
+            // `S { #[cfg(unix)] fd: a, #[cfg(windows)] fd: b }` gives `fd` twice, so both set one register.
             let name = part.first_token().sym;
             let known = named.iter().find(|field| field.0 == name).map(|field| field.1);
-            let field = known.unwrap_or_else(|| this.b.constant(Const::Unknown));
+            let field = known.unwrap_or_else(|| this.frame.b.constant(Const::Unknown));
             named.push((name, field));
             this.configured(part, |this| {
                 let value = this.operand(value, extend);
-                this.b.emit_into(field, Op::Copy(value));
+                this.frame.b.emit_into(field, Op::Copy(value));
             });
             field
         });
         let mut fields: Vec<(Sym, Reg)> = Vec::new();
         for (part, value) in parts.iter().zip(values).filter(|(part, _)| part.kind() != Kind::BaseInit) {
             let name = part.first_token().sym;
-            if self.cfg(*part).is_some() {
+            if self.cx.cfg(*part).is_some() {
                 fields.retain(|field| field.0 != name);
             }
             fields.push((name, value));
@@ -184,11 +184,12 @@ impl Lowerer<'_> {
             let shape = match res {
                 Some(Res::Adt(adt)) => AggKind::Adt(adt, 0),
                 Some(Res::Variant(adt, variant)) => AggKind::Adt(adt, variant),
-                // It may be a C struct. If it has a `Drop` that frees something, that is not seen.
+                // A struct of a crate that was not read, such as `sys::Buffer { data, len }`. Its fields are
+                // followed, and any `Drop` that it has is not.
                 _ => AggKind::Tuple,
             };
             this.at(node, None);
-            this.b.emit(Op::Build { shape, fields: fields.clone(), rest })
+            this.frame.b.emit(Op::Build { shape, fields: fields.clone(), rest })
         }))
     }
 
@@ -197,11 +198,11 @@ impl Lowerer<'_> {
     pub(super) fn extending_call(&mut self, call: Node<'_>) -> Option<Reg> {
         let function = call.child(Role::Function).filter(|path| matches!(path.kind(), Kind::Path | Kind::Generic))?;
         let path = call.first_token();
-        let is_modelled = path.kind == TokenKind::MacroCrate && self.program.edition_of(path.hygiene).is_none();
-        let target = match self.resolve(function, Namespace::Value).filter(|_| self.local(function).is_none())? {
+        let is_modelled = path.kind == TokenKind::MacroCrate && self.cx.program.edition_of(path.hygiene).is_none();
+        let target = match self.cx.resolve(function, Namespace::Value).filter(|_| self.local(function).is_none())? {
             Res::Adt(adt) => Target::Constructor(adt, 0),
             Res::Variant(adt, variant) => Target::Constructor(adt, variant),
-            Res::Function(id) if is_modelled && matches!(self.program.functions[id].kind, FnKind::Foreign(_)) => {
+            Res::Function(id) if is_modelled && matches!(self.cx.program.functions[id].kind, FnKind::Foreign(_)) => {
                 Target::Function(id)
             }
             _ => return None,
@@ -209,12 +210,13 @@ impl Lowerer<'_> {
         let arguments = call.child(Role::Arguments)?;
         let args = self.operands(arguments, true);
         self.at(call, arguments.children().next());
-        Some(self.b.emit(Op::Call { callee: Callee::Target(target), args }))
+        Some(self.frame.b.emit(Op::Call { callee: Callee::Target(target), args }))
     }
 
-    /// `..` is nothing, and a range with one bound is a struct that has no methods.
+    /// `a..b` and `a..=b` are the models' ranges, which can be iterated. `a..` and `..b` are tuples with
+    /// a field `start` or `end`, and `..` is `()`.
     pub(super) fn range(&mut self, node: Node<'_>) -> Reg {
-        let library = self.program.library();
+        let library = self.cx.program.library();
         let is_inclusive = node.children().next().is_some_and(|start| start.operator_after().ends_with(b"="));
         let (shape, fields) = match self.operands(node, false)[..] {
             [start, end] => {
@@ -223,8 +225,8 @@ impl Lowerer<'_> {
             }
             [start] if !node.first_token().is_punct(b'.') => (AggKind::Tuple, vec![(sym::START, start)]),
             [end] => (AggKind::Tuple, vec![(sym::END, end)]),
-            _ => return self.b.constant(Const::Nothing),
+            _ => return self.frame.b.constant(Const::Nothing),
         };
-        self.b.emit(Op::Build { shape, fields, rest: None })
+        self.frame.b.emit(Op::Build { shape, fields, rest: None })
     }
 }

@@ -3,7 +3,7 @@
 use super::Lowerer;
 use crate::base::limits::with_stack;
 use crate::base::symbol::{Sym, sym};
-use crate::index::{FnKind, Namespace, Res};
+use crate::index::{Namespace, Res};
 use crate::ir::{Access, BlockId, Const, Exit, Op, Operator, PointerKind, Projection, Reg, Test};
 use crate::syntax::token::{Token, TokenKind};
 use crate::syntax::tree::{Kind, Node, Role};
@@ -17,7 +17,7 @@ pub(super) struct Binding {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {
-    /// By value, or by reference if the pattern has gone through one.
+    /// By value, but by reference in `let (a, b) = &pair`, where the pattern has gone through a `&`.
     Default,
     /// `mut x` is by value even then.
     Value,
@@ -60,77 +60,71 @@ pub(super) fn positions(count: usize, rest: Option<usize>) -> impl Iterator<Item
     })
 }
 
-impl Lowerer<'_> {
-    /// The name, if the pattern is nothing but a new variable.
-    pub(super) fn binding_name(&self, pattern: Node<'_>) -> Option<Token> {
-        let name = match pattern.token_list() {
-            [name] => *name,
-            [mutable, name] if mutable.is(sym::MUT) => return Some(*name),
-            _ => return None,
-        };
-        let is_constant =
-            || self.program.symbols.is_capitalised(name.sym) && self.resolve(pattern, Namespace::Value).is_some();
-        (name.kind == TokenKind::Ident && !is_constant()).then_some(name)
-    }
+/// Goes on only if what is at `cell` matches, and returns what is then to be bound.
+pub(super) fn test(lowerer: &mut Lowerer<'_>, pattern: Node<'_>, cell: Reg, refuted: BlockId) -> Vec<Binding> {
+    let mut matcher = Matcher { lowerer, refuted, bindings: Vec::new() };
+    matcher.subpattern(pattern, cell);
+    matcher.bindings
+}
 
-    /// Whether the name is that of a constant or a variant. bindgen spells those as C does, often in lower case.
-    fn names_constant(&self, name: Node<'_>) -> bool {
-        match self.resolve(name, Namespace::Value) {
-            Some(Res::Function(id)) => self.program.functions[id].kind == FnKind::Const,
-            res => matches!(res, Some(Res::Variant(..))),
-        }
-    }
+pub(super) fn irrefutable(lowerer: &mut Lowerer<'_>, pattern: Node<'_>, cell: Reg) {
+    let never = lowerer.frame.b.label();
+    let bindings = test(lowerer, pattern, cell, never);
+    bind(lowerer, &bindings);
+}
 
-    pub(super) fn irrefutable(&mut self, pattern: Node<'_>, cell: Reg) {
-        let never = self.b.label();
-        let bindings = self.pattern(pattern, cell, never);
-        self.bind(&bindings);
+/// Declares the variables of a `let` that has no value yet.
+pub(super) fn declare_empty(lowerer: &mut Lowerer<'_>, pattern: Node<'_>) {
+    for name in pattern.token_list().iter().filter(|token| token.kind == TokenKind::Ident) {
+        let nothing = lowerer.frame.b.constant(Const::Nothing);
+        lowerer.variable(*name, nothing);
     }
+}
 
-    /// Declares the variables of a `let` that has no value yet.
-    pub(super) fn declare_empty(&mut self, pattern: Node<'_>) {
-        for name in pattern.token_list().iter().filter(|token| token.kind == TokenKind::Ident) {
-            let nothing = self.b.constant(Const::Nothing);
-            self.variable(*name, nothing);
-        }
+pub(super) fn bind(lowerer: &mut Lowerer<'_>, bindings: &[Binding]) {
+    for binding in bindings {
+        let value = bound_value(lowerer, binding, Access::Bind);
+        lowerer.variable(binding.name, value);
     }
+}
 
-    pub(super) fn bind(&mut self, bindings: &[Binding]) {
-        for binding in bindings {
-            let value = self.bound_value(binding, Access::Bind);
-            self.variable(binding.name, value);
-        }
+/// In `Some(x) if check(&x)` the guard sees `x`, which is moved only once the guard has passed. So
+/// these cells belong to no drop scope.
+pub(super) fn bind_for_guard(lowerer: &mut Lowerer<'_>, bindings: &[Binding]) {
+    for binding in bindings {
+        let value = bound_value(lowerer, binding, Access::BindForGuard);
+        let cell = lowerer.frame.b.emit(Op::Declare { value, is_temporary: true });
+        lowerer.frame.names.declare(&binding.name, cell);
     }
+}
 
-    /// A guard sees the bindings, and owns none of them.
-    pub(super) fn bind_for_guard(&mut self, bindings: &[Binding]) {
-        for binding in bindings {
-            let value = self.bound_value(binding, Access::BindForGuard);
-            let cell = self.b.emit(Op::Declare { value, is_temporary: true });
-            self.frame.names.declare(&binding.name, cell);
-        }
-    }
+fn bound_value(lowerer: &mut Lowerer<'_>, binding: &Binding, access: Access) -> Reg {
+    lowerer.frame.b.emit(match (binding.mode, access) {
+        (Mode::Reference(kind), _) => Op::Borrow(binding.cell, kind),
+        (Mode::Value, Access::Bind) => Op::Load(binding.cell, Access::Take),
+        (Mode::Value, _) => Op::Load(binding.cell, Access::Peek),
+        (Mode::Default, _) => Op::Load(binding.cell, access),
+    })
+}
 
-    fn bound_value(&mut self, binding: &Binding, access: Access) -> Reg {
-        self.b.emit(match (binding.mode, access) {
-            (Mode::Reference(kind), _) => Op::Borrow(binding.cell, kind),
-            (Mode::Value, Access::Bind) => Op::Load(binding.cell, Access::Take),
-            (Mode::Value, _) => Op::Load(binding.cell, Access::Peek),
-            (Mode::Default, _) => Op::Load(binding.cell, access),
-        })
-    }
+/// A test whose answer is not known, such as a comparison with a string.
+fn perhaps(lowerer: &mut Lowerer<'_>, refuted: BlockId) {
+    let unknown = lowerer.frame.b.constant(Const::Unknown);
+    lowerer.frame.b.require(Test::NonZero(unknown), refuted);
+}
 
-    /// Goes on only if what is at `cell` matches, and returns what is then to be bound.
-    pub(super) fn pattern(&mut self, node: Node<'_>, cell: Reg, refuted: BlockId) -> Vec<Binding> {
-        let mut bindings = Vec::new();
-        self.subpattern(node, cell, refuted, &mut bindings);
-        bindings
-    }
+/// Emits the tests of one pattern, and gathers its bindings.
+struct Matcher<'l, 'a> {
+    lowerer: &'l mut Lowerer<'a>,
+    /// Where to go when a test fails.
+    refuted: BlockId,
+    bindings: Vec<Binding>,
+}
 
-    fn subpattern(&mut self, node: Node<'_>, cell: Reg, refuted: BlockId, bindings: &mut Vec<Binding>) {
+impl Matcher<'_, '_> {
+    fn subpattern(&mut self, node: Node<'_>, cell: Reg) {
         let tokens = node.token_list();
-        let mut inner =
-            |this: &mut Self, part: Node<'_>, cell| with_stack(|| this.subpattern(part, cell, refuted, bindings));
+        let inner = |this: &mut Self, part: Node<'_>, cell| with_stack(|| this.subpattern(part, cell));
         match node.kind() {
             Kind::Wildcard | Kind::RestPattern => {}
             Kind::RefPattern | Kind::MutPattern | Kind::CapturedPattern => {
@@ -139,13 +133,14 @@ impl Lowerer<'_> {
                 let binding = nested.find(|inner| !matches!(inner.kind(), Kind::RefPattern | Kind::MutPattern));
                 let Some(binding) = binding else { return };
                 binding.children().skip(1).for_each(|part| inner(self, part, cell));
-                bindings.push(Binding { name: binding.first_token(), cell, mode: Mode::of(tokens) });
+                self.bindings.push(Binding { name: binding.first_token(), cell, mode: Mode::of(tokens) });
             }
             Kind::ReferencePattern => {
-                let target = self.b.emit(Op::Project(cell, Projection::Deref));
+                let target = self.lowerer.frame.b.emit(Op::Project(cell, Projection::Deref));
                 node.children().last().into_iter().for_each(|part| inner(self, part, target));
             }
-            Kind::OrPattern => self.alternatives(node, cell, refuted, bindings),
+            Kind::OrPattern => self.alternatives(node, cell),
+            // `(p)` is only `p`, unlike `(p,)` and `(..)`.
             Kind::TuplePattern
                 if node.children().count() == 1
                     && !tokens[tokens.len() - 2].is_punct(b',')
@@ -154,91 +149,95 @@ impl Lowerer<'_> {
                 node.children().for_each(|part| inner(self, part, cell));
             }
             Kind::TuplePattern | Kind::SlicePattern | Kind::TupleStructPattern | Kind::StructPattern => {
-                let whole = self.b.emit(Op::Project(cell, Projection::Peel));
-                self.at(node, None);
+                let whole = self.lowerer.frame.b.emit(Op::Project(cell, Projection::Peel));
+                self.lowerer.at(node, None);
                 match node.child(Role::Type) {
-                    Some(path) => self.require_type(path, Namespace::Type, whole, refuted),
+                    Some(path) => self.require_type(path, Namespace::Type, whole),
                     None if node.kind() == Kind::TuplePattern => {}
-                    None => self.require_length(node, whole, refuted),
+                    None => self.require_length(node, whole),
                 }
-                self.fields(node, whole, refuted, bindings);
+                self.fields(node, whole);
             }
-            _ => match self.binding_name(node).filter(|_| !self.names_constant(node)) {
-                Some(name) => bindings.push(Binding { name, cell, mode: Mode::Default }),
-                None => self.constant_pattern(node, cell, refuted),
+            _ => match self.lowerer.cx.binding_name(node).filter(|_| !self.lowerer.cx.names_constant(node)) {
+                Some(name) => self.bindings.push(Binding { name, cell, mode: Mode::Default }),
+                None => self.constant_pattern(node, cell),
             },
         }
     }
 
-    fn perhaps(&mut self, refuted: BlockId) {
-        let unknown = self.b.constant(Const::Unknown);
-        self.b.require(Test::NonZero(unknown), refuted);
-    }
-
     /// Goes on only if what is at `whole` is the struct or variant that the path names.
-    fn require_type(&mut self, path: Node<'_>, namespace: Namespace, whole: Reg, refuted: BlockId) {
-        self.on_each_side(path, namespace, |this, res| {
+    fn require_type(&mut self, path: Node<'_>, namespace: Namespace, whole: Reg) {
+        let refuted = self.refuted;
+        self.lowerer.on_each_side(path, namespace, |this, res| {
             match res {
-                Some(Res::Variant(adt, variant)) if this.program.variants(adt).len() > 1 => {
-                    this.b.require(Test::Variant(whole, adt, variant), refuted)
+                Some(Res::Variant(adt, variant)) if this.cx.program.variants(adt).len() > 1 => {
+                    this.frame.b.require(Test::Variant(whole, adt, variant), refuted)
                 }
                 Some(Res::Adt(_) | Res::Variant(..)) => {}
-                _ => this.perhaps(refuted),
+                _ => perhaps(this, refuted),
             }
             whole
         });
     }
 
-    fn require_length(&mut self, slice: Node<'_>, list: Reg, refuted: BlockId) {
+    fn require_length(&mut self, slice: Node<'_>, list: Reg) {
         let elements: Vec<_> = slice.children().collect();
         let or_more = rest_at(&elements).is_some();
-        let fits = self.b.emit(Op::HasLength { list, count: elements.len() - usize::from(or_more), or_more });
-        self.b.require(Test::NonZero(fits), refuted);
+        let fits =
+            self.lowerer.frame.b.emit(Op::HasLength { list, count: elements.len() - usize::from(or_more), or_more });
+        self.lowerer.frame.b.require(Test::NonZero(fits), self.refuted);
     }
 
-    fn fields(&mut self, node: Node<'_>, whole: Reg, refuted: BlockId, bindings: &mut Vec<Binding>) {
+    fn fields(&mut self, node: Node<'_>, whole: Reg) {
         let parts: Vec<_> = node.children().filter(|part| part.role() != Role::Type).collect();
         for (position, &part) in positions(parts.len(), rest_at(&parts)).zip(&parts) {
             if matches!(part.kind(), Kind::Wildcard | Kind::RestPattern) {
                 continue;
             }
             let named = part.child(Role::Name).filter(|_| part.kind() == Kind::FieldPattern).map(Node::first_token);
-            let cell = self.b.emit(Op::Project(whole, named.map_or(position, |name| Projection::Field(name.sym))));
+            let cell = self
+                .lowerer
+                .frame
+                .b
+                .emit(Op::Project(whole, named.map_or(position, |name| Projection::Field(name.sym))));
             match (named, part.child(Role::Pattern)) {
-                (Some(name), None) => bindings.push(Binding { name, cell, mode: Mode::of(part.token_list()) }),
-                (Some(_), Some(pattern)) => with_stack(|| self.subpattern(pattern, cell, refuted, bindings)),
-                (None, _) => with_stack(|| self.subpattern(part, cell, refuted, bindings)),
+                (Some(name), None) => self.bindings.push(Binding { name, cell, mode: Mode::of(part.token_list()) }),
+                (Some(_), Some(pattern)) => with_stack(|| self.subpattern(pattern, cell)),
+                (None, _) => with_stack(|| self.subpattern(part, cell)),
             }
         }
     }
 
-    /// Every alternative binds the same names, through the registers of the first.
-    fn alternatives(&mut self, node: Node<'_>, cell: Reg, refuted: BlockId, bindings: &mut Vec<Binding>) {
-        let (matched, first) = (self.b.label(), bindings.len());
+    /// `A(x) | B(x)` binds one `x`. The first alternative makes a register for its address, and the
+    /// others set that register.
+    fn alternatives(&mut self, node: Node<'_>, cell: Reg) {
+        let (matched, first) = (self.lowerer.frame.b.label(), self.bindings.len());
         for alternative in node.children() {
-            let next = self.b.label();
-            for binding in with_stack(|| self.pattern(alternative, cell, next)) {
-                match bindings[first..].iter().find(|known| known.name.sym == binding.name.sym) {
-                    Some(known) => self.b.emit_into(known.cell, Op::Copy(binding.cell)),
-                    None => bindings.push(Binding { cell: self.b.emit(Op::Copy(binding.cell)), ..binding }),
+            let next = self.lowerer.frame.b.label();
+            for binding in with_stack(|| test(self.lowerer, alternative, cell, next)) {
+                match self.bindings[first..].iter().find(|known| known.name.sym == binding.name.sym) {
+                    Some(known) => self.lowerer.frame.b.emit_into(known.cell, Op::Copy(binding.cell)),
+                    None => self
+                        .bindings
+                        .push(Binding { cell: self.lowerer.frame.b.emit(Op::Copy(binding.cell)), ..binding }),
                 }
             }
-            self.b.goto(matched);
-            self.b.place(next);
+            self.lowerer.frame.b.goto(matched);
+            self.lowerer.frame.b.place(next);
         }
-        self.b.exit(Exit::Goto(refuted));
-        self.b.place(matched);
+        self.lowerer.frame.b.exit(Exit::Goto(self.refuted));
+        self.lowerer.frame.b.place(matched);
     }
 
-    fn constant_pattern(&mut self, node: Node<'_>, cell: Reg, refuted: BlockId) {
-        let whole = self.b.emit(Op::Project(cell, Projection::Peel));
+    fn constant_pattern(&mut self, node: Node<'_>, cell: Reg) {
+        let whole = self.lowerer.frame.b.emit(Op::Project(cell, Projection::Peel));
         let comparisons = match node.kind() {
-            Kind::Path if let Some(Res::Variant(..)) = self.resolve(node, Namespace::Value) => {
-                return self.require_type(node, Namespace::Value, whole, refuted);
+            Kind::Path if let Some(Res::Variant(..)) = self.lowerer.cx.resolve(node, Namespace::Value) => {
+                return self.require_type(node, Namespace::Value, whole);
             }
             Kind::Bool if node.first_token().is(sym::TRUE) => {
-                let value = self.b.emit(Op::Load(whole, Access::Peek));
-                return self.b.require(Test::NonZero(value), refuted);
+                let value = self.lowerer.frame.b.emit(Op::Load(whole, Access::Peek));
+                return self.lowerer.frame.b.require(Test::NonZero(value), self.refuted);
             }
             Kind::Path | Kind::Number | Kind::Negative | Kind::Bool => [Some((Operator::Eq, node)), None],
             Kind::RangePattern => {
@@ -252,12 +251,12 @@ impl Lowerer<'_> {
                     node.child(Role::Right).map(|high| (below, high)),
                 ]
             }
-            _ => return self.perhaps(refuted),
+            _ => return perhaps(self.lowerer, self.refuted),
         };
         for (operator, bound) in comparisons.into_iter().flatten() {
-            let (value, bound) = (self.b.emit(Op::Load(whole, Access::Peek)), self.value(bound));
-            let holds = self.b.emit(Op::Binary(operator, value, bound));
-            self.b.require(Test::NonZero(holds), refuted);
+            let (value, bound) = (self.lowerer.frame.b.emit(Op::Load(whole, Access::Peek)), self.lowerer.value(bound));
+            let holds = self.lowerer.frame.b.emit(Op::Binary(operator, value, bound));
+            self.lowerer.frame.b.require(Test::NonZero(holds), self.refuted);
         }
     }
 }

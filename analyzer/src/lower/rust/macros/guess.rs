@@ -48,7 +48,8 @@ pub(super) enum Ends {
     Branch,
 }
 
-/// The answer is `None` if the invocation ends the whole fragment that it was parsed in.
+/// What the invocation is the last thing in. `None` if nothing follows it in its tree, which is then a
+/// function's body or another macro's expansion.
 pub(super) fn ends(node: Node<'_>) -> Option<Ends> {
     let (before, after) = node.surroundings();
     ends_between(before, node.token_list().len(), after)

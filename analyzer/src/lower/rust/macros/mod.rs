@@ -1,9 +1,9 @@
 //! Macro invocations in a body.
 
 mod guess;
-mod unread;
+mod stand_in;
 
-use super::{Lowerer, unwrap_statement};
+use super::{Lowerer, unread, unwrap_statement};
 use crate::base::files::Span;
 use crate::base::limits::{MACRO_DEPTH, MACRO_TOKENS, Refusal, with_stack};
 use crate::base::symbol::Sym;
@@ -13,6 +13,11 @@ use crate::syntax::rust::cfg::CfgId;
 use crate::syntax::rust::macros::Expanded;
 use crate::syntax::token::{Token, Tokens};
 use crate::syntax::tree::{Fragment, Node};
+
+/// What parsing an expansion is charged against `MACRO_TOKENS`, for each token and once. Without the
+/// charge, a macro with a million empty expansions would stay in its budget and take minutes.
+const PARSE_COST_PER_TOKEN: usize = 4;
+const PARSE_COST: usize = 32;
 
 /// What the code around an invocation wants of it.
 #[derive(Clone, Copy)]
@@ -46,16 +51,16 @@ impl Lowerer<'_> {
         let close = tokens.len().checked_sub(1)?;
         let open = close.checked_sub(tokens[close].extent as usize)?;
         let (path, arguments) = (tokens.slice(0..open.checked_sub(1)?), tokens.slice(open + 1..close));
-        let call = &Invocation { node, name: path.last()?.sym, path, arguments, span: self.span(node), position };
+        let call = &Invocation { node, name: path.last()?.sym, path, arguments, span: self.cx.span(node), position };
         if self.macro_depth == 0 {
             self.macro_budget = MACRO_TOKENS;
         }
         if self.macro_budget == 0 {
-            return Some(self.unread_macro(call));
+            return Some(stand_in::lower(self, call));
         }
-        let definitions = self.program.find_macro_in(self.function, call.span, &call.path);
+        let definitions = self.cx.program.find_macro_in(self.cx.function, call.span, &call.path);
         Some(match definitions[..] {
-            [] => self.unread_macro(call),
+            [] => stand_in::lower(self, call),
             [(_, only)] => self.invoke_definition(only, call),
             _ => self.first_configured(&definitions, |this, &id| this.invoke_definition(id, call)),
         })
@@ -63,12 +68,12 @@ impl Lowerer<'_> {
 
     fn invoke_definition(&mut self, id: MacroId, call: &Invocation<'_>) -> Reg {
         let expanded = match self.macro_depth < MACRO_DEPTH {
-            true => self.program.expand(id, &call.arguments, call.span, &mut self.macro_budget),
+            true => self.cx.program.expand(id, &call.arguments, call.span, &mut self.macro_budget),
             false => Err(Refusal::Macro),
         };
         match expanded {
             Ok(Expanded::Code(code, hygiene)) => {
-                self.invocations.insert(hygiene, call.span);
+                self.cx.invocations.insert(hygiene, call.span);
                 self.expansion(&code, call)
             }
             Ok(Expanded::Branches(branches)) => {
@@ -76,34 +81,35 @@ impl Lowerer<'_> {
             }
             Ok(Expanded::Predicate(predicate)) => {
                 let sides = [(Some(predicate), 1), (None, 0)];
-                self.first_configured(&sides, |this, &value| this.b.constant(Const::Int(value)))
+                self.first_configured(&sides, |this, &value| this.frame.b.constant(Const::Int(value)))
             }
-            Ok(Expanded::File) => match call.arguments.first().and_then(|name| self.program.includes.get(&name.span)) {
-                Some(code) => self.expansion(code, call),
-                None => self.unread_macro(call),
-            },
-            Ok(Expanded::Assembly) => self.assembly(&call.arguments),
-            Ok(Expanded::Unread) => self.unread_macro(call),
+            Ok(Expanded::File) => {
+                match call.arguments.first().and_then(|name| self.cx.program.includes.get(&name.span)) {
+                    Some(code) => self.expansion(code, call),
+                    None => stand_in::lower(self, call),
+                }
+            }
+            Ok(Expanded::Assembly) => unread::assembly(self, &call.arguments),
+            Ok(Expanded::Unread) => stand_in::lower(self, call),
             Err(refusal) => {
                 self.macro_budget = 0;
-                self.b.refuse(call.span, refusal);
-                self.unread_macro(call)
+                self.frame.b.refuse(call.span, refusal);
+                stand_in::lower(self, call)
             }
         }
     }
 
     /// Lowers the code that an invocation stands for.
     fn expansion(&mut self, code: &Tokens, call: &Invocation<'_>) -> Reg {
-        // Parsing costs far more than writing a token did.
-        self.macro_budget = self.macro_budget.saturating_sub(code.len() * 4 + 32);
+        self.macro_budget = self.macro_budget.saturating_sub(code.len() * PARSE_COST_PER_TOKEN + PARSE_COST);
         if self.macro_budget == 0 {
-            self.b.refuse(call.span, Refusal::Macro);
+            self.frame.b.refuse(call.span, Refusal::Macro);
         }
         self.macro_depth += 1;
         let tree = self.parse(code, Fragment::Statements, call.span);
         let value = tree.map(|tree| with_stack(|| self.expanded_block(tree.root(), call)));
         self.macro_depth -= 1;
-        value.unwrap_or_else(|| self.unread_macro(call))
+        value.unwrap_or_else(|| stand_in::lower(self, call))
     }
 
     fn expanded_block(&mut self, block: Node<'_>, call: &Invocation<'_>) -> Reg {
@@ -111,7 +117,7 @@ impl Lowerer<'_> {
             for tail in self.statements(block) {
                 self.configured(tail, |this| this.statement(tail));
             }
-            return self.b.constant(Const::Nothing);
+            return self.frame.b.constant(Const::Nothing);
         };
         match block.children().collect::<Vec<_>>()[..] {
             // A lone expression is not a block: its temporaries are those of the code around it.
@@ -124,43 +130,36 @@ impl Lowerer<'_> {
 
     /// Lowers each side for the configurations in which it is the first whose predicate holds.
     fn first_configured<T>(&mut self, sides: &[(Option<CfgId>, T)], lower: impl Fn(&mut Self, &T) -> Reg) -> Reg {
-        let (result, end) = (self.b.constant(Const::Nothing), self.b.label());
+        let (result, end) = (self.frame.b.constant(Const::Nothing), self.frame.b.label());
         let names = self.frame.names.len();
-        // Each side may declare the same variables for the code that follows.
+        // `cfg_if! { if #[cfg(unix)] { let fd = a; } else { let fd = b; } }` declares one `fd` for the code
+        // that follows, so each name gets a register that every side sets to its own cell.
         let mut declared: Vec<(Token, Reg)> = Vec::new();
         for (predicate, side) in sides {
-            let next = self.b.label();
+            let next = self.frame.b.label();
             if let Some(predicate) = *predicate {
-                self.b.require(Test::Cfg(predicate), next);
+                self.frame.b.require(Test::Cfg(predicate), next);
             }
             let value = lower(self, side);
-            self.b.emit_into(result, Op::Copy(value));
+            self.frame.b.emit_into(result, Op::Copy(value));
             for (name, cell) in self.frame.names.since(names) {
                 let is_same = |(other, _): &(Token, Reg)| name.same_text(other) && name.hygiene == other.hygiene;
                 let known = declared.iter().position(is_same).unwrap_or_else(|| {
-                    declared.push((name, self.b.reg()));
+                    declared.push((name, self.frame.b.reg()));
                     declared.len() - 1
                 });
-                self.b.emit_into(declared[known].1, Op::Copy(cell));
+                self.frame.b.emit_into(declared[known].1, Op::Copy(cell));
             }
             self.frame.names.truncate(names);
-            self.b.goto(end);
-            self.b.place(next);
+            self.frame.b.goto(end);
+            self.frame.b.place(next);
         }
         // A configuration that chooses no side does not compile.
-        self.b.exit(Exit::Abort);
-        self.b.place(end);
+        self.frame.b.exit(Exit::Abort);
+        self.frame.b.place(end);
         for (name, cell) in declared {
             self.frame.names.declare(&name, cell);
         }
         result
-    }
-
-    /// Gives a statement its own temporaries. An operand has those of the code around it.
-    fn in_position(&mut self, position: Position, lower: impl FnOnce(&mut Self) -> Reg) -> Reg {
-        match position {
-            Position::Statement => self.with_temporaries(lower),
-            Position::Operand { .. } => lower(self),
-        }
     }
 }
