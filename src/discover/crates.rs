@@ -155,7 +155,7 @@ impl Graph<'_, '_> {
     }
 
     fn exists(&self, path: &Path) -> bool {
-        self.discovery.overlay.contains_key(path) || path.exists()
+        self.discovery.reader.overlay.contains_key(path) || path.exists()
     }
 
     fn library(&self, manifest: &Manifest) -> Option<PathBuf> {
@@ -171,9 +171,10 @@ impl Graph<'_, '_> {
     /// `NAME.rs` and `NAME/main.rs` in `folder`, by name. Cargo builds those that git ignores too,
     /// and many a `.gitignore` has the line `bin`.
     fn roots_in(&mut self, folder: &Path) -> BTreeMap<String, PathBuf> {
-        self.discovery.consult(folder);
+        self.discovery.reader.consult(folder);
         let on_disk = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
-        let unsaved = self.discovery.overlay.keys().filter_map(|file| file.strip_prefix(folder).ok()?.iter().next());
+        let unsaved =
+            self.discovery.reader.overlay.keys().filter_map(|file| file.strip_prefix(folder).ok()?.iter().next());
         let mut roots = BTreeMap::new();
         for entry in on_disk.chain(unsaved.map(ToOwned::to_owned)) {
             let Some(entry) = entry.to_str().filter(|name| !name.starts_with('.')) else {

@@ -1,5 +1,6 @@
 //! What git ignores.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -7,7 +8,8 @@ use gix_ignore::Search;
 use gix_ignore::glob::pattern::Case;
 use gix_ignore::search::Ignore;
 
-use super::Discovery;
+use super::git;
+use super::reader::Reader;
 use crate::paths;
 
 /// The rules that apply in a folder.
@@ -39,25 +41,31 @@ impl Ignores {
     }
 
     /// The same repository, with none of the rules so far.
-    pub(super) fn lifted(&self) -> Ignores {
+    fn lifted(&self) -> Ignores {
         Ignores { case: self.case, files: Vec::new() }
     }
 }
 
-impl Discovery<'_> {
+/// The rules of each folder that has been asked about.
+#[derive(Default)]
+pub(super) struct IgnoreRules {
+    by_folder: HashMap<PathBuf, Ignores>,
+}
+
+impl IgnoreRules {
     /// The rules for the entries of `folder`.
-    pub(super) fn ignores_in(&mut self, folder: &Path) -> Ignores {
-        if let Some(ignores) = self.ignores.get(folder) {
+    pub(super) fn in_folder(&mut self, reader: &mut Reader<'_>, folder: &Path) -> Ignores {
+        if let Some(ignores) = self.by_folder.get(folder) {
             return ignores.clone();
         }
         let mut files = Vec::new();
         let mut ignores = Ignores::default();
         if paths::is_repository(folder) {
-            let repository = self.repository(folder);
+            let repository = git::repository(reader, folder);
             ignores.case = Some(repository.case);
             files = repository.ignore_files;
         } else if let Some(parent) = folder.parent() {
-            ignores = self.ignores_in(parent);
+            ignores = self.in_folder(reader, parent);
             // A walk gets into an ignored folder only when the user or a manifest names it, and
             // then the rules that would hide it are not wanted.
             if ignores.ignores(folder, true) {
@@ -70,16 +78,22 @@ impl Discovery<'_> {
             files.push(own);
         }
         for file in files {
-            ignores.files.extend(self.ignore_file(folder, &file));
+            ignores.files.extend(ignore_file(reader, folder, &file));
         }
-        self.ignores.insert(folder.to_owned(), ignores.clone());
+        self.by_folder.insert(folder.to_owned(), ignores.clone());
         ignores
     }
 
-    /// Like git, takes any encoding and passes over a file that it cannot read.
-    fn ignore_file(&mut self, folder: &Path, file: &Path) -> Option<Rc<IgnoreFile>> {
-        let mut patterns = Search::default();
-        patterns.add_patterns_buffer(&self.read_bytes(file).ok()?, file, None, Ignore::default()).ok()?;
-        Some(Rc::new(IgnoreFile { folder: folder.to_owned(), patterns }))
+    /// Has none of the rules so far apply in `folder`.
+    pub(super) fn lift(&mut self, reader: &mut Reader<'_>, folder: &Path) {
+        let lifted = self.in_folder(reader, folder).lifted();
+        self.by_folder.insert(folder.to_owned(), lifted);
     }
+}
+
+/// Like git, takes any encoding and passes over a file that it cannot read.
+fn ignore_file(reader: &mut Reader<'_>, folder: &Path, file: &Path) -> Option<Rc<IgnoreFile>> {
+    let mut patterns = Search::default();
+    patterns.add_patterns_buffer(&reader.read_bytes(file).ok()?, file, None, Ignore::default()).ok()?;
+    Some(Rc::new(IgnoreFile { folder: folder.to_owned(), patterns }))
 }

@@ -167,7 +167,7 @@ impl Discovery<'_> {
 
     fn load_manifest(&mut self, folder: &Path) -> Option<Manifest> {
         let path = folder.join(FILE_NAME);
-        let text = self.read(&path);
+        let text = self.reader.read(&path);
         if text == Err(Unreadable::Missing) {
             return None;
         }

@@ -6,6 +6,7 @@ mod ignores;
 mod manifest;
 mod patches;
 mod project;
+mod reader;
 mod selection;
 #[cfg(test)]
 mod tests;
@@ -17,12 +18,16 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use finalint_analyzer::{Crate, Edition, Package, Unreadable};
+use finalint_analyzer::{Crate, Edition, Package};
 
 use crate::config;
-use crate::files::{Overlay, Version, disk};
+use crate::files::{Overlay, Version};
 use crate::lint::{Baseline, Skipped};
 use crate::paths::{self, Language};
+use ignores::IgnoreRules;
+use project::Projects;
+use reader::Reader;
+
 pub(crate) use project::{BadFile, Project};
 pub(crate) use selection::Selection;
 
@@ -67,10 +72,7 @@ pub(crate) type Homes = BTreeMap<Home, Vec<PathBuf>>;
 
 /// One look at the file system, which remembers what it has seen.
 pub(crate) struct Discovery<'a> {
-    overlay: &'a Overlay,
-    overrides: &'a Overrides,
-    /// The files and folders that the answers so far depend on.
-    consulted: HashMap<PathBuf, Version>,
+    reader: Reader<'a>,
     manifests: HashMap<PathBuf, Option<Rc<manifest::Manifest>>>,
     cargo_configs: HashMap<PathBuf, Option<Rc<patches::CargoConfig>>>,
     /// The members of each workspace, by its folder.
@@ -79,25 +81,23 @@ pub(crate) struct Discovery<'a> {
     selected_members: Vec<PathBuf>,
     /// The files in no package's folder that were given to a package which has a crate root there.
     adopted: HashSet<PathBuf>,
-    projects: HashMap<PathBuf, Result<Arc<Project>, BadFile>>,
+    projects: Projects<'a>,
     trees: HashMap<PathBuf, Rc<walk::Tree>>,
-    ignores: HashMap<PathBuf, ignores::Ignores>,
+    ignores: IgnoreRules,
 }
 
 impl<'a> Discovery<'a> {
     pub(crate) fn new(overlay: &'a Overlay, overrides: &'a Overrides) -> Discovery<'a> {
         Discovery {
-            overlay,
-            overrides,
-            consulted: HashMap::new(),
+            reader: Reader::new(overlay),
             manifests: HashMap::new(),
             cargo_configs: HashMap::new(),
             members: HashMap::new(),
             selected_members: Vec::new(),
             adopted: HashSet::new(),
-            projects: HashMap::new(),
+            projects: Projects::new(overrides),
             trees: HashMap::new(),
-            ignores: HashMap::new(),
+            ignores: IgnoreRules::default(),
         }
     }
 
@@ -123,7 +123,7 @@ impl<'a> Discovery<'a> {
             if inside {
                 files.extend(tree.files.iter().cloned());
             }
-            let project = self.project(&folder).unwrap_or_default();
+            let project = self.projects.governing(&mut self.reader, &folder).unwrap_or_default();
             let wanted = |nested: &&PathBuf| !project.excludes_folder(nested);
             folders.extend(tree.nested.iter().filter(wanted).cloned());
             let members: Vec<_> = self.members_selected_by(&folder, named).iter().filter(wanted).cloned().collect();
@@ -195,7 +195,7 @@ impl<'a> Discovery<'a> {
 
     /// The files of `home`, with `named` among them.
     pub(crate) fn unit(&mut self, home: Home, named: &[PathBuf]) -> Result<Unit, BadFile> {
-        let project = self.project(home.folder())?;
+        let project = self.projects.governing(&mut self.reader, home.folder())?;
         let mut unit = Unit { home, package: Package::default(), project, skipped: Vec::new(), ignored: Vec::new() };
         let mut files = Vec::new();
         if let Home::Package(folder) | Home::Folder(folder) = &unit.home {
@@ -244,7 +244,7 @@ impl<'a> Discovery<'a> {
 
     /// The answers hold as long as each of these is current.
     pub(crate) fn into_consulted(self) -> HashMap<PathBuf, Version> {
-        self.consulted
+        self.reader.into_consulted()
     }
 
     /// The nearest manifest decides. Under one that is only a workspace, files are in no package.
@@ -252,22 +252,6 @@ impl<'a> Discovery<'a> {
         let mut ancestors = folder.ancestors();
         let manifest = ancestors.find_map(|folder| self.manifest(folder))?;
         manifest.is_package().then(|| manifest.folder.clone())
-    }
-
-    fn consult(&mut self, path: &Path) -> &Version {
-        let entry = self.consulted.entry(path.to_owned());
-        entry.or_insert_with(|| Version::of(path, self.overlay))
-    }
-
-    fn read(&mut self, path: &Path) -> Result<Arc<str>, Unreadable> {
-        self.consult(path).read(path)
-    }
-
-    fn read_bytes(&mut self, path: &Path) -> Result<Vec<u8>, Unreadable> {
-        match self.consult(path) {
-            Version::Overlaid(text) => Ok(text.as_bytes().to_vec()),
-            Version::OnDisk(_) => disk::read_bytes(path),
-        }
     }
 }
 

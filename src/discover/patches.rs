@@ -167,7 +167,7 @@ impl Discovery<'_> {
 
     fn cargo_config(&mut self, file: &Path) -> Option<Rc<CargoConfig>> {
         if !self.cargo_configs.contains_key(file) {
-            let text = self.read(file);
+            let text = self.reader.read(file);
             let config = if text == Err(Unreadable::Missing) {
                 None
             } else {

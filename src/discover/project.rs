@@ -1,12 +1,14 @@
 //! Finds and loads the `finalint.toml` that governs a folder.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use finalint_analyzer::Unreadable;
 
-use super::Discovery;
+use super::Overrides;
+use super::reader::Reader;
 use crate::config::{self, Config, Mistake};
 use crate::files::{Source, Span, disk};
 use crate::lint::Baseline;
@@ -66,42 +68,53 @@ impl fmt::Display for BadFile {
     }
 }
 
-impl Discovery<'_> {
-    pub(super) fn project(&mut self, folder: &Path) -> Result<Arc<Project>, BadFile> {
+/// The configurations that have been loaded, by their files.
+pub(super) struct Projects<'a> {
+    overrides: &'a Overrides,
+    loaded: HashMap<PathBuf, Result<Arc<Project>, BadFile>>,
+}
+
+impl<'a> Projects<'a> {
+    pub(super) fn new(overrides: &'a Overrides) -> Projects<'a> {
+        Projects { overrides, loaded: HashMap::new() }
+    }
+
+    /// The nearest configuration at or above `folder`, unless the command line names one.
+    pub(super) fn governing(&mut self, reader: &mut Reader<'_>, folder: &Path) -> Result<Arc<Project>, BadFile> {
         let path = self.overrides.config.clone().or_else(|| {
             let mut candidates = folder.ancestors().map(|up| up.join(config::FILE_NAME));
-            candidates.find(|path| self.projects.contains_key(path) || self.read(path) != Err(Unreadable::Missing))
+            candidates.find(|path| self.loaded.contains_key(path) || reader.read(path) != Err(Unreadable::Missing))
         });
         let Some(path) = path else {
             return Ok(Arc::new(Project { baseline: self.overrides.baseline.clone(), ..Project::default() }));
         };
-        if !self.projects.contains_key(&path) {
-            let project = self.load_project(&path).map(Arc::new);
-            self.projects.insert(path.clone(), project);
+        if !self.loaded.contains_key(&path) {
+            let project = self.load(reader, &path).map(Arc::new);
+            self.loaded.insert(path.clone(), project);
         }
-        self.projects[&path].clone()
+        self.loaded[&path].clone()
     }
 
-    fn load_project(&mut self, path: &Path) -> Result<Project, BadFile> {
-        let file = Source::new(path, self.read_needed(path)?);
+    fn load(&self, reader: &mut Reader<'_>, path: &Path) -> Result<Project, BadFile> {
+        let file = Source::new(path, read_needed(reader, path)?);
         let config = Config::parse(&file.text).map_err(|mistake| BadFile::new(file.clone(), mistake))?;
         let baseline = match (&self.overrides.baseline, &config.baseline) {
             (None, Some(name)) => {
                 let path = paths::resolve(&paths::folder_of(path).join(name));
-                Some(self.load_baseline(path)?)
+                Some(load_baseline(reader, path)?)
             }
             (baseline, _) => baseline.clone(),
         };
         Ok(Project { file: Some(file), config, baseline })
     }
+}
 
-    fn load_baseline(&mut self, path: PathBuf) -> Result<Arc<Baseline>, BadFile> {
-        let baseline = Baseline::parse(&path, &self.read_needed(&path)?);
-        let baseline = baseline.map_err(|message| BadFile::whole(&path, message))?;
-        Ok(Arc::new(baseline))
-    }
+fn load_baseline(reader: &mut Reader<'_>, path: PathBuf) -> Result<Arc<Baseline>, BadFile> {
+    let baseline = Baseline::parse(&path, &read_needed(reader, &path)?);
+    let baseline = baseline.map_err(|message| BadFile::whole(&path, message))?;
+    Ok(Arc::new(baseline))
+}
 
-    fn read_needed(&mut self, path: &Path) -> Result<Arc<str>, BadFile> {
-        self.read(path).map_err(|unreadable| BadFile::whole(path, disk::reason(&unreadable).to_owned()))
-    }
+fn read_needed(reader: &mut Reader<'_>, path: &Path) -> Result<Arc<str>, BadFile> {
+    reader.read(path).map_err(|unreadable| BadFile::whole(path, disk::reason(&unreadable).to_owned()))
 }

@@ -47,8 +47,7 @@ impl Discovery<'_> {
             let mut tree = self.walk(root, true);
             // A folder that ignores all of its own contents was named to be checked.
             if tree.files.is_empty() && tree.nested.is_empty() && self.hides_everything(root) {
-                let lifted = self.ignores_in(root).lifted();
-                self.ignores.insert(root.to_owned(), lifted);
+                self.ignores.lift(&mut self.reader, root);
                 tree = self.walk(root, true);
             }
             self.trees.insert(root.to_owned(), Rc::new(tree));
@@ -57,7 +56,7 @@ impl Discovery<'_> {
     }
 
     fn hides_everything(&mut self, folder: &Path) -> bool {
-        self.ignores_in(folder).ignores(&folder.join("any"), false)
+        self.ignores.in_folder(&mut self.reader, folder).ignores(&folder.join("any"), false)
     }
 
     pub(super) fn c_files_in(&mut self, folder: &Path) -> Vec<PathBuf> {
@@ -67,11 +66,11 @@ impl Discovery<'_> {
     }
 
     fn walk(&mut self, root: &Path, deep: bool) -> Tree {
-        self.consult(root);
+        self.reader.consult(root);
         let mut walk = Walk {
             root,
             in_package: self.package_around(root).is_some(),
-            ignores: vec![self.ignores_in(root)],
+            ignores: vec![self.ignores.in_folder(&mut self.reader, root)],
             linked: HashSet::new(),
             tree: Tree::default(),
         };
@@ -85,9 +84,9 @@ impl Discovery<'_> {
                     walk.add_file(entry.path(), entry.depth());
                 }
                 Ok(entry) if deep && walk.enters(&entry) => {
-                    self.consult(entry.path());
+                    self.reader.consult(entry.path());
                     walk.ignores.truncate(entry.depth());
-                    walk.ignores.push(self.ignores_in(entry.path()));
+                    walk.ignores.push(self.ignores.in_folder(&mut self.reader, entry.path()));
                 }
                 Ok(_) if deep => entries.skip_current_dir(),
                 Ok(_) => {}
