@@ -17,15 +17,13 @@ use crate::base::symbol::Sym;
 use crate::index::{AdtId, FnId, TyId};
 use crate::syntax::rust::cfg::CfgId;
 
+pub(crate) use crate::base::bounds::LONGEST_LIST;
 pub(crate) use intrinsic::Intrinsic;
 pub(crate) use semantics::Semantics;
 
 ids!(BodyId, BlockId, Reg);
 
-/// A longer array is one unknown value.
-pub(crate) const LONGEST_LIST: usize = 16;
-
-/// How many drop scopes are around one.
+/// The nesting of a drop scope. A function's parameters are at 0, and each scope inside is one deeper.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Depth(pub(crate) u32);
 
@@ -102,7 +100,7 @@ pub(crate) struct RegInfo {
 pub(crate) struct Block {
     pub(crate) instrs: Vec<Instr>,
     pub(crate) exit: Exit,
-    /// Whether anything jumps back to it.
+    /// Whether this block or a later one jumps to it.
     pub(crate) is_loop_head: bool,
 }
 
@@ -112,7 +110,8 @@ pub(crate) struct Written {
     pub(crate) span: Span,
     /// What the operation acts on: a receiver, an assigned place or a variable.
     pub(crate) subject: Span,
-    /// For code from a macro, whichever of its definition and its invocation `span` is not.
+    /// Code from a macro has two places, and this is the one that `span` is not. For `m!()` in a body,
+    /// `span` is the invocation. For a whole function that a macro made, `span` is in the definition.
     pub(crate) aside: Option<Span>,
 }
 
@@ -136,9 +135,9 @@ pub(crate) enum Op {
         value: Reg,
         is_temporary: bool,
     },
-    /// From one address to another.
+    /// From the address of a place to that of a part of it, or of what it points at.
     Project(Reg, Projection),
-    /// From an address to a pointer that the program can hold.
+    /// `&place` or `&raw mut place`: turns the address of a place into a value.
     Borrow(Reg, PointerKind),
     Load(Reg, Access),
     /// Drops what the cell holds, and puts the value there.
@@ -190,7 +189,8 @@ pub(crate) enum Op {
         cell: Reg,
         value: Reg,
     },
-    /// Ends the life of a cell, if it has begun.
+    /// Drops what the cell holds, and ends the cell. It does nothing on a path that never declared the
+    /// cell, such as that of `#[cfg(unix)] let file = …;` on Windows.
     Drop(Reg),
     /// Drops every cell of the scopes that are at least this deep, innermost and last first.
     DropFrom(Depth),
@@ -235,10 +235,12 @@ pub(crate) enum Projection {
     },
     /// From a closure's own address to that of a variable that it has captured.
     Capture(Sym),
-    /// A reference to the place if it holds an array, and otherwise the place.
+    /// A reference to the place if it holds an array, and otherwise the place. Before edition 2021,
+    /// `array.into_iter()` means `(&array).into_iter()`.
     BorrowedIfArray,
     Deref,
-    /// Goes through references, as a pattern does, and remembers having done so.
+    /// Goes through references, as `let (a, b) = &pair` does. The address remembers that it has, so that
+    /// `Access::Bind` then borrows `a` and does not move it.
     Peel,
 }
 
@@ -251,7 +253,8 @@ pub(crate) enum Access {
     /// As `Take` and `Peek`, but gives a reference if the pattern has gone through one.
     Bind,
     BindForGuard,
-    /// Gives back, exactly as it was, an operand that has waited in a cell.
+    /// Empties a cell in which an operand has waited, as `a` does in `f(a, b?)` so that the `?` can drop
+    /// it. The program wrote no move here, so none is recorded.
     Resume,
 }
 
@@ -265,7 +268,8 @@ pub(crate) enum PointerKind {
     Raw {
         mutable: bool,
     },
-    /// An integer that stands for itself. It may be a handle.
+    /// An unknown integer. It has an identity, as a pointer has, because it may be a handle such as a
+    /// file descriptor.
     Number,
     /// A value whose type does not say what it is. It may be a handle or an inline C struct.
     Opaque,
@@ -382,12 +386,13 @@ pub(crate) enum Callee {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Target {
     Function(FnId),
-    /// A C function that has no declaration.
+    /// A C function known only by its name: a call from C, or `sys::close(…)` when `sys` was not read.
     Symbol(Sym),
     Constructor(AdtId, u16),
-    /// An associated function that the arguments choose among its overloads.
+    /// `Type::name` where several impls have that name, as with `Handle::from`. The arguments choose.
     Member(AdtId, Sym),
-    /// A trait's function: the first argument's, or else that of the type that is expected.
+    /// `Trait::name(…)`. The first argument's type chooses the impl. Where it cannot, as in
+    /// `Default::default()`, the type given here does.
     Dynamic(Sym, Option<AdtId>),
     /// `Self::name` in a trait, or in an impl for every type.
     OwnMember(Sym),
@@ -417,7 +422,8 @@ pub(crate) enum Test {
 }
 
 impl Op {
-    /// The registers that the operation reads. Dropping a cell does not count.
+    /// The registers that the operation reads. A drop does not count: a cell that has something to drop
+    /// is kept until its scope ends, whatever its last use.
     pub(crate) fn reads(&self, mut each: impl FnMut(Reg)) {
         match self {
             Op::Const(_) | Op::Drop(_) | Op::DropFrom(_) => {}

@@ -6,7 +6,8 @@ use crate::base::limits::Refusal;
 use crate::ir::{Block, BlockId, Body, Const, Depth, Exit, Instr, Op, Reg, RegInfo, Source, Test, Written};
 
 pub(super) struct Builder {
-    /// Where each label is. Labels are handed out before their blocks take their place in the order.
+    /// The block at which each label was placed. A forward jump needs a target before that block exists,
+    /// so exits hold labels until `finish` replaces them. A label that is never placed leads to an abort.
     labels: Table<BlockId, Option<BlockId>>,
     body: Body,
     /// Where the operations being emitted were written.
@@ -129,7 +130,8 @@ impl Builder {
             block.is_loop_head = end.is_some();
             block.instrs.shrink_to_fit();
         }
-        // A register that is read in a loop, and defined before it, is needed to the loop's end.
+        // In `let n = 3; loop { use(n); more() }`, `n` is last read in the loop's first block, but the next
+        // round reads it again. So a register that is defined before a loop and read in it is kept to its end.
         let mut open: Vec<(usize, BlockId)> = Vec::new();
         let mut by_last_use: Vec<Reg> = regs.ids().collect();
         by_last_use.sort_by_key(|&reg| regs[reg].last_use);

@@ -2,12 +2,14 @@
 //! skip are in [`super::limits`].
 
 mod calls;
+mod lowering;
 mod output;
 mod paths;
 mod starts;
 mod values;
 
 pub(crate) use calls::*;
+pub(crate) use lowering::*;
 pub(crate) use output::*;
 pub(crate) use paths::*;
 pub(crate) use starts::*;

@@ -3,16 +3,13 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::base::bounds::CAPTURE_DEPTH;
 use crate::base::symbol::Sym;
 use crate::index::Program;
 use crate::ir::{
     Access, AggKind, Body, Callee, Captures, Exit, Op, PointerKind, Projection, Reg, Step, Test, Usage, Use,
 };
 use crate::lower::Bodies;
-
-/// A captured place is told apart from its neighbours for this many fields. Past that, a use
-/// counts as one of the place so far.
-const LONGEST_PATH: usize = 8;
 
 /// What the body does with each place that it reaches from a capture.
 pub(super) fn uses(program: &Program, bodies: &Bodies, body: &Body) -> FxHashMap<Sym, Vec<Use>> {
@@ -74,7 +71,7 @@ struct Uses {
 impl Uses {
     fn extend(&mut self, dest: Reg, base: Reg, step: Option<Step>) {
         for (name, mut path) in self.places.get(&base).cloned().unwrap_or_default() {
-            if path.len() < LONGEST_PATH {
+            if path.len() < CAPTURE_DEPTH {
                 path.extend(step);
             }
             let known = self.places.entry(dest).or_default();
@@ -86,7 +83,7 @@ impl Uses {
 
     fn note(&mut self, cell: Reg, further: &[Step], usage: Usage) {
         for (name, path) in self.places.get(&cell).into_iter().flatten() {
-            let new = Use { path: path.iter().chain(further).copied().take(LONGEST_PATH).collect(), usage };
+            let new = Use { path: path.iter().chain(further).copied().take(CAPTURE_DEPTH).collect(), usage };
             let known = self.uses.entry(*name).or_default();
             if !known.contains(&new) {
                 known.push(new);

@@ -4,6 +4,7 @@ mod guess;
 mod stand_in;
 
 use super::{Lowerer, unread, unwrap_statement};
+use crate::base::bounds::{PARSE_COST, PARSE_COST_PER_TOKEN};
 use crate::base::files::Span;
 use crate::base::limits::{MACRO_DEPTH, MACRO_TOKENS, Refusal, with_stack};
 use crate::base::symbol::Sym;
@@ -13,11 +14,6 @@ use crate::syntax::rust::cfg::CfgId;
 use crate::syntax::rust::macros::Expanded;
 use crate::syntax::token::{Token, Tokens};
 use crate::syntax::tree::{Fragment, Node};
-
-/// What parsing an expansion is charged against `MACRO_TOKENS`, for each token and once. Without the
-/// charge, a macro with a million empty expansions would stay in its budget and take minutes.
-const PARSE_COST_PER_TOKEN: usize = 4;
-const PARSE_COST: usize = 32;
 
 /// What the code around an invocation wants of it.
 #[derive(Clone, Copy)]

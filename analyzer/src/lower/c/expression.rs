@@ -1,80 +1,17 @@
-//! Lowers a C function.
+//! C's places and values. Each method gives `None` for code that is not understood.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::builder::Builder;
-use crate::base::files::Span;
-use crate::base::id::Id;
+use super::{Lowerer, Storage};
 use crate::base::limits::with_stack;
-use crate::base::symbol::{Sym, Symbols, sym};
-use crate::ir::{
-    Access, AggKind, BlockId, Body, Callee, Const, Exit, Op, Operator, PointerKind, Projection, Reg, Source, Target,
-    Test, Written,
-};
-use crate::syntax::c::{Static, split};
+use crate::base::symbol::sym;
+use crate::ir::{Access, AggKind, Callee, Const, Op, Operator, PointerKind, Projection, Reg, Target, Test, Written};
+use crate::syntax::c::Static;
 use crate::syntax::lexer::{Language, literal_value};
-use crate::syntax::token::{Token, TokenKind, Tokens};
-use crate::syntax::tree::{Fragment, Kind, Node, Role, Tree};
+use crate::syntax::token::TokenKind;
+use crate::syntax::tree::{Kind, Node, Role};
 
 const ADDRESS: PointerKind = PointerKind::Raw { mutable: true };
-
-/// `None` if any of the function is not understood: a contract from half a body would be a guess.
-pub(crate) fn lower(
-    symbol: Sym,
-    span: Span,
-    params: &Tokens,
-    statements: &Tokens,
-    statics: Vec<(Sym, Static)>,
-    enumerator: &dyn Fn(Sym) -> Option<i64>,
-    symbols: &Symbols,
-) -> Option<Body> {
-    let tree = Tree::parse(statements, Fragment::C, symbols).ok().filter(|tree| tree.error.is_none())?;
-    let params = split(params);
-    if params.iter().any(|param| param.first().is_some_and(|dot| dot.is_punct(b'.'))) {
-        return None;
-    }
-    let b = Builder::new(Source::C(symbol), params.len(), span);
-    let is_free =
-        |call: &&[Token]| call[1].opens(b'(') && call[1].width() == 3 && symbols.text(call[0].sym).ends_with("free");
-    let freed = statements.windows(3).filter(is_free).map(|call| call[2].sym).collect();
-    let mut lowerer = Lowerer {
-        symbols,
-        b,
-        statics,
-        freed,
-        enumerator,
-        variables: Vec::new(),
-        labels: FxHashMap::default(),
-        next: None,
-        end: None,
-    };
-    for (index, param) in params.iter().enumerate() {
-        if let Some(name) = declared_name(param) {
-            lowerer.declare(name, Reg::new(index), Storage::Cell);
-        }
-    }
-    lowerer.statement(tree.root())?;
-    let nothing = lowerer.b.constant(Const::Nothing);
-    lowerer.b.exit(Exit::Return(nothing));
-    Some(lowerer.b.finish())
-}
-
-/// The name in a declarator: the last word before any brackets, or the one in `(*name)`.
-fn declared_name(tokens: &[Token]) -> Option<Sym> {
-    let bracket = |at: usize| {
-        matches!(tokens[at].kind, TokenKind::Open(_)) && !tokens.get(at + 1).is_some_and(|next| next.is_punct(b'*'))
-    };
-    let end = (0..tokens.len()).find(|&at| bracket(at)).unwrap_or(tokens.len());
-    tokens[..end].iter().rfind(|token| token.kind == TokenKind::Ident).map(|token| token.sym)
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Storage {
-    Cell,
-    /// Its name stands for its address.
-    Array,
-}
 
 /// An atomic addition or subtraction, of C11's or the compiler's.
 #[derive(Clone, Copy)]
@@ -97,179 +34,8 @@ impl Atomic {
     }
 }
 
-struct Lowerer<'a> {
-    symbols: &'a Symbols,
-    b: Builder,
-    variables: Vec<(Sym, Reg, Storage)>,
-    statics: Vec<(Sym, Static)>,
-    /// The variables that the function frees. A field of one that it counts down counts references.
-    freed: Vec<Sym>,
-    enumerator: &'a dyn Fn(Sym) -> Option<i64>,
-    labels: FxHashMap<Sym, BlockId>,
-    /// Where `continue` and `break` go.
-    next: Option<BlockId>,
-    end: Option<BlockId>,
-}
-
 impl Lowerer<'_> {
-    fn declare(&mut self, name: Sym, value: Reg, storage: Storage) {
-        let cell = self.b.emit(Op::Declare { value, is_temporary: false });
-        self.variables.push((name, cell, storage));
-    }
-
-    fn variable(&self, node: Node<'_>) -> Option<(Reg, Storage)> {
-        let name = node.first_token().sym;
-        self.variables
-            .iter()
-            .rfind(|variable| variable.0 == name && node.kind() == Kind::Path)
-            .map(|found| (found.1, found.2))
-    }
-
-    fn is_static(&self, node: Node<'_>, kind: Static) -> bool {
-        node.kind() == Kind::Path
-            && self.variable(node).is_none()
-            && self.statics.contains(&(node.first_token().sym, kind))
-    }
-
-    fn label(&mut self, node: Node<'_>) -> Option<BlockId> {
-        Some(*self.labels.entry(node.children().next()?.first_token().sym).or_insert_with(|| self.b.label()))
-    }
-
-    fn statement(&mut self, node: Node<'_>) -> Option<()> {
-        with_stack(|| self.any_statement(node))?;
-        self.b.sequence_point();
-        Some(())
-    }
-
-    fn any_statement(&mut self, node: Node<'_>) -> Option<()> {
-        match node.kind() {
-            Kind::Block => {
-                let outer = self.variables.len();
-                node.children().try_for_each(|child| self.statement(child))?;
-                self.variables.truncate(outer);
-            }
-            Kind::Statement => node.children().try_for_each(|child| self.value(child).map(drop))?,
-            Kind::Declaration => self.declaration(node)?,
-            Kind::Else => self.statement(node.children().next()?)?,
-            Kind::If => drop(self.branch(node, |this, part| this.statement(part).map(|()| this.b.reg()))?),
-            Kind::While | Kind::For | Kind::Do => self.repeat(node)?,
-            Kind::Switch => self.switch(node)?,
-            Kind::Break => self.b.goto(self.end?),
-            Kind::Continue => self.b.goto(self.next?),
-            Kind::Goto => {
-                let label = self.label(node)?;
-                self.b.goto(label);
-            }
-            Kind::Labeled => {
-                let label = self.label(node)?;
-                self.b.place(label);
-                self.statement(node.children().nth(1)?)?;
-            }
-            Kind::Return => {
-                let value = match node.children().next() {
-                    Some(value) => self.value(value)?,
-                    None => self.b.constant(Const::Nothing),
-                };
-                self.b.exit(Exit::Return(value));
-            }
-            _ => drop(self.value(node)?),
-        }
-        Some(())
-    }
-
-    fn declaration(&mut self, node: Node<'_>) -> Option<()> {
-        if matches!(node.first_token().sym, sym::STATIC | sym::EXTERN) {
-            let tokens = node.token_list();
-            if let Some([before @ .., name]) = tokens.iter().position(|token| token.opens(b'[')).map(|at| &tokens[..at])
-            {
-                let words = before.iter().map(|token| {
-                    if token.is_punct(b'*') { "*".into() } else { self.symbols.text(token.sym).to_string() }
-                });
-                self.statics.extend(Static::after(&words.collect::<Vec<_>>().join(" ")).map(|kind| (name.sym, kind)));
-            }
-            return Some(());
-        }
-        for declarator in node.children().filter(|child| child.role() == Role::Declarator) {
-            let initialised = declarator.kind() == Kind::InitDeclarator;
-            let tokens = if initialised { declarator.child(Role::Declarator)? } else { declarator }.token_list();
-            let value = match declarator.child(Role::Value) {
-                Some(value) => self.value(value)?,
-                None => self.b.constant(Const::Unknown),
-            };
-            let is_array = tokens.iter().any(|token| token.opens(b'['));
-            self.declare(declared_name(tokens)?, value, if is_array { Storage::Array } else { Storage::Cell });
-        }
-        Some(())
-    }
-
-    fn require(&mut self, condition: Node<'_>, otherwise: BlockId) -> Option<()> {
-        let value = self.value(condition)?;
-        self.b.require(Test::NonZero(value), otherwise);
-        Some(())
-    }
-
-    fn branch(&mut self, node: Node<'_>, lower: fn(&mut Self, Node<'_>) -> Option<Reg>) -> Option<Reg> {
-        let (result, otherwise, end) = (self.b.reg(), self.b.label(), self.b.label());
-        self.require(node.child(Role::Condition)?, otherwise)?;
-        let value = lower(self, node.child(Role::Consequence)?)?;
-        self.b.emit_into(result, Op::Copy(value));
-        self.b.goto(end);
-        self.b.place(otherwise);
-        if let Some(alternative) = node.child(Role::Alternative) {
-            let value = lower(self, alternative)?;
-            self.b.emit_into(result, Op::Copy(value));
-        }
-        self.b.place(end);
-        Some(result)
-    }
-
-    fn repeat(&mut self, node: Node<'_>) -> Option<()> {
-        let (head, next, end) = (self.b.label(), self.b.label(), self.b.label());
-        let outer = (self.next.replace(next), self.end.replace(end), self.variables.len());
-        let test = |this: &mut Self, now: bool| {
-            node.child(Role::Condition).filter(|_| now).map_or(Some(()), |test| this.require(test, end))
-        };
-        node.child(Role::Initializer).map_or(Some(()), |first| self.statement(first))?;
-        self.b.place(head);
-        test(self, node.kind() != Kind::Do)?;
-        self.statement(node.child(Role::Body)?)?;
-        self.b.place(next);
-        node.child(Role::Update).map_or(Some(()), |update| self.statement(update))?;
-        test(self, node.kind() == Kind::Do)?;
-        self.b.goto(head);
-        self.b.place(end);
-        (self.next, self.end) = (outer.0, outer.1);
-        self.variables.truncate(outer.2);
-        Some(())
-    }
-
-    fn switch(&mut self, node: Node<'_>) -> Option<()> {
-        let value = self.value(node.child(Role::Condition)?)?;
-        let end = self.b.label();
-        let cases: Vec<_> = node.child(Role::Body)?.children().map(|case| (case, self.b.label())).collect();
-        let mut default = end;
-        for &(case, label) in &cases {
-            (case.kind() == Kind::Case).then_some(())?;
-            match case.child(Role::Value) {
-                Some(constant) => {
-                    let constant = self.value(constant)?;
-                    let differs = self.b.emit(Op::Binary(Operator::Ne, value, constant));
-                    self.b.require(Test::NonZero(differs), label);
-                }
-                None => default = label,
-            }
-        }
-        self.b.goto(default);
-        let outer = self.end.replace(end);
-        for (case, label) in cases {
-            self.b.place(label);
-            case.children().filter(|child| child.role() != Role::Value).try_for_each(|child| self.statement(child))?;
-        }
-        self.end = outer;
-        self.b.place(end);
-        Some(())
-    }
-
+    /// The address that `*pointer` stands for.
     fn pointee(&mut self, pointer: Reg) -> Reg {
         let cell = self.b.emit(Op::Declare { value: pointer, is_temporary: true });
         self.b.emit(Op::Project(cell, Projection::Deref))
@@ -305,7 +71,7 @@ impl Lowerer<'_> {
         })
     }
 
-    fn value(&mut self, node: Node<'_>) -> Option<Reg> {
+    pub(super) fn value(&mut self, node: Node<'_>) -> Option<Reg> {
         with_stack(|| self.expression(node))
     }
 
@@ -474,7 +240,8 @@ impl Lowerer<'_> {
         Some(result)
     }
 
-    /// Fields without names cannot be matched to a struct that was not read, so they escape.
+    /// `{ .data = p }` builds a value with that field. Struct definitions are not read, so in `{ p, 1 }`
+    /// there is no telling which field gets `p`, and all the values escape.
     fn initialiser_list(&mut self, node: Node<'_>) -> Option<Reg> {
         let (mut fields, mut args) = (Vec::new(), SmallVec::new());
         for part in node.children() {

@@ -1,0 +1,15 @@
+//! How much of the source the lowering keeps.
+
+/// Elements of an array that are followed. Those of a longer one escape, and the array is one unknown value.
+pub(crate) const LONGEST_LIST: usize = 16;
+
+/// Fields inside fields by which a closure's captures are told apart. A use of a deeper place counts as one of the
+/// place at this depth, so the closure captures more than it does in Rust.
+pub(crate) const CAPTURE_DEPTH: usize = 8;
+
+/// What parsing a macro's expansion is charged against `MACRO_TOKENS` for each token, since parsing a token costs
+/// several times what writing it did. When that budget is spent, the macro is reported as skipped.
+pub(crate) const PARSE_COST_PER_TOKEN: usize = 4;
+
+/// The same charge for each expansion, so that empty ones use up the budget too.
+pub(crate) const PARSE_COST: usize = 32;
