@@ -377,3 +377,6 @@ pub(crate) fn literal_value(token: &Token, language: Language, symbols: &Symbols
     };
     i64::from_str_radix(digits.split(['u', 'i', 'l']).next()?, radix).ok()
 }
+
+#[cfg(test)]
+mod tests;

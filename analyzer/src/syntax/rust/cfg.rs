@@ -242,3 +242,6 @@ impl Cfgs {
         left.into_iter().chain(right).all(|id| self.assume(&mut assumed, id, true))
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -234,3 +234,6 @@ fn has_operator(expression: &Tokens) -> bool {
         _ => false,
     })
 }
+
+#[cfg(test)]
+mod tests;
