@@ -4,11 +4,13 @@
 //! fn twice(r0) {
 //!   bb0:
 //!     r1 = declare r0                 // line 1: `n`, scope 0
-//!     r2 = load.take r1               // line 2
-//!     r3 = const 2
-//!     r4 = mul r2, r3
+//!     r2 = const ()
+//!     r3 = load.take r1               // line 2
+//!     r4 = const 2
+//!     r5 = mul r3, r4
+//!     r2 = r5
 //!     drop scopes 0..                 // line 3
-//!     return r4
+//!     return r2
 //! }
 //! ```
 

@@ -2,6 +2,8 @@
 
 mod expression;
 mod statement;
+#[cfg(test)]
+mod tests;
 
 use rustc_hash::FxHashMap;
 

@@ -17,6 +17,8 @@ mod macros;
 mod names;
 mod operands;
 mod pattern;
+#[cfg(test)]
+mod tests;
 mod unread;
 
 use std::rc::Rc;

@@ -1,0 +1,182 @@
+use insta::assert_snapshot;
+
+use crate::index::Program;
+use crate::ir::print;
+use crate::syntax::c::CSources;
+
+/// The function `f`, unless it is not understood.
+fn try_lowered(source: &str) -> Option<String> {
+    let program = Program::default();
+    let (files, symbols) = (&program.files, &program.symbols);
+    let mut sources = CSources::default();
+    sources.add(files.add(None, source.into()), source, symbols);
+    let name = symbols.intern("f");
+    let definition = sources.definition(name, None).unwrap();
+    let (params, statements) = sources.function(definition, files, symbols)?;
+    let enumerator = |name| sources.enumerator(name, files, symbols);
+    let statics = sources.statics(definition.name.file);
+    let body = super::lower(name, definition.name, &params, &statements, statics, &enumerator, symbols)?;
+    Some(print::body(&program, &body))
+}
+
+fn lowered(source: &str) -> String {
+    try_lowered(source).expect("the function is not understood")
+}
+
+#[test]
+fn fields_pointers_and_calls() {
+    assert_snapshot!(lowered("void f(struct s *s, char **out) {\n free(*out);\n *out = (char *)s->text;\n}"), @r"
+    c f(r0, r1) {
+      bb0:
+        r2 = declare r0                          // line 1
+        r3 = declare r1
+        r4 = load.peek r3                        // line 2
+        r5 = declare.temp r4
+        r6 = *r5
+        r7 = load.peek r6
+        r8 = call extern free(r7)
+        goto bb1
+      bb1:
+        r9 = load.peek r2                        // line 3
+        r10 = declare.temp r9
+        r11 = *r10
+        r12 = r11.text
+        r13 = load.peek r12
+        r14 = load.peek r3
+        r15 = declare.temp r14
+        r16 = *r15
+        store r16 <- r13
+        goto bb2
+      bb2:
+        r18 = const ()
+        return r18
+    }
+    ");
+}
+
+#[test]
+fn the_right_side_of_and_may_not_run() {
+    assert_snapshot!(lowered("int f(char *p) { return p && g(); }"), @r"
+    c f(r0) {
+      bb0:
+        r1 = declare r0                          // line 1
+        r2 = load.peek r1
+        r3 = const 0
+        r4 = const 0
+        r5 = ne r2, r4
+        if r5 then bb1 else bb2
+      bb1:
+        r6 = call extern g()
+        r3 = ne r6, r4
+        goto bb2
+      bb2:
+        return r3
+    }
+    ");
+}
+
+#[test]
+fn continue_runs_the_update_of_a_for() {
+    assert_snapshot!(lowered("void f(int n) { for (; n; step()) { continue; never(); } }"), @r"
+    c f(r0) {
+      bb0:
+        r1 = declare r0                          // line 1
+        goto bb1
+      bb1 (loop):
+        r2 = load.peek r1
+        if r2 then bb2 else bb6
+      bb2:
+        goto bb4
+      bb4:
+        r4 = call extern step()
+        goto bb5
+      bb5:
+        goto bb1
+      bb6:
+        r5 = const ()
+        return r5
+    }
+    ");
+}
+
+#[test]
+fn cases_fall_through() {
+    assert_snapshot!(lowered("enum { A = 4, B }; void f(int n) { switch (n) { case B: b(); default: rest(); } }"), @r"
+    c f(r0) {
+      bb0:
+        r1 = declare r0                          // line 1
+        r2 = load.peek r1
+        r3 = const 5
+        r4 = ne r2, r3
+        if r4 then bb1 else bb2
+      bb1:
+        goto bb3
+      bb2:
+        r5 = call extern b()
+        goto bb3
+      bb3:
+        r6 = call extern rest()
+        goto bb4
+      bb4:
+        r7 = const ()
+        return r7
+    }
+    ");
+}
+
+#[test]
+fn goto_may_jump_either_way() {
+    assert_snapshot!(lowered("void f() { again: if (g()) goto out; goto again; out: end(); }"), @r"
+    c f() {
+      bb0:
+        goto bb1
+      bb1 (loop):
+        r1 = call extern g()                     // line 1
+        if r1 then bb2 else bb4
+      bb2:
+        goto bb5
+      bb4:
+        goto bb1
+      bb5:
+        r3 = call extern end()
+        goto bb6
+      bb6:
+        r4 = const ()
+        return r4
+    }
+    ");
+}
+
+/// Each case is a source, and an operation that its `f` must have.
+#[test]
+fn names_and_constants() {
+    for (source, expected) in [
+        ("int f() { return 010; }", "const 8"),
+        ("char *f() { return NULL; }", "const 0"),
+        ("int f() { return EINVAL; }", "const EINVAL"),
+        ("int f() { return total; }", "const global"),
+        ("#define END(p) free(p)\nvoid f(char *p) { END(p); }", "call extern free(r2)"),
+        ("void f() {\n#if 0\n a();\n#else\n b();\n#endif\n}", "r0 = call extern b()"),
+        ("void f(void (*end)(void *)) { end(0); }", "call r1(r2)"),
+        ("char *f() { static char text[8]; return text; }", "const text"),
+        ("void f() { char text[8]; g(text); }", "&raw mut r1"),
+        ("void f(char *p) { struct s s = { .text = p }; }", "tuple {text: r2}"),
+        ("void f(char *p) { struct s s = { p }; }", "call <unseen>(r2)"),
+    ] {
+        let text = lowered(source);
+        assert!(text.contains(expected), "{source}\n{text}");
+    }
+}
+
+#[test]
+fn a_function_is_understood_whole_or_not_at_all() {
+    for source in [
+        "void f(char *format, ...) {}",
+        "void f(char *p) { free(p) }",
+        "void f(char *p) { asm(\"nop\"); }",
+        "void f(char *p) { break; }",
+        "void f(char *p) { FOR_EACH(item, p) { free(item); } }",
+    ] {
+        assert_eq!(try_lowered(source), None, "{source}");
+    }
+}
