@@ -23,3 +23,25 @@ fn skipping_work_changes_no_finding() {
     }
     check_all(cases, lint::mistakes);
 }
+
+#[test]
+fn a_step_is_no_primary_location_and_belongs_to_one_finding() {
+    let mistakes = |marks: [&str; 4]| {
+        let [made, used, other_made, other_used] = marks.map(|mark| mark.replace("RULE", "use-after-finalise"));
+        let source = format!(
+            "struct Text(*mut i8);
+            impl Drop for Text {{ fn drop(&mut self) {{ unsafe {{ libc::free(self.0.cast()) }} }} }}
+            pub fn first() {{ let raw = Text(unsafe {{ libc::malloc(1).cast() }}).0; {made}
+                unsafe {{ libc::puts(raw) }}; }} {used}
+            pub fn second() {{ let raw = Text(unsafe {{ libc::malloc(1).cast() }}).0; {other_made}
+                unsafe {{ libc::puts(raw) }}; }} {other_used}"
+        );
+        lint::mistakes(&case::Case::single("markers".to_owned(), source, case::Files::new()))
+    };
+    assert_eq!(mistakes(["//~| RULE #a", "//~ RULE #a", "//~| RULE #b", "//~ RULE #b"]), [""; 0]);
+    assert_eq!(
+        mistakes(["//~| RULE #b", "//~ RULE #a", "", "//~ RULE #b"]),
+        ["case.rs:6: the trace of use-after-finalise misses case.rs:3"]
+    );
+    assert_eq!(mistakes(["//~ RULE", "", "", "//~ RULE"])[0], "case.rs:3: missed use-after-finalise");
+}

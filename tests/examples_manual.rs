@@ -12,7 +12,8 @@ const INTRODUCTION: &str = "\
 # Rules
 
 `finalint explain RULE` prints a rule's page. Each example is a whole program, which the tests lint,
-compile and run under a memory checker. `//~ RULE` marks a line that the finding or its trace points at.
+compile and run under a memory checker. `//~ RULE` marks the line of the finding, and `//~| RULE` a step
+of its trace.
 
 | Rule | Fires when |
 |---|---|

@@ -24,7 +24,7 @@ pub(crate) struct Case {
     pub(crate) files: Files,
 }
 
-/// A line that a finding must point at.
+/// The primary location of a finding.
 pub(crate) struct Marker {
     pub(crate) path: PathBuf,
     pub(crate) line: usize,
@@ -33,6 +33,10 @@ pub(crate) struct Marker {
     pub(crate) confidence: &'static str,
     /// Written `//~?`: the finding is allowed, not required.
     pub(crate) optional: bool,
+    /// Written `#tag`: what the markers of steps call it, when the case has several for one rule.
+    tag: Option<String>,
+    /// Written `//~|`: the lines that this finding's trace must go through.
+    pub(crate) steps: Vec<(PathBuf, usize)>,
 }
 
 impl Marker {
@@ -50,25 +54,45 @@ impl Case {
     }
 
     pub(crate) fn markers(&self) -> Vec<Marker> {
-        let mut markers = Vec::new();
+        let (mut markers, mut steps) = (Vec::new(), Vec::new());
         for (path, text) in &self.files {
             for (line, text) in (1..).zip(text.lines()) {
-                let Some((_, marker)) = text.split_once("//~") else {
-                    continue;
-                };
-                let words = marker.trim_start_matches('?').trim();
-                let (rule, confidence) = match words.strip_suffix(" possible") {
-                    Some(rule) => (rule, "possible"),
-                    None => (words, "certain"),
-                };
-                let known = rule == "FAULT" || Rule::from_name(rule).is_some();
-                assert!(known, "{}:{line}: no rule is called `{rule}`", self.name);
-                let rule = Rule::from_name(rule);
-                let optional = marker.starts_with('?');
-                markers.push(Marker { path: path.clone(), line, rule, confidence, optional });
+                for words in text.split("//~").skip(1) {
+                    match words.strip_prefix('|') {
+                        Some(words) => steps.push(self.marker(path, line, words)),
+                        None => markers.push(self.marker(path, line, words)),
+                    }
+                }
             }
         }
+        for step in steps {
+            let mut owners = markers.iter_mut().filter(|marker| (marker.rule, &marker.tag) == (step.rule, &step.tag));
+            let (Some(owner), None) = (owners.next(), owners.next()) else {
+                panic!("{}:{}: a step needs exactly one `//~` with its rule and tag", self.name, step.line);
+            };
+            owner.steps.push((step.path, step.line));
+        }
         markers
+    }
+
+    /// Reads `[?] RULE [possible] [#tag]`.
+    fn marker(&self, path: &Path, line: usize, text: &str) -> Marker {
+        let mut words = text.trim_start_matches('?').split_whitespace().peekable();
+        let name = words.next().unwrap_or_default();
+        let rule = Rule::from_name(name);
+        assert!(rule.is_some() || name == "FAULT", "{}:{line}: no rule is called `{name}`", self.name);
+        let confidence = if words.next_if_eq(&"possible").is_some() { "possible" } else { "certain" };
+        let tag = words.next_if(|word| word.starts_with('#')).map(str::to_owned);
+        assert_eq!(words.next(), None, "{}:{line}: the marker has a word too many", self.name);
+        Marker {
+            path: path.to_owned(),
+            line,
+            rule,
+            confidence,
+            optional: text.starts_with('?'),
+            tag,
+            steps: Vec::new(),
+        }
     }
 
     pub(crate) fn edition(&self) -> String {

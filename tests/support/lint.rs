@@ -30,15 +30,19 @@ struct Place {
     line: usize,
 }
 
-impl Finding {
-    fn answers(&self, marker: &Marker) -> bool {
-        let mut places = self.trace.iter().chain([&self.place]);
-        marker.rule.is_none_or(|rule| rule.name() == self.rule)
-            && places.any(|place| place.line == marker.line && place.path.ends_with(&marker.path))
+impl Place {
+    fn is(&self, path: &Path, line: usize) -> bool {
+        self.line == line && self.path.ends_with(path)
     }
 }
 
-/// Each miss, false alarm and wrong confidence.
+impl Finding {
+    fn answers(&self, marker: &Marker) -> bool {
+        marker.rule.is_none_or(|rule| rule.name() == self.rule) && self.place.is(&marker.path, marker.line)
+    }
+}
+
+/// Each miss, false alarm, wrong confidence and missing step.
 pub(crate) fn mistakes(case: &Case) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     case.write_for_lint(folder.path());
@@ -54,6 +58,11 @@ pub(crate) fn mistakes(case: &Case) -> Vec<String> {
                 let finding = findings.remove(index);
                 if finding.confidence != marker.confidence {
                     mistakes.push(format!("{at}: {} should be {}", marker.name(), marker.confidence));
+                }
+                for (path, line) in &marker.steps {
+                    if !finding.trace.iter().any(|step| step.is(path, *line)) {
+                        mistakes.push(format!("{at}: the trace of {} misses {}:{line}", marker.name(), path.display()));
+                    }
                 }
                 if finding.help.is_empty() || finding.trace.is_empty() {
                     mistakes.push(format!("{at}: {} lacks its help or its trace", marker.name()));

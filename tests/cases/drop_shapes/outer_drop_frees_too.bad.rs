@@ -1,4 +1,5 @@
 //! An outer `Drop` frees the pointer of a field that has its own `Drop`.
+//! The finding would be better placed in `Editor`'s `Drop`, since `Doc`'s is right.
 use std::ffi::{CStr, c_char};
 
 #[repr(C)]
@@ -13,7 +14,7 @@ struct Doc(*mut RawDoc);
 
 impl Drop for Doc {
     fn drop(&mut self) {
-        unsafe { doc_free(self.0) }
+        unsafe { doc_free(self.0) } //~ double-finalise
     }
 }
 
@@ -29,7 +30,7 @@ struct Editor {
 
 impl Drop for Editor {
     fn drop(&mut self) {
-        unsafe { doc_free(self.doc.0) }; //~ double-finalise
+        unsafe { doc_free(self.doc.0) }; //~| double-finalise
     }
 }
 

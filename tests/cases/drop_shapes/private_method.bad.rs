@@ -26,10 +26,10 @@ mod session {
             session
         }
         pub fn reconnect(&mut self) {
-            self.connect(); //~ overwritten-by-call
+            self.connect(); //~| overwritten-by-call
         }
         fn connect(&mut self) {
-            unsafe { doc_open(c"server".as_ptr(), &mut self.0) };
+            unsafe { doc_open(c"server".as_ptr(), &mut self.0) }; //~ overwritten-by-call
         }
         fn disconnect(&mut self) {
             unsafe { doc_close(&mut self.0) }

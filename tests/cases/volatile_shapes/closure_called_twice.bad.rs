@@ -10,7 +10,7 @@ unsafe extern "C" {
 fn main() {
     let text = Vol::<*mut c_char>::alloc(1);
     unsafe { text.set_final(text_free) };
-    let fill = || unsafe { text_fill(text.address().get()) }; //~ overwritten-by-call
+    let fill = || unsafe { text_fill(text.address().get()) }; //~| overwritten-by-call
     fill();
-    fill();
+    fill(); //~ overwritten-by-call
 }

@@ -28,13 +28,13 @@ fn apply(step: Step, text: &Vol<*mut c_char>) {
     match step {
         Step::Keep => {}
         Step::Clear => unsafe { text_clear(at.get()) },
-        Step::Refill => unsafe { text_fill(at.get()) }, //~ overwritten-by-call
+        Step::Refill => unsafe { text_fill(at.get()) }, //~| overwritten-by-call
     }
 }
 
 fn main() {
     let text = owned(c"first");
     apply(Step::Keep, &text);
-    apply(Step::Refill, &text);
+    apply(Step::Refill, &text); //~ overwritten-by-call
     apply(Step::Clear, &text);
 }

@@ -5,5 +5,5 @@ mod name;
 
 fn main() {
     let name = name::Name::new(c"report");
-    name.add_suffix(); //~ overwritten-by-call
+    name.add_suffix(); //~| overwritten-by-call
 }
