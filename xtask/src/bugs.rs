@@ -87,7 +87,8 @@ fn find<'a>(bugs: &'a [Bug], linter: &Linter) -> anyhow::Result<BTreeSet<&'a str
 fn lint(releases: BTreeSet<Release>, linter: &Linter) -> anyhow::Result<Findings> {
     let releases = Vec::from_iter(releases);
     published::fetch(&releases)?;
-    let lint_one = |release: Release| linter.check(&release.folder()).map(|report| (release, report.findings));
+    let lint_one =
+        |release: Release| linter.check_both_ways(&release.folder()).map(|report| (release, report.findings));
     releases.into_par_iter().map(lint_one).collect()
 }
 

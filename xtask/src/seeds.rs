@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
+use rayon::prelude::*;
 use serde::Deserialize;
 
 use crate::corpus::linter::{Finding, Linter, LinterArgs};
@@ -60,18 +61,11 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let vendor = corpus::fetch()?;
     let linter = Linter::new(&args.linter)?;
 
-    let mut results = Vec::new();
-    for group in seeds.chunk_by(|a, b| a.krate == b.krate) {
-        let copy = tempfile::tempdir()?;
-        copy_tree(&vendor.join(&group[0].krate), copy.path())?;
-        let before = linter.check(copy.path())?.findings;
-        for seed in group {
-            let outcome = seed.outcome(&seed.new_findings(copy.path(), &linter, &before).with_context(|| seed.name())?);
-            if outcome == Outcome::Missed {
-                println!("missed {} {}: {}", seed.name(), seed.rule, seed.reason);
-            }
-            results.push((seed, outcome));
-        }
+    let groups: Vec<_> = seeds.chunk_by(|a, b| a.krate == b.krate).collect();
+    let outcomes = groups.par_iter().with_max_len(1).map(|group| outcomes(group, &vendor, &linter));
+    let results: Vec<_> = seeds.iter().zip(outcomes.collect::<anyhow::Result<Vec<_>>>()?.concat()).collect();
+    for (seed, _) in results.iter().filter(|result| result.1 == Outcome::Missed) {
+        println!("missed {} {}: {}", seed.name(), seed.rule, seed.reason);
     }
 
     print_shares("crate", results.iter().map(|(seed, outcome)| (seed.krate.as_str(), *outcome != Outcome::Missed)));
@@ -88,6 +82,16 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Plants the seeds of one crate, one at a time, in a copy of it.
+fn outcomes(seeds: &[Seed], vendor: &Path, linter: &Linter) -> anyhow::Result<Vec<Outcome>> {
+    let copy = tempfile::tempdir()?;
+    copy_tree(&vendor.join(&seeds[0].krate), copy.path())?;
+    let before = linter.check(copy.path())?.findings;
+    let outcome =
+        |seed: &Seed| Ok(seed.outcome(&seed.new_findings(copy.path(), linter, &before).with_context(|| seed.name())?));
+    seeds.iter().map(outcome).collect()
+}
+
 pub(crate) fn load() -> anyhow::Result<Vec<Seed>> {
     let path = corpus::folder().join("seeds.toml");
     let seeds: Seeds = toml::from_str(&read(&path)?).with_context(|| path.display().to_string())?;
@@ -102,6 +106,7 @@ impl Seed {
 
     /// Plants the fault in the crate at `folder`, lints it, and takes the fault out again.
     /// Gives the findings that touch the edited item and are not in `before`.
+    /// It is an error if `--exhaustive` changes a finding.
     pub(crate) fn new_findings(
         &self,
         folder: &Path,
@@ -112,7 +117,7 @@ impl Seed {
         let original = read(&file)?;
         let (edited, item) = plant(&original, &self.edits)?;
         write(&file, &edited)?;
-        let mut after = linter.check(folder)?.findings;
+        let mut after = linter.check_both_ways(folder)?.findings;
         write(&file, &original)?;
 
         let is_new = |new: &Finding| !before.iter().any(|old| old.rule == new.rule && old.place == new.place);

@@ -55,8 +55,7 @@ impl Dimension {
         }
     }
 
-    /// The smaller size: enough that starting the process is a small part of the time, and that the
-    /// package is over 64 KiB, under which it is analysed in another way.
+    /// The smaller size: enough that starting the process is a small part of the time.
     pub(super) fn base(self) -> usize {
         match self {
             Dimension::Files => 200,

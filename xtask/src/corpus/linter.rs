@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 #[derive(clap::Args)]
 pub(crate) struct LinterArgs {
@@ -25,7 +26,7 @@ pub(crate) struct Report {
     pub(crate) skipped: Vec<Skip>,
 }
 
-#[derive(Deserialize, PartialEq)]
+#[derive(Deserialize)]
 pub(crate) struct Finding {
     pub(crate) rule: String,
     pub(crate) confidence: Confidence,
@@ -98,10 +99,18 @@ impl Linter {
 
     /// Lints the crate in `folder`.
     pub(crate) fn check(&self, folder: &Path) -> anyhow::Result<Report> {
-        self.check_with(folder, &[])
+        Ok(serde_json::from_value(self.json(folder, &[])?)?)
     }
 
-    pub(crate) fn check_with(&self, folder: &Path, flags: &[&str]) -> anyhow::Result<Report> {
+    /// The same, but it is an error if `--exhaustive` changes anything in any finding.
+    pub(crate) fn check_both_ways(&self, folder: &Path) -> anyhow::Result<Report> {
+        let (default, exhaustive) = (self.json(folder, &[])?, self.json(folder, &["--exhaustive"])?);
+        let differences = differences(&default, &exhaustive)?;
+        ensure!(differences.is_empty(), "the findings in {} differ\n{}", folder.display(), differences.join("\n"));
+        Ok(serde_json::from_value(default)?)
+    }
+
+    fn json(&self, folder: &Path, flags: &[&str]) -> anyhow::Result<Value> {
         let output = Command::new(&self.binary)
             .args(["check", "--format", "json"])
             .args(flags)
@@ -118,6 +127,19 @@ impl Linter {
         serde_json::from_slice(&output.stdout)
             .with_context(|| format!("cannot parse the report on {}", folder.display()))
     }
+}
+
+/// A line for each finding that one report has, and the other lacks or words, places or traces otherwise.
+fn differences(default: &Value, exhaustive: &Value) -> anyhow::Result<Vec<String>> {
+    let mut lines = Vec::new();
+    for (these, those, side) in [(default, exhaustive, "without"), (exhaustive, default, "with")] {
+        let [these, those] = [these, those].map(|report| report["findings"].as_array().context("no `findings`"));
+        let (these, those) = (these?, those?);
+        for finding in these.iter().filter(|finding| !those.contains(finding)) {
+            lines.push(format!("only {side} `--exhaustive`: {}", Finding::deserialize(finding)?));
+        }
+    }
+    Ok(lines)
 }
 
 /// Builds a package of the workspace, and gives the path of its binary.
@@ -141,4 +163,28 @@ pub(crate) fn build(package: &str, profile: &str) -> anyhow::Result<PathBuf> {
     ensure!(output.status.success(), "cannot build {package}");
     let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Message>();
     messages.flatten().find_map(|message| message.executable).context("cargo built no binary")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn report(step: &str) -> Value {
+        json!({ "findings": [{
+            "rule": "double-finalise", "confidence": "certain", "message": "twice", "item": "f",
+            "path": "a.rs", "line": 3, "trace": [{ "path": "a.rs", "line": 1, "message": step }],
+        }] })
+    }
+
+    #[test]
+    fn a_lost_finding_or_a_reworded_step_is_a_difference() {
+        assert_eq!(differences(&report("made"), &report("made")).unwrap(), [""; 0]);
+        assert_eq!(differences(&report("made"), &report("freed")).unwrap().len(), 2);
+        assert_eq!(
+            differences(&json!({ "findings": [] }), &report("made")).unwrap(),
+            ["only with `--exhaustive`: a.rs:3: double-finalise (certain): twice"]
+        );
+    }
 }

@@ -14,7 +14,7 @@ use clap::ValueEnum;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use linter::{Finding, Linter, LinterArgs, Report};
+use linter::{Linter, LinterArgs, Report};
 use published::Release;
 use record::Record;
 
@@ -87,17 +87,12 @@ fn check(list: List, linter: &Linter, bless: bool) -> anyhow::Result<Vec<String>
     let path = list.record_path();
     let committed = Record::parse(&read(&path)?).with_context(|| path.display().to_string())?;
     let (root, names) = list.fetch()?;
-    let lint_twice = |name: &String| {
-        let folder = root.join(name);
-        Ok((linter.check(&folder)?, linter.check_with(&folder, &["--exhaustive"])?))
-    };
-    let reports: Vec<(Report, Report)> = names.par_iter().map(lint_twice).collect::<anyhow::Result<_>>()?;
+    let lint = |name: &String| linter.check_both_ways(&root.join(name));
+    let reports: Vec<Report> = names.par_iter().map(lint).collect::<anyhow::Result<_>>()?;
 
     let mut problems = Vec::new();
     let mut current = Record::default();
-    for (name, (report, exhaustive)) in names.iter().zip(reports) {
-        problems.extend(only_in(name, &report.findings, &exhaustive.findings, "without"));
-        problems.extend(only_in(name, &exhaustive.findings, &report.findings, "with"));
+    for (name, report) in names.iter().zip(reports) {
         current.add(name, report, &committed);
     }
     // The vendor folder also holds the crates' dependencies, which must be read in full too.
@@ -122,12 +117,6 @@ fn check(list: List, linter: &Linter, bless: bool) -> anyhow::Result<Vec<String>
     }
     problems.extend(current.false_certainties().map(|finding| format!("a `certain` finding is false: {finding}")));
     Ok(problems)
-}
-
-/// A line for each of `these` that `those` lack, or have with another trace.
-fn only_in(name: &str, these: &[Finding], those: &[Finding], with_or_without: &str) -> Vec<String> {
-    let alone = these.iter().filter(|finding| !those.contains(finding));
-    alone.map(|finding| format!("only {with_or_without} `--exhaustive`: {name}/{finding}")).collect()
 }
 
 /// Prints how many faults of each group were found, given each fault's group and whether it was.

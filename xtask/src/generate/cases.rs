@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::lint::Mistake;
 use super::plan::FAULT_MARK;
 use super::write::{Layout, REPEAT_MARK};
-use super::{Problem, Trial, library};
+use super::{Problem, Rewritten, Trial, library};
 
 /// Replaces `folder` with a case for each trial, and prints a line on each.
 pub(super) fn save(folder: &Path, trials: &[(Trial, Problem)]) -> Result<()> {
@@ -29,13 +29,13 @@ pub(super) fn save(folder: &Path, trials: &[(Trial, Problem)]) -> Result<()> {
             Problem::Wrong(Mistake::FalseAlarm) => format!("false_alarm_{}", trial.seed),
             Problem::Wrong(Mistake::Miss) => format!("miss_{}", trial.seed),
             Problem::Wrong(Mistake::Surplus) => format!("surplus_{}", trial.seed),
-            Problem::Unstable(rewrite) => {
-                let stem = format!("{rewrite}_{}", trial.seed);
-                let after = rewrite.apply(&trial.plan).unwrap_or_default();
-                save(&format!("{stem}.after.txt"), &after)?;
-                stem
-            }
+            Problem::Unstable(rewrite) => format!("{rewrite}_{}", trial.seed),
+            Problem::NotExhaustive(_) => format!("exhaustive_{}", trial.seed),
         };
+        if let Problem::Unstable(rewrite) | Problem::NotExhaustive(Some(rewrite)) = problem {
+            save(&format!("{stem}.before.txt"), &trial.program.text(rewrite.original()))?;
+            save(&format!("{stem}.after.txt"), &rewrite.apply(&trial.plan).unwrap_or_default())?;
+        }
         let (name, story) = (format!("{stem}.{label}.rs"), story(trial, *problem));
         save(&name, &format!("//! {story}\n{}", labelled(trial)))?;
         println!("{name}: {story}");
@@ -46,13 +46,14 @@ pub(super) fn save(folder: &Path, trials: &[(Trial, Problem)]) -> Result<()> {
 fn story(trial: &Trial, problem: Problem) -> String {
     let faults: Vec<_> = trial.verdict.faults().iter().map(ToString::to_string).collect();
     let faults = if faults.is_empty() { "no fault".to_owned() } else { faults.join(", ") };
-    let mut story = format!("Running it shows {faults}. The lint reported {}", trial.answer);
-    for (rewrite, answer) in &trial.rewritten {
-        if problem == Problem::Unstable(*rewrite) {
-            story += &format!(", and once {rewrite} {answer}");
-        }
-    }
-    story + "."
+    let rewritten = trial.rewritten.iter().find(|it| problem == Problem::Unstable(it.rewrite));
+    let reported = match (problem, rewritten) {
+        (_, Some(Rewritten { rewrite, before, after })) => format!("{before}, and once {rewrite} {after}"),
+        (Problem::NotExhaustive(None), _) => "other findings with `--exhaustive`".to_owned(),
+        (Problem::NotExhaustive(Some(rewrite)), _) => format!("other findings with `--exhaustive` once {rewrite}"),
+        _ => trial.answer.to_string(),
+    };
+    format!("Running it shows {faults}. The lint reported {reported}.")
 }
 
 /// The program, with a marker at the end of each line that a finding should point at.

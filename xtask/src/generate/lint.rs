@@ -4,7 +4,9 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use finalint_analyzer::{Confidence, Crate, Dependency, Edition, Package, Session, Settings, Sources, Unreadable};
+use finalint_analyzer::{
+    Confidence, Crate, Dependency, Edition, Package, Report, Session, Settings, Sources, Unreadable,
+};
 use finalint_rules::Rule;
 use finalint_rules::contract::Contracts;
 
@@ -42,9 +44,11 @@ pub(super) struct Answer {
     pub(super) findings: Vec<(Rule, Confidence)>,
     /// Why it did not analyse some part.
     pub(super) skipped: Vec<String>,
+    /// Whether `--exhaustive` changes anything in any finding.
+    pub(super) differs_from_exhaustive: bool,
 }
 
-pub(super) fn lint(program: &str) -> Answer {
+fn report(program: &str, is_exhaustive: bool) -> Report {
     let mut root = Crate::new(RUST_FILE.into(), Edition::E2024);
     root.dependencies = ["cvol", "libc"].map(|name| (name.into(), Dependency::Unread(name.into()))).into();
     let mut package = Package::default();
@@ -53,12 +57,20 @@ pub(super) fn lint(program: &str) -> Answer {
     package.c_files.push(C_FILE.into());
     let mut settings = Settings::default();
     settings.contracts = CONTRACTS.clone();
+    settings.exhaustive = is_exhaustive;
+    Session::new(package, settings).check(&Files(program))
+}
 
-    let report = Session::new(package, settings).check(&Files(program));
+pub(super) fn lint(program: &str) -> Answer {
+    let (report, exhaustive) = (report(program, false), report(program, true));
     let findings = report.findings.iter().map(|finding| (finding.rule, finding.confidence));
     let mut findings: Vec<_> = findings.filter(|(rule, _)| !predictions(*rule).is_empty()).collect();
     findings.sort();
-    Answer { findings, skipped: report.skipped.into_iter().map(|skip| skip.reason).collect() }
+    Answer {
+        findings,
+        differs_from_exhaustive: report.findings != exhaustive.findings,
+        skipped: report.skipped.into_iter().map(|skip| skip.reason).collect(),
+    }
 }
 
 /// What a rule says will happen at run time.

@@ -40,7 +40,7 @@ pub(crate) struct Args {
     /// The most disagreements of each sort to shrink and save in target/generated/cases.
     #[arg(long, default_value_t = 15, value_name = "COUNT")]
     shrink: usize,
-    /// Leave out the rewritten copies of each program, which are four fifths of the linting.
+    /// Leave out the rewritten copies of each program, which are nearly all of the linting.
     #[arg(long)]
     no_rewrites: bool,
     /// Print the programs and do nothing else.
@@ -119,7 +119,34 @@ struct Trial {
     program: Program,
     verdict: Verdict,
     answer: Answer,
-    rewritten: Vec<(Rewrite, Answer)>,
+    rewritten: Vec<Rewritten>,
+}
+
+/// What the lint says on each side of a rewrite.
+struct Rewritten {
+    rewrite: Rewrite,
+    before: Answer,
+    after: Answer,
+}
+
+impl Rewritten {
+    /// `plain` is the answer on the program as it was generated.
+    fn lint(rewrite: Rewrite, plan: &Plan, plain: &Answer) -> Option<Rewritten> {
+        let after = lint(&rewrite.apply(plan)?);
+        let before = match rewrite.original() {
+            Layout::Plain => plain.clone(),
+            layout => lint(&program(plan).text(layout)),
+        };
+        Some(Rewritten { rewrite, before, after })
+    }
+
+    fn changes_verdict(&self) -> bool {
+        self.before.verdict() != self.after.verdict()
+    }
+
+    fn differs_from_exhaustive(&self) -> bool {
+        self.before.differs_from_exhaustive || self.after.differs_from_exhaustive
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -127,6 +154,8 @@ enum Problem {
     Wrong(Mistake),
     /// The rewrite changes the lint's verdict.
     Unstable(Rewrite),
+    /// `--exhaustive` changes a finding in the program, or else on one side of this rewrite.
+    NotExhaustive(Option<Rewrite>),
 }
 
 impl Trial {
@@ -134,22 +163,24 @@ impl Trial {
         let texts: Vec<_> = plans.iter().map(|(_, plan)| program(plan).text(Layout::Plain)).collect();
         let verdicts = judge.judge(&texts)?;
         let trials = plans.into_par_iter().zip(texts).zip(verdicts);
-        let trials = trials.map(|(((seed, plan), text), verdict)| Trial {
-            seed,
-            program: program(&plan),
-            verdict,
-            answer: lint(&text),
-            rewritten: (rewrites.iter()).filter_map(|&rewrite| Some((rewrite, lint(&rewrite.apply(&plan)?)))).collect(),
-            plan,
+        let trials = trials.map(|(((seed, plan), text), verdict)| {
+            let answer = lint(&text);
+            let rewritten = rewrites.iter().filter_map(|&rewrite| Rewritten::lint(rewrite, &plan, &answer)).collect();
+            Trial { seed, program: program(&plan), verdict, answer, rewritten, plan }
         });
         Ok(trials.collect())
     }
 
     fn problems(&self) -> Vec<Problem> {
-        let unstable = (self.rewritten.iter())
-            .filter(|(_, answer)| answer.verdict() != self.answer.verdict())
-            .map(|(rewrite, _)| Problem::Unstable(*rewrite));
-        self.answer.mistake(self.verdict).map(Problem::Wrong).into_iter().chain(unstable).collect()
+        let mut problems = Vec::from_iter(self.answer.mistake(self.verdict).map(Problem::Wrong));
+        let unstable = self.rewritten.iter().filter(|it| it.changes_verdict());
+        problems.extend(unstable.map(|it| Problem::Unstable(it.rewrite)));
+        if self.answer.differs_from_exhaustive {
+            problems.push(Problem::NotExhaustive(None));
+        } else if let Some(rewritten) = self.rewritten.iter().find(|it| it.differs_from_exhaustive()) {
+            problems.push(Problem::NotExhaustive(Some(rewritten.rewrite)));
+        }
+        problems
     }
 }
 
@@ -169,11 +200,16 @@ impl Figures<'_> {
         self.count(|trial| trial.verdict.is_faulty())
     }
 
-    /// No false alarm, 99% of the faults found, and no verdict changed by a rewrite.
+    fn not_exhaustive(&self) -> usize {
+        self.count(|trial| trial.problems().iter().any(|problem| matches!(problem, Problem::NotExhaustive(_))))
+    }
+
+    /// No false alarm, 99% of the faults found, and nothing changed by a rewrite or by `--exhaustive`.
     fn meet_the_targets(&self) -> bool {
         self.with(Problem::Wrong(Mistake::FalseAlarm)) == 0
             && self.with(Problem::Wrong(Mistake::Miss)) * 100 <= self.faulty()
             && Rewrite::ALL.iter().all(|&rewrite| self.with(Problem::Unstable(rewrite)) == 0)
+            && self.not_exhaustive() == 0
     }
 }
 
@@ -197,9 +233,10 @@ impl fmt::Display for Figures<'_> {
         row("faulty, with more than one finding", several, faulty)?;
         row("not analysed in full", self.count(|trial| !trial.answer.skipped.is_empty()), all)?;
         for rewrite in Rewrite::ALL {
-            let tried = self.count(|trial| trial.rewritten.iter().any(|(it, _)| *it == rewrite));
+            let tried = self.count(|trial| trial.rewritten.iter().any(|it| it.rewrite == rewrite));
             row(&format!("another verdict when {rewrite}"), self.with(Problem::Unstable(rewrite)), tried)?;
         }
+        row("other findings with --exhaustive", self.not_exhaustive(), all)?;
         let runs: u64 = self.0.iter().map(|trial| u64::from(trial.verdict.runs)).sum();
         writeln!(f, "The judge made {runs} runs.")
     }

@@ -13,11 +13,27 @@ pub(super) enum Rewrite {
     Reorder,
     ExtractHelper,
     MoveToModule,
+    PadWithComment,
+    PadWithCode,
+    ShuffleEntryPoints,
 }
 
 impl Rewrite {
-    pub(super) const ALL: [Rewrite; 4] =
-        [Rewrite::Rename, Rewrite::Reorder, Rewrite::ExtractHelper, Rewrite::MoveToModule];
+    pub(super) const ALL: [Rewrite; 7] = [
+        Rewrite::Rename,
+        Rewrite::Reorder,
+        Rewrite::ExtractHelper,
+        Rewrite::MoveToModule,
+        Rewrite::PadWithComment,
+        Rewrite::PadWithCode,
+        Rewrite::ShuffleEntryPoints,
+    ];
+
+    /// The layout whose verdict the rewrite must keep. A public function has to be right for callers that
+    /// the program lacks, so making it public may change the verdict, and only shuffling must not.
+    pub(super) fn original(self) -> Layout {
+        if self == Rewrite::ShuffleEntryPoints { Layout::Public } else { Layout::Plain }
+    }
 
     /// The rewritten program, if `plan` has a place for this rewrite.
     pub(super) fn apply(self, plan: &Plan) -> Option<String> {
@@ -25,6 +41,9 @@ impl Rewrite {
             Rewrite::Rename => Layout::Renamed,
             Rewrite::Reorder => Layout::Reordered,
             Rewrite::MoveToModule => Layout::InModule,
+            Rewrite::PadWithComment => Layout::Commented,
+            Rewrite::PadWithCode => Layout::Padded,
+            Rewrite::ShuffleEntryPoints => Layout::PublicReordered,
             Rewrite::ExtractHelper => return extract_helper(plan),
         };
         Some(write(plan)?.text(layout))
@@ -38,6 +57,9 @@ impl fmt::Display for Rewrite {
             Rewrite::Reorder => "reordered",
             Rewrite::ExtractHelper => "extracted",
             Rewrite::MoveToModule => "moved",
+            Rewrite::PadWithComment => "commented",
+            Rewrite::PadWithCode => "padded",
+            Rewrite::ShuffleEntryPoints => "shuffled",
         })
     }
 }

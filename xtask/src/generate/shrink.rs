@@ -10,7 +10,7 @@ use super::lint::{Mistake, lint};
 use super::plan::{Condition, Node, Op, Plan, Shape, Style};
 use super::rewrite::Rewrite;
 use super::write::{Layout, write};
-use super::{Problem, Trial};
+use super::{Problem, Rewritten, Trial};
 
 /// Shrinks the trials side by side, so that each round compiles one batch.
 pub(super) fn shrink(trials: &mut [(Trial, Problem)], rewrites: &[Rewrite], judge: &mut Judge) -> Result<()> {
@@ -50,7 +50,11 @@ fn propose(trial: &Trial, problem: Problem, tried: &mut BTreeSet<String>) -> Opt
                     (mistake == Mistake::FalseAlarm || write(&plan)?.has_faulty_action())
                         && lint(&text).mistake(trial.verdict) == Some(mistake)
                 }
-                Problem::Unstable(rewrite) => lint(&rewrite.apply(&plan)?).verdict() != lint(&text).verdict(),
+                Problem::Unstable(rewrite) => Rewritten::lint(rewrite, &plan, &lint(&text))?.changes_verdict(),
+                Problem::NotExhaustive(None) => lint(&text).differs_from_exhaustive,
+                Problem::NotExhaustive(Some(rewrite)) => {
+                    Rewritten::lint(rewrite, &plan, &lint(&text))?.differs_from_exhaustive()
+                }
             };
             if !keeps {
                 tried.insert(text);

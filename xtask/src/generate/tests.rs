@@ -57,6 +57,32 @@ fn a_rewrite_keeps_the_behaviour() {
     assert_eq!(judge().judge(&rewritten).unwrap(), expected);
 }
 
+/// Order can matter only where two entry points share work, such as the summary of a C body.
+#[test]
+fn shuffling_reorders_entry_points_that_share_a_c_body() {
+    let is_reordered = |plan: &Plan| {
+        let callers = |layout, symbol: &str| -> Vec<String> {
+            let text = program(plan).text(layout);
+            let functions = text.split("pub fn ").skip(1).filter_map(|rest| rest.split("\n}").next());
+            functions.filter(|function| function.contains(symbol)).map(str::to_owned).collect()
+        };
+        let mut symbols = include_str!("library/declarations.txt").lines().filter_map(|line| line.split('(').next());
+        symbols.any(|symbol| {
+            symbol.starts_with("text_") && callers(Layout::Public, symbol) != callers(Layout::PublicReordered, symbol)
+        })
+    };
+    let count = plans(SAMPLE).iter().filter(|(_, plan)| is_reordered(plan)).count();
+    assert!(count >= 40, "{count}");
+}
+
+#[test]
+fn padding_goes_well_past_64_kib() {
+    let [(_, plan)] = &plans(0..1)[..] else { panic!("one plan is expected") };
+    for rewrite in [Rewrite::PadWithComment, Rewrite::PadWithCode] {
+        assert!(rewrite.apply(plan).unwrap().len() > 96 << 10, "{rewrite}");
+    }
+}
+
 #[test]
 fn every_template_is_drawn() {
     let mut unused: BTreeSet<_> = TEMPLATES.iter().map(|template| template.text).collect();

@@ -130,11 +130,11 @@ impl Case {
     }
 }
 
-/// The inner error is the lint's own: it crashed, or printed no report.
+/// The inner error is the lint's own: it crashed, printed no report, or disagrees with `--exhaustive`.
 fn check(source: &Source, linter: &Linter) -> Result<Result<Report>> {
     let folder = tempfile::tempdir()?;
     write_package(folder.path(), source, "")?;
-    Ok(linter.check(folder.path()))
+    Ok(linter.check_both_ways(folder.path()))
 }
 
 fn answer(report: &Result<Report>) -> Vec<String> {

@@ -12,6 +12,26 @@ pub(crate) const REPEAT_MARK: &str = "<?>";
 
 const MAIN: &str = "fn main() { unsafe { while next_run() { run0(coin(), coin(), coin()); } } }";
 
+/// The size of a middling crate, in bytes, where a generated program has some 2,000.
+const PADDING: usize = 100_000;
+
+/// Safe code, with `$` for a number that makes its names unique.
+const HARMLESS: &str =
+    "/// Counts the words of a text, and keeps the longest. It owns no C memory, and calls no C function.
+/// Nothing in the program uses it, so it can have no bearing on what is found there.
+pub struct Tally$ { count: usize, longest: Option<String> }
+impl Tally$ {
+    /// Takes in one more word, and gives the count so far. Of two words of one length, the first is kept.
+    pub fn add(&mut self, word: &str) -> usize {
+        if self.longest.as_ref().is_none_or(|longest| longest.len() < word.len()) {
+            self.longest = Some(word.to_owned());
+        }
+        self.count += 1;
+        self.count
+    }
+}
+";
+
 /// What a program declares if its text has the word.
 const PRELUDE: &[(&str, &str)] = &[
     ("Vol", "use cvol::Vol;"),
@@ -43,6 +63,14 @@ pub(crate) enum Layout {
     Reordered,
     /// The types and helpers are in a module.
     InModule,
+    /// A comment of [`PADDING`] bytes comes first.
+    Commented,
+    /// That much safe code comes first, which nothing calls.
+    Padded,
+    /// Every function is public, so that each is an entry point.
+    Public,
+    /// The same, with the items and so the entry points shuffled.
+    PublicReordered,
 }
 
 impl Program {
@@ -57,7 +85,7 @@ impl Program {
         prelude.insert(0, "use std::ffi::c_char;".to_owned());
         prelude.push(foreign);
         let run = items.remove("run0").expect("every program has one");
-        Program { prelude, support: items.into_values().collect(), run: run.replace("pub? ", "") }
+        Program { prelude, support: items.into_values().collect(), run }
     }
 
     /// Whether one of its actions was meant to be faulty.
@@ -73,19 +101,28 @@ impl Program {
 
     /// The source text, with the templates' marks left in.
     pub(crate) fn marked_text(&self, layout: Layout) -> String {
+        let visibility = if matches!(layout, Layout::Public | Layout::PublicReordered) { "pub " } else { "" };
         let mut items = self.prelude.clone();
         if layout == Layout::InModule {
             let support = self.support.join(" ").replace("pub? ", "pub(super) ");
             items.push(format!("mod support {{ use super::*; {support} }} use support::*;"));
         } else {
-            items.extend(self.support.iter().map(|item| item.replace("pub? ", "")));
+            items.extend(self.support.iter().map(|item| item.replace("pub? ", visibility)));
         }
-        items.extend([self.run.clone(), MAIN.to_owned()]);
-        if layout == Layout::Reordered {
+        items.extend([self.run.replace("pub? ", visibility), MAIN.to_owned()]);
+        if matches!(layout, Layout::Reordered | Layout::PublicReordered) {
             Rng::with_seed(self.run.len() as u64).shuffle(&mut items);
         }
         let text = indent(&items.join(" "));
-        if layout == Layout::Renamed { rename(&text) } else { text }
+        match layout {
+            Layout::Renamed => rename(&text),
+            Layout::Commented => format!("/* {} */\n{text}", "-".repeat(PADDING)),
+            Layout::Padded => {
+                let copies = (0..PADDING / HARMLESS.len()).map(|number| HARMLESS.replace('$', &number.to_string()));
+                copies.chain([text]).collect()
+            }
+            _ => text,
+        }
     }
 }
 
