@@ -69,7 +69,7 @@ pub enum Dependency {
 }
 
 /// A Rust edition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Edition {
     /// Rust 2015.

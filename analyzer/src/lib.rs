@@ -18,6 +18,7 @@ mod session;
 mod suppress;
 mod syntax;
 
+pub use index::IndexCache;
 pub use input::{Crate, Dependency, Edition, Package, Settings, Sources, Unreadable};
 pub use picture::{Node, NodeKind, Picture, Scene};
 pub use report::{Assumption, Belief, Confidence, Edit, Finding, Fix, Location, Report, Skip, Step, StepKind};

@@ -90,7 +90,7 @@ fn explain_symbol(symbol: &str, paths: Vec<PathBuf>) -> anyhow::Result<String> {
 
 fn account(unit: &Unit, symbol: &str) -> (Strength, String) {
     let files = Files::new(&Default::default());
-    let (strength, evidence, sentences) = match unit.session(false).belief(&files, symbol) {
+    let (strength, evidence, sentences) = match unit.session(false, &Default::default()).belief(&files, symbol) {
         Belief::Configured(contract) => {
             let file = unit.project.file.as_ref().map(|file| paths::shown(&file.path));
             let evidence = format!("the contract in {}", file.unwrap_or_default());

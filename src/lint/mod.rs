@@ -15,6 +15,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
+use finalint_analyzer::IndexCache;
 use rayon::ThreadPoolBuilder;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
@@ -141,8 +142,9 @@ impl Request {
 
 fn check_all(units: &[&Unit], selection: &Selection, request: &Request) -> Vec<anyhow::Result<Report>> {
     let progress = progress::Progress::start(units.len());
+    let cache = IndexCache::default();
     let check = |(index, unit): (usize, &&Unit)| {
-        let mut session = unit.session(request.exhaustive);
+        let mut session = unit.session(request.exhaustive, &cache);
         let result = unit.check(&mut session, &mut Files::new(&request.overlay), selection);
         progress.advance();
         (index, result)

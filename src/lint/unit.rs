@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use finalint_analyzer::{Session, Settings, Unreadable};
+use finalint_analyzer::{IndexCache, Session, Settings, Unreadable};
 
 use super::{Finding, Skipped, catch_panic, suppress};
 use crate::config::{Code, Level};
@@ -47,11 +47,11 @@ impl Report {
 }
 
 impl Unit {
-    pub(crate) fn session(&self, exhaustive: bool) -> Session {
+    pub(crate) fn session(&self, exhaustive: bool, cache: &IndexCache) -> Session {
         let mut settings = Settings::default();
         settings.contracts = self.project.config.contracts.clone();
         settings.exhaustive = exhaustive;
-        Session::new(self.package.clone(), settings)
+        Session::sharing(self.package.clone(), settings, cache.clone())
     }
 
     /// Only the analysis can tell whether a crate declares what git ignores.

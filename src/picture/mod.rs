@@ -35,7 +35,7 @@ pub(crate) fn of_line(file: &Path, line: usize) -> anyhow::Result<String> {
     let mut skipped = None;
     for unit in &units {
         let files = Files::new(&Default::default());
-        let mut session = unit.session(false);
+        let mut session = unit.session(false, &Default::default());
         let report = session.check(&files);
         let lines = |location: &Location| {
             let span = (location.path == path).then(|| files.span(location))?;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::mem;
 use std::path::{Path, PathBuf};
 
-use finalint_analyzer::Session;
+use finalint_analyzer::{IndexCache, Session};
 
 use crate::discover::{BadFile, Discovery, Home, Overrides, Selection, Unit};
 use crate::files::{Files, Overlay, Version};
@@ -24,6 +24,7 @@ pub(super) struct Workspace {
     consulted: HashMap<PathBuf, Version>,
     selection: Selection,
     analyses: BTreeMap<Home, Analysis>,
+    cache: IndexCache,
     pub(super) bad_files: Vec<BadFile>,
     pub(super) report: Report,
 }
@@ -41,7 +42,7 @@ impl Workspace {
         let mut changed = moved;
         for analysis in self.analyses.values_mut() {
             if analysis.files.refresh(overlay) || moved {
-                analysis.run(&self.selection);
+                analysis.run(&self.selection, &self.cache);
                 changed = true;
             }
         }
@@ -63,8 +64,8 @@ impl Workspace {
                 named.push(root.clone());
             }
             let analysis = match (discovery.unit(home.clone(), &files), earlier.remove(&home)) {
-                (Ok(unit), Some(earlier)) => Some(earlier.moved_to(unit)),
-                (Ok(unit), None) => Some(Analysis::new(unit, overlay)),
+                (Ok(unit), Some(earlier)) => Some(earlier.moved_to(unit, &self.cache)),
+                (Ok(unit), None) => Some(Analysis::new(unit, overlay, &self.cache)),
                 // While the configuration is half typed, the last good one stands.
                 (Err(bad), earlier) => {
                     if !self.bad_files.iter().any(|it| it.span.path() == bad.span.path()) {
@@ -87,23 +88,23 @@ impl Workspace {
 }
 
 impl Analysis {
-    fn new(unit: Unit, overlay: &Overlay) -> Analysis {
-        Analysis { session: unit.session(false), files: Files::new(overlay), report: Report::default(), unit }
+    fn new(unit: Unit, overlay: &Overlay, cache: &IndexCache) -> Analysis {
+        Analysis { session: unit.session(false, cache), files: Files::new(overlay), report: Report::default(), unit }
     }
 
     /// An editor's swap file is enough to set off discovery, so the session must outlive that.
-    fn moved_to(mut self, unit: Unit) -> Analysis {
+    fn moved_to(mut self, unit: Unit, cache: &IndexCache) -> Analysis {
         let (old, new) = (&self.unit.project.config, &unit.project.config);
         if self.unit.package != unit.package || old.contracts != new.contracts {
-            self.session = unit.session(false);
+            self.session = unit.session(false, cache);
         }
         Analysis { unit, ..self }
     }
 
-    fn run(&mut self, selection: &Selection) {
+    fn run(&mut self, selection: &Selection, cache: &IndexCache) {
         let checked = self.unit.check(&mut self.session, &mut self.files, selection);
         self.report = checked.unwrap_or_else(|error| {
-            self.session = self.unit.session(false);
+            self.session = self.unit.session(false, cache);
             let mut report = Report::default();
             let reason = error.root_cause().to_string();
             report.skipped.push(Skipped::file(self.unit.home.folder(), reason));

@@ -4,15 +4,16 @@ use std::cell::RefCell;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use crate::Location;
-use crate::base::id::{Id, Table, ids};
+use crate::base::sync::Counter;
 
-ids! {
-    /// One version of one file.
-    FileId
-}
+/// One version of one file. Its number depends on which thread lexed it first, so it has no order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct FileId(u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Span {
     pub(crate) file: FileId,
     pub(crate) start: u32,
@@ -22,6 +23,11 @@ pub(crate) struct Span {
 impl Span {
     pub(crate) fn start_of(file: FileId) -> Span {
         Span { file, start: 0, end: 0 }
+    }
+
+    /// What spans are sorted by. It leaves out the file, whose id has no order.
+    pub(crate) fn offsets(self) -> (u32, u32) {
+        (self.start, self.end)
     }
 
     pub(crate) fn contains(self, other: Span) -> bool {
@@ -45,35 +51,52 @@ enum Content {
     },
 }
 
-/// Spans outlive edits: one into an old version is carried forward when it is shown.
+/// The files of one package. Spans outlive edits: one into an old version is carried forward when it is shown.
 #[derive(Default)]
-pub(crate) struct Files(RefCell<Table<FileId, File>>);
+pub(crate) struct Files {
+    ids: Counter,
+    files: RefCell<FxHashMap<FileId, File>>,
+}
 
 impl Files {
+    /// Packages that share tokens number their files with the same counter.
+    pub(crate) fn numbered_by(ids: &Counter) -> Files {
+        Files { ids: ids.clone(), files: RefCell::default() }
+    }
+
     pub(crate) fn add(&self, path: Option<&Path>, text: Arc<str>) -> FileId {
-        self.0.borrow_mut().push(File { path: path.map(Arc::from), content: Content::Current(text) })
+        let file = FileId(self.ids.take());
+        self.adopt(file, path, &text);
+        file
+    }
+
+    /// Takes in a file that another package may have added first.
+    pub(crate) fn adopt(&self, file: FileId, path: Option<&Path>, text: &Arc<str>) {
+        let new = || File { path: path.map(Arc::from), content: Content::Current(text.clone()) };
+        self.files.borrow_mut().entry(file).or_insert_with(new);
     }
 
     /// Records that `file` now reads `text`, in which its bytes from `from` on have moved.
     pub(crate) fn edit(&self, file: FileId, text: Arc<str>, from: usize) -> FileId {
         let shift = text.len() as i32 - self.text(file).len() as i32;
         let next = self.add(self.path(file).as_deref(), text);
-        self.0.borrow_mut()[file].content = Content::Edited { next, from: from as u32, shift };
+        let edited = Content::Edited { next, from: from as u32, shift };
+        self.files.borrow_mut().entry(file).and_modify(|old| old.content = edited);
         next
     }
 
     pub(crate) fn path(&self, file: FileId) -> Option<Arc<Path>> {
-        self.0.borrow()[file].path.clone()
+        self.files.borrow()[&file].path.clone()
     }
 
     pub(crate) fn is_version_of(&self, file: FileId, path: &Path) -> bool {
-        self.0.borrow()[file].path.as_deref().is_some_and(|own| own.as_os_str() == path.as_os_str())
+        self.files.borrow()[&file].path.as_deref().is_some_and(|own| own.as_os_str() == path.as_os_str())
     }
 
     /// The latest text of the file.
     pub(crate) fn text(&self, mut file: FileId) -> Arc<str> {
         loop {
-            match &self.0.borrow()[file].content {
+            match &self.files.borrow()[&file].content {
                 Content::Current(text) => return text.clone(),
                 Content::Edited { next, .. } => file = *next,
             }
@@ -82,7 +105,7 @@ impl Files {
 
     /// Where the span is in the latest text.
     pub(crate) fn current(&self, mut span: Span) -> Span {
-        while let Content::Edited { next, from, shift } = self.0.borrow()[span.file].content {
+        while let Content::Edited { next, from, shift } = self.files.borrow()[&span.file].content {
             let start = if span.start >= from { shift } else { 0 };
             let end = if span.end > from || start != 0 { shift } else { 0 };
             span = Span {
@@ -109,8 +132,9 @@ impl Files {
         self.text(span.file).get(span.start as usize..span.end as usize).unwrap_or("").to_owned()
     }
 
+    /// A place that no user sees: the start of the first model.
     pub(crate) fn nowhere() -> Span {
-        Span::start_of(FileId::new(0))
+        Span::start_of(FileId(0))
     }
 }
 

@@ -101,6 +101,10 @@ impl<I: Id, T: Clone + Eq + Hash> Interner<I, T> {
     pub(crate) fn intern(&mut self, value: T) -> I {
         *self.ids.entry(value).or_insert_with_key(|value| self.values.push(value.clone()))
     }
+
+    pub(crate) fn into_values(self) -> Table<I, T> {
+        self.values
+    }
 }
 
 impl<I: Id, T> Index<I> for Interner<I, T> {

@@ -5,3 +5,4 @@ pub(crate) mod files;
 pub(crate) mod id;
 pub(crate) mod limits;
 pub(crate) mod symbol;
+pub(crate) mod sync;

@@ -2,11 +2,17 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
+use crate::base::sync::lock;
+
 /// An identifier, or the text of a literal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+///
+/// Its number depends on which thread met the text first. So it has no order, and a hash table with
+/// such keys must not be iterated where the order can reach the output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Sym(u32);
 
 /// The first symbols are the numerals, so that a tuple's field and its position convert freely.
@@ -69,42 +75,73 @@ known! {
     SET "set" REPLACE "replace" TAKE "take" SWAP "swap" PUSH "push" COUNT "_count" AT "_at" BLOCK "_block" VALUE "_value"
 }
 
-pub(crate) struct Symbols(RefCell<Inner>);
+/// The numbering of names that all who exchange tokens agree on. A clone is the same table.
+#[derive(Clone)]
+pub(crate) struct SymbolTable(Arc<Mutex<Entries>>);
 
 #[derive(Default)]
-struct Inner {
-    texts: Vec<Rc<str>>,
-    ids: FxHashMap<Rc<str>, Sym>,
+struct Entries {
+    texts: Vec<Arc<str>>,
+    ids: FxHashMap<Arc<str>, Sym>,
 }
 
-impl Default for Symbols {
-    fn default() -> Symbols {
-        let symbols = Symbols(RefCell::default());
+impl Default for SymbolTable {
+    fn default() -> SymbolTable {
+        let table = SymbolTable(Arc::default());
         for numeral in 0..NUMERALS {
-            symbols.intern(&numeral.to_string());
+            table.intern(&numeral.to_string());
         }
         for text in KNOWN {
-            symbols.intern(text);
+            table.intern(text);
         }
-        symbols
+        table
     }
 }
 
+impl SymbolTable {
+    pub(crate) fn len(&self) -> usize {
+        lock(&self.0).texts.len()
+    }
+
+    fn intern(&self, text: &str) -> (Arc<str>, Sym) {
+        let mut entries = lock(&self.0);
+        if let Some((text, &sym)) = entries.ids.get_key_value(text) {
+            return (text.clone(), sym);
+        }
+        let (text, sym) = (Arc::<str>::from(text), Sym(entries.texts.len() as u32));
+        entries.texts.push(text.clone());
+        entries.ids.insert(text.clone(), sym);
+        (text, sym)
+    }
+}
+
+/// One thread's way into a [`SymbolTable`]. It remembers each answer, so that the lexer takes the lock
+/// once for each distinct word and not once for each token.
+#[derive(Default)]
+pub(crate) struct Symbols {
+    table: SymbolTable,
+    ids: RefCell<FxHashMap<Arc<str>, Sym>>,
+    texts: RefCell<FxHashMap<Sym, Rc<str>>>,
+}
+
 impl Symbols {
+    pub(crate) fn of(table: &SymbolTable) -> Symbols {
+        Symbols { table: table.clone(), ids: RefCell::default(), texts: RefCell::default() }
+    }
+
     pub(crate) fn intern(&self, text: &str) -> Sym {
-        let mut inner = self.0.borrow_mut();
-        if let Some(&sym) = inner.ids.get(text) {
+        let mut ids = self.ids.borrow_mut();
+        if let Some(&sym) = ids.get(text) {
             return sym;
         }
-        let sym = Sym(inner.texts.len() as u32);
-        let text: Rc<str> = text.into();
-        inner.texts.push(text.clone());
-        inner.ids.insert(text, sym);
+        let (text, sym) = self.table.intern(text);
+        ids.insert(text, sym);
         sym
     }
 
     pub(crate) fn text(&self, sym: Sym) -> Rc<str> {
-        self.0.borrow().texts[sym.0 as usize].clone()
+        let copy = || Rc::from(&*lock(&self.table.0).texts[sym.0 as usize]);
+        self.texts.borrow_mut().entry(sym).or_insert_with(copy).clone()
     }
 
     /// Whether the name is spelt as types, variants and constants are.

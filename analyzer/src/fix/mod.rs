@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use finalint_rules::Rule;
 
-use crate::{Confidence, Finding, Fix, Package, Settings, Sources, StepKind, suppress};
+use crate::{Confidence, Finding, Fix, IndexCache, Package, Settings, Sources, StepKind, suppress};
 use code::Code;
 
 /// A fix that has yet to pass its trial.
@@ -34,6 +34,7 @@ pub(crate) fn attach(
     package: &Package,
     size: usize,
     settings: &Settings,
+    cache: &IndexCache,
 ) {
     if settings.is_trial {
         return;
@@ -42,7 +43,7 @@ pub(crate) fn attach(
     if proposals.is_empty() {
         return;
     }
-    for proposal in (trial::Trial { findings, sources, package, size, settings }).passed(&proposals) {
+    for proposal in (trial::Trial { findings, sources, package, size, settings, cache }).passed(&proposals) {
         findings[proposal.finding].fix = Some(proposal.fix.clone());
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Proposal;
-use crate::{Edit, Finding, Location, Package, Session, Settings, Sources, Unreadable};
+use crate::{Edit, Finding, IndexCache, Location, Package, Session, Settings, Sources, Unreadable};
 
 /// The analyses that one check may spend on trials. `docs/cli.md` states both limits.
 const TRIALS: usize = 16;
@@ -22,6 +22,7 @@ pub(super) struct Trial<'a> {
     /// The bytes of Rust that one analysis of the package reads.
     pub(super) size: usize,
     pub(super) settings: &'a Settings,
+    pub(super) cache: &'a IndexCache,
 }
 
 impl Trial<'_> {
@@ -61,7 +62,7 @@ impl Trial<'_> {
     /// Whether the package has gained no finding, and has none left about the fixed code.
     fn is_cured(&self, group: &[Proposal], rewritten: &Rewritten<'_>) -> bool {
         let settings = Settings { is_trial: true, ..self.settings.clone() };
-        let report = Session::new(self.package.clone(), settings).check(rewritten);
+        let report = Session::sharing(self.package.clone(), settings, self.cache.clone()).check(rewritten);
         let fixed: FxHashSet<_> = group.iter().map(|proposal| proposal.finding).collect();
         let (mut gone, mut kept) = (FxHashSet::default(), FxHashSet::default());
         for (index, Finding { rule, location, .. }) in self.findings.iter().enumerate() {

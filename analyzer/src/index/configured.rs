@@ -11,11 +11,9 @@ use rustc_hash::FxHashMap;
 
 use super::types::Stored;
 use super::{AdtId, AliasId, Choice, Choices, FnId, Program, Ty, TyId};
+use crate::base::bounds::CONFIGURED_FIELD_DEPTH;
 use crate::base::limits::TYPE_SIDES;
 use crate::syntax::rust::cfg::{CfgFacts, CfgId};
-
-/// Fields inside fields are searched this deep. Below that, a type has only its first side.
-const FIELD_DEPTH: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Cache(RefCell<FxHashMap<(AdtId, usize), FieldSides>>);
@@ -61,7 +59,7 @@ impl Program {
     pub(crate) fn parameter_sides(&self, function: FnId) -> Vec<CfgId> {
         let mut sides = Vec::new();
         for &(_, ty) in &self.signature(function).params {
-            self.add_sides(ty, FIELD_DEPTH, &mut sides);
+            self.add_sides(ty, CONFIGURED_FIELD_DEPTH, &mut sides);
         }
         sides
     }
@@ -130,7 +128,7 @@ impl Program {
 
     /// The type as it is in one of [`Program::configurations`].
     pub(crate) fn ty_under(&self, ty: TyId, cfg: CfgId) -> TyId {
-        self.narrow(ty, cfg, FIELD_DEPTH)
+        self.narrow(ty, cfg, CONFIGURED_FIELD_DEPTH)
     }
 
     /// The first side of the type, or of what it refers to, that agrees with what a path has assumed.

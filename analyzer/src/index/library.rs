@@ -36,7 +36,7 @@ impl Library {
     pub(super) fn find(program: &Program) -> Library {
         let find = |path: &str| {
             let segments: Vec<_> = path.split("::").map(|name| program.symbols.intern(name)).collect();
-            let scope = Scope::of(program.crates[program.models[&sym::STD]].root);
+            let scope = Scope::of(program.crates.model(sym::STD).expect("`std` has a model").root());
             program.resolve(&scope, &Path::of(&segments), Namespace::Type)
         };
         let adt = |path: &str| find(path).and_then(Res::as_adt).unwrap_or_else(|| panic!("the models lack {path}"));

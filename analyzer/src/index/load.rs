@@ -1,21 +1,21 @@
-//! Decides which crates make up a program, and reads their files.
+//! Gathers the indexes of the crates that make up one package, from the cache or by having them built.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::collect::Context;
-use super::invocation::Deferred;
-use super::models::MODELS;
-use super::{CrateData, CrateId, CrateRole, Extern, Gap, Program};
-use crate::base::files::FileId;
-use crate::base::id::Id;
-use crate::base::limits::Refusal;
-use crate::base::symbol::sym;
-use crate::syntax::lexer::lex;
+use super::cache::{IndexCache, Store};
+use super::crates::CrateSet;
+use super::krate::{Builder, CrateId, CrateIndex, Extern, Input, LexedFile, Recipe, Supplier, Text};
+use super::plan::{Plan, Planned};
+use super::{CrateRole, Gap, Program, link};
+use crate::base::files::{FileId, Files};
+use crate::base::limits::{Refusal, with_stack};
+use crate::base::symbol::{Symbols, sym};
+use crate::base::sync::lock;
 use crate::syntax::token::Tokens;
-use crate::{Dependency, Edition, Package, Sources, Unreadable};
+use crate::{Edition, Package, Sources, Unreadable};
 
 /// A file as it was when it was asked for.
 #[derive(Clone)]
@@ -24,156 +24,205 @@ pub(crate) struct Loaded {
     pub(crate) lexed: Option<(FileId, Tokens)>,
 }
 
-pub(crate) struct Loader<'a> {
-    pub(super) program: Program,
-    sources: &'a dyn Sources,
-    loaded: FxHashMap<PathBuf, Loaded>,
-    pub(super) gaps: Vec<Gap>,
-    /// How often each crate has declared each file.
-    pub(super) declared: FxHashMap<PathBuf, (CrateId, usize)>,
-    /// The files with a bracket, a string or a comment that is not closed.
-    pub(super) broken_files: FxHashSet<PathBuf>,
-    pub(super) open_files: Vec<PathBuf>,
-    pub(super) deferred: Vec<Deferred>,
-    pub(super) macro_budget: usize,
+/// Indexes the models, the package, and the dependencies that it can lead into. Also gives every file that
+/// was asked for, and what could not be taken in.
+pub(crate) fn load(
+    package: &Package,
+    sources: &dyn Sources,
+    cache: &IndexCache,
+) -> (Program, FxHashMap<PathBuf, Loaded>, Vec<Gap>) {
+    let store = cache.store();
+    let (symbols, files) = (Symbols::of(&store.symbols), Files::numbered_by(&store.file_ids));
+    let models = store.models(&symbols, &files);
+    let plan = Plan::of(package, &store, models, &symbols);
+    let (loaded, indexes, declared) = Default::default();
+    let mut loader = Loader {
+        sources,
+        store: &store,
+        symbols: &symbols,
+        files: &files,
+        models,
+        plan: &plan,
+        loaded,
+        indexes,
+        declared,
+    };
+    for model in models.iter() {
+        loader.adopt(model);
+    }
+    loader.load_targets(package);
+    let strays = loader.load_strays(package);
+
+    let Loader { loaded, indexes, .. } = loader;
+    let planned = plan.crates.iter().filter_map(|it| Some((indexes.get(&it.recipe.id)?.clone(), it.role)));
+    let crates: Vec<_> = planned.chain(strays.into_iter().map(|index| (index, CrateRole::Checked))).collect();
+    let gaps = crates.iter().flat_map(|(index, role)| gaps_of(index, *role)).collect();
+    (link::link(symbols, files, models, crates), loaded, gaps)
 }
 
-impl<'a> Loader<'a> {
-    pub(crate) fn new(sources: &'a dyn Sources) -> Loader<'a> {
-        Loader {
-            program: Program::default(),
-            sources,
-            loaded: FxHashMap::default(),
-            gaps: Vec::new(),
-            declared: FxHashMap::default(),
-            broken_files: FxHashSet::default(),
-            open_files: Vec::new(),
-            deferred: Vec::new(),
-            macro_budget: 0,
+/// Faults are not looked for in a dependency, so nothing is lost with the `unsafe` code in its macros' arguments.
+fn gaps_of(index: &CrateIndex, role: CrateRole) -> impl Iterator<Item = Gap> {
+    let matters = move |gap: &&Gap| role == CrateRole::Checked || !matches!(gap, Gap::Refused(_, Refusal::UnreadMacro));
+    index.gaps.iter().filter(matters).cloned()
+}
+
+struct Loader<'a> {
+    sources: &'a dyn Sources,
+    store: &'a Store,
+    symbols: &'a Symbols,
+    files: &'a Files,
+    models: &'a CrateSet,
+    plan: &'a Plan,
+    loaded: FxHashMap<PathBuf, Loaded>,
+    /// Those of the plan's crates that have been needed so far.
+    indexes: FxHashMap<CrateId, Arc<CrateIndex>>,
+    /// The files that some crate declares.
+    declared: FxHashSet<PathBuf>,
+}
+
+impl Supplier for Loader<'_> {
+    fn text(&mut self, path: &Path) -> Text {
+        let read = || Loaded { text: self.sources.read(path), lexed: None };
+        self.loaded.entry(path.to_owned()).or_insert_with(read).text.clone()
+    }
+
+    fn lexed(&mut self, path: &Path, text: &Arc<str>) -> Arc<LexedFile> {
+        let file = self.store.lexed(path, text, self.symbols, self.files);
+        self.adopt_file(&file);
+        file
+    }
+
+    fn dependency(&mut self, id: CrateId) -> Option<Arc<CrateIndex>> {
+        if !self.indexes.contains_key(&id) {
+            let planned = self.plan.get(id)?;
+            let index = with_stack(|| self.cached_or_built(planned));
+            self.adopt(&index);
+            self.indexes.insert(id, index);
+        }
+        self.indexes.get(&id).cloned()
+    }
+}
+
+impl Loader<'_> {
+    fn load_targets(&mut self, package: &Package) {
+        let plan = self.plan;
+        let checked = plan.crates.iter().filter(|it| it.role == CrateRole::Checked);
+        self.load_with_named(checked.map(|it| it.recipe.id).collect());
+        // A file that a dependency declares is no stray, and only reading the dependency tells.
+        // Test: `a_file_of_an_unnamed_dependency_is_no_stray`.
+        let undeclared: Vec<_> = package.rust_files.iter().filter(|path| !self.declared.contains(*path)).collect();
+        let may_declare = |it: &&Planned| {
+            it.recipe.root.parent().is_some_and(|folder| undeclared.iter().any(|path| path.starts_with(folder)))
+        };
+        self.load_with_named(plan.crates.iter().filter(may_declare).map(|it| it.recipe.id).collect());
+    }
+
+    /// Loads the crates, and all that they lead into. Most of those are loaded while the crate that names them
+    /// is indexed, but not one that closes a cycle.
+    fn load_with_named(&mut self, mut queue: Vec<CrateId>) {
+        let mut seen: FxHashSet<_> = queue.iter().copied().collect();
+        let mut next = 0;
+        while let Some(&id) = queue.get(next) {
+            next += 1;
+            let Some(index) = self.dependency(id) else { continue };
+            queue.extend(index.named.iter().filter(|&&named| seen.insert(named)));
         }
     }
 
-    pub(super) fn text(&mut self, path: &Path) -> Option<Arc<str>> {
-        if !self.loaded.contains_key(path) {
-            let text = self.sources.read(path);
-            if let Err(Unreadable::Refused(reason)) = &text {
-                self.gaps.push(Gap::Unreadable(path.to_owned(), reason.clone()));
-            }
-            self.loaded.insert(path.to_owned(), Loaded { text, lexed: None });
+    /// Only a dependency is kept for others. If checked crates were too, a run over many packages would
+    /// hold all of their tokens to the end.
+    fn cached_or_built(&mut self, planned: &Planned) -> Arc<CrateIndex> {
+        let mut slot = lock(&planned.slot.index);
+        if let Some(index) = slot.as_ref().filter(|index| self.is_current(index)) {
+            return index.clone();
         }
-        self.loaded[path].text.clone().ok()
-    }
-
-    pub(super) fn tokens(&mut self, path: &Path) -> Option<Tokens> {
-        let text = self.text(path)?;
-        let loaded = self.loaded.get_mut(path)?;
-        if loaded.lexed.is_none() {
-            let file = self.program.files.add(Some(path), text.clone());
-            let lexed = lex(&text, 0..text.len(), file, &self.program.symbols);
-            if let Some(span) = lexed.error {
-                self.gaps.push(Gap::Refused(span, Refusal::Syntax));
-                self.broken_files.insert(path.to_owned());
-            }
-            loaded.lexed = Some((file, lexed.tokens));
+        if planned.role == CrateRole::Checked {
+            drop(slot);
+            return self.build(&planned.recipe, &[]);
         }
-        loaded.lexed.as_ref().map(|lexed| lexed.1.clone())
+        slot.insert(self.build(&planned.recipe, &[])).clone()
     }
 
-    fn add_crate(&mut self, edition: Edition, role: CrateRole) -> CrateId {
-        let root = self.program.add_module(CrateId::new(self.program.crates.len()), None, false);
-        let (externs, macros) = Default::default();
-        self.program.crates.push(CrateData { root, edition, role, manifest_dir: None, externs, macros })
+    /// Asks again for what the builder asked for, in its order, up to the first answer that differs. So the
+    /// sources see no request that building anew would not make. Test: `a_stale_index_asks_for_no_extra_file`.
+    fn is_current(&mut self, index: &CrateIndex) -> bool {
+        index.inputs.iter().all(|input| match input {
+            Input::File(path, text) => self.text(path) == *text,
+            Input::Crate(id, serial) => self.dependency(*id).is_some_and(|other| other.serial == *serial),
+        })
     }
 
-    fn collect_crate(&mut self, id: CrateId, root: &Path) {
-        let context = Context::root(self.program.crates[id].root, root);
-        self.file(root, root.parent().unwrap_or(Path::new("")), &context);
-        self.retry_deferred();
+    fn build(&mut self, recipe: &Recipe, presumed: &[CrateId]) -> Arc<CrateIndex> {
+        let tools = self.store.tools(self.symbols, self.files);
+        Arc::new(Builder::build(recipe, presumed, self.models, tools, self))
     }
 
-    fn add_models(&mut self) {
-        for (name, texts) in MODELS {
-            let id = self.add_crate(Edition::E2024, CrateRole::Model);
-            self.program.models.insert(self.program.symbols.intern(name), id);
-            for text in *texts {
-                let file = self.program.files.add(None, Arc::from(*text));
-                let tokens = lex(text, 0..text.len(), file, &self.program.symbols).tokens;
-                self.items(&tokens, &Context::root(self.program.crates[id].root, Path::new("")));
-            }
+    fn adopt(&mut self, index: &CrateIndex) {
+        for file in &index.files {
+            self.adopt_file(file);
         }
-        let std = self.program.models[&sym::STD];
-        self.program.models.extend([(sym::CORE, std), (sym::ALLOC, std)]);
-        self.program.library = Some(super::Library::find(&self.program));
+        self.declared.extend(index.declared.iter().cloned());
     }
 
-    fn add_targets(&mut self, package: &Package) {
-        let first = self.program.crates.len();
-        let id_of =
-            |root: &Path| package.crates.iter().position(|krate| krate.root == root).map(|n| CrateId::new(first + n));
-        for krate in &package.crates {
-            let id =
-                self.add_crate(krate.edition, if krate.checked { CrateRole::Checked } else { CrateRole::Dependency });
-            self.program.crates[id].manifest_dir = krate.manifest_dir.clone();
-            for (name, dependency) in &krate.dependencies {
-                let name = self.program.symbols.intern(name);
-                let target = match dependency {
-                    Dependency::Read(_) if self.program.models.contains_key(&name) => Extern::Named(name),
-                    Dependency::Read(root) => id_of(root).map_or(Extern::Named(name), Extern::Read),
-                    Dependency::Unread(real) => Extern::Named(self.program.symbols.intern(real)),
-                };
-                self.program.crates[id].externs.insert(name, target);
-            }
-        }
-        // A crate's macros must be known before the crates that use them are read.
-        let mut pending: Vec<_> = package.crates.iter().collect();
-        while !pending.is_empty() {
-            let waits = |krate: &crate::Crate| {
-                pending.iter().any(|other| {
-                    krate.dependencies.iter().any(|d| matches!(&d.1, Dependency::Read(root) if *root == other.root))
-                })
-            };
-            let krate = pending.remove(pending.iter().position(|krate| !waits(krate)).unwrap_or(0));
-            if let Some(id) = id_of(&krate.root) {
-                self.collect_crate(id, &krate.root);
-            }
+    fn adopt_file(&mut self, file: &LexedFile) {
+        self.files.adopt(file.id, file.path.as_deref(), &file.text);
+        if let Some(loaded) = file.path.as_ref().and_then(|path| self.loaded.get_mut(path)) {
+            loaded.lexed = Some((file.id, file.tokens.clone()));
         }
     }
 
     /// Makes a crate of each file that none declares, starting with those that look like roots.
-    fn add_strays(&mut self, package: &Package) {
-        let mut strays: Vec<_> = package.rust_files.iter().filter(|path| !self.declared.contains_key(*path)).collect();
-        let mut module_names = FxHashSet::default();
-        for path in &strays {
-            let tokens = self.tokens(path).unwrap_or_default();
-            let declarations = tokens.windows(3).filter(|three| three[0].is(sym::MOD) && three[2].is_punct(b';'));
-            module_names.extend(declarations.map(|three| self.program.symbols.text(three[1].sym)));
+    fn load_strays(&mut self, package: &Package) -> Vec<Arc<CrateIndex>> {
+        let mut paths: Vec<_> = package.rust_files.iter().filter(|path| !self.declared.contains(*path)).collect();
+        // These are held to the end, so that no file is lexed twice.
+        let mut lexed = Vec::new();
+        for path in &paths {
+            if let Ok(text) = self.text(path) {
+                lexed.push(self.lexed(path, &text));
+            }
         }
-        strays.sort_by_cached_key(|path| {
+        let declarations = lexed.iter().flat_map(|file| file.tokens.windows(3));
+        let module_names: FxHashSet<_> = declarations
+            .filter(|three| three[0].is(sym::MOD) && three[2].is_punct(b';'))
+            .map(|three| self.symbols.text(three[1].sym))
+            .collect();
+        paths.sort_by_cached_key(|path| {
             let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or("");
             let is_module = stem == "mod" || module_names.contains(stem);
             (!matches!(stem, "lib" | "main"), is_module, path.components().count(), *path)
         });
-        let like = self.program.crates.iter().find(|(_, krate)| krate.role == CrateRole::Checked);
-        let (edition, manifest_dir, externs) = like
-            .map_or((Edition::E2024, None, FxHashMap::default()), |(_, krate)| {
-                (krate.edition, krate.manifest_dir.clone(), krate.externs.clone())
-            });
-        for path in strays {
-            if !self.declared.contains_key(path) {
-                let id = self.add_crate(edition, CrateRole::Checked);
-                self.program.crates[id].manifest_dir = manifest_dir.clone();
-                self.program.crates[id].externs = externs.clone();
-                self.collect_crate(id, path);
+        let mut strays = Vec::new();
+        for path in paths {
+            if !self.declared.contains(path) {
+                let (recipe, presumed) = self.stray_recipe(package, path);
+                let index = self.build(&recipe, &presumed);
+                self.adopt(&index);
+                self.load_with_named(index.named.clone());
+                strays.push(index);
             }
         }
+        strays
     }
 
-    /// Indexes the models and the package.
-    pub(crate) fn finish(mut self, package: &Package) -> (Program, FxHashMap<PathBuf, Loaded>, Vec<Gap>) {
-        self.add_models();
-        self.add_targets(package);
-        self.add_strays(package);
-        self.program.link_members();
-        (self.program, self.loaded, self.gaps)
+    /// A stray is taken for a future module of the first checked crate. It is given that crate's dependencies,
+    /// and those that the crate names count as named, since `#[macro_use] extern crate` is written in the root.
+    fn stray_recipe(&self, package: &Package, root: &Path) -> (Recipe, Vec<CrateId>) {
+        let (id, root) = (self.store.crate_id(root), root.to_owned());
+        let first = package.crates.iter().find(|krate| krate.checked);
+        let Some((first, index)) = first.and_then(|it| Some((it, self.indexes.get(&self.store.crate_id(&it.root))?)))
+        else {
+            let (externs, available) = Default::default();
+            return (Recipe { id, root, edition: Edition::E2024, manifest_dir: None, externs, available }, Vec::new());
+        };
+        let mut externs: Vec<_> = index.externs.iter().map(|(&name, &target)| (name, target)).collect();
+        externs.sort_by_cached_key(|&(name, _)| self.symbols.text(name));
+        let mut available = Vec::new();
+        for (_, target) in &externs {
+            if let Extern::Read(id) = target {
+                available.push(*id);
+            }
+        }
+        let manifest_dir = first.manifest_dir.clone();
+        (Recipe { id, root, edition: first.edition, manifest_dir, externs, available }, index.named.clone())
     }
 }

@@ -1,31 +1,39 @@
-//! What a package declares: its modules, types, functions and macros, and what names refer to.
+//! What crates declare: their modules, types, functions and macros, and what names refer to.
 //!
-//! The index is built once from the outline. Names, signatures and field types are resolved when
-//! they are first asked for.
+//! | Step | Where | Shared between packages |
+//! |---|---|---|
+//! | Choose the crates, and check those that are cached | `plan`, `load` | no |
+//! | Lex a crate, outline its items and expand the macros among them | `krate`, `macros` | yes, by `cache` |
+//! | Number the items of all crates, and join impls to types | `link` | no |
+//! | Resolve a name, a signature or a field's type when it is first asked for | [`Program`] | no |
 
-mod collect;
+mod cache;
 mod configured;
+mod crates;
 mod facts;
 mod fallback;
-mod invocation;
+mod krate;
 mod library;
+mod link;
 mod load;
 mod macros;
 mod members;
 mod models;
-mod modules;
 mod path;
+mod plan;
 mod precedence;
 mod resolve;
 mod sides;
+#[cfg(test)]
+pub(crate) mod testing;
 mod types;
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, OnceCell};
+use std::ops::Deref;
 use std::path::PathBuf;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use crate::Edition;
 use crate::base::files::{FileId, Files, Span};
@@ -34,100 +42,56 @@ use crate::base::limits::Refusal;
 use crate::base::symbol::{Sym, Symbols};
 use crate::syntax::rust::cfg::{CfgId, Cfgs};
 use crate::syntax::rust::item::Visibility;
-use crate::syntax::token::Tokens;
-use macros::Macros;
+use crate::syntax::rust::macros::Expanded;
+use crate::syntax::token::{Hygiene, Token, Tokens};
+use crates::CrateSet;
+use krate::{AdtDeclaration, AliasDeclaration, CrateId, FnDeclaration, ImplDeclaration, Module};
+use link::Linked;
+use macros::{Expander, MacroSite, Macros};
 
-pub(crate) use collect::local_item_tokens;
+pub use cache::IndexCache;
 pub(crate) use facts::Outline;
 pub(crate) use fallback::Fallback;
+pub(crate) use krate::{ModuleId, local_item_tokens};
 pub(crate) use library::Library;
-pub(crate) use load::{Loaded, Loader};
+pub(crate) use load::{Loaded, load};
+pub(crate) use macros::MacroId;
 pub(crate) use path::Path;
 pub(crate) use resolve::{Namespace, Res};
 pub(crate) use sides::{Choice, Choices};
 pub(crate) use types::{Receiver, Scope, Signature, Ty, TyId};
 
-ids!(CrateId, ModuleId, FnId, AdtId, ImplId, TraitId, AliasId, MacroId);
+ids!(FnId, AdtId, ImplId, TraitId, AliasId);
 
-#[derive(Default)]
+/// One package's view of its crates' indexes, and what it has resolved in them so far.
 pub(crate) struct Program {
     pub(crate) symbols: Symbols,
     pub(crate) files: Files,
     pub(crate) cfgs: Cfgs,
-    pub(crate) crates: Table<CrateId, CrateData>,
-    pub(crate) modules: Table<ModuleId, Module>,
+    crates: CrateSet,
+    linked: FxHashMap<CrateId, Linked>,
     pub(crate) functions: Table<FnId, Function>,
     pub(crate) adts: Table<AdtId, Adt>,
     pub(crate) impls: Table<ImplId, Impl>,
     pub(crate) traits: Table<TraitId, Trait>,
     aliases: Table<AliasId, Alias>,
-    macros: Macros,
-    /// The crates that are known by a model, by name.
-    models: FxHashMap<Sym, CrateId>,
     library: Option<Library>,
-    /// The methods and associated items of each type.
-    members: FxHashMap<(AdtId, Sym), SmallVec<[FnId; 1]>>,
-    /// Trait methods implemented for pointers, numbers, references and type parameters.
-    loose_methods: FxHashMap<Sym, Vec<FnId>>,
-    /// The functions that implement one of the package's own traits, by name.
-    implementations: FxHashMap<Sym, Vec<FnId>>,
+    members: members::Members,
     /// The files that `include!` brings into function bodies, by the span of the file's name.
     pub(crate) includes: FxHashMap<Span, Tokens>,
+    expander: Expander,
     resolver: resolve::Cache,
     types: types::Cache,
     configured: configured::Cache,
 }
 
-/// Why a crate is in the index.
+/// Why a crate is in the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CrateRole {
     Checked,
     Dependency,
     /// It stands for a library, and users never see it.
     Model,
-}
-
-pub(crate) struct CrateData {
-    root: ModuleId,
-    pub(crate) edition: Edition,
-    role: CrateRole,
-    manifest_dir: Option<PathBuf>,
-    externs: FxHashMap<Sym, Extern>,
-    macros: FxHashMap<Sym, Vec<MacroId>>,
-}
-
-#[derive(Clone, Copy)]
-enum Extern {
-    Read(CrateId),
-    Named(Sym),
-}
-
-pub(crate) struct Module {
-    pub(crate) krate: CrateId,
-    parent: Option<ModuleId>,
-    /// The items of a function body form a module that sees the names around it.
-    is_block: bool,
-    /// Whether some of its items were not read, so that it may have any name.
-    is_open: bool,
-    cfg: Option<CfgId>,
-    names: FxHashMap<Sym, SmallVec<[(Binding, Gate); 1]>>,
-    globs: Vec<(Path, Gate)>,
-    glob_targets: RefCell<Option<GlobTargets>>,
-}
-
-type GlobTargets = Rc<[(sides::Side, Visibility)]>;
-
-/// From where a binding can be seen, and in which configurations it exists.
-#[derive(Clone, Copy)]
-struct Gate {
-    visibility: Visibility,
-    cfg: Option<CfgId>,
-}
-
-#[derive(Clone)]
-enum Binding {
-    Item(Res),
-    Import(Rc<Path>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -146,28 +110,25 @@ pub(crate) enum FnKind {
     Foreign(Sym),
 }
 
+/// A function in one package. The rest of its fields are those of its shared declaration.
 pub(crate) struct Function {
-    pub(crate) name: Sym,
-    pub(crate) span: Span,
-    pub(crate) kind: FnKind,
+    declaration: Arc<FnDeclaration>,
     pub(crate) role: CrateRole,
-    /// Where the names in its body resolve.
-    pub(crate) module: ModuleId,
     pub(crate) container: Container,
-    pub(crate) visibility: Visibility,
-    pub(crate) is_unsafe: bool,
-    pub(crate) is_async: bool,
     pub(crate) cfg: Option<CfgId>,
     /// The next definition of the same name, for another configuration.
     pub(crate) twin: Option<FnId>,
-    generics: Tokens,
-    pub(crate) params: Tokens,
-    pub(crate) result: Tokens,
-    /// The `where` clause, without its keyword.
-    bounds: Tokens,
-    /// With its braces, unless this is a constant.
+    /// With its braces, unless this is a constant. An edit replaces it here, and leaves the crate's index alone.
     pub(crate) body: Option<Tokens>,
     signature: OnceCell<Signature>,
+}
+
+impl Deref for Function {
+    type Target = FnDeclaration;
+
+    fn deref(&self) -> &FnDeclaration {
+        &self.declaration
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -177,26 +138,25 @@ pub(crate) enum AdtKind {
     Union,
 }
 
+/// A struct, an enum or a union in one package. The rest of its fields are those of its shared declaration.
 pub(crate) struct Adt {
-    pub(crate) name: Sym,
-    pub(crate) span: Span,
-    pub(crate) kind: AdtKind,
+    declaration: Arc<AdtDeclaration>,
     pub(crate) role: CrateRole,
-    module: ModuleId,
     cfg: Option<CfgId>,
-    generics: Tokens,
-    pub(crate) repr_c: bool,
-    pub(crate) derive_clone: Option<Span>,
-    pub(crate) derive_default: bool,
     /// Whether it derives or implements `Copy`.
     pub(crate) is_copy: bool,
-    is_tuple: bool,
-    /// The fields or variants of each definition: `#[cfg]` can give a type several.
-    definitions: Vec<Tokens>,
     variants: OnceCell<Vec<Variant>>,
     pub(crate) drop: Option<FnId>,
     pub(crate) impls: Vec<ImplId>,
     has_glue: Cell<Option<bool>>,
+}
+
+impl Deref for Adt {
+    type Target = AdtDeclaration;
+
+    fn deref(&self) -> &AdtDeclaration {
+        &self.declaration
+    }
 }
 
 pub(crate) struct Variant {
@@ -212,18 +172,22 @@ pub(crate) struct Field {
     ty: OnceCell<TyId>,
 }
 
+/// An impl in one package. The rest of its fields are those of its shared declaration.
 pub(crate) struct Impl {
-    module: ModuleId,
+    declaration: Arc<ImplDeclaration>,
     cfg: Option<CfgId>,
-    generics: Tokens,
-    trait_tokens: Option<Tokens>,
-    self_tokens: Tokens,
-    /// The `where` clause.
-    bounds: Tokens,
     pub(crate) self_ty: TyId,
     pub(crate) trait_name: Option<Sym>,
     of_trait: Option<TraitId>,
     pub(crate) functions: Vec<FnId>,
+}
+
+impl Deref for Impl {
+    type Target = ImplDeclaration;
+
+    fn deref(&self) -> &ImplDeclaration {
+        &self.declaration
+    }
 }
 
 pub(crate) struct Trait {
@@ -233,13 +197,12 @@ pub(crate) struct Trait {
 }
 
 struct Alias {
-    module: ModuleId,
+    declaration: Arc<AliasDeclaration>,
     cfg: Option<CfgId>,
-    generics: Tokens,
-    tokens: Tokens,
 }
 
 /// Something that the index could not take in.
+#[derive(Clone)]
 pub(crate) enum Gap {
     Refused(Span, Refusal),
     Unreadable(PathBuf, String),
@@ -254,6 +217,24 @@ impl Program {
         self.files.path(file).is_none()
     }
 
+    fn crate_of(&self, module: ModuleId) -> &Linked {
+        &self.linked[&module.krate]
+    }
+
+    fn module(&self, id: ModuleId) -> &Module {
+        self.crate_of(id).index.module(id)
+    }
+
+    pub(crate) fn edition(&self, module: ModuleId) -> Edition {
+        self.crate_of(module).index.edition
+    }
+
+    /// Whether the same crates would be read if the function had this body. If not, an edit cannot be taken in.
+    pub(crate) fn needs_same_crates(&self, id: FnId, body: &Tokens) -> bool {
+        let function = &self.functions[id];
+        self.crate_of(function.module).index.needs_same_crates(function.body.as_deref().unwrap_or_default(), body)
+    }
+
     /// `Type::name`, or just `name`.
     pub(crate) fn function_name(&self, id: FnId) -> String {
         let function = &self.functions[id];
@@ -264,5 +245,50 @@ impl Program {
             Container::Module => None,
         };
         owner.map_or_else(|| name.to_string(), |owner| format!("{}::{name}", self.symbols.text(owner)))
+    }
+}
+
+/// Macros in bodies. Those among items were expanded when their crate was indexed.
+impl Program {
+    fn macros(&self) -> Macros<'_> {
+        let Program { crates, symbols, files, cfgs, expander, .. } = self;
+        Macros { finished: crates, growing: None, symbols, files, cfgs, expander }
+    }
+
+    /// The name and the rules of every macro that is not a model's.
+    pub(crate) fn macro_definitions(&self) -> impl Iterator<Item = (Sym, &Tokens)> {
+        self.crates.iter().filter(|krate| !krate.is_model).flat_map(|krate| krate.macros.rules())
+    }
+
+    /// The macro that `path` names at a place in a function.
+    pub(crate) fn find_macro_in(&self, id: FnId, at: Span, path: &Tokens) -> macros::Choices {
+        let (module, cfg) = (self.functions[id].module, self.functions[id].cfg);
+        let position = self.crate_of(module).functions.position(id);
+        self.macros().find(MacroSite { module, cfg, within: Some((position, at)) }, path)
+    }
+
+    pub(crate) fn expand(
+        &self,
+        id: MacroId,
+        arguments: &Tokens,
+        invocation: Span,
+        budget: &mut usize,
+    ) -> Result<Expanded, Refusal> {
+        self.macros().expand(id, arguments, invocation, budget)
+    }
+
+    /// Where the macro that wrote a token was invoked.
+    pub(crate) fn invocation(&self, hygiene: Hygiene) -> Option<Span> {
+        self.macros().invocation(hygiene)
+    }
+
+    /// The edition of the crate that defines the macro that wrote a token. A model has none.
+    pub(crate) fn edition_of(&self, hygiene: Hygiene) -> Option<Edition> {
+        self.macros().edition_of(hygiene)
+    }
+
+    /// The first token of the rules of the macro that wrote a token.
+    pub(crate) fn macro_definition_site(&self, hygiene: Hygiene) -> Option<Token> {
+        self.macros().definition_site(hygiene)
     }
 }

@@ -2,8 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::CrateId;
-use crate::base::id::Id;
+use super::krate::CrateId;
 use crate::base::limits::NESTING;
 use crate::base::symbol::{Sym, sym};
 use crate::syntax::token::{Cursor, TokenKind, Tokens};
@@ -44,7 +43,7 @@ impl Path {
         if let Some(qualified) = cursor.angles() {
             self.root = Root::Type(qualified.cursor().capture(|c| c.skip_type(|c| c.at_word(sym::AS))));
         } else if let Some(token) = cursor.eat_kind(TokenKind::MacroCrate) {
-            self.root = Root::Crate(CrateId::new(token.extent as usize));
+            self.root = Root::Crate(CrateId(token.extent));
         } else if cursor.at_operator(b"::") && self.segments.is_empty() {
             self.root = Root::Global;
         }

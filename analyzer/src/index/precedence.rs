@@ -4,9 +4,7 @@
 //! turn. So a trait's `close(self)` comes before an inherent `close(&self)`, if the trait is in scope.
 
 use super::sides::{SideList, all};
-use super::{
-    AdtId, Binding, Choice, Choices, Container, FnId, ImplId, Namespace, Path, Program, Receiver, Res, Scope, Ty,
-};
+use super::{AdtId, Choice, Choices, Container, FnId, ImplId, Namespace, Path, Program, Receiver, Res, Scope, Ty};
 use crate::base::symbol::Sym;
 use crate::syntax::rust::cfg::CfgId;
 use crate::syntax::token::TokenKind;
@@ -93,11 +91,12 @@ impl Program {
         // Any unknown name resolves to an external one, which shows nothing.
         let mut seen = if is_users { self.sides(&scope, &Path::of(&[name]), Namespace::Type) } else { SideList::new() };
         // `use Close as _` and `use Close as Shut` do not bind the trait's name.
-        for module in self.visible_modules(scope.module) {
-            for (binding, gate) in self.modules[module].names.values().flatten() {
-                let Binding::Import(path) = binding else { continue };
-                let sides = self.import(module, path, gate.cfg, Namespace::Type);
-                seen.extend(sides.iter().map(|side| side.needing(gate.cfg.as_slice())));
+        let krate = self.crate_of(scope.module);
+        for module in krate.index.sharing_names(scope.module) {
+            for (path, gate) in &self.module(module).imports {
+                let cfg = krate.cfg(gate.cfg);
+                let sides = self.import(module, path, cfg, Namespace::Type);
+                seen.extend(sides.iter().map(|side| side.needing(cfg.as_slice())));
             }
         }
         seen.iter().filter(|side| Some(side.res) == wanted).map(|side| all(&self.cfgs, &side.needs)).collect()

@@ -6,17 +6,17 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::krate::{Binding, Extern, LocalItem};
+use super::link::Linked;
 use super::path::Root;
 use super::sides::{Choices, Needs, Side, SideList, Sides, choices, union};
-use super::{AdtId, AdtKind, AliasId, Binding, CrateRole, Extern, FnId, ModuleId, Path, Program, Scope, TraitId, TyId};
+use super::{AdtId, AdtKind, AliasId, FnId, ModuleId, Path, Program, Scope, TraitId, TyId};
 use crate::Edition;
+use crate::base::bounds::IMPORT_DEPTH;
 use crate::base::limits::with_stack;
 use crate::base::symbol::{Sym, sym};
 use crate::syntax::rust::cfg::CfgId;
 use crate::syntax::rust::item::Visibility;
-
-/// Imports that lead to imports are followed this far.
-const DEPTH: usize = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Namespace {
@@ -51,14 +51,13 @@ impl Res {
     pub(super) fn as_adt(self) -> Option<AdtId> {
         if let Res::Adt(id) = self { Some(id) } else { None }
     }
-
-    pub(super) fn as_function(self) -> Option<FnId> {
-        if let Res::Function(id) = self { Some(id) } else { None }
-    }
 }
 
 /// What a module has under a name.
 type Found = SideList;
+
+/// What a module's globs import from, and how visible each is.
+type GlobTargets = Rc<[(Side, Visibility)]>;
 
 #[derive(Default)]
 pub(super) struct Cache {
@@ -66,6 +65,7 @@ pub(super) struct Cache {
     /// Lookups that failed in the present query. They may only have met themselves in a cycle, so
     /// they are forgotten when it ends.
     failed: RefCell<Vec<(ModuleId, Sym, Namespace)>>,
+    glob_targets: RefCell<FxHashMap<ModuleId, GlobTargets>>,
     depth: Cell<usize>,
 }
 
@@ -74,18 +74,31 @@ fn only(res: Res) -> SideList {
 }
 
 impl Program {
-    pub(super) fn extern_root(&self, target: Extern) -> Res {
+    /// The root of the crate that some code calls `name`.
+    fn extern_root(&self, target: Extern, name: Sym) -> Res {
         match target {
-            Extern::Read(id) => Res::Module(self.crates[id].root),
-            Extern::Named(name) => {
-                self.models.get(&name).map_or(Res::External(name), |&id| Res::Module(self.crates[id].root))
-            }
+            Extern::Read(id) if self.linked.contains_key(&id) => Res::Module(id.root()),
+            Extern::Read(_) => Res::External(name),
+            Extern::Named(real) => self.crates.model(real).map_or(Res::External(real), |id| Res::Module(id.root())),
+        }
+    }
+
+    /// What one of a crate's items, which it calls `name`, is in this package.
+    fn item(&self, krate: &Linked, item: LocalItem, name: Sym) -> Res {
+        match item {
+            LocalItem::Module(id) => Res::Module(id),
+            LocalItem::Crate(target) => self.extern_root(target, name),
+            LocalItem::Adt(id) => Res::Adt(krate.adts.linked(id)),
+            LocalItem::Alias(id) => Res::Alias(krate.aliases.linked(id)),
+            LocalItem::Trait(id) => Res::Trait(krate.traits.linked(id)),
+            LocalItem::Function(id) => Res::Function(krate.functions.linked(id)),
+            LocalItem::Static => Res::Static,
         }
     }
 
     /// The nearest module that is not a function body.
     fn named_module(&self, mut module: ModuleId) -> ModuleId {
-        while let (true, Some(parent)) = (self.modules[module].is_block, self.modules[module].parent) {
+        while let (true, Some(parent)) = (self.module(module).is_block, self.module(module).parent) {
             module = parent;
         }
         module
@@ -101,26 +114,17 @@ impl Program {
         choices(&self.cfgs, &self.sides(scope, path, namespace), |res| res)
     }
 
-    /// The module, and those around it for as long as it is a function's body.
-    pub(super) fn visible_modules(&self, module: ModuleId) -> impl Iterator<Item = ModuleId> {
-        std::iter::successors(Some(module), |&inner| {
-            self.modules[inner].parent.filter(|_| self.modules[inner].is_block)
-        })
-    }
-
     pub(super) fn sides(&self, scope: &Scope<'_>, path: &Path, namespace: Namespace) -> SideList {
-        let krate = &self.crates[self.modules[scope.module].krate];
+        let krate = &self.crate_of(scope.module).index;
         let at = |index: usize| if index + 1 == path.segments.len() { namespace } else { Namespace::Type };
         let (mut sides, skip) = match (&path.root, path.segments.first()) {
-            (Root::Crate(id), _) => (only(Res::Module(self.crates[*id].root)), 0),
+            (Root::Crate(id), _) => (only(Res::Module(id.root())), 0),
             (Root::Type(tokens), _) => (self.type_sides(self.parse_ty(scope, tokens)), 0),
             (_, None) => return SideList::new(),
             (Root::Global, Some(&name)) if krate.edition == Edition::E2015 => {
-                (self.first_segment(&Scope::of(krate.root).under(scope.cfg), name, at(0)), 1)
+                (self.first_segment(&Scope::of(krate.id.root()).under(scope.cfg), name, at(0)), 1)
             }
-            (Root::Global, Some(&name)) => {
-                (only(self.extern_root(krate.externs.get(&name).copied().unwrap_or(Extern::Named(name)))), 1)
-            }
+            (Root::Global, Some(&name)) => (only(self.extern_root(krate.extern_named(name), name)), 1),
             (Root::Relative, Some(&name)) => (self.first_segment(scope, name, at(0)), 1),
         };
         for (index, &name) in path.segments.iter().enumerate().skip(skip) {
@@ -144,9 +148,9 @@ impl Program {
     }
 
     fn first_segment(&self, scope: &Scope<'_>, name: Sym, namespace: Namespace) -> SideList {
-        let krate = &self.crates[self.modules[scope.module].krate];
+        let krate = &self.crate_of(scope.module).index;
         match name {
-            sym::CRATE => return only(Res::Module(krate.root)),
+            sym::CRATE => return only(Res::Module(krate.id.root())),
             sym::SELF => return only(Res::Module(self.named_module(scope.module))),
             sym::SUPER => return self.child(Res::Module(scope.module), name, namespace),
             sym::SELF_TYPE => return scope.self_ty.map_or_else(|| only(Res::Dynamic(name)), |ty| self.type_sides(ty)),
@@ -155,29 +159,27 @@ impl Program {
         }
         let mut sides = Sides::new(&self.cfgs, scope.cfg);
         let prelude = self.library.as_ref().map(|library| library.prelude);
-        for module in self.visible_modules(scope.module).chain(prelude) {
+        for module in krate.sharing_names(scope.module).chain(prelude) {
             self.lookup(module, name, namespace).into_iter().for_each(|side| sides.add(side));
             if sides.is_complete {
                 return sides.settle();
             }
         }
-        let target = krate.externs.get(&name).copied();
-        if namespace == Namespace::Type && (sides.is_empty() || target.is_some() || self.models.contains_key(&name)) {
-            sides.add(Side::always(self.extern_root(target.unwrap_or(Extern::Named(name)))));
+        let is_crate = krate.externs.contains_key(&name) || self.crates.model(name).is_some();
+        if namespace == Namespace::Type && (sides.is_empty() || is_crate) {
+            sides.add(Side::always(self.extern_root(krate.extern_named(name), name)));
         }
         sides.settle()
     }
 
     fn child(&self, parent: Res, name: Sym, namespace: Namespace) -> SideList {
         only(match parent {
-            Res::Module(module) if name == sym::SUPER => match self.modules[self.named_module(module)].parent {
+            Res::Module(module) if name == sym::SUPER => match self.module(self.named_module(module)).parent {
                 Some(parent) => Res::Module(self.named_module(parent)),
                 None => return SideList::new(),
             },
             Res::Module(module) => match self.lookup(module, name, namespace) {
-                none if none.is_empty() && self.crates[self.modules[module].krate].role == CrateRole::Model => {
-                    Res::Unmodelled(name)
-                }
+                none if none.is_empty() && self.crate_of(module).index.is_model => Res::Unmodelled(name),
                 found => return found,
             },
             Res::Adt(adt) => self.variant(adt, name).unwrap_or(Res::Member(adt, name)),
@@ -199,7 +201,9 @@ impl Program {
     }
 
     fn variant(&self, adt: AdtId, name: Sym) -> Option<Res> {
-        (self.adts[adt].kind == AdtKind::Enum).then_some(())?;
+        if self.adts[adt].kind != AdtKind::Enum {
+            return None;
+        }
         let index = self.variants(adt).iter().position(|variant| variant.name == name)?;
         Some(Res::Variant(adt, index as u16))
     }
@@ -209,7 +213,7 @@ impl Program {
         let key = (module, name, namespace);
         if let Some(found) = cache.found.borrow().get(&key) {
             return found.clone();
-        } else if cache.depth.get() > DEPTH {
+        } else if cache.depth.get() > IMPORT_DEPTH {
             return Found::new();
         }
         cache.found.borrow_mut().insert(key, Found::new());
@@ -229,7 +233,7 @@ impl Program {
 
     /// Looks in the module, and then breadth first through the globs that it can see.
     fn search(&self, from: ModuleId, name: Sym, namespace: Namespace) -> Found {
-        let mut sides = Sides::new(&self.cfgs, self.modules[from].cfg);
+        let mut sides = Sides::new(&self.cfgs, self.crate_of(from).cfg(self.module(from).cfg));
         let guess = |needs: Needs| Side { needs, res: Res::External(name), is_guess: true };
         let mut queue = vec![(from, Needs::new())];
         let mut positions = FxHashMap::default();
@@ -237,18 +241,20 @@ impl Program {
         while let Some((module, needs)) = queue.get(next).cloned() {
             next += 1;
             let is_visible = |visibility| {
-                let mut around = std::iter::successors(Some(from), |&inner| self.modules[inner].parent);
+                let mut around = std::iter::successors(Some(from), |&inner| self.module(inner).parent);
                 visibility != Visibility::Private || around.any(|outer| outer == module)
             };
-            let bindings = self.modules[module].names.get(&name).into_iter().flatten();
+            let krate = self.crate_of(module);
+            let bindings = krate.index.module(module).bindings(name).iter();
             // What was not read could be in either namespace, so anything else comes first.
             let mut unread = SideList::new();
             for (binding, gate) in bindings.filter(|(_, gate)| is_visible(gate.visibility)) {
+                let cfg = krate.cfg(gate.cfg);
                 let meanings = match binding {
-                    Binding::Item(res) => only(*res),
-                    Binding::Import(path) => self.import(module, path, gate.cfg, namespace),
+                    Binding::Item(item) => only(self.item(krate, *item, name)),
+                    Binding::Import(path) => self.import(module, path, cfg, namespace),
                 };
-                for side in meanings.iter().map(|side| side.needing(&union(&needs, gate.cfg.as_slice()))) {
+                for side in meanings.iter().map(|side| side.needing(&union(&needs, cfg.as_slice()))) {
                     match side.res {
                         Res::External(_) | Res::Unmodelled(_) => unread.push(side),
                         res if self.is_in(res, namespace) => sides.add(side),
@@ -262,7 +268,7 @@ impl Program {
             unread.into_iter().for_each(|side| sides.add(side));
             if sides.is_complete {
                 break;
-            } else if self.modules[module].is_open {
+            } else if self.module(module).is_open {
                 sides.add(guess(needs.clone()));
             }
             for (target, _) in self.glob_targets(module).iter().filter(|(_, visibility)| is_visible(*visibility)) {
@@ -296,24 +302,25 @@ impl Program {
     }
 
     pub(super) fn import(&self, module: ModuleId, path: &Path, cfg: Option<CfgId>, namespace: Namespace) -> SideList {
-        let krate = &self.crates[self.modules[module].krate];
+        let krate = &self.crate_of(module).index;
         let from_root =
             krate.edition == Edition::E2015 && !matches!(path.segments.first(), Some(&(sym::SELF | sym::SUPER)));
-        self.sides(&Scope::of(if from_root { krate.root } else { module }).under(cfg), path, namespace)
+        self.sides(&Scope::of(if from_root { krate.id.root() } else { module }).under(cfg), path, namespace)
     }
 
-    fn glob_targets(&self, id: ModuleId) -> super::GlobTargets {
-        let module = &self.modules[id];
-        if let Some(targets) = module.glob_targets.borrow().clone() {
-            return targets;
+    fn glob_targets(&self, id: ModuleId) -> GlobTargets {
+        let known = &self.resolver.glob_targets;
+        if let Some(targets) = known.borrow().get(&id) {
+            return targets.clone();
         }
-        // One glob may name what an earlier one brought in.
+        // One glob may name what an earlier one brought in, so each is resolved with those before it in place.
         let mut targets = Vec::new();
-        module.glob_targets.replace(Some(Rc::default()));
-        for (path, gate) in &module.globs {
-            let sides = self.import(id, path, gate.cfg, Namespace::Type);
-            targets.extend(sides.iter().map(|side| (side.needing(gate.cfg.as_slice()), gate.visibility)));
-            module.glob_targets.replace(Some(targets.as_slice().into()));
+        known.borrow_mut().insert(id, Rc::default());
+        for (path, gate) in &self.module(id).globs {
+            let cfg = self.crate_of(id).cfg(gate.cfg);
+            let sides = self.import(id, path, cfg, Namespace::Type);
+            targets.extend(sides.iter().map(|side| (side.needing(cfg.as_slice()), gate.visibility)));
+            known.borrow_mut().insert(id, targets.as_slice().into());
             for failed in self.resolver.failed.take() {
                 self.resolver.found.borrow_mut().remove(&failed);
             }

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::sides::{Choice, choices};
-use super::{AdtId, AdtKind, AliasId, Container, Field, FnId, ModuleId, Namespace, Path, Program, Res, Variant};
+use super::{AdtId, AdtKind, Alias, AliasId, Container, Field, FnId, ModuleId, Namespace, Path, Program, Res, Variant};
+use crate::base::bounds::{TYPE_DEPTH, TYPE_PARTS};
 use crate::base::id::{Interner, ids};
 use crate::base::symbol::{Sym, sym};
 use crate::syntax::c::enumerators::Enumerators;
@@ -23,9 +24,6 @@ impl TyId {
     /// A number too, which only its id tells apart.
     pub(crate) const BOOL: TyId = TyId(2);
 }
-
-/// Types inside types are read this deep.
-const DEPTH: usize = 24;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Ty {
@@ -105,7 +103,9 @@ impl<'p> Scope<'p> {
 
     pub(super) fn generic(&self, name: Sym) -> Option<Ty> {
         let position = |generics: &Tokens| {
-            generics.mentions(name).then_some(())?;
+            if !generics.mentions(name) {
+                return None;
+            }
             let params = generics.split_types();
             params
                 .iter()
@@ -191,7 +191,7 @@ impl Program {
 
     pub(crate) fn parse_ty(&self, scope: &Scope<'_>, tokens: &Tokens) -> TyId {
         let depth = &self.types.depth;
-        if depth.get() > DEPTH {
+        if depth.get() > TYPE_DEPTH {
             return TyId::UNKNOWN;
         }
         depth.set(depth.get() + 1);
@@ -261,15 +261,15 @@ impl Program {
         let ty = known.unwrap_or_else(|| {
             // An alias that leads back to itself finds this.
             self.types.aliases.borrow_mut().insert(id, TyId::UNKNOWN);
-            let alias = &self.aliases[id];
+            let Alias { declaration: alias, cfg } = &self.aliases[id];
             let ty = self.parse_ty(
-                &Scope { params: Some(&alias.generics), ..Scope::of(alias.module).under(alias.cfg) },
+                &Scope { params: Some(&alias.generics), ..Scope::of(alias.module).under(*cfg) },
                 &alias.tokens,
             );
             self.types.aliases.borrow_mut().insert(id, ty);
             ty
         });
-        self.substitute(ty, arguments, &mut 64)
+        self.substitute(ty, arguments, &mut { TYPE_PARTS })
     }
 
     /// Fills in type parameters. A type with more than `budget` parts is cut short.
@@ -406,9 +406,9 @@ impl Program {
         });
         match arguments.split_last() {
             Some((&last, own)) if let Stored::Under(cfg) = self.stored(last) => {
-                self.ty_under(self.substitute(declared, own, &mut 64), cfg)
+                self.ty_under(self.substitute(declared, own, &mut { TYPE_PARTS }), cfg)
             }
-            _ => self.substitute(declared, arguments, &mut 64),
+            _ => self.substitute(declared, arguments, &mut { TYPE_PARTS }),
         }
     }
 

@@ -43,8 +43,11 @@ impl Analysis {
             if !self.bodies_around(path, changed).is_empty() {
                 return self.edit(path, new.clone(), changed);
             }
-            let first =
-                self.bodies_around(path, Span { end: changed.start, ..changed }).iter().map(|body| body.0).max()?;
+            let first = self
+                .bodies_around(path, Span { end: changed.start, ..changed })
+                .iter()
+                .map(|body| body.0)
+                .max_by_key(|span| span.offsets())?;
             let rest = lex(new, first.start as usize - 1..new.len(), file, &self.program.symbols).tokens;
             let end = rest.get(rest.first()?.width() - 1)?.span.start;
             let between: Arc<str> = [new.get(..end as usize)?, &old[first.end as usize..]].concat().into();
@@ -79,7 +82,7 @@ impl Analysis {
         let old = std::mem::replace(&mut loaded.text, Ok(new.clone())).ok()?;
         let suffix = old.len() - changed.end as usize;
         let around = self.bodies_around(path, changed);
-        let inside = around.iter().map(|found| found.0).max()?;
+        let inside = around.iter().map(|found| found.0).max_by_key(|span| span.offsets())?;
         around.iter().all(|found| found.2).then_some(())?;
 
         let file = files.edit(changed.file, new.clone(), changed.end as usize);
@@ -93,6 +96,9 @@ impl Analysis {
         .then_some(())?;
         let items = local_item_tokens(&body, &self.program.symbols);
         for &(_, id, _) in around.iter().filter(|found| found.0 == inside) {
+            if !self.program.needs_same_crates(id, &body) {
+                return None;
+            }
             let before =
                 local_item_tokens(&self.program.functions[id].body.replace(body.clone())?, &self.program.symbols);
             (before.len() == items.len() && before.iter().zip(&items).all(|(old, new)| old.same_text(new)))

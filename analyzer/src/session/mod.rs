@@ -17,7 +17,7 @@ use crate::base::files::Span;
 use crate::base::limits::Refusal;
 use crate::check::{Places, findings};
 use crate::flow::{Environment, Fault, Record};
-use crate::index::{Gap, Loaded, Loader, Program};
+use crate::index::{Gap, IndexCache, Loaded, Program, load};
 use crate::{Finding, Location, Package, Report, Settings, Skip, Sources, Unreadable};
 use cache::{Cache, Inputs};
 use entries::Entry;
@@ -29,6 +29,7 @@ use verdict::Verdict;
 pub struct Session {
     package: Package,
     settings: Settings,
+    cache: IndexCache,
     analysis: Option<Analysis>,
 }
 
@@ -66,7 +67,12 @@ struct Analysis {
 impl Session {
     /// Prepares to analyse `package`. Nothing is read yet.
     pub fn new(package: Package, settings: Settings) -> Session {
-        Session { package, settings, analysis: None }
+        Session::sharing(package, settings, IndexCache::default())
+    }
+
+    /// Like [`Session::new`], but crates that another session with the same `cache` has read are not indexed again.
+    pub fn sharing(package: Package, settings: Settings, cache: IndexCache) -> Session {
+        Session { package, settings, cache, analysis: None }
     }
 
     /// Checks the package. A later call asks `sources` again for each file that it used, and redoes
@@ -76,7 +82,7 @@ impl Session {
             let mut analysis = self.refreshed(sources, false);
             let mut report = analysis.check(&self.package, &self.settings, self.inputs(sources));
             let size = analysis.texts().iter().map(|text| text.len()).sum();
-            crate::fix::attach(&mut report.findings, sources, &self.package, size, &self.settings);
+            crate::fix::attach(&mut report.findings, sources, &self.package, size, &self.settings, &self.cache);
             self.analysis = Some(analysis);
             report
         }));
@@ -133,7 +139,7 @@ impl Session {
         {
             return analysis;
         }
-        let (program, files, gaps) = Loader::new(sources).finish(&self.package);
+        let (program, files, gaps) = load(&self.package, sources, &self.cache);
         let (facts, verdicts) = Default::default();
         let cache = Cache::new(&program);
         Analysis {

@@ -1,7 +1,7 @@
 //! Tokens, and a cursor that reads them a bracketed group at a time.
 
 use std::ops::{Deref, Range};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::base::files::Span;
 use crate::base::symbol::{Sym, sym};
@@ -22,7 +22,8 @@ pub(crate) enum TokenKind {
     MacroCrate,
 }
 
-/// Which macro expansion wrote an identifier. The source itself is the default.
+/// Which macro expansion wrote an identifier. The source itself is the default. Within one body, a later
+/// expansion has a higher number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Hygiene(pub(crate) u32);
 
@@ -98,7 +99,7 @@ impl Token {
 /// A shared run of tokens whose brackets balance.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tokens {
-    all: Rc<Vec<Token>>,
+    all: Arc<Vec<Token>>,
     range: Range<u32>,
 }
 
@@ -118,7 +119,7 @@ impl Tokens {
             }
         }
         tokens.shrink_to_fit();
-        Tokens { range: 0..tokens.len() as u32, all: Rc::new(tokens) }
+        Tokens { range: 0..tokens.len() as u32, all: Arc::new(tokens) }
     }
 
     pub(crate) fn slice(&self, range: Range<usize>) -> Tokens {

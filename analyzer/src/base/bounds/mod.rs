@@ -2,6 +2,7 @@
 //! skip are in [`super::limits`].
 
 mod calls;
+mod index;
 mod lowering;
 mod output;
 mod paths;
@@ -9,6 +10,7 @@ mod starts;
 mod values;
 
 pub(crate) use calls::*;
+pub(crate) use index::*;
 pub(crate) use lowering::*;
 pub(crate) use output::*;
 pub(crate) use paths::*;

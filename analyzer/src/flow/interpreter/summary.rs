@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Interpreter;
 use crate::base::bounds;
+use crate::base::files::Span;
 use crate::base::limits::{CALL_DEPTH, Refusal, with_stack};
 use crate::domain::{Detail, Footprint, ObjId, Origin, Reach, State, Suspicion, Val};
 use crate::flow::context::Frame;
@@ -90,7 +91,7 @@ impl Interpreter<'_> {
         self.depth -= 1;
         *self.active.entry(id).or_default() -= 1;
         let Frame { mut faults, gaps, mut calls, is_pruned, .. } = std::mem::replace(&mut self.cx.frame, caller);
-        calls.followed.sort_unstable();
+        calls.followed.sort_by_key(|&(span, id)| (span.map(Span::offsets), id));
         calls.followed.dedup();
         faults.shrink_to_fit();
         Summary { body: id, calls, outcomes, faults, gaps, is_pruned }

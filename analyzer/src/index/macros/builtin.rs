@@ -1,9 +1,9 @@
 //! The macros that rules cannot describe. A model declares one as `macro_rules! name { kind }`.
 
+use super::Macros;
 use crate::base::files::Span;
 use crate::base::limits::Refusal;
 use crate::base::symbol::sym;
-use crate::index::Program;
 use crate::syntax::rust::macros::arguments::{Shown, shown};
 use crate::syntax::rust::macros::{Expanded, Expansion, paste, select};
 use crate::syntax::token::{Token, TokenKind, Tokens};
@@ -40,13 +40,13 @@ impl Builtin {
     /// The tokens that it writes get the span `at`.
     pub(super) fn expand(
         self,
-        program: &Program,
+        macros: Macros<'_>,
         arguments: &Tokens,
         at: Span,
         how: Expansion<'_>,
     ) -> Result<Expanded, Refusal> {
         *how.budget = how.budget.checked_sub(arguments.len()).ok_or(Refusal::Macro)?;
-        let cfgs = &program.cfgs;
+        let cfgs = macros.cfgs;
         Ok(match self {
             Builtin::Assembly => Expanded::Assembly,
             Builtin::Cfg => Expanded::Predicate(cfgs.parse(arguments)),
@@ -54,9 +54,7 @@ impl Builtin {
             Builtin::CfgSelect => select::cfg_select(arguments, cfgs).map_or(Expanded::Unread, Expanded::Branches),
             Builtin::Include => Expanded::File,
             Builtin::Paste => Expanded::Code(paste::paste(arguments, how.symbols, how.budget)?, how.hygiene),
-            Builtin::Show => {
-                Expanded::Code(reads(&shown(arguments, &program.files, how.symbols), at, &how), how.hygiene)
-            }
+            Builtin::Show => Expanded::Code(reads(&shown(arguments, macros.files, how.symbols), at, &how), how.hygiene),
         })
     }
 }

@@ -1,124 +1,210 @@
-//! The macros that a program defines, and what an invocation of one stands for.
+//! The macros that crates define, and what an invocation of one stands for.
 
 mod builtin;
 mod lookup;
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::RefCell;
+use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::collect::Context;
-use super::{CrateId, CrateRole, MacroId, ModuleId, Program, Res};
+use super::crates::CrateSet;
+use super::krate::{CrateId, CrateIndex, Extern, LocalCfg, Module, ModuleId};
 use crate::Edition;
-use crate::base::files::Span;
-use crate::base::id::{Id, Table};
+use crate::base::bounds::MACRO_OVERRUNS;
+use crate::base::files::{Files, Span};
+use crate::base::id::{Table, ids};
 use crate::base::limits::Refusal;
-use crate::base::symbol::Sym;
-use crate::syntax::rust::cfg::CfgId;
+use crate::base::symbol::{Sym, Symbols};
+use crate::base::sync::Counter;
+use crate::syntax::rust::cfg::{CfgId, Cfgs};
 use crate::syntax::rust::macros::{Expanded, Expansion, Macro};
 use crate::syntax::token::{Hygiene, Token, Tokens};
 use builtin::Builtin;
-pub(super) use lookup::MacroSite;
+pub(super) use lookup::{Choices, MacroSite};
 
-/// How often a macro may use up a budget. Each time is costly, so after that it is refused at once.
-const OVERRUNS: u8 = 3;
+ids!(LocalMacroId);
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MacroId {
+    krate: CrateId,
+    local: LocalMacroId,
+}
+
+/// The macros of one crate.
 #[derive(Default)]
-pub(super) struct Macros {
-    definitions: Table<MacroId, MacroDef>,
+pub(super) struct MacroTable {
+    definitions: Table<LocalMacroId, MacroDef>,
+    by_name: FxHashMap<Sym, Vec<MacroId>>,
     /// The modules that are marked `#[macro_use]`, whose macros stay in scope after them.
-    spilling: FxHashSet<ModuleId>,
-    /// What each crate names with `#[macro_use] extern crate`.
-    preludes: FxHashMap<CrateId, Vec<Res>>,
-    /// Each macro that was invoked and where, by the hygiene of its expansion less one.
-    invocations: RefCell<Vec<(MacroId, Span)>>,
+    pub(super) spilling: FxHashSet<ModuleId>,
+    /// What the crate names with `#[macro_use] extern crate`.
+    pub(super) preludes: Vec<Extern>,
 }
 
 struct MacroDef {
+    name: Sym,
     module: ModuleId,
-    cfg: Option<CfgId>,
-    /// How many functions come before it, and so cannot see it.
+    cfg: LocalCfg,
+    /// How many of the crate's functions come before it, and so cannot see it.
     functions_before: usize,
     rules: Tokens,
-    builtin: Option<Builtin>,
-    parsed: OnceCell<Macro>,
-    overruns: Cell<u8>,
+    parsed: OnceLock<Macro>,
 }
 
-impl Program {
-    /// Records `#[macro_use] mod name;` or `#[macro_use] extern crate name;`.
-    pub(super) fn import_macros(&mut self, krate: CrateId, from: Res) {
-        match from {
-            Res::Module(module) if self.modules[module].krate == krate => _ = self.macros.spilling.insert(module),
-            _ => self.macros.preludes.entry(krate).or_default().push(from),
+impl MacroTable {
+    pub(super) fn define(
+        &mut self,
+        name: Sym,
+        rules: Tokens,
+        module: ModuleId,
+        cfg: LocalCfg,
+        functions_before: usize,
+    ) {
+        let local =
+            self.definitions.push(MacroDef { name, module, cfg, functions_before, rules, parsed: OnceLock::new() });
+        self.by_name.entry(name).or_default().push(MacroId { krate: module.krate, local });
+    }
+
+    /// The name and the rules of each macro, in the order of their definitions.
+    pub(super) fn rules(&self) -> impl Iterator<Item = (Sym, &Tokens)> {
+        self.definitions.iter().map(|(_, definition)| (definition.name, &definition.rules))
+    }
+}
+
+/// What is remembered of the invocations that were expanded.
+#[derive(Default)]
+pub(super) struct Expansions {
+    /// Each macro that was invoked and where, by the hygiene of its expansion.
+    invocations: FxHashMap<Hygiene, (MacroId, Span)>,
+    /// How often each macro has used up a budget.
+    overruns: FxHashMap<MacroId, u8>,
+}
+
+/// Numbers and records the expansions among one crate's items, or in one package's bodies.
+pub(super) struct Expander {
+    hygienes: Counter,
+    done: RefCell<Expansions>,
+}
+
+impl Expander {
+    /// The tokens go into a shared index, so all crates take their numbers from one counter.
+    pub(super) fn for_items(hygienes: &Counter) -> Expander {
+        Expander { hygienes: hygienes.clone(), done: RefCell::default() }
+    }
+
+    /// These come after any expansion among items, so they have the upper half of the numbers.
+    pub(super) fn for_bodies() -> Expander {
+        Expander { hygienes: Counter::starting_at(u32::MAX / 2), done: RefCell::default() }
+    }
+
+    pub(super) fn finish(self) -> Expansions {
+        self.done.into_inner()
+    }
+
+    pub(super) fn learn(&mut self, earlier: &Expansions) {
+        let done = self.done.get_mut();
+        done.invocations.extend(&earlier.invocations);
+        for (&id, &count) in &earlier.overruns {
+            let total = done.overruns.entry(id).or_default();
+            *total = total.saturating_add(count);
         }
     }
 
-    pub(super) fn define_macro(&mut self, name: Sym, rules: Tokens, context: &Context) {
-        let krate = &mut self.crates[self.modules[context.module].krate];
-        let builtin = match rules[..] {
-            [word] if krate.role == CrateRole::Model => Builtin::named(&self.symbols.text(word.sym)),
+    fn invocation(&self, hygiene: Hygiene) -> Option<(MacroId, Span)> {
+        if hygiene == Hygiene::default() {
+            return None;
+        }
+        self.done.borrow().invocations.get(&hygiene).copied()
+    }
+}
+
+/// The macros that some code can see: those among a crate's items while it is indexed, or in a package's bodies.
+#[derive(Clone, Copy)]
+pub(super) struct Macros<'a> {
+    pub(super) finished: &'a CrateSet,
+    /// The crate that is being indexed, whose predicates are those of `cfgs`.
+    pub(super) growing: Option<&'a CrateIndex>,
+    pub(super) symbols: &'a Symbols,
+    pub(super) files: &'a Files,
+    pub(super) cfgs: &'a Cfgs,
+    pub(super) expander: &'a Expander,
+}
+
+impl<'a> Macros<'a> {
+    fn crates(self) -> impl Iterator<Item = &'a CrateIndex> {
+        self.finished.iter().map(|index| &**index).chain(self.growing)
+    }
+
+    fn try_crate(self, id: CrateId) -> Option<&'a CrateIndex> {
+        self.growing.filter(|own| own.id == id).or_else(|| Some(self.finished.get(id)?))
+    }
+
+    fn krate(self, id: CrateId) -> &'a CrateIndex {
+        self.try_crate(id).expect("a module or a macro is found only in a crate that is visible")
+    }
+
+    fn module(self, id: ModuleId) -> &'a Module {
+        self.krate(id.krate).module(id)
+    }
+
+    fn definition(self, id: MacroId) -> &'a MacroDef {
+        &self.krate(id.krate).macros.definitions[id.local]
+    }
+
+    /// Where the macro is defined, as a predicate of `self.cfgs`.
+    fn cfg_of(self, definition: &MacroDef) -> Option<CfgId> {
+        let local = definition.cfg.0?;
+        let finished = self.finished.get(definition.module.krate);
+        Some(finished.map_or(local, |index| self.cfgs.import(&index.cfgs, local)))
+    }
+
+    fn builtin(self, definition: &MacroDef) -> Option<Builtin> {
+        match definition.rules[..] {
+            [word] if self.krate(definition.module.krate).is_model => Builtin::named(&self.symbols.text(word.sym)),
             _ => None,
-        };
-        let id = self.macros.definitions.push(MacroDef {
-            module: context.module,
-            cfg: context.cfg,
-            functions_before: self.functions.len(),
-            rules,
-            builtin,
-            parsed: OnceCell::new(),
-            overruns: Cell::new(0),
-        });
-        krate.macros.entry(name).or_default().push(id);
+        }
     }
 
-    /// The name and the rules of every macro that is not a model's.
-    pub(crate) fn macro_definitions(&self) -> impl Iterator<Item = (Sym, &Tokens)> {
-        let named =
-            self.crates.iter().filter(|(_, krate)| krate.role != CrateRole::Model).flat_map(|(_, krate)| &krate.macros);
-        named.flat_map(move |(&name, all)| all.iter().map(move |&id| (name, &self.macros.definitions[id].rules)))
-    }
-
-    pub(crate) fn expand(
-        &self,
+    pub(super) fn expand(
+        self,
         id: MacroId,
         arguments: &Tokens,
         invocation: Span,
         budget: &mut usize,
     ) -> Result<Expanded, Refusal> {
-        let definition = &self.macros.definitions[id];
-        self.macros.invocations.borrow_mut().push((id, invocation));
-        let hygiene = Hygiene(self.macros.invocations.borrow().len() as u32);
-        let home = self.modules[definition.module].krate.index() as u32;
-        let how = Expansion { symbols: &self.symbols, hygiene, home, budget };
-        if let Some(builtin) = definition.builtin {
+        let (definition, done) = (self.definition(id), &self.expander.done);
+        let hygiene = Hygiene(self.expander.hygienes.take() + 1);
+        done.borrow_mut().invocations.insert(hygiene, (id, invocation));
+        let how = Expansion { symbols: self.symbols, hygiene, home: id.krate.0, budget };
+        if let Some(builtin) = self.builtin(definition) {
             return builtin.expand(self, arguments, definition.rules[0].span, how);
-        } else if definition.overruns.get() >= OVERRUNS {
+        } else if done.borrow().overruns.get(&id).is_some_and(|&count| count >= MACRO_OVERRUNS) {
             return Err(Refusal::Macro);
         }
-        let parsed = definition.parsed.get_or_init(|| Macro::parse(&definition.rules, &self.symbols));
-        let code = parsed.expand(arguments, how).inspect_err(|_| definition.overruns.update(|count| count + 1))?;
+        let parsed = definition.parsed.get_or_init(|| Macro::parse(&definition.rules, self.symbols));
+        let code =
+            parsed.expand(arguments, how).inspect_err(|_| *done.borrow_mut().overruns.entry(id).or_default() += 1)?;
         Ok(code.map_or(Expanded::Unread, |code| Expanded::Code(code, hygiene)))
     }
 
     /// Where the macro that wrote a token was invoked.
-    pub(crate) fn invocation(&self, hygiene: Hygiene) -> Option<Span> {
-        Some(self.macros.invocations.borrow()[hygiene.0.checked_sub(1)? as usize].1)
+    pub(super) fn invocation(self, hygiene: Hygiene) -> Option<Span> {
+        Some(self.expander.invocation(hygiene)?.1)
     }
 
-    fn writer(&self, hygiene: Hygiene) -> Option<&MacroDef> {
-        let (id, _) = self.macros.invocations.borrow()[hygiene.0.checked_sub(1)? as usize];
-        Some(&self.macros.definitions[id])
+    fn writer(self, hygiene: Hygiene) -> Option<&'a MacroDef> {
+        Some(self.definition(self.expander.invocation(hygiene)?.0))
     }
 
     /// The edition of the crate that defines the macro that wrote a token. A model has none.
-    pub(crate) fn edition_of(&self, hygiene: Hygiene) -> Option<Edition> {
-        let krate = &self.crates[self.modules[self.writer(hygiene)?.module].krate];
-        (krate.role != CrateRole::Model).then_some(krate.edition)
+    pub(super) fn edition_of(self, hygiene: Hygiene) -> Option<Edition> {
+        let krate = self.krate(self.writer(hygiene)?.module.krate);
+        (!krate.is_model).then_some(krate.edition)
     }
 
     /// The first token of the rules of the macro that wrote a token.
-    pub(crate) fn macro_definition_site(&self, hygiene: Hygiene) -> Option<Token> {
+    pub(super) fn definition_site(self, hygiene: Hygiene) -> Option<Token> {
         self.writer(hygiene)?.rules.first().copied()
     }
 }

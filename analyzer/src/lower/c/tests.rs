@@ -1,12 +1,12 @@
 use insta::assert_snapshot;
 
-use crate::index::Program;
+use crate::index::testing;
 use crate::ir::print;
 use crate::syntax::c::CSources;
 
 /// The function `f`, unless it is not understood.
 fn try_lowered(source: &str) -> Option<String> {
-    let program = Program::default();
+    let program = testing::program("");
     let (files, symbols) = (&program.files, &program.symbols);
     let mut sources = CSources::default();
     sources.add(files.add(None, source.into()), source, symbols);

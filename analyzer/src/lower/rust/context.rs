@@ -25,7 +25,7 @@ pub(super) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub(super) fn new(program: &'a Program, function: FnId) -> Context<'a> {
-        let edition = program.crates[program.modules[program.functions[function].module].krate].edition;
+        let edition = program.edition(program.functions[function].module);
         Context { program, function, scope: program.scope(function), edition, invocations: FxHashMap::default() }
     }
 

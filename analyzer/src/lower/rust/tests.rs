@@ -1,25 +1,13 @@
-use std::path::Path;
-use std::sync::Arc;
-
 use insta::assert_snapshot;
 
-use crate::index::{CrateRole, Loader};
+use crate::Edition;
+use crate::index::{CrateRole, testing};
 use crate::ir::print;
 use crate::lower::Bodies;
-use crate::{Crate, Edition, Package, Sources, Unreadable};
-
-struct OneFile<'a>(&'a str);
-
-impl Sources for OneFile<'_> {
-    fn read(&self, _: &Path) -> Result<Arc<str>, Unreadable> {
-        Ok(self.0.into())
-    }
-}
 
 /// The closures of the function `f`, and then `f` itself. Bodies are numbered in that order.
 fn lowered_in(edition: Edition, source: &str) -> String {
-    let package = Package { crates: vec![Crate::new("lib.rs".into(), edition)], ..Package::default() };
-    let (program, ..) = Loader::new(&OneFile(source)).finish(&package);
+    let program = testing::program_in(edition, source);
     let name = program.symbols.intern("f");
     let (id, _) = program.functions.iter().find(|(_, it)| it.name == name && it.role == CrateRole::Checked).unwrap();
     let mut bodies = Bodies::default();

@@ -4,10 +4,11 @@
 //! through calls and joins in the same way.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::base::files::Span;
-use crate::base::id::{Interner, ids};
+use crate::base::id::{Interner, Table, ids};
+use crate::base::limits::with_stack;
 use crate::base::symbol::{Sym, Symbols, sym};
 use crate::syntax::token::{TokenKind, Tokens};
 
@@ -17,11 +18,21 @@ ids!(CfgId);
 enum Predicate {
     Option(Sym, Option<Sym>),
     Not(CfgId),
-    All(Rc<[CfgId]>),
+    All(Arc<[CfgId]>),
     /// Always true. Assuming it marks the path.
     Crossing(Unread),
     /// A question about this place where nothing suggests an answer, such as whether a macro leaves the function.
     Toss(Span),
+}
+
+impl Predicate {
+    fn renumbered(&self, new: impl Fn(CfgId) -> CfgId) -> Predicate {
+        match self {
+            Predicate::Not(inner) => Predicate::Not(new(*inner)),
+            Predicate::All(parts) => Predicate::All(parts.iter().copied().map(new).collect()),
+            Predicate::Option(..) | Predicate::Crossing(_) | Predicate::Toss(_) => self.clone(),
+        }
+    }
 }
 
 /// Code that was not read, and what it is assumed to do.
@@ -70,10 +81,36 @@ impl CfgFacts {
     }
 }
 
+/// The predicates of one crate's items, numbered as that crate met them.
+#[derive(Default)]
+pub(crate) struct FrozenCfgs(Table<CfgId, Predicate>);
+
+/// The solver. Its facts are kept in order of id, and that order can decide what it deduces. So each
+/// package has its own, and numbers the predicates of shared crates anew.
 #[derive(Default)]
 pub(crate) struct Cfgs(RefCell<Interner<CfgId, Predicate>>);
 
 impl Cfgs {
+    pub(crate) fn freeze(self) -> FrozenCfgs {
+        FrozenCfgs(self.0.into_inner().into_values())
+    }
+
+    /// The id here of each of a crate's predicates.
+    pub(crate) fn import_all(&self, from: &FrozenCfgs) -> Table<CfgId, CfgId> {
+        let mut own = Table::with_capacity(from.0.len());
+        // A predicate comes after its parts.
+        for (_, predicate) in from.0.iter() {
+            let id = self.intern(predicate.renumbered(|part| own[part]));
+            own.push(id);
+        }
+        own
+    }
+
+    /// The id here of one of a crate's predicates.
+    pub(crate) fn import(&self, from: &FrozenCfgs, id: CfgId) -> CfgId {
+        with_stack(|| self.intern(from.0[id].renumbered(|part| self.import(from, part))))
+    }
+
     fn intern(&self, predicate: Predicate) -> CfgId {
         self.0.borrow_mut().intern(predicate)
     }

@@ -2,16 +2,20 @@
 
 use std::path::Path as FilePath;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use super::*;
-use crate::base::limits::{MACRO_DEPTH, NESTING, with_stack};
-use crate::base::symbol::sym;
+use super::{
+    AdtDeclaration, AliasDeclaration, Binding, Builder, Extern, FnDeclaration, Gate, ImplDeclaration, LocalAdt,
+    LocalCfg, LocalFunction, LocalImpl, LocalItem, Module, ModuleId,
+};
+use crate::base::bounds::ERRORS_IN_A_LIST;
+use crate::base::files::Span;
+use crate::base::limits::{MACRO_DEPTH, NESTING, Refusal, with_stack};
+use crate::base::symbol::{Sym, Symbols, sym};
+use crate::index::{AdtKind, Container, FnKind, Gap, Path, Trait};
+use crate::syntax::rust::cfg::CfgId;
 use crate::syntax::rust::item::{self, Attributes, Item, ItemKind};
-use crate::syntax::token::{Token, TokenKind};
-
-/// The syntax errors that are named among the items of one module or block. A file that is not Rust
-/// would have thousands.
-const ERRORS_IN_A_LIST: usize = 16;
+use crate::syntax::token::{Token, TokenKind, Tokens};
 
 /// Where items are being declared.
 #[derive(Clone)]
@@ -49,29 +53,6 @@ impl Context {
             depth: 0,
             macro_depth: 0,
         }
-    }
-}
-
-impl Program {
-    pub(super) fn add_module(&mut self, krate: CrateId, parent: Option<ModuleId>, is_block: bool) -> ModuleId {
-        let (names, globs, glob_targets) = Default::default();
-        self.modules.push(Module { krate, parent, is_block, is_open: false, cfg: None, names, globs, glob_targets })
-    }
-
-    pub(super) fn bind(&mut self, module: ModuleId, name: Sym, binding: Binding, gate: Gate) {
-        self.modules[module].names.entry(name).or_default().push((binding, gate));
-    }
-
-    /// `outer`, and each of the predicates too.
-    pub(super) fn configured(&self, outer: Option<CfgId>, predicates: &[Tokens]) -> Option<CfgId> {
-        predicates.iter().fold(outer, |cfg, tokens| self.cfgs.and(cfg, Some(self.cfgs.parse(tokens))))
-    }
-
-    fn items_named(&self, module: ModuleId, name: Sym) -> impl Iterator<Item = Res> {
-        self.modules[module].names.get(&name).into_iter().flatten().filter_map(|(binding, _)| match binding {
-            Binding::Item(res) => Some(*res),
-            Binding::Import(_) => None,
-        })
     }
 }
 
@@ -114,28 +95,62 @@ pub(crate) fn local_item_tokens(body: &Tokens, symbols: &Symbols) -> Vec<Token> 
     local_items(body, symbols).iter().flat_map(|(_, tokens)| tokens.iter().copied()).collect()
 }
 
-impl Loader<'_> {
+impl Builder<'_> {
+    pub(super) fn add_module(&mut self, parent: Option<ModuleId>, is_block: bool, cfg: Option<CfgId>) -> ModuleId {
+        let local = self.index.modules.push(Module { parent, is_block, cfg: LocalCfg(cfg), ..Module::default() });
+        ModuleId { krate: self.index.id, local }
+    }
+
+    fn module_mut(&mut self, id: ModuleId) -> &mut Module {
+        &mut self.index.modules[id.local]
+    }
+
+    pub(super) fn bind(&mut self, module: ModuleId, name: Sym, binding: Binding, gate: Gate) {
+        let module = self.module_mut(module);
+        if let Binding::Import(path) = &binding {
+            module.imports.push((path.clone(), gate));
+        }
+        module.names.entry(name).or_default().push((binding, gate));
+    }
+
+    /// `outer`, and each of the predicates too.
+    pub(super) fn configured(&self, outer: Option<CfgId>, predicates: &[Tokens]) -> Option<CfgId> {
+        predicates.iter().fold(outer, |cfg, tokens| self.cfgs.and(cfg, Some(self.cfgs.parse(tokens))))
+    }
+
+    /// The first item of this name that `pick` accepts.
+    fn earlier<T>(&self, module: ModuleId, name: Sym, pick: impl Fn(LocalItem) -> Option<T>) -> Option<T> {
+        self.index.module(module).bindings(name).iter().find_map(|(binding, _)| match binding {
+            Binding::Item(item) => pick(*item),
+            Binding::Import(_) => None,
+        })
+    }
+
+    fn is_in_model(&self, span: Span) -> bool {
+        self.files.path(span.file).is_none()
+    }
+
     /// Records that some of the module's items were not read. After
     /// `include!(concat!(env!("OUT_DIR"), "/bindings.rs"))`, any name in it may be a C function.
     pub(super) fn leave_open(&mut self, module: ModuleId) {
-        self.program.modules[module].is_open = true;
+        self.module_mut(module).is_open = true;
     }
 
     pub(super) fn refuse(&mut self, span: Span, refusal: Refusal) {
-        self.gaps.push(Gap::Refused(span, refusal));
+        self.index.gaps.push(Gap::Refused(span, refusal));
     }
 
     pub(super) fn items(&mut self, tokens: &Tokens, context: &Context) {
         if context.depth > NESTING + MACRO_DEPTH {
             self.leave_open(context.module);
-            return self.gaps.extend(tokens.first().map(|token| Gap::Refused(token.span, Refusal::Nesting)));
+            return self.index.gaps.extend(tokens.first().map(|token| Gap::Refused(token.span, Refusal::Nesting)));
         }
         let mut cursor = tokens.cursor();
-        let cfg = self.program.configured(context.cfg, &Attributes::inner_cfgs(&mut cursor));
+        let cfg = self.configured(context.cfg, &Attributes::inner_cfgs(&mut cursor));
         // An inner `#![cfg]` is the module's own.
-        let module = &mut self.program.modules[context.module];
-        if module.cfg == context.cfg && context.container == Container::Module && !context.is_foreign {
-            module.cfg = cfg;
+        let module = self.module_mut(context.module);
+        if module.cfg.0 == context.cfg && context.container == Container::Module && !context.is_foreign {
+            module.cfg = LocalCfg(cfg);
         }
         let context = &Context { depth: context.depth + 1, cfg, ..context.clone() };
         let (mut complaints, mut is_astray) = (0, false);
@@ -145,7 +160,7 @@ impl Loader<'_> {
             }
             let start = cursor.at;
             let (item, flaw) = match context.is_source {
-                true => item::checked_item(&mut cursor, context.is_in_trait(), &self.program.symbols),
+                true => item::checked_item(&mut cursor, context.is_in_trait(), self.symbols),
                 false => (item::item(&mut cursor), None),
             };
             if cursor.at == start {
@@ -160,7 +175,7 @@ impl Loader<'_> {
                 self.refuse(span, Refusal::Syntax);
             }
             is_astray = item.is_none();
-            if (is_astray || flaw.is_some()) && !self.program.is_model_file(first.span.file) {
+            if (is_astray || flaw.is_some()) && !self.is_in_model(first.span) {
                 self.leave_open(context.module);
             }
             if let Some(item) = item {
@@ -171,102 +186,73 @@ impl Loader<'_> {
 
     fn item(&mut self, item: Item, outer: &Context) {
         let Item { attributes, visibility, is_unsafe, is_async, kind, .. } = item;
-        let cfgs = &self.program.cfgs;
-        let cfg = self.program.configured(outer.cfg, &attributes.cfgs);
+        let cfgs = &self.cfgs;
+        let cfg = self.configured(outer.cfg, &attributes.cfgs);
         let declares_c = matches!(kind, ItemKind::Module { .. } | ItemKind::ExternBlock(_));
         let cfg = cfgs.and(cfg, (attributes.is_mocked && declares_c).then(|| cfgs.not(cfgs.option(sym::TEST))));
         let context = &Context { cfg, ..outer.clone() };
-        let (module, gate) = (context.module, Gate { visibility, cfg });
-        let krate = self.program.modules[module].krate;
-        let role = self.program.crates[krate].role;
-        let function = |name: Token, kind, generics, params, result, body| Function {
+        let (module, cfg) = (context.module, LocalCfg(cfg));
+        let gate = Gate { visibility, cfg };
+        let declaration = |name: Token, kind, generics, params, result, bounds| FnDeclaration {
             name: name.sym,
             span: name.span,
             kind,
-            role,
             module,
-            container: context.container,
             visibility,
             is_unsafe,
             is_async,
-            cfg,
-            twin: None,
             generics,
             params,
             result,
-            bounds: Tokens::default(),
-            body,
-            signature: OnceCell::new(),
+            bounds,
         };
-        let (name, res) = match kind {
+        let (name, item) = match kind {
             ItemKind::Function { name, generics, params, result, bounds, body } => {
                 let symbol = attributes.link_name.unwrap_or(name.sym);
                 let kind = if context.is_foreign { FnKind::Foreign(symbol) } else { FnKind::Rust };
-                return self
-                    .function(Function { bounds, ..function(name, kind, generics, params, result, body) }, context);
+                return self.function(declaration(name, kind, generics, params, result, bounds), body, context);
             }
             ItemKind::Const { name, ty, value } => {
-                let none = ty.slice(0..0);
-                return self.function(function(name, FnKind::Const, none.clone(), none, ty, value), context);
+                let [generics, params, bounds] = [0; 3].map(|_| ty.slice(0..0));
+                return self.function(declaration(name, FnKind::Const, generics, params, ty, bounds), value, context);
             }
-            ItemKind::Static { name } => (name.sym, Res::Static),
+            ItemKind::Static { name } => (name.sym, LocalItem::Static),
             ItemKind::Adt { keyword, name, generics, fields, is_tuple } => {
-                let twin = self.program.items_named(module, name.sym).find_map(Res::as_adt);
-                if let Some(twin) = twin {
-                    self.program.adts[twin].cfg = self.program.modules[module].cfg;
-                    self.program.adts[twin].definitions.push(fields);
-                    return self.program.bind(module, name.sym, Binding::Item(Res::Adt(twin)), gate);
-                }
                 let Attributes { repr_c, derive_clone, derive_copy, derive_default, .. } = attributes;
                 let kind = match keyword {
                     sym::STRUCT => AdtKind::Struct,
                     sym::ENUM => AdtKind::Enum,
                     _ => AdtKind::Union,
                 };
-                let (variants, drop, impls, has_glue) = Default::default();
-                let adt = Adt {
+                let declaration = AdtDeclaration {
                     name: name.sym,
                     span: name.span,
                     kind,
-                    role,
                     module,
-                    cfg,
                     generics,
                     repr_c,
                     derive_clone,
+                    derive_copy,
                     derive_default,
-                    is_copy: derive_copy,
                     is_tuple,
                     definitions: vec![fields],
-                    variants,
-                    drop,
-                    impls,
-                    has_glue,
                 };
-                (name.sym, Res::Adt(self.program.adts.push(adt)))
+                (name.sym, self.adt(declaration, cfg))
             }
             ItemKind::Alias { .. } if context.container != Container::Module => return,
             ItemKind::Alias { name, generics, ty } => {
-                (name.sym, Res::Alias(self.program.aliases.push(Alias { module, cfg, generics, tokens: ty })))
+                let declaration = Arc::new(AliasDeclaration { module, generics, tokens: ty });
+                (name.sym, LocalItem::Alias(self.index.items.aliases.push((declaration, cfg))))
             }
             ItemKind::Trait { name, items } => {
-                let id = self.program.traits.push(Trait { name: name.sym, visibility, functions: Vec::new() });
+                let id = self.index.items.traits.push(Trait { name: name.sym, visibility, functions: Vec::new() });
                 self.items(&items, &Context { container: Container::Trait(id), ..context.clone() });
-                (name.sym, Res::Trait(id))
+                (name.sym, LocalItem::Trait(id))
             }
             ItemKind::Impl { generics, of_trait, ty, bounds, items } => {
-                let id = self.program.impls.push(Impl {
-                    module,
-                    cfg,
-                    generics,
-                    trait_tokens: of_trait,
-                    self_tokens: ty,
-                    bounds,
-                    self_ty: TyId::UNKNOWN,
-                    trait_name: None,
-                    of_trait: None,
-                    functions: Vec::new(),
-                });
+                let declaration =
+                    Arc::new(ImplDeclaration { module, generics, trait_tokens: of_trait, self_tokens: ty, bounds });
+                let id = self.index.items.impls.push(LocalImpl { declaration, cfg, functions: Vec::new() });
                 return self.items(&items, &Context { container: Container::Impl(id), ..context.clone() });
             }
             ItemKind::Module { name, items } => {
@@ -277,27 +263,25 @@ impl Loader<'_> {
             }
             ItemKind::Use(tree) => {
                 return Path::default().imports(&tree, &mut |path, name| match name {
-                    Some(name) => self.program.bind(module, name, Binding::Import(Rc::new(path)), gate),
-                    None => self.program.modules[module].globs.push((path, gate)),
+                    Some(name) => self.bind(module, name, Binding::Import(Arc::new(path)), gate),
+                    None => self.module_mut(module).globs.push((path, gate)),
                 });
             }
             ItemKind::ExternCrate { name, alias } => {
-                let externs = &mut self.program.crates[krate].externs;
-                let target = match name {
-                    sym::SELF => Extern::Read(krate),
-                    _ => externs.get(&name).copied().unwrap_or(Extern::Named(name)),
-                };
-                externs.entry(alias).or_insert(target);
-                let root = self.program.extern_root(target);
-                if attributes.macro_use {
-                    self.program.import_macros(krate, root);
+                let own = Extern::Read(self.index.id);
+                let target = if name == sym::SELF { own } else { self.index.extern_named(name) };
+                self.index.externs.entry(alias).or_insert(target);
+                if attributes.macro_use && target != own {
+                    self.index.macros.preludes.push(target);
                 }
-                (alias, root)
+                (alias, LocalItem::Crate(target))
             }
             ItemKind::ExternBlock(items) => {
                 return self.items(&items, &Context { is_foreign: true, ..context.clone() });
             }
-            ItemKind::MacroRules { name, rules } => return self.program.define_macro(name, rules, context),
+            ItemKind::MacroRules { name, rules } => {
+                return self.index.macros.define(name, rules, module, cfg, self.index.items.functions.len());
+            }
             ItemKind::Invocation { path, arguments } => {
                 let is_choice = path.last().is_some_and(|name| matches!(name.sym, sym::CFG_IF | sym::CFG_SELECT));
                 return self.invoke(
@@ -307,42 +291,57 @@ impl Loader<'_> {
                 );
             }
         };
-        self.program.bind(module, name, Binding::Item(res), gate);
+        self.bind(module, name, Binding::Item(item), gate);
     }
 
-    fn function(&mut self, mut function: Function, context: &Context) {
-        let body = function.body.clone().unwrap_or_default();
-        // A function that a model's macro names, as `foreign_type!` does `drop`, is part of the model.
-        if self.program.is_model_file(function.span.file) {
-            function.role = CrateRole::Model;
-        }
-        let nested = local_items(&body, &self.program.symbols);
+    /// A second `struct Handle` in a module, for another configuration, adds its fields to the first.
+    fn adt(&mut self, declaration: AdtDeclaration, cfg: LocalCfg) -> LocalItem {
+        let as_adt = |item| if let LocalItem::Adt(id) = item { Some(id) } else { None };
+        let Some(id) = self.earlier(declaration.module, declaration.name, as_adt) else {
+            return LocalItem::Adt(self.index.items.adts.push(LocalAdt { declaration: Arc::new(declaration), cfg }));
+        };
+        self.index.items.adts[id].cfg = self.index.module(declaration.module).cfg;
+        Arc::make_mut(&mut self.index.items.adts[id].declaration).definitions.extend(declaration.definitions);
+        LocalItem::Adt(id)
+    }
+
+    fn function(&mut self, mut declaration: FnDeclaration, written: Option<Tokens>, context: &Context) {
+        let body = written.clone().unwrap_or_default();
+        let nested = local_items(&body, self.symbols);
         if !nested.is_empty() {
-            let krate = self.program.modules[context.module].krate;
-            function.module = self.program.add_module(krate, Some(context.module), true);
-            self.program.modules[function.module].cfg = context.cfg;
+            declaration.module = self.add_module(Some(context.module), true, context.cfg);
         }
-        let (name, visibility, module) = (function.name, function.visibility, function.module);
-        let id = self.program.functions.push(function);
+        let FnDeclaration { name, span, visibility, module, .. } = declaration;
+        let cfg = LocalCfg(context.cfg);
+        let id = self.index.items.functions.push(LocalFunction {
+            declaration: Arc::new(declaration),
+            body: written,
+            is_of_model: self.is_in_model(span),
+            container: context.container,
+            cfg,
+            twin: None,
+        });
         match context.container {
-            Container::Impl(owner) => self.program.impls[owner].functions.push(id),
-            Container::Trait(owner) => self.program.traits[owner].functions.push(id),
+            Container::Impl(owner) => self.index.items.impls[owner].functions.push(id),
+            Container::Trait(owner) => self.index.items.traits[owner].functions.push(id),
             Container::Module => {
-                let first = self.program.items_named(context.module, name).find_map(Res::as_function);
+                let as_function = |item| if let LocalItem::Function(id) = item { Some(id) } else { None };
+                let first = self.earlier(context.module, name, as_function);
                 if let Some(first) = first {
-                    self.program.add_twin(first, id);
+                    let functions = &mut self.index.items.functions;
+                    functions[id].twin = functions[first].twin.replace(id);
                 }
-                let binding = Binding::Item(Res::Function(first.unwrap_or(id)));
-                self.program.bind(context.module, name, binding, Gate { visibility, cfg: context.cfg });
+                let binding = Binding::Item(LocalItem::Function(first.unwrap_or(id)));
+                self.bind(context.module, name, binding, Gate { visibility, cfg });
             }
         }
         if context.depth > NESTING + context.macro_depth {
-            return self.refuse(self.program.functions[id].span, Refusal::Nesting);
+            return self.refuse(span, Refusal::Nesting);
         }
         // Inside `paste!`, an item is not Rust until its names are joined.
         let is_source = context.is_source && !body.mentions(sym::PASTE);
         for (item, _) in nested {
-            if is_source && let Some(span) = item.flaw(false, &self.program.symbols) {
+            if is_source && let Some(span) = item.flaw(false, self.symbols) {
                 self.refuse(span, Refusal::Syntax);
             }
             let inner = Context {

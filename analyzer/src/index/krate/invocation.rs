@@ -1,11 +1,11 @@
 //! Macro invocations among items.
 
+use super::Builder;
 use super::collect::Context;
-use super::load::Loader;
-use super::macros::MacroSite;
-use super::{Container, CrateRole, MacroId};
 use crate::base::limits::{MACRO_DEPTH, MACRO_TOKENS, Refusal};
 use crate::base::symbol::sym;
+use crate::index::Container;
+use crate::index::macros::{MacroId, MacroSite};
 use crate::syntax::rust::cfg::CfgId;
 use crate::syntax::rust::item;
 use crate::syntax::rust::macros::Expanded;
@@ -18,7 +18,7 @@ pub(super) struct Deferred {
     context: Context,
 }
 
-impl Loader<'_> {
+impl Builder<'_> {
     /// `path` is all that comes before the `!`.
     pub(super) fn invoke(&mut self, path: Tokens, arguments: Tokens, context: &Context) {
         if context.macro_depth == 0 {
@@ -32,7 +32,7 @@ impl Loader<'_> {
     /// Says whether the macro is known.
     fn try_invoke(&mut self, path: &Tokens, arguments: &Tokens, context: &Context) -> bool {
         let site = MacroSite { module: context.module, cfg: context.cfg, within: None };
-        let definitions = self.program.find_macro(site, path);
+        let definitions = self.macros().find(site, path);
         self.first_configured(&definitions, context, |this, &id, context| {
             this.invoke_definition(id, path, arguments, context);
         });
@@ -41,14 +41,19 @@ impl Loader<'_> {
 
     fn invoke_definition(&mut self, id: MacroId, path: &Tokens, arguments: &Tokens, outer: &Context) {
         let Some(name) = path.last() else { return };
-        let span = self.program.invocation(name.hygiene).unwrap_or(name.span);
+        let span = self.macros().invocation(name.hygiene).unwrap_or(name.span);
         let context = Context { macro_depth: outer.macro_depth + 1, ..outer.clone() };
+        let mut budget = self.macro_budget;
         let expanded = match outer.macro_depth < MACRO_DEPTH {
-            true => self.program.expand(id, arguments, span, &mut self.macro_budget),
+            true => self.macros().expand(id, arguments, span, &mut budget),
             false => Err(Refusal::Macro),
         };
+        self.macro_budget = budget;
         match expanded {
-            Ok(Expanded::Code(items, _)) => self.items(&items, &context),
+            Ok(Expanded::Code(items, _)) => {
+                self.demand_named_in(&items);
+                self.items(&items, &context);
+            }
             Ok(Expanded::Branches(branches)) => self.first_configured(&branches, &context, Self::items),
             Ok(Expanded::File) => match self.included(arguments, outer) {
                 Some(path) => self.file(&path, path.parent().unwrap_or(&outer.children), outer),
@@ -73,7 +78,7 @@ impl Loader<'_> {
     ) {
         let mut remaining = outer.cfg;
         for (predicate, side) in sides {
-            let cfgs = &self.program.cfgs;
+            let cfgs = &self.cfgs;
             let context = Context { cfg: cfgs.and(remaining, *predicate), ..outer.clone() };
             remaining = cfgs.and(remaining, predicate.map(|id| cfgs.not(id)));
             enter(self, side, &context);
@@ -88,11 +93,10 @@ impl Loader<'_> {
         }
         if is_only_items(arguments) {
             self.items(arguments, &Context { macro_depth: outer.macro_depth + 1, ..outer.clone() });
-        } else if self.program.crates[self.program.modules[outer.module].krate].role == CrateRole::Checked
-            && arguments.windows(2).any(|pair| pair[0].is(sym::UNSAFE) && pair[1].opens(b'{'))
+        } else if arguments.windows(2).any(|pair| pair[0].is(sym::UNSAFE) && pair[1].opens(b'{'))
             && let Some(name) = path.last()
         {
-            self.refuse(self.program.invocation(name.hygiene).unwrap_or(name.span), Refusal::UnreadMacro);
+            self.refuse(self.macros().invocation(name.hygiene).unwrap_or(name.span), Refusal::UnreadMacro);
         }
     }
 

@@ -3,16 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::collect::Context;
-use super::{Binding, Gate, Loader, ModuleId, Res};
+use super::{Binding, Builder, Gate, LocalCfg, LocalItem, ModuleId};
+use crate::base::bounds::{CONCAT_DEPTH, DECLARATIONS_OF_A_FILE};
 use crate::base::files::normalise;
 use crate::base::symbol::{Sym, sym};
 use crate::syntax::rust::item::{Attributes, PathAttribute, Visibility};
 use crate::syntax::token::{Token, TokenKind, Tokens};
-
-/// `#[path]` lets a crate declare one file many times, and files that do so multiply.
-const DECLARATIONS_OF_A_FILE: usize = 16;
-/// A file's name may have this many levels of `concat!`. With more, the file counts as not read.
-const CONCAT_DEPTH: usize = 8;
 
 impl Context {
     fn beside(&self, relative: &str) -> PathBuf {
@@ -20,16 +16,15 @@ impl Context {
     }
 }
 
-impl Loader<'_> {
+impl Builder<'_> {
     pub(super) fn file(&mut self, path: &Path, children: &Path, context: &Context) {
-        let krate = self.program.modules[context.module].krate;
-        let declared = self.declared.entry(path.to_owned()).or_insert((krate, 0));
-        *declared = (krate, if declared.0 == krate { declared.1 + 1 } else { 1 });
-        if declared.1 > DECLARATIONS_OF_A_FILE || self.open_files.iter().any(|open| open == path) {
+        let count = self.declarations.entry(path.to_owned()).or_default();
+        *count += 1;
+        if *count > DECLARATIONS_OF_A_FILE || self.open_files.iter().any(|open| open == path) {
             return self.leave_open(context.module);
         }
-        let Some(tokens) = self.tokens(path) else { return self.leave_open(context.module) };
-        if self.broken_files.contains(path) {
+        let Some(file) = self.lexed(path) else { return self.leave_open(context.module) };
+        if file.error.is_some() {
             self.leave_open(context.module);
         }
         let context = Context {
@@ -42,7 +37,7 @@ impl Loader<'_> {
         };
         let budget = self.macro_budget;
         self.open_files.push(path.to_owned());
-        self.items(&tokens, &context);
+        self.items(&file.tokens, &context);
         self.open_files.pop();
         self.macro_budget = budget;
     }
@@ -60,14 +55,14 @@ impl Loader<'_> {
         let declare = |this: &mut Self, path: Option<Sym>, context: &Context| {
             let module = this.module(name, path, items, context);
             if attributes.macro_use {
-                this.program.import_macros(this.program.modules[module].krate, Res::Module(module));
+                this.index.macros.spilling.insert(module);
             }
-            let gate = Gate { visibility, cfg: this.program.modules[module].cfg };
-            this.program.bind(outer.module, name, Binding::Item(Res::Module(module)), gate);
+            let gate = Gate { visibility, cfg: this.index.module(module).cfg };
+            this.bind(outer.module, name, Binding::Item(LocalItem::Module(module)), gate);
         };
         let (paths, mut remaining) = (&attributes.paths, outer.cfg);
         for PathAttribute { predicates, path } in paths {
-            let (cfgs, predicate) = (&self.program.cfgs, self.program.configured(None, predicates));
+            let (cfgs, predicate) = (&self.cfgs, self.configured(None, predicates));
             let context = Context { cfg: cfgs.and(remaining, predicate), ..outer.clone() };
             remaining = cfgs.and(remaining, predicate.map(|id| cfgs.not(id)));
             declare(self, Some(*path), &context);
@@ -76,7 +71,7 @@ impl Loader<'_> {
             }
         }
         // Where the attributes name a file for each platform, the usual one need not exist.
-        let is_possible = self.program.cfgs.compatible(remaining, None);
+        let is_possible = self.cfgs.compatible(remaining, None);
         if paths.is_empty() || (is_possible && (items.is_some() || self.usual_file(name, outer).is_some())) {
             declare(self, None, &Context { cfg: remaining, ..outer.clone() });
         }
@@ -85,24 +80,22 @@ impl Loader<'_> {
     /// `#[automock] mod ffi` makes a `mock_ffi` for tests. If that were not declared, it would pass for
     /// an unread crate, and its functions for C's.
     pub(super) fn mock_module(&mut self, mocked: Sym, visibility: Visibility, parent: ModuleId) {
-        let program = &mut self.program;
-        let name = program.symbols.intern(&format!("mock_{}", program.symbols.text(mocked)));
-        let module = program.add_module(program.modules[parent].krate, Some(parent), false);
-        program.bind(parent, name, Binding::Item(Res::Module(module)), Gate { visibility, cfg: None });
+        let name = self.symbols.intern(&format!("mock_{}", self.symbols.text(mocked)));
+        let module = self.add_module(Some(parent), false, None);
+        self.bind(parent, name, Binding::Item(LocalItem::Module(module)), Gate { visibility, cfg: LocalCfg(None) });
     }
 
     /// `name.rs` or `name/mod.rs`, whichever can be read.
     fn usual_file(&mut self, name: Sym, outer: &Context) -> Option<PathBuf> {
-        let folder = outer.children.join(&*self.program.symbols.text(name));
+        let folder = outer.children.join(&*self.symbols.text(name));
         [folder.with_extension("rs"), folder.join("mod.rs")].into_iter().find(|file| self.text(file).is_some())
     }
 
     fn module(&mut self, name: Sym, path: Option<Sym>, items: Option<&Tokens>, outer: &Context) -> ModuleId {
-        let module = self.program.add_module(self.program.modules[outer.module].krate, Some(outer.module), false);
-        self.program.modules[module].cfg = outer.cfg;
+        let module = self.add_module(Some(outer.module), false, outer.cfg);
         let context = Context { module, ..outer.clone() };
-        let folder = outer.children.join(&*self.program.symbols.text(name));
-        let explicit = path.map(|path| self.program.symbols.text(path)).map(|path| match outer.is_inline {
+        let folder = outer.children.join(&*self.symbols.text(name));
+        let explicit = path.map(|path| self.symbols.text(path)).map(|path| match outer.is_inline {
             true => normalise(&outer.children.join(&*path)),
             false => outer.beside(&path),
         });
@@ -127,44 +120,40 @@ impl Loader<'_> {
             if cursor.eat_operator(b"!")
                 && let Some(arguments) = cursor.any_group()
                 && let Some(path) = self.included(&arguments, context)
-                && let Some(tokens) = self.tokens(&path)
+                && let Some(file) = self.lexed(&path)
             {
-                self.program.includes.insert(arguments[0].span, tokens);
-                self.declared.insert(path, (self.program.modules[context.module].krate, 1));
+                self.index.includes.push((arguments[0].span, file.tokens.clone()));
+                self.declarations.insert(path, 1);
             }
         }
     }
 
     /// The file that `include!` names with these arguments, if that can be told without a build.
     pub(super) fn included(&self, arguments: &[Token], context: &Context) -> Option<PathBuf> {
-        let name = self.string(&Tokens::new(arguments.to_vec()), context.module, CONCAT_DEPTH)?;
+        let name = self.string(&Tokens::new(arguments.to_vec()), CONCAT_DEPTH)?;
         // Only a name that the source spells out is relative to the including file.
-        let folder = self.manifest_dir(context.module).filter(|_| arguments.iter().any(|token| token.is(sym::ENV)));
+        let folder = self.recipe.manifest_dir.as_ref().filter(|_| arguments.iter().any(|token| token.is(sym::ENV)));
         match folder {
             Some(folder) => Some(normalise(&folder.join(name))),
             None => Some(context.beside(&name)).filter(|_| !name.is_empty()),
         }
     }
 
-    fn manifest_dir(&self, module: ModuleId) -> Option<&Path> {
-        self.program.crates[self.program.modules[module].krate].manifest_dir.as_deref()
-    }
-
     /// The value of a literal, or of `concat!` over such values. `env!("CARGO_MANIFEST_DIR")` is `.`.
-    fn string(&self, tokens: &Tokens, module: ModuleId, depth: usize) -> Option<String> {
+    fn string(&self, tokens: &Tokens, depth: usize) -> Option<String> {
         let mut cursor = tokens.cursor();
-        let text = |token: &Token| self.program.symbols.text(token.sym);
+        let text = |token: &Token| self.symbols.text(token.sym);
         if let Some(literal) = cursor.eat_kind(TokenKind::Text).or_else(|| cursor.eat_kind(TokenKind::Number)) {
             return Some(text(literal).to_string());
         }
-        let name = super::Path::parse(tokens).last();
+        let name = crate::index::Path::parse(tokens).last();
         cursor.skip_until(|cursor| cursor.at_punct(b'!'));
         cursor.bump();
         let (arguments, depth) = (cursor.any_group()?, depth.checked_sub(1)?);
         match name {
-            sym::CONCAT => arguments.split_expressions().iter().map(|part| self.string(part, module, depth)).collect(),
+            sym::CONCAT => arguments.split_expressions().iter().map(|part| self.string(part, depth)).collect(),
             sym::ENV if &*text(arguments.first()?) == "CARGO_MANIFEST_DIR" => {
-                self.manifest_dir(module).map(|_| ".".to_owned())
+                self.recipe.manifest_dir.as_ref().map(|_| ".".to_owned())
             }
             _ => None,
         }
