@@ -27,6 +27,8 @@ pub(crate) enum Command {
     Rules,
     /// Show a rule's page, what is believed about a C function, or a picture of a finding
     Explain(ExplainArgs),
+    /// Show how one function is analysed, and why values in it stop being tracked
+    Debug(DebugArgs),
     /// Speak the Language Server Protocol on standard input and output
     Server {
         /// Does nothing; some clients always pass it
@@ -81,6 +83,16 @@ pub(crate) struct ExplainArgs {
     #[arg(value_name = "RULE|SYMBOL|FILE:LINE")]
     pub(crate) subject: String,
     /// The packages in which to look for evidence about a symbol [default: .]
+    #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub(crate) paths: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct DebugArgs {
+    /// A function's name, with or without its type, as in `Parser::reset`
+    #[arg(value_name = "FUNCTION")]
+    pub(crate) function: String,
+    /// The packages in which to look for it [default: .]
     #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub(crate) paths: Vec<PathBuf>,
 }

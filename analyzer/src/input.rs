@@ -90,6 +90,4 @@ pub struct Settings {
     pub contracts: Contracts,
     /// Analyse every function, even one that cannot matter. The findings are the same.
     pub exhaustive: bool,
-    /// The analysis only tries out a fix, and proposes none of its own.
-    pub(crate) is_trial: bool,
 }

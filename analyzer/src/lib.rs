@@ -1,6 +1,7 @@
 //! Finds finalisers that will be handed the wrong value. Source text and settings go in, findings
 //! come out, and nothing here does I/O.
 
+mod api;
 mod base;
 mod check;
 mod domain;

@@ -2,6 +2,7 @@
 
 mod check;
 mod confirm;
+mod debug;
 mod explain;
 
 use clap::CommandFactory;
@@ -23,6 +24,7 @@ pub(crate) fn run(command: Command) -> anyhow::Result<Status> {
         Command::Check(arguments) => return check::run(arguments),
         Command::Confirm(arguments) => return confirm::run(arguments),
         Command::Rules => explain::rules(),
+        Command::Debug(arguments) => debug::run(arguments)?,
         Command::Explain(arguments) => explain::run(arguments)?,
         Command::Server { .. } if server::run()? => return Ok(Status::Clean),
         // The protocol asks for 1 when the client leaves without a shutdown.

@@ -6,6 +6,7 @@
 use super::history::{At, Marks, Point, Site, Sites};
 use super::object::Object;
 use super::reach::{Follow, Reach};
+use super::recording::Recording;
 use super::state::{Contents, Latent, State, result_reg};
 use super::value::{ObjId, Ptr, Val};
 use crate::base::id::{Id, Table};
@@ -17,13 +18,21 @@ pub(crate) struct Footprint<'s> {
     sites: &'s Sites,
     /// The call, unless an unseen caller makes it.
     call: Option<Point>,
+    /// Whether the callee adds to the caller's recording.
+    is_recorded: bool,
 }
 
 impl<'s> Footprint<'s> {
-    pub(crate) fn of(caller: &State, args: &[Val], sites: &'s Sites, call: Option<Point>) -> Footprint<'s> {
+    pub(crate) fn of(
+        caller: &State,
+        args: &[Val],
+        sites: &'s Sites,
+        call: Option<Point>,
+        is_recorded: bool,
+    ) -> Footprint<'s> {
         let inputs = Reach::following(caller, args, Follow::WeakToo);
         let stories = inputs.order.iter().map(|&obj| caller[obj].story()).collect();
-        Footprint { inputs, stories, sites, call }
+        Footprint { inputs, stories, sites, call, is_recorded }
     }
 
     pub(crate) fn inputs(&self) -> &Reach {
@@ -35,7 +44,11 @@ impl<'s> Footprint<'s> {
         let new = |obj| self.inputs.position(obj);
         let mut heap = Table::with_capacity(self.inputs.order.len() + 8);
         for (number, &obj) in self.inputs.order.iter().enumerate() {
-            let mut object = Object { loss: None, ..caller[obj].clone() };
+            let mut object = Object {
+                loss: None,
+                serial: if self.is_recorded { caller[obj].serial } else { 0 },
+                ..caller[obj].clone()
+            };
             object.rename(&new);
             object.each_site(|mark, at| *at = self.sites.intern(Site::Input(number as u32, mark)));
             heap.push(object);
@@ -45,7 +58,7 @@ impl<'s> Footprint<'s> {
             inputs: heap.len(),
             collect_at: heap.len() * 2 + 64,
             heap,
-            recording: caller.recording().clone(),
+            recording: if self.is_recorded { caller.recording().clone() } else { Recording::default() },
             ..Contents::default()
         }));
         entry.set_regs(args);
@@ -76,7 +89,9 @@ impl<'s> Footprint<'s> {
     /// that the callee left for its caller to judge.
     pub(crate) fn resume(&self, caller: &mut State, outcome: &State) -> (Val, Vec<Latent>) {
         caller.0.has_guessed |= outcome.has_guessed();
-        caller.0.recording = outcome.recording().clone();
+        if self.is_recorded {
+            caller.0.recording = outcome.recording().clone();
+        }
         let first_new = caller.object_count();
         let new = |obj: ObjId| match self.inputs.order.get(obj.index()) {
             Some(&input) => input,
@@ -88,6 +103,7 @@ impl<'s> Footprint<'s> {
             object.each_site(|_, at| *at = self.lift(*at));
             if outcome.is_input(obj) {
                 object.is_held_outside = caller[new(obj)].is_held_outside;
+                object.serial = object.serial.max(caller[new(obj)].serial);
                 object.loss = object.loss.or(caller[new(obj)].loss);
                 caller[new(obj)] = object;
             } else {

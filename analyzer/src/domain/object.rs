@@ -148,6 +148,10 @@ impl Object {
         &mut self.history
     }
 
+    pub(crate) fn loss(&self) -> Option<Loss> {
+        self.loss
+    }
+
     pub(crate) fn serial(&self) -> Serial {
         self.serial
     }

@@ -1,5 +1,7 @@
 //! What is known about a symbolic number: an interval with a few holes.
 
+use std::fmt;
+
 use crate::ir::Operator;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -144,6 +146,21 @@ impl Range {
         let can = |operator| self.refine(operator, constant).is_some();
         let (holds, fails) = (can(operator), can(operator.negated()?));
         (holds != fails).then_some(holds)
+    }
+}
+
+/// As in `1..`, `..=-1`, or `.. but 0`.
+impl fmt::Display for Range {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.low > i64::MIN {
+            write!(f, "{}", self.low)?;
+        }
+        f.write_str("..")?;
+        if self.high < i64::MAX {
+            write!(f, "={}", self.high)?;
+        }
+        let near = (FIRST_HOLE..FIRST_HOLE + 32).filter(|&value| self.is_hole(value));
+        near.chain((self.far_hole != 0).then_some(self.far_hole.into())).try_for_each(|hole| write!(f, " but {hole}"))
     }
 }
 

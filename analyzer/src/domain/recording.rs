@@ -22,6 +22,10 @@ pub(crate) struct Snapshot {
 pub(crate) struct Recording(Option<Rc<Snapshot>>);
 
 impl Recording {
+    pub(crate) fn last(&self) -> Option<&Snapshot> {
+        self.0.as_deref()
+    }
+
     /// The snapshots, first to last.
     pub(crate) fn snapshots(&self) -> Vec<&Snapshot> {
         let mut snapshots: Vec<_> =

@@ -6,7 +6,7 @@ use crate::flow::{CTrial, Environment, try_c_function};
 use crate::foreign::{CUse, Guess, Knowledge, Provenance};
 use crate::index::{CrateRole, FnKind, Ty};
 
-pub(super) fn of(env: &Environment<'_>, name: &str) -> Belief {
+pub(crate) fn of(env: &Environment<'_>, name: &str) -> Belief {
     let program = env.program;
     let symbol = program.symbols.intern(name);
     let is_declaration = |(_, function): &(_, &crate::index::Function)| {

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use finalint_rules::Rule;
 
-use crate::{Confidence, Finding, Fix, IndexCache, Package, Settings, Sources, StepKind, suppress};
+use crate::{Confidence, Finding, Fix, Session, Sources, StepKind, suppress};
 use code::Code;
 
 /// A fix that has yet to pass its trial.
@@ -28,22 +28,12 @@ struct Proposal {
 }
 
 /// Gives a fix to each finding that has a safe one.
-pub(crate) fn attach(
-    findings: &mut [Finding],
-    sources: &dyn Sources,
-    package: &Package,
-    size: usize,
-    settings: &Settings,
-    cache: &IndexCache,
-) {
-    if settings.is_trial {
-        return;
-    }
+pub(crate) fn attach(findings: &mut [Finding], sources: &dyn Sources, session: &Session) {
     let proposals = propose(findings, sources);
     if proposals.is_empty() {
         return;
     }
-    for proposal in (trial::Trial { findings, sources, package, size, settings, cache }).passed(&proposals) {
+    for proposal in (trial::Trial { findings, sources, session }).passed(&proposals) {
         findings[proposal.finding].fix = Some(proposal.fix.clone());
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Proposal;
-use crate::{Edit, Finding, IndexCache, Location, Package, Session, Settings, Sources, Unreadable};
+use crate::{Edit, Finding, Location, Session, Sources, Unreadable};
 
 /// The analyses that one check may spend on trials. `docs/cli.md` states both limits.
 const TRIALS: usize = 16;
@@ -18,17 +18,13 @@ const TRIAL_BYTES: usize = 8 << 20;
 pub(super) struct Trial<'a> {
     pub(super) findings: &'a [Finding],
     pub(super) sources: &'a dyn Sources,
-    pub(super) package: &'a Package,
-    /// The bytes of Rust that one analysis of the package reads.
-    pub(super) size: usize,
-    pub(super) settings: &'a Settings,
-    pub(super) cache: &'a IndexCache,
+    pub(super) session: &'a Session,
 }
 
 impl Trial<'_> {
     /// The proposals that pass before the budget runs out.
     pub(super) fn passed<'p>(&self, proposals: &'p [Proposal]) -> Vec<&'p Proposal> {
-        let mut budget = TRIALS.min(TRIAL_BYTES / self.size.max(1));
+        let mut budget = TRIALS.min(TRIAL_BYTES / self.session.size().max(1));
         let (mut passed, mut groups) = (Vec::new(), vec![proposals]);
         while let Some(group) = groups.pop().filter(|_| budget > 0) {
             let rewritten = self.rewrite(group);
@@ -61,8 +57,7 @@ impl Trial<'_> {
 
     /// Whether the package has gained no finding, and has none left about the fixed code.
     fn is_cured(&self, group: &[Proposal], rewritten: &Rewritten<'_>) -> bool {
-        let settings = Settings { is_trial: true, ..self.settings.clone() };
-        let report = Session::sharing(self.package.clone(), settings, self.cache.clone()).check(rewritten);
+        let report = self.session.anew().analyse(rewritten);
         let fixed: FxHashSet<_> = group.iter().map(|proposal| proposal.finding).collect();
         let (mut gone, mut kept) = (FxHashSet::default(), FxHashSet::default());
         for (index, Finding { rule, location, .. }) in self.findings.iter().enumerate() {

@@ -14,7 +14,7 @@ pub(crate) struct Callees {
     /// Each with its place, unless the call was only a trial.
     pub(super) followed: Vec<(Option<Span>, SummaryId)>,
     /// The methods whose receiver's type was not known.
-    pub(super) unresolved: Vec<Sym>,
+    pub(crate) unresolved: Vec<Sym>,
     /// The functions that were not followed, because their arguments could make no difference.
     pub(super) passed_over: Vec<FnId>,
 }

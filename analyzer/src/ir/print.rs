@@ -281,7 +281,7 @@ fn list(items: impl Iterator<Item = impl ToString>) -> String {
 }
 
 /// Counts from 1, in whichever file the span is.
-fn line(program: &Program, span: Span) -> usize {
+pub(crate) fn line(program: &Program, span: Span) -> usize {
     let span = program.files.current(span);
     let text = program.files.text(span.file);
     let before = text.as_bytes().get(..span.start as usize).unwrap_or_default();

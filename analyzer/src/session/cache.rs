@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use finalint_rules::contract::Contracts;
 
-use super::Text;
+use super::analysis::Text;
 use super::starts::Instances;
 use crate::Sources;
 use crate::check::Rules;

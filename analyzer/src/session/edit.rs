@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Analysis;
+use super::analysis::Analysis;
 use crate::Sources;
 use crate::base::files::{FileId, Span};
 use crate::base::symbol::sym;

@@ -1,28 +1,25 @@
 //! The analysis of one package: what is run, in which order, and what is kept for the next time.
 
+mod analysis;
 mod cache;
 mod edit;
 mod entries;
+mod inspector;
 mod relevance;
 mod starts;
 mod verdict;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use crate::base::files::Span;
-use crate::base::limits::Refusal;
-use crate::check::{Places, findings};
-use crate::flow::{Environment, Fault, Record};
-use crate::index::{Gap, IndexCache, Loaded, Program, load};
-use crate::{Finding, Location, Package, Report, Settings, Skip, Sources, Unreadable};
-use cache::{Cache, Inputs};
+use crate::flow::Fault;
+use crate::index::IndexCache;
+use crate::{Finding, Location, Package, Report, Settings, Skip, Sources};
+use analysis::Analysis;
+use cache::Inputs;
 use entries::Entry;
-use starts::Instances;
-use verdict::Verdict;
+
+pub(crate) use inspector::Inspector;
 
 /// The analysis of one package, which can be repeated cheaply as its files change. It stays on the
 /// thread that made it.
@@ -31,37 +28,6 @@ pub struct Session {
     settings: Settings,
     cache: IndexCache,
     analysis: Option<Analysis>,
-}
-
-/// What `explain` gets to put its own queries with.
-pub(crate) struct Inspector<'a> {
-    pub(crate) env: &'a Environment<'a>,
-    instances: &'a Instances,
-}
-
-impl Inspector<'_> {
-    /// The faults of an entry point, with the states on the way to each.
-    pub(crate) fn record(&self, entry: Entry) -> Vec<Fault> {
-        verdict::of(self.env, self.instances, entry.function, entry.caller, Record::States).run.faults
-    }
-}
-
-type Text = Result<Arc<str>, Unreadable>;
-
-/// Everything that follows from the package's files as they were last read.
-struct Analysis {
-    program: Program,
-    files: FxHashMap<PathBuf, Loaded>,
-    gaps: Vec<Gap>,
-    cache: Cache,
-    facts: relevance::Facts,
-    is_studied: bool,
-    verdicts: FxHashMap<Entry, Verdict>,
-    /// The entry points of the last check, in order.
-    entries: Vec<Entry>,
-    /// For each finding of the last check: its entry point, and which of that one's faults it is.
-    behind: Vec<(Finding, Entry, usize)>,
-    edits: usize,
 }
 
 impl Session {
@@ -75,36 +41,41 @@ impl Session {
         Session { package, settings, cache, analysis: None }
     }
 
-    /// Checks the package. A later call asks `sources` again for each file that it used, and redoes
-    /// only the work that depends on a changed text. Returning the same `Arc` makes that cheapest.
-    pub fn check(&mut self, sources: &dyn Sources) -> Report {
-        let checked = catch_unwind(AssertUnwindSafe(|| {
-            let mut analysis = self.refreshed(sources, false);
-            let mut report = analysis.check(&self.package, &self.settings, self.inputs(sources));
-            let size = analysis.texts().iter().map(|text| text.len()).sum();
-            crate::fix::attach(&mut report.findings, sources, &self.package, size, &self.settings, &self.cache);
-            self.analysis = Some(analysis);
+    /// The findings, without their fixes.
+    pub(crate) fn analyse(&mut self, sources: &dyn Sources) -> Report {
+        self.guarded(|session| {
+            let mut analysis = session.refreshed(sources);
+            let report = analysis.check(&session.package, &session.settings, session.inputs(sources));
+            session.analysis = Some(analysis);
             report
-        }));
-        checked.unwrap_or_else(|panic| {
-            let files = self
-                .package
-                .crates
-                .iter()
-                .filter(|krate| krate.checked)
-                .map(|krate| &krate.root)
-                .chain(&self.package.rust_files);
+        })
+    }
+
+    /// An internal error in `work` is reported as a skip of the whole package.
+    pub(crate) fn guarded(&mut self, work: impl FnOnce(&mut Session) -> Report) -> Report {
+        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|panic| {
+            let roots = self.package.crates.iter().filter(|krate| krate.checked).map(|krate| &krate.root);
             let skip = |path: &PathBuf| Skip {
                 location: Location::new(path.clone(), 0..0),
                 reason: internal_error("package", &*panic),
             };
-            Report { findings: Vec::new(), skipped: files.take(1).map(skip).collect() }
+            Report { findings: Vec::new(), skipped: roots.chain(&self.package.rust_files).take(1).map(skip).collect() }
         })
+    }
+
+    /// A session for the same package that has read nothing yet.
+    pub(crate) fn anew(&self) -> Session {
+        Session::sharing(self.package.clone(), self.settings.clone(), self.cache.clone())
+    }
+
+    /// The bytes of Rust that the last check read.
+    pub(crate) fn size(&self) -> usize {
+        self.analysis.iter().flat_map(Analysis::texts).map(|text| text.len()).sum()
     }
 
     /// Lets `work` put its own queries about the files as they are now.
     pub(crate) fn inspect<T>(&mut self, sources: &dyn Sources, work: impl FnOnce(&Inspector<'_>) -> T) -> T {
-        let mut analysis = self.refreshed(sources, true);
+        let mut analysis = self.refreshed(sources);
         analysis.study_owners(self.inputs(sources));
         let result = analysis.inspect(self.inputs(sources), work);
         self.analysis = Some(analysis);
@@ -132,117 +103,13 @@ impl Session {
     }
 
     /// The last analysis brought up to date, or else a new one.
-    fn refreshed(&mut self, sources: &dyn Sources, is_wanted_afresh: bool) -> Analysis {
-        if let Some(mut analysis) = self.analysis.take()
-            && !is_wanted_afresh
-            && analysis.catch_up(sources)
-        {
-            return analysis;
-        }
-        let (program, files, gaps) = load(&self.package, sources, &self.cache);
-        let (facts, verdicts) = Default::default();
-        let cache = Cache::new(&program);
-        Analysis {
-            program,
-            files,
-            gaps,
-            cache,
-            facts,
-            is_studied: false,
-            verdicts,
-            entries: Vec::new(),
-            behind: Vec::new(),
-            edits: 0,
-        }
+    fn refreshed(&mut self, sources: &dyn Sources) -> Analysis {
+        let caught_up = self.analysis.take().and_then(|mut analysis| analysis.catch_up(sources).then_some(analysis));
+        caught_up.unwrap_or_else(|| Analysis::new(&self.package, sources, &self.cache))
     }
 }
 
 fn internal_error(what: &str, panic: &(dyn std::any::Any + Send)) -> String {
     let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
     format!("internal error, so this {what} is not analysed: {}", message.unwrap_or("no message"))
-}
-
-impl Analysis {
-    fn inspect<T>(&self, inputs: Inputs<'_>, work: impl FnOnce(&Inspector<'_>) -> T) -> T {
-        self.cache
-            .with_environment(&self.program, inputs, |env| work(&Inspector { env, instances: &self.cache.instances }))
-    }
-
-    /// This comes before any verdict.
-    fn study_owners(&mut self, inputs: Inputs<'_>) {
-        if !std::mem::replace(&mut self.is_studied, true) && self.cache.study_owners(&self.program, inputs) {
-            self.verdicts.clear();
-        }
-    }
-
-    /// Every Rust file that was read: roots, declared modules, included files and strays.
-    fn texts(&self) -> Vec<Arc<str>> {
-        self.files.values().filter_map(|file| file.text.clone().ok()).collect()
-    }
-
-    fn check(&mut self, package: &Package, settings: &Settings, inputs: Inputs<'_>) -> Report {
-        let texts = self.texts();
-        let enters_all = settings.exhaustive || relevance::is_small(&texts);
-        let may_matter = enters_all || relevance::may_matter(package, &texts);
-        let is_whole = enters_all || (may_matter && self.facts.has_volatiles(&self.program));
-        let (relevant, harmless) = relevance::checked(&self.program).map(|(id, _)| id).partition::<Vec<_>, _>(|&id| {
-            is_whole
-                || (may_matter && self.facts.has_signs(&self.program, id))
-                || self.facts.is_suspicious(&self.program, id)
-        });
-        if (is_whole && !self.cache.skipping.harmless.is_empty()) || enters_all != self.cache.skipping.enters_all {
-            self.cache = Cache::new(&self.program);
-            (self.verdicts, self.is_studied) = Default::default();
-        }
-        (self.cache.skipping.harmless, self.cache.skipping.enters_all) = (harmless.into_iter().collect(), enters_all);
-        self.study_owners(inputs);
-        let (program, cache, verdicts) = (&self.program, &self.cache, &mut self.verdicts);
-        let (run, behind) = cache.with_environment(program, inputs, |env| {
-            let relevant = entries::with_callers(env, &cache.instances, program, relevant, verdicts);
-            let run = entries::run(env, &cache.instances, program, &relevant, verdicts);
-            let (mut keys, mut faults) = (Vec::new(), Vec::new());
-            for &entry in &run.entries {
-                for (index, fault) in verdicts[&entry].run.faults.iter().enumerate() {
-                    keys.push((entry, index));
-                    faults.push((entry.function, fault));
-                }
-            }
-            let found = findings(Places { program, sites: env.sites, bodies: env.bodies }, &faults, || {
-                run.graph.calls(env.summaries)
-            });
-            let behind = found.into_iter().map(|(finding, at)| (finding, keys[at].0, keys[at].1)).collect();
-            (run, behind)
-        });
-        (self.entries, self.behind) = (run.entries, behind);
-
-        let gaps = self.entries.iter().flat_map(|entry| &self.verdicts[entry].run.gaps).chain(&run.refusals);
-        let mut skipped: Vec<_> = gaps.filter_map(|&(span, refusal)| self.refusal(span, refusal)).collect();
-        skipped.extend(
-            run.panics
-                .into_iter()
-                .filter_map(|(span, reason)| Some(Skip { location: self.program.files.locate(span)?, reason })),
-        );
-        let whole_file = |path: &PathBuf, reason: &String| Skip {
-            location: Location::new(path.clone(), 0..0),
-            reason: reason.clone(),
-        };
-        for gap in &self.gaps {
-            skipped.extend(match gap {
-                Gap::Refused(span, refusal) => self.refusal(*span, *refusal),
-                Gap::Unreadable(path, reason) => Some(whole_file(path, reason)),
-            });
-        }
-        for (path, text) in self.cache.c_texts.borrow().iter() {
-            if let Err(Unreadable::Refused(reason)) = text {
-                skipped.push(whole_file(path, reason));
-            }
-        }
-        skipped.sort_by_cached_key(|skip| (skip.location.path.clone(), skip.location.range.start, skip.reason.clone()));
-        skipped.dedup();
-        Report { findings: self.behind.iter().map(|known| known.0.clone()).collect(), skipped }
-    }
-
-    fn refusal(&self, span: Span, refusal: Refusal) -> Option<Skip> {
-        Some(Skip { location: self.program.files.locate(span)?, reason: refusal.to_string() })
-    }
 }

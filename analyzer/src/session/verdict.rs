@@ -7,9 +7,9 @@ use crate::check::is_precondition;
 use crate::flow::{Calls, Environment, Fault, Merge, Record, Run, Start, Strategy, run_entry};
 use crate::index::FnId;
 
-const TRIAGE: Strategy = Strategy { merge: Merge::Join, calls: Calls::Few, steps: STEPS };
+pub(super) const TRIAGE: Strategy = Strategy { merge: Merge::Join, calls: Calls::Few, steps: STEPS };
 const REFINED: Strategy = Strategy::joining(STEPS);
-const PRECISE: Strategy = Strategy { merge: Merge::Separate, ..REFINED };
+pub(super) const PRECISE: Strategy = Strategy { merge: Merge::Separate, ..REFINED };
 const NARROW: Strategy = Strategy { merge: Merge::FirstFew, ..REFINED };
 
 /// What came of running an entry point.

@@ -20,3 +20,6 @@ pub(crate) const DRAWN_POINTERS: usize = 400;
 
 /// Variables in one scene. Those of the innermost calls are kept.
 pub(crate) const DRAWN_VARIABLES: usize = 8;
+
+/// Paths that `finalint debug` prints. It says how many more there are.
+pub(crate) const DUMPED_PATHS: usize = 16;

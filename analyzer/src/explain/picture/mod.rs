@@ -31,7 +31,7 @@ struct Draft {
 }
 
 /// `faults` are those of the entry point that is known to have the fault, run again with its states recorded.
-pub(super) fn of(env: &Environment<'_>, faults: &[Fault], known: &Fault, trace: &[Step]) -> Option<Picture> {
+pub(crate) fn of(env: &Environment<'_>, faults: &[Fault], known: &Fault, trace: &[Step]) -> Option<Picture> {
     let fault = faults.iter().find(|fault| fault.is_same(known))?;
     let ran = faults.iter().find(|note| note.event == Event::FinaliserRuns && note.cause() == known.cause());
     let timeline = timeline_of(env, fault, ran);

@@ -116,9 +116,8 @@ impl Interpreter<'_> {
             }
             for (mut state, value) in self.step(state, &instr.op, body) {
                 state.set_reg(instr.dest, value);
-                let point = self.cx.point(None);
-                if let Some(serial) = &mut self.recording {
-                    state.record(point, self.depth, serial);
+                if self.recorder.reaches(self.depth) {
+                    self.recorder.see(&mut state, self.cx.point(None), self.depth);
                 }
                 next.push(state);
             }

@@ -13,9 +13,10 @@ use rustc_hash::FxHashMap;
 use super::Outcomes;
 use super::context::{Context, Frame};
 use super::environment::Environment;
+use super::recorder::Recorder;
 use super::strategy::{Mode, Purpose, Strategy};
 use crate::base::limits::{Refusal, STATES};
-use crate::domain::{Layout, Serial, State, Val};
+use crate::domain::{Layout, State, Val};
 use crate::foreign::Destructors;
 use crate::index::Program;
 use crate::ir::BodyId;
@@ -28,8 +29,7 @@ pub(crate) struct Interpreter<'a> {
     /// How often each body is on the stack.
     pub(crate) active: FxHashMap<BodyId, u32>,
     depth: usize,
-    /// The last serial number, while states are being recorded. No summary is reused meanwhile.
-    pub(crate) recording: Option<Serial>,
+    pub(crate) recorder: Recorder,
 }
 
 impl<'a> Interpreter<'a> {
@@ -45,7 +45,7 @@ impl<'a> Interpreter<'a> {
             stopped: None,
             learned: Destructors::default(),
         };
-        Interpreter { env, program, layout, cx, active: FxHashMap::default(), depth: 0, recording: None }
+        Interpreter { env, program, layout, cx, active: FxHashMap::default(), depth: 0, recorder: Recorder::default() }
     }
 
     /// Runs `work` for `purpose`, unless the present purpose already implies it.

@@ -41,17 +41,22 @@ impl Interpreter<'_> {
             self.cx.stopped = Some(Refusal::CallDepth);
         }
         args.resize(self.env.bodies.get(body).params, Val::UNKNOWN);
-        let footprint = Footprint::of(&state, &args, self.env.sites, self.cx.frame.body.map(|_| self.cx.point(c)));
+        let is_recorded = self.recorder.reaches(self.depth + 1);
+        let footprint =
+            Footprint::of(&state, &args, self.env.sites, self.cx.frame.body.map(|_| self.cx.point(c)), is_recorded);
         let entry = footprint.entry(&state, args, self.cx.frame.mode.calls == Calls::Few);
         self.cx.spend(entry.size() + 4);
 
         let key = (body, mode, entry.fingerprint(Detail::Story));
         let known = self.env.summaries.known.borrow().get(&key).copied();
-        let (id, summary) = match known.filter(|_| self.recording.is_none()) {
+        let (id, summary) = match known.filter(|_| !is_recorded) {
             Some(id) => (Some(id), self.env.summaries.get(id)),
             None => {
                 let summary = Rc::new(with_stack(|| self.summarise(body, mode, entry)));
-                let id = self.recording.is_none().then(|| self.env.summaries.push(summary.clone()));
+                if is_recorded {
+                    self.cx.frame.calls.unresolved.extend(&summary.calls.unresolved);
+                }
+                let id = (!is_recorded).then(|| self.env.summaries.push(summary.clone()));
                 self.env
                     .summaries
                     .known

@@ -3,12 +3,13 @@
 use crate::base::files::Span;
 use crate::base::limits::{Refusal, STEPS};
 use crate::base::symbol::sym;
-use crate::domain::{Lazy, Ptr, Reach, State, Suspicion, UNIQUE, Val};
+use crate::domain::{Lazy, Ptr, Reach, Recording, State, Suspicion, UNIQUE, Val};
 use crate::flow::context::{Context, Frame};
 use crate::flow::environment::Environment;
 use crate::flow::event::{Event, Fault};
 use crate::flow::graph::Callees;
 use crate::flow::interpreter::Interpreter;
+use crate::flow::recorder::Record;
 use crate::flow::strategy::{Calls, Purpose, Strategy};
 use crate::flow::transfer::{cells, ownership};
 use crate::flow::{Outcomes, one};
@@ -28,13 +29,8 @@ pub(crate) struct Run {
     pub(crate) is_stopped: bool,
     /// Whether some paths were left out.
     pub(crate) is_pruned: bool,
-}
-
-/// Whether a run keeps its states, for a picture or a dump.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Record {
-    Nothing,
-    States,
+    /// Every snapshot that was taken, in order.
+    pub(crate) snapshots: Vec<Recording>,
 }
 
 pub(crate) fn run_entry(
@@ -46,7 +42,7 @@ pub(crate) fn run_entry(
 ) -> Run {
     let (program, is_drop) = (env.program, env.program.is_drop(function));
     let mut interp = Interpreter::new(env, strategy, if is_drop { Purpose::Finalising } else { Purpose::Ordinary });
-    interp.recording = (record == Record::States).then_some(0);
+    interp.recorder.record = record;
     for (state, args) in starts {
         for (state, result) in interp.call_definition(state.clone(), function, args.clone(), None) {
             finish_caller(&mut interp, state, args, result, is_drop);
@@ -56,7 +52,7 @@ pub(crate) fn run_entry(
     let span = program.functions[function].span;
     gaps.extend(stopped.map(|refusal| (span, refusal)));
     gaps.iter_mut().filter(|gap| program.is_model_file(gap.0.file)).for_each(|gap| gap.0 = span);
-    Run { faults, gaps, calls, is_stopped: stopped.is_some(), is_pruned }
+    Run { faults, gaps, calls, is_stopped: stopped.is_some(), is_pruned, snapshots: interp.recorder.snapshots }
 }
 
 /// The start in which the arguments are in any state: every pointer is live until it is tested.

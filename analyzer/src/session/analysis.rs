@@ -1,0 +1,131 @@
+//! One package as it was last read, and the check of it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::cache::{Cache, Inputs};
+use super::entries::{Entries, Entry};
+use super::inspector::Inspector;
+use super::verdict::Verdict;
+use super::{entries, relevance};
+use crate::base::files::Span;
+use crate::base::limits::Refusal;
+use crate::check::{Places, findings};
+use crate::index::{Gap, IndexCache, Loaded, Program, load};
+use crate::{Finding, Location, Package, Report, Settings, Skip, Sources, Unreadable};
+
+pub(super) type Text = Result<Arc<str>, Unreadable>;
+
+/// Everything that follows from the package's files as they were last read.
+pub(super) struct Analysis {
+    pub(super) program: Program,
+    pub(super) files: FxHashMap<PathBuf, Loaded>,
+    pub(super) gaps: Vec<Gap>,
+    pub(super) cache: Cache,
+    pub(super) facts: relevance::Facts,
+    pub(super) is_studied: bool,
+    pub(super) verdicts: FxHashMap<Entry, Verdict>,
+    /// The entry points of the last check, in order.
+    pub(super) entries: Vec<Entry>,
+    /// For each finding of the last check: its entry point, and which of that one's faults it is.
+    pub(super) behind: Vec<(Finding, Entry, usize)>,
+    pub(super) edits: usize,
+}
+
+impl Analysis {
+    pub(super) fn new(package: &Package, sources: &dyn Sources, indexes: &IndexCache) -> Analysis {
+        let (program, files, gaps) = load(package, sources, indexes);
+        let (cache, (facts, verdicts, entries, behind)) = (Cache::new(&program), Default::default());
+        Analysis { program, files, gaps, cache, facts, is_studied: false, verdicts, entries, behind, edits: 0 }
+    }
+
+    pub(super) fn inspect<T>(&self, inputs: Inputs<'_>, work: impl FnOnce(&Inspector<'_>) -> T) -> T {
+        self.cache.with_environment(&self.program, inputs, |env| {
+            work(&Inspector { env, instances: &self.cache.instances, entries: &self.entries })
+        })
+    }
+
+    /// This comes before any verdict.
+    pub(super) fn study_owners(&mut self, inputs: Inputs<'_>) {
+        if !std::mem::replace(&mut self.is_studied, true) && self.cache.study_owners(&self.program, inputs) {
+            self.verdicts.clear();
+        }
+    }
+
+    /// Every Rust file that was read: roots, declared modules, included files and strays.
+    pub(super) fn texts(&self) -> Vec<Arc<str>> {
+        self.files.values().filter_map(|file| file.text.clone().ok()).collect()
+    }
+
+    pub(super) fn check(&mut self, package: &Package, settings: &Settings, inputs: Inputs<'_>) -> Report {
+        let texts = self.texts();
+        let enters_all = settings.exhaustive || relevance::is_small(&texts);
+        let may_matter = enters_all || relevance::may_matter(package, &texts);
+        let is_whole = enters_all || (may_matter && self.facts.has_volatiles(&self.program));
+        let (relevant, harmless) = relevance::checked(&self.program).map(|(id, _)| id).partition::<Vec<_>, _>(|&id| {
+            is_whole
+                || (may_matter && self.facts.has_signs(&self.program, id))
+                || self.facts.is_suspicious(&self.program, id)
+        });
+        if (is_whole && !self.cache.skipping.harmless.is_empty()) || enters_all != self.cache.skipping.enters_all {
+            self.cache = Cache::new(&self.program);
+            (self.verdicts, self.is_studied) = Default::default();
+        }
+        (self.cache.skipping.harmless, self.cache.skipping.enters_all) = (harmless.into_iter().collect(), enters_all);
+        self.study_owners(inputs);
+        let (program, cache, verdicts) = (&self.program, &self.cache, &mut self.verdicts);
+        let (mut run, behind) = cache.with_environment(program, inputs, |env| {
+            let relevant = entries::with_callers(env, &cache.instances, program, relevant, verdicts);
+            let run = entries::run(env, &cache.instances, program, &relevant, verdicts);
+            let (mut keys, mut faults) = (Vec::new(), Vec::new());
+            for &entry in &run.entries {
+                for (index, fault) in verdicts[&entry].run.faults.iter().enumerate() {
+                    keys.push((entry, index));
+                    faults.push((entry.function, fault));
+                }
+            }
+            let found = findings(Places { program, sites: env.sites, bodies: env.bodies }, &faults, || {
+                run.graph.calls(env.summaries)
+            });
+            let behind = found.into_iter().map(|(finding, at)| (finding, keys[at].0, keys[at].1)).collect();
+            (run, behind)
+        });
+        (self.entries, self.behind) = (std::mem::take(&mut run.entries), behind);
+        Report { findings: self.behind.iter().map(|known| known.0.clone()).collect(), skipped: self.skipped(run) }
+    }
+
+    /// All that was not analysed in full, in order of place.
+    fn skipped(&self, run: Entries) -> Vec<Skip> {
+        let gaps = self.entries.iter().flat_map(|entry| &self.verdicts[entry].run.gaps).chain(&run.refusals);
+        let mut skipped: Vec<_> = gaps.filter_map(|&(span, refusal)| self.refusal(span, refusal)).collect();
+        skipped.extend(
+            run.panics
+                .into_iter()
+                .filter_map(|(span, reason)| Some(Skip { location: self.program.files.locate(span)?, reason })),
+        );
+        let whole_file = |path: &PathBuf, reason: &String| Skip {
+            location: Location::new(path.clone(), 0..0),
+            reason: reason.clone(),
+        };
+        for gap in &self.gaps {
+            skipped.extend(match gap {
+                Gap::Refused(span, refusal) => self.refusal(*span, *refusal),
+                Gap::Unreadable(path, reason) => Some(whole_file(path, reason)),
+            });
+        }
+        for (path, text) in self.cache.c_texts.borrow().iter() {
+            if let Err(Unreadable::Refused(reason)) = text {
+                skipped.push(whole_file(path, reason));
+            }
+        }
+        skipped.sort_by_cached_key(|skip| (skip.location.path.clone(), skip.location.range.start, skip.reason.clone()));
+        skipped.dedup();
+        skipped
+    }
+
+    fn refusal(&self, span: Span, refusal: Refusal) -> Option<Skip> {
+        Some(Skip { location: self.program.files.locate(span)?, reason: refusal.to_string() })
+    }
+}
