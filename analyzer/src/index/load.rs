@@ -24,40 +24,51 @@ pub(crate) struct Loaded {
     pub(crate) lexed: Option<(FileId, Tokens)>,
 }
 
-/// Indexes the models, the package, and the dependencies that it can lead into. Also gives every file that
-/// was asked for, and what could not be taken in.
-pub(crate) fn load(
-    package: &Package,
-    sources: &dyn Sources,
-    cache: &IndexCache,
-) -> (Program, FxHashMap<PathBuf, Loaded>, Vec<Gap>) {
-    let store = cache.store();
-    let (symbols, files) = (Symbols::of(&store.symbols), Files::numbered_by(&store.file_ids));
-    let models = store.models(&symbols, &files);
-    let plan = Plan::of(package, &store, models, &symbols);
-    let (loaded, indexes, declared) = Default::default();
-    let mut loader = Loader {
-        sources,
-        store: &store,
-        symbols: &symbols,
-        files: &files,
-        models,
-        plan: &plan,
-        loaded,
-        indexes,
-        declared,
-    };
-    for model in models.iter() {
-        loader.adopt(model);
-    }
-    loader.load_targets(package);
-    let strays = loader.load_strays(package);
+pub(crate) struct Loader<'a> {
+    sources: &'a dyn Sources,
+    cache: Option<&'a IndexCache>,
+}
 
-    let Loader { loaded, indexes, .. } = loader;
-    let planned = plan.crates.iter().filter_map(|it| Some((indexes.get(&it.recipe.id)?.clone(), it.role)));
-    let crates: Vec<_> = planned.chain(strays.into_iter().map(|index| (index, CrateRole::Checked))).collect();
-    let gaps = crates.iter().flat_map(|(index, role)| gaps_of(index, *role)).collect();
-    (link::link(symbols, files, models, crates), loaded, gaps)
+impl<'a> Loader<'a> {
+    pub(crate) fn new(sources: &'a dyn Sources) -> Loader<'a> {
+        Loader { sources, cache: None }
+    }
+
+    pub(crate) fn sharing(self, cache: &'a IndexCache) -> Loader<'a> {
+        Loader { cache: Some(cache), ..self }
+    }
+
+    /// Indexes the models, the package, and the dependencies that it can lead into. Also gives every file that
+    /// was asked for, and what could not be taken in.
+    pub(crate) fn finish(self, package: &Package) -> (Program, FxHashMap<PathBuf, Loaded>, Vec<Gap>) {
+        let store = self.cache.map(IndexCache::store).unwrap_or_default();
+        let (symbols, files) = (Symbols::of(&store.symbols), Files::numbered_by(&store.file_ids));
+        let models = store.models(&symbols, &files);
+        let plan = Plan::of(package, &store, models, &symbols);
+        let (loaded, indexes, declared) = Default::default();
+        let mut gatherer = Gatherer {
+            sources: self.sources,
+            store: &store,
+            symbols: &symbols,
+            files: &files,
+            models,
+            plan: &plan,
+            loaded,
+            indexes,
+            declared,
+        };
+        for model in models.iter() {
+            gatherer.adopt(model);
+        }
+        gatherer.load_targets(package);
+        let strays = gatherer.load_strays(package);
+
+        let Gatherer { loaded, indexes, .. } = gatherer;
+        let planned = plan.crates.iter().filter_map(|it| Some((indexes.get(&it.recipe.id)?.clone(), it.role)));
+        let crates: Vec<_> = planned.chain(strays.into_iter().map(|index| (index, CrateRole::Checked))).collect();
+        let gaps = crates.iter().flat_map(|(index, role)| gaps_of(index, *role)).collect();
+        (link::link(symbols, files, models, crates), loaded, gaps)
+    }
 }
 
 /// Faults are not looked for in a dependency, so nothing is lost with the `unsafe` code in its macros' arguments.
@@ -66,7 +77,8 @@ fn gaps_of(index: &CrateIndex, role: CrateRole) -> impl Iterator<Item = Gap> {
     index.gaps.iter().filter(matters).cloned()
 }
 
-struct Loader<'a> {
+/// The state of one load.
+struct Gatherer<'a> {
     sources: &'a dyn Sources,
     store: &'a Store,
     symbols: &'a Symbols,
@@ -80,7 +92,7 @@ struct Loader<'a> {
     declared: FxHashSet<PathBuf>,
 }
 
-impl Supplier for Loader<'_> {
+impl Supplier for Gatherer<'_> {
     fn text(&mut self, path: &Path) -> Text {
         let read = || Loaded { text: self.sources.read(path), lexed: None };
         self.loaded.entry(path.to_owned()).or_insert_with(read).text.clone()
@@ -103,7 +115,7 @@ impl Supplier for Loader<'_> {
     }
 }
 
-impl Loader<'_> {
+impl Gatherer<'_> {
     fn load_targets(&mut self, package: &Package) {
         let plan = self.plan;
         let checked = plan.crates.iter().filter(|it| it.role == CrateRole::Checked);

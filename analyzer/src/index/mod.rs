@@ -26,6 +26,8 @@ mod resolve;
 mod sides;
 #[cfg(test)]
 pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use std::cell::{Cell, OnceCell};
@@ -54,7 +56,7 @@ pub(crate) use facts::Outline;
 pub(crate) use fallback::Fallback;
 pub(crate) use krate::{ModuleId, local_item_tokens};
 pub(crate) use library::Library;
-pub(crate) use load::{Loaded, load};
+pub(crate) use load::{Loaded, Loader};
 pub(crate) use macros::MacroId;
 pub(crate) use path::Path;
 pub(crate) use resolve::{Namespace, Res};

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{IndexCache, Program, load};
+use super::{Loader, Program};
 use crate::{Crate, Edition, Package, Sources, Unreadable};
 
 pub(crate) struct OneFile<'a>(pub(crate) &'a str);
@@ -19,7 +19,7 @@ pub(crate) fn package(edition: Edition) -> Package {
 }
 
 pub(crate) fn program_in(edition: Edition, source: &str) -> Program {
-    load(&package(edition), &OneFile(source), &IndexCache::default()).0
+    Loader::new(&OneFile(source)).finish(&package(edition)).0
 }
 
 pub(crate) fn program(source: &str) -> Program {

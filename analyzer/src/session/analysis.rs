@@ -13,7 +13,7 @@ use super::{entries, relevance};
 use crate::base::files::Span;
 use crate::base::limits::Refusal;
 use crate::check::{Places, findings};
-use crate::index::{Gap, IndexCache, Loaded, Program, load};
+use crate::index::{Gap, IndexCache, Loaded, Loader, Program};
 use crate::{Finding, Location, Package, Report, Settings, Skip, Sources, Unreadable};
 
 pub(super) type Text = Result<Arc<str>, Unreadable>;
@@ -36,7 +36,7 @@ pub(super) struct Analysis {
 
 impl Analysis {
     pub(super) fn new(package: &Package, sources: &dyn Sources, indexes: &IndexCache) -> Analysis {
-        let (program, files, gaps) = load(package, sources, indexes);
+        let (program, files, gaps) = Loader::new(sources).sharing(indexes).finish(package);
         let (cache, (facts, verdicts, entries, behind)) = (Cache::new(&program), Default::default());
         Analysis { program, files, gaps, cache, facts, is_studied: false, verdicts, entries, behind, edits: 0 }
     }
