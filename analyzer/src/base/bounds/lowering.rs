@@ -13,3 +13,7 @@ pub(crate) const PARSE_COST_PER_TOKEN: usize = 4;
 
 /// The same charge for each expansion, so that empty ones use up the budget too.
 pub(crate) const PARSE_COST: usize = 32;
+
+/// Calls of cleanups in one C function, which has one for each such variable at each way out of its scope. A function
+/// that needs more is not understood, and gives way to the next evidence.
+pub(crate) const CLEANUP_CALLS: usize = 4_096;

@@ -194,6 +194,14 @@ impl Lowerer<'_> {
             (Kind::Call, _) if let Some(update) = Atomic::named(&self.symbols.text(token.sym)) => {
                 self.atomic(node, update)?
             }
+            // `g_steal_pointer(&text)` is how a value is kept from `g_autofree`. It leaves null behind.
+            (Kind::Call, _) if &*self.symbols.text(token.sym) == "g_steal_pointer" => {
+                let address = self.value(node.child(Role::Arguments)?.children().next()?)?;
+                let (cell, null) = (self.pointee(address), self.int(0));
+                let value = self.b.emit(Op::Load(cell, Access::Peek));
+                self.store(node, cell, null);
+                value
+            }
             (Kind::Call, _) => {
                 let args = node
                     .child(Role::Arguments)?

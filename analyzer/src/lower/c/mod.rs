@@ -1,9 +1,14 @@
 //! Lowers a C function. This file has its parameters and variables.
 
+mod cleanup;
+mod declarator;
 mod expression;
+mod scope;
 mod statement;
 #[cfg(test)]
 mod tests;
+
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
@@ -13,8 +18,11 @@ use crate::base::id::Id;
 use crate::base::symbol::{Sym, Symbols};
 use crate::ir::{BlockId, Body, Const, Exit, Op, Reg, Source};
 use crate::syntax::c::{Static, split};
-use crate::syntax::token::{Token, TokenKind, Tokens};
+use crate::syntax::token::{Token, Tokens};
 use crate::syntax::tree::{Fragment, Kind, Node, Tree};
+use cleanup::Unclaimed;
+use declarator::declared_name;
+use scope::{Scopes, Storage};
 
 /// `None` if any of the function is not understood: a contract from half a body would be a guess.
 pub(crate) fn lower(
@@ -26,7 +34,8 @@ pub(crate) fn lower(
     enumerator: &dyn Fn(Sym) -> Option<i64>,
     symbols: &Symbols,
 ) -> Option<Body> {
-    let tree = Tree::parse(statements, Fragment::C, symbols).ok().filter(|tree| tree.error.is_none())?;
+    let (statements, cleanups) = cleanup::strip_attributes(statements, symbols);
+    let tree = Tree::parse(&statements, Fragment::C, symbols).ok().filter(|tree| tree.error.is_none())?;
     let params = split(params);
     if params.iter().any(|param| param.first().is_some_and(|dot| dot.is_punct(b'.'))) {
         return None;
@@ -41,8 +50,10 @@ pub(crate) fn lower(
         statics,
         freed,
         enumerator,
-        variables: Vec::new(),
+        scopes: Scopes::default(),
+        cleanups,
         labels: FxHashMap::default(),
+        label_positions: label_positions(tree.root()),
         next: None,
         end: None,
     };
@@ -52,53 +63,64 @@ pub(crate) fn lower(
         }
     }
     lowerer.statement(tree.root())?;
+    if !lowerer.cleanups.is_empty() {
+        return None;
+    }
     let nothing = lowerer.b.constant(Const::Nothing);
     lowerer.b.exit(Exit::Return(nothing));
     Some(lowerer.b.finish())
 }
 
-/// The name in a declarator: the last word before any brackets, or the one in `(*name)`.
-fn declared_name(tokens: &[Token]) -> Option<Sym> {
-    let bracket = |at: usize| {
-        matches!(tokens[at].kind, TokenKind::Open(_)) && !tokens.get(at + 1).is_some_and(|next| next.is_punct(b'*'))
-    };
-    let end = (0..tokens.len()).find(|&at| bracket(at)).unwrap_or(tokens.len());
-    tokens[..end].iter().rfind(|token| token.kind == TokenKind::Ident).map(|token| token.sym)
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Storage {
-    Cell,
-    /// Its name stands for its address.
-    Array,
-}
-
 struct Lowerer<'a> {
     symbols: &'a Symbols,
     b: Builder,
-    variables: Vec<(Sym, Reg, Storage)>,
+    scopes: Scopes,
+    cleanups: Unclaimed,
     statics: Vec<(Sym, Static)>,
     /// The variables that the function frees. A field of one that it counts down counts references.
     freed: Vec<Sym>,
     enumerator: &'a dyn Fn(Sym) -> Option<i64>,
     labels: FxHashMap<Sym, BlockId>,
+    label_positions: FxHashMap<Sym, usize>,
     /// Where `continue` and `break` go.
-    next: Option<BlockId>,
-    end: Option<BlockId>,
+    next: Option<Destination>,
+    end: Option<Destination>,
+}
+
+/// Where a jump goes.
+#[derive(Clone, Copy)]
+struct Destination {
+    label: BlockId,
+    /// A token that has the same variables in scope.
+    position: usize,
+}
+
+/// Where the node is among the function's tokens.
+fn positions(node: Node<'_>) -> Range<usize> {
+    let start = node.surroundings().0.len();
+    start..start + node.token_list().len()
+}
+
+fn label_positions(root: Node<'_>) -> FxHashMap<Sym, usize> {
+    let (mut found, mut pending) = (FxHashMap::default(), vec![root]);
+    while let Some(node) = pending.pop() {
+        if node.kind() == Kind::Labeled {
+            found.insert(node.first_token().sym, positions(node).start);
+        }
+        pending.extend(node.children());
+    }
+    found
 }
 
 impl Lowerer<'_> {
-    fn declare(&mut self, name: Sym, value: Reg, storage: Storage) {
+    fn declare(&mut self, name: Sym, value: Reg, storage: Storage) -> Reg {
         let cell = self.b.emit(Op::Declare { value, is_temporary: false });
-        self.variables.push((name, cell, storage));
+        self.scopes.declare(name, cell, storage);
+        cell
     }
 
     fn variable(&self, node: Node<'_>) -> Option<(Reg, Storage)> {
-        let name = node.first_token().sym;
-        self.variables
-            .iter()
-            .rfind(|variable| variable.0 == name && node.kind() == Kind::Path)
-            .map(|found| (found.1, found.2))
+        if node.kind() == Kind::Path { self.scopes.find(node.first_token().sym) } else { None }
     }
 
     fn is_static(&self, node: Node<'_>, kind: Static) -> bool {

@@ -1,6 +1,8 @@
 //! C's statements and declarations. Each method gives `None` for code that is not understood.
 
-use super::{Lowerer, Storage, declared_name};
+use super::cleanup::Cleanup;
+use super::declarator::{declarator_has_macro, declared_name, specifiers_have_macro};
+use super::{Destination, Lowerer, Storage, positions};
 use crate::base::limits::with_stack;
 use crate::base::symbol::sym;
 use crate::ir::{BlockId, Const, Exit, Op, Operator, Reg, Test};
@@ -20,22 +22,19 @@ impl Lowerer<'_> {
 
     fn any_statement(&mut self, node: Node<'_>) -> Option<()> {
         match node.kind() {
-            Kind::Block => {
-                let outer = self.variables.len();
-                node.children().try_for_each(|child| self.statement(child))?;
-                self.variables.truncate(outer);
-            }
+            Kind::Block => self.scoped(node, |this| node.children().try_for_each(|child| this.statement(child)))?,
             Kind::Statement => node.children().try_for_each(|child| self.value(child).map(drop))?,
             Kind::Declaration => self.declaration(node)?,
             Kind::Else => self.statement(node.children().next()?)?,
             Kind::If => drop(self.branch(node, |this, part| this.statement(part).map(|()| this.b.reg()))?),
-            Kind::While | Kind::For | Kind::Do => self.repeat(node)?,
+            Kind::While | Kind::For | Kind::Do => self.scoped(node, |this| this.repeat(node))?,
             Kind::Switch => self.switch(node)?,
-            Kind::Break => self.b.goto(self.end?),
-            Kind::Continue => self.b.goto(self.next?),
+            Kind::Break => self.jump(node, self.end?)?,
+            Kind::Continue => self.jump(node, self.next?)?,
             Kind::Goto => {
                 let label = self.label(node)?;
-                self.b.goto(label);
+                let position = *self.label_positions.get(&node.children().next()?.first_token().sym)?;
+                self.jump(node, Destination { label, position })?;
             }
             Kind::Labeled => {
                 let label = self.label(node)?;
@@ -47,10 +46,25 @@ impl Lowerer<'_> {
                     Some(value) => self.value(value)?,
                     None => self.b.constant(Const::Nothing),
                 };
+                self.scopes.jump(None, &mut self.b, node.span())?;
                 self.b.exit(Exit::Return(value));
             }
             _ => drop(self.value(node)?),
         }
+        Some(())
+    }
+
+    /// Lowers a node whose declarations end with it.
+    fn scoped(&mut self, node: Node<'_>, lower: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
+        let outer = self.scopes.enter(positions(node).end);
+        lower(self)?;
+        let last = node.token_list().last().map_or(self.b.written.span, |token| token.span);
+        self.scopes.leave(outer, &mut self.b, last)
+    }
+
+    fn jump(&mut self, node: Node<'_>, to: Destination) -> Option<()> {
+        self.scopes.jump(Some(to.position), &mut self.b, node.span())?;
+        self.b.goto(to.label);
         Some(())
     }
 
@@ -69,15 +83,33 @@ impl Lowerer<'_> {
             }
             return Some(());
         }
-        for declarator in node.children().filter(|child| child.role() == Role::Declarator) {
+        let declarators = node.children().filter(|child| child.role() == Role::Declarator);
+        // What is written before the first declarator applies to all of them.
+        let (start, first) = (positions(node).start, positions(declarators.clone().next()?).start);
+        let mut common = self.cleanups.claim(start..=first);
+        if specifiers_have_macro(&node.token_list()[..first - start], self.symbols) {
+            common.push(Cleanup::Unknown);
+        }
+        for declarator in declarators {
             let initialised = declarator.kind() == Kind::InitDeclarator;
             let tokens = if initialised { declarator.child(Role::Declarator)? } else { declarator }.token_list();
+            if declarator_has_macro(tokens, self.symbols) {
+                return None;
+            }
             let value = match declarator.child(Role::Value) {
                 Some(value) => self.value(value)?,
                 None => self.b.constant(Const::Unknown),
             };
             let is_array = tokens.iter().any(|token| token.opens(b'['));
-            self.declare(declared_name(tokens)?, value, if is_array { Storage::Array } else { Storage::Cell });
+            let cell =
+                self.declare(declared_name(tokens)?, value, if is_array { Storage::Array } else { Storage::Cell });
+            let own = positions(declarator);
+            match [&common[..], &self.cleanups.claim(own.start..=own.end)].concat()[..] {
+                [] => {}
+                [only] => self.scopes.defer(cell, only, own.end),
+                // Compilers differ on which of several they run.
+                _ => self.scopes.defer(cell, Cleanup::Unknown, own.end),
+            }
         }
         Some(())
     }
@@ -105,7 +137,10 @@ impl Lowerer<'_> {
 
     fn repeat(&mut self, node: Node<'_>) -> Option<()> {
         let (head, next, end) = (self.b.label(), self.b.label(), self.b.label());
-        let outer = (self.next.replace(next), self.end.replace(end), self.variables.len());
+        // Both `continue` and `break` stay in the scope of what a `for` declares, which ends after `end`.
+        let body = node.child(Role::Body)?;
+        let to = |label| Destination { label, position: positions(body).start };
+        let outer = (self.next.replace(to(next)), self.end.replace(to(end)));
         let condition = node.child(Role::Condition);
         if let Some(first) = node.child(Role::Initializer) {
             self.statement(first)?;
@@ -116,7 +151,7 @@ impl Lowerer<'_> {
         {
             self.require(condition, end)?;
         }
-        self.statement(node.child(Role::Body)?)?;
+        self.statement(body)?;
         self.b.place(next);
         if let Some(update) = node.child(Role::Update) {
             self.statement(update)?;
@@ -128,8 +163,7 @@ impl Lowerer<'_> {
         }
         self.b.goto(head);
         self.b.place(end);
-        (self.next, self.end) = (outer.0, outer.1);
-        self.variables.truncate(outer.2);
+        (self.next, self.end) = outer;
         Some(())
     }
 
@@ -152,11 +186,16 @@ impl Lowerer<'_> {
             }
         }
         self.b.goto(default);
-        let outer = self.end.replace(end);
-        for (case, label) in cases {
-            self.b.place(label);
-            case.children().filter(|child| child.role() != Role::Value).try_for_each(|child| self.statement(child))?;
-        }
+        let outer = self.end.replace(Destination { label: end, position: positions(node).start });
+        self.scoped(node, |this| {
+            for (case, label) in cases {
+                this.b.place(label);
+                case.children()
+                    .filter(|child| child.role() != Role::Value)
+                    .try_for_each(|child| this.statement(child))?;
+            }
+            Some(())
+        })?;
         self.end = outer;
         self.b.place(end);
         Some(())

@@ -180,3 +180,94 @@ fn a_function_is_understood_whole_or_not_at_all() {
         assert_eq!(try_lowered(source), None, "{source}");
     }
 }
+
+/// The calls of `f`, in the order of its blocks. `end` and `close` are the cleanups, and `?` is unseen code.
+#[track_caller]
+fn check_calls(cases: &[(&str, &str)]) {
+    let macros = "#define END __attribute__((cleanup(end)))\n#define CLOSE __attribute__((cleanup(close)))\n";
+    for (body, expected) in cases {
+        let text = lowered(&format!("{macros}int f(int n) {{\n{body}\n}}")).replace("<unseen>", "extern ?");
+        let calls: Vec<_> =
+            text.lines().filter_map(|line| line.split_once("call extern ")?.1.split('(').next()).collect();
+        assert_eq!(calls.join(" "), *expected, "{body}\n{text}");
+    }
+}
+
+#[test]
+fn a_cleanup_gets_the_address_after_the_result_is_known() {
+    assert_snapshot!(lowered("int f(int n) { [[gnu::cleanup(end)]] int m = n; return m; }"), @r"
+    c f(r0) {
+      bb0:
+        r1 = declare r0                          // line 1
+        r2 = load.peek r1
+        r3 = declare r2
+        goto bb1
+      bb1:
+        r4 = load.peek r3
+        r5 = &raw mut r3
+        r6 = call extern end(r5)
+        return r4
+    }
+    ");
+}
+
+#[test]
+fn spellings_of_a_cleanup() {
+    check_calls(&[
+        ("__attribute__((cleanup(end))) char *p = 0;", "end"),
+        ("char __attribute((__cleanup__(end))) *p = 0;", "end"),
+        ("char *__attribute__((unused, cleanup(end))) p = 0;", "end"),
+        ("char *p __attribute__((unused)) __attribute__((cleanup(end)));", "end"),
+        ("char *p [[maybe_unused, __gnu__::__cleanup__(end)]] = 0;", "end"),
+        ("END char *p, *q;", "end end"),
+        ("char *END p, *q, CLOSE *r, *s END = 0;", "end close end"),
+        ("g_autofree char *p = 0;", "g_free"),
+        ("g_autoptr(GFile) p = 0;", "?"),
+        ("AUTO_CLOSE unsigned fd = 0;", "?"),
+        ("END CLOSE int fd;", "?"),
+        ("__attribute__((unused)) const struct s *const p = 0; unsigned long m; register size_t k;", ""),
+    ]);
+}
+
+#[test]
+fn every_way_out_of_a_scope_runs_its_cleanups() {
+    check_calls(&[
+        ("END int x; CLOSE int y; a();", "a close end"),
+        ("{ END int x; a(); } b();", "a end b"),
+        ("if (n) return a(); END int x; if (n) return b(); c();", "a b end c end"),
+        ("END int x; while (n) { CLOSE int y; a(); break; } b();", "a close b end"),
+        ("for (END int x = 0; n; b()) { CLOSE int y; a(); continue; } c();", "a close b end c"),
+        ("for (END int x = 0;;) break; c();", "end c"),
+        ("switch (n) { case 1: { END int x; break; } default: a(); } b();", "end a b"),
+        ("switch (n) { default: a(); END int x; b(); break; } c();", "a b end c"),
+        ("while (n) { END int x; switch (n) { default: continue; } a(); }", "end"),
+        ("END int x; { CLOSE int y; goto out; } out: a();", "close a end"),
+        ("again: a(); END int x; goto again;", "a end"),
+        ("END int x; again: a(); goto again;", "a"),
+    ]);
+}
+
+#[test]
+fn a_header_for_other_compilers_hides_no_cleanup() {
+    let header = "#ifndef __GNUC__\n#define __attribute__(x)\n#define END\n#else\n#define END __attribute__((cleanup(end)))\n#endif";
+    assert!(lowered(&format!("{header}\nvoid f() {{ END int x; }}")).contains("call extern end("));
+}
+
+#[test]
+fn a_macro_that_may_be_a_cleanup_is_never_passed_over() {
+    for declaration in [
+        "_cleanup_free_ char *q = p;",
+        "_cleanup_(freep) char *q = p;",
+        "_cleanup_free_ Text *q = p;",
+        "AUTO struct text *q = p;",
+        "char *q AUTO = p;",
+        "char *AUTO q = p;",
+        "char *q AUTO(freep) = p;",
+        "Text AUTO *q = p;",
+        "g_auto(GStrv) q = p;",
+        "__attribute__((cleanup(freep))) g(p);",
+    ] {
+        let text = try_lowered(&format!("void f(char *p) {{ {declaration} }}"));
+        assert!(text.is_none_or(|text| text.contains("call <unseen>(")), "{declaration}");
+    }
+}

@@ -103,10 +103,20 @@ impl<'a> Active<'a> {
                 }
             }
             "endif" => drop(self.branches.pop()),
+            // Under `#ifndef __GNUC__`, headers define `__attribute__` and their own `AUTO_FREE` as nothing. Code
+            // that relies on a cleanup is not built that way, so the definition that keeps it is the one to use.
+            "define" if rest.trim_start().starts_with("__attribute") => {}
+            "define" if declares_cleanup(rest) => self.defines.insert(0, end - rest.len()..end),
             "define" if self.is_reading() => self.defines.push(end - rest.len()..end),
             _ => {}
         }
     }
+}
+
+fn declares_cleanup(definition: &str) -> bool {
+    ["__attribute", "[["]
+        .iter()
+        .any(|start| definition.split_once(start).is_some_and(|(_, rest)| rest.contains("cleanup")))
 }
 
 impl Iterator for Active<'_> {

@@ -1,0 +1,25 @@
+//! C frees its argument through the `cleanup` attribute, and the owner lets go.
+use std::ffi::c_char;
+
+unsafe extern "C" {
+    fn eat(text: *mut c_char) -> usize;
+}
+
+pub struct Text(*mut c_char);
+
+impl Drop for Text {
+    fn drop(&mut self) {
+        unsafe { libc::free(self.0.cast()) }
+    }
+}
+
+impl Text {
+    pub fn pass(&mut self) {
+        unsafe { eat(self.0) };
+        self.0 = std::ptr::null_mut();
+    }
+}
+
+fn main() {
+    Text(unsafe { libc::strdup(c"notes".as_ptr()) }).pass();
+}
