@@ -42,6 +42,7 @@ struct Words {
     release: Vec<String>,
     keeping: Vec<String>,
     service: Vec<String>,
+    lowering: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -69,6 +70,11 @@ pub fn suggestion(symbol: &str) -> Option<Suggestion> {
     } else {
         None
     }
+}
+
+/// Whether the words in `symbol` suggest that it subtracts from a number whose address it gets.
+pub fn lowers_count(symbol: &str) -> bool {
+    words(symbol).iter().any(|word| CONVENTIONS.words.lowering.contains(word))
 }
 
 /// What is peculiar to the function `symbol`, if anything.

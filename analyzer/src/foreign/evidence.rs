@@ -12,7 +12,7 @@ use crate::base::files::{FileId, Span};
 use crate::base::symbol::Sym;
 use crate::index::Program;
 use crate::ir::BodyId;
-use crate::lower::{Lowered, lower_c};
+use crate::lower::{CCache, CCode, Lowered, lower_c};
 use crate::syntax::c::CSources;
 
 #[derive(Clone)]
@@ -38,6 +38,7 @@ pub(crate) struct EvidenceCache {
     /// By symbol, and by the C file that calls it, which may have a `static` function of its own.
     functions: RefCell<FxHashMap<(Sym, Option<FileId>), CFunction>>,
     bodies: RefCell<FxHashMap<Span, Option<BodyId>>>,
+    lowering: CCache,
 }
 
 #[derive(Clone, Copy)]
@@ -92,20 +93,9 @@ impl Evidence<'_> {
     fn body(&self, symbol: Sym, caller: Option<FileId>) -> Option<Knowledge> {
         let sources = self.cache.sources.get_or_init(self.read_c);
         let definition = sources.definition(symbol, caller)?;
-        let (files, symbols) = (&self.program.files, &self.program.symbols);
-        let body = *self.cache.bodies.borrow_mut().entry(definition.name).or_insert_with(|| {
-            let (params, statements) = sources.function(definition, files, symbols)?;
-            let (statics, enumerator) = (sources.statics(definition.name.file), |name| self.enumerator(name));
-            Some(self.bodies.add(lower_c(
-                symbol,
-                definition.name,
-                &params,
-                &statements,
-                statics,
-                &enumerator,
-                symbols,
-            )?))
-        });
+        let code = CCode { sources, files: &self.program.files, symbols: &self.program.symbols };
+        let lower = || Some(self.bodies.add(lower_c(code, &self.cache.lowering, symbol, definition)?));
+        let body = *self.cache.bodies.borrow_mut().entry(definition.name).or_insert_with(lower);
         Some(Knowledge::Body(body?, definition.name))
     }
 }

@@ -172,16 +172,16 @@ pub(crate) enum Op {
         callee: Callee,
         args: SmallVec<[Reg; 4]>,
     },
-    /// C has raised, or may have, the reference count in `count`, which is a field of `value`.
+    /// C is about to raise, or may be, the reference count in `count`, which is a field of `value`.
     Retain {
         value: Reg,
         count: Reg,
     },
-    /// C is about to lower such a count. Only one that is named like a count is seen being raised.
+    /// C is about to lower such a count. If its value is not known, it is taken to be the number of
+    /// references in sight.
     Release {
         value: Reg,
         count: Reg,
-        is_named: bool,
     },
     /// `+=` and its like, which a type may define for itself.
     Update {
@@ -460,6 +460,10 @@ impl Exit {
             Exit::Branch { test: Test::NonZero(reg) | Test::Variant(reg, ..), .. } | Exit::Return(reg) => Some(reg),
             _ => None,
         }
+    }
+
+    pub(crate) fn targets(mut self) -> SmallVec<[BlockId; 2]> {
+        self.targets_mut().into_iter().map(|target| *target).collect()
     }
 
     pub(crate) fn targets_mut(&mut self) -> SmallVec<[&mut BlockId; 2]> {

@@ -195,9 +195,7 @@ fn op(program: &Program, op: &Op) -> String {
             }
         }
         Op::Retain { value, count } => format!("retain {value} by {count}"),
-        Op::Release { value, count, is_named } => {
-            format!("release{} {value} by {count}", if is_named { ".named" } else { "" })
-        }
+        Op::Release { value, count } => format!("release {value} by {count}"),
         Op::Update { operator, cell, value } => format!("update.{} {cell}, {value}", operator.method()),
         Op::Drop(cell) => format!("drop {cell}"),
         Op::DropFrom(depth) => format!("drop scopes {}..", depth.0),
@@ -303,8 +301,7 @@ fn reachable(body: &Body) -> Vec<bool> {
     let mut pending = vec![BlockId::new(0)];
     while let Some(block) = pending.pop() {
         if !std::mem::replace(&mut is_reached[block.index()], true) {
-            let mut exit = body.blocks[block].exit;
-            pending.extend(exit.targets_mut().into_iter().map(|next| *next));
+            pending.extend(body.blocks[block].exit.targets());
         }
     }
     is_reached

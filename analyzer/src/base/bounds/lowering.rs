@@ -17,3 +17,7 @@ pub(crate) const PARSE_COST: usize = 32;
 /// Calls of cleanups in one C function, which has one for each such variable at each way out of its scope. A function
 /// that needs more is not understood, and gives way to the next evidence.
 pub(crate) const CLEANUP_CALLS: usize = 4_096;
+
+/// Calls between the C function that lowers a count and the one whose test of the result guards the free. A count
+/// that is lowered further down is taken for an ordinary number.
+pub(crate) const COUNT_HELPERS: usize = 3;

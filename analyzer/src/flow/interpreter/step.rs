@@ -94,10 +94,10 @@ impl Interpreter<'_> {
                 }
                 Val::Nothing
             }
-            Op::Release { value, count, is_named } => {
+            Op::Release { value, count } => {
                 let count = state.address(count);
                 if let Some(obj) = state.reg(value).as_object() {
-                    ownership::resolve_count(&mut self.cx, &mut state, obj, count, is_named);
+                    ownership::resolve_count(&mut self.cx, &mut state, obj, count);
                 }
                 Val::Nothing
             }

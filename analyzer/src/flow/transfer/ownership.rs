@@ -1,7 +1,7 @@
 //! The life of a value: it gets owners, is used, and ends.
 
 use crate::base::bounds;
-use crate::domain::{At, End, History, Lazy, ObjId, Origin, Owner, OwnerKind, Ptr, Reason, State, Suspicion, Val};
+use crate::domain::{At, End, History, ObjId, Origin, Owner, OwnerKind, Ptr, Reason, State, Suspicion, Val};
 use crate::flow::context::Context;
 use crate::flow::event::{Displacement, Event, Unowned};
 use crate::foreign::CUse;
@@ -94,14 +94,10 @@ pub(crate) fn retain(cx: &mut Context<'_>, state: &mut State, obj: ObjId) {
 }
 
 /// A reference count that is not known is taken to be that of the references in sight.
-pub(crate) fn resolve_count(cx: &mut Context<'_>, state: &mut State, obj: ObjId, count: Ptr, is_named: bool) {
+pub(crate) fn resolve_count(cx: &mut Context<'_>, state: &mut State, obj: ObjId, count: Ptr) {
     match cx.layout.read(state, count) {
         _ if !state[obj].is_live() => {}
         Val::Int(_) => {}
-        // It may have been raised unnoticed.
-        value if !is_named && !matches!(value, Val::Lazy(Lazy { live: true, .. })) => {
-            cx.untrack(state, obj, Reason::CountNotFollowed)
-        }
         _ => {
             cx.layout.write(state, count, Val::Int(1 + i64::from(state[obj].extra_refs())));
             state[obj].set_extra_refs(0);

@@ -52,3 +52,11 @@ pub(super) fn specifiers_have_macro(specifiers: &[Token], symbols: &Symbols) -> 
 pub(super) fn declarator_has_macro(declarator: &[Token], symbols: &Symbols) -> bool {
     words(declarator, symbols).iter().filter(|word| matches!(word, Word::Name(_) | Word::Invocation)).count() > 1
 }
+
+/// The struct or `typedef` that a declaration starts with: `node` in `const struct node *next`.
+pub(super) fn type_name(tokens: &[Token], symbols: &Symbols) -> Option<Sym> {
+    match words(tokens, symbols).into_iter().find(|&word| word != Word::Qualifier)? {
+        Word::Name(name) => Some(name),
+        _ => None,
+    }
+}

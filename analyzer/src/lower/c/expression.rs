@@ -84,39 +84,11 @@ impl Lowerer<'_> {
         self.b.emit(Op::Store { cell, value });
     }
 
-    /// The pointer whose field this is, and whether the field is named like a reference count.
-    fn counter(&mut self, field: Node<'_>) -> Option<(Reg, bool)> {
-        let name = self.symbols.text(field.child(Role::Field)?.first_token().sym).to_lowercase();
-        let owner = field
-            .children()
-            .next()
-            .filter(|base| base.kind() == Kind::Path && base.operator_after().starts_with(b"-"))?;
-        let is_named = name.split('_').any(|word| word.starts_with("ref") || word.ends_with("refs"))
-            || matches!(&*name, "rc" | "users" | "use_count");
-        Some((self.value(owner)?, is_named))
-    }
-
-    /// `field` has been increased, or its address taken. If it is a reference count, says so.
-    fn raised(&mut self, field: Node<'_>, count: Reg) {
-        if let Some((value, true)) = self.counter(field) {
-            self.b.emit(Op::Retain { value, count });
-        }
-    }
-
-    /// Adds to or subtracts from the cell, which is `place`. Returns the old value and the new.
-    fn update(&mut self, node: Node<'_>, place: Node<'_>, cell: Reg, operator: Operator, amount: Reg) -> (Reg, Reg) {
-        if operator == Operator::Sub
-            && let Some((value, is_named)) = self.counter(place)
-            && (is_named || self.freed.contains(&place.first_token().sym))
-        {
-            self.b.emit(Op::Release { value, count: cell, is_named });
-        }
+    /// Adds to or subtracts from the cell. Returns the old value and the new.
+    fn update(&mut self, node: Node<'_>, cell: Reg, operator: Operator, amount: Reg) -> (Reg, Reg) {
         let old = self.b.emit(Op::Load(cell, Access::Peek));
         let new = self.b.emit(Op::Binary(operator, old, amount));
         self.store(node, cell, new);
-        if operator == Operator::Add {
-            self.raised(place, cell);
-        }
         (old, new)
     }
 
@@ -125,12 +97,16 @@ impl Lowerer<'_> {
         self.b.written = Written::at(node.span());
         Some(match (node.kind(), token.kind) {
             (Kind::Parens, _) => self.value(first?)?,
-            (Kind::Cast | Kind::CompoundLiteral, _) => self.value(node.child(Role::Value)?)?,
+            (Kind::Cast | Kind::CompoundLiteral, _) => {
+                let value = self.value(node.child(Role::Value)?)?;
+                self.note_type(value, node.child(Role::Type)?.token_list());
+                value
+            }
             (Kind::Comma, _) => self.value(first?).and_then(|_| self.value(node.child(Role::Right)?))?,
             (Kind::Null, _) => self.int(0),
-            (Kind::Bool, _) => self.int(self.symbols.text(token.sym).eq_ignore_ascii_case("true").into()),
+            (Kind::Bool, _) => self.int(self.code.symbols.text(token.sym).eq_ignore_ascii_case("true").into()),
             (Kind::Number, _) => {
-                let value = literal_value(node.token_list().last()?, Language::C, self.symbols);
+                let value = literal_value(node.token_list().last()?, Language::C, self.code.symbols);
                 let sign = if token.is_punct(b'-') { -1 } else { 1 };
                 self.b.constant(value.map_or(Const::Unknown, |value| Const::Int(sign * value)))
             }
@@ -142,12 +118,13 @@ impl Lowerer<'_> {
             }
             (Kind::Path, _)
                 if self.variable(node).is_none()
-                    && let Some(value) = (self.enumerator)(token.sym) =>
+                    && let Some(value) =
+                        self.code.sources.enumerator(token.sym, self.code.files, self.code.symbols) =>
             {
                 self.int(value)
             }
             (Kind::Sizeof, _) => self.b.constant(Const::Unknown),
-            (Kind::Path, _) if self.variable(node).is_none() && self.symbols.is_capitalised(token.sym) => {
+            (Kind::Path, _) if self.variable(node).is_none() && self.code.symbols.is_capitalised(token.sym) => {
                 self.b.constant(Const::Named(token.sym))
             }
             (Kind::Path, _) if let Some((array, Storage::Array)) = self.variable(node) => {
@@ -159,8 +136,6 @@ impl Lowerer<'_> {
             }
             (Kind::Unary, TokenKind::Punct(b'&')) => {
                 let cell = self.place(first?)?;
-                let unknown = self.b.constant(Const::Global);
-                self.raised(first?, unknown);
                 self.b.emit(Op::Borrow(cell, ADDRESS))
             }
             (Kind::Unary, TokenKind::Punct(sign)) => {
@@ -176,7 +151,7 @@ impl Lowerer<'_> {
             (Kind::Assign, _) => {
                 let (value, cell) = (self.value(node.child(Role::Right)?)?, self.place(first?)?);
                 if let Some(operator) = Operator::from_text(&first?.operator_after()) {
-                    return Some(self.update(node, first?, cell, operator, value).1);
+                    return Some(self.update(node, cell, operator, value).1);
                 }
                 self.store(node, cell, value);
                 value
@@ -186,16 +161,16 @@ impl Lowerer<'_> {
                 let sign = if is_prefix { token } else { *node.token_list().last()? };
                 let (cell, one) = (self.place(first?)?, self.int(1));
                 let operator = if sign.is_punct(b'+') { Operator::Add } else { Operator::Sub };
-                let (old, new) = self.update(node, first?, cell, operator, one);
+                let (old, new) = self.update(node, cell, operator, one);
                 if is_prefix { new } else { old }
             }
             (Kind::If, _) => self.branch(node, Self::value)?,
             (Kind::InitList, _) => self.initialiser_list(node)?,
-            (Kind::Call, _) if let Some(update) = Atomic::named(&self.symbols.text(token.sym)) => {
+            (Kind::Call, _) if let Some(update) = Atomic::named(&self.code.symbols.text(token.sym)) => {
                 self.atomic(node, update)?
             }
             // `g_steal_pointer(&text)` is how a value is kept from `g_autofree`. It leaves null behind.
-            (Kind::Call, _) if &*self.symbols.text(token.sym) == "g_steal_pointer" => {
+            (Kind::Call, _) if &*self.code.symbols.text(token.sym) == "g_steal_pointer" => {
                 let address = self.value(node.child(Role::Arguments)?.children().next()?)?;
                 let (cell, null) = (self.pointee(address), self.int(0));
                 let value = self.b.emit(Op::Load(cell, Access::Peek));
@@ -227,7 +202,7 @@ impl Lowerer<'_> {
             Some(field) => self.place(field)?,
             None => self.value(address).map(|pointer| self.pointee(pointer))?,
         };
-        let (old, new) = self.update(call, field.unwrap_or(address), cell, operator, amount);
+        let (old, new) = self.update(call, cell, operator, amount);
         Some(if returns_old { old } else { new })
     }
 

@@ -1,10 +1,16 @@
 //! Lowers a C function. This file has its parameters and variables.
+//!
+//! `Lowerer` translates one function as it is written. `counts` then marks the changes of reference
+//! counts in it, for which it looks at other functions too.
 
 mod cleanup;
+mod counts;
 mod declarator;
 mod expression;
 mod scope;
 mod statement;
+mod survey;
+mod surveys;
 #[cfg(test)]
 mod tests;
 
@@ -13,43 +19,51 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::builder::Builder;
-use crate::base::files::Span;
+use crate::base::files::Files;
 use crate::base::id::Id;
 use crate::base::symbol::{Sym, Symbols};
 use crate::ir::{BlockId, Body, Const, Exit, Op, Reg, Source};
-use crate::syntax::c::{Static, split};
-use crate::syntax::token::{Token, Tokens};
+use crate::syntax::c::{CSources, Definition, Static, split};
+use crate::syntax::token::Token;
 use crate::syntax::tree::{Fragment, Kind, Node, Tree};
 use cleanup::Unclaimed;
 use declarator::declared_name;
 use scope::{Scopes, Storage};
+use surveys::Surveys;
+
+pub(crate) use surveys::CCache;
+
+/// The package's C, with what is needed to read it.
+#[derive(Clone, Copy)]
+pub(crate) struct CCode<'a> {
+    pub(crate) sources: &'a CSources,
+    pub(crate) files: &'a Files,
+    pub(crate) symbols: &'a Symbols,
+}
 
 /// `None` if any of the function is not understood: a contract from half a body would be a guess.
-pub(crate) fn lower(
-    symbol: Sym,
-    span: Span,
-    params: &Tokens,
-    statements: &Tokens,
-    statics: Vec<(Sym, Static)>,
-    enumerator: &dyn Fn(Sym) -> Option<i64>,
-    symbols: &Symbols,
-) -> Option<Body> {
-    let (statements, cleanups) = cleanup::strip_attributes(statements, symbols);
+pub(crate) fn lower(code: CCode<'_>, cache: &CCache, symbol: Sym, definition: &Definition) -> Option<Body> {
+    let (mut body, types) = lower_alone(code, symbol, definition)?;
+    counts::mark(&Surveys::new(code, cache), &mut body, &types, definition.name.file);
+    Some(body)
+}
+
+/// The function as it is written, without asking about any other.
+fn lower_alone(code: CCode<'_>, symbol: Sym, definition: &Definition) -> Option<(Body, Types)> {
+    let CCode { sources, files, symbols } = code;
+    let (params, statements) = sources.function(definition, files, symbols)?;
+    let (statements, cleanups) = cleanup::strip_attributes(&statements, symbols);
     let tree = Tree::parse(&statements, Fragment::C, symbols).ok().filter(|tree| tree.error.is_none())?;
-    let params = split(params);
+    let params = split(&params);
     if params.iter().any(|param| param.first().is_some_and(|dot| dot.is_punct(b'.'))) {
         return None;
     }
-    let b = Builder::new(Source::C(symbol), params.len(), span);
-    let is_free =
-        |call: &&[Token]| call[1].opens(b'(') && call[1].width() == 3 && symbols.text(call[0].sym).ends_with("free");
-    let freed = statements.windows(3).filter(is_free).map(|call| call[2].sym).collect();
+    let b = Builder::new(Source::C(symbol), params.len(), definition.name);
     let mut lowerer = Lowerer {
-        symbols,
+        code,
         b,
-        statics,
-        freed,
-        enumerator,
+        statics: sources.statics(definition.name.file),
+        types: Types::default(),
         scopes: Scopes::default(),
         cleanups,
         labels: FxHashMap::default(),
@@ -59,7 +73,8 @@ pub(crate) fn lower(
     };
     for (index, param) in params.iter().enumerate() {
         if let Some(name) = declared_name(param) {
-            lowerer.declare(name, Reg::new(index), Storage::Cell);
+            let cell = lowerer.declare(name, Reg::new(index), Storage::Cell);
+            lowerer.note_type(cell, param);
         }
     }
     lowerer.statement(tree.root())?;
@@ -68,18 +83,19 @@ pub(crate) fn lower(
     }
     let nothing = lowerer.b.constant(Const::Nothing);
     lowerer.b.exit(Exit::Return(nothing));
-    Some(lowerer.b.finish())
+    Some((lowerer.b.finish(), lowerer.types))
 }
 
+/// For each variable's cell and each cast's result, the name of its type under any pointers.
+type Types = FxHashMap<Reg, Option<Sym>>;
+
 struct Lowerer<'a> {
-    symbols: &'a Symbols,
+    code: CCode<'a>,
     b: Builder,
     scopes: Scopes,
     cleanups: Unclaimed,
     statics: Vec<(Sym, Static)>,
-    /// The variables that the function frees. A field of one that it counts down counts references.
-    freed: Vec<Sym>,
-    enumerator: &'a dyn Fn(Sym) -> Option<i64>,
+    types: Types,
     labels: FxHashMap<Sym, BlockId>,
     label_positions: FxHashMap<Sym, usize>,
     /// Where `continue` and `break` go.
@@ -117,6 +133,11 @@ impl Lowerer<'_> {
         let cell = self.b.emit(Op::Declare { value, is_temporary: false });
         self.scopes.declare(name, cell, storage);
         cell
+    }
+
+    /// Notes the type that `tokens` start with as that of a variable or a cast's result.
+    fn note_type(&mut self, reg: Reg, tokens: &[Token]) {
+        self.types.insert(reg, declarator::type_name(tokens, self.code.symbols));
     }
 
     fn variable(&self, node: Node<'_>) -> Option<(Reg, Storage)> {

@@ -75,7 +75,7 @@ impl Lowerer<'_> {
             if let Some([before @ .., name]) = tokens.iter().position(|token| token.opens(b'[')).map(|at| &tokens[..at])
             {
                 let words = before.iter().map(|token| {
-                    if token.is_punct(b'*') { "*".into() } else { self.symbols.text(token.sym).to_string() }
+                    if token.is_punct(b'*') { "*".into() } else { self.code.symbols.text(token.sym).to_string() }
                 });
                 if let Some(kind) = Static::after(&words.collect::<Vec<_>>().join(" ")) {
                     self.statics.push((name.sym, kind));
@@ -87,13 +87,14 @@ impl Lowerer<'_> {
         // What is written before the first declarator applies to all of them.
         let (start, first) = (positions(node).start, positions(declarators.clone().next()?).start);
         let mut common = self.cleanups.claim(start..=first);
-        if specifiers_have_macro(&node.token_list()[..first - start], self.symbols) {
+        let specifiers = &node.token_list()[..first - start];
+        if specifiers_have_macro(specifiers, self.code.symbols) {
             common.push(Cleanup::Unknown);
         }
         for declarator in declarators {
             let initialised = declarator.kind() == Kind::InitDeclarator;
             let tokens = if initialised { declarator.child(Role::Declarator)? } else { declarator }.token_list();
-            if declarator_has_macro(tokens, self.symbols) {
+            if declarator_has_macro(tokens, self.code.symbols) {
                 return None;
             }
             let value = match declarator.child(Role::Value) {
@@ -103,6 +104,7 @@ impl Lowerer<'_> {
             let is_array = tokens.iter().any(|token| token.opens(b'['));
             let cell =
                 self.declare(declared_name(tokens)?, value, if is_array { Storage::Array } else { Storage::Cell });
+            self.note_type(cell, specifiers);
             let own = positions(declarator);
             match [&common[..], &self.cleanups.claim(own.start..=own.end)].concat()[..] {
                 [] => {}

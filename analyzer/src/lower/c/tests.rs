@@ -1,5 +1,6 @@
 use insta::assert_snapshot;
 
+use super::{CCache, CCode};
 use crate::index::testing;
 use crate::ir::print;
 use crate::syntax::c::CSources;
@@ -12,10 +13,7 @@ fn try_lowered(source: &str) -> Option<String> {
     sources.add(files.add(None, source.into()), source, symbols);
     let name = symbols.intern("f");
     let definition = sources.definition(name, None).unwrap();
-    let (params, statements) = sources.function(definition, files, symbols)?;
-    let enumerator = |name| sources.enumerator(name, files, symbols);
-    let statics = sources.statics(definition.name.file);
-    let body = super::lower(name, definition.name, &params, &statements, statics, &enumerator, symbols)?;
+    let body = super::lower(CCode { sources: &sources, files, symbols }, &CCache::default(), name, definition)?;
     Some(print::body(&program, &body))
 }
 
@@ -270,4 +268,112 @@ fn a_macro_that_may_be_a_cleanup_is_never_passed_over() {
         let text = try_lowered(&format!("void f(char *p) {{ {declaration} }}"));
         assert!(text.is_none_or(|text| text.contains("call <unseen>(")), "{declaration}");
     }
+}
+
+/// Each case is the rest of the sources, for a function that has `x->n++` with `x` a `struct s *`.
+#[track_caller]
+fn check_count(is_retained: bool, cases: &[&str]) {
+    for rest in cases {
+        let text = lowered(&format!("{rest}\nvoid f(struct s *x) {{ x->n++; }}"));
+        assert_eq!(text.contains("retain"), is_retained, "{rest}");
+    }
+}
+
+#[test]
+fn a_count_is_marked_before_it_is_read() {
+    assert_snapshot!(lowered("void f(struct s *x) { if (--x->n == 0) free(x); }"), @r"
+    c f(r0) {
+      bb0:
+        r1 = declare r0                          // line 1
+        r3 = load.peek r1
+        r4 = declare.temp r3
+        r5 = *r4
+        r6 = r5.n
+        release r3 by r6
+        r7 = const 1
+        r8 = load.peek r6
+        r9 = sub r8, r7
+        store r6 <- r9
+        r11 = const 0
+        r12 = eq r9, r11
+        if r12 then bb1 else bb3
+      bb1:
+        r13 = load.peek r1
+        r14 = call extern free(r13)
+        goto bb2
+      bb2:
+        r2 = r15
+        goto bb3
+      bb3:
+        r16 = const ()
+        return r16
+    }
+    ");
+}
+
+#[test]
+fn a_field_whose_fall_guards_the_free_is_a_count() {
+    check_count(
+        true,
+        &[
+            "void g(struct s *x) { if (--x->n == 0) free(x); }",
+            "void g(struct s *x) { if (!x || x->n-- > 1) return; free(x); }",
+            "void g(struct s *x) { x->n -= 1; if (x->n) goto out; free(x); out: ; }",
+            "void g(struct s *x) { x->n = x->n - 1; if (!(*x).n) free(x); }",
+            "void g(struct s *x) { int left = x->n - 1; x->n = left; if (!left) free(x); }",
+            "void g(struct s *x) { if (x->n > 1) { x->n--; return; } free(x); }",
+            "void g(struct s *x) { int last = 0; if (--x->n == 0) { a(); last = 1; } b(); if (last) free(x); }",
+            "void g(struct s *x) { if (__builtin_expect(--x->n == 0 && x->is_heap, 0)) free(x); }",
+            "void g(struct s *x) { if (atomic_fetch_add(&x->n, -1) == 1) free(x); }",
+            "void g(struct s *x) { if (g_atomic_int_dec_and_test(&x->n)) g_free(x); }",
+            "void g(struct s *x) { int left; DOWN_REF(&x->n, &left); if (left > 0) return; free(x); }",
+            "void g(struct s *x) { while (x) { struct s *up = x->up; if (--x->n == 0) free(x); x = up; } }",
+            "void g(struct s *x) { if (--x->n == 0) x->class->destroy(x); }",
+            "void g(struct s *x) { if (--x->n == 0) free((char *)x - 8); }",
+            "void g(void *p) { struct s *x; x = p; if (--x->n == 0) free(p); }",
+            "void g(void *p) { if (--((struct s *)p)->n == 0) free(p); }",
+            "void g(struct h *h) { if (--h->inner->n == 0) free(h->inner); }",
+            "typedef struct s { int n; } S, *Ref; void g(Ref x) { if (--x->n == 0) free(x); } void h(S *x) { free(x); }",
+            "#define N(x) ((x)->n)\n#define PUT(x) if (!--N(x)) free(x)\nvoid g(struct s *x) { PUT(x); }",
+            "void end(int a, struct s *x) { free(x); } void g(struct s *x) { if (--x->n == 0) end(0, x); }",
+            "int last(struct s *x) { return --x->n == 0; } void g(struct s *x) { if (last(x)) free(x); }",
+            "int last(int *n) { return --*n == 0; } void g(struct s *x) { if (last(&x->n)) free(x); }",
+        ],
+    );
+}
+
+#[test]
+fn any_other_field_is_a_number() {
+    check_count(
+        false,
+        &[
+            "void g(struct s *x) { free(x); }",
+            "struct s *g() { return calloc(1, sizeof(struct s)); }",
+            "int g(struct s *x) { return x->n; }",
+            "void g(struct s *x) { x->n--; free(x); }",
+            "void g(struct s *x) { if (x->n == 0) free(x); } void h(struct s *x) { x->n--; }",
+            "void g(struct s *x) { while (x->n > 0) free(x->all[--x->n]); free(x); }",
+            "void g(struct s *x) { if (--x->n == 0) free(x->all); }",
+            "void g(struct s *x, struct s *y) { if (--x->n == 0) free(y); }",
+            "void g(struct s *x) { x->n--; if (x->is_done) free(x); }",
+            "void g(struct s *x, int size) { x->n -= size; if (!x->n) free(x); }",
+            "void g(struct s *x) { if (--x->n == 0) pthread_cond_signal(&x->idle); }",
+            "void g(struct s *x) { if (pthread_mutex_trylock(&x->n) == 0) free(x); }",
+            "void idle(struct s *x) { x->m = 1; idle(x); } void g(struct s *x) { if (--x->n == 0) idle(x); }",
+            "void g(struct t *y) { if (--y->n == 0) free(y); } void h(struct s *x) { free(x); }",
+            "void g(struct s *x, ...) { if (x) x->n--; } void h(struct s *x) { free(x); }",
+        ],
+    );
+}
+
+#[test]
+fn a_field_may_be_a_count_when_the_code_that_would_tell_is_unread() {
+    check_count(
+        true,
+        &[
+            "",
+            "void g(struct s *x) { asm(\"\"); if (--x->n == 0) end(x); } void end(struct s *x) { free(x); }",
+            "void g(struct base *y) { if (--y->n == 0) free(y); }",
+        ],
+    );
 }

@@ -4,6 +4,8 @@
 //! `#define`s of all the project's C files, except those that stringify or paste.
 
 pub(crate) mod enumerators;
+pub(crate) mod mentions;
+pub(crate) mod typedefs;
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -55,6 +57,8 @@ pub(crate) struct CSources {
     statics: FxHashMap<FileId, Vec<(Sym, Static)>>,
     /// The text between the braces of each enum.
     enums: Vec<(FileId, Range<usize>)>,
+    /// The text between each `typedef` and its `;`.
+    typedefs: Vec<(FileId, Range<usize>)>,
     enumerators: OnceCell<FxHashMap<Sym, Option<i64>>>,
 }
 
@@ -165,10 +169,17 @@ impl CSources {
         let mut header: Option<(Range<usize>, usize)> = None;
         // How many lexemes ago `enum` came, and where its items begin.
         let (mut since_enum, mut items) = (usize::MAX, None);
+        let mut typedef = None;
         for lexeme in &mut active {
             since_enum = since_enum.saturating_add(1);
             match lexeme.kind {
                 TokenKind::Ident if &text[lexeme.range.clone()] == "enum" => since_enum = 0,
+                TokenKind::Ident if depth == 0 && &text[lexeme.range.clone()] == "typedef" => {
+                    typedef = Some(lexeme.range.end)
+                }
+                TokenKind::Punct(b';') if depth == 0 => {
+                    self.typedefs.extend(typedef.take().map(|start| (file, start..lexeme.range.start)))
+                }
                 TokenKind::Open(b'{') => items = (since_enum <= 2).then_some(lexeme.range.end),
                 TokenKind::Close(b'{') => {
                     self.enums.extend(items.take().map(|start| (file, start..lexeme.range.start)))
