@@ -14,9 +14,8 @@ fn cases_are_reported_as_marked() {
     check_all(case::all(), lint::mistakes);
 }
 
-/// A small package is analysed whole. In a large one, only what can matter is.
 #[test]
-fn skipping_work_changes_no_finding() {
+fn the_size_of_a_package_changes_no_finding() {
     let mut cases = case::all();
     for case in &mut cases {
         *case.files.get_mut(&case.root).unwrap() += &format!("/* {} */\n", "padding ".repeat(10_000));

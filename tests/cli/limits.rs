@@ -122,7 +122,6 @@ fn many_unfinished_items_cost_only_themselves() {
     }
 }
 
-/// In a large package, a call that passes only a whole owner is usually not entered.
 #[test]
 fn the_size_of_a_package_changes_no_trace() {
     let library = "pub struct Stream(*mut libc::FILE);

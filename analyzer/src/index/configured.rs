@@ -30,7 +30,7 @@ impl Program {
         }
     }
 
-    pub(super) fn ty_choices(&self, ty: TyId) -> Choices<TyId> {
+    pub(crate) fn ty_choices(&self, ty: TyId) -> Choices<TyId> {
         let Stored::Either(choices) = self.stored(ty) else { return [Choice { cfg: None, meaning: ty }].into() };
         let inner = |outer: &Choice<TyId>| {
             let cfg = outer.cfg;

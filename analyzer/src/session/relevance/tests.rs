@@ -1,0 +1,116 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use super::*;
+use crate::index::Loader;
+use crate::{Crate, Dependency, Edition, Package, Session, Settings, Sources, Unreadable};
+
+struct Library(Arc<str>);
+
+impl Sources for Library {
+    fn read(&self, path: &Path) -> Result<Arc<str>, Unreadable> {
+        if path == Path::new("lib.rs") { Ok(self.0.clone()) } else { Err(Unreadable::Missing) }
+    }
+}
+
+fn package() -> Package {
+    let mut root = Crate::new("lib.rs".into(), Edition::E2024);
+    root.dependencies = ["cvol", "libc", "sys"].map(|name| (name.into(), Dependency::Unread(name.into()))).into();
+    let mut package = Package::default();
+    package.crates.push(root);
+    package
+}
+
+fn index(text: &str) -> Program {
+    Loader::new(&Library(text.into())).finish(&package()).0
+}
+
+/// Every text also has a function `idle`, which must be left out, and is not listed.
+#[track_caller]
+fn assert_left_out(text: &str, expected: &[&str]) {
+    let program = index(&format!("pub fn idle(list: Vec<u8>) -> usize {{ list.len() }} {text}"));
+    let kept = Relevance::default().kept(&program, &Lowered::new(&program));
+    let left_out: Vec<_> =
+        checked(&program).filter(|id| !kept.contains(id)).map(|id| program.function_name(id)).collect();
+    assert_eq!(left_out, [&["idle"], expected].concat(), "{text}");
+}
+
+#[test]
+fn safe_code_is_left_out() {
+    assert_left_out(
+        "pub struct Names(Vec<String>, Option<Box<Names>>);
+         impl Drop for Names { fn drop(&mut self) { self.0.clear() } }
+         pub fn first(names: &Names) -> Option<&String> { names.0.get(0) }",
+        &["Names::drop", "first"],
+    );
+}
+
+#[test]
+fn whatever_is_raw_is_kept() {
+    for text in [
+        "type Raw = *const u8; pub fn f(raw: Raw) {}",
+        "struct Inner(*mut u8); pub enum Outer { A(Option<Inner>) } pub fn f(outer: &[Outer]) {}",
+        "#[cfg(unix)] type H = i32; #[cfg(not(unix))] type H = *mut u8; pub fn f(handle: H) {}",
+        "pub fn f() -> sys::Handle { &*Box::new(1) }",
+        "pub fn f(text: String) { text.as_ptr(); }",
+        "pub fn f(number: u8) { &raw const number; }",
+        "pub fn f(number: u8) { &number as *const u8; }",
+        "pub fn f(text: (&str,)) { unsafe { std::mem::transmute::<_, (&'static str,)>(text) }; }",
+        "pub fn f(text: String) { std::mem::ManuallyDrop::new(text); }",
+        "pub fn f() { unsafe { std::fs::File::from_raw_fd(3) }; }",
+        "pub fn f() { cvol::Vol::new(1); }",
+        "pub fn f() { cvol::get_sym(1, \"close\"); }",
+        "pub fn f() { unsafe { libc::close(3) }; }",
+        "pub fn f() { let close = sys::close; }",
+        "unsafe extern \"C\" { safe fn stop(); } pub fn f() { || || stop(); }",
+    ] {
+        assert_left_out(text, &[]);
+    }
+}
+
+#[test]
+fn whatever_may_call_a_kept_function_is_kept() {
+    for text in [
+        "fn g() { raw() } pub fn f() { g() }",
+        "pub fn f() { Some(1).map(|_| raw); }",
+        "const C: fn() = raw; pub fn f() { C() }",
+        "#[cfg(unix)] fn g() {} #[cfg(not(unix))] fn g() { raw() } pub fn f() { g() }",
+        "struct A; impl A { fn run(&self) { raw() } } pub fn f(any: impl Sized) { any.run() }",
+        "trait T { fn run() { raw() } } pub fn f<A: T>() { A::run() }",
+        "struct A; impl Drop for A { fn drop(&mut self) { raw() } } struct B(A); pub fn f(b: B) {}",
+        "struct A; impl Neg for &A { fn neg(self) { raw() } } pub fn f() { -&A; }",
+        "struct A; impl Deref for A { fn deref(&self) -> &u8 { raw(); &0 } } pub fn f(a: A) -> u8 { *a }",
+        "struct A; impl From<A> for u8 { fn from(a: A) -> u8 { raw(); 0 } } pub fn f() { Some(A).map(Into::into); }",
+    ] {
+        let text = format!("fn raw() {{ unsafe {{ libc::close(3) }}; }} {text}");
+        assert_left_out(&text, &[]);
+    }
+}
+
+/// `put` is right for `other`, so the call in `clear` is to blame. With `other` left out, `put` would be.
+#[test]
+fn another_caller_of_a_helper_decides_the_blame() {
+    let text = "pub struct Text(*mut u8);
+        impl Drop for Text { fn drop(&mut self) { unsafe { libc::free(self.0.cast()) } } }
+        fn put<T>(cell: &mut T, value: T) { *cell = value }
+        pub fn clear(text: &mut Text) { put(&mut text.0, std::ptr::null_mut()) }";
+    let other = "pub fn other() { put(&mut 1, 2) }";
+    let blamed = |text: String| {
+        let report = Session::new(package(), Settings::default()).check(&Library(text.as_str().into()));
+        report.findings.iter().map(|finding| finding.item.clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(blamed(text.to_owned()), ["put"]);
+    assert_eq!(blamed(format!("{text} {other}")), ["clear"]);
+}
+
+#[test]
+fn a_forgotten_function_is_read_again() {
+    let mut program = index("pub fn caller() { edited() } fn edited() {} fn raw() { unsafe { libc::close(3) }; }");
+    let [caller, edited, raw] = checked(&program).collect::<Vec<_>>()[..] else { panic!("three are expected") };
+    let mut relevance = Relevance::default();
+    assert_eq!(relevance.kept(&program, &Lowered::new(&program)), FxHashSet::from_iter([raw]));
+
+    program.functions[edited].body = program.functions[raw].body.clone();
+    relevance.forget(edited);
+    assert_eq!(relevance.kept(&program, &Lowered::new(&program)), FxHashSet::from_iter([caller, edited, raw]));
+}

@@ -1,0 +1,2 @@
+//! Renames the crate for rustc, as the manifest does for cargo.
+pub use cvol::*;
