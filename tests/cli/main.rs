@@ -9,6 +9,7 @@ mod inputs;
 mod limits;
 mod macros;
 mod modules;
+mod order;
 mod sandbox;
 mod selection;
 mod sides;

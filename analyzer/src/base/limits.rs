@@ -16,8 +16,11 @@ pub(crate) const SIDES: usize = 32;
 pub(crate) const TYPE_SIDES: usize = 64;
 /// States that reach one point of a function.
 pub(crate) const STATES: usize = 1_024;
-/// Work for one entry point, in operations on one state, weighted by the state's size.
+/// Work for one body in one state of its arguments, without its callees. A step is an operation on one
+/// state, weighted by the state's size.
 pub(crate) const STEPS: u64 = 5_000_000;
+/// Work for one entry point, with each summary that it needs counted once.
+pub(crate) const QUERY_STEPS: u64 = 10_000_000;
 /// Calls inside calls.
 pub(crate) const CALL_DEPTH: usize = 12_000;
 
@@ -49,7 +52,9 @@ impl fmt::Display for Refusal {
             Refusal::Sides => write!(f, "configuration limit: a name has more than {SIDES} meanings"),
             Refusal::TypeSides => write!(f, "configuration limit: the parameters' types have over {TYPE_SIDES} sides"),
             Refusal::States => write!(f, "state limit: too many paths to tell apart"),
-            Refusal::Steps => write!(f, "step limit: more than {STEPS} steps of analysis"),
+            Refusal::Steps => {
+                write!(f, "step limit: more than {STEPS} steps of analysis, or {QUERY_STEPS} with callees")
+            }
             Refusal::CallDepth => write!(f, "call depth limit: more than {CALL_DEPTH} calls deep"),
         }
     }

@@ -71,8 +71,7 @@ known! {
     CLONE "clone" DROP "drop" DEREF "deref" FROM "from" INDEX "index" INTO "into" INTO_ITER "into_iter"
     COPY_TRAIT "Copy" INTO_TRAIT "Into" FN_ONCE "FnOnce" NEG "neg" FROM_ELEM "from_elem"
     IS_NULL "is_null" CAST "cast" NEXT "next" START "start" END "end" ITER "iter"
-    SET_FINAL "set_final" AS_PTR "as_ptr" AS_MUT_PTR "as_mut_ptr"
-    SET "set" REPLACE "replace" TAKE "take" SWAP "swap" PUSH "push" COUNT "_count" AT "_at" BLOCK "_block" VALUE "_value"
+    COUNT "_count" AT "_at" BLOCK "_block" VALUE "_value"
 }
 
 /// The numbering of names that all who exchange tokens agree on. A clone is the same table.

@@ -181,13 +181,17 @@ impl<'a> Story<'a> {
     /// The unread code on the way to the fault, and what it is assumed to do.
     pub(crate) fn unread(&self) -> Option<Step> {
         let unread = self.program.cfgs.unread(&self.fault.cfg)?;
-        let code = match unread.name {
-            Some(name) => format!("`{}!` could not be expanded", self.program.symbols.text(name)),
+        let name = unread.name.map(|name| self.program.symbols.text(name));
+        let code = match &name {
+            Some(name) => format!("`{name}!` could not be expanded"),
             None => "this statement could not be parsed".to_owned(),
         };
         let message = match unread.does {
             Does::GoOn => format!("{code}, and is assumed not to leave the function"),
             Does::Leave => format!("{code}, and is assumed to leave the function"),
+            Does::ReturnAnything => {
+                format!("`{}` has too many paths to follow, and is assumed to return any value", name?)
+            }
             Does::Convert => {
                 "this `into` is assumed to call the only `From` for its type; naming the target would settle it"
                     .to_owned()

@@ -40,7 +40,7 @@ impl<'s> Footprint<'s> {
     }
 
     /// The state in which the callee starts.
-    pub(crate) fn entry(&self, caller: &State, mut args: Vec<Val>, is_quick: bool) -> State {
+    pub(crate) fn entry(&self, caller: &State, mut args: Vec<Val>) -> State {
         let new = |obj| self.inputs.position(obj);
         let mut heap = Table::with_capacity(self.inputs.order.len() + 8);
         for (number, &obj) in self.inputs.order.iter().enumerate() {
@@ -62,17 +62,6 @@ impl<'s> Footprint<'s> {
             ..Contents::default()
         }));
         entry.set_regs(args);
-        if caller.object_count() > 256 {
-            entry.0.heap.values_mut().for_each(|object| object.is_held_outside = true);
-        } else if is_quick && entry.objects().any(|(_, object)| object.is_owned()) {
-            for (_, outside) in caller.objects().filter(|(obj, _)| !self.inputs.contains(*obj)) {
-                outside.content.objects(&mut |obj| {
-                    if self.inputs.contains(obj) && caller[obj].origin.is_resource() {
-                        entry[new(obj)].is_held_outside = true
-                    }
-                });
-            }
-        }
         entry
     }
 
@@ -102,7 +91,6 @@ impl<'s> Footprint<'s> {
             object.rename(&new);
             object.each_site(|_, at| *at = self.lift(*at));
             if outcome.is_input(obj) {
-                object.is_held_outside = caller[new(obj)].is_held_outside;
                 object.serial = object.serial.max(caller[new(obj)].serial);
                 object.loss = object.loss.or(caller[new(obj)].loss);
                 caller[new(obj)] = object;

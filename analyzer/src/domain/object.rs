@@ -62,7 +62,6 @@ pub(crate) struct Object {
     /// Whether it stands for a value that has no address, such as a C struct held by value. Its
     /// content is then that value's fields.
     pub(super) is_inline_value: bool,
-    pub(super) is_held_outside: bool,
     pub(super) ownership: Ownership,
     /// Few objects have any, and states share them until they change.
     pub(super) relations: Option<Rc<Relations>>,
@@ -79,7 +78,6 @@ impl Object {
             range: if origin.is_cell() || origin == Origin::Literal { Range::NONZERO } else { Range::ANY },
             status: None,
             is_inline_value: false,
-            is_held_outside: false,
             ownership: Ownership::default(),
             relations: None,
             history: History::default(),
@@ -122,10 +120,6 @@ impl Object {
 
     pub(crate) fn is_inline_value(&self) -> bool {
         self.is_inline_value
-    }
-
-    pub(crate) fn is_held_outside(&self) -> bool {
-        self.is_held_outside
     }
 
     pub(crate) fn set_inline_value(&mut self, is_inline_value: bool) {

@@ -248,7 +248,6 @@ impl Object {
         if self.origin.is_resource() || self.origin == Origin::Lent || self.ended().is_some() {
             (self.origin, self.loss) = (Origin::Untracked, Some(Loss { reason, at: at() }));
             (self.ownership, self.history) = Default::default();
-            self.is_held_outside = false;
         }
     }
 }

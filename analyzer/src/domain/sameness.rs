@@ -64,7 +64,6 @@ struct Identity<'o> {
     content: &'o Val,
     range: Range,
     status: Option<Status>,
-    is_held_outside: bool,
     relations: Option<&'o Relations>,
     story: Option<(&'o Ownership, &'o History)>,
 }
@@ -108,7 +107,6 @@ impl Object {
             range,
             status,
             is_inline_value: _,
-            is_held_outside,
             ownership,
             relations,
             history,
@@ -120,7 +118,6 @@ impl Object {
             content,
             range: *range,
             status: *status,
-            is_held_outside: *is_held_outside,
             relations: relations.as_deref().filter(|&relations| relations != Relations::NONE),
             story: (detail == Detail::Story).then_some((ownership, history)),
         }

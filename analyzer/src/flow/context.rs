@@ -1,12 +1,15 @@
 //! Where a query has got to, and what it has gathered. All that works on one state needs no more.
 
+use roaring::RoaringBitmap;
+
 use super::environment::Environment;
 use super::event::{Event, Fault};
 use super::graph::Callees;
+use super::meter::Meter;
 use super::strategy::{Merge, Mode, Purpose};
 use crate::base::bounds;
 use crate::base::files::{Files, Span};
-use crate::base::limits::Refusal;
+use crate::base::limits::{Refusal, STEPS};
 use crate::base::symbol::Sym;
 use crate::domain::{At, Layout, ObjId, Object, Origin, Point, Reason, Site, State, Suspicion};
 use crate::foreign::{CFunction, CUse, Destructors};
@@ -25,6 +28,12 @@ pub(crate) struct Frame {
     pub(crate) calls: Callees,
     /// Whether some paths were left out, here or in a callee.
     pub(crate) is_pruned: bool,
+    /// Its own steps, without those of its callees.
+    pub(crate) steps: u64,
+    /// Set when it or a callee has run out of those.
+    pub(crate) is_over_budget: bool,
+    /// The bodies whose count on the stack has made a difference to it.
+    pub(crate) consulted: RoaringBitmap,
 }
 
 impl Frame {
@@ -37,6 +46,9 @@ impl Frame {
             gaps: Vec::new(),
             calls: Callees::default(),
             is_pruned: false,
+            steps: 0,
+            is_over_budget: false,
+            consulted: RoaringBitmap::new(),
         }
     }
 }
@@ -46,9 +58,9 @@ pub(crate) struct Context<'a> {
     pub(crate) program: &'a Program,
     pub(crate) layout: Layout<'a>,
     pub(crate) frame: Frame,
-    pub(crate) steps_left: u64,
-    /// Set when the query is given up.
-    pub(crate) stopped: Option<Refusal>,
+    pub(crate) meter: Meter,
+    /// Set when the query is given up. That hangs on more than one body, so nothing unfinished is kept.
+    pub(crate) abandoned: Option<Refusal>,
     /// What the study of a `Drop` has shown so far.
     pub(crate) learned: Destructors,
 }
@@ -143,10 +155,17 @@ impl Context<'_> {
     }
 
     pub(crate) fn spend(&mut self, steps: usize) {
-        match self.steps_left.checked_sub(steps as u64) {
-            Some(left) => self.steps_left = left,
-            None => self.stopped = self.stopped.or(Some(Refusal::Steps)),
+        self.frame.steps += steps as u64;
+        self.frame.is_over_budget |= self.frame.steps > STEPS;
+        self.meter.add_steps(steps as u64);
+        if self.meter.is_exhausted(self.env.summaries) {
+            self.abandoned.get_or_insert(Refusal::Steps);
         }
+    }
+
+    /// Why the running body has to stop, if it has to.
+    pub(crate) fn stopped(&self) -> Option<Refusal> {
+        self.abandoned.or(self.frame.is_over_budget.then_some(Refusal::Steps))
     }
 
     /// Notes that the present function is not analysed in full.

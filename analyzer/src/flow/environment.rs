@@ -1,7 +1,5 @@
 //! What the interpreter needs from outside. It all outlives any one query.
 
-use std::cell::RefCell;
-
 use rustc_hash::FxHashSet;
 
 use super::event::Observer;
@@ -9,8 +7,7 @@ use super::summaries::Summaries;
 use crate::base::symbol::Sym;
 use crate::domain::{Layout, Sites};
 use crate::foreign::{Destructors, Evidence};
-use crate::index::{AdtId, FnId, Program};
-use crate::ir::BodyId;
+use crate::index::{AdtId, Program};
 use crate::lower::Lowered;
 
 #[derive(Clone, Copy)]
@@ -23,7 +20,6 @@ pub(crate) struct Environment<'a> {
     pub(crate) owners: &'a OwnerFacts,
     pub(crate) summaries: &'a Summaries,
     pub(crate) observer: &'a dyn Observer,
-    pub(crate) skipping: &'a Skipping,
 }
 
 /// What the `Drop`s of the program have shown, before any entry point is run.
@@ -32,12 +28,4 @@ pub(crate) struct OwnerFacts {
     pub(crate) destructors: Destructors,
     /// The fields whose pointers their type's `Drop` leaves alone.
     pub(crate) unfinalised: FxHashSet<(AdtId, Sym)>,
-}
-
-#[derive(Default)]
-pub(crate) struct Skipping {
-    pub(crate) harmless: FxHashSet<FnId>,
-    pub(crate) enters_all: bool,
-    pub(crate) suspects: RefCell<FxHashSet<FnId>>,
-    pub(crate) too_deep: RefCell<FxHashSet<BodyId>>,
 }

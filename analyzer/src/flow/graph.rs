@@ -15,8 +15,8 @@ pub(crate) struct Callees {
     pub(super) followed: Vec<(Option<Span>, SummaryId)>,
     /// The methods whose receiver's type was not known.
     pub(crate) unresolved: Vec<Sym>,
-    /// The functions that were not followed, because their arguments could make no difference.
-    pub(super) passed_over: Vec<FnId>,
+    /// The functions that were not followed, because they cost too much and concern nothing that is tracked.
+    pub(super) skipped: Vec<FnId>,
 }
 
 /// The calls that some entry points lead to.
@@ -25,7 +25,7 @@ pub(crate) struct CallGraph {
     summaries: FxHashSet<SummaryId>,
     bodies: FxHashSet<BodyId>,
     unresolved: FxHashSet<Sym>,
-    passed_over: FxHashSet<FnId>,
+    skipped: FxHashSet<FnId>,
 }
 
 impl CallGraph {
@@ -33,7 +33,7 @@ impl CallGraph {
         let mut pending = self.add_direct(calls);
         while let Some(id) = pending.pop() {
             let summary = summaries.get(id);
-            self.bodies.insert(summary.body);
+            self.bodies.insert(summary.key.body);
             pending.extend(self.add_direct(&summary.calls));
         }
     }
@@ -41,7 +41,7 @@ impl CallGraph {
     /// Gives the summaries that are new to the graph.
     fn add_direct(&mut self, calls: &Callees) -> Vec<SummaryId> {
         self.unresolved.extend(&calls.unresolved);
-        self.passed_over.extend(&calls.passed_over);
+        self.skipped.extend(&calls.skipped);
         calls
             .followed
             .iter()
@@ -58,8 +58,8 @@ impl CallGraph {
         self.bodies.iter().copied()
     }
 
-    pub(crate) fn passes_over(&self, function: FnId) -> bool {
-        self.passed_over.contains(&function)
+    pub(crate) fn skips(&self, function: FnId) -> bool {
+        self.skipped.contains(&function)
     }
 
     pub(crate) fn is_unresolved(&self, method: Sym) -> bool {
@@ -75,7 +75,7 @@ impl CallGraph {
                     .calls
                     .followed
                     .iter()
-                    .filter_map(|&(span, id)| Some((caller.body, span?, summaries.get(id).body))),
+                    .filter_map(|&(span, id)| Some((caller.key.body, span?, summaries.get(id).key.body))),
             );
         }
         calls

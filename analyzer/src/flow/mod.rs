@@ -17,10 +17,12 @@ mod graph;
 mod interpreter;
 mod intrinsic;
 mod language;
+mod meter;
 mod overwrite;
 mod query;
 mod recorder;
 mod skip;
+mod stack;
 mod strategy;
 mod summaries;
 mod transfer;
@@ -29,7 +31,7 @@ use smallvec::SmallVec;
 
 use crate::domain::{State, Val};
 
-pub(crate) use environment::{Environment, OwnerFacts, Skipping};
+pub(crate) use environment::{Environment, OwnerFacts};
 pub(crate) use event::{Displacement, Event, Fault, Interest, Observer, Unowned, WatcherId};
 pub(crate) use graph::CallGraph;
 pub(crate) use query::c_function::{CTrial, try_c_function};
@@ -37,7 +39,7 @@ pub(crate) use query::entry::{Run, Start, general_start, run_entry};
 pub(crate) use query::instances::{Left, default_instance, instances_after, vet_instance};
 pub(crate) use query::study::study_owners;
 pub(crate) use recorder::Record;
-pub(crate) use strategy::{Calls, Merge, Strategy};
+pub(crate) use strategy::{Drops, Merge, Strategy};
 pub(crate) use summaries::{Stale, Summaries};
 
 /// The states in which an operation can end, each with its result.

@@ -1,187 +1,140 @@
-//! Calls that need not be followed.
+//! The one kind of call that may be skipped: it costs too much, and concerns nothing that is tracked.
 //!
-//! A function that other modules can call is an entry point in its own right. Its callers need to
-//! look inside only if it can change what they own, or return something that they will. In a quick
-//! run not even then, as long as they hold nothing but whole owners: those are taken to be in any state.
+//! Every call is entered. But a parser or a formatter can have more paths than its caller can afford,
+//! so a call that [`is_unconcerned`] is only attempted. If that fails, three things keep the skip safe:
+//!
+//! - The callee is an entry point itself, so its own faults and limits are still reported.
+//! - It can neither free nor return what the caller tracks, so the caller's faults are still there.
+//! - Its result is unknown. Where that could have told what an owner holds, later findings are `possible`.
 
 use super::context::Context;
-use super::strategy::Calls;
 use super::transfer::escaping::escape;
-use super::transfer::ownership;
 use super::{Outcomes, one};
+use crate::base::bounds;
 use crate::base::symbol::sym;
-use crate::domain::{Lazy, ObjId, Origin, Reach, Reason, State, Val};
-use crate::index::{AdtId, CrateRole, FnId, FnKind, Outline, Ty, TyId};
+use crate::domain::{Lazy, ObjId, Object, Origin, Ptr, Reach, Reason, SHARED, State, Val};
+use crate::index::{AdtId, AdtKind, CrateRole, FnId, Outline, Ty, TyId};
 use crate::ir::PointerKind;
+use crate::syntax::rust::cfg::{Does, Unread};
 use crate::syntax::rust::item::Visibility;
 
-/// A body of up to this many tokens is a getter or a test, whose result a caller may branch on.
-const SHORT: usize = 48;
-/// One of up to this many is followed for the owner that it returns, which may share its value.
-const CHEAP: usize = 96;
-/// How deep inside a type a pointer is looked for.
-const DEPTH: usize = 4;
-
-/// How a call is answered without looking inside.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Pass {
-    /// It concerns nothing that is tracked.
-    Unconcerned,
-    /// It takes and returns owners, of whose values the caller has no copy.
-    WithOwners,
-}
-
-pub(crate) fn passing_over(cx: &Context<'_>, state: &State, id: FnId, args: &[Val]) -> Option<Pass> {
-    let (function, result) = (&cx.program.functions[id], cx.program.signature(id).result);
-    let is_quick = cx.frame.mode.calls == Calls::Few && !cx.env.skipping.enters_all;
-    let is_harmless = is_quick && cx.env.skipping.harmless.contains(&id);
-    let is_exposed = function.visibility != Visibility::Private || cx.program.is_public(id);
-    let is_needed =
-        function.role == CrateRole::Model || cx.program.is_drop(id) || cx.env.skipping.suspects.borrow().contains(&id);
-    if is_needed || !(is_exposed || is_harmless) {
-        return None;
+pub(crate) fn is_unconcerned(cx: &Context<'_>, state: &State, id: FnId, args: &[Val]) -> bool {
+    let (program, function) = (cx.program, &cx.program.functions[id]);
+    let is_exposed = function.visibility != Visibility::Private || program.is_public(id);
+    if !is_exposed || function.role == CrateRole::Model || program.is_drop(id) {
+        return false;
     }
     // Until C's result is tested, what it is compared with or turned into decides what became of a value.
     let decides = |obj: ObjId| state[obj].relations().decides() && !state[obj].relations().is_tested();
-    if args.iter().any(|arg| arg.any_object(&decides)) || (function.kind == FnKind::Const && state.ids().any(decides)) {
-        return None;
-    }
-    let length = function.body.as_ref().map_or(0, |body| body.len());
-    let is_plain = matches!(cx.program.ty(result), Ty::Adt(adt, _) if !cx.layout.is_option_or_result(adt));
-    let result_matters = |pass| Outline::of(cx.program, id).has_result() && type_matters(cx, result, DEPTH, pass);
-    let any_argument_matters =
-        |pass| args.iter().any(|arg| argument_matters(cx, state, arg, !function.is_unsafe, is_plain, pass));
-    if (length > SHORT || (is_plain && function.kind != FnKind::Const))
-        && !result_matters(Pass::Unconcerned)
-        && !any_argument_matters(Pass::Unconcerned)
-    {
-        return Some(Pass::Unconcerned);
-    }
-    let shortest = if result != TyId::UNKNOWN && result_matters(Pass::Unconcerned) { CHEAP } else { SHORT };
-    if !is_quick || cx.is_finalising() || function.is_unsafe || length <= shortest || args.is_empty() {
-        return None;
-    }
-    // What a harmless function returns under an unknown type is no pointer.
-    let is_opaque = is_harmless && result == TyId::UNKNOWN;
-    ((is_opaque || !result_matters(Pass::WithOwners)) && !any_argument_matters(Pass::WithOwners))
-        .then_some(Pass::WithOwners)
+    let result_matters = Outline::of(program, id).has_result() && type_matters(cx, program.signature(id).result, 0);
+    !result_matters
+        && !args.iter().any(|arg| arg.any_object(&decides) || argument_matters(cx, state, arg, !function.is_unsafe))
 }
 
-pub(crate) fn pass_over(cx: &mut Context<'_>, mut state: State, id: FnId, args: &[Val], pass: Pass) -> Outcomes {
-    if !cx.frame.calls.passed_over.contains(&id) {
-        cx.frame.calls.passed_over.push(id);
+/// In `if rc != 0 { return Err(Error::from_code(rc)) }`, the test has settled what C did. What the callee
+/// then makes of `rc` must not put that in doubt. Test: `status_turned_into_error`.
+pub(crate) fn detach_results(state: &mut State, args: &[Val]) {
+    for obj in args.iter().filter_map(Val::as_object) {
+        if state[obj].relations().decides() {
+            state[obj].relations_mut().take_decided();
+        }
     }
-    let signature = cx.program.signature(id);
-    for (arg, &(_, ty)) in args.iter().zip(&signature.params) {
-        match (arg.as_ptr(), cx.program.ty(ty)) {
-            (Some(ptr), _) if ptr.is_read_only() && !(pass == Pass::WithOwners && reaches_cell(cx, &state, arg)) => {
-                ownership::touch(cx, &mut state, ptr.obj, None)
-            }
-            (Some(ptr), _) if ptr.is_symbolic() => {}
-            (Some(ptr), Ty::Reference { to, .. }) if pass == Pass::WithOwners => {
-                cx.layout.write(&mut state, ptr, Lazy::of(to, true))
-            }
+}
+
+pub(crate) fn skip(cx: &mut Context<'_>, mut state: State, id: FnId, args: &[Val]) -> Outcomes {
+    if !cx.frame.calls.skipped.contains(&id) {
+        cx.frame.calls.skipped.push(id);
+    }
+    for arg in args {
+        match arg.as_ptr() {
+            Some(ptr) if ptr.is_read_only() || ptr.is_symbolic() => {}
             _ => escape(cx, &mut state, arg, Reason::SkippedCall),
         }
     }
-    if Outline::of(cx.program, id).diverges() {
+    let program = cx.program;
+    if Outline::of(program, id).diverges() {
         return Outcomes::new();
     }
-    one(state, Lazy::of(signature.result, pass == Pass::WithOwners))
+    if may_tell_of_owner(cx, &state, id, args) {
+        let guess =
+            Unread { name: Some(program.functions[id].name), span: cx.frame.written.span, does: Does::ReturnAnything };
+        program.cfgs.assume(state.cfg_mut(), program.cfgs.crossing(guess), true);
+    }
+    one(state, Lazy::of(program.signature(id).result, false))
 }
 
-/// Whether a result of the type can be or hold a pointer that someone frees.
-fn type_matters(cx: &Context<'_>, ty: TyId, depth: usize, pass: Pass) -> bool {
-    let inner = |ty| depth > 0 && type_matters(cx, ty, depth - 1, pass);
-    let library = cx.program.library();
-    match cx.program.ty(ty) {
+/// Whether the call is like `self.is_open()`, whose answer can say what an owner holds. A `Result` only
+/// says that something can fail, and the path on which it does not is real.
+fn may_tell_of_owner(cx: &Context<'_>, state: &State, id: FnId, args: &[Val]) -> bool {
+    let (program, result) = (cx.program, cx.program.signature(id).result);
+    let can_be_tested = match program.ty(result) {
+        Ty::Adt(adt, _) => program.adts[adt].kind == AdtKind::Enum && adt != program.library().result,
+        ty => ty == Ty::Number,
+    };
+    let shows_owner = |ptr: Ptr| ptr.is_reference() && cx.layout.has_glue(&cx.layout.read(state, ptr));
+    can_be_tested && args.iter().filter_map(Val::as_ptr).any(shows_owner)
+}
+
+/// Whether a value of the type can be or hold a pointer that someone frees. The type is `depth` types
+/// inside the one that was asked about.
+fn type_matters(cx: &Context<'_>, ty: TyId, depth: usize) -> bool {
+    let (program, library) = (cx.program, cx.program.library());
+    let inner = |ty| depth < bounds::OWNER_TYPE_DEPTH && type_matters(cx, ty, depth + 1);
+    let is_near = depth < bounds::POINTER_TYPE_DEPTH;
+    match program.ty(ty) {
         Ty::Number => false,
-        Ty::Unknown | Ty::Param(_) => depth == DEPTH,
-        Ty::Pointer { .. } | Ty::External(_) => depth > 2,
+        Ty::Unknown | Ty::Param(_) => depth == 0,
+        Ty::Pointer { .. } | Ty::External(_) => is_near,
         Ty::Reference { to, .. } | Ty::List(to) => inner(to),
         Ty::Tuple(all) => all.iter().any(|&ty| inner(ty)),
         // Only a `Result`'s success is of interest.
         Ty::Adt(adt, arguments) if cx.layout.is_option_or_result(adt) => arguments.first().is_some_and(|&ty| inner(ty)),
         Ty::Adt(adt, _) if adt == library.vol => true,
-        Ty::Adt(adt, _) if adt == library.c_string => depth > 2 && pass == Pass::Unconcerned,
-        Ty::Adt(adt, _) if adt == library.non_null => depth > 2,
-        Ty::Adt(adt, arguments) if cx.program.is_model(adt) => arguments.iter().any(|&ty| inner(ty)),
-        Ty::Adt(adt, _) if cx.program.implements(adt, sym::FOREIGN_TYPE_REF) => true,
-        Ty::Adt(adt, _) if cx.program.adts[adt].drop.is_some() => {
-            pass == Pass::Unconcerned || cx.layout.has_part(adt, library.vol, 2)
-        }
+        Ty::Adt(adt, _) if adt == library.c_string || adt == library.non_null => is_near,
+        Ty::Adt(adt, arguments) if program.is_model(adt) => arguments.iter().any(|&ty| inner(ty)),
+        Ty::Adt(adt, _) if program.adts[adt].drop.is_some() || program.implements(adt, sym::FOREIGN_TYPE_REF) => true,
         Ty::Adt(adt, _) => {
-            matches!(cx.program.variants(adt), [only] if only.fields.iter().any(|field| inner(cx.program.field_ty(adt, field, &[]))))
+            matches!(program.variants(adt), [only] if only.fields.iter().any(|field| inner(program.field_ty(adt, field, &[]))))
         }
     }
 }
 
-/// A safe function cannot take or change what it is only shown, except through a `Cell`.
-/// One that returns a plain value, such as an error, does not pass on what a status means.
-fn argument_matters(cx: &Context<'_>, state: &State, arg: &Val, is_safe: bool, is_plain: bool, pass: Pass) -> bool {
-    let is_shown = is_safe
-        && arg.as_ptr().is_some_and(|ptr| ptr.kind == PointerKind::Reference { mutable: false })
-        && !reaches_cell(cx, state, arg);
+/// A safe function cannot take or change what it is only shown, except through a `Cell`. It can still
+/// use a value that has been freed.
+fn argument_matters(cx: &Context<'_>, state: &State, arg: &Val, is_safe: bool) -> bool {
     if let Some(number) = arg.as_ptr().filter(|ptr| ptr.kind == PointerKind::Number) {
-        let object = &state[number.obj];
-        return object.is_owned() || (object.status().is_some() && !is_plain);
+        return state[number.obj].is_owned();
     }
     let reach = Reach::from(state, [arg]);
-
-    // Safe code cannot free a slice or a string that it borrows.
-    let is_buffer = |obj: ObjId| {
-        let is_borrowed = |value: &Val| value.as_ptr().is_some_and(|ptr| ptr.obj == obj && ptr.is_reference());
-        let in_field =
-            |value: &Val| matches!(value, Val::Agg(agg) if agg.fields.iter().any(|field| is_borrowed(&field.1)));
-        pass == Pass::WithOwners
-            && state[obj].is_live()
-            && (is_borrowed(arg) || reach.objects().iter().any(|&holder| in_field(state[holder].content())))
+    let objects = || reach.objects().iter().map(|&obj| &state[obj]);
+    let is_shown = is_safe
+        && arg.as_ptr().is_some_and(|ptr| ptr.kind == SHARED)
+        && !objects().any(|object| has_known_cell(object.content(), cx.program.library().unsafe_cell));
+    let matters = |object: &Object| {
+        let is_tracked = object.origin().is_resource() || matches!(object.origin(), Origin::Lent | Origin::Runtime);
+        (is_tracked && !is_shown) || cx.is_watched(object) || value_matters(cx, object.content(), is_shown)
     };
-    let is_only_in_owner = |obj: ObjId| {
-        let object = &state[obj];
-        let outside = state.objects().filter(|(other, _)| !reach.contains(*other)).map(|(_, other)| other.content());
-        pass == Pass::WithOwners
-            && !object.is_held_outside()
-            && !object.is_harmed()
-            && (object.is_owned() || object.origin() == Origin::FromCaller)
-            && !outside.chain([arg]).any(|value| value.any_object(&|other| other == obj))
-    };
-    value_matters(cx, arg, is_shown, pass)
-        || reach.objects().iter().any(|&obj| {
-            let object = &state[obj];
-            let is_tracked = object.origin().is_resource() || matches!(object.origin(), Origin::Lent | Origin::Runtime);
-            (is_tracked && !is_shown && !is_only_in_owner(obj) && !is_buffer(obj))
-                || value_matters(cx, object.content(), is_shown, pass)
-        })
+    value_matters(cx, arg, is_shown) || objects().any(matters)
 }
 
-fn value_matters(cx: &Context<'_>, value: &Val, is_shown: bool, pass: Pass) -> bool {
+fn value_matters(cx: &Context<'_>, value: &Val, is_shown: bool) -> bool {
     let library = cx.program.library();
     match value {
         Val::Function(_) => true,
-        Val::Lazy(lazy) if pass == Pass::WithOwners => {
-            cx.program.adt_of(lazy.ty).is_some_and(|adt| adt == library.vol || cx.layout.has_part(adt, library.vol, 1))
-        }
-        Val::Lazy(lazy) => lazy.live && !is_shown && lazy.ty != TyId::UNKNOWN && type_matters(cx, lazy.ty, DEPTH, pass),
+        Val::Lazy(lazy) => lazy.live && !is_shown && lazy.ty != TyId::UNKNOWN && type_matters(cx, lazy.ty, 0),
         Val::Agg(agg) => {
             agg.shape.is_code()
-                || agg
-                    .adt()
-                    .is_some_and(|adt| adt == library.vol || (adt == library.unsafe_cell && pass == Pass::Unconcerned))
-                || (!is_shown && pass == Pass::Unconcerned && cx.layout.is_owner(agg))
-                || agg.fields.iter().any(|field| value_matters(cx, &field.1, is_shown, pass))
+                || agg.adt().is_some_and(|adt| adt == library.vol || adt == library.unsafe_cell)
+                || (!is_shown && cx.layout.is_owner(agg))
+                || agg.fields.iter().any(|field| value_matters(cx, &field.1, is_shown))
         }
         _ => false,
     }
 }
 
-/// Whether something has been learnt of a `Cell` that the argument reaches.
-fn reaches_cell(cx: &Context<'_>, state: &State, arg: &Val) -> bool {
-    fn has_cell(value: &Val, cell: AdtId) -> bool {
-        let Val::Agg(agg) = value else { return false };
-        let is_known = |field: &Val| agg.adt() == Some(cell) && !matches!(field, Val::Lazy(_));
-        agg.fields.iter().any(|field| is_known(&field.1) || has_cell(&field.1, cell))
-    }
-    let cell = cx.program.library().unsafe_cell;
-    Reach::from(state, [arg]).objects().iter().any(|&obj| has_cell(state[obj].content(), cell))
+/// Whether something has been learnt of a `Cell` in the value.
+fn has_known_cell(value: &Val, cell: AdtId) -> bool {
+    let Val::Agg(agg) = value else { return false };
+    let is_known = |field: &Val| agg.adt() == Some(cell) && !matches!(field, Val::Lazy(_));
+    agg.fields.iter().any(|field| is_known(&field.1) || has_known_cell(&field.1, cell))
 }

@@ -5,13 +5,30 @@ use crate::index::AdtId;
 #[derive(Clone, Copy)]
 pub(crate) struct Strategy {
     pub(crate) merge: Merge,
-    pub(crate) calls: Calls,
+    pub(crate) drops: Drops,
+    /// The budget of the whole query.
     pub(crate) steps: u64,
+}
+
+/// When the unseen caller of an entry point goes on to drop the result, and what it lent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Drops {
+    Always,
+    /// Not if every value is live and has one owner, whose `Drop` is an entry point by itself.
+    IfSuspect,
+}
+
+/// What a body runs inside of. An attempt is a call on a budget of its own, which may be given up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Within {
+    Query,
+    RustAttempt,
+    CAttempt,
 }
 
 impl Strategy {
     pub(crate) const fn joining(steps: u64) -> Strategy {
-        Strategy { merge: Merge::Join, calls: Calls::Concerned, steps }
+        Strategy { merge: Merge::Join, drops: Drops::Always, steps }
     }
 }
 
@@ -24,13 +41,6 @@ pub(crate) enum Merge {
     Separate,
     /// Only the first few are followed.
     FirstFew,
-}
-
-/// Which calls are entered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Calls {
-    Few,
-    Concerned,
 }
 
 /// Why code is being run.
@@ -50,7 +60,7 @@ pub(crate) enum Purpose {
 pub(crate) struct Mode {
     pub(super) purpose: Purpose,
     pub(super) merge: Merge,
-    pub(super) calls: Calls,
+    pub(super) within: Within,
     /// What `Self` is, in a trait's default method.
     pub(super) this: Option<AdtId>,
 }

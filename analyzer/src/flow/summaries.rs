@@ -1,38 +1,74 @@
 //! What a body does to the part of the heap that its arguments reach, kept from one query to the next.
+//!
+//! A summary is a function of its [`Key`] and of `recursion`. Both are compared in full, so using a
+//! cached one is the same as computing it again.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use roaring::RoaringBitmap;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
+use super::context::Frame;
 use super::event::Fault;
 use super::graph::Callees;
+use super::stack::Stack;
 use super::strategy::Mode;
 use crate::base::files::Span;
 use crate::base::id::{Id, Table, ids};
 use crate::base::limits::Refusal;
-use crate::domain::State;
+use crate::domain::{Detail, State};
 use crate::index::FnId;
 use crate::ir::{BodyId, Source};
 use crate::lower::Lowered;
 
 ids!(SummaryId);
 
+pub(crate) struct Key {
+    pub(crate) body: BodyId,
+    pub(crate) mode: Mode,
+    /// Whether the body is run on a budget and a stack of its own.
+    pub(crate) is_attempt: bool,
+    pub(crate) entry: State,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cost {
+    pub(crate) own: u64,
+    /// An upper bound: a summary that is reached in two ways counts twice.
+    pub(crate) with_callees: u64,
+    /// The longest chain of calls, this one included.
+    pub(crate) height: usize,
+}
+
 pub(crate) struct Summary {
-    pub(super) body: BodyId,
-    pub(super) calls: Callees,
+    pub(crate) key: Key,
+    /// The bodies that it or its callees looked for on the stack, and how often each was there when it began.
+    pub(crate) consulted: RoaringBitmap,
+    pub(crate) recursion: Vec<(BodyId, u32)>,
+    pub(crate) calls: Callees,
     /// Their first objects are the inputs, in their final condition.
-    pub(super) outcomes: Vec<State>,
-    pub(super) faults: Vec<Fault>,
-    pub(super) gaps: Vec<(Span, Refusal)>,
-    pub(super) is_pruned: bool,
+    pub(crate) outcomes: Vec<State>,
+    pub(crate) faults: Vec<Fault>,
+    pub(crate) gaps: Vec<(Span, Refusal)>,
+    pub(crate) is_pruned: bool,
+    /// It ran out of steps. It then has no outcomes, and the faults that it had met by then.
+    pub(crate) is_over_budget: bool,
+    pub(crate) cost: Cost,
 }
 
 #[derive(Default)]
 pub(crate) struct Summaries {
     all: RefCell<Table<SummaryId, Rc<Summary>>>,
-    /// Those that are up to date, by the fingerprint of the state that they start from.
-    pub(super) known: RefCell<FxHashMap<(BodyId, Mode, u64), SummaryId>>,
+    /// Those that are up to date, by body and by the fingerprint of the entry state.
+    current: RefCell<FxHashMap<(BodyId, u64), SmallVec<[SummaryId; 2]>>>,
+}
+
+impl Key {
+    fn slot(&self) -> (BodyId, u64) {
+        (self.body, self.entry.fingerprint(Detail::Story))
+    }
 }
 
 /// For each summary, whether it depends on a function that has changed.
@@ -44,34 +80,92 @@ impl Callees {
     }
 }
 
+impl Summary {
+    /// What came of running a body in `frame`. `stack` is its caller's.
+    pub(super) fn new(
+        key: Key,
+        frame: Frame,
+        mut outcomes: Vec<State>,
+        stack: &Stack,
+        summaries: &Summaries,
+    ) -> Summary {
+        let Frame { mut faults, gaps, mut calls, is_pruned, steps, is_over_budget, mut consulted, .. } = frame;
+        calls.followed.sort_by_key(|&(span, id)| (id, span.map(Span::offsets)));
+        calls.followed.dedup();
+        let mut cost = Cost { own: steps, with_callees: steps, height: 1 };
+        let callees = calls.followed.chunk_by(|a, b| a.1 == b.1).map(|same| summaries.get(same[0].1));
+        for callee in callees.filter(|callee| !callee.key.is_attempt) {
+            consulted |= &callee.consulted;
+            cost.with_callees = cost.with_callees.saturating_add(callee.cost.with_callees);
+            cost.height = cost.height.max(callee.cost.height + 1);
+        }
+        outcomes.iter_mut().for_each(State::shrink_to_fit);
+        faults.shrink_to_fit();
+        Summary {
+            key,
+            recursion: stack.counts_of(&consulted),
+            consulted,
+            calls,
+            outcomes,
+            faults,
+            gaps,
+            is_pruned,
+            is_over_budget,
+            cost,
+        }
+    }
+
+    /// How far an attempt got depends on what was cached, so nothing of it is kept.
+    pub(super) fn given_up(key: Key) -> Summary {
+        let (consulted, recursion, calls, outcomes, faults, gaps, cost) = Default::default();
+        Summary {
+            key,
+            consulted,
+            recursion,
+            calls,
+            outcomes,
+            faults,
+            gaps,
+            is_pruned: false,
+            is_over_budget: true,
+            cost,
+        }
+    }
+}
+
 impl Summaries {
     pub(super) fn get(&self, id: SummaryId) -> Rc<Summary> {
         self.all.borrow()[id].clone()
     }
 
-    pub(super) fn push(&self, summary: Rc<Summary>) -> SummaryId {
-        self.all.borrow_mut().push(summary)
+    pub(super) fn find(&self, key: &Key, stack: &Stack) -> Option<SummaryId> {
+        let all = self.all.borrow();
+        let fits = |Summary { key: own, consulted, recursion, .. }: &Summary| {
+            (own.mode, own.is_attempt) == (key.mode, key.is_attempt)
+                && own.entry.is_same(&key.entry, Detail::Story)
+                && *recursion == stack.counts_of(consulted)
+        };
+        self.current.borrow().get(&key.slot())?.iter().copied().find(|&id| fits(&all[id]))
+    }
+
+    pub(super) fn add(&self, summary: Summary) -> SummaryId {
+        let slot = summary.key.slot();
+        let id = self.all.borrow_mut().push(Rc::new(summary));
+        self.current.borrow_mut().entry(slot).or_default().push(id);
+        id
     }
 
     /// Forgets all that followed from the function's old body.
     pub(crate) fn forget(&self, bodies: &Lowered, function: FnId) -> Stale {
-        self.forget_if(|summary| {
-            matches!(bodies.source(summary.body), Source::Function(id) | Source::Closure(id) if id == function)
-                || summary.calls.passed_over.contains(&function)
-        })
-    }
-
-    pub(crate) fn forget_passing_over(&self, functions: &FxHashSet<FnId>) -> Stale {
-        self.forget_if(|summary| summary.calls.passed_over.iter().any(|id| functions.contains(id)))
-    }
-
-    fn forget_if(&self, is_changed: impl Fn(&Summary) -> bool) -> Stale {
         let mut stale = Stale(Vec::new());
         // A summary is finished after those that it uses, so one pass is enough.
         for (_, summary) in self.all.borrow().iter() {
-            stale.0.push(is_changed(summary) || summary.calls.rest_on(&stale));
+            let is_own =
+                matches!(bodies.source(summary.key.body), Source::Function(id) | Source::Closure(id) if id == function);
+            // An attempt that was given up does not know all that it ran.
+            stale.0.push(is_own || (summary.key.is_attempt && summary.is_over_budget) || summary.calls.rest_on(&stale));
         }
-        self.known.borrow_mut().retain(|_, id| !stale.0[id.index()]);
+        self.current.borrow_mut().values_mut().for_each(|ids| ids.retain(|id| !stale.0[id.index()]));
         stale
     }
 }

@@ -55,14 +55,16 @@ impl Evidence<'_> {
     /// `caller` is the file of the call, if that is in C.
     pub(crate) fn about(&self, symbol: Sym, caller: Option<FileId>) -> CFunction {
         let find = || {
-            let configured = self.contracts.get(&self.program.symbols.text(symbol));
-            let configured = configured.map(|contract| {
-                Knowledge::Contract(Rc::new(Contract::new(self.program, contract, Provenance::Configured)))
-            });
             let weaker = self.without_body(symbol);
-            match configured.or_else(|| self.body(symbol, caller)) {
-                Some(knowledge) => CFunction { knowledge, ..weaker },
-                None => weaker,
+            let Some(contract) = self.contracts.get(&self.program.symbols.text(symbol)) else {
+                return match self.body(symbol, caller) {
+                    Some(knowledge) => CFunction { knowledge, ..weaker },
+                    None => weaker,
+                };
+            };
+            CFunction {
+                knowledge: Knowledge::Contract(Rc::new(Contract::new(self.program, contract, Provenance::Configured))),
+                ..weaker
             }
         };
         self.cache.functions.borrow_mut().entry((symbol, caller)).or_insert_with(find).clone()
@@ -74,10 +76,6 @@ impl Evidence<'_> {
         let contract = built_in(&text).map(|contract| Contract::new(self.program, contract, Provenance::BuiltIn));
         let knowledge = contract.map_or(Knowledge::Nothing, |contract| Knowledge::Contract(Rc::new(contract)));
         CFunction { symbol, knowledge, name: suggestion(&text), peculiarity: peculiarity(&text) }
-    }
-
-    pub(crate) fn demote(&self, symbol: Sym) {
-        self.cache.functions.borrow_mut().insert((symbol, None), self.without_body(symbol));
     }
 
     /// The value of a constant of the C that has been read.

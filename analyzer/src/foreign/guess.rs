@@ -43,8 +43,10 @@ pub(crate) struct Destructors {
 }
 
 impl Destructors {
+    /// Where two `Drop`s disagree, the later parameter is taken, whichever was studied first.
     pub(crate) fn add(&mut self, call: CUse) {
-        self.uses.entry(call.symbol).or_insert(call);
+        let known = self.uses.entry(call.symbol).or_insert(call);
+        *known = std::cmp::max_by_key(*known, call, |call| (call.param, call.guess));
     }
 
     pub(crate) fn add_ambiguous(&mut self, symbol: Sym) {

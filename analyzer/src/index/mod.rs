@@ -257,11 +257,6 @@ impl Program {
         Macros { finished: crates, growing: None, symbols, files, cfgs, expander }
     }
 
-    /// The name and the rules of every macro that is not a model's.
-    pub(crate) fn macro_definitions(&self) -> impl Iterator<Item = (Sym, &Tokens)> {
-        self.crates.iter().filter(|krate| !krate.is_model).flat_map(|krate| krate.macros.rules())
-    }
-
     /// The macro that `path` names at a place in a function.
     pub(crate) fn find_macro_in(&self, id: FnId, at: Span, path: &Tokens) -> macros::Choices {
         let (module, cfg) = (self.functions[id].module, self.functions[id].cfg);

@@ -24,7 +24,7 @@ pub(super) struct Analysis {
     pub(super) files: FxHashMap<PathBuf, Loaded>,
     pub(super) gaps: Vec<Gap>,
     pub(super) cache: Cache,
-    pub(super) facts: relevance::Facts,
+    pub(super) relevance: relevance::Relevance,
     pub(super) is_studied: bool,
     pub(super) verdicts: FxHashMap<Entry, Verdict>,
     /// The entry points of the last check, in order.
@@ -37,8 +37,8 @@ pub(super) struct Analysis {
 impl Analysis {
     pub(super) fn new(package: &Package, sources: &dyn Sources, indexes: &IndexCache) -> Analysis {
         let (program, files, gaps) = Loader::new(sources).sharing(indexes).finish(package);
-        let (cache, (facts, verdicts, entries, behind)) = (Cache::new(&program), Default::default());
-        Analysis { program, files, gaps, cache, facts, is_studied: false, verdicts, entries, behind, edits: 0 }
+        let (cache, (relevance, verdicts, entries, behind)) = (Cache::new(&program), Default::default());
+        Analysis { program, files, gaps, cache, relevance, is_studied: false, verdicts, entries, behind, edits: 0 }
     }
 
     pub(super) fn inspect<T>(&self, inputs: Inputs<'_>, work: impl FnOnce(&Inspector<'_>) -> T) -> T {
@@ -59,26 +59,12 @@ impl Analysis {
         self.files.values().filter_map(|file| file.text.clone().ok()).collect()
     }
 
-    pub(super) fn check(&mut self, package: &Package, settings: &Settings, inputs: Inputs<'_>) -> Report {
-        let texts = self.texts();
-        let enters_all = settings.exhaustive || relevance::is_small(&texts);
-        let may_matter = enters_all || relevance::may_matter(package, &texts);
-        let is_whole = enters_all || (may_matter && self.facts.has_volatiles(&self.program));
-        let (relevant, harmless) = relevance::checked(&self.program).map(|(id, _)| id).partition::<Vec<_>, _>(|&id| {
-            is_whole
-                || (may_matter && self.facts.has_signs(&self.program, id))
-                || self.facts.is_suspicious(&self.program, id)
-        });
-        if (is_whole && !self.cache.skipping.harmless.is_empty()) || enters_all != self.cache.skipping.enters_all {
-            self.cache = Cache::new(&self.program);
-            (self.verdicts, self.is_studied) = Default::default();
-        }
-        (self.cache.skipping.harmless, self.cache.skipping.enters_all) = (harmless.into_iter().collect(), enters_all);
+    pub(super) fn check(&mut self, settings: &Settings, inputs: Inputs<'_>) -> Report {
         self.study_owners(inputs);
+        let kept = (!settings.exhaustive).then(|| self.relevance.kept(&self.program, &self.cache.bodies));
         let (program, cache, verdicts) = (&self.program, &self.cache, &mut self.verdicts);
         let (mut run, behind) = cache.with_environment(program, inputs, |env| {
-            let relevant = entries::with_callers(env, &cache.instances, program, relevant, verdicts);
-            let run = entries::run(env, &cache.instances, program, &relevant, verdicts);
+            let run = entries::run(env, &cache.instances, kept.as_ref(), verdicts);
             let (mut keys, mut faults) = (Vec::new(), Vec::new());
             for &entry in &run.entries {
                 for (index, fault) in verdicts[&entry].run.faults.iter().enumerate() {

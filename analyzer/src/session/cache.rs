@@ -10,7 +10,7 @@ use super::starts::Instances;
 use crate::Sources;
 use crate::check::Rules;
 use crate::domain::{FieldPaths, Layout, Sites};
-use crate::flow::{Environment, OwnerFacts, Skipping, Stale, Summaries, study_owners};
+use crate::flow::{Environment, OwnerFacts, Stale, Summaries, study_owners};
 use crate::foreign::{Evidence, EvidenceCache};
 use crate::index::{FnId, Program};
 use crate::lower::Lowered;
@@ -20,7 +20,7 @@ pub(super) struct Cache {
     pub(super) bodies: Lowered,
     pub(super) summaries: Summaries,
     pub(super) instances: Instances,
-    pub(super) skipping: Skipping,
+
     /// The C files that have been read, as they were then.
     pub(super) c_texts: RefCell<Vec<(PathBuf, Text)>>,
     owners: OwnerFacts,
@@ -39,8 +39,8 @@ pub(super) struct Inputs<'a> {
 
 impl Cache {
     pub(super) fn new(program: &Program) -> Cache {
-        let (summaries, instances, skipping, c_texts, owners, evidence, paths, sites) = Default::default();
-        Cache { bodies: Lowered::new(program), summaries, instances, skipping, c_texts, owners, evidence, paths, sites }
+        let (summaries, instances, c_texts, owners, evidence, paths, sites) = Default::default();
+        Cache { bodies: Lowered::new(program), summaries, instances, c_texts, owners, evidence, paths, sites }
     }
 
     pub(super) fn with_environment<T>(
@@ -70,7 +70,6 @@ impl Cache {
             owners: &self.owners,
             summaries: &self.summaries,
             observer: &Rules,
-            skipping: &self.skipping,
         })
     }
 

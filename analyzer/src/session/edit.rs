@@ -110,7 +110,7 @@ impl Analysis {
             self.verdicts.retain(|entry, verdict| {
                 entry.function != id && !verdict.is_refined && !verdict.run.calls.rest_on(&stale)
             });
-            self.facts.forget(id);
+            self.relevance.forget(id);
         }
         self.is_studied = false;
         Some(())

@@ -8,10 +8,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::relevance::Mentions;
 use super::starts::Instances;
 use super::verdict::{Caller, Verdict};
-use super::{internal_error, verdict};
+use super::{internal_error, relevance, verdict};
 use crate::base::files::Span;
 use crate::base::limits::Refusal;
 use crate::base::symbol::Sym;
@@ -19,9 +18,6 @@ use crate::flow::{CallGraph, Environment, Record};
 use crate::index::{Container, FnId, Program};
 use crate::ir::{AggKind, BodyId, Callee, Const, Op, Target};
 use crate::lower::Lowered;
-
-/// How many levels of callers that had passed over a suspect are made to enter it.
-const ROUNDS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Entry {
@@ -85,122 +81,79 @@ impl Entries {
             .ok()
     }
 
-    fn verdict<'v>(
-        &mut self,
-        env: &Environment<'_>,
-        instances: &Instances,
-        span: Span,
-        entry: Entry,
-        verdicts: &'v mut FxHashMap<Entry, Verdict>,
-    ) -> Option<&'v Verdict> {
-        Some(match verdicts.entry(entry) {
-            Slot::Occupied(known) => known.into_mut(),
-            Slot::Vacant(slot) => slot.insert(
-                self.guarded(span, || verdict::of(env, instances, entry.function, entry.caller, Record::Nothing))?,
-            ),
-        })
-    }
-
-    fn enter(
-        &mut self,
-        env: &Environment<'_>,
-        instances: &Instances,
-        span: Span,
-        entry: Entry,
-        verdicts: &mut FxHashMap<Entry, Verdict>,
-    ) {
-        if let Some(verdict) = self.verdict(env, instances, span, entry, verdicts) {
-            self.graph.add(env.summaries, &verdict.run.calls);
-            self.entries.push(entry);
-        }
+    /// How a private function is to be entered, now that its callers have run, if it is at all.
+    fn caller_of(&self, program: &Program, called: &Called, function: FnId, body: BodyId) -> Option<Caller> {
+        let is_lost = called.includes(program, function)
+            && self.graph.is_unresolved(program.functions[function].name)
+            && !self.graph.reaches(body);
+        if self.graph.skips(function) { Some(Caller::Unseen) } else { is_lost.then_some(Caller::Lost) }
     }
 }
 
-/// Adds the callers of each function that is wrong for some arguments. They decide whether a private
-/// one is ever given those, and they show how the fault of a public one comes about.
-pub(super) fn with_callers(
-    env: &Environment<'_>,
-    instances: &Instances,
-    program: &Program,
-    mut relevant: Vec<FnId>,
-    verdicts: &mut FxHashMap<Entry, Verdict>,
-) -> Vec<FnId> {
-    let mut known: FxHashSet<_> = relevant.iter().copied().collect();
-    let (mut trial, mut mentions) = (Entries::default(), None);
-    for _ in 0..ROUNDS {
-        let (mut suspects, mut next) = (Vec::new(), 0);
-        while let Some(&function) = relevant.get(next) {
-            next += 1;
-            let caller = if program.is_public(function) { Caller::Unseen } else { Caller::Any };
-            let verdict =
-                trial.verdict(env, instances, program.functions[function].span, Entry { function, caller }, verdicts);
-            if verdict.is_none_or(|verdict| verdict::is_suspect(&verdict.run)) {
-                // A caller must enter a faulty `pub fn close(&mut self)`, though it passes a whole owner,
-                // or the trace would depend on the size of the package. One that met a limit would only
-                // spread that to its callers.
-                if caller == Caller::Any || verdict.is_some_and(|verdict| verdict.run.gaps.is_empty()) {
-                    suspects.push(function);
-                }
-                let callers =
-                    mentions.get_or_insert_with(|| Mentions::of(program)).take(program.functions[function].name);
-                relevant.extend(callers.into_iter().filter(|&caller| known.insert(caller)));
-            }
-        }
-        let new: FxHashSet<_> =
-            suspects.into_iter().filter(|&id| env.skipping.suspects.borrow_mut().insert(id)).collect();
-        if new.is_empty() {
-            break;
-        }
-        let stale = env.summaries.forget_passing_over(&new);
-        verdicts.retain(|_, verdict| !verdict.run.calls.rest_on(&stale));
-    }
-    relevant.sort();
-    relevant
-}
-
-/// `verdicts` holds those of earlier runs that are still good.
+/// `verdicts` holds those of earlier runs that are still good. With `kept`, the other functions are only
+/// lowered, so that their syntax errors are named.
 pub(super) fn run(
     env: &Environment<'_>,
     instances: &Instances,
-    program: &Program,
-    relevant: &[FnId],
+    kept: Option<&FxHashSet<FnId>>,
     verdicts: &mut FxHashMap<Entry, Verdict>,
 ) -> Entries {
-    let mut run = Entries::default();
-    let mut called = Called::default();
-    let (mut private, mut entered) = (Vec::new(), FxHashSet::default());
-    for &function in relevant {
-        let span = program.functions[function].span;
-        let Some(body) = run.guarded(span, || env.bodies.of(program, function)) else { continue };
-        run.refusals.extend(&env.bodies.get(body).refusals);
-        called.add(program, env.bodies, function, body);
-        match program.is_public(function) {
-            true => run.enter(env, instances, span, Entry { function, caller: Caller::Unseen }, verdicts),
-            false => private.push((function, span, body)),
-        }
-    }
-    // First what nothing calls: `main`, tests, callbacks and dead code. Then what was called and not
-    // followed, either as needless or for want of its receiver's type.
-    for is_first in [true, false, false] {
-        let caller = |&(function, span, body): &(FnId, Span, BodyId)| {
-            let caller = match called.includes(program, function) {
-                false if is_first && !run.graph.reaches(body) => Caller::Unseen,
-                _ if is_first => return None,
-                _ if run.graph.passes_over(function) => Caller::Unseen,
-                true if run.graph.is_unresolved(program.functions[function].name) && !run.graph.reaches(body) => {
-                    Caller::Lost
-                }
-                _ => return None,
-            };
-            Some((span, Entry { function, caller })).filter(|(_, entry)| !entered.contains(entry))
+    let (program, mut all, mut called) = (env.program, Entries::default(), Called::default());
+    let (mut public, mut private) = (Vec::new(), Vec::new());
+    for function in relevance::checked(program) {
+        let Some(body) = all.guarded(program.functions[function].span, || env.bodies.of(program, function)) else {
+            continue;
         };
-        for (span, entry) in private.iter().filter_map(caller).collect::<Vec<_>>() {
-            entered.insert(entry);
-            run.enter(env, instances, span, entry, verdicts);
+        all.refusals.extend(&env.bodies.get(body).refusals);
+        if kept.is_some_and(|kept| !kept.contains(&function)) {
+            continue;
+        }
+        called.add(program, env.bodies, function, body);
+        if program.is_public(function) {
+            public.push(Entry { function, caller: Caller::Unseen });
+        } else {
+            private.push((function, body));
         }
     }
-    run.refusals.extend(run.graph.bodies().flat_map(|body| env.bodies.get(body).refusals.clone()));
-    run
+
+    // Each round is chosen whole before any of it runs, so that the order of the functions does not matter.
+    let mut entered = FxHashSet::default();
+    let mut enter = |all: &mut Entries, round: Vec<Entry>| {
+        let before = entered.len();
+        for entry in round.into_iter().filter(|&entry| entered.insert(entry)) {
+            let judge = || verdict::of(env, instances, entry.function, entry.caller, Record::Nothing);
+            let verdict = match verdicts.entry(entry) {
+                Slot::Occupied(known) => known.into_mut(),
+                Slot::Vacant(slot) => match all.guarded(program.functions[entry.function].span, judge) {
+                    Some(verdict) => slot.insert(verdict),
+                    None => continue,
+                },
+            };
+            all.graph.add(env.summaries, &verdict.run.calls);
+            all.entries.push(entry);
+        }
+        entered.len() > before
+    };
+    enter(&mut all, public);
+    // What nothing calls: `main`, tests, callbacks and dead code.
+    let uncalled =
+        private.iter().filter(|&&(function, body)| !called.includes(program, function) && !all.graph.reaches(body));
+    let uncalled = uncalled.map(|&(function, _)| Entry { function, caller: Caller::Unseen }).collect();
+    enter(&mut all, uncalled);
+    // What was called and not followed, either for its cost or for want of its receiver's type.
+    loop {
+        let unfollowed = private
+            .iter()
+            .filter_map(|&(function, body)| {
+                Some(Entry { function, caller: all.caller_of(program, &called, function, body)? })
+            })
+            .collect();
+        if !enter(&mut all, unfollowed) {
+            break;
+        }
+    }
+    all.refusals.extend(all.graph.bodies().flat_map(|body| env.bodies.get(body).refusals.clone()));
+    all
 }
 
 #[cfg(test)]

@@ -45,7 +45,7 @@ impl Session {
     pub(crate) fn analyse(&mut self, sources: &dyn Sources) -> Report {
         self.guarded(|session| {
             let mut analysis = session.refreshed(sources);
-            let report = analysis.check(&session.package, &session.settings, session.inputs(sources));
+            let report = analysis.check(&session.settings, session.inputs(sources));
             session.analysis = Some(analysis);
             report
         })

@@ -171,7 +171,9 @@ impl Search<'_> {
                 constructors.push(id);
             }
         }
-        constructors.sort_by_key(|&id| (!is_exposed(program, id), !is_own(id)));
+        // The search may stop early, and where it does must not depend on the order of the source.
+        constructors.sort_by_cached_key(|&id| (!is_exposed(program, id), !is_own(id), program.function_name(id)));
+        methods.sort_by_cached_key(|&id| program.function_name(id));
         (constructors, methods)
     }
 

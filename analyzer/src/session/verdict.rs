@@ -2,14 +2,17 @@
 
 use super::starts;
 use super::starts::Instances;
-use crate::base::limits::{Refusal, STEPS, TYPE_SIDES};
+use crate::base::limits::{QUERY_STEPS, Refusal, TYPE_SIDES};
 use crate::check::is_precondition;
-use crate::flow::{Calls, Environment, Fault, Merge, Record, Run, Start, Strategy, run_entry};
+use crate::flow::{Drops, Environment, Fault, Merge, Record, Run, Start, Strategy, run_entry};
 use crate::index::FnId;
 
-pub(super) const TRIAGE: Strategy = Strategy { merge: Merge::Join, calls: Calls::Few, steps: STEPS };
-const REFINED: Strategy = Strategy::joining(STEPS);
+/// From any state of the arguments. Nearly every entry point stops here.
+pub(super) const TRIAGE: Strategy = Strategy { drops: Drops::IfSuspect, ..REFINED };
+/// This and the rest start from the states that the arguments' types can reach.
+const REFINED: Strategy = Strategy::joining(QUERY_STEPS);
 pub(super) const PRECISE: Strategy = Strategy { merge: Merge::Separate, ..REFINED };
+/// The last resort, when another has met a limit.
 const NARROW: Strategy = Strategy { merge: Merge::FirstFew, ..REFINED };
 
 /// What came of running an entry point.
@@ -28,8 +31,6 @@ pub(crate) enum Caller {
     Unseen,
     /// Code that is here and was not followed, so that what it passes is not taken to be live.
     Lost,
-    /// Anyone, with anything: this only asks whether the function can be wrong at all.
-    Any,
 }
 
 pub(super) fn is_suspect(run: &Run) -> bool {
@@ -44,28 +45,20 @@ pub(super) fn of(
     caller: Caller,
     record: Record,
 ) -> Verdict {
-    let (program, mut verdict) = (env.program, escalate(env, instances, function, caller, record));
-    if caller != Caller::Any {
-        verdict.run.faults.retain(|fault| {
-            !((caller == Caller::Lost && fault.is_from_caller) || is_precondition(program, function, fault))
-        });
-    }
+    let (program, mut verdict) = (env.program, escalate(env, instances, function, record));
+    verdict.run.faults.retain(|fault| {
+        !((caller == Caller::Lost && fault.is_from_caller) || is_precondition(program, function, fault))
+    });
     if program.parameter_sides(function).len() > TYPE_SIDES {
         verdict.run.gaps.push((program.functions[function].span, Refusal::TypeSides));
     }
     verdict
 }
 
-fn escalate(env: &Environment<'_>, instances: &Instances, function: FnId, caller: Caller, record: Record) -> Verdict {
-    if caller == Caller::Any && env.skipping.too_deep.borrow().contains(&env.bodies.of(env.program, function)) {
-        return Verdict {
-            run: Run { gaps: vec![(env.program.functions[function].span, Refusal::CallDepth)], ..Run::default() },
-            is_refined: false,
-        };
-    }
+fn escalate(env: &Environment<'_>, instances: &Instances, function: FnId, record: Record) -> Verdict {
     let general = starts::general(env, function);
     let mut run = run_entry(env, function, &general, TRIAGE, Record::Nothing);
-    if caller == Caller::Any || !(is_suspect(&run) || starts::takes_volatile_owner(env, function)) {
+    if !(is_suspect(&run) || starts::takes_volatile_owner(env, function)) {
         return Verdict { run, is_refined: false };
     }
     let starts: Vec<_> =

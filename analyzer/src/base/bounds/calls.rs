@@ -14,3 +14,17 @@ pub(crate) const FAULTS: usize = 512;
 
 /// Skips that one summary takes over from its callees. Later ones are not listed.
 pub(crate) const GAPS: usize = 8;
+
+/// Work for one call of a Rust function that concerns nothing that is tracked. If it needs more it is skipped, and
+/// a finding that may rest on its result is only `possible`.
+pub(crate) const UNCONCERNED_STEPS: u64 = 20_000;
+
+/// Ways in which such a call may end. Each multiplies its caller's paths, so with more it is skipped too.
+pub(crate) const UNCONCERNED_OUTCOMES: usize = 3;
+
+/// Types inside a result's type that are searched for an owner. A deeper one does not keep a costly call from
+/// being skipped, and is then not tracked.
+pub(crate) const OWNER_TYPE_DEPTH: usize = 4;
+
+/// The same for a raw pointer.
+pub(crate) const POINTER_TYPE_DEPTH: usize = 2;

@@ -4,7 +4,8 @@ use super::call::CCall;
 use super::{call, clause, effect};
 use crate::domain::{ObjId, Origin, Range, Reach, State, Val};
 use crate::flow::context::Context;
-use crate::flow::interpreter::Interpreter;
+use crate::flow::interpreter::{Attempted, Interpreter};
+use crate::flow::strategy::Within;
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{status, store};
 use crate::flow::{Outcomes, one};
@@ -23,7 +24,6 @@ pub(crate) fn call_c_body(interp: &mut Interpreter<'_>, state: State, call: CCal
     match try_c_body(interp, state, &call, body) {
         Ok(outcomes) => outcomes,
         Err(state) => {
-            interp.env.evidence.demote(call.function.symbol);
             let function = interp.env.evidence.without_body(call.function.symbol);
             call::call_as(interp, state, CCall { function, ..call })
         }
@@ -46,7 +46,10 @@ pub(crate) fn try_c_body(
     }
     let in_copies: Vec<_> = in_copies.into_iter().map(|held| held.1.obj).filter(|&obj| state[obj].is_live()).collect();
     let args = call.args.iter().map(|arg| c_view(&mut interp.cx, &mut state, arg)).collect();
-    let Some(mut outcomes) = interp.attempt(state.clone(), body, args, call.using(0, None)) else { return Err(state) };
+    let mut outcomes = interp.attempt(
+        state.clone(),
+        Attempted { body, args, this: None, c: call.using(0, None), within: Within::CAttempt },
+    )?;
     tie_results(&mut interp.cx, &state, &call.args, &mut outcomes);
     Ok(interp.then(outcomes, |this, mut state, result| {
         // C freed these through a copy, or handed back another pointer in their place.

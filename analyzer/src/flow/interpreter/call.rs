@@ -1,11 +1,12 @@
 //! Calls whose callee is named or is a value.
 
-use super::Interpreter;
+use super::{Attempted, Interpreter};
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{Lazy, Ptr, Reason, State, Suspicion, UNIQUE, Val};
 use crate::flow::c::call::call_c;
 use crate::flow::language::{closure, coercion, conversion, overload};
+use crate::flow::strategy::Within;
 use crate::flow::transfer::escaping::{escape, escape_cell};
 use crate::flow::transfer::{cells, ownership, typing};
 use crate::flow::{Outcomes, intrinsic, one, skip};
@@ -173,22 +174,36 @@ impl Interpreter<'_> {
                 closure::make_once(&self.cx, &mut state, arg);
             }
         }
-        if let Some(pass) = self.cx.frame.body.and_then(|_| skip::passing_over(&self.cx, &state, id, &args)) {
-            return skip::pass_over(&mut self.cx, state, id, &args, pass);
-        }
+
         let is_generic = function.container != Container::Module && self.program.self_adt(id).is_none();
         self.call_coerced(state, id, args, 0, this.filter(|_| is_generic))
     }
 
     /// Runs the body, once the arguments from `first` on are dereferenced to their declared types.
-    fn call_coerced(&mut self, state: State, id: FnId, args: Vec<Val>, first: usize, this: Option<AdtId>) -> Outcomes {
+    fn call_coerced(
+        &mut self,
+        mut state: State,
+        id: FnId,
+        args: Vec<Val>,
+        first: usize,
+        this: Option<AdtId>,
+    ) -> Outcomes {
         let params = &self.program.signature(id).params;
         let pending = |at: usize| Some((at, coercion::pending_coercion(&self.cx, &state, &args[at], params[at].1)?));
         // The models are loose about their types.
         let is_typed = self.program.functions[id].role != CrateRole::Model;
         let Some((at, (reference, wanted))) = (first..args.len()).filter(|_| is_typed).find_map(pending) else {
             let body = self.env.bodies.of(self.program, id);
-            return self.call_body(state, body, args, this, None);
+            if self.cx.frame.body.is_none()
+                || self.cx.frame.mode.within != Within::Query
+                || !skip::is_unconcerned(&self.cx, &state, id, &args)
+            {
+                return self.call_body(state, body, args, this, None);
+            }
+            skip::detach_results(&mut state, &args);
+            let attempt =
+                self.attempt(state, Attempted { body, args: args.clone(), this, c: None, within: Within::RustAttempt });
+            return attempt.unwrap_or_else(|state| skip::skip(&mut self.cx, state, id, &args));
         };
         let coerced = coercion::deref_to(self, state, reference, wanted);
         self.then(coerced, |interp, mut state, reference| {

@@ -76,7 +76,7 @@ impl Interpreter<'_> {
                 self.cx.spend(states.len());
                 states = self.execute(states, instr, body);
             }
-            if self.cx.stopped.is_some() {
+            if self.cx.stopped().is_some() {
                 return Vec::new();
             }
             for mut state in states {
@@ -104,7 +104,8 @@ impl Interpreter<'_> {
                 }
             }
         }
-        if returned.len() > 1 { merge::merge_once(&mut self.cx, returned).into_vec() } else { returned.into_vec() }
+        let returned = if returned.len() > 1 { merge::merge_once(&mut self.cx, returned) } else { returned };
+        if self.cx.stopped().is_some() { Vec::new() } else { returned.into_vec() }
     }
 
     fn execute(&mut self, states: States, instr: &crate::ir::Instr, body: &Body) -> States {

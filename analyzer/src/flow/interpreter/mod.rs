@@ -8,17 +8,18 @@ mod place;
 mod step;
 mod summary;
 
-use rustc_hash::FxHashMap;
-
 use super::Outcomes;
 use super::context::{Context, Frame};
 use super::environment::Environment;
+use super::meter::Meter;
 use super::recorder::Recorder;
-use super::strategy::{Mode, Purpose, Strategy};
+use super::stack::Stack;
+use super::strategy::{Mode, Purpose, Strategy, Within};
+use crate::base::id::Id;
 use crate::base::limits::{Refusal, STATES};
 use crate::domain::{Layout, State, Val};
-use crate::foreign::Destructors;
-use crate::index::Program;
+use crate::foreign::{CUse, Destructors};
+use crate::index::{AdtId, Program};
 use crate::ir::BodyId;
 
 pub(crate) struct Interpreter<'a> {
@@ -26,26 +27,35 @@ pub(crate) struct Interpreter<'a> {
     pub(crate) program: &'a Program,
     pub(crate) layout: Layout<'a>,
     pub(crate) cx: Context<'a>,
-    /// How often each body is on the stack.
-    pub(crate) active: FxHashMap<BodyId, u32>,
+    stack: Stack,
+    /// How many calls deep the running body is, through attempts too.
     depth: usize,
     pub(crate) recorder: Recorder,
+}
+
+/// A call that may be given up.
+pub(crate) struct Attempted {
+    pub(crate) body: BodyId,
+    pub(crate) args: Vec<Val>,
+    pub(crate) this: Option<AdtId>,
+    pub(crate) c: Option<CUse>,
+    pub(crate) within: Within,
 }
 
 impl<'a> Interpreter<'a> {
     pub(crate) fn new(env: &'a Environment<'a>, strategy: Strategy, purpose: Purpose) -> Interpreter<'a> {
         let (program, layout) = (env.program, env.layout);
-        let frame = Frame::new(None, Mode { purpose, merge: strategy.merge, calls: strategy.calls, this: None });
+        let frame = Frame::new(None, Mode { purpose, merge: strategy.merge, within: Within::Query, this: None });
         let cx = Context {
             env,
             program,
             layout,
             frame,
-            steps_left: strategy.steps,
-            stopped: None,
+            meter: Meter::new(strategy.steps),
+            abandoned: None,
             learned: Destructors::default(),
         };
-        Interpreter { env, program, layout, cx, active: FxHashMap::default(), depth: 0, recorder: Recorder::default() }
+        Interpreter { env, program, layout, cx, stack: Stack::default(), depth: 0, recorder: Recorder::default() }
     }
 
     /// Runs `work` for `purpose`, unless the present purpose already implies it.
@@ -55,6 +65,12 @@ impl<'a> Interpreter<'a> {
         let result = work(self);
         self.cx.frame.mode.purpose = outer;
         result
+    }
+
+    /// How often the body is on the stack. Asking makes that a part of the running summary's key.
+    pub(crate) fn times_running(&mut self, body: BodyId) -> u32 {
+        self.cx.frame.consulted.insert(body.index() as u32);
+        self.stack.count(body)
     }
 
     /// Continues each outcome.

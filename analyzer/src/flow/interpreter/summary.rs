@@ -2,109 +2,161 @@
 
 use std::rc::Rc;
 
-use super::Interpreter;
+use super::{Attempted, Interpreter};
 use crate::base::bounds;
-use crate::base::files::Span;
 use crate::base::limits::{CALL_DEPTH, Refusal, with_stack};
-use crate::domain::{Detail, Footprint, ObjId, Origin, Reach, State, Suspicion, Val};
+use crate::domain::{Footprint, ObjId, Origin, Reach, State, Suspicion, Val};
 use crate::flow::context::Frame;
-use crate::flow::strategy::{Calls, Mode, Purpose};
-use crate::flow::summaries::Summary;
+use crate::flow::meter::Meter;
+use crate::flow::stack::Stack;
+use crate::flow::strategy::{Mode, Purpose, Within};
+use crate::flow::summaries::{Key, Summary, SummaryId};
 use crate::flow::{Outcomes, overwrite};
 use crate::foreign::CUse;
 use crate::index::AdtId;
 use crate::ir::BodyId;
 
-impl Interpreter<'_> {
-    /// Callees a body. `c` names it if it is a C function's.
+impl<'a> Interpreter<'a> {
+    /// Calls a body. `c` names it if it is a C function's.
     pub(crate) fn call_body(
         &mut self,
         state: State,
         body: BodyId,
-        mut args: Vec<Val>,
+        args: Vec<Val>,
         this: Option<AdtId>,
         c: Option<CUse>,
     ) -> Outcomes {
-        let mode = Mode { this, ..self.cx.frame.mode };
         let is_owned = |&obj: &ObjId| state[obj].is_owned() && state[obj].origin() != Origin::FromCaller;
-        let active = self.active.get(&body).copied().unwrap_or(0);
-        if active >= bounds::RECURSION
-            && (active >= bounds::RECURSION_WITH_OWNERS || !Reach::from(&state, &args).objects().iter().any(is_owned))
+        let running = self.times_running(body);
+        if running >= bounds::RECURSION
+            && (running >= bounds::RECURSION_WITH_OWNERS || !Reach::from(&state, &args).objects().iter().any(is_owned))
         {
             return self.call_unseen(state, args);
-        } else if self.depth > CALL_DEPTH && self.cx.stopped.is_none() {
-            self.env
-                .skipping
-                .too_deep
-                .borrow_mut()
-                .extend(self.active.iter().filter(|running| *running.1 > 0).map(|running| *running.0));
-            self.cx.stopped = Some(Refusal::CallDepth);
         }
-        args.resize(self.env.bodies.get(body).params, Val::UNKNOWN);
         let is_recorded = self.recorder.reaches(self.depth + 1);
-        let footprint =
-            Footprint::of(&state, &args, self.env.sites, self.cx.frame.body.map(|_| self.cx.point(c)), is_recorded);
-        let entry = footprint.entry(&state, args, self.cx.frame.mode.calls == Calls::Few);
-        self.cx.spend(entry.size() + 4);
-
-        let key = (body, mode, entry.fingerprint(Detail::Story));
-        let known = self.env.summaries.known.borrow().get(&key).copied();
-        let (id, summary) = match known.filter(|_| !is_recorded) {
-            Some(id) => (Some(id), self.env.summaries.get(id)),
-            None => {
-                let summary = Rc::new(with_stack(|| self.summarise(body, mode, entry)));
-                if is_recorded {
-                    self.cx.frame.calls.unresolved.extend(&summary.calls.unresolved);
-                }
-                let id = (!is_recorded).then(|| self.env.summaries.push(summary.clone()));
-                self.env
-                    .summaries
-                    .known
-                    .borrow_mut()
-                    .extend(id.filter(|_| self.cx.stopped.is_none()).map(|id| (key, id)));
-                (id, summary)
-            }
-        };
-        let is_trial = matches!(self.cx.frame.mode.purpose, Purpose::Probing | Purpose::Learning(_));
-        self.cx.frame.calls.followed.extend(id.map(|id| ((!is_trial).then_some(self.cx.frame.written.span), id)));
-        self.apply(state, &summary, &footprint)
+        let (footprint, key) = self.prepare(&state, body, args, Mode { this, ..self.cx.frame.mode }, c, is_recorded);
+        let summary = if is_recorded { self.recorded(key) } else { self.summary(key).map(|id| self.follow(id)) };
+        summary.map_or_else(Outcomes::new, |summary| self.apply(state, &summary, &footprint))
     }
 
-    /// Calls a body on a budget of its own. `None` if it is too much to follow.
-    pub(crate) fn attempt(&mut self, state: State, body: BodyId, args: Vec<Val>, c: Option<CUse>) -> Option<Outcomes> {
-        let before = (self.cx.frame.faults.len(), self.cx.frame.gaps.len(), self.cx.steps_left, self.cx.stopped);
-        self.cx.steps_left = bounds::C_STEPS;
-        let outcomes = self.call_body(state, body, args, None, c);
-        let is_understood = self.cx.stopped.is_none() && self.cx.frame.gaps.len() == before.1;
-        (self.cx.steps_left, self.cx.stopped) = (before.2, before.3);
-        if !is_understood {
-            self.cx.frame.faults.truncate(before.0);
-            self.cx.frame.gaps.truncate(before.1);
+    /// Calls a body on a budget of its own, which the query is not charged for. It gives the state back if
+    /// the body is too much to follow. Inside an attempt of the same kind, it is an ordinary call.
+    pub(crate) fn attempt(&mut self, state: State, call: Attempted) -> Result<Outcomes, State> {
+        let Attempted { body, args, this, c, within } = call;
+        if within <= self.cx.frame.mode.within {
+            return Ok(self.call_body(state, body, args, this, c));
         }
-        is_understood.then_some(outcomes)
+        let (footprint, key) =
+            self.prepare(&state, body, args.clone(), Mode { this, within, ..self.cx.frame.mode }, c, false);
+        if self.cx.stopped().is_some() {
+            return Ok(Outcomes::new());
+        }
+        let key = Key { is_attempt: true, ..key };
+        let id = self.env.summaries.find(&key, &Stack::default()).unwrap_or_else(|| self.summarise_attempt(key));
+        let summary = self.env.summaries.get(id);
+        if summary.is_over_budget {
+            self.cx.frame.calls.followed.push((None, id));
+            return Err(state);
+        }
+        if self.recorder.reaches(self.depth + 1) {
+            return Ok(self.call_body(state, body, args, this, c));
+        }
+        self.follow(id);
+        Ok(self.apply(state, &summary, &footprint))
     }
 
-    fn summarise(&mut self, id: BodyId, mode: Mode, entry: State) -> Summary {
-        let body = self.env.bodies.get(id);
-        let caller = std::mem::replace(&mut self.cx.frame, Frame::new(Some(id), mode));
-        *self.active.entry(id).or_default() += 1;
+    fn prepare(
+        &mut self,
+        state: &State,
+        body: BodyId,
+        mut args: Vec<Val>,
+        mode: Mode,
+        c: Option<CUse>,
+        is_recorded: bool,
+    ) -> (Footprint<'a>, Key) {
+        args.resize(self.env.bodies.get(body).params, Val::UNKNOWN);
+        let footprint =
+            Footprint::of(state, &args, self.env.sites, self.cx.frame.body.map(|_| self.cx.point(c)), is_recorded);
+        let entry = footprint.entry(state, args);
+        self.cx.spend(entry.size() + 4);
+        (footprint, Key { body, mode, is_attempt: false, entry })
+    }
+
+    /// `None` if the query is given up before the call returns. Whether that is found out halfway, or
+    /// from the cost of a cached summary, nothing of the call is kept.
+    fn summary(&mut self, key: Key) -> Option<SummaryId> {
+        if self.cx.stopped().is_some() {
+            return None;
+        }
+        let Some(id) = self.env.summaries.find(&key, &self.stack) else {
+            let summary = self.summarise(key)?;
+            let id = self.env.summaries.add(summary);
+            self.cx.meter.add_computed(id);
+            return Some(id);
+        };
+        let cost = self.env.summaries.get(id).cost;
+        self.cx.meter.add_cached(id, cost);
+        self.cx.spend(0);
+        if self.stack.depth() + cost.height > CALL_DEPTH {
+            self.cx.abandoned.get_or_insert(Refusal::CallDepth);
+        }
+        self.cx.abandoned.is_none().then_some(id)
+    }
+
+    /// Notes that the running body rests on the summary.
+    fn follow(&mut self, id: SummaryId) -> Rc<Summary> {
+        let is_trial = matches!(self.cx.frame.mode.purpose, Purpose::Probing | Purpose::Learning(_));
+        self.cx.frame.calls.followed.push(((!is_trial).then_some(self.cx.frame.written.span), id));
+        self.env.summaries.get(id)
+    }
+
+    /// A summary that holds its path's states, and so is of use to this call alone.
+    fn recorded(&mut self, key: Key) -> Option<Rc<Summary>> {
+        let summary = self.summarise(key)?;
+        self.cx.frame.calls.unresolved.extend(&summary.calls.unresolved);
+        Some(Rc::new(summary))
+    }
+
+    fn summarise(&mut self, key: Key) -> Option<Summary> {
+        if self.stack.depth() >= CALL_DEPTH {
+            self.cx.abandoned.get_or_insert(Refusal::CallDepth);
+        }
+        if self.cx.stopped().is_some() {
+            return None;
+        }
+        let body = self.env.bodies.get(key.body);
+        let caller = std::mem::replace(&mut self.cx.frame, Frame::new(Some(key.body), key.mode));
+        self.stack.push(key.body);
         self.depth += 1;
-
-        let mut outcomes = if self.cx.stopped.is_none() { self.run(&body, entry) } else { Vec::new() };
-        outcomes.iter_mut().for_each(|outcome| outcome.shrink_to_fit());
-
+        let outcomes = with_stack(|| self.run(&body, key.entry.clone()));
         self.depth -= 1;
-        *self.active.entry(id).or_default() -= 1;
-        let Frame { mut faults, gaps, mut calls, is_pruned, .. } = std::mem::replace(&mut self.cx.frame, caller);
-        calls.followed.sort_by_key(|&(span, id)| (span.map(Span::offsets), id));
-        calls.followed.dedup();
-        faults.shrink_to_fit();
-        Summary { body: id, calls, outcomes, faults, gaps, is_pruned }
+        self.stack.pop(key.body);
+        let frame = std::mem::replace(&mut self.cx.frame, caller);
+        self.cx.abandoned.is_none().then(|| Summary::new(key, frame, outcomes, &self.stack, self.env.summaries))
+    }
+
+    fn summarise_attempt(&mut self, key: Key) -> SummaryId {
+        let (steps, outcomes) = match key.mode.within {
+            Within::CAttempt => (bounds::C_STEPS, usize::MAX),
+            _ => (bounds::UNCONCERNED_STEPS, bounds::UNCONCERNED_OUTCOMES),
+        };
+        let outer = (
+            std::mem::replace(&mut self.cx.meter, Meter::new(steps)),
+            std::mem::take(&mut self.stack),
+            std::mem::take(&mut self.recorder),
+        );
+        let finished = self
+            .summarise(Key { entry: key.entry.clone(), ..key })
+            .filter(|summary| summary.gaps.is_empty() && !summary.is_over_budget && summary.outcomes.len() <= outcomes);
+        (self.cx.meter, self.stack, self.recorder) = outer;
+        self.cx.abandoned = None;
+        self.env.summaries.add(finished.unwrap_or_else(|| Summary::given_up(key)))
     }
 
     fn apply(&mut self, state: State, summary: &Summary, call: &Footprint<'_>) -> Outcomes {
         let cfgs = &self.program.cfgs;
         self.cx.frame.is_pruned |= summary.is_pruned;
+        self.cx.frame.is_over_budget |= summary.is_over_budget;
         for fault in &summary.faults {
             let mut fault = fault.clone();
             if cfgs.assume_all(&mut fault.cfg, state.cfg()) {

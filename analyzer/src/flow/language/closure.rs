@@ -235,12 +235,12 @@ pub(crate) fn try_closure(interp: &mut Interpreter<'_>, state: &State, value: &V
         .filter(|ptr| ptr.is_reference())
         .map_or_else(|| value.clone(), |ptr| interp.layout.read(state, ptr));
     let Val::Agg(agg) = &value else { return };
-    let is_running = |body| interp.active.get(&body).is_some_and(|&count| count > 0);
+
     match (agg.shape, &agg.fields[..]) {
         (AggKind::Adt(adt, _), [(_, inner)]) if adt == interp.program.library().future => {
             return try_closure(interp, state, inner, 1);
         }
-        (AggKind::Closure(body) | AggKind::Once(body), _) if !is_running(body) => {}
+        (AggKind::Closure(body) | AggKind::Once(body), _) if interp.times_running(body) == 0 => {}
         (AggKind::Deferred, _) => {}
         _ => return,
     }

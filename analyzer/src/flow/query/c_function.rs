@@ -1,6 +1,6 @@
 //! Calls a C function's body with live pointers, to see what it does to them.
 
-use crate::base::limits::STEPS;
+use crate::base::limits::QUERY_STEPS;
 use crate::domain::{Lazy, Ptr, State, Val};
 use crate::flow::c::body;
 use crate::flow::c::call::CCall;
@@ -21,7 +21,7 @@ pub(crate) struct CTrial {
 /// `None` if the body is too much to follow.
 pub(crate) fn try_c_function(env: &Environment<'_>, function: CFunction, body: BodyId) -> Option<CTrial> {
     let mut interp =
-        Interpreter::new(env, Strategy { merge: Merge::Separate, ..Strategy::joining(STEPS) }, Purpose::Ordinary);
+        Interpreter::new(env, Strategy { merge: Merge::Separate, ..Strategy::joining(QUERY_STEPS) }, Purpose::Ordinary);
     let pointer_to = |to| env.program.intern_ty(Ty::Pointer { mutable: true, to });
     let (mut state, mut params) = (State::default(), Vec::new());
     for _ in 0..env.bodies.get(body).params {

@@ -1,16 +1,16 @@
 //! Runs a function whose caller cannot be seen.
 
 use crate::base::files::Span;
-use crate::base::limits::{Refusal, STEPS};
+use crate::base::limits::{QUERY_STEPS, Refusal};
 use crate::base::symbol::sym;
 use crate::domain::{Lazy, Ptr, Reach, Recording, State, Suspicion, UNIQUE, Val};
-use crate::flow::context::{Context, Frame};
+use crate::flow::context::Frame;
 use crate::flow::environment::Environment;
 use crate::flow::event::{Event, Fault};
 use crate::flow::graph::Callees;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::recorder::Record;
-use crate::flow::strategy::{Calls, Purpose, Strategy};
+use crate::flow::strategy::{Drops, Purpose, Strategy};
 use crate::flow::transfer::{cells, ownership};
 use crate::flow::{Outcomes, one};
 use crate::index::FnId;
@@ -45,10 +45,10 @@ pub(crate) fn run_entry(
     interp.recorder.record = record;
     for (state, args) in starts {
         for (state, result) in interp.call_definition(state.clone(), function, args.clone(), None) {
-            finish_caller(&mut interp, state, args, result, is_drop);
+            finish_caller(&mut interp, state, args, result, is_drop, strategy.drops);
         }
     }
-    let Context { frame: Frame { faults, mut gaps, calls, is_pruned, .. }, stopped, .. } = interp.cx;
+    let (stopped, Frame { faults, mut gaps, calls, is_pruned, .. }) = (interp.cx.stopped(), interp.cx.frame);
     let span = program.functions[function].span;
     gaps.extend(stopped.map(|refusal| (span, refusal)));
     gaps.iter_mut().filter(|gap| program.is_model_file(gap.0.file)).for_each(|gap| gap.0 = span);
@@ -62,7 +62,7 @@ pub(crate) fn general_start(env: &Environment<'_>, function: FnId, configuration
     if let Some(cfg) = configuration.or(program.functions[function].cfg) {
         program.cfgs.assume(state.cfg_mut(), cfg, true);
     }
-    let mut cx = Interpreter::new(env, Strategy::joining(STEPS), Purpose::Ordinary).cx;
+    let mut cx = Interpreter::new(env, Strategy::joining(QUERY_STEPS), Purpose::Ordinary).cx;
     let args = program.signature(function).params.iter().map(|&(_, ty)| {
         let ty = configuration.map_or(ty, |cfg| program.ty_under(ty, cfg));
         let cell = state.temporary(Lazy::of(ty, true));
@@ -73,14 +73,21 @@ pub(crate) fn general_start(env: &Environment<'_>, function: FnId, configuration
 }
 
 /// What the caller does sooner or later: it drops the result, and then what it lent.
-fn finish_caller(interp: &mut Interpreter<'_>, mut state: State, args: &[Val], result: Val, is_drop: bool) {
+fn finish_caller(
+    interp: &mut Interpreter<'_>,
+    mut state: State,
+    args: &[Val],
+    result: Val,
+    is_drop: bool,
+    drops: Drops,
+) {
     let mut returned = interp.layout.bare_values(&result);
     returned.extend(result.as_ptr().filter(|ptr| ptr.is_reference()));
     for ptr in returned.into_iter().filter(|ptr| !ptr.is_symbolic()) {
         interp.cx.emit(&state, Event::Returned, state.block(ptr.obj));
     }
 
-    if interp.cx.frame.mode.calls == Calls::Few
+    if drops == Drops::IfSuspect
         && Reach::from(&state, args.iter().chain([&result]))
             .objects()
             .iter()

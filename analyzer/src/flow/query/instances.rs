@@ -3,7 +3,7 @@
 use super::entry::Start;
 use crate::base::bounds;
 use crate::base::id::Id;
-use crate::base::limits::STEPS;
+use crate::base::limits::QUERY_STEPS;
 use crate::domain::{Instance, Owner, Reach, Reason, State, Val, result_reg};
 use crate::flow::environment::Environment;
 use crate::flow::event::Fault;
@@ -17,7 +17,8 @@ use crate::index::{AdtId, FnId};
 /// The value that `#[derive(Default)]` makes.
 pub(crate) fn default_instance(env: &Environment<'_>, adt: AdtId) -> Instance {
     let mut state = State::default();
-    let value = Interpreter::new(env, Strategy::joining(STEPS), Purpose::Ordinary).derived_default(&mut state, adt);
+    let value =
+        Interpreter::new(env, Strategy::joining(QUERY_STEPS), Purpose::Ordinary).derived_default(&mut state, adt);
     Instance::of(env.layout, env.sites, &state, value)
 }
 
@@ -52,8 +53,7 @@ pub(crate) fn instances_after(
             found.extend(values.into_iter().map(|value| (Instance::of(env.layout, env.sites, &state, value), left)));
         }
     }
-    let left = if interp.cx.stopped.is_some() { 0 } else { interp.cx.steps_left };
-    (found, bounds::INSTANCE_STEPS - left)
+    (found, interp.cx.meter.spent(env.summaries).min(bounds::INSTANCE_STEPS))
 }
 
 fn search(value: &Val, adt: AdtId, values: &mut Vec<Val>) {
@@ -67,7 +67,7 @@ fn search(value: &Val, adt: AdtId, values: &mut Vec<Val>) {
 /// Stops tracking what the owner's `Drop` would not free. `None` if dropping it goes wrong already,
 /// which is reported where it was made.
 pub(crate) fn vet_instance(env: &Environment<'_>, Instance(mut state): Instance) -> Option<Instance> {
-    let mut interp = Interpreter::new(env, Strategy::joining(STEPS), Purpose::Ordinary);
+    let mut interp = Interpreter::new(env, Strategy::joining(QUERY_STEPS), Purpose::Ordinary);
     let (mut trial, mut held) = (state.clone(), Vec::new());
     let owner = trial.temporary(state.reg(result_reg()));
     store::held(&mut interp.cx, &mut trial, owner, Writer::Raw, &mut held);

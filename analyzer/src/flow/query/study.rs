@@ -1,10 +1,10 @@
 //! Runs every `Drop`, to learn which fields it frees and which unknown C functions it frees them with.
 
-use crate::base::limits::STEPS;
+use crate::base::limits::QUERY_STEPS;
 use crate::domain::{Lazy, Origin, Ptr, State, UNIQUE, Val};
 use crate::flow::environment::{Environment, OwnerFacts};
 use crate::flow::interpreter::Interpreter;
-use crate::flow::strategy::{Calls, Purpose, Strategy};
+use crate::flow::strategy::{Purpose, Strategy};
 use crate::flow::summaries::Summaries;
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{cells, ownership, store};
@@ -25,8 +25,7 @@ pub(crate) fn study_owners(env: &Environment<'_>) -> OwnerFacts {
 
 /// Runs the type's `Drop` on a value whose every pointer is live.
 fn study(env: &Environment<'_>, adt: AdtId, drop: FnId, facts: &mut OwnerFacts) {
-    let mut interp =
-        Interpreter::new(env, Strategy { calls: Calls::Few, ..Strategy::joining(STEPS) }, Purpose::Learning(adt));
+    let mut interp = Interpreter::new(env, Strategy::joining(QUERY_STEPS), Purpose::Learning(adt));
     let mut state = State::default();
     let owner = state.temporary(Lazy::of(env.program.intern_ty(Ty::Adt(adt, Default::default())), true));
     let mut fields = Vec::new();

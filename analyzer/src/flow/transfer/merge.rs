@@ -51,7 +51,7 @@ fn join_all(cx: &mut Context<'_>, states: States, seen: &mut Seen) -> Vec<usize>
     seen.visits += 1;
     let mut changed = Vec::new();
     for state in states {
-        if cx.stopped.is_some() {
+        if cx.stopped().is_some() {
             break;
         }
         let forces = [Some(Force::Gentle), (seen.joined.len() >= bounds::JOINED_STATES).then_some(Force::Firm)];

@@ -52,6 +52,8 @@ pub(crate) enum Does {
     Leave,
     /// It is an `.into()`, and calls the only `From` that the package has for its receiver.
     Convert,
+    /// It is a call that was skipped for its cost, and may return any value of its type.
+    ReturnAnything,
 }
 
 /// Real predicates nest a few levels. A deeper one is taken as one opaque option.
