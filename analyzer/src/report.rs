@@ -1,10 +1,11 @@
 //! What the analyzer returns.
 
 use std::ops::Range;
-use std::path::PathBuf;
 
 use finalint_rules::Rule;
 use finalint_rules::contract::Contract;
+
+pub use crate::base::location::Location;
 
 /// The result of checking a package.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -14,23 +15,6 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// What was not analysed in full, in the order of their locations.
     pub skipped: Vec<Skip>,
-}
-
-/// A stretch of a file.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Location {
-    /// The path that the text was read by.
-    pub path: PathBuf,
-    /// Byte offsets into the text, on character boundaries.
-    pub range: Range<usize>,
-}
-
-impl Location {
-    /// The bytes `range` of the file at `path`.
-    pub fn new(path: PathBuf, range: Range<usize>) -> Location {
-        Location { path, range }
-    }
 }
 
 /// One fault.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::Location;
+use crate::base::location::Location;
 use crate::base::sync::Counter;
 
 /// One version of one file. Its number depends on which thread lexed it first, so it has no order.

@@ -4,5 +4,6 @@ pub(crate) mod bounds;
 pub(crate) mod files;
 pub(crate) mod id;
 pub(crate) mod limits;
+pub(crate) mod location;
 pub(crate) mod symbol;
 pub(crate) mod sync;
