@@ -1,8 +1,10 @@
 //! Reads `// finalint: allow(RULE) reason` comments.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 
-use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{Node, Tree};
+
+use crate::syntax::parse_file;
 
 const MARK: &str = "finalint:";
 
@@ -24,7 +26,7 @@ pub fn suppressions(text: &str) -> Vec<Suppression> {
     if memchr::memmem::find(text.as_bytes(), MARK.as_bytes()).is_none() {
         return Vec::new();
     }
-    let Some(tree) = parse(text) else {
+    let Some(tree) = parse_file(text) else {
         return Vec::new();
     };
     let layout = Layout::of(text, &tree);
@@ -34,26 +36,6 @@ pub fn suppressions(text: &str) -> Vec<Suppression> {
         scope: layout.scope(comment),
     };
     layout.comments.iter().map(read).collect()
-}
-
-/// Gives up where error recovery takes far more steps than any real file of this length needs.
-pub(crate) fn parse(text: &str) -> Option<Tree> {
-    let mut parser = Parser::new();
-    let language = tree_sitter_rust::LANGUAGE.into();
-    parser.set_language(&language).ok()?;
-    let mut budget = 1000 + text.len() / 4;
-    let mut spend = |_: &ParseState| match budget.checked_sub(1) {
-        Some(left) => {
-            budget = left;
-            ControlFlow::Continue(())
-        }
-        None => ControlFlow::Break(()),
-    };
-    parser.parse_with_options(
-        &mut |offset, _| text.as_bytes().get(offset..).unwrap_or_default(),
-        None,
-        Some(ParseOptions::new().progress_callback(&mut spend)),
-    )
 }
 
 /// The names in `allow(a, b) reason`.

@@ -15,7 +15,8 @@ use std::sync::Arc;
 
 use finalint_rules::Rule;
 
-use crate::{Confidence, Finding, Fix, Session, Sources, StepKind, suppress};
+use crate::syntax::parse_file;
+use crate::{Confidence, Finding, Fix, Session, Sources, StepKind};
 use code::Code;
 
 /// A fix that has yet to pass its trial.
@@ -44,7 +45,7 @@ fn propose(findings: &[Finding], sources: &dyn Sources) -> Vec<Proposal> {
     for (index, finding) in findings.iter().enumerate() {
         let Some(text) = text_if_fixable(finding, sources) else { continue };
         parsed.take_if(|(path, _)| **path != finding.location.path);
-        let (_, tree) = parsed.get_or_insert_with(|| (&finding.location.path, suppress::parse(&text)));
+        let (_, tree) = parsed.get_or_insert_with(|| (&finding.location.path, parse_file(&text)));
         let Some(tree) = tree else { continue };
         let code = Code::new(&text, tree);
         let fix = match finding.rule {

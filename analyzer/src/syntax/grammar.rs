@@ -1,18 +1,16 @@
 //! tree-sitter: printed text in, a flat list of nodes out.
 
 use std::cell::RefCell;
+use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 use tree_sitter::{ParseOptions, Parser};
 
+use crate::base::bounds::{FILE_RECOVERY, KEPT_PARSE_BYTES, KEPT_PARSES, STATEMENT_RECOVERY};
 use crate::base::limits::{Refusal, TREE_DEPTH};
 use crate::syntax::lexer::Language;
-
-/// How many parses are kept before the cache starts again, and the longest text that is.
-const KEPT: usize = 50_000;
-const LONGEST_KEPT: usize = 4_096;
 
 macro_rules! named {
     ($(#[$doc:meta])* $name:ident { $($variant:ident $($text:literal)|+)* }) => {
@@ -91,6 +89,13 @@ struct Grammar {
 }
 
 impl Grammar {
+    fn of(language: Language) -> &'static Grammar {
+        match language {
+            Language::Rust => &RUST,
+            Language::C => &C,
+        }
+    }
+
     fn new(language: tree_sitter::Language) -> Grammar {
         let kinds = (0..language.node_kind_count() as u16).map(|id| {
             let kind = Kind::from_name(language.node_kind_for_id(id));
@@ -117,7 +122,7 @@ pub(super) struct Data {
     pub(super) kind: Kind,
     pub(super) role: Role,
     pub(super) broken: bool,
-    /// The node's first and last byte in a shape, or token in a tree.
+    /// The node's first and last byte, in a [`Skeleton`]. In a tree, its first and last token.
     pub(super) extent: (u32, u32),
     /// The index after the node's last descendant.
     pub(super) end: u32,
@@ -125,37 +130,33 @@ pub(super) struct Data {
 
 /// A parse of some printed text. It says nothing of names, so many statements can share it.
 pub(super) struct Skeleton {
-    /// Each comes before its descendants.
+    /// In pre-order: each comes before its descendants.
     pub(super) nodes: Vec<Data>,
     /// The byte at which the first syntax error is.
     pub(super) error: Option<u32>,
 }
 
 impl Skeleton {
-    /// Nothing is parsed twice, within a check or from one to the next.
+    /// `let a = f(b);` and `let c = g(d);` print alike, so each thread remembers its parses, even between checks.
     pub(super) fn of(text: &str, language: Language) -> Result<Rc<Skeleton>, Refusal> {
         KNOWN.with_borrow_mut(|known| {
             let known = &mut known[usize::from(language == Language::Rust)];
             if let Some(shape) = known.get(text) {
                 return shape.clone();
-            } else if known.len() > KEPT {
+            } else if known.len() > KEPT_PARSES {
                 known.clear();
             }
             let shape = Skeleton::parse(text, language).map(Rc::new);
-            known.extend((text.len() <= LONGEST_KEPT).then(|| (text.into(), shape.clone())));
+            if text.len() <= KEPT_PARSE_BYTES {
+                known.insert(text.into(), shape.clone());
+            }
             shape
         })
     }
 
     fn parse(text: &str, language: Language) -> Result<Skeleton, Refusal> {
-        let grammar = if language == Language::Rust { &*RUST } else { &*C };
-        let parsed = PARSER.with_borrow_mut(|(parser, current)| {
-            if current.replace(language) != Some(language) {
-                parser.set_language(&grammar.language).ok()?;
-            }
-            parse_bounded(parser, text.as_bytes())
-        });
-        Skeleton::copy(&parsed.ok_or(Refusal::Syntax)?, grammar, text.len() - 1)
+        let parsed = parse_bounded(text, language, STATEMENT_RECOVERY).ok_or(Refusal::Syntax)?;
+        Skeleton::copy(&parsed, Grammar::of(language), text.len() - 1)
     }
 
     fn copy(parsed: &tree_sitter::Tree, grammar: &Grammar, last_byte: usize) -> Result<Skeleton, Refusal> {
@@ -199,18 +200,29 @@ impl Skeleton {
     }
 }
 
-/// Error recovery can take far longer than parsing, so it gets a budget in proportion to the text.
-/// The budget counts the parser's own progress reports, which makes it the same on every machine.
-fn parse_bounded(parser: &mut Parser, text: &[u8]) -> Option<tree_sitter::Tree> {
-    let mut budget = 200 + text.len() / 4;
+/// The tree of a whole Rust file as it is written, with its comments. Suppressions and fixes need that.
+pub(crate) fn parse_file(text: &str) -> Option<tree_sitter::Tree> {
+    parse_bounded(text, Language::Rust, FILE_RECOVERY)
+}
+
+/// Error recovery can take far longer than parsing, so it gets a budget: `base`, and more in proportion to the
+/// text. The budget counts the parser's own progress reports, which makes it the same on every machine.
+fn parse_bounded(text: &str, language: Language, base: usize) -> Option<tree_sitter::Tree> {
+    let mut budget = base + text.len() / 4;
     let mut progress = |_: &tree_sitter::ParseState| {
         budget = budget.saturating_sub(1);
-        if budget == 0 { std::ops::ControlFlow::Break(()) } else { std::ops::ControlFlow::Continue(()) }
+        if budget == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    let options = ParseOptions::new().progress_callback(&mut progress);
-    let tree = parser.parse_with_options(&mut |at, _| text.get(at..).unwrap_or(&[]), None, Some(options));
-    if tree.is_none() {
-        parser.reset();
-    }
-    tree
+    PARSER.with_borrow_mut(|(parser, current)| {
+        if current.replace(language) != Some(language) {
+            parser.set_language(&Grammar::of(language).language).ok()?;
+        }
+        let options = ParseOptions::new().progress_callback(&mut progress);
+        let tree =
+            parser.parse_with_options(&mut |at, _| text.as_bytes().get(at..).unwrap_or(&[]), None, Some(options));
+        if tree.is_none() {
+            parser.reset();
+        }
+        tree
+    })
 }

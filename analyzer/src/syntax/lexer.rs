@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2, memmem};
 
+use crate::base::bounds;
 use crate::base::files::{FileId, Span};
 use crate::base::symbol::{Symbols, sym};
 use crate::syntax::recover;
@@ -14,9 +15,6 @@ pub(crate) enum Language {
     Rust,
     C,
 }
-
-/// Strings name symbols and files. A longer one is not worth remembering.
-const LONGEST_TEXT: usize = 256;
 
 pub(crate) struct Lexed {
     pub(crate) tokens: Tokens,
@@ -174,7 +172,7 @@ impl<'a> Lexer<'a> {
         let Lexeme { mut kind, range, content } = lexeme;
         let sym = match kind {
             TokenKind::Punct(_) | TokenKind::Open(_) | TokenKind::Close(_) => sym::EMPTY,
-            TokenKind::Text if content.len() > LONGEST_TEXT => sym::EMPTY,
+            TokenKind::Text if content.len() > bounds::STRING_BYTES => sym::EMPTY,
             TokenKind::Lifetime if let Some(name) = self.text[range.clone()].strip_prefix("'r#") => {
                 symbols.intern(&format!("'{name}"))
             }

@@ -11,3 +11,5 @@ mod recover;
 pub(crate) mod rust;
 pub(crate) mod token;
 pub(crate) mod tree;
+
+pub(crate) use grammar::parse_file;

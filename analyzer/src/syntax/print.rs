@@ -8,14 +8,12 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use crate::base::bounds;
 use crate::base::limits::{NESTING, Refusal};
 use crate::base::symbol::{Symbols, sym};
 use crate::syntax::lexer::Language;
 use crate::syntax::rust::item::{ends_statement, local_item};
 use crate::syntax::token::{Token, TokenKind, Tokens};
-
-/// Generic arguments with more tokens than this are left to the grammar.
-const LONGEST_ARGUMENTS: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Printed {
@@ -97,7 +95,7 @@ impl Printed {
                 cursor.at += 1;
                 continue;
             }
-            // The grammar has no `..` in `Pair { a, .. } = pair`, and it says nothing of any field.
+            // The grammar lacks the `..` in `Pair { a, .. } = pair`. It assigns nothing, so it is left out.
             if rust && is_rest_of_struct(tokens, at) {
                 cursor.at += 2;
                 continue;
@@ -169,7 +167,7 @@ fn respelt(tokens: &[Token], at: usize) -> Option<(&'static str, usize)> {
             });
             match has_start {
                 true => is_group(last + 1).then_some(("|| ", last)),
-                // So would `..(end)` be of `..`. The tree makes a range of this `return`.
+                // `..(end)` would be a call of `..`. It is printed as `return (end)`, which the tree turns back into a range.
                 false if is_group(last + 1) && (last > at + 1 || !is_in_braces(tokens, at)) => Some(("return ", last)),
                 false => (last > at + 1).then_some((".. ", last)),
             }
@@ -197,7 +195,7 @@ fn is_in_braces(tokens: &[Token], at: usize) -> bool {
     let mut level = std::iter::successors(at.checked_sub(1), before).map(|index| &tokens[index]).peekable();
     level.peek().is_some_and(|last| last.is_punct(b',') || last.opens(b'{'))
         && level
-            .take(LONGEST_ARGUMENTS)
+            .take(bounds::LOOKAHEAD)
             .find(|token| matches!(token.kind, TokenKind::Open(_)))
             .is_none_or(|open| open.opens(b'{'))
 }
@@ -217,7 +215,7 @@ fn is_rest_of_struct(tokens: &[Token], at: usize) -> bool {
 /// The `>` of the generic arguments that start at `open`.
 fn closing_angle(tokens: &[Token], open: usize) -> Option<usize> {
     let (mut at, mut depth) = (open, 0usize);
-    for _ in 0..LONGEST_ARGUMENTS {
+    for _ in 0..bounds::LOOKAHEAD {
         let token = tokens.get(at)?;
         match token.kind {
             TokenKind::Punct(b'<') => depth += 1,
@@ -262,7 +260,7 @@ fn one_name(tokens: &[Token], first: usize) -> Option<usize> {
     {
         at = last;
     }
-    // Nor does it know negative arguments, as in `let row: Row<-1> = …`.
+    // The grammar lacks negative arguments, as in `let row: Row<-1> = …`.
     if tokens.get(at + 1).is_some_and(|next| next.is_punct(b'<'))
         && let Some(last) = closing_angle(tokens, at + 1)
         && !tokens[last].joint

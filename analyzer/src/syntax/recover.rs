@@ -5,18 +5,14 @@
 
 use std::ops::Range;
 
+use crate::base::bounds;
 use crate::base::symbol::sym;
 use crate::syntax::lexer::{Language, Lexed, Lexer};
 use crate::syntax::token::{Indent, Token, TokenKind, Tokens};
 
-/// The unclosed literals that are looked for in one file. Any more swallow code, which is a skip.
-const LITERALS: usize = 4;
-/// The strings before the first sign of damage that are suspected of causing it.
-const SUSPECTS: usize = 8;
-
 /// How a file reads when some of its literals end with their line.
 struct Reading {
-    /// The signs of damage, and then the lines inside strings. Less is better.
+    /// The count of [`Damage`](super::lexer::Damage) and, to break ties, of lines inside strings. Less is better.
     cost: (usize, usize),
     suspects: Vec<usize>,
 }
@@ -40,7 +36,7 @@ impl Reading {
         let first = lexer.damage.first.into_iter().chain(nested.first().copied()).min();
         suspects.extend(lexer.unclosed);
         suspects.retain(|&start| first.is_some_and(|first| start <= first));
-        suspects.drain(..suspects.len().saturating_sub(SUSPECTS));
+        suspects.drain(..suspects.len().saturating_sub(bounds::SUSPECT_STRINGS));
         Reading { cost: (lexer.damage.count + nested.len(), lines), suspects }
     }
 }
@@ -50,7 +46,7 @@ impl Reading {
 pub(super) fn unclosed_literals(text: &str, range: Range<usize>) -> Vec<usize> {
     let mut cuts = Vec::new();
     let mut reading = Reading::of(text, range.clone(), &cuts);
-    while cuts.len() < LITERALS {
+    while cuts.len() < bounds::UNCLOSED_LITERALS {
         let with = |&start: &usize| (start, Reading::of(text, range.clone(), &[&cuts[..], &[start]].concat()));
         match reading.suspects.iter().map(with).min_by_key(|(_, reading)| reading.cost) {
             Some((start, better)) if better.cost.0 < reading.cost.0 => {
@@ -68,7 +64,8 @@ pub(super) fn unclosed_literals(text: &str, range: Range<usize>) -> Vec<usize> {
 struct Layout {
     /// For an opening bracket, the indentation of the statement or item that it is in.
     indent: Indent,
-    /// Its partner, unless it has none or that is indented less, and so is another's.
+    /// The bracket that closes it. A `}` that is indented less than the opening statement does not count: it
+    /// closes an outer block, and this one was left open.
     partner: Option<usize>,
 }
 

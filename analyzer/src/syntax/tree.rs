@@ -30,7 +30,7 @@ pub(crate) struct Tree {
     tokens: Tokens,
     nodes: Vec<Data>,
     root: usize,
-    /// Of each node. Few trees are ever asked.
+    /// The parent of each node. It is worked out on first use, since few trees need it.
     parents: OnceCell<Vec<usize>>,
     /// The first syntax error.
     pub(crate) error: Option<Span>,
@@ -251,7 +251,9 @@ impl<'t> Node<'t> {
                 b"<<" | b">>" | b".." => punct == b'=',
                 _ => false,
             };
-            operator.extend(continues.then_some(punct));
+            if continues {
+                operator.push(punct);
+            }
             if !continues || !token.joint {
                 break;
             }

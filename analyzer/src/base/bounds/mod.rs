@@ -7,6 +7,7 @@ mod lowering;
 mod output;
 mod paths;
 mod starts;
+mod syntax;
 mod values;
 
 pub(crate) use calls::*;
@@ -15,4 +16,5 @@ pub(crate) use lowering::*;
 pub(crate) use output::*;
 pub(crate) use paths::*;
 pub(crate) use starts::*;
+pub(crate) use syntax::*;
 pub(crate) use values::*;

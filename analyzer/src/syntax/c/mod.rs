@@ -12,15 +12,12 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use crate::base::bounds;
 use crate::base::files::{FileId, Files, Span};
 use crate::base::symbol::{Sym, Symbols};
 use crate::syntax::c::enumerators::Enumerators;
 use crate::syntax::lexer::{Language, Lexeme, Lexer, balance};
 use crate::syntax::token::{Token, TokenKind, Tokens};
-
-/// Tokens in one function after expansion. A longer one is not worth reading for a contract.
-const LONGEST: usize = 20_000;
-const MACRO_DEPTH: usize = 16;
 
 #[derive(Clone)]
 pub(crate) struct Definition {
@@ -30,12 +27,12 @@ pub(crate) struct Definition {
     is_static: bool,
 }
 
-/// A static array whose text is no more to be freed than a literal is.
+/// A static array of text, such as `static char name[32]`. A pointer into it must not be freed, like one to a literal.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Static {
-    /// Of `char`.
+    /// `char name[32]`
     Buffer,
-    /// Of `const char *`.
+    /// `const char *names[]`
     Table,
 }
 
@@ -242,8 +239,15 @@ impl CSources {
         symbols: &Symbols,
     ) -> Option<(Tokens, Tokens)> {
         let file = definition.name.file;
-        let mut expander =
-            Expander { sources: self, files, symbols, file, open: Vec::new(), output: Vec::new(), budget: LONGEST };
+        let mut expander = Expander {
+            sources: self,
+            files,
+            symbols,
+            file,
+            open: Vec::new(),
+            output: Vec::new(),
+            budget: bounds::C_BODY_TOKENS,
+        };
         expander.expand(&active_tokens(file, definition.range.clone(), files, symbols))?;
         let tokens = balance(expander.output).tokens;
         let mut cursor = tokens.cursor();
@@ -296,7 +300,7 @@ impl Expander<'_> {
     fn expand(&mut self, tokens: &Tokens) -> Option<()> {
         let mut cursor = tokens.cursor();
         while let Some(token) = cursor.peek() {
-            self.budget = self.budget.checked_sub(1).filter(|_| self.open.len() < MACRO_DEPTH)?;
+            self.budget = self.budget.checked_sub(1).filter(|_| self.open.len() < bounds::C_MACRO_DEPTH)?;
             cursor.at += 1;
             let replacement = match self.definition(token) {
                 Some((None, replacement)) => replacement,
@@ -306,7 +310,7 @@ impl Expander<'_> {
                         let param = params.iter().position(|param| param.first().is_some_and(|p| p.same_text(token)));
                         param.and_then(|n| arguments.get(n)).map_or(std::slice::from_ref(token), |found| &found[..])
                     });
-                    balance(substituted.take(LONGEST).copied().collect()).tokens
+                    balance(substituted.take(bounds::C_BODY_TOKENS).copied().collect()).tokens
                 }
                 _ => {
                     self.output.push(*token);

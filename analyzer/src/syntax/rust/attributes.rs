@@ -1,11 +1,9 @@
 //! The attributes that the analysis has a use for.
 
+use crate::base::bounds;
 use crate::base::files::Span;
 use crate::base::symbol::{Sym, sym};
 use crate::syntax::token::{Cursor, TokenKind, Tokens};
-
-/// `cfg_attr` inside `cfg_attr` is read this deep. What lies deeper is ignored.
-const DEPTH: usize = 8;
 
 #[derive(Clone, Default)]
 pub(crate) struct Attributes {
@@ -82,7 +80,7 @@ impl Attributes {
         if cursor.eat(sym::PATH) {
             self.paths.extend(text(content).map(|path| PathAttribute { predicates: predicates.to_vec(), path }));
         } else if cursor.eat(sym::CFG_ATTR)
-            && predicates.len() < DEPTH
+            && predicates.len() < bounds::CFG_ATTR_DEPTH
             && content.mentions(sym::PATH)
             && let [predicate, attributes @ ..] = &cursor.group(b'(').unwrap_or_default().split_expressions()[..]
         {

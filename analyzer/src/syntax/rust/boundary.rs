@@ -2,11 +2,9 @@
 //!
 //! `use std::ptr` with no `;` must not take the function after it for the rest of its path.
 
+use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::syntax::token::{Cursor, Indent, Token, TokenKind};
-
-/// A header may have this many `const` parameters on lines that are not indented. One more is an item.
-const OUTDENTED_PARAMETERS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum End {
@@ -46,7 +44,7 @@ pub(super) fn find(cursor: &mut Cursor<'_>, keyword: &Token, indent: Indent) -> 
             // `const N: usize` is also a parameter, and `*const T: Send` a bound.
             _ if token.is(sym::CONST) && declares_name(cursor) => {
                 outdented += usize::from(token.indent <= indent);
-                !(is_in_angles || previous.is_punct(b'*')) || outdented > OUTDENTED_PARAMETERS
+                !(is_in_angles || previous.is_punct(b'*')) || outdented > bounds::OUTDENTED_PARAMETERS
             }
             _ => starts_item(cursor),
         };

@@ -6,6 +6,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use crate::base::bounds;
 use crate::base::files::Span;
 use crate::base::id::{Interner, Table, ids};
 use crate::base::limits::with_stack;
@@ -19,9 +20,10 @@ enum Predicate {
     Option(Sym, Option<Sym>),
     Not(CfgId),
     All(Arc<[CfgId]>),
-    /// Always true. Assuming it marks the path.
+    /// Always true. A path that assumes it has crossed code that was not read, so its findings are only `possible`.
     Crossing(Unread),
-    /// A question about this place where nothing suggests an answer, such as whether a macro leaves the function.
+    /// A yes-or-no question about the code at this place, such as whether an unread macro returns. Both answers
+    /// are followed, and only a fault that both lead to is reported.
     Toss(Span),
 }
 
@@ -55,9 +57,6 @@ pub(crate) enum Does {
     /// It is a call that was skipped for its cost, and may return any value of its type.
     ReturnAnything,
 }
-
-/// Real predicates nest a few levels. A deeper one is taken as one opaque option.
-const DEPTH: usize = 16;
 
 /// What a path has assumed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -170,7 +169,7 @@ impl Cfgs {
             let always = self.intern(Predicate::All([].into()));
             return if name == sym::TRUE { always } else { self.not(always) };
         }
-        let Some(list) = cursor.group(b'(').filter(|_| depth < DEPTH) else {
+        let Some(list) = cursor.group(b'(').filter(|_| depth < bounds::CFG_DEPTH) else {
             cursor.bump();
             let value = cursor.eat_kind(TokenKind::Text).map(|token| token.sym);
             return self.intern(Predicate::Option(name, value));
@@ -240,7 +239,7 @@ impl Cfgs {
         match self.get(id) {
             Predicate::Not(inner) => self.assume(assumed, inner, !value),
             Predicate::Crossing(unread) => {
-                // The boldest guess is the one to tell the user of.
+                // A finding names only one guess. That `bail!` returns is more in doubt than that `trace!` does not.
                 if self.unread(assumed).is_none_or(|earlier| unread.does > earlier.does) {
                     assumed.crossing = Some(id);
                 }

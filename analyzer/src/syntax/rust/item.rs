@@ -2,15 +2,13 @@
 
 use smallvec::SmallVec;
 
+use crate::base::bounds;
 use crate::base::files::Span;
 use crate::base::symbol::{Sym, Symbols, sym};
 pub(crate) use crate::syntax::rust::attributes::{Attributes, PathAttribute};
 use crate::syntax::rust::boundary::{self, End};
 use crate::syntax::rust::validate;
 use crate::syntax::token::{Cursor, Indent, Token, TokenKind, Tokens};
-
-/// So many lines of a broken item are tried as the start of the next. Past them, that is skipped too.
-const OUTDENTED_LINES: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Visibility {
@@ -97,8 +95,8 @@ fn modifiers<'a>(cursor: &mut Cursor<'a>) -> SmallVec<[&'a Token; 4]> {
     words
 }
 
-/// Reads one item, which may be unfinished. If too little of one is here, the cursor is left after
-/// that, and never past the start of the next.
+/// Reads one item, which may be unfinished. For a fragment such as `pub fn`, it gives `None` and leaves the
+/// cursor after the fragment, never past the start of the next item.
 pub(crate) fn item(cursor: &mut Cursor<'_>) -> Option<Item> {
     let indent = indent_of(cursor);
     let attributes = Attributes::parse(cursor);
@@ -161,7 +159,7 @@ pub(crate) fn checked_item(
 fn swallowed_item(mut cursor: Cursor<'_>, end: usize) -> Option<usize> {
     let indent = indent_of(&cursor);
     Attributes::parse(&mut cursor);
-    for _ in 0..OUTDENTED_LINES {
+    for _ in 0..bounds::OUTDENTED_LINES {
         cursor.bump();
         cursor.skip_until(|it| it.at >= end || it.peek().is_some_and(|token| token.indent <= indent));
         if cursor.at >= end {
@@ -259,7 +257,8 @@ fn at_keyword(cursor: &Cursor<'_>) -> bool {
     })
 }
 
-/// An item that lacks only its `;` is kept, since other items may need its name.
+/// Reads an item that starts with a keyword. One that lacks only its `;`, as a half-typed `use std::ptr` does,
+/// is kept, since other items may need its name.
 fn keyword_item(outer: &mut Cursor<'_>, indent: Indent, parts: &mut Parts) -> Option<ItemKind> {
     let keyword = outer.bump()?;
     let start = outer.at;
@@ -292,7 +291,9 @@ fn keyword_item(outer: &mut Cursor<'_>, indent: Indent, parts: &mut Parts) -> Op
         sym::CONST | sym::STATIC => {
             cursor.eat(sym::MUT);
             let name = *cursor.bump().filter(|token| token.is_word())?;
-            cursor.eat_operator(b":").then_some(())?;
+            if !cursor.eat_operator(b":") {
+                return None;
+            }
             let ty = cursor.capture(|cursor| cursor.skip_type(|cursor| cursor.at_punct(b'=')));
             let length = cursor.at;
             if cursor.eat_operator(b"=") {
@@ -318,7 +319,9 @@ fn keyword_item(outer: &mut Cursor<'_>, indent: Indent, parts: &mut Parts) -> Op
         }
         sym::TYPE => {
             let (name, generics) = (name(cursor)?, generics(cursor));
-            (cursor.eat_operator(b"=") || is_whole).then_some(())?;
+            if !cursor.eat_operator(b"=") && !is_whole {
+                return None;
+            }
             ItemKind::Alias { name, generics, ty: cursor.rest() }
         }
         sym::TRAIT => ItemKind::Trait { name: name(cursor)?, items: body.map(inside)? },
@@ -350,7 +353,9 @@ fn macro_item(cursor: &mut Cursor<'_>, parts: &mut Parts) -> Option<ItemKind> {
         name = *cursor.bump()?;
     }
     let path = cursor.since(start);
-    (name.kind == TokenKind::Ident && cursor.eat_operator(b"!")).then_some(())?;
+    if name.kind != TokenKind::Ident || !cursor.eat_operator(b"!") {
+        return None;
+    }
     if name.is(sym::MACRO_RULES) {
         return Some(ItemKind::MacroRules { name: cursor.bump()?.sym, rules: cursor.any_group()? });
     }

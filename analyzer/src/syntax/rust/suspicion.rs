@@ -43,7 +43,7 @@ pub(crate) fn is_suspicious(tokens: &[Token]) -> bool {
             TokenKind::Close(_) => lacks = outer.pop().unwrap_or_default(),
             TokenKind::Punct(b';') if lacks.block => return true,
             TokenKind::Punct(b';') => lacks.semicolon = false,
-            // The `if` was a guard.
+            // In `x if ok =>`, the `if` is a match guard and needs no block.
             TokenKind::Punct(b'>') if before.last().is_some_and(|last| last.is_punct(b'=')) => lacks.block = false,
             TokenKind::Keyword if matches!(token.sym, sym::IF | sym::WHILE | sym::MATCH | sym::IN) => {
                 lacks.block = true

@@ -120,7 +120,7 @@ fn expression(tokens: &Tokens, symbols: &Symbols) -> Option<Span> {
 enum Expected {
     /// A name or a type, as after `->`.
     Operand,
-    /// Anything but that, as after `u8`.
+    /// Anything but a name or a type, as after `u8`.
     Operator,
     /// Either, as after the `,` of a list.
     Any,
@@ -169,7 +169,7 @@ fn types(tokens: &Tokens, place: Place) -> Option<Span> {
                 sym::WHERE => (continues, Any),
                 _ => (false, Any),
             },
-            // A trait follows `[const]`.
+            // In `T: [const] Trait`, the brackets are no type, and a name follows them.
             TokenKind::Open(b'[') => (starts, if token.extent == 2 { Any } else { Operator }),
             TokenKind::Open(_) => (true, Operator),
             TokenKind::Punct(b'<') => {

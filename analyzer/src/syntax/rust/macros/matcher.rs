@@ -87,13 +87,17 @@ impl Matcher<'_> {
                     let inside = input.any_group()?;
                     let mut cursor = inside.cursor();
                     self.sequence(parts, &mut cursor, matched)?;
-                    cursor.done().then_some(())?;
+                    if !cursor.done() {
+                        return None;
+                    }
                 }
                 Part::Variable(name, specifier) => {
                     let specifier = (*specifier)?;
                     let start = input.at;
                     fragment(specifier, input)?;
-                    (input.at > start || specifier == Specifier::Visibility).then_some(())?;
+                    if input.at == start && specifier != Specifier::Visibility {
+                        return None;
+                    }
                     matched.push((name.sym, Binding::One(input.since(start), specifier)));
                 }
                 Part::Repeat { parts, separator, times } => {
@@ -173,7 +177,9 @@ fn fragment(specifier: Specifier, input: &mut Cursor<'_>) -> Option<()> {
             input.eat_operator(b"-");
             let token = input.bump()?;
             let is_literal = matches!(token.kind, TokenKind::Number | TokenKind::Text | TokenKind::Char);
-            (is_literal || token.is(sym::TRUE) || token.is(sym::FALSE)).then_some(())?;
+            if !(is_literal || token.is(sym::TRUE) || token.is(sym::FALSE)) {
+                return None;
+            }
         }
         Specifier::Tree => {
             if !(first?.joint && OPERATORS.iter().any(|operator| input.eat_operator(operator))) {
@@ -204,7 +210,9 @@ fn fragment(specifier: Specifier, input: &mut Cursor<'_>) -> Option<()> {
         }),
         Specifier::Path | Specifier::Type => {
             let token = starts_with(if specifier == Specifier::Type { b"&*<:!" } else { b":" })?;
-            (!matches!(token.kind, TokenKind::Number | TokenKind::Text)).then_some(())?;
+            if matches!(token.kind, TokenKind::Number | TokenKind::Text) {
+                return None;
+            }
             let start = input.at;
             input.skip_type(|next| {
                 let is_slice = next.since(start).last().is_none_or(|before| {

@@ -202,7 +202,7 @@ impl Expansion<'_> {
         let bracket = |kind, like: &Token| Token { kind, joint: false, sym: sym::EMPTY, ..*like };
         match binding {
             Some(Binding::One(tokens, specifier)) => match (tokens.first(), tokens.last()) {
-                // An expression keeps its own precedence, wherever it is put.
+                // With `a + b` for `$e`, `$e * 2` is `(a + b) * 2`.
                 (Some(first), Some(last)) if *specifier == Specifier::Expression && has_operator(tokens) => {
                     output.push(bracket(TokenKind::Open(b'('), first));
                     output.extend_from_slice(tokens);
@@ -214,7 +214,7 @@ impl Expansion<'_> {
                 }
                 _ => {}
             },
-            // It stood for a part of a doc comment.
+            // In `#[$meta:meta]`, the variable may have matched a `///` comment, which the lexer drops.
             Some(Binding::Repeated(_)) => {}
             None if name.is(sym::CRATE) => {
                 output.push(self.own(Token { kind: TokenKind::MacroCrate, extent: self.home, ..name }));
