@@ -15,7 +15,8 @@ use crate::base::sync::lock;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Sym(u32);
 
-/// The first symbols are the numerals, so that a tuple's field and its position convert freely.
+/// The first symbols are the numerals, so the field in `pair.1` is `Sym(1)` with no lookup. All of a tuple's
+/// fields from the last numeral on share one name.
 const NUMERALS: u32 = 64;
 
 impl Sym {

@@ -45,8 +45,8 @@ impl Program {
         choices.into_iter().map(|Choice { cfg, meaning }| Choice { cfg, meaning: self.adt_of(meaning) }).collect()
     }
 
-    /// What the type is taken for where no configuration has been chosen: its first side. But a value
-    /// of one struct must not be converted to another that only shares its alias.
+    /// What the type is taken for where no configuration has been chosen: its first side. But if `type Handle` is
+    /// `Fd` on Unix and `Socket` on Windows it is unknown, or a `Socket` would be converted to an `Fd`.
     pub(super) fn stand_in(&self, choices: &[Choice<TyId>]) -> Ty {
         let mut all = choices.iter().map(|choice| self.ty(choice.meaning));
         let first = all.next().unwrap_or(Ty::Unknown);
@@ -72,7 +72,8 @@ impl Program {
         let (mut configurations, mut uncovered) = (Vec::new(), sides.clone());
         while let Some(&first) = uncovered.first() {
             let (mut assumed, mut taken) = (CfgFacts::default(), Vec::new());
-            // Each takes all the sides that it can, so that two unrelated choices make two and not four.
+            // Each configuration takes all the sides that it can. So `unix` or not, and `test` or not, need two
+            // configurations and not four.
             for &side in own.iter().chain(&uncovered).chain(&sides) {
                 let mut with = assumed.clone();
                 if !taken.contains(&side) && self.cfgs.assume(&mut with, side, true) {
@@ -101,7 +102,7 @@ impl Program {
                     self.add_sides(choice.meaning, depth, sides);
                 }
             }
-            // What a raw pointer leads to is C's, whose fields own nothing by their types.
+            // Behind a raw pointer is a C struct. Its fields have no `Drop`, so their sides make no difference.
             Stored::Plain(Ty::Pointer { to, .. }) => self.add_sides(to, 0, sides),
             Stored::Plain(Ty::Reference { to: inner, .. } | Ty::List(inner)) => self.add_sides(inner, depth, sides),
             Stored::Plain(Ty::Tuple(all)) => all.iter().for_each(|&part| self.add_sides(part, depth, sides)),

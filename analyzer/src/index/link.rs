@@ -190,7 +190,8 @@ fn join_impl(program: &mut Program, id: ImplId) {
     }
 }
 
-/// A function can join only one list of twins, so it does so for the first of its types.
+/// `is_first` says whether this is the first of the impl's types. A function has one `twin` link, so it joins a
+/// list of twins only for that one. Test: `an_impl_is_for_the_type_of_every_side`.
 fn join_to_type(program: &mut Program, id: ImplId, self_ty: TyId, is_first: bool) {
     let trait_name = program.impls[id].trait_name;
     let adt = match program.ty(self_ty) {
@@ -231,7 +232,8 @@ fn join_to_type(program: &mut Program, id: ImplId, self_ty: TyId, is_first: bool
     }
 }
 
-/// Writes out the `Clone` that a type with a `Drop` derives, since it can be a fault.
+/// Writes out the `Clone` that a type with a `Drop` derives. On `struct Text(*mut u8)` it copies the pointer, so
+/// that two values free it.
 fn derive_clone(program: &mut Program, adt: AdtId, span: Span, drop: FnId) {
     let names = program.variants(adt)[0].fields.iter().map(|field| program.symbols.text(field.name));
     let fields: String = names.map(|name| format!("{name}: self.{name}.clone(),")).collect();

@@ -25,7 +25,8 @@ impl Program {
         for &block in &self.adts[adt].impls {
             let is_earlier = |&method: &FnId| self.turn(method).is_some_and(|turn| turn < to_beat);
             let Some(method) = self.method_of(block, name).filter(is_earlier) else { continue };
-            // A value does not tell its type's arguments, so both methods are tried.
+            // `impl Close for Pool<u8>` may or may not apply, since a value does not record its type's arguments. So
+            // both methods are tried.
             let toss = (!self.is_for_all_arguments(block)).then(|| self.cfgs.toss(self.functions[method].span));
             let applies = self.cfgs.and(self.cfgs.and(self.impls[block].cfg, self.functions[method].cfg), toss);
             for in_scope in self.sights_of_trait(caller, block) {
@@ -88,7 +89,7 @@ impl Program {
             return vec![None];
         }
         let scope = self.scope(function);
-        // Any unknown name resolves to an external one, which shows nothing.
+        // For a trait that was not read, the bare name always resolves, as an unread crate. So only imports count.
         let mut seen = if is_users { self.sides(&scope, &Path::of(&[name]), Namespace::Type) } else { SideList::new() };
         // `use Close as _` and `use Close as Shut` do not bind the trait's name.
         let krate = self.crate_of(scope.module);

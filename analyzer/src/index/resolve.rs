@@ -62,8 +62,8 @@ type GlobTargets = Rc<[(Side, Visibility)]>;
 #[derive(Default)]
 pub(super) struct Cache {
     found: RefCell<FxHashMap<(ModuleId, Sym, Namespace), Found>>,
-    /// Lookups that failed in the present query. They may only have met themselves in a cycle, so
-    /// they are forgotten when it ends.
+    /// Inner lookups that failed in the present query. With `a` and `b` importing each other's globs, looking in
+    /// `b` may fail only because the lookup in `a` is still running. So they are forgotten when the query ends.
     failed: RefCell<Vec<(ModuleId, Sym, Namespace)>>,
     glob_targets: RefCell<FxHashMap<ModuleId, GlobTargets>>,
     depth: Cell<usize>,
@@ -246,7 +246,7 @@ impl Program {
             };
             let krate = self.crate_of(module);
             let bindings = krate.index.module(module).bindings(name).iter();
-            // What was not read could be in either namespace, so anything else comes first.
+            // `use libc::stat` may import a type, a function or both. So a `fn stat` that was read comes first.
             let mut unread = SideList::new();
             for (binding, gate) in bindings.filter(|(_, gate)| is_visible(gate.visibility)) {
                 let cfg = krate.cfg(gate.cfg);
@@ -279,7 +279,8 @@ impl Program {
                             slot.insert(queue.len());
                             queue.push((module, needs));
                         }
-                        // Either glob brings it in, so it needs only what both do.
+                        // Two globs lead to this module, say under `unix` and under `windows`. Either will do, so
+                        // only the `cfg`s that both have are needed.
                         Entry::Occupied(known) => queue[*known.get()].1.retain(|id| needs.contains(id)),
                     },
                     Res::Adt(adt) if let Some(res) = self.variant(adt, name) => {

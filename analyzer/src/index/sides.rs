@@ -44,7 +44,8 @@ pub(super) struct Sides<'a> {
     /// What holds where no side so far does. It is worked out only once a side has needs.
     remaining: Option<CfgFacts>,
     list: SideList,
-    /// The first side that cannot hold. Not all is known of `cfg`s, so it is better than none.
+    /// The first side that contradicts the asking code, as a `#[cfg(windows)]` function does a `#[cfg(unix)]` caller.
+    /// It is used if there is no other, since the solver may be wrong that two `cfg`s exclude each other.
     spare: Option<Side>,
     pub(super) is_complete: bool,
 }
@@ -60,9 +61,13 @@ impl<'a> Sides<'a> {
         if self.is_complete || (side.is_guess && (guesses == SIDES || self.list.iter().any(is_known))) {
             return;
         } else if !side.is_guess && self.list.len() - guesses == SIDES {
-            // Another way to a meaning that is already here leaves nothing out.
+            // The list is full. A second import of an item that is in it loses nothing, but a new meaning does.
+            // Test: `sides_past_the_limit_are_a_skip`.
             self.is_complete = self.list.iter().all(|known| known.res != side.res);
-            return self.list.extend(self.is_complete.then(|| Side::always(Res::PastLimit)));
+            if self.is_complete {
+                self.list.push(Side::always(Res::PastLimit));
+            }
+            return;
         }
         let cfgs = self.cfgs;
         let Some(needs) = all(cfgs, &side.needs) else {
@@ -85,13 +90,14 @@ impl<'a> Sides<'a> {
         self.list.is_empty() && self.spare.is_none()
     }
 
-    /// All that was added, for code that may yet rule some out.
+    /// All that was added, guesses included. The cache keeps this, since each caller's `cfg` rules out other sides.
     pub(super) fn into_list(self) -> SideList {
         if self.list.is_empty() { self.spare.into_iter().collect() } else { self.list }
     }
 
     /// The sides, with a guess only where nothing that was read can apply. Beside
     /// `#[cfg(windows)] fn free`, `#[cfg(unix)] use libc::*` is a side, and a plain `use libc::*` is not.
+    /// Test: `a_glob_of_an_unread_crate_is_a_side`.
     pub(super) fn settle(self) -> SideList {
         let cfgs = self.cfgs;
         let (guesses, mut sides): (SideList, SideList) = self.into_list().into_iter().partition(|side| side.is_guess);

@@ -21,7 +21,7 @@ ids!(TyId);
 impl TyId {
     pub(crate) const UNKNOWN: TyId = TyId(0);
     pub(crate) const NUMBER: TyId = TyId(1);
-    /// A number too, which only its id tells apart.
+    /// [`Program::ty`] gives [`Ty::Number`] for this too. Compare ids to tell a `bool` from an integer.
     pub(crate) const BOOL: TyId = TyId(2);
 }
 
@@ -259,7 +259,7 @@ impl Program {
     pub(super) fn alias_ty(&self, id: AliasId, arguments: &[TyId]) -> TyId {
         let known = self.types.aliases.borrow().get(&id).copied();
         let ty = known.unwrap_or_else(|| {
-            // An alias that leads back to itself finds this.
+            // With `type A = Vec<A>`, reading the alias comes back here, and finds it unknown.
             self.types.aliases.borrow_mut().insert(id, TyId::UNKNOWN);
             let Alias { declaration: alias, cfg } = &self.aliases[id];
             let ty = self.parse_ty(
@@ -373,7 +373,7 @@ impl Program {
                             && known.tokens.iter().zip(field.tokens.iter()).all(|(a, b)| a.same_text(b))
                     };
                     match all.iter_mut().find(|known| known.name == field.name) {
-                        // Its type depends on the configuration.
+                        // Two `cfg`s give the field different types, so neither is assumed.
                         Some(known) if !is_same(known) => known.ty = TyId::UNKNOWN.into(),
                         Some(_) => {}
                         None => all.push(field),
@@ -412,8 +412,7 @@ impl Program {
         }
     }
 
-    /// Whether dropping a value of the type can run code. Such a value moves, and any other is
-    /// as good as copied.
+    /// Whether dropping a value of the type can run code. Only for such a value does a move differ from a copy.
     pub(crate) fn has_glue(&self, ty: TyId) -> bool {
         if let Stored::Either(choices) = self.stored(ty) {
             return choices.iter().any(|choice| self.has_glue(choice.meaning));

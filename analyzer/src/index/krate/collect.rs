@@ -29,7 +29,7 @@ pub(super) struct Context {
     pub(super) children: Rc<FilePath>,
     /// Whether this is inside `mod name { … }`, where `#[path]` starts from `children`.
     pub(super) is_inline: bool,
-    /// Whether the items are as a user wrote them. What a macro makes is not blamed for its syntax.
+    /// Whether the items are as a user wrote them. Syntax errors are not reported in what a macro expands to.
     pub(super) is_source: bool,
     pub(super) depth: usize,
     pub(super) macro_depth: usize,
@@ -70,7 +70,7 @@ fn local_items(body: &Tokens, symbols: &Symbols) -> Vec<(Item, Tokens)> {
     let mut cursor = body.cursor();
     while let Some(token) = cursor.peek() {
         cursor.at += 1;
-        // What looks like an item in a macro's arguments may be a template for one.
+        // `quote! { fn f() {} }` declares nothing, so the arguments of most macros are passed over.
         if token.kind == TokenKind::Ident
             && cursor.at_punct(b'!')
             && cursor.ahead(1).is_some_and(|next| matches!(next.kind, TokenKind::Open(_)))

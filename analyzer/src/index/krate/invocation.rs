@@ -85,8 +85,9 @@ impl Builder<'_> {
         }
     }
 
-    /// Such a macro may declare anything. It is taken to pass on any functions and impls that it is
-    /// given, as most do.
+    /// A macro that was not read may declare anything, so its module is left open. If its arguments are items, as
+    /// in `wrap! { fn f() {} }`, they are taken to be declared, since most such macros pass them on.
+    /// Test: `an_unread_item_macro_may_declare_c_functions`.
     fn unread_macro(&mut self, path: &Tokens, arguments: &Tokens, outer: &Context) {
         if outer.container == Container::Module {
             self.leave_open(outer.module);

@@ -78,7 +78,7 @@ impl Builder<'_> {
     }
 
     /// `#[automock] mod ffi` makes a `mock_ffi` for tests. If that were not declared, it would pass for
-    /// an unread crate, and its functions for C's.
+    /// an unread crate, and its functions for C's. Test: `a_mock_is_not_a_c_function`.
     pub(super) fn mock_module(&mut self, mocked: Sym, visibility: Visibility, parent: ModuleId) {
         let name = self.symbols.intern(&format!("mock_{}", self.symbols.text(mocked)));
         let module = self.add_module(Some(parent), false, None);
@@ -131,7 +131,7 @@ impl Builder<'_> {
     /// The file that `include!` names with these arguments, if that can be told without a build.
     pub(super) fn included(&self, arguments: &[Token], context: &Context) -> Option<PathBuf> {
         let name = self.string(&Tokens::new(arguments.to_vec()), CONCAT_DEPTH)?;
-        // Only a name that the source spells out is relative to the including file.
+        // `include!("a.rs")` is relative to the including file, and a name with `CARGO_MANIFEST_DIR` to that folder.
         let folder = self.recipe.manifest_dir.as_ref().filter(|_| arguments.iter().any(|token| token.is(sym::ENV)));
         match folder {
             Some(folder) => Some(normalise(&folder.join(name))),

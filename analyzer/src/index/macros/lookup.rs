@@ -68,7 +68,7 @@ impl<'a> Macros<'a> {
                 _ => Definitions::new(),
             },
         };
-        // What one twin writes is only ever compiled with the twins of its own configuration.
+        // If a `#[cfg(unix)]` macro wrote this invocation, only the definitions for Unix can be meant.
         let cfg = self.cfgs.and(site.cfg, writer.and_then(|writer| self.cfg_of(writer)));
         let mut chosen = Choices::new();
         for &id in &definitions {
@@ -100,7 +100,7 @@ impl<'a> Macros<'a> {
         self.krate(krate).macros.by_name.get(&name).into_iter().flatten().rev().copied()
     }
 
-    /// The `macro_rules!` that come before the site, in a module around it or one that spills into such.
+    /// The `macro_rules!` that come before the site: in a module around it, or in a `#[macro_use]` module of one.
     fn textual(self, site: MacroSite, name: Sym) -> Definitions {
         let spilling = &self.krate(site.module.krate).macros.spilling;
         let is_in_scope = |definition: &MacroDef| {
