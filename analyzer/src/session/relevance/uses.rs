@@ -118,7 +118,7 @@ fn of_function(program: &Program, bodies: &Lowered, id: FnId) -> Vec<Node> {
     } else if function.role == CrateRole::Model {
         return of_model(program, id, types.collect());
     }
-    let mut uses: FxHashSet<_> = types.map(Node::Type).chain(function.twin.map(Node::Function)).collect();
+    let mut uses: Vec<_> = types.map(Node::Type).chain(function.twin.map(Node::Function)).collect();
     if function.body.is_some() {
         match catch_unwind(AssertUnwindSafe(|| bodies.of(program, id))) {
             Ok(body) => add_body(bodies, body, &mut uses),
@@ -126,7 +126,10 @@ fn of_function(program: &Program, bodies: &Lowered, id: FnId) -> Vec<Node> {
             Err(_) => uses.extend([Node::Raw]),
         }
     }
-    uses.into_iter().collect()
+    // This order decides the one in which bodies are lowered and numbered, so it must not be that of a hash of names.
+    let mut seen = FxHashSet::default();
+    uses.retain(|&node| seen.insert(node));
+    uses
 }
 
 /// A model's body handles pointers on behalf of safe code, so only the types of its signature count.
@@ -152,7 +155,7 @@ fn of_model(program: &Program, id: FnId, mut types: Vec<TyId>) -> Vec<Node> {
 }
 
 /// Adds what the body and its closures use, whether or not any path gets there.
-fn add_body(bodies: &Lowered, body: BodyId, uses: &mut FxHashSet<Node>) {
+fn add_body(bodies: &Lowered, body: BodyId, uses: &mut Vec<Node>) {
     let mut pending = vec![body];
     while let Some(body) = pending.pop() {
         for instr in bodies.get(body).blocks.iter().flat_map(|(_, block)| &block.instrs) {
@@ -173,7 +176,7 @@ fn add_body(bodies: &Lowered, body: BodyId, uses: &mut FxHashSet<Node>) {
     }
 }
 
-fn add_target(target: Target, uses: &mut FxHashSet<Node>) {
+fn add_target(target: Target, uses: &mut Vec<Node>) {
     match target {
         Target::Function(id) => uses.extend([Node::Function(id)]),
         Target::Symbol(_) => uses.extend([Node::Raw]),
