@@ -61,15 +61,13 @@ fn a_rewrite_keeps_the_behaviour() {
 #[test]
 fn shuffling_reorders_entry_points_that_share_a_c_body() {
     let is_reordered = |plan: &Plan| {
-        let callers = |layout, symbol: &str| -> Vec<String> {
-            let text = program(plan).text(layout);
+        let [before, after] = [Layout::Public, Layout::PublicReordered].map(|layout| program(plan).text(layout));
+        let callers = |text: &str, symbol: &str| -> Vec<String> {
             let functions = text.split("pub fn ").skip(1).filter_map(|rest| rest.split("\n}").next());
             functions.filter(|function| function.contains(symbol)).map(str::to_owned).collect()
         };
         let mut symbols = include_str!("library/declarations.txt").lines().filter_map(|line| line.split('(').next());
-        symbols.any(|symbol| {
-            symbol.starts_with("text_") && callers(Layout::Public, symbol) != callers(Layout::PublicReordered, symbol)
-        })
+        symbols.any(|symbol| symbol.starts_with("text_") && callers(&before, symbol) != callers(&after, symbol))
     };
     let count = plans(SAMPLE).iter().filter(|(_, plan)| is_reordered(plan)).count();
     assert!(count >= 40, "{count}");
