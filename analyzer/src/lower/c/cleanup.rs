@@ -40,12 +40,17 @@ impl Unclaimed {
 }
 
 /// The statements without their attributes, and the cleanups among those.
-pub(super) fn strip_attributes(statements: &Tokens, symbols: &Symbols) -> (Tokens, Unclaimed) {
+pub(super) fn strip_attributes(
+    statements: &Tokens,
+    is_understood: &dyn Fn(Sym) -> bool,
+    symbols: &Symbols,
+) -> (Tokens, Unclaimed) {
     let (mut kept, mut found) = (Vec::new(), Vec::new());
     let mut cursor = statements.cursor();
     while let Some(&token) = cursor.peek() {
         if let Some(list) = attribute_list(&mut cursor, symbols) {
-            let cleanups = split(&list).into_iter().filter_map(|attribute| cleanup_in(&attribute, symbols));
+            let cleanups =
+                split(&list).into_iter().filter_map(|attribute| cleanup_in(&attribute, is_understood, symbols));
             found.extend(cleanups.map(|cleanup| (kept.len(), cleanup)));
             continue;
         }
@@ -73,13 +78,15 @@ fn attribute_list(cursor: &mut Cursor<'_>, symbols: &Symbols) -> Option<Tokens> 
 }
 
 /// Reads `cleanup(f)`, `__cleanup__(f)` or `gnu::cleanup(f)`.
-fn cleanup_in(attribute: &Tokens, symbols: &Symbols) -> Option<Cleanup> {
+fn cleanup_in(attribute: &Tokens, is_understood: &dyn Fn(Sym) -> bool, symbols: &Symbols) -> Option<Cleanup> {
     let open = attribute.iter().position(|token| token.opens(b'('))?;
     if symbols.text(attribute[..open].last()?.sym).trim_matches('_') != "cleanup" {
         return None;
     }
     Some(match &attribute[open..] {
-        [_, function, _] if function.kind == TokenKind::Ident => Cleanup::OnAddress(function.sym),
+        [_, function, _] if function.kind == TokenKind::Ident && is_understood(function.sym) => {
+            Cleanup::OnAddress(function.sym)
+        }
         _ => Cleanup::Unknown,
     })
 }

@@ -29,7 +29,7 @@ use crate::syntax::tree::{Fragment, Kind, Node, Tree};
 use cleanup::Unclaimed;
 use declarator::declared_name;
 use scope::{Scopes, Storage};
-use surveys::Surveys;
+use surveys::{Fate, Surveys};
 
 pub(crate) use surveys::CCache;
 
@@ -43,16 +43,25 @@ pub(crate) struct CCode<'a> {
 
 /// `None` if any of the function is not understood: a contract from half a body would be a guess.
 pub(crate) fn lower(code: CCode<'_>, cache: &CCache, symbol: Sym, definition: &Definition) -> Option<Body> {
-    let (mut body, types) = lower_alone(code, symbol, definition)?;
-    counts::mark(&Surveys::new(code, cache), &mut body, &types, definition.name.file);
+    let (surveys, file) = (Surveys::new(code, cache), definition.name.file);
+    // An unknown function that gets the address of a variable is not taken to free what that holds, though a
+    // cleanup most likely does. Test: `c_cleanup/unread_function`.
+    let is_understood = |cleanup| surveys.fate(Some(cleanup), 0, file) != Fate::Unknown;
+    let (mut body, types) = lower_alone(code, symbol, definition, &is_understood)?;
+    counts::mark(&surveys, &mut body, &types, file);
     Some(body)
 }
 
-/// The function as it is written, without asking about any other.
-fn lower_alone(code: CCode<'_>, symbol: Sym, definition: &Definition) -> Option<(Body, Types)> {
+/// The function as it is written, with no count marked. `is_understood` is asked about each cleanup function.
+fn lower_alone(
+    code: CCode<'_>,
+    symbol: Sym,
+    definition: &Definition,
+    is_understood: &dyn Fn(Sym) -> bool,
+) -> Option<(Body, Types)> {
     let CCode { sources, files, symbols } = code;
     let (params, statements) = sources.function(definition, files, symbols)?;
-    let (statements, cleanups) = cleanup::strip_attributes(&statements, symbols);
+    let (statements, cleanups) = cleanup::strip_attributes(&statements, is_understood, symbols);
     let tree = Tree::parse(&statements, Fragment::C, symbols).ok().filter(|tree| tree.error.is_none())?;
     let params = split(&params);
     if params.iter().any(|param| param.first().is_some_and(|dot| dot.is_punct(b'.'))) {

@@ -51,7 +51,7 @@ impl<'a> Surveys<'a> {
     /// `None` if the function is not understood.
     pub(super) fn of(&self, symbol: Sym, definition: &Definition) -> Option<Rc<Survey>> {
         let survey = || {
-            let (body, types) = lower_alone(self.code, symbol, definition)?;
+            let (body, types) = lower_alone(self.code, symbol, definition, &|_| true)?;
             Some(Rc::new(Survey::of(&body, &types, definition.name.file)))
         };
         self.cache.surveys.borrow_mut().entry(definition.name).or_insert_with(survey).clone()

@@ -179,12 +179,14 @@ fn a_function_is_understood_whole_or_not_at_all() {
     }
 }
 
+const CLEANUPS: &str = "void end(void *cell) {} void close(void *cell) {} void pass(void *cell) { other(cell); }\n";
+
 /// The calls of `f`, in the order of its blocks. `end` and `close` are the cleanups, and `?` is unseen code.
 #[track_caller]
 fn check_calls(cases: &[(&str, &str)]) {
     let macros = "#define END __attribute__((cleanup(end)))\n#define CLOSE __attribute__((cleanup(close)))\n";
     for (body, expected) in cases {
-        let text = lowered(&format!("{macros}int f(int n) {{\n{body}\n}}")).replace("<unseen>", "extern ?");
+        let text = lowered(&format!("{macros}{CLEANUPS}int f(int n) {{\n{body}\n}}")).replace("<unseen>", "extern ?");
         let calls: Vec<_> =
             text.lines().filter_map(|line| line.split_once("call extern ")?.1.split('(').next()).collect();
         assert_eq!(calls.join(" "), *expected, "{body}\n{text}");
@@ -193,7 +195,7 @@ fn check_calls(cases: &[(&str, &str)]) {
 
 #[test]
 fn a_cleanup_gets_the_address_after_the_result_is_known() {
-    assert_snapshot!(lowered("int f(int n) { [[gnu::cleanup(end)]] int m = n; return m; }"), @r"
+    assert_snapshot!(lowered("int f(int n) { [[gnu::cleanup(end)]] int m = n; return m; } void end(int *m) {}"), @r"
     c f(r0) {
       bb0:
         r1 = declare r0                          // line 1
@@ -223,6 +225,8 @@ fn spellings_of_a_cleanup() {
         ("g_autoptr(GFile) p = 0;", "?"),
         ("AUTO_CLOSE unsigned fd = 0;", "?"),
         ("END CLOSE int fd;", "?"),
+        ("[[gnu::cleanup(other)]] int fd;", "?"),
+        ("[[gnu::cleanup(pass)]] int fd;", "?"),
         ("__attribute__((unused)) const struct s *const p = 0; unsigned long m; register size_t k;", ""),
     ]);
 }
@@ -248,7 +252,7 @@ fn every_way_out_of_a_scope_runs_its_cleanups() {
 #[test]
 fn a_header_for_other_compilers_hides_no_cleanup() {
     let header = "#ifndef __GNUC__\n#define __attribute__(x)\n#define END\n#else\n#define END __attribute__((cleanup(end)))\n#endif";
-    assert!(lowered(&format!("{header}\nvoid f() {{ END int x; }}")).contains("call extern end("));
+    assert!(lowered(&format!("{header}\n{CLEANUPS}void f() {{ END int x; }}")).contains("call extern end("));
 }
 
 #[test]
