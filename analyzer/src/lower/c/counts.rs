@@ -14,7 +14,7 @@ use std::rc::Rc;
 use finalint_rules::conventions::lowers_count;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::survey::{Call, Direction, Field, FieldUse, Survey, TermId};
+use super::survey::{Call, Change, Direction, Field, FieldUse, Survey, TermId};
 use super::surveys::{Fate, Surveys};
 use super::{CCode, Types};
 use crate::base::bounds::COUNT_HELPERS;
@@ -38,6 +38,8 @@ pub(super) enum Role {
 pub(super) struct Evidence {
     /// The structs in which the field guards a free.
     counts_in: FxHashSet<Option<Sym>>,
+    /// The structs in which it is lowered at all.
+    lowered_in: FxHashSet<Sym>,
     /// A function that is not understood lowers it, and passes the struct to one that may free it.
     is_lowered_unread: bool,
     /// Something is done with it other than raising it.
@@ -53,7 +55,11 @@ pub(super) fn mark(surveys: &Surveys<'_>, body: &mut Body, types: &Types, file: 
         Passed,
     }
     let survey = Survey::of(body, types, file);
-    let changed = survey.changes.iter().filter_map(|change| Some((change.read?, Mark::Changed(change.direction))));
+    let changed = survey
+        .changes
+        .iter()
+        .filter(|change| change.direction != Direction::DownByParam)
+        .filter_map(|change| Some((change.read?, Mark::Changed(change.direction))));
     let passed = survey.calls.iter().flat_map(|call| &call.args).filter_map(|arg| Some((arg.field?, Mark::Passed)));
     let mut marks = FxHashMap::default();
     for (used, mark) in changed.chain(passed) {
@@ -77,7 +83,7 @@ pub(super) fn mark(surveys: &Surveys<'_>, body: &mut Body, types: &Types, file: 
             };
             let op = match mark {
                 Mark::Changed(Direction::Up) => Op::Retain { value, count },
-                Mark::Changed(Direction::Down) => Op::Release { value, count },
+                Mark::Changed(_) => Op::Release { value, count },
                 // A count whose value is known needs no `Retain`, so this names a place that has none.
                 Mark::Passed => Op::Retain { value, count: emit(Op::Const(Const::Global)) },
             };
@@ -100,7 +106,11 @@ fn role(surveys: &Surveys<'_>, field: Field) -> Role {
             return Role::Count;
         }
         // Structs may share their first fields, so that `string->refs++` is undone by `object->refs--`.
-        let may_be_shared = || !evidence.counts_in.is_empty() && !is_freed_in_sight(surveys, field.of);
+        let may_be_shared = || {
+            !evidence.counts_in.is_empty()
+                && field.of.is_some_and(|own| surveys.aliases(own).is_disjoint(&evidence.lowered_in))
+                && !is_freed_in_sight(surveys, field.of)
+        };
         // A header has `static inline void font_ref(font *f) { f->users++; }`, and the library has the rest.
         let may_be_for_unseen_code =
             || !evidence.is_read && !is_freed_in_sight(surveys, field.of) && !is_made_in_sight(surveys, field.of);
@@ -124,6 +134,7 @@ fn evidence(surveys: &Surveys<'_>, name: Sym) -> Evidence {
         evidence.is_read |= is_read(&survey, name);
         let mut seen = FxHashSet::default();
         for (used, by) in lowerings(surveys, &survey, name) {
+            evidence.lowered_in.extend(used.field.of);
             let is_guard = match by {
                 Some((call, index)) => {
                     guards_free(surveys, &survey, used.owner, name, Some(call.result))
@@ -133,7 +144,9 @@ fn evidence(surveys: &Surveys<'_>, name: Sym) -> Evidence {
             };
             if is_guard {
                 evidence.counts_in.insert(used.field.of);
-            } else if let Some(param) = used.param {
+            } else if let Some(param) = used.param
+                && survey.tells_of(vec![by.map_or(used.address, |(call, _)| call.result)])
+            {
                 helpers.push((symbol, param, used.field.of));
             }
         }
@@ -147,7 +160,9 @@ fn evidence(surveys: &Surveys<'_>, name: Sym) -> Evidence {
                     let Some(arg) = call.args.get(param) else { continue };
                     if guards_free(surveys, &survey, arg.term, name, Some(call.result)) {
                         evidence.counts_in.insert(of);
-                    } else if let Some(param) = arg.param {
+                    } else if let Some(param) = arg.param
+                        && survey.tells_of(vec![call.result])
+                    {
                         helpers.push((symbol, param, of));
                     }
                 }
@@ -165,7 +180,7 @@ fn lowerings<'s>(surveys: &Surveys<'_>, survey: &'s Survey, name: Sym) -> Vec<(F
     for call in &survey.calls {
         for (index, arg) in call.args.iter().enumerate() {
             if let Some(used) = arg.field.filter(|used| used.field.name == name)
-                && call.callee.is_some_and(|callee| lowers_argument(surveys, callee, index, survey.file))
+                && call.callee.is_some_and(|callee| lowers_argument(surveys, callee, index, survey.file, COUNT_HELPERS))
             {
                 found.push((used, Some((call, index))));
             }
@@ -174,15 +189,24 @@ fn lowerings<'s>(surveys: &Surveys<'_>, survey: &'s Survey, name: Sym) -> Vec<(F
     found
 }
 
-/// Whether `callee(&x->field)` lowers the field.
+/// Whether `callee(&x->field)` lowers the field, and, if that is a struct, tells how much is left.
 ///
 /// Of a function that is not in sight only the name can tell: `if (g_atomic_int_dec_and_test(&x->refs))`
 /// has the same shape as `if (pthread_mutex_trylock(&x->lock))`.
-fn lowers_argument(surveys: &Surveys<'_>, callee: Sym, index: usize, file: FileId) -> bool {
-    let lowers = |survey: Rc<Survey>| {
-        survey.changes.iter().any(|change| change.direction == Direction::Down && change.param == Some(index))
+fn lowers_argument(surveys: &Surveys<'_>, callee: Sym, index: usize, file: FileId, depth: usize) -> bool {
+    let Some(survey) = surveys.of_callee(callee, file) else { return lowers_count(&surveys.code.symbols.text(callee)) };
+    let lowers = |change: &Change| {
+        change.direction != Direction::Up
+            && change.param == Some(index)
+            && (change.read.is_none() || survey.tells_of(vec![change.old]))
     };
-    lowers_count(&surveys.code.symbols.text(callee)) || surveys.of_callee(callee, file).is_some_and(lowers)
+    let passes_on = |call: &Call| {
+        let Some((inner, first)) = call.callee.zip(call.args.first()) else { return false };
+        first.field.map_or(first.param, |used| used.param) == Some(index)
+            && survey.tells_of(vec![call.result])
+            && lowers_argument(surveys, inner, 0, survey.file, depth - 1)
+    };
+    survey.changes.iter().any(lowers) || (depth > 0 && survey.calls.iter().any(passes_on))
 }
 
 /// Whether the callee of `kref_put(&x->count, release)` has the test and the free too.
@@ -196,12 +220,19 @@ fn callee_frees(surveys: &Surveys<'_>, caller: &Survey, call: &Call, index: usiz
 }
 
 /// Whether the field of `owner`, or the `result` of a call that lowers it, decides if `owner` is freed.
-/// A function pointer or an unknown function is taken to free, as `x->class->destroy(x)` does.
+/// A function pointer or an unknown function is taken to free if its name says so, or if it gets nothing else.
 fn guards_free(surveys: &Surveys<'_>, survey: &Survey, owner: TermId, name: Sym, result: Option<Reg>) -> bool {
     let reads = survey.fields.iter().filter(|used| used.owner == owner && used.field.name == name);
     survey.decided_by(reads.map(|used| used.address).chain(result).collect()).into_iter().any(|call| {
         let mut given = call.args.iter().enumerate().filter(|(_, arg)| arg.term == owner);
-        given.any(|(index, _)| surveys.fate(call.callee, index, survey.file) != Fate::Survives)
+        given.any(|(index, _)| match surveys.fate_in(call, index, survey.file) {
+            Fate::Survives => false,
+            Fate::Unknown => {
+                call.args.len() == 1
+                    && call.callee.is_none_or(|callee| surveys.of_callee(callee, survey.file).is_none())
+            }
+            Fate::ProbablyFreed | Fate::Freed => true,
+        })
     })
 }
 
@@ -223,7 +254,7 @@ fn is_freed_in_sight(surveys: &Surveys<'_>, ty: Option<Sym>) -> bool {
         survey.calls.iter().any(|call| {
             let mut given =
                 call.args.iter().enumerate().filter(|(_, arg)| arg.ty.is_some_and(|ty| names.contains(&ty)));
-            given.any(|(index, _)| surveys.fate(call.callee, index, survey.file) == Fate::Freed)
+            given.any(|(index, _)| surveys.fate_in(call, index, survey.file) >= Fate::ProbablyFreed)
         })
     };
     users_of(surveys, &names).into_iter().filter_map(|(symbol, definition)| surveys.of(symbol, definition)).any(frees)
@@ -268,7 +299,6 @@ fn looks_like_release(surveys: &Surveys<'_>, definition: &Definition, name: Sym)
             let args = split(&tokens.slice(at + 1..at + tokens[at].width() - 1));
             let mut given =
                 args.iter().enumerate().filter(|(_, arg)| matches!(&arg[..], [only] if owners.contains(&only.sym)));
-            given
-                .any(|(index, _)| surveys.fate(Some(tokens[at - 1].sym), index, definition.name.file) != Fate::Survives)
+            given.any(|(index, _)| surveys.fate(tokens[at - 1].sym, index, definition.name.file) >= Fate::ProbablyFreed)
         })
 }

@@ -46,7 +46,7 @@ pub(crate) fn lower(code: CCode<'_>, cache: &CCache, symbol: Sym, definition: &D
     let (surveys, file) = (Surveys::new(code, cache), definition.name.file);
     // An unknown function that gets the address of a variable is not taken to free what that holds, though a
     // cleanup most likely does. Test: `c_cleanup/unread_function`.
-    let is_understood = |cleanup| surveys.fate(Some(cleanup), 0, file) != Fate::Unknown;
+    let is_understood = |cleanup| matches!(surveys.fate(cleanup, 0, file), Fate::Survives | Fate::Freed);
     let (mut body, types) = lower_alone(code, symbol, definition, &is_understood)?;
     counts::mark(&surveys, &mut body, &types, file);
     Some(body)

@@ -48,6 +48,8 @@ pub(super) enum Direction {
     Up,
     /// By exactly one.
     Down,
+    /// By a parameter, as in `atomic_sub(int *n, int amount)`.
+    DownByParam,
 }
 
 /// `x->n++`, `--*n`, `x->n = x->n - 1`, or an atomic operation that does the same.
@@ -57,6 +59,8 @@ pub(super) struct Change {
     pub(super) read: Option<FieldUse>,
     /// The address that is written.
     pub(super) written: Reg,
+    /// The value from before the change.
+    pub(super) old: Reg,
     /// The parameter that points at the number, or at the struct that it is in.
     pub(super) param: Option<usize>,
 }
@@ -66,6 +70,8 @@ pub(super) struct Call {
     block: BlockId,
     /// `None` for a function pointer.
     pub(super) callee: Option<Sym>,
+    /// That of the function, or of the field that points at it.
+    pub(super) name: Option<Sym>,
     pub(super) args: Vec<Argument>,
 }
 
@@ -87,18 +93,19 @@ pub(super) struct Survey {
     /// For each register, those whose values depend on it.
     feeds: FxHashMap<Reg, Vec<Reg>>,
     exits: Table<BlockId, Exit>,
+    /// For each block that is on one side of a branch, the register that the nearest such branch tests.
+    conditions: Vec<Option<Reg>>,
 }
 
 impl Survey {
     pub(super) fn of(body: &Body, types: &Types, file: FileId) -> Survey {
         let (fields, changes, calls, feeds, exits) = Default::default();
-        let survey = Survey { file, fields, changes, calls, feeds, exits };
+        let survey = Survey { file, fields, changes, calls, feeds, exits, conditions: conditions(body) };
         let (ops, terms, term_of, held, uses) = Default::default();
         let mut reader = Reader { survey, types, params: body.params, ops, terms, term_of, held, uses };
-        let conditions = conditions(body);
         for (id, block) in body.blocks.iter() {
             for instr in &block.instrs {
-                reader.note_feeds(instr.dest, &instr.op, conditions[id.index()]);
+                reader.note_feeds(instr.dest, &instr.op, reader.survey.conditions[id.index()]);
                 reader.read(instr.dest, &instr.op, id);
             }
             reader.survey.exits.push(block.exit);
@@ -111,12 +118,7 @@ impl Survey {
     /// `free` is one in `if (--x->refs == 0) free(x);` and in `if (--x->refs) return; free(x);`. It is not
     /// in `while (x->length) x->length--; free(x);`, where every way out leads through the call.
     pub(super) fn decided_by(&self, sources: Vec<Reg>) -> Vec<&Call> {
-        let (mut dependent, mut pending) = (FxHashSet::default(), sources);
-        while let Some(reg) = pending.pop() {
-            if dependent.insert(reg) {
-                pending.extend(self.feeds.get(&reg).into_iter().flatten());
-            }
-        }
+        let dependent = self.dependent(sources);
         let mut decided = FxHashSet::default();
         for (branch, &exit) in self.exits.iter() {
             if let Exit::Branch { test: Test::NonZero(tested), then, otherwise } = exit
@@ -133,6 +135,29 @@ impl Survey {
         self.calls.iter().filter(|call| decided.contains(&call.block)).collect()
     }
 
+    /// Whether the function's result tells of `sources`, as in `return --x->refs == 0;` and in
+    /// `if (--x->refs) return 0;`. That of `return x->items[--x->length];` does not.
+    pub(super) fn tells_of(&self, sources: Vec<Reg>) -> bool {
+        let dependent = self.dependent(sources);
+        self.exits.iter().any(|(block, &exit)| match exit {
+            Exit::Return(result) => {
+                dependent.contains(&result)
+                    || self.conditions[block.index()].is_some_and(|tested| dependent.contains(&tested))
+            }
+            _ => false,
+        })
+    }
+
+    fn dependent(&self, sources: Vec<Reg>) -> FxHashSet<Reg> {
+        let (mut dependent, mut pending) = (FxHashSet::default(), sources);
+        while let Some(reg) = pending.pop() {
+            if dependent.insert(reg) {
+                pending.extend(self.feeds.get(&reg).into_iter().flatten());
+            }
+        }
+        dependent
+    }
+
     fn reachable(&self, from: BlockId, avoiding: BlockId) -> FxHashSet<BlockId> {
         let (mut found, mut pending) = (FxHashSet::default(), vec![from]);
         while let Some(block) = pending.pop() {
@@ -144,7 +169,6 @@ impl Survey {
     }
 }
 
-/// For each block that is on one side of a branch, the register that the nearest such branch tests.
 fn conditions(body: &Body) -> Vec<Option<Reg>> {
     let mut entries = vec![0; body.blocks.len()];
     for (_, block) in body.blocks.iter() {
@@ -219,11 +243,18 @@ impl<'a> Reader<'a> {
     /// `if (--x->refs == 0) last = 1;`, and so does the result of `--x->refs == 0 && x->is_heap`.
     fn note_feeds(&mut self, dest: Reg, op: &Op, condition: Option<Reg>) {
         let mut edges = Vec::new();
-        op.reads(|reg| edges.push((reg, dest)));
+        match op {
+            // What an index selects says nothing of the index.
+            Op::Project(_, Projection::Deref) => {}
+            // Nor does the result of a call say much of its arguments, unless it is like `likely(a)` or `load(&a, 0)`.
+            Op::Call { args, .. }
+                if args.iter().skip(1).any(|&arg| !matches!(self.ops.get(&arg), Some(Op::Const(_)))) => {}
+            _ => op.reads(|reg| edges.push((reg, dest))),
+        }
         match *op {
             Op::Store { cell, value } if self.is_variable(cell) => {
                 edges.push((value, cell));
-                edges.extend(condition.map(|tested| (tested, cell)));
+                edges.extend(condition.filter(|_| self.constant(value).is_some()).map(|tested| (tested, cell)));
             }
             // `down_ref(&x->refs, &left)` gives its answer in `left`.
             Op::Call { ref args, .. } => {
@@ -271,14 +302,19 @@ impl<'a> Reader<'a> {
             }
             Op::Store { cell, value } => return self.note_change(cell, value),
             Op::Call { callee, ref args } => {
+                let pointer = if let Callee::Value(cell) = callee { self.field_name(cell) } else { None };
                 let callee = if let Callee::Target(Target::Symbol(name)) = callee { Some(name) } else { None };
                 let args = args.iter().map(|&arg| self.argument(arg)).collect();
-                self.survey.calls.push(Call { result: dest, block, callee, args });
+                self.survey.calls.push(Call { result: dest, block, callee, name: callee.or(pointer), args });
                 self.term(dest)
             }
             _ => self.term(dest),
         };
         self.term_of.insert(dest, term);
+    }
+
+    fn field_name(&self, address: Reg) -> Option<Sym> {
+        if let Op::Project(_, Projection::Field(name)) = self.ops.get(&address)? { Some(*name) } else { None }
     }
 
     fn alias(&mut self, dest: Reg, of: Reg) -> TermId {
@@ -305,6 +341,9 @@ impl<'a> Reader<'a> {
         let Some(&Op::Binary(operator, old, amount)) = self.root_op(value) else { return };
         let direction = match (operator, self.constant(amount)) {
             (Operator::Sub, Some(1)) | (Operator::Add, Some(-1)) => Direction::Down,
+            (Operator::Sub, None) if self.term_of.get(&amount).is_some_and(|&term| self.param(term).is_some()) => {
+                Direction::DownByParam
+            }
             (Operator::Add, amount) if amount.is_none_or(|amount| amount > 0) => Direction::Up,
             _ => return,
         };
@@ -320,7 +359,7 @@ impl<'a> Reader<'a> {
         }
         let read = if let Some(Op::Load(cell, _)) = self.ops.get(&load) { self.uses.get(cell).copied() } else { None };
         let param = self.param(read.map_or(address, |read| read.owner));
-        self.survey.changes.push(Change { direction, read, written, param });
+        self.survey.changes.push(Change { direction, read, written, old: load, param });
     }
 
     fn argument(&mut self, value: Reg) -> Argument {

@@ -6,10 +6,11 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use finalint_rules::contract::{Effect, Param, built_in};
+use finalint_rules::conventions::{Suggestion, suggestion};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::counts::{Evidence, Role};
-use super::survey::{Field, Survey};
+use super::survey::{Call, Field, Survey};
 use super::{CCode, lower_alone};
 use crate::base::files::{FileId, Span};
 use crate::base::symbol::Sym;
@@ -39,6 +40,8 @@ pub(super) enum Fate {
     Survives,
     /// It reaches a function pointer, or a function that has neither a contract nor a body that is understood.
     Unknown,
+    /// The same, and the name of that function or pointer says that it frees: `x->class->destroy(x)`.
+    ProbablyFreed,
     /// On some path.
     Freed,
 }
@@ -73,14 +76,14 @@ impl<'a> Surveys<'a> {
     }
 
     /// Follows the argument at `index` of a call in `file` through the functions that pass it on.
-    pub(super) fn fate(&self, callee: Option<Sym>, index: usize, file: FileId) -> Fate {
+    pub(super) fn fate(&self, callee: Sym, index: usize, file: FileId) -> Fate {
         let (mut seen, mut pending, mut fate) = (FxHashSet::default(), vec![(callee, index, file)], Fate::Survives);
         while let Some(next @ (callee, index, file)) = pending.pop() {
             if !seen.insert(next) {
                 continue;
             }
-            let Some(survey) = callee.and_then(|callee| self.of_callee(callee, file)) else {
-                fate = fate.max(callee.map_or(Fate::Unknown, |callee| self.fate_by_contract(callee, index)));
+            let Some(survey) = self.of_callee(callee, file) else {
+                fate = fate.max(self.fate_by_contract(callee, index));
                 if fate == Fate::Freed {
                     break;
                 }
@@ -88,14 +91,30 @@ impl<'a> Surveys<'a> {
             };
             for call in &survey.calls {
                 let passed = call.args.iter().enumerate().filter(|(_, arg)| arg.param == Some(index));
-                pending.extend(passed.map(|(at, _)| (call.callee, at, survey.file)));
+                for (at, _) in passed {
+                    match call.callee {
+                        Some(callee) => pending.push((callee, at, survey.file)),
+                        None => fate = fate.max(self.fate_by_name(call.name)),
+                    }
+                }
             }
         }
         fate
     }
 
+    pub(super) fn fate_in(&self, call: &Call, index: usize, file: FileId) -> Fate {
+        call.callee.map_or_else(|| self.fate_by_name(call.name), |callee| self.fate(callee, index, file))
+    }
+
+    fn fate_by_name(&self, name: Option<Sym>) -> Fate {
+        match name.and_then(|name| suggestion(&self.code.symbols.text(name))) {
+            Some(Suggestion::Release) => Fate::ProbablyFreed,
+            _ => Fate::Unknown,
+        }
+    }
+
     fn fate_by_contract(&self, callee: Sym, index: usize) -> Fate {
-        let Some(contract) = built_in(&self.code.symbols.text(callee)) else { return Fate::Unknown };
+        let Some(contract) = built_in(&self.code.symbols.text(callee)) else { return self.fate_by_name(Some(callee)) };
         let mut clauses =
             contract.params.iter().filter(|clause| [Param::Index(index), Param::Last].contains(&clause.param));
         if clauses.any(|clause| matches!(clause.effect, Effect::Frees | Effect::Reallocates | Effect::Takes)) {
