@@ -21,3 +21,7 @@ pub(crate) const CLEANUP_CALLS: usize = 4_096;
 /// Calls between the C function that lowers a count and the one whose test of the result guards the free. A count
 /// that is lowered further down is taken for an ordinary number.
 pub(crate) const COUNT_HELPERS: usize = 3;
+
+/// Places in one C function that lower a field, and tests of it there, that are examined. A count that only a later
+/// one guards the free with is taken for an ordinary number.
+pub(crate) const COUNT_TESTS: usize = 16;

@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::survey::{Call, Change, Direction, Field, FieldUse, Survey, TermId};
 use super::surveys::{Fate, Surveys};
 use super::{CCode, Types};
-use crate::base::bounds::COUNT_HELPERS;
+use crate::base::bounds::{COUNT_HELPERS, COUNT_TESTS};
 use crate::base::files::FileId;
 use crate::base::symbol::Sym;
 use crate::ir::{Body, Const, Depth, Instr, Op, Reg, RegInfo};
@@ -133,7 +133,7 @@ fn evidence(surveys: &Surveys<'_>, name: Sym) -> Evidence {
         };
         evidence.is_read |= is_read(&survey, name);
         let mut seen = FxHashSet::default();
-        for (used, by) in lowerings(surveys, &survey, name) {
+        for (used, by) in lowerings(surveys, &survey, name).into_iter().take(COUNT_TESTS) {
             evidence.lowered_in.extend(used.field.of);
             let is_guard = match by {
                 Some((call, index)) => {
@@ -156,7 +156,7 @@ fn evidence(surveys: &Surveys<'_>, name: Sym) -> Evidence {
         for (helper, param, of) in std::mem::take(&mut helpers).into_iter().filter(|&helper| seen.insert(helper)) {
             for (symbol, definition) in surveys.mentioning(helper) {
                 let Some(survey) = surveys.of(symbol, definition) else { continue };
-                for call in survey.calls.iter().filter(|call| call.callee == Some(helper)) {
+                for call in survey.calls.iter().filter(|call| call.callee == Some(helper)).take(COUNT_TESTS) {
                     let Some(arg) = call.args.get(param) else { continue };
                     if guards_free(surveys, &survey, arg.term, name, Some(call.result)) {
                         evidence.counts_in.insert(of);
@@ -180,7 +180,7 @@ fn lowerings<'s>(surveys: &Surveys<'_>, survey: &'s Survey, name: Sym) -> Vec<(F
     for call in &survey.calls {
         for (index, arg) in call.args.iter().enumerate() {
             if let Some(used) = arg.field.filter(|used| used.field.name == name)
-                && call.callee.is_some_and(|callee| lowers_argument(surveys, callee, index, survey.file, COUNT_HELPERS))
+                && call.callee.is_some_and(|callee| lowers_argument(surveys, callee, index, survey.file))
             {
                 found.push((used, Some((call, index))));
             }
@@ -193,20 +193,37 @@ fn lowerings<'s>(surveys: &Surveys<'_>, survey: &'s Survey, name: Sym) -> Vec<(F
 ///
 /// Of a function that is not in sight only the name can tell: `if (g_atomic_int_dec_and_test(&x->refs))`
 /// has the same shape as `if (pthread_mutex_trylock(&x->lock))`.
-fn lowers_argument(surveys: &Surveys<'_>, callee: Sym, index: usize, file: FileId, depth: usize) -> bool {
-    let Some(survey) = surveys.of_callee(callee, file) else { return lowers_count(&surveys.code.symbols.text(callee)) };
-    let lowers = |change: &Change| {
-        change.direction != Direction::Up
-            && change.param == Some(index)
-            && (change.read.is_none() || survey.tells_of(vec![change.old]))
-    };
-    let passes_on = |call: &Call| {
-        let Some((inner, first)) = call.callee.zip(call.args.first()) else { return false };
-        first.field.map_or(first.param, |used| used.param) == Some(index)
-            && survey.tells_of(vec![call.result])
-            && lowers_argument(surveys, inner, 0, survey.file, depth - 1)
-    };
-    survey.changes.iter().any(lowers) || (depth > 0 && survey.calls.iter().any(passes_on))
+fn lowers_argument(surveys: &Surveys<'_>, callee: Sym, index: usize, file: FileId) -> bool {
+    let (mut seen, mut pending) = (FxHashSet::default(), vec![(callee, index, file)]);
+    while let Some(next @ (callee, index, file)) = pending.pop() {
+        if !seen.insert(next) {
+            continue;
+        }
+        let Some(survey) = surveys.of_callee(callee, file) else {
+            if lowers_count(&surveys.code.symbols.text(callee)) {
+                return true;
+            }
+            continue;
+        };
+        let lowers = |change: &Change| {
+            change.direction != Direction::Up
+                && change.param == Some(index)
+                && (change.read.is_none() || survey.tells_of(vec![change.old]))
+        };
+        if survey.changes.iter().any(lowers) {
+            return true;
+        }
+        for call in &survey.calls {
+            if let Some((inner, first)) = call.callee.zip(call.args.first())
+                && first.field.map_or(first.param, |used| used.param) == Some(index)
+                && !seen.contains(&(inner, 0, survey.file))
+                && survey.tells_of(vec![call.result])
+            {
+                pending.push((inner, 0, survey.file));
+            }
+        }
+    }
+    false
 }
 
 /// Whether the callee of `kref_put(&x->count, release)` has the test and the free too.
@@ -216,6 +233,7 @@ fn callee_frees(surveys: &Surveys<'_>, caller: &Survey, call: &Call, index: usiz
         survey.changes.iter().filter(|change| change.direction == Direction::Down && change.param == Some(index));
     lowered
         .filter_map(|change| change.read)
+        .take(COUNT_TESTS)
         .any(|used| guards_free(surveys, &survey, used.owner, used.field.name, None))
 }
 

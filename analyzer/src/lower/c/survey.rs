@@ -5,6 +5,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Types;
+use crate::base::bounds::COUNT_TESTS;
 use crate::base::files::FileId;
 use crate::base::id::{Id, Interner, Table, ids};
 use crate::base::symbol::Sym;
@@ -120,15 +121,17 @@ impl Survey {
     pub(super) fn decided_by(&self, sources: Vec<Reg>) -> Vec<&Call> {
         let dependent = self.dependent(sources);
         let mut decided = FxHashSet::default();
-        for (branch, &exit) in self.exits.iter() {
-            if let Exit::Branch { test: Test::NonZero(tested), then, otherwise } = exit
-                && dependent.contains(&tested)
-            {
-                let (then, otherwise) = (self.reachable(then, branch), self.reachable(otherwise, branch));
-                for (side, other) in [(&then, &otherwise), (&otherwise, &then)] {
-                    if other.iter().any(|&block| matches!(self.exits[block], Exit::Return(_))) {
-                        decided.extend(side.difference(other).copied());
-                    }
+        let tests = self.exits.iter().filter_map(|(branch, &exit)| match exit {
+            Exit::Branch { test: Test::NonZero(tested), then, otherwise } if dependent.contains(&tested) => {
+                Some((branch, then, otherwise))
+            }
+            _ => None,
+        });
+        for (branch, then, otherwise) in tests.take(COUNT_TESTS) {
+            let (then, otherwise) = (self.reachable(then, branch), self.reachable(otherwise, branch));
+            for (side, other) in [(&then, &otherwise), (&otherwise, &then)] {
+                if other.iter().any(|&block| matches!(self.exits[block], Exit::Return(_))) {
+                    decided.extend(side.difference(other).copied());
                 }
             }
         }

@@ -380,6 +380,14 @@ fn any_other_field_is_a_number() {
 }
 
 #[test]
+fn long_and_recursive_functions_are_surveyed_to_the_end() {
+    let recursive = format!("int last(int *n) {{ return {}0; }}", "last(n) + ".repeat(1_000));
+    let long =
+        format!("void g(struct s *x) {{ {} free(x); }}", "if (--x->n) a(x, 1); if (last(&x->n)) b();".repeat(500));
+    check_count(false, &[&format!("{recursive} {long}")]);
+}
+
+#[test]
 fn a_field_may_be_a_count_when_the_code_that_would_tell_is_unread() {
     check_count(
         true,
