@@ -32,7 +32,8 @@ pub(crate) struct Cases<'a> {
 }
 
 impl<'a> Cases<'a> {
-    /// Leaves out what lies wholly in the models, or on a path that only unread code suggests.
+    /// Leaves out a fault that lies wholly in the models, or that needs one answer to an open question, such as
+    /// whether an unread macro returns.
     pub(super) fn new(places: Places<'a>, faults: &[(FnId, &'a Fault)]) -> Cases<'a> {
         let mut cases = Cases { places, faults: Vec::new(), notes: Vec::new() };
         for (number, &(entry, fault)) in faults.iter().enumerate() {
@@ -88,7 +89,8 @@ impl Places<'_> {
         };
         let mut frames = Vec::new();
         let mut c = None;
-        // A C function that a model calls is, to the user, called by the code that called the model.
+        // A volatile's finaliser is called inside a model, which the user cannot see. So such a C call is moved out
+        // to the nearest visible frame, and the trace can name the function there.
         for point in self.sites.chain(at).collect::<Vec<_>>().into_iter().rev() {
             let is_in_c = matches!(self.source(&point), Some(Source::C(_)));
             c = c.filter(|_| frames.is_empty()).or(point.c.filter(|_| !is_in_c));

@@ -34,7 +34,8 @@ pub(crate) fn findings(
             range.end,
             rules::check_of(case.fault).is_independent().then_some(finding.rule),
         );
-        // Of several ways to the same fault, the best shows a call that makes it real, and is short.
+        // Of several traces to one place, a certain one wins. Then one that shows a call leading to the fault beats
+        // one that only assumes a caller, and then the shorter wins. The rest only makes the choice deterministic.
         let steps: Vec<_> =
             finding.trace.iter().map(|step| (step.location.path.clone(), step.location.range.start)).collect();
         let rank = (
@@ -69,7 +70,8 @@ fn finding(case: &Case<'_>, all: &Cases<'_>, primary: Point) -> Option<Finding> 
     })
 }
 
-/// Whether the function may rely on its unseen caller to prevent the fault.
+/// Whether the function may rely on its unseen caller to prevent the fault. `unsafe fn set(&mut self, raw: *mut T)`
+/// may require that the old value has been freed. Test: `drop_shapes/unsafe_setter_of_non_null`.
 pub(crate) fn is_precondition(program: &Program, function: FnId, fault: &Fault) -> bool {
     let is_pointer = |param: &(_, TyId)| match program.ty(param.1) {
         Ty::Adt(adt, _) => adt == program.library().non_null,

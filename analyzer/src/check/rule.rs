@@ -27,12 +27,14 @@ pub(crate) trait Check {
         true
     }
 
-    /// A second event that could as well be blamed as the cause. The one deeper in the user's code is.
+    /// A second event that could be blamed instead of the cause. Whichever has more frames in the user's code is
+    /// chosen.
     fn other_cause(&self, _fault: &Fault) -> Option<Mark> {
         None
     }
 
-    /// Whether this method of a `Drop` type is to blame whoever calls it.
+    /// Whether this method of a `Drop` type is blamed itself, whoever calls it. A setter that overwrites its own
+    /// finalised field is.
     fn blames_method(&self, _fault: &Fault, _method: Method) -> bool {
         false
     }

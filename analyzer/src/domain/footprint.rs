@@ -1,7 +1,8 @@
 //! The part of a caller's heap that a call can reach, and the way into the callee and back.
 //!
-//! The callee sees those objects as its *inputs*, and each of their sites only as "whatever the caller
-//! has there". So two calls whose arguments have the same shape start from the same state.
+//! The callee sees those objects as its *inputs*. Their sites are replaced by placeholders, such as "where input 2
+//! was made", which `lift` fills in again. So `close(a)` and `close(b)` start from the same state and share a
+//! summary, although `a` and `b` were made on different lines.
 
 use super::history::{At, Marks, Point, Site, Sites};
 use super::object::Object;

@@ -90,7 +90,8 @@ impl At {
     }
 }
 
-/// The events that leave no lasting fact behind. The others are the payloads of facts in `Ownership`.
+/// The sites of events that do not change a value's ownership. The others, such as where it was freed, are stored
+/// in `Ownership` beside the fact that they explain.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct History {
     pub(crate) made: At,

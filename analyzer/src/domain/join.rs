@@ -24,9 +24,9 @@ type Joined = (Vec<(Reg, Val)>, Vec<(ObjId, Object)>);
 /// What may be given up for the sake of a join.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Force {
-    /// Only what no fault can be about.
+    /// Only values that no fault can involve, such as a counter that is 1 on one side and 2 on the other.
     Gentle,
-    /// Also which values the owners hold, where nothing is wrong with them: they may then hold any.
+    /// Also what a sound owner holds: `Text(null)` and `Text(live)` become a `Text` in any state.
     Firm,
 }
 
@@ -111,7 +111,8 @@ impl Join<'_> {
             self.pair(a.cell.obj, b.cell.obj)?;
             self.pair(a.old.obj, b.old.obj)?;
         }
-        // A register that only one path has set is dead, but for a cell that has yet to be dropped.
+        // A register that only one path has set is never read again, so it is left out. The exception is a cell
+        // that still has an owner to drop: `forget` refuses that, and the states stay apart.
         let mut regs = Vec::with_capacity(first.0.regs.len());
         for (reg, value) in &first.0.regs {
             match second.0.regs.binary_search_by_key(reg, |entry| entry.0) {
@@ -155,7 +156,7 @@ impl Join<'_> {
             (joined.range, joined.status) =
                 (if a.range.excludes_zero() && b.range.excludes_zero() { Range::NONZERO } else { Range::ANY }, None);
         }
-        // Both of these only ever excuse a fault.
+        // Being shared or excused can only hide a fault, so the joined object is so only if both sides are.
         joined.ownership.is_shared &= b.is_shared();
         joined.ownership.excuse.take_if(|_| !b.is_excused());
         if a.relations.is_some() || b.relations.is_some() {
@@ -166,7 +167,7 @@ impl Join<'_> {
         Ok(joined)
     }
 
-    /// The two sides must agree on all but the hints.
+    /// The hints, which `Relations` lists last, are kept where both sides have them. Any other difference is `Apart`.
     fn relations(&mut self, a: &Relations, b: &Relations) -> Result<Relations, Apart> {
         let outline = |of: &Relations| {
             let offsets: Vec<_> = of.elements.iter().map(|element| element.0).collect();
@@ -293,7 +294,7 @@ impl Join<'_> {
             let is_variant = |value: &Val| if let Val::Agg(agg) = value { Some(agg.shape) } else { None };
             let field = match is_variant(value).zip(is_variant(other)) {
                 _ if is_count && value != other && self.force == Force::Gentle => return Err(Apart),
-                // One has a finaliser, and the other has none.
+                // The volatile has a finaliser on one side, and none on the other.
                 Some((left, right)) if left != right && a.adt() == Some(library.entry) => return Err(Apart),
                 Some((left, right))
                     if left != right
@@ -316,7 +317,9 @@ impl Join<'_> {
         Ok(Val::Agg(joined))
     }
 
-    /// A field of the caller's that has been found to be one variant here, and another there.
+    /// Makes a field lazy again after a `match self.mode` has found it to be one variant on one side, and another
+    /// on the other. Otherwise each such `match` would multiply the states. `None` if it may hold something to
+    /// free.
     fn refold(&mut self, within: &Agg, name: Sym, values: [&Val; 2]) -> Option<Val> {
         let program = self.layout.program;
         let adt = within.adt().filter(|&adt| !program.is_model(adt))?;
@@ -422,14 +425,15 @@ impl Join<'_> {
     fn can_forget(&self, side: usize, value: &Val, depth: usize) -> bool {
         let layout = self.layout;
         match value {
-            // Only C calls a callback.
+            // A function pointer in a C struct is called only by C. Any other may be a finaliser, or be called later.
             Val::Function(_) => self.within.c_struct && !self.within.owner,
             Val::Lazy(lazy) => {
                 !lazy.live
                     || lazy.ty == TyId::UNKNOWN
                     || !(layout.holds_pointers(lazy.ty) || matches!(layout.program.ty(lazy.ty), Ty::Reference { .. }))
             }
-            // In an error, a string or a box of which no pointer has been taken is no more than its content.
+            // A `String` or a `Box` in an `Err` is an owner, but if nothing else points at its block, no fault can
+            // involve that. Forgetting it lets the many error paths of a function join.
             Val::Agg(agg)
                 if self.within.error
                     && agg.adt().is_some_and(|adt| layout.program.is_model(adt))
@@ -454,7 +458,7 @@ impl Join<'_> {
                     }
                     Origin::Literal => ptr.is_reference(),
                     Origin::Global | Origin::Untracked => object.relations().inside().is_none(),
-                    // The caller's values outlive the call, unless they have an owner and can be freed.
+                    // An argument that nothing here owns is not freed here, so it does not matter which one this is.
                     Origin::FromCaller if !self.within.owner && (ptr.is_read_only() || !object.is_owned()) => true,
                     Origin::Fresh | Origin::Foreign | Origin::FromCaller | Origin::Lent => {
                         !object.range.can_be_resource() || (ptr.kind == PointerKind::Number && !object.is_owned())

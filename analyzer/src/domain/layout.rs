@@ -190,7 +190,8 @@ impl Layout<'_> {
         )
     }
 
-    /// `Option` and `Result`, which cannot be told apart where a value's type is not known.
+    /// `Option` and `Result` are treated alike where a value's type is unknown: `unseen()?` may be on either, and
+    /// `Some` and `Ok` are both variant 0.
     pub(crate) fn is_option_or_result(&self, adt: AdtId) -> bool {
         adt == self.program.library().option || adt == self.program.library().result
     }
@@ -209,7 +210,8 @@ impl Layout<'_> {
         }
     }
 
-    /// Whether the cell is a Rust variable or a volatile that no finaliser reads.
+    /// Whether the cell is a variable or a volatile that no finaliser reads, like `copy` in
+    /// `let mut copy = self.raw`. What C writes to such a cell does not reach the value's owner.
     pub(crate) fn is_copy(&self, state: &State, cell: Ptr) -> bool {
         let object = &state[cell.obj];
         object.origin.is_cell() && !object.is_owned() && self.enclosing_owners(state, cell).is_empty()

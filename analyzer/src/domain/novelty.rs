@@ -1,9 +1,9 @@
 //! Chooses among more states than can all be followed.
 //!
-//! Independent branches multiply the states, yet a fault is about one value. So past a bound, a
-//! state is followed only if it shows some place in a condition that no earlier state showed it in,
-//! or is the first to bring some freed or displaced value round a loop again. That keeps every side
-//! of every branch, and gives up only combinations of them.
+//! Ten independent `if`s make 1,024 states, yet a fault is about one value. So past a bound, a state is followed
+//! only if it shows something new: some place in a condition that no earlier state had it in, such as `self.raw`
+//! being null, or a freed or displaced value that no earlier state brought into this round of a loop. That keeps
+//! both sides of every branch, and gives up only combinations of them.
 
 use std::hash::BuildHasher;
 
@@ -51,8 +51,10 @@ impl Novelty {
         self.0.len() > before
     }
 
-    /// Adds where the state's values were freed or displaced, and says whether any of that is new to
-    /// this visit. A counted loop's first round cannot leave it, so harm has to last through the later ones.
+    /// Adds where the state's values were freed or displaced, and says whether any of that is new in this visit.
+    ///
+    /// After `if c { free(p) }`, a `for _ in 0..2` can be left only in its last round. If the state with `p` freed
+    /// counted as new just once, it would be dropped before then. Test: `generated/crowded_counted_loop`.
     pub(crate) fn add_harm(&mut self, state: &State, visit: usize) -> bool {
         let before = self.0.len();
         let objects = state.objects().map(|(_, object)| object);

@@ -13,7 +13,7 @@ use crate::index::AdtId;
 pub(crate) enum End {
     Finalised,
     FreedByHand,
-    /// C freed or replaced it through a copy.
+    /// C freed or replaced it through a copy, as in `renew(&mut copy)`, so its owner has a dangling pointer.
     Stale,
     /// C took ownership. It can still be used.
     Given,
@@ -24,12 +24,13 @@ pub(crate) enum End {
 pub(crate) enum Suspicion {
     /// Its finalised cell was written. It leaks unless something else frees it.
     Displaced { by_c: bool, with_null: bool, field: Option<(AdtId, Sym)> },
-    /// It was used after it was freed by hand. If its finaliser runs too, that is the fault.
+    /// It was used after it had ended. If it is also freed again, that is reported and the use is not.
     Used,
-    /// An unknown C function got the address of a copy of it.
+    /// An unknown C function got the address of a copy of it. The copy is `temporary` in
+    /// `unknown(&mut self.as_ptr())`, where nothing can store it back.
     Copied { temporary: bool },
-    /// While a `Drop` is studied: it was given to an unknown C function, which is its destructor
-    /// unless a later call frees it.
+    /// While a `Drop` is studied: the last unknown C function that got it, which is taken for its destructor. In
+    /// `flush(p); dispose(p)` that is `dispose`. Test: `hidden_library/last_call_releases`.
     LastSeen(CUse),
 }
 
@@ -70,7 +71,7 @@ pub(super) enum Owners {
 pub(crate) enum Excuse {
     /// An unknown C function got it, and may have kept it.
     LentToUnknown,
-    /// `p = realloc(p, n)` failed. Nearly everyone aborts next.
+    /// `p = realloc(p, n)` failed, and nulled `p`. That leaks, but nearly every program aborts next.
     FailedReallocation,
 }
 
@@ -170,14 +171,16 @@ impl Object {
         self.harm() != Harm::default()
     }
 
-    /// Whether its owner's finaliser, which is checked by itself, cannot go wrong on it.
+    /// Whether dropping its owner can show nothing new: it is unharmed, has no second holder, and is something that
+    /// can be freed. The `Drop` is an entry point itself, and is checked on such values there.
     pub(crate) fn is_in_order(&self) -> bool {
         let is_ownable = self.origin.is_resource()
             || (matches!(self.origin, Origin::Untracked | Origin::Global) && !self.is_owned());
         is_ownable && !self.is_harmed() && !self.has_second_holder() && self.relations().inside().is_none()
     }
 
-    /// It gets one more owner, which makes up for the cell that it was displaced from.
+    /// It gets one more owner. If it was displaced, as by `Owner(mem::replace(&mut self.raw, new))`, it no longer
+    /// leaks.
     pub(crate) fn adopt(&mut self, latest: Owner) {
         self.forgive_displacement();
         let owners = self.owner().map_or(Owners::One(latest), |earlier| Owners::Two { earlier: earlier.at, latest });
@@ -229,7 +232,8 @@ impl Object {
         self.ownership.ending = Some(Ending { how, at, guessed });
     }
 
-    /// It turns out that the free was of a copy, which its owner has not heard of.
+    /// Turns a free by hand into `End::Stale`. A C body only sees that it frees a value; its caller finds out
+    /// afterwards that it passed a copy, and that the owner still has the old pointer.
     pub(crate) fn make_stale(&mut self) {
         if let Some(ending) = &mut self.ownership.ending
             && ending.how == End::FreedByHand

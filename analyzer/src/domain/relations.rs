@@ -1,7 +1,8 @@
 //! What is known about an object in terms of others.
 //!
-//! A *strong* entry keeps the object that it names alive, as `inside` does the block. A *weak* one is
-//! dropped when that object dies, as `decides` is.
+//! A *strong* entry keeps the object that it names reachable: while there is a pointer into a block, `inside` keeps
+//! the block from counting as lost. A *weak* entry, such as `decides`, does not, and is removed when that object
+//! dies.
 
 use super::object::Object;
 use super::value::{ObjId, Val};
@@ -44,21 +45,21 @@ pub(crate) struct Relations {
     pub(super) copied: Option<Copied>,
     /// A C function returned this, and went on holding it.
     pub(super) is_kept_by_c: bool,
-    /// Weak: C put this in a cell that held those.
+    /// Weak: the values that this replaced. After `unknown(&mut copy)`, the new content of `copy` succeeds the old.
     pub(super) succeeds: Vec<ObjId>,
 
     // The rest are hints, which a join drops if the two sides differ.
-    /// Weak: this is the result of a C function, and tells what that did to those values.
+    /// Weak: the values whose fate this C result tells, as `rc` does for `p` if `rc = send(p)` takes `p` on success.
     pub(super) decides: Vec<ObjId>,
     /// The program has compared that result with a number.
     pub(super) is_tested: bool,
-    /// Weak: a C function that got those returned this, and so may have consumed them.
+    /// Weak: the arguments of the C call that returned this. In `new = unknown(old)`, the call may have consumed `old`.
     pub(super) derived_from: Vec<ObjId>,
-    /// References to this C object have this type.
+    /// The `ForeignTypeRef` type that a pointer to this C object was cast to. Its methods are looked up there.
     pub(super) viewed_as: Option<AdtId>,
     pub(super) answers: Vec<(Question, Val)>,
     pub(super) masked: Option<Masked>,
-    /// It is itself the answer to an operator.
+    /// It is the remembered result of an operator, such as `x >> 1`. Chains of those are cut short.
     pub(super) is_computed: bool,
 }
 

@@ -5,7 +5,7 @@
 //! | [`Harm`] | Its end and its suspicion | Tell the outcomes of a C function apart |
 //! | [`Fate`] | Its origin and its owners | Pair objects in a join |
 //! | [`Cause`] | The places that could be blamed | Tell whether a state is new |
-//! | [`Identity`] | Its content, numbers and relations; with [`Detail::Story`], every site | Merge states, and key summaries |
+//! | [`Identity`] | Content, numbers, relations; with [`Detail::Story`], all sites | Merge states, key summaries |
 
 use std::hash::{Hash, Hasher};
 
@@ -85,7 +85,8 @@ impl Object {
     }
 
     pub(super) fn cause(&self, detail: Detail) -> Cause {
-        // The first owner of a value that is there to be freed is never at fault, and nor is its finaliser.
+        // A resource needs one owner, so no finding blames the place where it got its only one, nor the finaliser
+        // that freed it. States that differ only in those places count as the same.
         let is_owner_blameless = self.origin.is_resource() && !self.has_two_owners();
         let freed = self.ownership.ending.filter(|ending| ending.how != End::Finalised && detail != Detail::Fates);
         Cause {

@@ -13,7 +13,8 @@ use crate::base::id::{Id, Table};
 use crate::ir::{PointerKind, Reg};
 use crate::syntax::rust::cfg::CfgFacts;
 
-/// A write to a cell of the caller's. Only the caller can see whether the cell is finalised.
+/// A write to a cell of the caller's. In `fn reset(slot: &mut *mut T) { *slot = null_mut() }`, only the caller can
+/// see whether `slot` is a field that a `Drop` frees, so the write is left for it to judge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Latent {
     pub(crate) cell: Ptr,

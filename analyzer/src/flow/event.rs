@@ -23,10 +23,11 @@ pub(crate) enum Event {
     UsedAfterEnd,
     /// A pointer to the value is returned to an unseen caller.
     Returned,
-    /// Nothing points at a value any more, other than a variable or a number. With the write that
-    /// displaced it from a finalised cell, if one did.
+    /// The last pointer to a resource or to a suspect value is gone. It has the write that displaced the value from
+    /// a finalised cell, if there was one.
     Unreachable(Option<Displacement>),
-    /// What an unknown C function left in a copy of the value's cell is stored in the original.
+    /// The last step of `let mut copy = self.raw; unknown(&mut copy); self.raw = copy;`. It shows that the author
+    /// expects `unknown` to replace the value.
     WrittenBack,
     /// For a volatile's cell: it has a finaliser, and is given the same or another.
     FinaliserSetAgain { is_same: bool },
@@ -68,7 +69,7 @@ ids! {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Interest {
-    /// It is a fault, and this event of the value's story has to change.
+    /// It is a fault. The mark is the event to blame, such as `Mark::Written` for a leak by overwriting.
     Fault(Mark),
     /// It only helps to explain a fault with that cause.
     Note(Mark),
@@ -107,8 +108,8 @@ impl Fault {
         (self.event, self.watcher, self.cause()) == (other.event, other.watcher, other.cause())
     }
 
-    /// The first guess about a C function without which the event would not have happened. Where
-    /// the value was made is no such thing: whoever adopts it says that it has to be freed.
+    /// The first guess about a C function that the fault depends on, which makes its finding only `possible`.
+    /// `Mark::Made` never counts: `Owner(unknown())` says that the result has to be freed, whatever `unknown` is.
     pub(crate) fn guess(&self, sites: &Sites) -> Option<CUse> {
         let grounds: &[Mark] = match self.event {
             Event::Released { .. } | Event::FinalisedInside(_) => &[Mark::Owned, Mark::Written, Mark::Finaliser],

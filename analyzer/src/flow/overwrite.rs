@@ -19,7 +19,8 @@ use crate::domain::{
 use crate::index::AdtId;
 use crate::ir::Semantics;
 
-/// `new` is about to replace what the cell holds. Casts suspicion on what a finaliser loses.
+/// `new` is about to replace what the cell holds. Each old value that a finaliser would have freed there becomes
+/// `Suspicion::Displaced`, and leaks unless something else frees it.
 pub(crate) fn displace(interp: &mut Interpreter<'_>, state: &mut State, cell: Ptr, new: &Val, writer: Writer) {
     if interp.cx.is_finalising() {
         return;
@@ -29,10 +30,13 @@ pub(crate) fn displace(interp: &mut Interpreter<'_>, state: &mut State, cell: Pt
     let new_values = interp.layout.bare_values(new);
     let with_null = new_values.is_empty() && !matches!(new, Val::Lazy(_));
     for (cell, old) in old_values {
-        // A struct is no longer whole once a field has been freed, or found to hold nothing.
+        // After a C body has freed `buffer.data`, or found it null, the struct holds nothing that
+        // `buffer_init(&mut buffer)` could leak. Tests: `generated/struct_destroyed_by_fields`,
+        // `generated/struct_found_empty`.
         let is_gone = |part: ObjId| state[part].ended().is_some() || !state[part].range().can_be_resource();
         let is_taken_apart = state[old.obj].is_inline_value() && state[old.obj].content().any_object(&is_gone);
-        // `ptr::write` after `ptr::read` completes a move.
+        // In `ptr::write(self, ptr::read(self).renewed())` the old value has already moved out, so the write loses
+        // nothing. Test: `drop_shapes/moved_out_and_back`.
         let has_moved = writer == Writer::Raw && state[old.obj].is_also_held() && interp.layout.has_glue(new);
         if !state[old.obj].is_live() || is_taken_apart || has_moved || new.any_object(&|obj| obj == old.obj) {
             continue;
@@ -47,8 +51,8 @@ pub(crate) fn displace(interp: &mut Interpreter<'_>, state: &mut State, cell: Pt
             }
             continue;
         }
-        // The call that made the new value may have consumed the old, and a value that was
-        // lent to an unknown function and is then nulled was probably given to it.
+        // Two writes are not blamed. In `self.raw = unknown(self.raw)` the call may have consumed the old value, as
+        // `realloc` does. In `unknown(self.raw); self.raw = null_mut()` it was probably given the value.
         if comes_from(Relations::is_derived_from) || (with_null && state[old.obj].is_excused()) {
             state[old.obj].forgive_displacement();
             continue;
@@ -103,7 +107,9 @@ fn field_name(cx: &Context<'_>, state: &State, cell: Ptr, owner: (Ptr, AdtId)) -
     Some((owner.1, name.unwrap_or(sym::EMPTY)))
 }
 
-/// The owners that hold the cell or point near it, nearest first.
+/// The owners whose `Drop` might free what is in the cell, nearest first: those that the cell is a field of, or
+/// else those that reach it through a few pointers, as `Doc(raw)` reaches `(*raw).title`.
+/// Test: `drop_shapes/pointee_field`.
 fn owners_near(cx: &mut Context<'_>, state: &State, cell: Ptr, examined: Option<&Reach>) -> Vec<(Ptr, AdtId)> {
     let is_fresh = |obj| examined.is_none_or(|examined| !examined.contains(obj));
     let enclosing = cx.layout.enclosing_owners(state, cell).into_iter().filter(|_| is_fresh(cell.obj));

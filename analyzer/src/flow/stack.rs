@@ -37,7 +37,8 @@ impl Stack {
         self.counts.get(&body).copied().unwrap_or(0)
     }
 
-    /// All that code which asks only about `bodies` can learn of the stack.
+    /// How often each of `bodies` is running, without those that are not. A summary whose code asked about only
+    /// these bodies is valid on any stack that gives the same answer.
     pub(crate) fn counts_of(&self, bodies: &RoaringBitmap) -> Vec<(BodyId, u32)> {
         if self.running.is_disjoint(bodies) {
             return Vec::new();

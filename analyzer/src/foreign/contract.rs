@@ -86,7 +86,7 @@ pub(crate) struct CUse {
     pub(crate) guess: Option<Guess>,
 }
 
-/// A guess, by the clause that a user would write to confirm it.
+/// What an unknown function is assumed to do. Each is named after the contract clause that would confirm it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Guess {
     Frees,
@@ -108,7 +108,7 @@ impl Clause {
         }
     }
 
-    /// What a finding that rests on the clause has to admit.
+    /// The assumption that a finding must state if it rests on this clause. `None` if someone wrote the clause.
     pub(crate) fn guess(&self) -> Option<Guess> {
         (self.provenance == Provenance::Guess).then_some(match self.effect {
             Effect::Frees => Guess::Frees,

@@ -21,7 +21,8 @@ pub(crate) enum Argument {
     Struct,
     /// The address of an element of an array.
     Element,
-    /// The address of a whole Rust owner, which is probably a callback's context, or no pointer at all.
+    /// No pointer at all, or the address of a whole Rust owner, as in `visit(callback, &mut closure)`. That is
+    /// probably a callback's context, and no out-parameter. Test: `hidden_library/owner_as_context`.
     Other,
 }
 
@@ -79,8 +80,8 @@ impl CFunction {
         !matches!(self.name, Some(Suggestion::Service | Suggestion::Keeping))
     }
 
-    /// Whether one of `all` is worth suspecting. A number is a flag or a size, unless the name says that
-    /// something is freed and there is nothing else, as in `close_port(self.port)`.
+    /// Whether `candidate`, one of `all`, may be what the call frees. A number is taken for a flag or a size,
+    /// unless the name says that something is freed and there are only numbers, as in `close_port(self.port)`.
     pub(crate) fn may_destroy(&self, candidate: Candidate, mut all: impl Iterator<Item = Candidate>) -> bool {
         !candidate.is_number || (self.name == Some(Suggestion::Release) && all.all(|other| other.is_number))
     }
@@ -89,14 +90,16 @@ impl CFunction {
     pub(crate) fn destroyed(&self, destructors: &Destructors, candidates: &[Candidate]) -> Option<usize> {
         match (destructors.get(self.symbol), candidates) {
             (Some(learned), _) => learned.param,
-            // A finaliser that is a closure or a function pointer was not there to be learned from.
+            // Only `Drop`s are studied, so nothing was learned of a call such as `lib_free(p)` in a closure that
+            // serves as a finaliser. Its name and its single candidate have to do.
             (None, [only]) if self.name == Some(Suggestion::Release) => Some(only.index),
             (None, _) => None,
         }
     }
 
-    /// The clause for that argument. Where a `Drop` passes several pointers, which one is freed is good
-    /// enough to say that a cell is finalised, which `is_probe` asks, and for no more.
+    /// The clause for the argument that `destroyed` chose. In `remove(self.parent, self.raw)` that choice is a weak
+    /// guess. It is good enough for a probe, which only asks whether a cell is finalised. Anywhere else the clause
+    /// is `MayFree`, so that no double free is reported on it.
     pub(crate) fn destroying(
         &self,
         destructors: &Destructors,

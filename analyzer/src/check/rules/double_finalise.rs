@@ -29,7 +29,9 @@ impl Check for DoubleFinalise {
     }
 
     fn is_reported(&self, case: &Case<'_>, all: &Cases<'_>) -> bool {
-        // `realloc` makes a copy stale where it succeeds. Where it fails, the same copy is finalised twice.
+        // Say C reallocates through a copy, and the copy then gets a finaliser. Where `realloc` succeeds the
+        // original is stale, and where it fails the old block has two owners. That is one mistake, so only the
+        // first is reported.
         let is_stale = |other: &Case<'_>| {
             first_end(other.fault) == Some(End::Stale)
                 && other.fault.marks[Mark::Owned] == case.fault.marks[Mark::OwnedBefore]
@@ -41,7 +43,8 @@ impl Check for DoubleFinalise {
         }
     }
 
-    /// Of two finalisers that nothing else connects, the one with the user's own code is to be changed.
+    /// Where two finalisers free one value and no event gave it a second owner, either could be blamed. Of a `Box`
+    /// and a `Drop` that frees the same block, it should be the `Drop`, which the user can change.
     fn other_cause(&self, fault: &Fault) -> Option<Mark> {
         (first_end(fault) == Some(End::Finalised) && fault.cause() == fault.marks[Mark::Finaliser])
             .then_some(Mark::Ended)
@@ -134,7 +137,9 @@ pub(super) fn first_end(fault: &Fault) -> Option<End> {
     }
 }
 
-/// Whether the fault comes only from the value's having two owners, which is reported where it got the second.
+/// Whether the fault only follows from a second owner, which is reported where the value got it. After
+/// `let second = Text(text.0)`, each later use or free of the value would otherwise be a finding of its own.
+/// Test: `generated/second_owner_in_a_loop`.
 pub(super) fn follows_from_two_owners(fault: &Fault, all: &Cases<'_>) -> bool {
     let is_about_owner = |fault: &Fault| fault.cause() == fault.marks[Mark::Owned];
     if is_about_owner(fault) || !fault.marks[Mark::OwnedBefore].is_set() {

@@ -67,7 +67,8 @@ pub(super) const WRONG_ADDRESS: Ending = Ending {
 fn why(event: Event) -> Option<Unowned> {
     match event {
         Event::FinalisedUnowned(why) => Some(why),
-        // C's own destructor freed it as a part of its holder, so it was only ever lent.
+        // `Doc(shelf_top(shelf))` owns a pointer that `shelf_free` frees too. The mistake is to own what C only
+        // lent, so this is not reported as `double-finalise`. Test: `drop_shapes/lent_by_c_body`.
         Event::ReleasedAgain { is_lent: true, .. } => Some(Unowned::Lent),
         _ => None,
     }

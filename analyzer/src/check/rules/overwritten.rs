@@ -21,7 +21,7 @@ impl Check for Overwritten {
                 Some(Interest::Fault(Mark::Written))
             }
             Event::FinalisedInside(_) => Some(Interest::Fault(Mark::Written)),
-            // The old value is lost before this, and the trace goes on to show it.
+            // No fault by itself. It lets the trace of the leak end where the finaliser runs on the new value.
             Event::FinaliserRuns if value.is_rewritten() => Some(Interest::Note(Mark::Written)),
             _ => None,
         }

@@ -29,8 +29,9 @@ impl Check for StaleAfterCall {
         matches!(value.suspicion(), Some(Suspicion::Copied { .. })) || value.ended() == Some(End::Stale)
     }
 
-    /// `let mut copy = self.raw; unknown(&mut copy);` may only read the copy. It is suspect if some other
-    /// path stores the copy back, or if the copy is a temporary, which nothing could.
+    /// `let mut copy = self.raw; unknown(&mut copy);` may only read the copy, so it is reported only with a sign
+    /// that the call replaces the value: another path does `self.raw = copy` or gives the old value up, or the copy
+    /// is a temporary, as in `unknown(&mut self.as_ptr())`, which nothing could store back.
     fn is_reported(&self, case: &Case<'_>, all: &Cases<'_>) -> bool {
         let is_same_call = |note: &Case<'_>| note.has_same_cause(case) || note.frames.last() == case.frames.last();
         case.fault.suspicion != Some(Suspicion::Copied { temporary: false })

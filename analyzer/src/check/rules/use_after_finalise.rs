@@ -27,7 +27,7 @@ impl Check for UseAfterFinalise {
 
     fn is_reported(&self, case: &Case<'_>, all: &Cases<'_>) -> bool {
         if case.fault.event == Event::Returned {
-            // A caller that uses the dangling result tells the whole story.
+            // If some caller uses or frees the dangling result, that finding shows more, and this one is left out.
             let is_after_end = |other: &&Case<'_>| {
                 other.fault.event == Event::UsedAfterEnd || double_finalise::first_end(other.fault).is_some()
             };

@@ -98,7 +98,8 @@ impl Graph {
         };
     }
 
-    /// What the graph shows. A move changes nothing, and nor does another name for an owner.
+    /// What the graph shows, for telling whether a scene adds anything. Names do not count, so moving an owner to
+    /// another variable is no news.
     pub(super) fn facts(&self) -> FxHashSet<Fact> {
         let mut facts = FxHashSet::default();
         for (key, node) in self.keys.iter().zip(&self.nodes) {

@@ -51,7 +51,7 @@ pub(crate) fn of(env: &Environment<'_>, faults: &[Fault], known: &Fault, trace: 
         captions: moment.captions,
         nodes: graph.finish(&mut letters),
     };
-    // A value has no place in a diagram until something looks at it.
+    // A lazy value has no node until something looks at it, so an early scene may be empty.
     Some(Picture { scenes: drafts.into_iter().map(scene).filter(|scene| !scene.nodes.is_empty()).collect(), outcome })
 }
 

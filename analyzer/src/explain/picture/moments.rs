@@ -16,7 +16,7 @@ pub(super) struct Moment {
     pub(super) captions: Vec<String>,
     /// Frames deeper than this have returned.
     pub(super) depth: usize,
-    /// Whether it is no scene, whatever it shows.
+    /// Whether it is left out even if it shows something new. One that has a caption is drawn all the same.
     pub(super) is_hidden: bool,
     /// Whether an owner has just been made, and may not be in a variable yet.
     pub(super) makes_owner: bool,
@@ -34,7 +34,8 @@ pub(super) struct Moments {
     pub(super) moments: Vec<Moment>,
 }
 
-/// A step, and where it happens at the deepest: a step in a C body only adds a place to the one before.
+/// A step of the trace and its innermost location. A step inside a C body, such as "`renew` does so here", is no
+/// event of its own: it only gives the step before it a deeper location.
 struct Told<'a> {
     step: &'a Step,
     place: &'a Location,

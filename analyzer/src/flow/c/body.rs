@@ -52,7 +52,8 @@ pub(crate) fn try_c_body(
     )?;
     tie_results(&mut interp.cx, &state, &call.args, &mut outcomes);
     Ok(interp.then(outcomes, |this, mut state, result| {
-        // C freed these through a copy, or handed back another pointer in their place.
+        // Two kinds of free count as `End::Stale`, since the owner still has the old pointer: one through a copy,
+        // as in `renew(&mut copy)`, and one by a call that returns a new pointer, as in `grow(self.raw)`.
         let new = result.as_object().filter(|&new| state[new].is_live());
         for &obj in in_copies.iter().chain(by_value.iter().filter(|_| new.is_some())) {
             state[obj].make_stale();
@@ -69,7 +70,9 @@ pub(crate) fn try_c_body(
     }))
 }
 
-/// Links the results of a C body to what its outcomes disagree on.
+/// Links each result of a C body to the values that its outcomes treat differently. If `slot_check(&mut p)` frees
+/// `p` only when it returns -2, the result is all that tells the caller so. Should it go where it cannot be
+/// followed, `p` stops being tracked. Test: `drop_shapes/status_enumerator`.
 fn tie_results(cx: &mut Context<'_>, before: &State, args: &[Val], outcomes: &mut Outcomes) {
     let Some(((first, result), others)) = outcomes.split_first() else { return };
     let is_telling = others.iter().any(|other| other.1 != *result) || matches!(result, Val::Ptr(_));

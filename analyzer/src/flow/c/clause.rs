@@ -15,10 +15,12 @@ use crate::flow::transfer::{cells, ownership, pointers, status, store};
 use crate::foreign::{CUse, Clause, Effect, Guess};
 use crate::ir::PointerKind;
 
-/// A distance that is known only to be forwards, and past any element that is told apart.
+/// The offset by which `strsep` advances a pointer, or at which `strchr` finds something. It is positive and
+/// otherwise unknown, so it is larger than that of any element that is tracked by itself.
 const SOME_WAY_ON: Val = Val::Int(i64::MAX);
 
-/// That C gets an argument at all is no guess.
+/// The use without its guess. What an unknown function does with an argument is guessed, but passing it a freed
+/// pointer is a fault whatever it does.
 fn for_certain(c: Option<CUse>) -> Option<CUse> {
     c.map(|c| CUse { guess: None, ..c })
 }
@@ -88,7 +90,8 @@ pub(crate) fn carry_out(interp: &mut Interpreter<'_>, state: &mut State, call: &
     }
 }
 
-/// A value that C hands out. Its kind is settled by where it goes.
+/// A new value that C returns or stores. It is `Opaque` until a declared type says whether it is a pointer, a
+/// number or a struct: see `effect::fit`.
 pub(crate) fn made_as(cx: &mut Context<'_>, state: &mut State, origin: Origin, c: Option<CUse>) -> Val {
     let mut object = Object::new(origin, Val::UNKNOWN);
     if origin != Origin::Untracked {
@@ -106,12 +109,13 @@ pub(crate) fn made(cx: &mut Context<'_>, state: &mut State, call: &CCall, value:
         Value::New => made_as(cx, state, Origin::Fresh, c),
         Value::Lent => made_as(cx, state, Origin::Lent, c),
         Value::Null => Val::Int(0),
-        // Given no buffer, such a function makes its own.
+        // `realpath(path, buffer)` returns `buffer`. Given null it allocates, and the result falls through to the
+        // untracked case. Test: `drop_shapes/result_is_the_argument`.
         Value::Argument(param) if argument(param) != Val::Int(0) => argument(param),
         Value::Into(param) if let Some(block) = argument(param).as_ptr().filter(|ptr| ptr.is_whole()) => {
             let inside = pointers::offset(cx, state, block, &SOME_WAY_ON);
             if let Some(obj) = inside.as_object() {
-                // The search may find nothing.
+                // It may be null, as when `strchr` finds nothing.
                 state[obj].set_range(Range::ANY);
                 state[obj].history_mut().made = cx.here(c);
             }
@@ -170,10 +174,10 @@ fn fill_with_unknown(
         let is_also_passed = call.args.iter().any(|arg| arg.as_object() == Some(old.obj));
         let is_copy = interp.layout.is_copy(state, cell) && overwrite::finaliser_of(interp, state, cell, old).is_none();
         let owner = state[old.obj].owner().filter(|_| state[old.obj].is_live());
-        // C cannot free a buffer of Rust's, so it can only be advancing through it.
+        // In `let mut p = vec.as_ptr(); unknown(&mut p)`, C cannot free the `Vec`'s block. It can only advance `p`.
         let may_be_freed = owner.is_some_and(|owner| owner.kind != OwnerKind::Std) && old.kind != PointerKind::Number;
         if is_copy && may_be_freed && !interp.cx.is_finalising() {
-            // The owner will not see what the function does to the copy.
+            // `let mut copy = self.raw; unknown(&mut copy)` may free the value and leave `self.raw` dangling.
             let temporary = state[cell.obj].origin() == Origin::Temporary;
             state[old.obj].suspect(Suspicion::Copied { temporary });
             state[old.obj].history_mut().written = interp.cx.here(call.using(index, Some(Guess::Replaces)));

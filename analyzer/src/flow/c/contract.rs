@@ -58,7 +58,8 @@ pub(crate) fn apply_contract(
     }
 
     let depends = clauses.iter().any(|clause| clause.1.depends_on_success());
-    // A C body that checks its allocations would otherwise seem to do nothing, sometimes.
+    // Inside a C body, `malloc` and its like never fail. Otherwise `if (!(p = malloc(n))) return;` would give the
+    // function an outcome in which it does nothing, and its callers would be blamed for that path.
     let cannot_fail = interp.cx.semantics().is_evidence
         && contract.written.returns == Some(Value::New)
         && contract.written.success == Some(Success::Nonzero);
@@ -165,7 +166,8 @@ fn test_argument(cx: &mut Context<'_>, state: State, argument: Val, test: &Test)
         Constant::Name(name) => constant(name).map_or_else(|| Val::Named(cx.program.symbols.intern(name)), Val::Int),
         _ => unreachable!(),
     };
-    // Flags and options with different names are different.
+    // Constants of an unread crate have no known value, so they are compared by name: an argument `sys::APPEND` is
+    // taken to have the flag `APPEND`, and no other.
     if matches!(argument, Val::Named(_))
         && matches!(test, Test::Has(Constant::Name(_)) | Test::Lacks(Constant::Name(_)))
         || argument == wanted && operator == Operator::Eq

@@ -16,7 +16,8 @@ use crate::foreign::CUse;
 use crate::index::{Ty, TyId};
 use crate::ir::{AggKind, PointerKind};
 
-/// A function that changes no ownership can still write numbers through its pointers.
+/// Passes an argument that the contract only `reads`. That speaks of ownership alone: `read_into(file, &mut count)`
+/// still writes `count`, so the numbers behind a mutable pointer become unknown.
 pub(crate) fn only_read(cx: &mut Context<'_>, state: &mut State, call: &CCall, index: usize) {
     let Some(address) = call.args[index].as_ptr() else { return };
     let c = call.using(index, None);
@@ -81,13 +82,16 @@ pub(crate) fn free(cx: &mut Context<'_>, state: &mut State, value: Ptr, end: End
         }
         escape_elements(cx, state, value.obj, Reason::FreedWithContainer);
     } else if is_last && object.is_inline_value() {
-        // The fields of a destroyed struct can be filled again, and hold nothing to lose.
+        // Nothing has looked at this struct's fields yet, so they would count as live, and filling them after
+        // `destroy(&mut buffer)` would seem to leak. Test: `generated/unread_struct_refilled`.
         escape_cell(cx, state, Ptr::place(value.obj), Reason::FreedWithContainer);
     }
     ownership::release(cx, state, &Val::Ptr(value), end, c);
 }
 
-/// `free` itself frees no field, so what was stored there while it had an owner stays that owner's.
+/// Detaches the fields that have an owner elsewhere, so that they stay tracked when the block goes. A plain
+/// `free(cursor)` does not free `cursor->db`, so a second owner of that `db` is still a fault.
+/// Test: `key_value_library/parent_of_a_freed_cursor`.
 fn keep_owned_fields(cx: &mut Context<'_>, state: &mut State, block: Ptr) {
     let boxed = cx.layout.read(state, block).as_object().filter(|&obj| state[obj].is_inline_value());
     let block = boxed.map_or(block, Ptr::place);
@@ -146,7 +150,8 @@ pub(crate) fn fill(
     store::store(&mut interp.cx, state, cell, new, c);
 }
 
-/// Gives what C stores in a cell the type of what the cell holds now.
+/// Gives a value that C stores the type of its cell. C only writes bits: in an `Option<NonNull<T>>` they are a
+/// `Some`, in a `c_int` a number, and in a struct that is held by value, that struct.
 pub(crate) fn fit(cx: &mut Context<'_>, state: &mut State, cell: Ptr, new: Val, is_pointer: bool) -> Val {
     let old = cx.layout.read(state, cell);
     let declared = cx.layout.declared_ty(state, cell).filter(|&ty| ty != TyId::UNKNOWN);

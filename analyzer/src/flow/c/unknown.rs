@@ -117,7 +117,8 @@ fn describe(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall, index
         return Argument::Other;
     }
     let Passed::Address(cell) = passed(&mut interp.cx, state, ptr) else { return Argument::Value };
-    // Whatever C does with the address, it uses the cell, and what that holds needs a form.
+    // Passing `&mut cell` is a use of the cell, whatever C does. `held` is called only to materialise the cell's
+    // content, which the tests below look at.
     ownership::touch(&mut interp.cx, state, cell.obj, call.using(index, None));
     store::held(&mut interp.cx, state, cell, Writer::Rust, &mut Vec::new());
     let is_array = |value: Val| matches!(value, Val::Agg(agg) if agg.shape == AggKind::List);
@@ -153,7 +154,8 @@ fn holds_handle(interp: &mut Interpreter<'_>, state: &State, cell: Ptr) -> bool 
     }
 }
 
-/// Whether a `Drop` passes the value itself to its destructor, which shows it to be a handle.
+/// Whether a `Drop` calls `destroy(self.raw)` and not `destroy(&mut self.raw)`. For a `raw` of an unread type, that
+/// shows it to be a handle and not a struct.
 fn is_freed_by_value(interp: &mut Interpreter<'_>, state: &State, cell: Ptr, value: Ptr) -> bool {
     if interp.cx.is_finalising() {
         return false;
@@ -167,7 +169,9 @@ fn is_freed_by_value(interp: &mut Interpreter<'_>, state: &State, cell: Ptr, val
     }
 }
 
-/// Whether the argument is the address of a copy of a field beside `buffer`.
+/// Whether `arg` is the `&mut size` of `let mut size = self.size; render(&mut self.text, &mut size)`: the address
+/// of a copy of a field beside `buffer`. A function that is told the old size reuses the old buffer, and does not
+/// leak it. Test: `hidden_library/buffer_with_its_size`.
 fn is_told_size(cx: &Context<'_>, state: &State, buffer: Ptr, arg: Option<&Val>) -> bool {
     let variable =
         arg.and_then(Val::as_ptr).filter(|cell| state[cell.obj].origin() == Origin::Variable && cell.is_whole());
@@ -176,7 +180,9 @@ fn is_told_size(cx: &Context<'_>, state: &State, buffer: Ptr, arg: Option<&Val>)
     size.zip(owner).is_some_and(|(size, owner)| owner.any_object(&|obj| obj == size))
 }
 
-/// Whether the block is that of a `Box`, a `Vec` or a string, which C has no way to free.
+/// Whether the block is that of a `Box`, a `Vec` or a string, which C has no way to free. So `scrub(p)` does not
+/// free such a block, even if another `Drop` makes it look like a destructor.
+/// Test: `hidden_library/box_is_scrubbed`.
 fn is_held_by_std(cx: &Context<'_>, state: &State, block: Ptr) -> bool {
     fn holds(layout: Layout<'_>, value: &Val, block: Ptr) -> bool {
         let Val::Agg(agg) = value else { return false };

@@ -48,8 +48,11 @@ impl Interpreter<'_> {
         self.distinct(emptied)
     }
 
-    /// Whether a finaliser frees can hang on what is not tracked, such as a count that the package
-    /// keeps by hand. Nothing is then said of the value.
+    /// Runs a `Drop`, and stops tracking each value that it frees or not by a test of something untracked.
+    ///
+    /// In `if self.users.fetch_sub(1, SeqCst) == 1 { free(self.raw) }` the count is not followed, so both sides
+    /// run, and two clones would seem to free `raw` twice. Where such outcomes disagree on a value, the faults met
+    /// inside this `Drop` are discarded too. Test: `drop_shapes/atomic_count`.
     fn run_finaliser(&mut self, mut state: State, drop: FnId, cell: Ptr) -> Outcomes {
         let (had_guessed, objects, faults) = (state.has_guessed(), state.ids(), self.cx.frame.faults.len());
         state.set_guessed(false);

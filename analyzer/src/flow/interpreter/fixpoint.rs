@@ -31,8 +31,8 @@ impl Pending {
     }
 }
 
-/// Whether the value comes from code that was not followed, or from a type argument, so that no
-/// caller can have tested it.
+/// Whether the value is unknown because the analysis lost it, as with the result of an unseen call or `M::OWNED`.
+/// An unknown input is different: the caller learns which way a test of it went.
 fn is_lost(state: &State, value: &Val) -> bool {
     let mut is_lost = matches!(value, Val::Lazy(Lazy { live: false, .. }) | Val::Named(_));
     value.objects(&mut |obj| {
@@ -126,7 +126,9 @@ impl Interpreter<'_> {
         next
     }
 
-    /// Whether a finaliser that branches on the value may take a side that no run does.
+    /// Whether a branch on the value, in a finaliser, may take a side that no real run does.
+    /// `if M::OWNED { free(self.0) }` goes both ways here, though each `M` has only one. `run_finaliser` then stops
+    /// tracking what the sides disagree on. Test: `drop_shapes/owned_by_associated_const`.
     fn is_guess(&self, state: &State, value: &Val) -> bool {
         matches!(self.cx.frame.mode.purpose, Purpose::Finalising | Purpose::Probing)
             && !self.cx.semantics().is_evidence
@@ -142,8 +144,8 @@ impl Interpreter<'_> {
             }
             Test::Variant(reg, adt, variant) => {
                 let cell = state.address(reg);
-                // `match self.kind()` may say what there is to free. An unknown `Result` only says
-                // that something can fail, and the path on which it does not is always real.
+                // A `match self.kind()` on the package's own enum may decide what there is to free, so it is a
+                // guess. One on an unknown `Result` or `Option` is not: the call can really succeed.
                 let is_guess = !self.program.is_model(adt) && self.is_guess(&state, &self.layout.read(&state, cell));
                 guessed(branch::split_variant(&mut self.cx, state, cell, adt, variant), is_guess)
             }

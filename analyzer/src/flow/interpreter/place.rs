@@ -49,7 +49,7 @@ impl Interpreter<'_> {
         match cells::field(&mut self.cx, &mut state, base, name) {
             Ok(field) => one(state, Val::Ptr(field)),
             Err(smart) => self.through_deref(state, smart, hops, |this, state, target| {
-                // A pattern that has gone through a reference still binds by reference.
+                // `base.kind` is kept, so that in `let Pair { a, .. } = &boxed`, `a` is still bound by reference.
                 this.project_field(state, Ptr { kind: base.kind, ..target }, name, hops - 1)
             }),
         }

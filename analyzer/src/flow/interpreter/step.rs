@@ -85,7 +85,8 @@ impl Interpreter<'_> {
                 };
             }
             Op::Retain { value, count } => {
-                // A count that is known exactly speaks for itself.
+                // If the count is a known number, C's own `refs++` and `--refs == 0` are simply computed. Only an
+                // unknown count needs the extra reference to be noted on the object.
                 let count = state.address(count);
                 if let Some(obj) =
                     state.reg(value).as_object().filter(|_| !matches!(self.layout.read(&state, count), Val::Int(_)))

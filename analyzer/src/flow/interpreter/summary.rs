@@ -82,8 +82,8 @@ impl<'a> Interpreter<'a> {
         (footprint, Key { body, mode, is_attempt: false, entry })
     }
 
-    /// `None` if the query is given up before the call returns. Whether that is found out halfway, or
-    /// from the cost of a cached summary, nothing of the call is kept.
+    /// The cached summary for the key, or a new one. `None` if the query meets a limit during the call. A cached
+    /// summary is charged what it cost to compute, so the answer does not depend on what is in the cache.
     fn summary(&mut self, key: Key) -> Option<SummaryId> {
         if self.cx.stopped().is_some() {
             return None;
@@ -110,7 +110,7 @@ impl<'a> Interpreter<'a> {
         self.env.summaries.get(id)
     }
 
-    /// A summary that holds its path's states, and so is of use to this call alone.
+    /// Summarises a call whose states are being recorded. The result holds this path's snapshots, so it is not cached.
     fn recorded(&mut self, key: Key) -> Option<Rc<Summary>> {
         let summary = self.summarise(key)?;
         self.cx.frame.calls.unresolved.extend(&summary.calls.unresolved);
@@ -165,7 +165,7 @@ impl<'a> Interpreter<'a> {
             }
         }
         for &(span, refusal) in &summary.gaps {
-            // A limit that is met in a model is the fault of the code that called it.
+            // Users cannot see the models, so a limit that is met inside `Vec::push` is reported at the call of it.
             let gap = (if self.program.is_model_file(span.file) { self.cx.frame.written.span } else { span }, refusal);
             if !self.cx.frame.gaps.contains(&gap) && self.cx.frame.gaps.len() < bounds::GAPS {
                 self.cx.frame.gaps.push(gap);

@@ -9,7 +9,8 @@ use crate::flow::transfer::{arithmetic, cells, ownership};
 use crate::flow::{Outcomes, one};
 use crate::ir::{AggKind, Intrinsic, Operator};
 
-/// The next index of a range. When its end is not a small number, counting soon stops.
+/// The next index of a range. In `for i in 0..n`, unless `n` is a small constant, `i` is 0, then 1, then any number
+/// from 2 on, so that the loop reaches a fixpoint.
 pub(crate) fn step_range(cx: &mut Context<'_>, mut state: State, index: Val, end: &Val) -> Outcomes {
     let is_short = matches!(*end, Val::Int(end) if end <= cx.counts_to());
     if !is_short && matches!(index, Val::Int(1..)) {

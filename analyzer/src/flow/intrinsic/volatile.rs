@@ -11,7 +11,8 @@ use crate::foreign::{CUse, Guess, Knowledge};
 use crate::index::FnKind;
 use crate::ir::{AggKind, Target};
 
-/// The cell that holds the volatile, if any, which an address in `cell` keeps alive.
+/// After `p = v.address()`, the cell of `p` keeps `v` alive. This gives the hidden `Option<Vol>` in which `cell`
+/// stores that `v`, and makes it as `None` on first use. Test: `volatile_shapes/address_keeps_alive`.
 pub(crate) fn kept(cx: &mut Context<'_>, state: &mut State, cell: Ptr) -> Val {
     let kept = state[cell.obj].relations().keeps().unwrap_or_else(|| {
         let kept = state.temporary(Val::agg(AggKind::Adt(cx.program.library().option, 1), Vec::new())).obj;
@@ -55,7 +56,8 @@ pub(crate) fn register(cx: &mut Context<'_>, state: &mut State, cell: Ptr, old: 
     }
 }
 
-/// Calls a volatile's finaliser. One that nothing is known about is there to free.
+/// Calls a volatile's finaliser. If nothing is known about `f` in `set_final(f)`, it is guessed to free the value,
+/// since that is what finalisers are for.
 pub(crate) fn finalise(interp: &mut Interpreter<'_>, mut state: State, finaliser: Val, value: Val) -> Outcomes {
     let symbol = match finaliser {
         Val::Named(symbol) | Val::Function(Target::Symbol(symbol)) => Some(symbol),

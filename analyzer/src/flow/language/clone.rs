@@ -10,8 +10,8 @@ use crate::flow::{Outcomes, one};
 use crate::index::{AdtId, FnId};
 use crate::ir::PointerKind;
 
-/// Whether a clone of the value is a copy. One of `Some(ManuallyDrop::new(owner))` has nothing
-/// to drop, and still is not.
+/// Whether cloning the value only copies its bits. Having nothing to drop is not enough:
+/// `Some(ManuallyDrop::new(owner))` has nothing, and yet its clone calls the `Clone` of `owner`.
 pub(crate) fn clones_by_copy(cx: &Context<'_>, value: &Val) -> bool {
     let Val::Agg(agg) = value else { return !cx.layout.has_glue(value) };
     let is_copy = |adt: AdtId| cx.program.adts[adt].is_copy;

@@ -48,8 +48,10 @@ pub(crate) fn close_over(cx: &mut Context<'_>, state: &mut State, id: BodyId, va
     Val::agg(if is_once { AggKind::Once(id) } else { AggKind::Closure(id) }, fields)
 }
 
-/// Whether the closure may as well take the variable now. A moved `None` has nothing to drop,
-/// so it looks like a borrowed one, but its variable is free to be assigned again.
+/// Whether the closure can get the variable's present value, because it never changes the variable in place.
+///
+/// `|| if let Some(x) = o { x.close() }` moves `o`. While `o` is `None` it has nothing to drop, so `capture` would
+/// borrow it, and the closure would wrongly see a later `o = Some(a)`. Test: `language/closure_moves_none`.
 fn is_only_read(cx: &Context<'_>, state: &State, cell: Ptr, uses: &[Use]) -> bool {
     let value = cx.layout.read(state, cell);
     let is_empty = matches!(&value, Val::Agg(agg) if agg.fields.is_empty()) && !cx.layout.has_glue(&value);
@@ -68,7 +70,7 @@ fn consumes(cx: &mut Context<'_>, state: &mut State, cell: Ptr, path: &[Step], u
     {
         return false;
     }
-    // An enum whose variant is not known stays lazy, and some variant of it has an owner.
+    // An enum of unknown variant stays lazy. Some variant has something to drop, so taking from it counts as a move.
     let Val::Agg(agg) = cells::materialise(cx, state, cell) else { return usage == Usage::Takes };
     let is_taken = match (path.first(), usage) {
         (None, Usage::Method(name)) => takes_receiver(cx, state, &Val::Agg(agg.clone()), name),
@@ -117,7 +119,8 @@ fn capture(cx: &mut Context<'_>, state: &mut State, cell: Ptr, needs: &[Needed<'
     if !is_struct || needs.iter().any(|need| field(need).is_none()) {
         return cells::take(cx, state, cell);
     }
-    // Nothing can be moved out of a type with a `Drop`, so that moves whole unless the fields are `Copy`.
+    // Rust lets no field be moved out of a type with a `Drop`. So `move || owner.name` captures all of `owner`,
+    // unless `name` is `Copy`.
     if cx.layout.is_owner(&agg) {
         let mut are_copied = Some(true);
         for name in needs.iter().filter(|need| need.is_moved).filter_map(field) {
@@ -160,7 +163,8 @@ fn is_copy_ty(cx: &Context<'_>, ty: TyId, depth: usize) -> Option<bool> {
     let library = cx.program.library();
     match cx.program.ty(ty) {
         Ty::Unknown | Ty::Param(_) => None,
-        // A type from a crate that was not read is, beside a `Drop`, nearly always a C handle.
+        // In a type with a `Drop`, a field such as `sys::Handle` from an unread crate is nearly always a C handle,
+        // and those are `Copy`.
         Ty::Number | Ty::Pointer { .. } | Ty::External(_) => Some(true),
         Ty::Reference { mutable, .. } => Some(!mutable),
         Ty::Tuple(types) => all(&types),

@@ -14,12 +14,14 @@ pub(crate) enum Referent {
     Tuple,
 }
 
-/// What the value has to be dereferenced to in order to have the type, if it does not have it yet.
+/// The reference and its target type, if the value needs a deref coercion to become a `ty`: a `&Box<Buf>` that is
+/// passed as a `&Buf` does, and a `&Buf` does not.
 pub(crate) fn pending_coercion(cx: &Context<'_>, state: &State, value: &Val, ty: TyId) -> Option<(Ptr, Referent)> {
     let reference = value.as_ptr().filter(|ptr| ptr.is_reference())?;
     let Ty::Reference { to, .. } = cx.program.ty(ty) else { return None };
     let wanted = match cx.program.ty(to) {
-        // Text has no fields to move or assign, and its methods are found through `Deref` anyway.
+        // A `&CString` that is passed as a `&CStr` is left as it is. A `CStr` has no fields to move or assign, and
+        // a method call goes through `Deref` by itself.
         Ty::Adt(adt, _) if adt == cx.program.library().c_str => return None,
         Ty::Adt(adt, _) => Referent::Adt(adt),
         Ty::List(_) => Referent::Adt(cx.program.library().list),
@@ -33,7 +35,7 @@ pub(crate) fn pending_coercion(cx: &Context<'_>, state: &State, value: &Val, ty:
 fn leads_on(cx: &Context<'_>, state: &State, cell: Ptr, wanted: Referent) -> bool {
     let value = cx.layout.read(state, cell);
     let adts = &cx.program.adts;
-    // Each side of a `cfg` can have its own type of one name.
+    // Names are compared and not ids, since `unix::Handle` and `windows::Handle` may be one type under two `cfg`s.
     let is_wanted = |adt: AdtId| matches!(wanted, Referent::Adt(wanted) if adts[wanted].name == adts[adt].name);
     match cx.layout.adt_of(state, &value) {
         Some(adt) => !is_wanted(adt) && cx.program.deref_of(adt).is_some(),
@@ -54,7 +56,8 @@ fn deref_within(interp: &mut Interpreter<'_>, state: State, reference: Ptr, want
     })
 }
 
-/// The second of two `&mut T`, such as `&mut guard` in `mem::swap(&mut value, &mut guard)`.
+/// Dereferences `second` to the type that `first` refers to. In `mem::swap(&mut value, &mut guard)` both are
+/// declared `&mut T`, so only `value` says what the guard coerces to. Test: `language/swap_through_guard`.
 pub(crate) fn coerce_like(interp: &mut Interpreter<'_>, state: State, second: Ptr, first: Ptr) -> Outcomes {
     match interp.layout.adt_of(&state, &interp.layout.read(&state, first)) {
         Some(adt) => deref_to(interp, state, second, Referent::Adt(adt)),

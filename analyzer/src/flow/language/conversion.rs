@@ -38,7 +38,9 @@ pub(crate) fn call_conversion(
     }
 }
 
-/// `receiver.into()`, where the text says that it makes a `to`. Only an owner needs following.
+/// `receiver.into()`, where the code around it names the target `to`, as in `let kept: Kept = buf.into()`. A `From`
+/// impl is looked for only if the receiver has something to drop, since the impl decides whether that is dropped or
+/// kept. Test: `language/into_makes_what_is_asked`.
 pub(crate) fn call_into(
     interp: &mut Interpreter<'_>,
     mut state: State,
@@ -56,7 +58,8 @@ pub(crate) fn call_into(
     };
     let (from, this) = match program.ty(to) {
         Ty::Adt(target, _) => (conversion_between(&interp.cx, own, target), Some(target)),
-        // No blanket impl makes one of these, so the only impl in sight is the one.
+        // The standard library turns no type of the package's into a pointer or a number, so the package's only
+        // `From` for this type must be meant.
         Ty::Pointer { .. } | Ty::Number => (program.conversion_from(own), None),
         _ => return interp.call_method(state, receiver, sym::INTO, args),
     };
@@ -71,8 +74,9 @@ pub(crate) fn call_into(
     }
 }
 
-/// `receiver.into()`, where nothing says what it makes. It may call `from`, but it may as well make a
-/// `Box` or an `Option`, so what is found from here on is no more than possible.
+/// `receiver.into()` with no target in sight, as in `sizes.push(buf.into())`. It is taken to call `from`, but may
+/// as well make a `Box` or an `Option`, so later findings on this path are only `possible`.
+/// Test: `language/into_of_unknown_target`.
 pub(crate) fn guess_into(interp: &mut Interpreter<'_>, mut state: State, cell: Ptr, from: FnId) -> Outcomes {
     let guess = Unread { name: None, span: interp.cx.frame.written.span, does: Does::Convert };
     interp.program.cfgs.assume(state.cfg_mut(), interp.program.cfgs.crossing(guess), true);
@@ -93,7 +97,8 @@ fn is_of_type(cx: &Context<'_>, value: &Val, ty: TyId) -> bool {
     }
 }
 
-/// The value as it is, if only a lifetime changes, or else what is inside its newtypes.
+/// The result of a `transmute` that is understood: the value itself from `View<'a>` to `View<'static>`, or the
+/// field from `struct Wrapper(Inner)` to `Inner`.
 fn unwrapped_to(cx: &Context<'_>, value: &Val, to: TyId) -> Option<Val> {
     let inside = |outer: &Val| match outer {
         Val::Agg(agg) if agg.adt().is_some_and(|adt| !cx.program.is_model(adt)) && !cx.layout.is_owner(agg) => {
@@ -104,7 +109,8 @@ fn unwrapped_to(cx: &Context<'_>, value: &Val, to: TyId) -> Option<Val> {
     std::iter::successors(Some(value.clone()), inside).find(|inner| is_of_type(cx, inner, to))
 }
 
-/// `?` hands an owner that is an error to the package's `From`. Any other error needs no following.
+/// The `From` that `?` applies to an error. It is run only if the error has something to drop, such as a C error
+/// object, which the impl may keep or free. Any other error is passed on unconverted.
 fn convert_error(interp: &mut Interpreter<'_>, state: State, result: Val, to: AdtId) -> Outcomes {
     let Val::Agg(failure) = &result else { return one(state, result) };
     let [(_, error)] = &failure.fields[..] else { return one(state, result) };

@@ -11,7 +11,8 @@ use crate::flow::transfer::{arithmetic, branch, cells, ownership};
 use crate::flow::{Outcomes, one};
 use crate::ir::{AggKind, LONGEST_LIST, Operator, PointerKind};
 
-/// How many elements there are, unless one stands for many or some are not listed.
+/// How many elements there are, if all are listed. They are not in a list from an unseen caller, where one element
+/// stands for any number.
 fn length(agg: &Agg) -> Option<usize> {
     let is_whole = agg.fields.iter().enumerate().all(|(at, field)| field.0 == Sym::position(at));
     (is_whole && agg.missing == Val::UNKNOWN).then_some(agg.fields.len())
@@ -124,8 +125,9 @@ pub(crate) fn counted_from_end(cx: &mut Context<'_>, state: &mut State, base: Pt
     }
 }
 
-/// A list whose elements are aliases of those of another, without the first `before` and the
-/// last `after`. Only a list of owners is worth that: any other is C's to fill, or plain data.
+/// The `rest` of `let [_, rest @ ..] = &mut all`: a list without the first `before` and the last `after` elements.
+/// Its elements are aliases, so that `rest[0] = new` drops `all[1]`. Only a list of owners gets this; the elements
+/// of any other stop being tracked. Test: `language/subslice_is_a_view`.
 pub(crate) fn subslice(cx: &mut Context<'_>, state: &mut State, base: Ptr, before: usize, after: usize) -> Ptr {
     let length = known_length(cx, state, base).filter(|_| cx.layout.has_glue(&cx.layout.read(state, base)));
     let Some(end) = length.and_then(|length| length.checked_sub(after)) else {
@@ -136,7 +138,8 @@ pub(crate) fn subslice(cx: &mut Context<'_>, state: &mut State, base: Ptr, befor
     Ptr { kind: base.kind, ..state.temporary(Val::positional(AggKind::List, elements)) }
 }
 
-/// Whether the list in the cell is part of another, or a `Vec`'s. No method takes such a one by value.
+/// Whether the list in the cell is a slice and not an array: part of another list, or a `Vec`'s buffer. A slice
+/// cannot be moved, so `v[..].into_iter()` borrows it. Test: `language/slice_into_iter`.
 pub(crate) fn is_slice(cx: &Context<'_>, state: &State, cell: Ptr) -> bool {
     let Val::Agg(list) = cx.layout.read(state, cell) else { return false };
     list.is_subslice() || (list.shape == AggKind::List && cell.is_whole() && !state[cell.obj].origin().is_cell())

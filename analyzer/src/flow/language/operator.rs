@@ -84,13 +84,15 @@ fn call_eq(interp: &mut Interpreter<'_>, mut state: State, eq: FnId, sides: [Val
     })
 }
 
-/// Whether the value has something to drop, or is of a type of the package's that can have.
+/// Whether the value has something to drop, or is of a type of the package's that can have. The `Not` of
+/// `N(Option<Owner>)` must run for `!N(None)` too. Test: `language/operator_on_empty_owner`.
 fn is_owning(cx: &Context<'_>, state: &State, value: &Val) -> bool {
     let can_own = |adt| !cx.program.is_model(adt) && cx.program.adt_has_glue(adt);
     cx.layout.has_glue(value) || cx.layout.adt_of(state, value).is_some_and(can_own)
 }
 
-/// An operator on references to numbers or plain enums, as in `kind == &Kind::Lent`, is one on those.
+/// Replaces references to numbers or to unit variants by what they refer to, since `kind == &Kind::Lent` compares
+/// the variants and not their addresses. Test: `language/compare_references`.
 fn referents(cx: &mut Context<'_>, state: &mut State, operator: Operator, left: Val, right: Val) -> (Val, Val) {
     let [from_left, from_right] = [&left, &right].map(|side| {
         let cell = cells::peel(cx, state, side.as_ptr().filter(|ptr| ptr.is_reference())?);
@@ -105,7 +107,7 @@ fn referents(cx: &mut Context<'_>, state: &mut State, operator: Operator, left: 
     });
     match (from_left, from_right) {
         (Some(left), Some(right)) => (left, right),
-        // A reference that is compared with something else stands for a raw pointer.
+        // In `raw == &x` the reference coerces to a raw pointer, so it is the address that is compared.
         _ if operator.is_comparison() => (left, right),
         (from_left, from_right) => (from_left.unwrap_or(left), from_right.unwrap_or(right)),
     }

@@ -7,7 +7,9 @@ use crate::flow::strategy::Purpose;
 use crate::index::{AdtId, FnId, Receiver, Ty, TyId};
 use crate::ir::{AggKind, PointerKind};
 
-/// Whether a method of `impl Trait for Box<A>`, or for an `Option` or a `Vec` of `A`, is for what the value holds.
+/// Whether the method's impl is for what the `Box`, `Option` or `Vec` holds. Methods are indexed by the outer type
+/// alone, so without this `impl End for Box<Other>` would apply to a `Box<Buf>` too.
+/// Test: `language/impl_for_another_content`.
 pub(crate) fn fits_content(cx: &Context<'_>, state: &State, value: &Val, method: FnId) -> bool {
     let program = cx.program;
     let Some(Ty::Adt(adt, arguments)) = program.scope(method).self_ty.map(|ty| program.ty(ty)) else { return true };
@@ -24,7 +26,7 @@ pub(crate) fn fits_content(cx: &Context<'_>, state: &State, value: &Val, method:
     content.adt().is_some_and(|held| program.adts[held].name == program.adts[wanted].name)
 }
 
-/// The only one of the functions that the arguments fit. `skip` parameters are not among them.
+/// The only one of the functions that the arguments fit. `skip` is 1 if `args` leave out the receiver, and else 0.
 pub(crate) fn choose(cx: &Context<'_>, state: &State, candidates: &[FnId], args: &[Val], skip: usize) -> Option<FnId> {
     let fits = |&&id: &&FnId| {
         let signature = cx.program.signature(id);
@@ -46,7 +48,8 @@ pub(crate) fn reference_method(cx: &Context<'_>, state: &State, adt: AdtId, name
     choose(cx, state, &all, args, 1)
 }
 
-/// The same for a receiver that has yet to be borrowed, and whether that is to be mutably.
+/// The same for `value.name()`, where `value` is a `Type` and has to be borrowed first. Also says whether the impl
+/// is for `&mut Type`.
 pub(crate) fn autoref_method(
     cx: &Context<'_>,
     state: &State,
@@ -59,7 +62,8 @@ pub(crate) fn autoref_method(
     Some((method, matches!(receiver, Ty::Reference { mutable: true, .. })))
 }
 
-/// One of the functions, if they were all made from the same lines by a macro.
+/// The first function, if all have the same span. A macro that writes one impl for each of `u8`, `u16` and `u32`
+/// makes functions that differ only in their types, so any will do.
 fn same_code(cx: &Context<'_>, mut functions: impl Iterator<Item = FnId>) -> Option<FnId> {
     let first = functions.next()?;
     functions.all(|other| cx.program.functions[other].span == cx.program.functions[first].span).then_some(first)
@@ -90,7 +94,8 @@ pub(crate) fn loose_method(cx: &Context<'_>, value: &Val, name: Sym, or_any_type
         })
     };
     match value {
-        // Which integer type a number has is not known, so an impl for one may not be for it.
+        // A number does not record whether it is a `u8` or an `i32`, so `impl Trait for u8` may not apply to it. An
+        // `impl<T> Trait for T` always does.
         Val::Int(_) | Val::Test(..) | Val::Ptr(Ptr { kind: PointerKind::Number | PointerKind::Opaque, .. })
             if for_any.is_some() =>
         {
@@ -100,8 +105,9 @@ pub(crate) fn loose_method(cx: &Context<'_>, value: &Val, name: Sym, or_any_type
     }
 }
 
-/// `T::name(pointer)`, for a trait of the package's: the impl that the pointer's type selects.
-/// For a pointer from an unseen caller `T` could be any, so the first will do.
+/// The impl that `T::release(self.0)` calls in the `Drop` of an `Owned<T>`, for a trait of the package's. Values do
+/// not record type arguments, so the impl is chosen by what the pointer points at. For a pointer from an unseen
+/// caller `T` could be any type, so the first impl will do. Test: `drop_shapes/generic_owner`.
 pub(crate) fn implementation(cx: &Context<'_>, state: &State, name: Sym, args: &[Val]) -> Option<FnId> {
     let program = cx.program;
     let pointer = args.first()?.as_ptr().filter(|ptr| !ptr.is_reference())?;
@@ -115,7 +121,8 @@ pub(crate) fn implementation(cx: &Context<'_>, state: &State, name: Sym, args: &
     let takes_pointee =
         |id: &&FnId| pointee.is_some() && program.base_name(program.signature(**id).params[0].1) == pointee;
     let is_any = state[pointer.obj].origin() == Origin::FromCaller || cx.frame.mode.purpose == Purpose::Probing;
-    // Where some type's function does nothing, it is `T` that says who owns the pointer.
+    // `Text<Owned>` frees in `M::release(self.0)`, and `Text<Lent>` has an empty `release`. The pointer does not
+    // say which `M` is meant, so if any impl is empty, none is guessed. Test: `drop_shapes/owned_by_marker`.
     let can_guess =
         || cx.is_finalising() && (all.len() == 1 || is_any) && !all.iter().any(|&id| program.may_be_empty(id));
     all.iter()

@@ -14,7 +14,9 @@ pub(crate) fn binary(cx: &mut Context<'_>, mut state: State, operator: Operator,
     if is_equality && let (Some(left), Some(right)) = (cx.layout.as_number(&left), cx.layout.as_number(&right)) {
         return binary(cx, state, operator, left, right);
     }
-    // A result that tells what C did stays linked to that, unless the answer will be exact.
+    // A symbolic number with one possible value is replaced by that value. A C result that decides another value's
+    // fate is replaced only if the other operand is a known number. In `rc == sys::OK` the link has to survive, so
+    // that `lose_status` finds the values that this test no longer tells about.
     let is_exact = matches!(left, Val::Int(_)) || matches!(right, Val::Int(_));
     let known = |value: Val| match value.as_ptr().filter(|ptr| ptr.is_whole() && ptr.is_symbolic()) {
         Some(ptr) if state[ptr.obj].status().is_none() && (is_exact || !state[ptr.obj].relations().decides()) => {
@@ -149,7 +151,8 @@ fn on_symbol(cx: &mut Context<'_>, mut state: State, operator: Operator, ptr: Pt
     one(state, value)
 }
 
-/// What a method that changes nothing returns: the same each time.
+/// The unknown result of a method such as `list.len()`. It is remembered on the object, so that two tests of it
+/// agree until the object changes.
 pub(crate) fn answer(state: &mut State, obj: ObjId, name: Sym) -> Val {
     state[obj].relations().answer(&Question::Method(name)).cloned().unwrap_or_else(|| {
         let answer = Ptr::place(state.add(Origin::Untracked, Val::UNKNOWN)).with(PointerKind::Opaque);
@@ -158,14 +161,15 @@ pub(crate) fn answer(state: &mut State, obj: ObjId, name: Sym) -> Val {
     })
 }
 
-/// A result that is the same whenever it is computed again, so that a test of it is too.
+/// `obj <operator> right` for an unknown number. The result is remembered on `obj`, so that two tests of
+/// `n % 2 == 0` go the same way, and no path is made up on which they differ.
 fn compute(cx: &mut Context<'_>, state: &mut State, operator: Operator, obj: ObjId, right: Val) -> Val {
     status::lose_status(cx, state, obj);
     if let (Operator::And | Operator::Or, &Val::Int(mask)) = (operator, &right) {
         return masked(cx, state, obj, operator, mask);
     }
     let is_derived = state[obj].relations().is_computed();
-    // An address that is computed with may come back as another pointer to the same block.
+    // After `(p as usize ^ key) as *mut T` the block may be freed through a pointer that is not known to be `p`.
     if !operator.is_comparison() && state[obj].origin() != Origin::Lent {
         cx.untrack(state, obj, Reason::Arithmetic);
     }
@@ -182,7 +186,8 @@ fn compute(cx: &mut Context<'_>, state: &mut State, operator: Operator, obj: Obj
         (Operator::Add | Operator::Sub | Operator::Mul, _) | (_, Val::Lazy(_) | Val::Agg(_)) => {
             return Val::UNKNOWN;
         }
-        // Results of results go only so far, or `x >>= 1` would never settle.
+        // A result that is computed from another result is unknown. Otherwise `x >>= 1` in a loop would make a
+        // longer chain of objects in each round, and never reach a fixpoint.
         _ if is_derived && !operator.is_comparison() && operator != Operator::And => return Val::UNKNOWN,
         _ => object.relations().answer(&Question::Operator(operator, right.clone())).cloned(),
     };
@@ -202,13 +207,13 @@ fn compute(cx: &mut Context<'_>, state: &mut State, operator: Operator, obj: Obj
     }
 }
 
-/// `obj & mask` or `obj | mask`. Each is a mask of the number that the first was taken of, so that
-/// `flags |= A` leaves what is known of `flags & B`.
+/// `obj & mask` or `obj | mask`. A chain of these is kept as one `Masked` of the original number, so that after
+/// `flags |= A`, `flags & A` is known and `flags & B` is what it was. Test: `key_value_library/bit_flag_cleared`.
 fn masked(cx: &mut Context<'_>, state: &mut State, obj: ObjId, operator: Operator, mask: i64) -> Val {
     let Masked { source, kept, set } =
         state[obj].relations().masked().unwrap_or(Masked { source: obj, kept: -1, set: 0 });
     let (kept, set) = if operator == Operator::And { (kept & mask, set & mask) } else { (kept & !mask, set | mask) };
-    // An address that is computed with may come back as another pointer to the same block.
+    // After `(p as usize & !7) as *mut T` the block may be freed through a pointer that is not known to be `p`.
     if state[source].origin() != Origin::Lent {
         cx.untrack(state, source, Reason::Arithmetic);
     }

@@ -29,7 +29,7 @@ pub(crate) fn split_text(state: State, text: ObjId, literal: Sym) -> Sides {
     };
     let equal = comparisons().find(|known| *known.1 == Val::Int(1)).map(|known| known.0);
     match equal.or(Some(object.content()).filter(|content| matches!(content, Val::Named(_)))) {
-        // A long literal is not kept, and is like the empty one.
+        // The lexer gives a literal of over `STRING_BYTES` the empty symbol, so that symbol may be any text.
         _ if literal == sym::EMPTY => both(state),
         Some(known) => {
             let is_equal = *known == with;
@@ -53,8 +53,9 @@ pub(crate) fn split_text(state: State, text: ObjId, literal: Sym) -> Sides {
 /// The result of a comparison, if the object's range or its meaning as a status tells.
 pub(crate) fn decide(object: &Object, operator: Operator, constant: i64) -> Option<bool> {
     object.range().decide(operator, constant).or_else(|| {
-        // `rc < 0`, `rc == -1` and `rc == 1` are all meant to tell success from failure, although
-        // each leaves results, which the function never returns, on the wrong side.
+        // If a contract says that 0 means success, a failure is any other number. By range alone, `if rc < 0` would
+        // then let a failure with `rc == 5` pass for a success. So the usual tests, such as `rc < 0`, `rc == -1`
+        // and `rc == 1`, are taken to tell the two apart as their author meant.
         let is_equality = matches!(operator, Operator::Eq | Operator::Ne);
         let as_for = |result: i64| operator.apply(result, constant).map(|holds| holds != 0);
         let Status { success, succeeded } = object.status()?;
@@ -98,7 +99,7 @@ fn split_on(cx: &mut Context<'_>, state: State, obj: ObjId, operator: Operator, 
 pub(crate) fn split_variant(cx: &mut Context<'_>, mut state: State, cell: Ptr, adt: AdtId, variant: u16) -> Sides {
     let is_option = adt == cx.program.library().option;
     let cell = match cx.layout.read(&state, cell) {
-        // It was written as a raw pointer.
+        // An `Option<NonNull<T>>` that was written through a `*mut *mut T` holds a raw pointer. Null is `None`.
         Val::Ptr(ptr) if is_option && state.is_address(ptr) => {
             let mut sides = split(cx, state, &Val::Ptr(ptr));
             for (state, is_set) in &mut sides {
@@ -178,7 +179,8 @@ pub(crate) fn split_equal(cx: &mut Context<'_>, mut state: State, ptr: Ptr, othe
                 .relations_mut()
                 .add_answer(Question::Operator(Operator::Eq, other.clone()), Val::Int((*equal).into()));
         }
-        // Equal to a constant it is a sentinel. Equal to another value, what frees one frees both.
+        // After `p == MAP_FAILED`, `p` is no resource. After `p == q`, freeing one frees both, and two objects
+        // cannot be merged. Either way tracking stops.
         for obj in [Some(ptr.obj), other_ptr.map(|other| other.obj)].into_iter().flatten().filter(|_| *equal) {
             cx.untrack(state, obj, Reason::EqualToAnother);
         }

@@ -46,13 +46,13 @@ pub(crate) fn offset(cx: &mut Context<'_>, state: &mut State, ptr: Ptr, count: &
                 new
             })
         }
-        // It may be a header in front of the value, which is freed in its place, or the way back
-        // to the start.
+        // `free(p.sub(1))` frees a header in front of the value, and a finaliser's `free(cursor.offset(back))` may
+        // have gone back to the start. Neither can be told from a wrong address, so the block stops being tracked.
         _ if count.map_or(cx.is_finalising() && block != ptr.obj, |count| count < 0) => {
             cx.untrack(state, block, Reason::Arithmetic);
             state.elsewhere().obj
         }
-        // It could be any element, so what they hold can change unseen.
+        // The element is not tracked by itself. With an unknown count, `*p.add(i) = x` may write any of those that are.
         _ => {
             let element = inside(Origin::Global, Val::UNKNOWN);
             if count.is_none() {

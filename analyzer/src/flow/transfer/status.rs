@@ -1,7 +1,8 @@
 //! The result of a C function, where it tells what the function did.
 //!
-//! Such a result is linked to the values whose fate it decides. While the code that tests it is
-//! understood, each branch gets the right fate. Once it is not, those values are no longer tracked.
+//! In `let rc = send(p); if rc != 0 { free(p) }`, `send` takes `p` only when it returns 0. So `rc` is linked to
+//! `p`, and each side of the `if` sees the right fate. If `rc` goes where it cannot be followed, as in
+//! `if !unseen(rc)`, the branch no longer tells, and `p` stops being tracked.
 
 use super::typing;
 use crate::domain::{ObjId, Origin, Reason, State, Val};
@@ -9,7 +10,8 @@ use crate::flow::context::Context;
 use crate::index::{AdtKind, TyId};
 use crate::ir::AggKind;
 
-/// A result in the form of its declared type, which may be an enum or a wrapper of a number.
+/// Converts a C result to its declared type: 0 to the enum variant with that discriminant, or to `Code(0)` for a
+/// `struct Code(c_int)`. Tests: `drop_shapes/status_enum`, `drop_shapes/status_newtype`.
 pub(crate) fn as_declared(cx: &mut Context<'_>, state: &mut State, result: Val, ty: TyId) -> Val {
     let program = cx.program;
     let Some(adt) = program.adt_of(ty).filter(|&adt| !program.is_model(adt) && !program.has_glue(ty)) else {

@@ -34,7 +34,7 @@ pub(crate) fn store(cx: &mut Context<'_>, state: &mut State, cell: Ptr, value: V
         if is_owners_cell(cx, state, cell) {
             ownership::adopt(cx, state, &value, c);
         } else if !state[cell.obj].origin().is_cell() {
-            // Whoever has that memory may free it.
+            // After `(*node).data = p`, whoever has `node` may free `p`, so losing our own pointer to it is no leak.
             ownership::note_holder(cx, state, &value);
             let values = cx.layout.bare_values(&value);
             for ptr in values {
@@ -43,7 +43,8 @@ pub(crate) fn store(cx: &mut Context<'_>, state: &mut State, cell: Ptr, value: V
             }
         }
     }
-    // A struct that is taken apart and filled again field by field is no longer one value.
+    // A C struct that is held by value is tracked as one resource. After `destroy(&mut buffer); buffer.data = new`
+    // it is neither wholly freed nor wholly live, so that stops. Test: `generated/struct_refilled_by_fields`.
     let has_ended = |obj: ObjId| state[obj].ended().is_some();
     if state[cell.obj].is_inline_value()
         && ((has_ended(cell.obj) && value.as_ptr().is_some_and(|ptr| state.is_address(ptr)))

@@ -84,7 +84,8 @@ pub(super) fn mark(surveys: &Surveys<'_>, body: &mut Body, types: &Types, file: 
             let op = match mark {
                 Mark::Changed(Direction::Up) => Op::Retain { value, count },
                 Mark::Changed(_) => Op::Release { value, count },
-                // A count whose value is known needs no `Retain`, so this names a place that has none.
+                // `Retain` does nothing if its count is a known number. The callee's change is not followed, so the
+                // real count would look unchanged: an unknown place is given instead.
                 Mark::Passed => Op::Retain { value, count: emit(Op::Const(Const::Global)) },
             };
             emit(op);

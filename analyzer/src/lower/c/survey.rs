@@ -247,7 +247,7 @@ impl<'a> Reader<'a> {
     fn note_feeds(&mut self, dest: Reg, op: &Op, condition: Option<Reg>) {
         let mut edges = Vec::new();
         match op {
-            // What an index selects says nothing of the index.
+            // `x->items[--x->length]` depends on `length`, but a test of that element is no test of `length`.
             Op::Project(_, Projection::Deref) => {}
             // Nor does the result of a call say much of its arguments, unless it is like `likely(a)` or `load(&a, 0)`.
             Op::Call { args, .. }

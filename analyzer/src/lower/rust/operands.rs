@@ -193,8 +193,8 @@ impl Lowerer<'_> {
         }))
     }
 
-    /// `Some(&temporary)` in a `let` keeps the temporary, as a struct literal does. So does
-    /// `format_args!`, whose model is a call of the engine's own operations.
+    /// `Some(&temporary)` in a `let` keeps the temporary, as a struct literal does. So does `format_args!`, whose
+    /// model is a call of an intrinsic.
     pub(super) fn extending_call(&mut self, call: Node<'_>) -> Option<Reg> {
         let function = call.child(Role::Function).filter(|path| matches!(path.kind(), Kind::Path | Kind::Generic))?;
         let path = call.first_token();
