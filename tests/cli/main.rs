@@ -2,6 +2,7 @@
 
 mod adoption;
 mod cargo;
+mod debug;
 mod fixes;
 mod formats;
 mod git;
