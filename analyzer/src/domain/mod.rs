@@ -21,6 +21,8 @@ mod recording;
 mod relations;
 mod sameness;
 mod state;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub(crate) use fields::{FieldPath, FieldPaths};
