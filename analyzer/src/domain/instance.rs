@@ -78,7 +78,12 @@ fn generalise_object(layout: Layout<'_>, sites: &Sites, object: &mut Object, con
     // The constructor is not on the path of whoever starts from this, so only its own line is shown.
     let is_visible = |point: &Point| !program.is_model_file(point.written.span.file);
     let owned = object.owner().and_then(|owner| sites.chain(owner.at).filter(is_visible).last());
-    let ending = object.ownership.ending.map(|ending| Ending { at: At::NOWHERE, ..ending });
+    // Where it was only guessed to be freed, the call is kept, so that a finding that rests on it says so.
+    let guess = |ending: Ending| sites.chain(ending.at).find(|point| point.c.is_some_and(|c| c.guess.is_some()));
+    let ending = object.ownership.ending.map(|ending| Ending {
+        at: guess(ending).map_or(At::NOWHERE, |point| sites.intern(Site::Aside(point))),
+        ..ending
+    });
     object.ownership = Ownership { ending, extra_refs: object.extra_refs(), ..Ownership::default() };
     (object.status, object.history) = (None, History::default());
     object.set_owner(owned.map(|point| Owner::at(sites.intern(Site::Aside(point)))));
@@ -90,7 +95,7 @@ fn generalise_value(layout: Layout<'_>, state: &State, value: &mut Val) {
         Val::Test(..) => *value = Lazy::of(TyId::NUMBER, true),
         &mut Val::Ptr(ptr @ Ptr { obj, kind, .. }) if ptr.is_whole() => match state[obj].range.only_value() {
             Some(only) => *value = Val::Int(only),
-            // A counter that has left its first values does not come back to them.
+            // A number that is at least 2 keeps its range. Made lazy it could be 0, a start that no run has.
             None if kind == PointerKind::Number && state[obj].range.low() >= 2 => {}
             None if kind == PointerKind::Number && state[obj].ended().is_none() => {
                 *value = Lazy::of(TyId::NUMBER, true)
