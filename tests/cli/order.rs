@@ -12,7 +12,7 @@ unsafe extern \"C\" { fn renew(text: *mut *mut c_char, is_slow: i32); }
 
 fn report(methods: &[&str], c: &str) -> Value {
     let sandbox = Sandbox::package(&format!("{OWNER}impl Name {{\n{}\n}}", methods.join("\n")));
-    sandbox.write("src/text.c", c);
+    sandbox.write("src/renew.c", c);
     sandbox.run("check --format json").json()
 }
 
@@ -26,9 +26,11 @@ fn verdicts(report: &Value) -> Vec<(&str, &str)> {
 
 #[test]
 fn one_costly_call_of_a_c_function_leaves_the_evidence_for_the_others() {
-    let steps = "count = step(count);\n".repeat(40_000);
+    let helper = |number| format!("static int step{number}(int n) {{ {} return n; }}\n", "n = step(n);".repeat(1_000));
+    let helpers: String = (0..60).map(helper).collect();
+    let steps: String = (0..60).map(|number| format!("step{number}(0);")).collect();
     let c = format!(
-        "void renew(char **text, int is_slow) {{ int count = 0; if (is_slow) {{ {steps} }} *text = strdup(*text); }}"
+        "{helpers} void renew(char **text, int is_slow) {{ if (is_slow) {{ {steps} }} *text = strdup(*text); }}"
     );
     let quick = "pub fn quick(&mut self) { unsafe { renew(&mut self.raw, 0) } }";
     let slow = "pub fn slow(&mut self) { unsafe { renew(&mut self.raw, 1) } }";

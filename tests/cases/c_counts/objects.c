@@ -20,7 +20,7 @@ void room_end(struct room *r) {
 }
 
 /* `n` counts references here, and elements in `list`. */
-typedef struct glyph { int n; } Glyph;
+typedef struct glyph { int box[8], n; } Glyph;
 Glyph *glyph_new(void);
 void glyph_bump(Glyph *g) { g->n += 1; }
 static void glyph_destroy(Glyph *g) { free(g); }
@@ -35,7 +35,7 @@ void list_bump(struct list *l) { l->n++; }
 void list_end(struct list *l) { free(l); }
 
 /* The count is in a header, and a helper lowers it. */
-struct shape { struct { int kind, owners; } base; };
+struct shape { struct { int box[8], owners; } base; };
 void shape_bump(struct shape *s) { s->base.owners = s->base.owners + 1; }
 static int is_last(struct shape *s) { return --s->base.owners == 0; }
 void shape_end(struct shape *s) {
