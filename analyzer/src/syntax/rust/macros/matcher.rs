@@ -79,7 +79,9 @@ impl Matcher<'_> {
             rest = after;
             match part {
                 Part::Token(token) => {
-                    let longer = !token.joint && (input.at_operator(b"==") || input.at_operator(b"=>"));
+                    // A `:` does not match half of a `::`. Three in a row come from `$name:$ty` with `::std::X`.
+                    let is_path = input.at_operator(b"::") && !input.at_operator(b":::");
+                    let longer = !token.joint && (is_path || input.at_operator(b"==") || input.at_operator(b"=>"));
                     input.bump().filter(|found| found.same_text(token) && !longer)?;
                 }
                 Part::Group(open, parts, _) => {

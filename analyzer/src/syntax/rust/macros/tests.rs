@@ -50,6 +50,7 @@ fn the_first_rule_that_matches_is_used() {
         ],
     );
     check("(a = $($x:tt)*) => { one }", &[("a = b", Some("one")), ("a == b", None), ("a => b", None)]);
+    check("($x:tt : $($y:tt)*) => { field }", &[("a: b", Some("field")), ("a:::b", Some("field")), ("a::b", None)]);
 }
 
 /// Each case is a specifier, the arguments, and those with brackets around what the fragment takes.
