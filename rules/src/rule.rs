@@ -2,68 +2,59 @@
 
 use std::fmt;
 
-/// A kind of fault.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Rule {
+/// Declares each rule by its variant and its name, which is also that of its page.
+macro_rules! rules {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
+        /// A kind of fault.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Rule {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Rule {
+            /// Every rule, in the order of the manual.
+            pub const ALL: &[Rule] = &[$(Rule::$variant),*];
+
+            /// The name that users write.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Rule::$variant => $name,)*
+                }
+            }
+
+            /// The rule's page in Markdown, with flagged and corrected programs.
+            pub fn page(self) -> &'static str {
+                match self {
+                    $(Rule::$variant => include_str!(concat!("../pages/", $name, ".md")),)*
+                }
+            }
+        }
+    };
+}
+
+rules! {
     /// C writes a finalised cell, and the old value is never freed.
-    OverwrittenByCall,
+    OverwrittenByCall = "overwritten-by-call",
     /// Rust writes a finalised cell, and the old value is never freed.
-    OverwrittenByAssignment,
+    OverwrittenByAssignment = "overwritten-by-assignment",
     /// C frees or replaces a copy of a value, and the finaliser still runs on the old one.
-    StaleAfterCall,
+    StaleAfterCall = "stale-after-call",
     /// A finaliser runs on a value that something else frees too.
-    DoubleFinalise,
+    DoubleFinalise = "double-finalise",
     /// A finaliser runs on a value that is not its to free.
-    FinalisesUnowned,
+    FinalisesUnowned = "finalises-unowned",
     /// A value is used after its owner is finalised.
-    UseAfterFinalise,
+    UseAfterFinalise = "use-after-finalise",
     /// `set_final` is called on an entry that has a finaliser.
-    RepeatedFinaliser,
+    RepeatedFinaliser = "repeated-finaliser",
 }
 
 impl Rule {
-    /// Every rule, in the order of the manual.
-    pub const ALL: &[Rule] = &[
-        Rule::OverwrittenByCall,
-        Rule::OverwrittenByAssignment,
-        Rule::StaleAfterCall,
-        Rule::DoubleFinalise,
-        Rule::FinalisesUnowned,
-        Rule::UseAfterFinalise,
-        Rule::RepeatedFinaliser,
-    ];
-
-    /// The name that users write.
-    pub fn name(self) -> &'static str {
-        match self {
-            Rule::OverwrittenByCall => "overwritten-by-call",
-            Rule::OverwrittenByAssignment => "overwritten-by-assignment",
-            Rule::StaleAfterCall => "stale-after-call",
-            Rule::DoubleFinalise => "double-finalise",
-            Rule::FinalisesUnowned => "finalises-unowned",
-            Rule::UseAfterFinalise => "use-after-finalise",
-            Rule::RepeatedFinaliser => "repeated-finaliser",
-        }
-    }
-
     /// What the rule finds, in one sentence.
     pub fn summary(self) -> &'static str {
         // A page opens with its title, a blank line and this sentence.
         self.page().lines().nth(2).unwrap_or_default()
-    }
-
-    /// The rule's page in Markdown, with flagged and corrected programs.
-    pub fn page(self) -> &'static str {
-        match self {
-            Rule::OverwrittenByCall => include_str!("../pages/overwritten-by-call.md"),
-            Rule::OverwrittenByAssignment => include_str!("../pages/overwritten-by-assignment.md"),
-            Rule::StaleAfterCall => include_str!("../pages/stale-after-call.md"),
-            Rule::DoubleFinalise => include_str!("../pages/double-finalise.md"),
-            Rule::FinalisesUnowned => include_str!("../pages/finalises-unowned.md"),
-            Rule::UseAfterFinalise => include_str!("../pages/use-after-finalise.md"),
-            Rule::RepeatedFinaliser => include_str!("../pages/repeated-finaliser.md"),
-        }
     }
 
     /// The rule with this name.

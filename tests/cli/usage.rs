@@ -66,7 +66,8 @@ fn a_broken_manifest_is_a_skip_that_strict_forbids() {
 fn every_listed_rule_has_a_page() {
     let sandbox = Sandbox::new(&[]);
     let rules = sandbox.run("rules").ends(0, "").stdout;
-    assert_eq!(rules.lines().count(), 9);
+    // Two more rules are about suppression comments.
+    assert_eq!(rules.lines().count(), finalint_rules::Rule::ALL.len() + 2);
     for name in rules.lines().filter_map(|line| line.split(' ').next()) {
         let page = sandbox.run(&format!("explain {name}")).ends(0, "").stdout;
         assert!(page.starts_with(&format!("# {name}")), "{page}");
