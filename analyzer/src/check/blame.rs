@@ -83,10 +83,7 @@ impl<'a> Blame<'a> {
     }
 
     fn function(&self, frame: Point) -> Option<FnId> {
-        match self.bodies.source(frame.body?) {
-            Source::Function(id) | Source::Closure(id) => Some(id),
-            Source::C(_) => None,
-        }
+        self.bodies.source(frame.body?).function()
     }
 
     /// `None` if all of the fault lies in code that is only read.

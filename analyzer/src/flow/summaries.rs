@@ -20,7 +20,7 @@ use crate::base::id::{Id, Table, ids};
 use crate::base::limits::Refusal;
 use crate::domain::{Detail, State};
 use crate::index::FnId;
-use crate::ir::{BodyId, Source};
+use crate::ir::BodyId;
 use crate::lower::Lowered;
 
 ids!(SummaryId);
@@ -58,15 +58,18 @@ pub(crate) struct Summary {
     pub(crate) cost: Cost,
 }
 
+/// A body, and the fingerprint of its entry state.
+type Slot = (BodyId, u64);
+
 #[derive(Default)]
 pub(crate) struct Summaries {
     all: RefCell<Table<SummaryId, Rc<Summary>>>,
-    /// Those that are up to date, by body and by the fingerprint of the entry state.
-    current: RefCell<FxHashMap<(BodyId, u64), SmallVec<[SummaryId; 2]>>>,
+    /// Those that are up to date.
+    current: RefCell<FxHashMap<Slot, SmallVec<[SummaryId; 2]>>>,
 }
 
 impl Key {
-    fn slot(&self) -> (BodyId, u64) {
+    fn slot(&self) -> Slot {
         (self.body, self.entry.fingerprint(Detail::Story))
     }
 }
@@ -160,8 +163,7 @@ impl Summaries {
         let mut stale = Stale(Vec::new());
         // A summary is finished after those that it uses, so one pass is enough.
         for (_, summary) in self.all.borrow().iter() {
-            let is_own =
-                matches!(bodies.source(summary.key.body), Source::Function(id) | Source::Closure(id) if id == function);
+            let is_own = bodies.source(summary.key.body).function() == Some(function);
             // An attempt that was given up does not know all that it ran.
             stale.0.push(is_own || (summary.key.is_attempt && summary.is_over_budget) || summary.calls.rest_on(&stale));
         }

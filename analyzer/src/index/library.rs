@@ -20,6 +20,7 @@ pub(crate) struct Library {
     /// Carries the methods of raw pointers.
     pub(crate) raw: AdtId,
     pub(crate) non_null: AdtId,
+    pub(crate) atomic_ptr: AdtId,
     pub(crate) manually_drop: AdtId,
     pub(crate) maybe_uninit: AdtId,
     /// The one way to mutate through a shared reference.
@@ -53,6 +54,7 @@ impl Library {
             list: adt("std::slice::List"),
             raw: adt("std::ptr::Raw"),
             non_null: adt("std::ptr::NonNull"),
+            atomic_ptr: adt("std::sync::atomic::AtomicPtr"),
             manually_drop: adt("std::mem::ManuallyDrop"),
             maybe_uninit: adt("std::mem::MaybeUninit"),
             unsafe_cell: adt("std::cell::UnsafeCell"),

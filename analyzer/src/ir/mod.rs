@@ -3,7 +3,6 @@
 //! Registers hold values. A variable is a cell, and its register holds the cell's address.
 
 mod intrinsic;
-#[allow(dead_code, reason = "only the tests print so far")]
 pub(crate) mod print;
 mod semantics;
 
@@ -36,6 +35,16 @@ pub(crate) enum Source {
     C(Sym),
 }
 
+impl Source {
+    /// The Rust function that the code is written in.
+    pub(crate) fn function(self) -> Option<FnId> {
+        match self {
+            Source::Function(id) | Source::Closure(id) => Some(id),
+            Source::C(_) => None,
+        }
+    }
+}
+
 pub(crate) struct Body {
     pub(crate) source: Source,
     /// The first registers hold the arguments.
@@ -46,6 +55,8 @@ pub(crate) struct Body {
     /// The parts of the source that are missing from this body.
     pub(crate) refusals: Vec<(Span, Refusal)>,
     pub(crate) captures: Captures,
+    /// Whether it has a call such as `unsafe { close(fd) }`, where `close` is a variable and may be any C function.
+    pub(crate) has_unsafe_value_call: bool,
 }
 
 /// How a closure gets at the variables around it.

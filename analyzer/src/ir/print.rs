@@ -69,11 +69,6 @@ pub(crate) fn body(program: &Program, body: &Body) -> String {
     out
 }
 
-/// One operation, with its line and the name of the cell that it declares or drops.
-pub(crate) fn instr(program: &Program, body: &Body, instr: &Instr) -> String {
-    commented(program, body, instr, Some(line(program, instr.written.span)))
-}
-
 pub(crate) fn exit(program: &Program, exit: Exit) -> String {
     match exit {
         Exit::Goto(block) => format!("goto {block}"),

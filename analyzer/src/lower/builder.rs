@@ -17,7 +17,7 @@ pub(super) struct Builder {
 impl Builder {
     pub(super) fn new(source: Source, params: usize, span: Span) -> Builder {
         let (blocks, regs, refusals, captures) = Default::default();
-        let body = Body { source, params, blocks, regs, refusals, captures };
+        let body = Body { source, params, blocks, regs, refusals, captures, has_unsafe_value_call: false };
         let mut builder = Builder { labels: Table::default(), body, written: Written::at(span) };
         builder.open();
         for _ in 0..params {
@@ -40,6 +40,10 @@ impl Builder {
 
     pub(super) fn refuse(&mut self, span: Span, refusal: Refusal) {
         self.body.refusals.push((span, refusal));
+    }
+
+    pub(super) fn note_unsafe_value_call(&mut self) {
+        self.body.has_unsafe_value_call = true;
     }
 
     pub(super) fn reg(&mut self) -> Reg {

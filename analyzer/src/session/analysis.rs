@@ -6,9 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::cache::{Cache, Inputs};
-use super::entries::{Entries, Entry};
+use super::entries::{Entries, Entry, Verdicts};
 use super::inspector::Inspector;
-use super::verdict::Verdict;
 use super::{entries, relevance};
 use crate::base::files::Span;
 use crate::base::limits::Refusal;
@@ -26,7 +25,7 @@ pub(super) struct Analysis {
     pub(super) cache: Cache,
     pub(super) relevance: relevance::Relevance,
     pub(super) is_studied: bool,
-    pub(super) verdicts: FxHashMap<Entry, Verdict>,
+    pub(super) verdicts: Verdicts,
     /// The entry points of the last check, in order.
     pub(super) entries: Vec<Entry>,
     /// For each finding of the last check: its entry point, and which of that one's faults it is.
@@ -61,10 +60,10 @@ impl Analysis {
 
     pub(super) fn check(&mut self, settings: &Settings, inputs: Inputs<'_>) -> Report {
         self.study_owners(inputs);
-        let kept = (!settings.exhaustive).then(|| self.relevance.kept(&self.program, &self.cache.bodies));
         let (program, cache, verdicts) = (&self.program, &self.cache, &mut self.verdicts);
+        let relevance = (!settings.exhaustive).then_some(&mut self.relevance);
         let (mut run, behind) = cache.with_environment(program, inputs, |env| {
-            let run = entries::run(env, &cache.instances, kept.as_ref(), verdicts);
+            let run = entries::run(env, &cache.instances, relevance, verdicts);
             let (mut keys, mut faults) = (Vec::new(), Vec::new());
             for &entry in &run.entries {
                 for (index, fault) in verdicts[&entry].run.faults.iter().enumerate() {

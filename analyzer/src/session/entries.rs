@@ -8,13 +8,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::relevance::{Kept, Relevance};
 use super::starts::Instances;
 use super::verdict::{Caller, Verdict};
 use super::{internal_error, relevance, verdict};
 use crate::base::files::Span;
 use crate::base::limits::Refusal;
 use crate::base::symbol::Sym;
-use crate::flow::{CallGraph, Environment, Record};
+use crate::domain::Mark;
+use crate::flow::{CallGraph, Environment, Fault, Record};
 use crate::index::{Container, FnId, Program};
 use crate::ir::{AggKind, BodyId, Callee, Const, Op, Target};
 use crate::lower::Lowered;
@@ -25,10 +27,14 @@ pub(crate) struct Entry {
     pub(super) caller: Caller,
 }
 
+pub(super) type Verdicts = FxHashMap<Entry, Verdict>;
+
 #[derive(Default)]
 pub(super) struct Entries {
     pub(super) entries: Vec<Entry>,
     pub(super) graph: CallGraph,
+    /// The private functions that were not left out, and were not run either.
+    unreached: Vec<FnId>,
     pub(super) refusals: Vec<(Span, Refusal)>,
     pub(super) panics: Vec<(Span, String)>,
 }
@@ -81,6 +87,21 @@ impl Entries {
             .ok()
     }
 
+    /// `None` after an internal error.
+    fn judge<'v>(
+        &mut self,
+        env: &Environment<'_>,
+        instances: &Instances,
+        verdicts: &'v mut Verdicts,
+        entry: Entry,
+    ) -> Option<&'v Verdict> {
+        let judge = || verdict::of(env, instances, entry.function, entry.caller, Record::Nothing);
+        Some(match verdicts.entry(entry) {
+            Slot::Occupied(known) => known.into_mut(),
+            Slot::Vacant(slot) => slot.insert(self.guarded(env.program.functions[entry.function].span, judge)?),
+        })
+    }
+
     /// How a private function is to be entered, now that its callers have run, if it is at all.
     fn caller_of(&self, program: &Program, called: &Called, function: FnId, body: BodyId) -> Option<Caller> {
         let is_lost = called.includes(program, function)
@@ -90,14 +111,43 @@ impl Entries {
     }
 }
 
-/// `verdicts` holds those of earlier runs that are still good. With `kept`, the other functions are only
-/// lowered, so that their syntax errors are named.
+/// `verdicts` holds those of earlier runs that are still good. With `relevance`, functions that cannot
+/// matter are left out.
 pub(super) fn run(
     env: &Environment<'_>,
     instances: &Instances,
-    kept: Option<&FxHashSet<FnId>>,
-    verdicts: &mut FxHashMap<Entry, Verdict>,
+    relevance: Option<&mut Relevance>,
+    verdicts: &mut Verdicts,
 ) -> Entries {
+    let Some(relevance) = relevance else { return run_kept(env, instances, None, verdicts) };
+    let mut kept = relevance.select(env.program, env.bodies);
+    loop {
+        let all = run_kept(env, instances, Some(&kept), verdicts);
+        let faults = all.entries.iter().flat_map(|entry| &verdicts[entry].run.faults).filter(|fault| !fault.is_note());
+        let mut wanted: Vec<_> = faults.flat_map(|fault| functions_in(env, fault)).collect();
+        // Such a function becomes an entry point if any call of its name cannot be resolved, even in safe code.
+        let undecided = all.unreached.iter().filter(|&&id| kept.leaves_out_a_call_of(env.program.functions[id].name));
+        wanted.extend(undecided.filter(|&&id| has_faults(env, instances, verdicts, id)));
+        if !kept.add_callers(env.program, wanted) {
+            return all;
+        }
+    }
+}
+
+/// Whether the private function would have a fault as an entry point. An internal error counts as one.
+fn has_faults(env: &Environment<'_>, instances: &Instances, verdicts: &mut Verdicts, function: FnId) -> bool {
+    let verdict = Entries::default().judge(env, instances, verdicts, Entry { function, caller: Caller::Lost });
+    verdict.is_none_or(|verdict| verdict.run.faults.iter().any(|fault| !fault.is_note()))
+}
+
+/// The functions that were running at any event of the fault's story.
+fn functions_in(env: &Environment<'_>, fault: &Fault) -> impl Iterator<Item = FnId> {
+    let points = Mark::ALL.into_iter().flat_map(|mark| env.sites.chain(fault.marks[mark]));
+    points.filter_map(|point| env.bodies.source(point.body?).function())
+}
+
+/// The functions that are not `kept` are only lowered, so that their syntax errors are named.
+fn run_kept(env: &Environment<'_>, instances: &Instances, kept: Option<&Kept>, verdicts: &mut Verdicts) -> Entries {
     let (program, mut all, mut called) = (env.program, Entries::default(), Called::default());
     let (mut public, mut private) = (Vec::new(), Vec::new());
     for function in relevance::checked(program) {
@@ -105,10 +155,10 @@ pub(super) fn run(
             continue;
         };
         all.refusals.extend(&env.bodies.get(body).refusals);
-        if kept.is_some_and(|kept| !kept.contains(&function)) {
+        called.add(program, env.bodies, function, body);
+        if kept.is_some_and(|kept| !kept.contains(function)) {
             continue;
         }
-        called.add(program, env.bodies, function, body);
         if program.is_public(function) {
             public.push(Entry { function, caller: Caller::Unseen });
         } else {
@@ -121,14 +171,7 @@ pub(super) fn run(
     let mut enter = |all: &mut Entries, round: Vec<Entry>| {
         let before = entered.len();
         for entry in round.into_iter().filter(|&entry| entered.insert(entry)) {
-            let judge = || verdict::of(env, instances, entry.function, entry.caller, Record::Nothing);
-            let verdict = match verdicts.entry(entry) {
-                Slot::Occupied(known) => known.into_mut(),
-                Slot::Vacant(slot) => match all.guarded(program.functions[entry.function].span, judge) {
-                    Some(verdict) => slot.insert(verdict),
-                    None => continue,
-                },
-            };
+            let Some(verdict) = all.judge(env, instances, verdicts, entry) else { continue };
             all.graph.add(env.summaries, &verdict.run.calls);
             all.entries.push(entry);
         }
@@ -152,6 +195,8 @@ pub(super) fn run(
             break;
         }
     }
+    all.unreached =
+        private.iter().filter(|&&(_, body)| !all.graph.reaches(body)).map(|&(function, _)| function).collect();
     all.refusals.extend(all.graph.bodies().flat_map(|body| env.bodies.get(body).refusals.clone()));
     all
 }

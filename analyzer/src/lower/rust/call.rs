@@ -150,6 +150,9 @@ impl Lowerer<'_> {
             let to = if name == sym::INTO { self.expectations().of_into(node, subject?) } else { TyId::UNKNOWN };
             Callee::Method(name, to)
         } else {
+            if self.is_unsafe {
+                self.frame.b.note_unsafe_value_call();
+            }
             Callee::Value(self.place(function))
         };
         args.extend(self.arguments(arguments));

@@ -2,7 +2,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::*;
-use crate::index::Loader;
+
 use crate::{Crate, Dependency, Edition, Package, Session, Settings, Sources, Unreadable};
 
 struct Library(Arc<str>);
@@ -21,18 +21,20 @@ fn package() -> Package {
     package
 }
 
-fn index(text: &str) -> Program {
-    Loader::new(&Library(text.into())).finish(&package()).0
+/// The public functions that the last check did not enter.
+fn left_out(session: &Session) -> Vec<String> {
+    let analysis = session.analysis.as_ref().unwrap();
+    let program = &analysis.program;
+    let is_left_out = |&id: &FnId| program.is_public(id) && analysis.entries.iter().all(|entry| entry.function != id);
+    checked(program).filter(is_left_out).map(|id| program.function_name(id)).collect()
 }
 
 /// Every text also has a function `idle`, which must be left out, and is not listed.
 #[track_caller]
 fn assert_left_out(text: &str, expected: &[&str]) {
-    let program = index(&format!("pub fn idle(list: Vec<u8>) -> usize {{ list.len() }} {text}"));
-    let kept = Relevance::default().kept(&program, &Lowered::new(&program));
-    let left_out: Vec<_> =
-        checked(&program).filter(|id| !kept.contains(id)).map(|id| program.function_name(id)).collect();
-    assert_eq!(left_out, [&["idle"], expected].concat(), "{text}");
+    let mut session = Session::new(package(), Settings::default());
+    session.analyse(&Library(format!("pub fn idle(list: Vec<u8>) -> usize {{ list.len() }} {text}").into()));
+    assert_eq!(left_out(&session), [&["idle"], expected].concat(), "{text}");
 }
 
 #[test]
@@ -50,8 +52,9 @@ fn whatever_is_raw_is_kept() {
     for text in [
         "type Raw = *const u8; pub fn f(raw: Raw) {}",
         "struct Inner(*mut u8); pub enum Outer { A(Option<Inner>) } pub fn f(outer: &[Outer]) {}",
+        "pub fn f() { let close = sys::CloseHandle; unsafe { close(3) }; }",
         "#[cfg(unix)] type H = i32; #[cfg(not(unix))] type H = *mut u8; pub fn f(handle: H) {}",
-        "pub fn f() -> sys::Handle { &*Box::new(1) }",
+        "pub fn f(slot: &std::sync::atomic::AtomicPtr<u8>) {}",
         "pub fn f(text: String) { text.as_ptr(); }",
         "pub fn f(number: u8) { &raw const number; }",
         "pub fn f(number: u8) { &number as *const u8; }",
@@ -87,6 +90,12 @@ fn whatever_may_call_a_kept_function_is_kept() {
     }
 }
 
+#[test]
+fn a_method_of_the_same_name_that_does_not_fit_is_not_called() {
+    let raw = "struct A; impl A { fn get(&self) -> *mut u8 {} fn new() -> *mut u8 {} }";
+    assert_left_out(&format!("{raw} pub fn f() {{ Vec::new().get(0); }}"), &["f"]);
+}
+
 /// `put` is right for `other`, so the call in `clear` is to blame. With `other` left out, `put` would be.
 #[test]
 fn another_caller_of_a_helper_decides_the_blame() {
@@ -104,13 +113,13 @@ fn another_caller_of_a_helper_decides_the_blame() {
 }
 
 #[test]
-fn a_forgotten_function_is_read_again() {
-    let mut program = index("pub fn caller() { edited() } fn edited() {} fn raw() { unsafe { libc::close(3) }; }");
-    let [caller, edited, raw] = checked(&program).collect::<Vec<_>>()[..] else { panic!("three are expected") };
-    let mut relevance = Relevance::default();
-    assert_eq!(relevance.kept(&program, &Lowered::new(&program)), FxHashSet::from_iter([raw]));
+fn an_edited_function_is_read_again() {
+    let text = |body: &str| Library(format!("pub fn caller() {{ edited() }} pub fn edited() {{ {body} }}").into());
+    let mut session = Session::new(package(), Settings::default());
+    session.analyse(&text("1;"));
+    assert_eq!(left_out(&session), ["caller", "edited"]);
 
-    program.functions[edited].body = program.functions[raw].body.clone();
-    relevance.forget(edited);
-    assert_eq!(relevance.kept(&program, &Lowered::new(&program)), FxHashSet::from_iter([caller, edited, raw]));
+    session.analyse(&text("&raw const 1;"));
+    assert_eq!(session.analysis.as_ref().unwrap().edits, 1);
+    assert!(left_out(&session).is_empty());
 }

@@ -2,11 +2,12 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::members::Members;
 use crate::base::symbol::Sym;
-use crate::index::{AdtId, Container, CrateRole, FnId, FnKind, Program, Ty, TyId};
-use crate::ir::{AggKind, BodyId, Callee, Const, Conversion, Op, PointerKind, Target};
+use crate::index::{AdtId, CrateRole, FnId, FnKind, Program, Ty, TyId};
+use crate::ir::{AggKind, BodyId, Callee, Const, Conversion, Intrinsic, Op, PointerKind, Target};
 use crate::lower::Lowered;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -14,71 +15,50 @@ pub(super) enum Node {
     /// A raw pointer, a handle or a C function, or something unread that may be one.
     Raw,
     Function(FnId),
-    /// Every method of this name, since a receiver's type is not known until the code is run.
-    Method(Sym),
+    /// A call of any function of this name that fits, since a receiver's type is not known until the code is run.
+    Method(Sym, Fit),
+    /// A mention of the name. It runs nothing by itself. But if the call cannot be resolved, the private
+    /// functions of that name become entry points.
+    Name(Sym),
+    /// Having a value of this type.
     Adt(AdtId),
     Type(TyId),
 }
 
-/// The functions that can be called with no path that resolves to them.
-#[derive(Default)]
-pub(super) struct Methods {
-    by_name: FxHashMap<Sym, Vec<FnId>>,
-    /// A drop, `a + b`, `*a` and `?` call functions that the text does not name. So whoever has a value
-    /// is taken to call all of its type's functions, and those of any trait's impl that take the type.
-    by_type: FxHashMap<AdtId, Vec<FnId>>,
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Fit {
+    /// `x.name(…)`, with this many arguments in all.
+    Receiver(usize),
+    /// `Trait::name`
+    Any,
 }
 
-impl Methods {
-    pub(super) fn of(program: &Program) -> Methods {
-        let mut methods = Methods::default();
-        for (id, function) in program.functions.iter().filter(|(_, it)| it.container != Container::Module) {
-            let is_model = function.role == CrateRole::Model;
-            // `x.get()` is a volatile's only where there is a volatile, and that is raw already.
-            if !(is_model && program.self_adt(id).is_some_and(|adt| is_raw_model(program, adt))) {
-                methods.by_name.entry(function.name).or_default().push(id);
-            }
-            if is_model {
-                continue;
-            }
-            let mut types = Vec::from_iter(program.scope(id).self_ty);
-            if program.trait_name(id).is_some() {
-                types.extend(program.signature(id).params.iter().map(|param| param.1));
-            }
-            while let Some(ty) = types.pop() {
-                for choice in program.ty_choices(ty) {
-                    match program.ty(choice.meaning) {
-                        Ty::Reference { to, .. } => types.push(to),
-                        // `impl From<String> for Name` runs only where there is a `Name`.
-                        Ty::Adt(adt, _) if !program.is_model(adt) || program.self_adt(id) == Some(adt) => {
-                            methods.by_type.entry(adt).or_default().push(id)
-                        }
-                        _ => {}
-                    }
-                }
-            }
-        }
-        methods
-    }
-}
-
-pub(super) fn of(program: &Program, methods: &Methods, bodies: &Lowered, node: Node) -> Vec<Node> {
-    let functions = |ids: Option<&Vec<FnId>>| ids.into_iter().flatten().map(|&id| Node::Function(id)).collect();
+pub(super) fn of(program: &Program, members: &Members, bodies: &Lowered, node: Node) -> Vec<Node> {
     match node {
         Node::Raw => Vec::new(),
         Node::Function(id) => of_function(program, bodies, id),
-        Node::Method(name) => functions(methods.by_name.get(&name)),
-        Node::Adt(adt) => [of_adt(program, adt), functions(methods.by_type.get(&adt))].concat(),
+        Node::Method(name, fit) => {
+            members.named(name).filter(|&id| fits(program, id, fit)).map(Node::Function).collect()
+        }
+        Node::Name(name) => {
+            let own = members.named(name).filter(|&id| program.functions[id].role == CrateRole::Checked);
+            own.map(Node::Function).collect()
+        }
+        Node::Adt(adt) => of_adt(program, adt).into_iter().chain(members.implicit(adt).map(Node::Function)).collect(),
         Node::Type(ty) => program.ty_choices(ty).iter().flat_map(|choice| of_type(program, choice.meaning)).collect(),
     }
 }
 
+fn fits(program: &Program, id: FnId, fit: Fit) -> bool {
+    let signature = program.signature(id);
+    fit == Fit::Any || (signature.receiver.is_some() && fit == Fit::Receiver(signature.params.len()))
+}
+
 fn of_type(program: &Program, ty: TyId) -> Vec<Node> {
     match program.ty(ty) {
-        // A value of a type parameter is raw only if it comes from a caller that is.
-        Ty::Unknown | Ty::Param(_) | Ty::Number => Vec::new(),
+        // Such a value is raw only for a caller that is, or for unsafe code that passes it to C.
+        Ty::Unknown | Ty::Param(_) | Ty::Number | Ty::External(_) => Vec::new(),
         Ty::Pointer { to, .. } => vec![Node::Raw, Node::Type(to)],
-        Ty::External(_) => vec![Node::Raw],
         Ty::Reference { to, .. } | Ty::List(to) => vec![Node::Type(to)],
         Ty::Tuple(all) => all.iter().copied().map(Node::Type).collect(),
         Ty::Adt(adt, arguments) => arguments.iter().copied().map(Node::Type).chain([Node::Adt(adt)]).collect(),
@@ -99,92 +79,92 @@ fn field_types(program: &Program, adt: AdtId) -> impl Iterator<Item = TyId> {
     fields.map(move |field| program.field_ty(adt, field, &[]))
 }
 
-/// Whether a model's type can break the rules of ownership with no pointer in sight, as in
+/// Whether it is a model's type that can break the rules of ownership with no pointer in sight, as in
 /// `ManuallyDrop::drop(&mut text)` and `File::from_raw_fd(3)`.
-fn is_raw_model(program: &Program, adt: AdtId) -> bool {
+pub(super) fn is_raw_model(program: &Program, adt: AdtId) -> bool {
     let library = program.library();
-    let owns_number = program.adts[adt].drop.is_some() && field_types(program, adt).any(|ty| ty == TyId::NUMBER);
-    owns_number
-        || [library.vol, library.entry, library.raw, library.non_null].contains(&adt)
+    let owns_number = || program.adts[adt].drop.is_some() && field_types(program, adt).any(|ty| ty == TyId::NUMBER);
+    [library.vol, library.entry, library.raw, library.non_null, library.atomic_ptr].contains(&adt)
         || [library.manually_drop, library.maybe_uninit, library.unsafe_cell].contains(&adt)
+        || (program.is_model(adt) && owns_number())
 }
 
 fn of_function(program: &Program, bodies: &Lowered, id: FnId) -> Vec<Node> {
     let (function, signature) = (&program.functions[id], program.signature(id));
     let types = signature.params.iter().map(|param| param.1).chain([signature.result]).chain(program.scope(id).self_ty);
-    // A dependency's function is lowered only if a path gets to it, so what it does is not known here.
-    if matches!(function.kind, FnKind::Foreign(_)) || function.role == CrateRole::Dependency {
-        return vec![Node::Raw];
-    } else if function.role == CrateRole::Model {
-        return of_model(program, id, types.collect());
-    }
     let mut uses: Vec<_> = types.map(Node::Type).chain(function.twin.map(Node::Function)).collect();
-    if function.body.is_some() {
-        match catch_unwind(AssertUnwindSafe(|| bodies.of(program, id))) {
-            Ok(body) => add_body(bodies, body, &mut uses),
+    match bodies.intrinsic(id) {
+        // It stands in for safe macros, such as `assert_eq!(a, b)`, and only looks at its arguments.
+        Some(Intrinsic::Touch) => return Vec::new(),
+        None if matches!(function.kind, FnKind::Foreign(_)) => return vec![Node::Raw],
+        // All of `cvol` is raw: `get_sym` gives a C function as any type.
+        _ if function.span.file == program.adts[program.library().vol].span.file => return vec![Node::Raw],
+        // Any other model handles pointers on behalf of safe code, so only its signature counts.
+        _ if function.role == CrateRole::Model || function.body.is_none() => {}
+        _ => match catch_unwind(AssertUnwindSafe(|| bodies.of(program, id))) {
+            Ok(body) => add_body(program, bodies, body, &mut uses),
             // The internal error comes again, and is reported, when the function is run.
-            Err(_) => uses.extend([Node::Raw]),
-        }
+            Err(_) => uses.push(Node::Raw),
+        },
     }
-    // This order decides the one in which bodies are lowered and numbered, so it must not be that of a hash of names.
+    // Whatever may call it is kept already, so no more of the dependency has to be lowered.
+    if function.role == CrateRole::Dependency && uses.contains(&Node::Raw) {
+        return vec![Node::Raw];
+    }
+    // This order decides the one in which bodies are lowered and numbered, so it must not be that of a hash.
     let mut seen = FxHashSet::default();
     uses.retain(|&node| seen.insert(node));
     uses
 }
 
-/// A model's body handles pointers on behalf of safe code, so only the types of its signature count.
-fn of_model(program: &Program, id: FnId, mut types: Vec<TyId>) -> Vec<Node> {
-    // All of `cvol` is raw: `get_sym` gives a C function as any type.
-    if program.functions[id].span.file == program.adts[program.library().vol].span.file {
-        return vec![Node::Raw];
-    }
-    let mut uses = Vec::new();
-    while let Some(ty) = types.pop() {
-        // The models do not declare their type parameters, so `T` looks like a type of an unread crate.
-        if matches!(program.ty(ty), Ty::External(_)) {
-            continue;
-        }
-        for node in of_type(program, ty) {
-            match node {
-                Node::Type(inner) => types.push(inner),
-                _ => uses.push(node),
-            }
-        }
-    }
-    uses
-}
-
 /// Adds what the body and its closures use, whether or not any path gets there.
-fn add_body(bodies: &Lowered, body: BodyId, uses: &mut Vec<Node>) {
+fn add_body(program: &Program, bodies: &Lowered, body: BodyId, uses: &mut Vec<Node>) {
     let mut pending = vec![body];
     while let Some(body) = pending.pop() {
-        for instr in bodies.get(body).blocks.iter().flat_map(|(_, block)| &block.instrs) {
+        let code = bodies.get(body);
+        if code.has_unsafe_value_call {
+            uses.push(Node::Raw);
+        }
+        for instr in code.blocks.iter().flat_map(|(_, block)| &block.instrs) {
             match instr.op {
-                Op::Call { callee: Callee::Target(target), .. } | Op::Const(Const::Function(target)) => {
-                    add_target(target, uses)
-                }
-                Op::Call { callee: Callee::Method(name, ty), .. } => uses.extend([Node::Method(name), Node::Type(ty)]),
-                Op::Convert { how: Conversion::Transmute, to, .. } => uses.extend([Node::Raw, Node::Type(to)]),
-                Op::Cast { to, .. } | Op::Convert { to, .. } => uses.extend([Node::Type(to)]),
-                Op::Borrow(_, PointerKind::Raw { .. }) | Op::Const(Const::Named(_)) => uses.extend([Node::Raw]),
-                Op::Build { shape: AggKind::Adt(adt, _), .. } => uses.extend([Node::Adt(adt)]),
                 Op::Build { shape: AggKind::Closure(closure) | AggKind::Once(closure), .. } => pending.push(closure),
-                // The rest, such as the call of a value, work on what the above and the parameters give.
-                _ => {}
+                ref op => add_op(program, op, uses),
             }
         }
     }
 }
 
-fn add_target(target: Target, uses: &mut Vec<Node>) {
-    match target {
-        Target::Function(id) => uses.extend([Node::Function(id)]),
-        Target::Symbol(_) => uses.extend([Node::Raw]),
-        Target::Constructor(adt, _) => uses.extend([Node::Adt(adt)]),
-        Target::Member(adt, name) | Target::Dynamic(name, Some(adt)) => {
-            uses.extend([Node::Adt(adt), Node::Method(name)])
+fn add_op(program: &Program, op: &Op, uses: &mut Vec<Node>) {
+    match *op {
+        Op::Call { callee: Callee::Target(target), .. } | Op::Const(Const::Function(target)) => {
+            add_target(program, target, uses)
         }
-        Target::Dynamic(name, None) | Target::OwnMember(name) => uses.extend([Node::Method(name)]),
+        Op::Call { callee: Callee::Method(name, ty), ref args } => {
+            uses.extend([Node::Method(name, Fit::Receiver(args.len())), Node::Name(name), Node::Type(ty)])
+        }
+        Op::Convert { how: Conversion::Transmute, to, .. } => uses.extend([Node::Raw, Node::Type(to)]),
+        Op::Cast { to, .. } | Op::Convert { to, .. } => uses.push(Node::Type(to)),
+        Op::Borrow(_, PointerKind::Raw { .. }) => uses.push(Node::Raw),
+        // `fd.map(sys::close)`. A C function with a capital is seen where it is called, since that is unsafe.
+        Op::Const(Const::Named(name)) if !program.symbols.is_capitalised(name) => uses.push(Node::Raw),
+        Op::Build { shape: AggKind::Adt(adt, _), .. } => uses.push(Node::Adt(adt)),
+        // The rest work on what the above and the parameters give.
+        _ => {}
+    }
+}
+
+fn add_target(program: &Program, target: Target, uses: &mut Vec<Node>) {
+    match target {
+        Target::Function(id) => uses.push(Node::Function(id)),
+        Target::Symbol(_) => uses.push(Node::Raw),
+        Target::Constructor(adt, _) => uses.push(Node::Adt(adt)),
+        Target::Member(adt, name) => {
+            let loose = program.loose_methods(name).map(|found| found.0);
+            uses.extend(program.candidates(adt, name).into_iter().chain(loose).map(Node::Function));
+            uses.extend([Node::Adt(adt), Node::Name(name)]);
+        }
+        Target::Dynamic(name, Some(adt)) => uses.extend([Node::Adt(adt), Node::Method(name, Fit::Any)]),
+        Target::Dynamic(name, None) | Target::OwnMember(name) => uses.push(Node::Method(name, Fit::Any)),
         Target::Unseen => {}
     }
 }
