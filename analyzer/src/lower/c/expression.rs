@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Lowerer, Storage};
+use super::{CLowerer, Storage};
 use crate::base::limits::with_stack;
 use crate::base::symbol::sym;
 use crate::ir::{Access, AggKind, Callee, Const, Op, Operator, PointerKind, Projection, Reg, Target, Test, Written};
@@ -34,7 +34,7 @@ impl Atomic {
     }
 }
 
-impl Lowerer<'_> {
+impl CLowerer<'_> {
     /// The address that `*pointer` stands for.
     fn pointee(&mut self, pointer: Reg) -> Reg {
         let cell = self.b.emit(Op::Declare { value: pointer, is_temporary: true });

@@ -1,6 +1,6 @@
 //! Lowers a C function. This file has its parameters and variables.
 //!
-//! `Lowerer` translates one function as it is written. `counts` then marks the changes of reference
+//! `CLowerer` translates one function as it is written. `counts` then marks the changes of reference
 //! counts in it, for which it looks at other functions too.
 
 mod cleanup;
@@ -68,7 +68,7 @@ fn lower_alone(
         return None;
     }
     let b = Builder::new(Source::C(symbol), params.len(), definition.name);
-    let mut lowerer = Lowerer {
+    let mut lowerer = CLowerer {
         code,
         b,
         statics: sources.statics(definition.name.file),
@@ -98,7 +98,7 @@ fn lower_alone(
 /// For each variable's cell and each cast's result, the name of its type under any pointers.
 type Types = FxHashMap<Reg, Option<Sym>>;
 
-struct Lowerer<'a> {
+struct CLowerer<'a> {
     code: CCode<'a>,
     b: Builder,
     scopes: Scopes,
@@ -137,7 +137,7 @@ fn label_positions(root: Node<'_>) -> FxHashMap<Sym, usize> {
     found
 }
 
-impl Lowerer<'_> {
+impl CLowerer<'_> {
     fn declare(&mut self, name: Sym, value: Reg, storage: Storage) -> Reg {
         let cell = self.b.emit(Op::Declare { value, is_temporary: false });
         self.scopes.declare(name, cell, storage);

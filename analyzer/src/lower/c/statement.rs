@@ -2,14 +2,14 @@
 
 use super::cleanup::Cleanup;
 use super::declarator::{declarator_has_macro, declared_name, specifiers_have_macro};
-use super::{Destination, Lowerer, Storage, positions};
+use super::{CLowerer, Destination, Storage, positions};
 use crate::base::limits::with_stack;
 use crate::base::symbol::sym;
 use crate::ir::{BlockId, Const, Exit, Op, Operator, Reg, Test};
 use crate::syntax::c::Static;
 use crate::syntax::tree::{Kind, Node, Role};
 
-impl Lowerer<'_> {
+impl CLowerer<'_> {
     fn label(&mut self, node: Node<'_>) -> Option<BlockId> {
         Some(*self.labels.entry(node.children().next()?.first_token().sym).or_insert_with(|| self.b.label()))
     }
