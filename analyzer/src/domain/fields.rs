@@ -15,10 +15,12 @@ impl FieldPath {
     pub(crate) const WHOLE: FieldPath = FieldPath(0);
 }
 
+/// The path that a path extends, and all of its own names.
+type Steps = (FieldPath, Rc<[Sym]>);
+
 /// Interned lists of field names.
 pub(crate) struct FieldPaths {
-    /// Each with the path that it extends.
-    paths: RefCell<Table<FieldPath, (FieldPath, Rc<[Sym]>)>>,
+    paths: RefCell<Table<FieldPath, Steps>>,
     children: RefCell<FxHashMap<(FieldPath, Sym), FieldPath>>,
 }
 

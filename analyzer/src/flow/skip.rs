@@ -32,7 +32,7 @@ pub(crate) fn is_unconcerned(cx: &Context<'_>, state: &State, id: FnId, args: &[
 }
 
 /// In `if rc != 0 { return Err(Error::from_code(rc)) }`, the test has settled what C did. What the callee
-/// then makes of `rc` must not put that in doubt. Test: `status_turned_into_error`.
+/// then makes of `rc` must not put that in doubt. Test: `drop_shapes/status_turned_into_error`.
 pub(crate) fn detach_results(state: &mut State, args: &[Val]) {
     for obj in args.iter().filter_map(Val::as_object) {
         if state[obj].relations().decides() {

@@ -65,7 +65,9 @@ impl Analysis {
         let around = functions.filter_map(|(id, function)| {
             let body = function.body.as_ref()?;
             let (open, close) = (body.first()?, body.last()?);
-            files.is_version_of(open.span.file, path).then_some(())?;
+            if !files.is_version_of(open.span.file, path) {
+                return None;
+            }
             let inside = Span { start: files.current(open.span).end, end: files.current(close.span).start, ..span };
             inside.contains(span).then_some((inside, id, open.hygiene == Hygiene::default()))
         });
@@ -83,17 +85,18 @@ impl Analysis {
         let suffix = old.len() - changed.end as usize;
         let around = self.bodies_around(path, changed);
         let inside = around.iter().map(|found| found.0).max_by_key(|span| span.offsets())?;
-        around.iter().all(|found| found.2).then_some(())?;
+        if around.iter().any(|&(_, _, is_written_by_hand)| !is_written_by_hand) {
+            return None;
+        }
 
         let file = files.edit(changed.file, new.clone(), changed.end as usize);
         let end = (inside.end as usize + new.len()).checked_sub(old.len())? + 1;
         let lexed = lex(&new, inside.start as usize - 1..end, file, &self.program.symbols);
         let body = lexed.tokens;
-        (lexed.error.is_none()
-            && body.first()?.width() == body.len()
-            && body.last()?.span.end as usize == end
-            && !body.mentions(sym::INCLUDE))
-        .then_some(())?;
+        let is_one_block = body.first()?.width() == body.len() && body.last()?.span.end as usize == end;
+        if lexed.error.is_some() || !is_one_block || body.mentions(sym::INCLUDE) {
+            return None;
+        }
         let items = local_item_tokens(&body, &self.program.symbols);
         for &(_, id, _) in around.iter().filter(|found| found.0 == inside) {
             if !self.program.needs_same_crates(id, &body) {
@@ -101,11 +104,13 @@ impl Analysis {
             }
             let before =
                 local_item_tokens(&self.program.functions[id].body.replace(body.clone())?, &self.program.symbols);
-            (before.len() == items.len() && before.iter().zip(&items).all(|(old, new)| old.same_text(new)))
-                .then_some(())?;
+            let has_same_items =
+                before.len() == items.len() && before.iter().zip(&items).all(|(old, new)| old.same_text(new));
             // The nested items keep their tokens, whose places are carried forward only outside the change.
             let is_clear = |span: Span| span.end <= changed.start || span.start as usize >= new.len() - suffix;
-            items.iter().all(|token| is_clear(token.span)).then_some(())?;
+            if !has_same_items || !items.iter().all(|token| is_clear(token.span)) {
+                return None;
+            }
             let stale = self.cache.forget(id);
             self.verdicts.retain(|entry, verdict| {
                 entry.function != id && !verdict.is_refined && !verdict.run.calls.rest_on(&stale)

@@ -37,7 +37,7 @@ impl Interpreter<'_> {
     /// `Type::name(…)`, where the name alone does not settle which function that is.
     fn call_member(&mut self, mut state: State, adt: AdtId, name: Sym, args: Vec<Val>) -> Outcomes {
         let mut candidates = self.program.candidates(adt, name);
-        // Every type is `From` itself, which is meant unless an impl converts `Type<A>` to `Type<B>`.
+        // `Text::from(text)` gives `text` back, unless there is an impl such as `From<Text<A>> for Text<B>`.
         if let (sym::FROM, [only]) = (name, &args[..])
             && self.layout.adt_of(&state, only) == Some(adt)
             && conversion::conversions(&self.cx, adt, adt).next().is_none()
@@ -216,7 +216,7 @@ impl Interpreter<'_> {
     /// The value that a body returns, as its caller gets it.
     pub(crate) fn returning(&mut self, state: &mut State, body: &Body, value: Val) -> Val {
         let Source::Function(id) = body.source else { return value };
-        // A function that empties its owner and returns the value has given it away.
+        // `mem::replace(&mut self.raw, null_mut())` as a result hands the value to the caller, so it is no leak.
         if self.program.functions[id].role != CrateRole::Model {
             value.objects(&mut |obj| {
                 if matches!(state[obj].suspicion(), Some(Suspicion::Displaced { with_null: true, .. })) {

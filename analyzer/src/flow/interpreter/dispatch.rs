@@ -239,7 +239,8 @@ impl Interpreter<'_> {
                     && !matches!(value, Val::Agg(_)) =>
             {
                 let answer = arithmetic::answer(&mut state, obj, name);
-                // The answer may be the handle itself, which is then freed unseen.
+                // A getter with no model may return the handle, and the caller may free that. So losing the
+                // value is no certain leak.
                 let is_live = state[obj].is_live();
                 state[obj].set_shared(is_live);
                 return one(state, answer);

@@ -147,8 +147,10 @@ pub(crate) fn is_slice(cx: &Context<'_>, state: &State, cell: Ptr) -> bool {
 
 /// Moves the elements of a subslice out of their list. `None` if the value is no subslice.
 pub(crate) fn take_subslice(cx: &mut Context<'_>, state: &mut State, value: &Val) -> Option<Val> {
-    let Val::Agg(list) = value else { return None };
-    list.is_subslice().then_some(())?;
+    let list = match value {
+        Val::Agg(list) if list.is_subslice() => list,
+        _ => return None,
+    };
     let cells = list.fields.iter().filter_map(|field| field.1.as_alias());
     Some(Val::positional(AggKind::List, cells.map(|cell| cells::take(cx, state, cell))))
 }

@@ -57,20 +57,15 @@ fn join_all(cx: &mut Context<'_>, states: States, seen: &mut Seen) -> Vec<usize>
         let forces = [Some(Force::Gentle), (seen.joined.len() >= bounds::JOINED_STATES).then_some(Force::Firm)];
         let mut join = |force| {
             seen.joined.iter_mut().enumerate().find_map(|(at, kept)| {
-                Some((at, {
-                    let attempt = kept.join(&state, cx.layout, force, &|value| cx.is_watched(value));
-                    cx.spend(attempt.cost);
-                    attempt.changed?
-                }))
+                let attempt = kept.join(&state, cx.layout, force, &|value| cx.is_watched(value));
+                cx.spend(attempt.cost);
+                Some((at, attempt.changed?))
             })
         };
         let joined = forces.into_iter().flatten().find_map(&mut join);
         match joined {
-            Some((at, is_changed)) => {
-                if is_changed && !changed.contains(&at) {
-                    changed.push(at);
-                }
-            }
+            Some((at, true)) if !changed.contains(&at) => changed.push(at),
+            Some(_) => {}
             None if seen.joined.len() < bounds::JOINED_STATES
                 || is_novel(cx, &state, &seen.joined, &mut seen.facts, seen.visits, seen.joined.len()) =>
             {

@@ -12,10 +12,11 @@ use crate::ir::Source;
 pub(crate) fn adopt(cx: &mut Context<'_>, state: &mut State, value: &Val, c: Option<CUse>) {
     for ptr in cx.layout.bare_values(value) {
         let (object, is_interior) = (&state[ptr.obj], state.block(ptr.obj) != ptr.obj);
-        // A volatile's cell has an owner when it has a finaliser, not when an entry points at it.
+        // An `Entry` stores the address of its cell, but does not own the cell by that. Only `set_final` does.
         let is_cell =
             object.origin().is_cell() && (object.is_owned() || running_type(cx) == Some(cx.program.library().entry));
-        // A finaliser that wraps a dead value in order to free it is not where things went wrong.
+        // A `Drop` may free with `drop(Box::from_raw(self.0))`. If the value is already freed, the earlier free
+        // is to blame, and not this `Box`.
         let is_late = object.ended().is_some() && object.is_owned() && cx.is_finalising();
         if is_cell || is_late || (object.origin() == Origin::Untracked && !is_interior) {
             continue;
@@ -48,7 +49,8 @@ pub(crate) fn adopt_again(cx: &mut Context<'_>, state: &mut State, value: &Val) 
     }
 }
 
-/// A value that has an owner is put where a second finaliser may find it. If one does, this is why.
+/// An owned value is also stored elsewhere, as by `self.0.push(doc.0)`. If it is then freed twice, this place
+/// is blamed. Test: `drop_shapes/collection_given_owned_pointer`.
 pub(crate) fn note_holder(cx: &mut Context<'_>, state: &mut State, value: &Val) {
     let values = cx.layout.bare_values(value);
     for ptr in values {
@@ -69,7 +71,7 @@ pub(crate) fn touch(cx: &mut Context<'_>, state: &mut State, obj: ObjId, c: Opti
     let obj = state.block(obj);
     let object = &state[obj];
     let Some(end) = object.ended().filter(|&end| end != End::Given && object.suspicion().is_none()) else { return };
-    // A `Drop` that calls two unknown functions may free with either.
+    // In `stop(p); dispose(p)` either may be the destructor, so the second is no use after a free.
     if object.guessed_end().is_some() && cx.is_finalising() {
         return;
     }
@@ -93,7 +95,8 @@ pub(crate) fn retain(cx: &mut Context<'_>, state: &mut State, obj: ObjId) {
     }
 }
 
-/// A reference count that is not known is taken to be that of the references in sight.
+/// Before C lowers an unknown count, sets it to 1 plus the references that this path has added, so that
+/// `--refs == 0` frees on the last of them.
 pub(crate) fn resolve_count(cx: &mut Context<'_>, state: &mut State, obj: ObjId, count: Ptr) {
     match cx.layout.read(state, count) {
         _ if !state[obj].is_live() => {}
@@ -111,6 +114,7 @@ pub(crate) fn release(cx: &mut Context<'_>, state: &mut State, value: &Val, end:
     let end = if cx.is_finalising() && end != End::Given { End::Finalised } else { end };
     let (obj, block) = (ptr.obj, state.block(ptr.obj));
     let object = &mut state[obj];
+
     if !object.range().can_be_resource() {
         return;
     } else if let Some(left) = object.extra_refs().checked_sub(1) {
@@ -122,7 +126,7 @@ pub(crate) fn release(cx: &mut Context<'_>, state: &mut State, value: &Val, end:
         Origin::Variable | Origin::Temporary => Some(Unowned::Variable),
         Origin::Lent => Some(Unowned::Lent),
         _ if block != obj => Some(Unowned::Interior),
-        // The address of a first field is that of the whole.
+        // `free(&mut (*p).first)` may free all of `p`. Offsets are not known, so tracking stops.
         _ if !ptr.is_whole() => return cx.untrack(state, obj, Reason::TakenApart),
         Origin::Global | Origin::Untracked => return,
         _ => None,
@@ -160,9 +164,9 @@ fn finalise_unowned(cx: &mut Context<'_>, state: &mut State, obj: ObjId, why: Un
 
 fn release_again(cx: &mut Context<'_>, state: &mut State, obj: ObjId, first: End, second: End, c: Option<CUse>) {
     let object = &state[obj];
-    // Of two different functions, one of them only assumed to free, perhaps just one does.
+    // If `close(p)` and `destroy(p)` are both only guessed to free, perhaps just one does.
     let assumed = c.filter(|c| c.guess.is_some()).map(|c| c.symbol);
-    // And a finaliser that calls one again is trying again after a failure.
+    // A `Drop` that calls the same one twice is taken to be trying again after a failure.
     let is_retry = first == End::Finalised && second == first && !object.has_second_holder();
     let is_doubtful =
         object.guessed_end().is_some() && assumed.is_some() && (object.guessed_end() != assumed || is_retry);
