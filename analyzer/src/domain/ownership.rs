@@ -131,6 +131,7 @@ impl Object {
         }
     }
 
+    /// Whether it has been given an owner. It stays so after `mem::forget`.
     pub(crate) fn is_owned(&self) -> bool {
         self.ownership.owners != Owners::None
     }

@@ -23,8 +23,8 @@ pub(crate) enum Event {
     UsedAfterEnd,
     /// A pointer to the value is returned to an unseen caller.
     Returned,
-    /// The last pointer to a resource or to a suspect value is gone. It has the write that displaced the value from
-    /// a finalised cell, if there was one.
+    /// The last pointer to a resource or to a displaced value is gone. It has the write that displaced the value from
+    /// a finalised cell, if there was one. A value that was used after its end gives `UsedAfterEnd` instead.
     Unreachable(Option<Displacement>),
     /// The last step of `let mut copy = self.raw; unknown(&mut copy); self.raw = copy;`. It shows that the author
     /// expects `unknown` to replace the value.
