@@ -95,10 +95,8 @@ fn check(list: List, linter: &Linter, bless: bool) -> anyhow::Result<Vec<String>
     for (name, report) in names.iter().zip(reports) {
         current.add(name, report, &committed);
     }
-    // The vendor folder also holds the crates' dependencies, which must be read in full too.
     if list == List::First {
-        let skipped = linter.check(&root)?.skipped;
-        problems.extend(skipped.iter().map(|skip| format!("{} is skipped: {}", skip.place, skip.reason)));
+        problems.extend(dependency_skips(linter, &root, &names)?);
     }
 
     println!("{list}: {} crates in {}", names.len(), root.display());
@@ -117,6 +115,24 @@ fn check(list: List, linter: &Linter, bless: bool) -> anyhow::Result<Vec<String>
     }
     problems.extend(current.false_certainties().map(|finding| format!("a `certain` finding is false: {finding}")));
     Ok(problems)
+}
+
+/// The vendor folder also holds the dependencies of the `crates`. They must be analysed in full, except for those
+/// that are known to reach a limit, some of which take minutes to get there.
+fn dependency_skips(linter: &Linter, vendor: &Path, crates: &[String]) -> anyhow::Result<Vec<String>> {
+    let path = folder().join("over-limit.toml");
+    let known: BTreeMap<String, String> = toml::from_str(&read(&path)?).with_context(|| path.display().to_string())?;
+    let mut names = Vec::new();
+    for entry in fs::read_dir(vendor).with_context(|| format!("cannot read {}", vendor.display()))? {
+        names.push(entry?.file_name().to_string_lossy().into_owned());
+    }
+    names.retain(|name| vendor.join(name).is_dir() && !crates.contains(name) && !known.contains_key(name));
+    names.sort();
+    let skips = |name: &String| {
+        let skipped = linter.check(&vendor.join(name))?.skipped;
+        Ok(skipped.iter().map(|skip| format!("{name}/{} is skipped: {}", skip.place, skip.reason)).collect())
+    };
+    Ok(names.par_iter().map(skips).collect::<anyhow::Result<Vec<Vec<_>>>>()?.concat())
 }
 
 /// Prints how many faults of each group were found, given each fault's group and whether it was.
