@@ -37,7 +37,7 @@ void list_end(struct list *l) { free(l); }
 /* The count is in a header, and a helper lowers it. */
 struct shape { struct { int box[8], owners; } base; };
 void shape_bump(struct shape *s) { s->base.owners = s->base.owners + 1; }
-static int is_last(struct shape *s) { return --s->base.owners == 0; }
+static int is_last(struct shape *s) { return --s->base.owners <= 0; }
 void shape_end(struct shape *s) {
     if (is_last(s)) free(s);
 }
