@@ -3,7 +3,7 @@
 //! A summary is a function of its [`Key`] and of `recursion`. Both are compared in full, so using a
 //! cached one is the same as computing it again.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use roaring::RoaringBitmap;
@@ -66,6 +66,8 @@ pub(crate) struct Summaries {
     all: RefCell<Table<SummaryId, Rc<Summary>>>,
     /// Those that are up to date.
     current: RefCell<FxHashMap<Slot, SmallVec<[SummaryId; 2]>>>,
+    /// The size of the states that have been added since the last eviction.
+    size: Cell<usize>,
 }
 
 impl Key {
@@ -153,9 +155,27 @@ impl Summaries {
 
     pub(super) fn add(&self, summary: Summary) -> SummaryId {
         let slot = summary.key.slot();
+        let states = summary.outcomes.iter().chain([&summary.key.entry]);
+        self.size.set(self.size.get() + states.map(State::size).sum::<usize>());
         let id = self.all.borrow_mut().push(Rc::new(summary));
         self.current.borrow_mut().entry(slot).or_default().push(id);
         id
+    }
+
+    /// Frees the states if they have grown too large. Who called whom is kept, since verdicts refer to that.
+    /// No query may be running.
+    pub(crate) fn evict_above(&self, size: usize) {
+        if self.size.get() <= size {
+            return;
+        }
+        self.size.set(0);
+        let mut all = self.all.borrow_mut();
+        for id in self.current.take().into_values().flatten() {
+            if let Some(summary) = Rc::get_mut(&mut all[id]) {
+                (summary.key.entry, summary.outcomes, summary.faults) = Default::default();
+                (summary.consulted, summary.recursion) = Default::default();
+            }
+        }
     }
 
     /// Forgets all that followed from the function's old body.

@@ -7,6 +7,8 @@ mod entries;
 mod inspector;
 mod relevance;
 mod starts;
+#[cfg(test)]
+mod tests;
 mod verdict;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

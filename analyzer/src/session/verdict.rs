@@ -2,6 +2,7 @@
 
 use super::starts;
 use super::starts::Instances;
+use crate::base::bounds;
 use crate::base::limits::{QUERY_STEPS, Refusal, TYPE_SIDES};
 use crate::check::is_precondition;
 use crate::flow::{Drops, Environment, Fault, Merge, Record, Run, Start, Strategy, run_entry};
@@ -45,6 +46,7 @@ pub(super) fn of(
     caller: Caller,
     record: Record,
 ) -> Verdict {
+    env.summaries.evict_above(bounds::CACHED_STATE_SIZE);
     let (program, mut verdict) = (env.program, escalate(env, instances, function, record));
     verdict.run.faults.retain(|fault| {
         !((caller == Caller::Lost && fault.is_from_caller) || is_precondition(program, function, fault))

@@ -9,6 +9,10 @@ pub(crate) const RECURSION_WITH_OWNERS: u32 = 6;
 /// Work for one call of a C body. If it needs more, that call is answered from weaker evidence.
 pub(crate) const C_STEPS: u64 = 100_000;
 
+/// Objects and registers in the states of cached summaries. Past it the cache is emptied before the next entry
+/// point, which costs time and changes no result.
+pub(crate) const CACHED_STATE_SIZE: usize = 3_000_000;
+
 /// Faults in one summary. More are reported as the state limit.
 pub(crate) const FAULTS: usize = 512;
 

@@ -1,25 +1,6 @@
-use std::path::Path;
-use std::sync::Arc;
-
 use super::*;
-
-use crate::{Crate, Dependency, Edition, Package, Session, Settings, Sources, Unreadable};
-
-struct Library(Arc<str>);
-
-impl Sources for Library {
-    fn read(&self, path: &Path) -> Result<Arc<str>, Unreadable> {
-        if path == Path::new("lib.rs") { Ok(self.0.clone()) } else { Err(Unreadable::Missing) }
-    }
-}
-
-fn package() -> Package {
-    let mut root = Crate::new("lib.rs".into(), Edition::E2024);
-    root.dependencies = ["cvol", "libc", "sys"].map(|name| (name.into(), Dependency::Unread(name.into()))).into();
-    let mut package = Package::default();
-    package.crates.push(root);
-    package
-}
+use crate::session::tests::{Library, package};
+use crate::{Session, Settings};
 
 /// The public functions that the last check did not enter.
 fn left_out(session: &Session) -> Vec<String> {
