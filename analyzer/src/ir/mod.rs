@@ -223,8 +223,10 @@ pub(crate) enum Const {
     Int(i64),
     /// A string literal.
     Text(Sym),
-    /// A constant or a C function of a crate that was not read.
+    /// A constant that is known only by its name, such as `Ordering::Less`, or `EINVAL` in C.
     Named(Sym),
+    /// An item of a crate that is not read. It may be a constant, as `libc::EINVAL` is, or a C function.
+    External(Sym),
     Function(Target),
     /// The address of a static variable.
     Global,

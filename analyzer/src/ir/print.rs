@@ -201,7 +201,7 @@ fn constant(program: &Program, constant: Const) -> String {
     match constant {
         Const::Int(value) => value.to_string(),
         Const::Text(text) => format!("text {}", program.symbols.text(text).escape_debug()).replace("\\\"", "\""),
-        Const::Named(name) => program.symbols.text(name).to_string(),
+        Const::Named(name) | Const::External(name) => program.symbols.text(name).to_string(),
         Const::Function(function) => format!("fn {}", target(program, function)),
         Const::Global => "global".to_owned(),
         Const::Unknown => "?".to_owned(),

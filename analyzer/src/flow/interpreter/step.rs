@@ -120,7 +120,7 @@ impl Interpreter<'_> {
                 state[literal].history_mut().made = self.cx.here(None);
                 Ptr::place(literal).with(if self.cx.semantics().has_ownership { SHARED } else { RAW })
             }
-            Const::Named(name) => {
+            Const::Named(name) | Const::External(name) => {
                 contract::constant(&self.program.symbols.text(name)).map_or(Val::Named(name), Val::Int)
             }
             Const::Function(target) => Val::Function(target),

@@ -69,7 +69,7 @@ impl Lowerer<'_> {
     fn item_value(&mut self, node: Node<'_>, res: Option<Res>) -> Reg {
         let target = self.target(node, res);
         let constant = match (res, target) {
-            (Some(Res::External(name)), _) => Const::Named(name),
+            (Some(Res::External(name)), _) => Const::External(name),
             (_, Target::Function(id)) if self.cx.program.functions[id].kind == FnKind::Const => {
                 return self.frame.b.emit(Op::Call { callee: Callee::Target(target), args: SmallVec::new() });
             }

@@ -29,6 +29,11 @@ fn safe_code_is_left_out() {
 }
 
 #[test]
+fn a_constant_of_a_type_or_of_std_is_no_c_function() {
+    assert_left_out("pub fn f() { (char::MAX, std::cmp::Ordering::Less, std::fmt::Error, sys::Kind::File); }", &["f"]);
+}
+
+#[test]
 fn whatever_is_raw_is_kept() {
     for text in [
         "type Raw = *const u8; pub fn f(raw: Raw) {}",
@@ -46,6 +51,8 @@ fn whatever_is_raw_is_kept() {
         "pub fn f() { cvol::get_sym(1, \"close\"); }",
         "pub fn f() { unsafe { libc::close(3) }; }",
         "pub fn f() { let close = sys::close; }",
+        "pub fn f(fd: Option<i32>) { fd.map(sys::CloseThing); }",
+        "use sys::SSL_free; pub fn f() { let table = [SSL_free]; table[0](3); }",
         "unsafe extern \"C\" { safe fn stop(); } pub fn f() { || || stop(); }",
     ] {
         assert_left_out(text, &[]);

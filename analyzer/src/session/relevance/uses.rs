@@ -145,8 +145,8 @@ fn add_op(program: &Program, op: &Op, uses: &mut Vec<Node>) {
         Op::Convert { how: Conversion::Transmute, to, .. } => uses.extend([Node::Raw, Node::Type(to)]),
         Op::Cast { to, .. } | Op::Convert { to, .. } => uses.push(Node::Type(to)),
         Op::Borrow(_, PointerKind::Raw { .. }) => uses.push(Node::Raw),
-        // `fd.map(sys::close)`. A C function with a capital is seen where it is called, since that is unsafe.
-        Op::Const(Const::Named(name)) if !program.symbols.is_capitalised(name) => uses.push(Node::Raw),
+        // It may be a C function however it is spelt, as in `fd.map(sys::CloseThing)`.
+        Op::Const(Const::External(_)) => uses.push(Node::Raw),
         Op::Build { shape: AggKind::Adt(adt, _), .. } => uses.push(Node::Adt(adt)),
         // The rest work on what the above and the parameters give.
         _ => {}
