@@ -1,7 +1,7 @@
 //! Volatiles: handles on C memory with finalisers, faithful to `setFinal` in Poly/ML's `CInterface`.
 //!
 //! A *volatile*, [`Vol`], is a handle on an *entry* in a table. The entry points at a *cell* of C
-//! memory and may carry one *finaliser*, a C function that runs as soon as nothing reaches the entry.
+//! memory and may carry one *finaliser*, a function that runs as soon as nothing reaches the entry.
 //!
 //! ```
 //! use cvol::Vol;
@@ -44,11 +44,25 @@
 //! If the C function frees the old value itself, pass it the original: there the copy is the bug.
 //! The `finalint` lint reports both mistakes.
 //!
+//! # Writing a binding
+//!
+//! | To | Use |
+//! |---|---|
+//! | Own what a C constructor returns, unless it is null | [`Vol::adopt`] |
+//! | Release a descriptor, or a struct that C fills in place | [`Vol::set_final_by_value`], [`Vol::set_final_in_place`] |
+//! | Release with Rust code | [`Vol::set_final_with`] |
+//! | Keep a connection open for its statement | [`Vol::keep_alive`] |
+//! | Learn whether closing failed | [`Vol::finalise`] |
+//! | Hand a value over to C | [`Vol::into_raw`] |
+//! | Pass or read a `*const c_char` | [`Vol::cast_const`], [`Vol::cast_mut`] |
+//! | Make room for another crate's C struct | [`Vol::zeroed`] |
+//!
 //! # When finalisers run
 //!
 //! - An entry is finalised as soon as no handle and no other live entry reaches it. Each method says
 //!   what its result keeps alive. A raw pointer keeps nothing alive. [`collect`] reclaims cycles.
 //! - Entries that die together are finalised in creation order, before any of their storage is freed.
+//!   A [child](Vol::keep_alive) goes ahead of its parent.
 //! - A finaliser may use this crate. Entries that it releases are finalised after it has returned.
 //! - Unwinding drops handles, and so runs finalisers. A panic inside a finaliser aborts the process,
 //!   as in any `extern "C"` function.
@@ -58,6 +72,8 @@
 
 mod entry;
 mod exit;
+mod finaliser;
+mod order;
 mod reclaim;
 mod symbol;
 mod table;

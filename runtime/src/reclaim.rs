@@ -45,6 +45,14 @@ pub(crate) fn update(change: impl FnOnce(&mut Table)) {
     });
 }
 
+/// Runs a finaliser out of turn, and then reclaims what it released.
+pub(crate) fn after<R>(finaliser: impl FnOnce() -> R) -> R {
+    let nested = table::with(|table| mem::replace(&mut table.reclaiming, true));
+    let result = finaliser();
+    update(|table| table.reclaiming = nested);
+    result
+}
+
 /// Runs every finaliser that is left, and frees the storage that no handle reaches.
 pub(crate) fn finalise_all() {
     // Already set if a finaliser called `exit`. The rest must run all the same.

@@ -1,6 +1,7 @@
 //! A thread's entries and who reaches whom. Only bookkeeping: nothing here touches a cell or calls C.
 
 use crate::entry::{Entry, Id};
+use crate::order::{self, Edge};
 use slab::Slab;
 use std::cell::RefCell;
 use std::mem::{self, ManuallyDrop};
@@ -30,6 +31,8 @@ pub(crate) struct Table {
     next_serial: u64,
     /// Entries with no references that are not yet removed, each with its serial.
     dying: Vec<(u64, Id)>,
+    /// What the batch that is being gathered kept alive.
+    cut_edges: Vec<Edge>,
     /// Finalisers are being run further up the stack, so no entry may be removed.
     pub(crate) reclaiming: bool,
     /// `collect` was called and has not yet had its turn.
@@ -44,6 +47,7 @@ impl Table {
             entries: Slab::new(),
             next_serial: 0,
             dying: Vec::new(),
+            cut_edges: Vec::new(),
             reclaiming: false,
             collection_due: false,
             watched: false,
@@ -121,26 +125,29 @@ impl Table {
 
     /// Releases everything that `id` keeps alive.
     fn cut(&mut self, id: Id) {
-        if let Some(held) = self[id].held.take() {
-            self.release(held);
+        let (entry, start) = (&mut self.entries[id.0], self.cut_edges.len());
+        if entry.held.is_none() && entry.links.is_empty() && entry.parents.is_empty() {
+            return;
         }
-        while let Some((_, target)) = self[id].links.pop_first() {
-            self.release(target);
+        self.cut_edges.extend(entry.edges(id));
+        (entry.held, entry.links, entry.parents) = Default::default();
+        for index in start..self.cut_edges.len() {
+            self.release(self.cut_edges[index].to);
         }
     }
 
     /// Cuts every entry that no handle reaches, which leaves each of them dying.
     fn cut_cycles(&mut self) {
         let mut mentions = vec![0; self.entries.capacity()];
-        for id in self.entries.iter().flat_map(|(_, entry)| entry.reaches()) {
-            mentions[id.0] += 1;
+        for edge in self.edges() {
+            mentions[edge.to.0] += 1;
         }
         let has_handle = |id: &Id| self[*id].references > mentions[id.0];
         let mut pending: Vec<Id> = self.ids().filter(has_handle).collect();
         let mut reached = vec![false; mentions.len()];
         while let Some(id) = pending.pop() {
             if !mem::replace(&mut reached[id.0], true) {
-                pending.extend(self[id].reaches());
+                pending.extend(self[id].edges(id).map(|edge| edge.to));
             }
         }
         let garbage: Vec<Id> = self.ids().filter(|id| !reached[id.0]).collect();
@@ -149,7 +156,7 @@ impl Table {
         }
     }
 
-    /// Gathers all that dies with the dying entries, in creation order, and returns how many they are.
+    /// Gathers all that dies with the dying entries, in the order of finalising, and returns how many they are.
     pub(crate) fn gather_batch(&mut self) -> usize {
         if mem::take(&mut self.collection_due) {
             self.cut_cycles();
@@ -160,6 +167,12 @@ impl Table {
             count += 1;
         }
         self.dying.sort_unstable_by_key(|&(serial, _)| serial);
+        if self.cut_edges.iter().any(|edge| edge.is_parent) {
+            let edges = mem::take(&mut self.cut_edges);
+            let order = self.children_first(self.dying.iter().map(|&(_, id)| id), edges);
+            self.dying = order.into_iter().map(|id| (self[id].serial, id)).collect();
+        }
+        self.cut_edges.clear();
         count
     }
 
@@ -174,12 +187,21 @@ impl Table {
         }
     }
 
-    /// Every entry that has a finaliser, in creation order.
+    /// Every entry that has a finaliser, and the children of each, in the order of finalising.
     pub(crate) fn with_finalisers(&self) -> Vec<Id> {
         let has_finaliser = |id: &Id| self[*id].finaliser.is_some();
         let mut ids: Vec<Id> = self.ids().filter(has_finaliser).collect();
         ids.sort_unstable_by_key(|id| self[*id].serial);
-        ids
+        self.children_first(ids.into_iter(), self.edges().collect())
+    }
+
+    fn children_first(&self, ids: impl DoubleEndedIterator<Item = Id>, mut edges: Vec<Edge>) -> Vec<Id> {
+        edges.sort_unstable_by_key(|edge| self[edge.from].serial);
+        order::children_first(ids, &edges)
+    }
+
+    fn edges(&self) -> impl Iterator<Item = Edge> {
+        self.ids().flat_map(|id| self[id].edges(id))
     }
 
     /// Frees an empty table's own memory, unless it is small and the end of the thread will do it.
@@ -187,6 +209,7 @@ impl Table {
         if self.is_empty() && (!self.watched || self.entries.capacity() > 1024) {
             self.entries = Slab::new();
             self.dying = Vec::new();
+            self.cut_edges = Vec::new();
         }
     }
 

@@ -2,21 +2,27 @@
 
 use cvol::Vol;
 use std::cell::RefCell;
-use std::process::{Command, exit};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, Output, exit};
 use std::{mem, ptr, thread};
 
-/// Runs `program` in a child process, and checks what that writes to standard error.
-fn check(expected: &str, program: fn()) {
+/// Runs `program` in a child process.
+fn run(program: fn()) -> Output {
     const CHILD: &str = "CVOL_TEST_CHILD";
     if std::env::var_os(CHILD).is_some() {
         program();
         exit(0);
     }
-    let output = Command::new(std::env::current_exe().unwrap())
+    Command::new(std::env::current_exe().unwrap())
         .args(["--exact", thread::current().name().unwrap(), "--nocapture"])
         .env(CHILD, "1")
         .output()
-        .unwrap();
+        .unwrap()
+}
+
+/// Checks what `program` writes to standard error.
+fn check(expected: &str, program: fn()) {
+    let output = run(program);
     assert_eq!(String::from_utf8_lossy(&output.stderr).trim_end(), expected);
     assert!(output.status.success());
 }
@@ -148,4 +154,31 @@ fn entries_made_by_a_finaliser_at_exit_are_finalised() {
         say(value);
     }
     check("1 2", || mem::forget(finalised_by(make_another, 1)));
+}
+
+#[test]
+fn children_go_first_at_exit() {
+    check("3 1 2", || {
+        let [parent, _other, child] = [1, 2, 3].map(|number| finalised_by(say, number));
+        let between = Vol::new(0);
+        between.keep_alive(&parent);
+        child.keep_alive(&between);
+        exit(0);
+    });
+}
+
+#[test]
+fn a_closure_that_holds_its_own_entry_runs_when_the_thread_ends() {
+    fn leave() {
+        let v = Vol::new(1);
+        let own = v.clone();
+        v.set_final_with(move |value| eprint!("{value} {}", own.get()));
+    }
+    check("1 1", || thread::spawn(leave).join().unwrap());
+}
+
+#[test]
+fn a_panic_in_a_closure_aborts() {
+    let output = run(|| Vol::new(0).set_final_with(|_| -> () { panic!() }));
+    assert_eq!(output.status.signal(), Some(libc::SIGABRT));
 }

@@ -1,6 +1,8 @@
 //! The handle, and every access to a cell.
 
-use crate::entry::{Entry, Finaliser, Id, Storage, Word};
+mod finalising;
+
+use crate::entry::{Entry, Id, Storage, Word};
 use crate::table::{self, Place};
 use crate::{Zeroable, exit, reclaim};
 use std::ffi::{CStr, CString, c_char};
@@ -52,7 +54,7 @@ impl<T: Copy + 'static> Vol<T> {
     /// assert!(cvol::Vol::<*mut u8>::alloc(4).get().is_null());
     /// ```
     ///
-    /// Zero must be a valid `T`. For a C struct that is not [`Zeroable`], use [`new`](Self::new).
+    /// Zero must be a valid `T`. For a C struct that is not [`Zeroable`], use [`zeroed`](Self::zeroed).
     ///
     /// ```compile_fail,E0277
     /// cvol::Vol::<&'static u8>::alloc(1);
@@ -66,6 +68,25 @@ impl<T: Copy + 'static> Vol<T> {
     where
         T: Zeroable,
     {
+        Self::block(Storage::new::<T>(count), None)
+    }
+
+    /// Like [`alloc`](Self::alloc), for a type that is not [`Zeroable`], such as another crate's C struct.
+    ///
+    /// ```
+    /// // SAFETY: zero is a valid `tm`.
+    /// assert_eq!(unsafe { cvol::Vol::<libc::tm>::zeroed(1) }.get().tm_year, 0);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// When the size overflows or the allocator refuses it.
+    ///
+    /// # Safety
+    ///
+    /// Zero in every byte must be a valid `T`.
+    #[track_caller]
+    pub unsafe fn zeroed(count: usize) -> Self {
         Self::block(Storage::new::<T>(count), None)
     }
 
@@ -117,13 +138,15 @@ impl<T: Copy + 'static> Vol<T> {
     /// Makes a new cell with the same value and no finaliser, for C to overwrite.
     ///
     /// The copy keeps this entry alive until the copy dies, or until [`set_final`](Self::set_final)
-    /// finds it holding another value. See [the crate's example](crate#the-finaliser-reads-its-cell-late).
+    /// finds it holding another value, of at most a pointer's size.
+    /// It has none of this entry's [parents](Self::keep_alive). See [the crate's example](crate#the-finaliser-reads-its-cell-late).
     #[must_use]
     pub fn copy(&self) -> Self {
         let copy = Self::filled(&[self.get()], Some(self.entry));
-        if size_of::<T>() == size_of::<Word>() {
-            // SAFETY: the new cell is one word long, and any bytes make a `Word`.
-            let value = unsafe { copy.cell.cast::<Word>().read_unaligned() };
+        if size_of::<T>() <= size_of::<Word>() {
+            let mut value = Word::uninit();
+            // SAFETY: a `T` fits.
+            unsafe { value.as_mut_ptr().cast::<T>().write_unaligned(copy.get()) };
             table::with(|table| table[copy.entry].copied = Some(value));
         }
         copy.take_links_of(self);
@@ -182,11 +205,6 @@ impl<T: Copy + 'static> Vol<T> {
         Vol::view(self.cell.wrapping_byte_add(bytes).cast(), owner)
     }
 
-    /// Removes the finaliser, if there is one: for a value that was freed by hand or given to C.
-    pub fn clear_final(&self) {
-        table::with(|table| table[self.entry].finaliser = None);
-    }
-
     fn register(cell: *mut T, storage: Option<Storage>, held: Option<Id>) -> Self {
         let entry = Entry { storage, held, ..Entry::default() };
         let (entry, watched) = table::with(|table| (table.insert(entry), mem::replace(&mut table.watched, true)));
@@ -194,6 +212,12 @@ impl<T: Copy + 'static> Vol<T> {
             exit::watch();
         }
         Self { entry, cell }
+    }
+
+    /// Another handle on the entry. `cell` is this one's, and `S` has the same values as `T`.
+    fn share<S: Copy + 'static>(&self, cell: *mut S) -> Vol<S> {
+        table::with(|table| table.retain(self.entry));
+        Vol { entry: self.entry, cell }
     }
 
     fn view(cell: *mut T, owner: Option<Id>) -> Self {
@@ -244,29 +268,16 @@ impl<T: Copy + 'static> Vol<T> {
 }
 
 impl<U: 'static> Vol<*mut U> {
-    /// Gives this entry a finaliser, in place of any that it had.
+    /// Gives another handle on the same entry, which sees the pointer as `*const`.
     ///
-    /// The finaliser runs once, and gets what the cell holds **at that time**, null included.
-    /// Its result is ignored. `P` need not be `U`, so `libc::free` fits any pointer.
-    ///
-    /// # Safety
-    ///
-    /// Whenever the entry dies, or at the end of the thread, it must be sound to call `finaliser` on
-    /// what the cell then holds, and nothing may go on to use what it released.
-    pub unsafe fn set_final<P, R>(&self, finaliser: unsafe extern "C" fn(*mut P) -> R) {
-        // SAFETY: the caller vouches for the call, and storage is freed only after finalisers have run.
-        let finaliser = unsafe { Finaliser::new(finaliser, self.cell.cast()) };
-        reclaim::update(|table| {
-            let entry = &mut table[self.entry];
-            entry.finaliser = Some(finaliser);
-            // SAFETY: an entry never changes its type, so `copy` saved a pointer.
-            let is_replaced = |old: &mut Word| unsafe { old.assume_init() } != self.get().cast();
-            if entry.copied.take_if(is_replaced).is_some()
-                && let Some(original) = entry.held.take()
-            {
-                table.release(original);
-            }
-        });
+    /// ```
+    /// let name: cvol::Vol<*const libc::c_char> = cvol::Vol::from_c_str(c"hello").cast_const();
+    /// // SAFETY: the runtime's copy is a C string.
+    /// assert_eq!(unsafe { libc::strlen(name.get()) }, 5);
+    /// ```
+    #[must_use]
+    pub fn cast_const(&self) -> Vol<*const U> {
+        self.share(self.cell.cast())
     }
 
     /// Makes a view of what this pointer points at, like C's `*`, with no finaliser.
@@ -298,6 +309,21 @@ impl<U: 'static> Vol<*mut U> {
         let cell = self.get();
         assert!(!cell.is_null(), "cvol: `deref` of a null pointer");
         Vol::view(cell, table::with(|table| table.target(self.place())))
+    }
+}
+
+impl<U: 'static> Vol<*const U> {
+    /// Gives another handle on the same entry, which sees the pointer as `*mut`. That has the methods for
+    /// pointers, such as [`to_c_string`](Vol::to_c_string), [`deref`](Vol::deref) and [`set_final`](Vol::set_final).
+    ///
+    /// ```
+    /// let name = cvol::Vol::new(c"hello".as_ptr());
+    /// // SAFETY: a literal is a C string.
+    /// assert_eq!(unsafe { name.cast_mut().to_c_string() }.as_deref(), Some(c"hello"));
+    /// ```
+    #[must_use]
+    pub fn cast_mut(&self) -> Vol<*mut U> {
+        self.share(self.cell.cast())
     }
 }
 
@@ -351,8 +377,7 @@ impl Vol<*mut u8> {
 impl<T: Copy + 'static> Clone for Vol<T> {
     /// Gives another handle on the same entry: the same cell and the same finaliser.
     fn clone(&self) -> Self {
-        table::with(|table| table.retain(self.entry));
-        Self { entry: self.entry, cell: self.cell }
+        self.share(self.cell)
     }
 }
 
