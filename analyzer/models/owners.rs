@@ -115,6 +115,7 @@ pub mod cell {
 
 pub mod sync {
     use crate::cell::UnsafeCell;
+    pub use crate::atomic;
     pub use crate::rc::Rc as Arc;
 
     pub struct Mutex<T> { _cell: UnsafeCell<T> }
@@ -126,21 +127,6 @@ pub mod sync {
         fn read(&self) -> Result<&T, E> { Ok(&self._cell._value) }
         fn write(&self) -> Result<&mut T, E> { Ok(&mut self._cell._value) }
         fn get_mut(&mut self) -> Result<&mut T, E> { Ok(&mut self._cell._value) }
-    }
-
-    pub mod atomic {
-        use crate::cell::UnsafeCell;
-
-        pub struct AtomicPtr<T> { _cell: UnsafeCell<*mut T> }
-
-        impl<T> AtomicPtr<T> {
-            pub fn new(value: *mut T) -> Self { AtomicPtr { _cell: UnsafeCell::new(value) } }
-            fn load(&self, order: O) -> *mut T { self._cell._value }
-            fn store(&self, value: *mut T, order: O) { self._cell._value = value }
-            fn swap(&self, value: *mut T, order: O) -> *mut T { crate::mem::replace(&mut self._cell._value, value) }
-            fn as_ptr(&self) -> *mut *mut T { &mut self._cell._value }
-            fn get_mut(&mut self) -> &mut *mut T { &mut self._cell._value }
-        }
     }
 }
 

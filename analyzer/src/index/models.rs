@@ -11,6 +11,7 @@ pub(super) const MODELS: &[(&str, &[&str])] = &[
             include_str!("../../models/owners.rs"),
             include_str!("../../models/iter.rs"),
             include_str!("../../models/future.rs"),
+            include_str!("../../models/atomic.rs"),
         ],
     ),
     ("cvol", &[include_str!("../../models/cvol.rs")]),
