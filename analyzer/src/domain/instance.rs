@@ -32,6 +32,7 @@ impl Instance {
             generalise_object(layout, sites, &mut state[obj], content);
         }
         state.collect(|_, _| {});
+        forget_shared_counts(layout, &mut state);
         Instance(state)
     }
 
@@ -100,18 +101,33 @@ fn generalise_value(layout: Layout<'_>, state: &State, value: &mut Val) {
             None if kind == PointerKind::Number && state[obj].ended().is_none() => {
                 *value = Lazy::of(TyId::NUMBER, true)
             }
-            None if ptr.is_reference() && !state[obj].origin.is_cell() => *value = Val::UNKNOWN,
+            // What the value only borrows is no part of it. What is behind its `Rc` is.
+            None if ptr.is_reference() && !state[obj].origin.is_cell() && !is_counted(layout, &state[obj]) => {
+                *value = Val::UNKNOWN
+            }
             None => {}
         },
         Val::Agg(agg) => {
-            let is_counted = agg.adt() == Some(layout.program.library().counted);
-            for (name, field) in &mut Rc::make_mut(agg).fields {
-                match is_counted && *name == sym::COUNT {
-                    true => *field = Lazy::of(TyId::NUMBER, true),
-                    false => generalise_value(layout, state, field),
-                }
-            }
+            Rc::make_mut(agg).fields.iter_mut().for_each(|field| generalise_value(layout, state, &mut field.1))
         }
         _ => {}
+    }
+}
+
+fn is_counted(layout: Layout<'_>, object: &Object) -> bool {
+    matches!(&object.content, Val::Agg(agg) if agg.adt() == Some(layout.program.library().counted))
+}
+
+/// An `Rc` whose handles are all in the value keeps its count, so that dropping the value drops what is behind it.
+/// The count of any other is unknown.
+fn forget_shared_counts(layout: Layout<'_>, state: &mut State) {
+    let mut handles = vec![0; state.object_count()];
+    let values = state.objects().map(|(_, object)| &object.content).chain(state.regs().iter().map(|reg| &reg.1));
+    values.for_each(|value| value.objects(&mut |obj| handles[obj.index()] += 1));
+    for obj in state.ids() {
+        let count = layout.child(Ptr::place(obj), sym::COUNT);
+        if is_counted(layout, &state[obj]) && layout.read(state, count) != Val::Int(handles[obj.index()]) {
+            layout.write(state, count, Lazy::of(TyId::NUMBER, true));
+        }
     }
 }
