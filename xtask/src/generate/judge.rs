@@ -12,8 +12,8 @@ use rayon::prelude::*;
 
 use super::library;
 
-/// Enough programs to spread the cost of starting rustc and the linker.
-const BATCH: usize = 150;
+/// Enough programs to spread the cost of starting rustc and the linker, and of the generic code that they share.
+const BATCH: usize = 250;
 
 /// What every batch starts with. Its `libc` is the tracker.
 const BATCH_PRELUDE: &str = r#"
@@ -96,7 +96,9 @@ pub(super) struct Judge {
 
 impl Judge {
     /// Builds what the programs link to. `folder` keeps that and the verdicts between runs.
-    pub(super) fn new(workspace: &Path, folder: &Path) -> Result<Judge> {
+    ///
+    /// Verdicts that are in `keep` instead are trusted even after `cvol` has changed.
+    pub(super) fn new(workspace: &Path, folder: &Path, keep: Option<&Path>) -> Result<Judge> {
         let build = folder.join("build");
         output(
             Command::new(env!("CARGO"))
@@ -115,7 +117,13 @@ impl Judge {
         output(Command::new("cc").args(["-c", "-fPIC", "library.c"]).current_dir(&scratch))?;
 
         let runtime = fs::read(&cvol).with_context(|| format!("cannot read {}", cvol.display()))?;
-        let cache_file = folder.join(format!("verdicts-{:016x}.json", hash((runtime, source))));
+        let cache_file = match keep {
+            Some(keep) => {
+                fs::create_dir_all(keep).with_context(|| format!("cannot make {}", keep.display()))?;
+                keep.join(format!("verdicts-{:016x}.json", hash(source)))
+            }
+            None => folder.join(format!("verdicts-{:016x}.json", hash((runtime, source)))),
+        };
         // A cache that is missing or damaged only costs time.
         let cache = fs::read(&cache_file).ok().and_then(|json| serde_json::from_slice(&json).ok());
         Ok(Judge { scratch, cvol, cache: cache.unwrap_or_default(), cache_file })
@@ -125,11 +133,13 @@ impl Judge {
     pub(super) fn judge(&mut self, programs: &[String]) -> Result<Vec<Verdict>> {
         let unknown = programs.iter().filter(|text| !self.cache.contains_key(&hash(text)));
         let unknown = Vec::from_iter(unknown.collect::<BTreeSet<_>>());
-        if !unknown.is_empty() {
-            let batches = unknown.par_chunks(BATCH).map(|batch| self.run(batch));
+        // The verdicts are saved after each round, so that little is lost if the command is stopped.
+        let threads = rayon::current_num_threads();
+        for unknown in unknown.chunks(BATCH * threads) {
+            let batches = unknown.par_chunks(unknown.len().div_ceil(threads)).map(|batch| self.run(batch));
             let verdicts = batches.collect::<Result<Vec<_>>>()?.concat();
             self.cache.extend(unknown.iter().map(hash).zip(verdicts));
-            let saved = self.scratch.path().join("verdicts.json");
+            let saved = self.cache_file.with_extension(std::process::id().to_string());
             fs::write(&saved, serde_json::to_vec(&self.cache)?)?;
             fs::rename(saved, &self.cache_file)?;
         }

@@ -1,9 +1,11 @@
 //! Lints a generated program, and holds the answer against the judge's.
 
-use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::{Arc, LazyLock};
+use std::{fmt, fs};
 
+use anyhow::{Context, Result};
 use finalint_analyzer::{
     Confidence, Crate, Dependency, Edition, Package, Report, Session, Settings, Sources, Unreadable,
 };
@@ -12,6 +14,7 @@ use finalint_rules::contract::Contracts;
 
 use super::judge::{Fault, Verdict};
 use super::library;
+use crate::corpus::linter as json;
 
 const RUST_FILE: &str = "/generated/main.rs";
 const C_FILE: &str = "/generated/bodies.c";
@@ -48,7 +51,7 @@ pub(super) struct Answer {
     pub(super) differs_from_exhaustive: bool,
 }
 
-fn report(program: &str, is_exhaustive: bool) -> Report {
+fn built_in_report(program: &str, is_exhaustive: bool) -> Report {
     let mut root = Crate::new(RUST_FILE.into(), Edition::E2024);
     root.dependencies = ["cvol", "libc"].map(|name| (name.into(), Dependency::Unread(name.into()))).into();
     let mut package = Package::default();
@@ -61,16 +64,72 @@ fn report(program: &str, is_exhaustive: bool) -> Report {
     Session::new(package, settings).check(&Files(program))
 }
 
-pub(super) fn lint(program: &str) -> Answer {
-    let (report, exhaustive) = (report(program, false), report(program, true));
-    let findings = report.findings.iter().map(|finding| (finding.rule, finding.confidence));
-    let mut findings: Vec<_> = findings.filter(|(rule, _)| !predictions(*rule).is_empty()).collect();
-    findings.sort();
+/// How much a program is linted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Rigour {
+    Once,
+    /// Also after each rewrite, and all of that again with `--exhaustive`: eighteen times in all.
+    Thorough,
+}
+
+pub(super) enum Linter {
+    /// The analyzer that this command was built with.
+    BuiltIn,
+    /// A `finalint` binary.
+    Binary(PathBuf),
+}
+
+impl Linter {
+    /// A binary that fails is said to have skipped the program, which so counts as missed if it is faulty.
+    pub(super) fn lint(&self, program: &str, rigour: Rigour) -> Answer {
+        let mut answer = match self {
+            Linter::BuiltIn => ask_built_in(program, rigour),
+            Linter::Binary(binary) => ask_binary(binary, program, rigour)
+                .unwrap_or_else(|error| Answer { skipped: vec![format!("{error:#}")], ..Answer::default() }),
+        };
+        answer.findings.retain(|&(rule, _)| !predictions(rule).is_empty());
+        answer.findings.sort();
+        answer
+    }
+}
+
+fn ask_built_in(program: &str, rigour: Rigour) -> Answer {
+    let report = built_in_report(program, false);
     Answer {
-        findings,
-        differs_from_exhaustive: report.findings != exhaustive.findings,
+        findings: report.findings.iter().map(|finding| (finding.rule, finding.confidence)).collect(),
+        differs_from_exhaustive: rigour == Rigour::Thorough
+            && report.findings != built_in_report(program, true).findings,
         skipped: report.skipped.into_iter().map(|skip| skip.reason).collect(),
     }
+}
+
+fn ask_binary(binary: &Path, program: &str, rigour: Rigour) -> Result<Answer> {
+    let folder = tempfile::tempdir()?;
+    for (name, text) in [("main.rs", program), ("bodies.c", library::BODIES), ("finalint.toml", library::CONTRACTS)] {
+        fs::write(folder.path().join(name), text)?;
+    }
+    let check = |flags: &[&str]| -> Result<serde_json::Value> {
+        let output =
+            Command::new(binary).args(["check", "--format", "json"]).args(flags).current_dir(&folder).output()?;
+        serde_json::from_slice(&output.stdout).with_context(|| format!("finalint gave no report ({})", output.status))
+    };
+    let report = check(&[])?;
+    let differs_from_exhaustive =
+        rigour == Rigour::Thorough && report["findings"] != check(&["--exhaustive"])?["findings"];
+    let report: json::Report = serde_json::from_value(report)?;
+    let mut findings = Vec::new();
+    for finding in report.findings {
+        let confidence = match finding.confidence {
+            json::Confidence::Certain => Confidence::Certain,
+            json::Confidence::Possible => Confidence::Possible,
+        };
+        findings.push((Rule::from_name(&finding.rule).context("finalint named an unknown rule")?, confidence));
+    }
+    Ok(Answer {
+        findings,
+        differs_from_exhaustive,
+        skipped: report.skipped.into_iter().map(|skip| skip.reason).collect(),
+    })
 }
 
 /// What a rule says will happen at run time.

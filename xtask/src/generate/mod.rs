@@ -1,33 +1,38 @@
 //! `cargo xtask generated`: the lint against the execution of programs that nobody chose.
 //!
-//! A seed gives a [`plan`], which is [written](write) out as Rust. The [`judge`] runs the program,
-//! the [`lint`] reads it, and where they disagree it is [shrunk](shrink) and saved.
+//! A seed gives a [`plan`], which is [written](write) out as Rust from [templates](template). The
+//! [`judge`] runs the program, the [`lint`] reads it, and where they disagree it is [shrunk](shrink) and saved.
 
 mod cases;
+mod figures;
 pub(crate) mod judge;
 mod library;
 mod lint;
 mod plan;
 mod rewrite;
 mod shrink;
+mod template;
 #[cfg(test)]
 mod tests;
+mod trial;
 mod write;
 
-use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use rayon::prelude::*;
 
 use crate::corpus::project;
-use judge::{Fault, Judge, Verdict};
-use lint::{Answer, Mistake, lint};
+use figures::Figures;
+use judge::{Judge, Verdict};
+use lint::Linter;
 use plan::Plan;
-use rewrite::Rewrite;
-use write::{Layout, Program, write};
+use template::Family;
+use trial::{Problem, Trial};
+use write::{program, runnable, write};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -37,12 +42,24 @@ pub(crate) struct Args {
     /// How many programs to generate.
     #[arg(long, default_value_t = 1000)]
     count: u64,
+    /// The families of templates to draw from. `actions` alone gives straight code.
+    #[arg(long, value_delimiter = ',', default_values_t = Family::ALL, value_name = "FAMILIES")]
+    only: Vec<Family>,
+    /// How many of the programs are also linted rewritten and with `--exhaustive`, which is slow.
+    #[arg(long, default_value_t = 100, value_name = "COUNT")]
+    thorough: usize,
     /// The most disagreements of each sort to shrink and save in target/generated/cases.
     #[arg(long, default_value_t = 15, value_name = "COUNT")]
     shrink: usize,
-    /// Leave out the rewritten copies of each program, which are nearly all of the linting.
+    /// Keep the programs and their verdicts in this folder, and run none whose verdict is there.
+    #[arg(long, value_name = "FOLDER")]
+    keep: Option<PathBuf>,
+    /// The binary to lint with, instead of the analyzer that this command was built with.
+    #[arg(long, value_name = "PATH")]
+    finalint: Option<PathBuf>,
+    /// Run the programs, and do not lint them.
     #[arg(long)]
-    no_rewrites: bool,
+    no_lint: bool,
     /// Print the programs and do nothing else.
     #[arg(long)]
     print: bool,
@@ -50,26 +67,32 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let end = args.seed.checked_add(args.count).context("--seed is too large for --count")?;
-    let plans = plans(args.seed..end);
+    let linter = match &args.finalint {
+        Some(path) => Linter::Binary(path.canonicalize().with_context(|| format!("cannot find {}", path.display()))?),
+        None => Linter::BuiltIn,
+    };
+    let plans = timed("Drawing", || plans(args.seed..end, &args.only));
     if args.print {
         for (seed, plan) in &plans {
-            println!("// Seed {seed}\n{}", program(plan).text(Layout::Plain));
+            println!("// Seed {seed}\n{}", runnable(plan));
         }
         return Ok(());
     }
-    let mut judge = Judge::new(project(), &folder())?;
-    let rewrites: &[_] = if args.no_rewrites { &[] } else { &Rewrite::ALL };
-    let trials = Trial::run(plans, rewrites, &mut judge)?;
-    for trial in &trials {
-        ensure!(
-            !trial.verdict.is_faulty() || trial.program.has_faulty_action(),
-            "seed {} is faulty by accident, which is a bug in the generator",
-            trial.seed
-        );
+    let mut judge = Judge::new(project(), &folder(), args.keep.as_deref())?;
+    let verdicts = timed("Compiling and running", || verdicts(&plans, &mut judge))?;
+    if let Some(keep) = &args.keep {
+        cases::keep(keep, &plans, &verdicts)?;
     }
+    if args.no_lint {
+        return Ok(());
+    }
+    let trials = timed("Linting", || Trial::all(plans, verdicts, &linter, args.thorough));
     let figures = Figures(&trials);
     print!("{figures}");
     let passed = figures.meet_the_targets();
+    if let Some(keep) = &args.keep {
+        cases::list_disagreements(keep, &trials)?;
+    }
 
     let mut disagreements: Vec<(Trial, Problem)> = Vec::new();
     for trial in trials {
@@ -78,7 +101,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             disagreements.push((trial, problem));
         }
     }
-    shrink::shrink(&mut disagreements, rewrites, &mut judge)?;
+    shrink::shrink(&mut disagreements, &linter, &mut judge)?;
     disagreements.sort_by_key(|(_, problem)| *problem);
     let cases = folder().join("cases");
     if !disagreements.is_empty() {
@@ -89,18 +112,26 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
+fn timed<T>(name: &str, work: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let result = work();
+    eprintln!("{name} took {:.1} s.", start.elapsed().as_secs_f64());
+    result
+}
+
 fn folder() -> PathBuf {
     project().join("target/generated")
 }
 
-/// The plan of each seed. Some faulty actions turn out harmless, so more than half get one.
-fn plans(seeds: Range<u64>) -> Vec<(u64, Plan)> {
+/// The plan of each seed. The seeds take turns at the families, and a program has a setting of its family.
+/// Some faulty actions turn out harmless, so more than half get one.
+fn plans(seeds: Range<u64>, families: &[Family]) -> Vec<(u64, Plan)> {
     let plan = |seed| {
         let mut rng = Rng::with_seed(seed);
-        let faulty = rng.u8(..5) < 3;
+        let (faulty, family) = (rng.u8(..5) < 3, families[(seed % families.len() as u64) as usize]);
         loop {
-            let plan = Plan::random(&mut rng, faulty);
-            if write(&plan).is_some_and(|program| program.has_faulty_action() == faulty) {
+            let plan = Plan::random(&mut rng, faulty, family, families);
+            if write(&plan).is_some_and(|program| program.has_faulty_action() == faulty && program.has(family)) {
                 return (seed, plan);
             }
         }
@@ -108,136 +139,13 @@ fn plans(seeds: Range<u64>) -> Vec<(u64, Plan)> {
     seeds.into_par_iter().map(plan).collect()
 }
 
-fn program(plan: &Plan) -> Program {
-    write(plan).expect("only plans that can be written are kept")
-}
-
-/// A program, with what the judge and the lint say of it.
-struct Trial {
-    seed: u64,
-    plan: Plan,
-    program: Program,
-    verdict: Verdict,
-    answer: Answer,
-    rewritten: Vec<Rewritten>,
-}
-
-/// What the lint says on each side of a rewrite.
-struct Rewritten {
-    rewrite: Rewrite,
-    before: Answer,
-    after: Answer,
-}
-
-impl Rewritten {
-    /// `plain` is the answer on the program as it was generated.
-    fn lint(rewrite: Rewrite, plan: &Plan, plain: &Answer) -> Option<Rewritten> {
-        let after = lint(&rewrite.apply(plan)?);
-        let before = match rewrite.original() {
-            Layout::Plain => plain.clone(),
-            layout => lint(&program(plan).text(layout)),
-        };
-        Some(Rewritten { rewrite, before, after })
+fn verdicts(plans: &[(u64, Plan)], judge: &mut Judge) -> Result<Vec<Verdict>> {
+    let verdicts = judge.judge(&plans.par_iter().map(|(_, plan)| runnable(plan)).collect::<Vec<_>>())?;
+    for ((seed, plan), verdict) in plans.iter().zip(&verdicts) {
+        ensure!(
+            !verdict.is_faulty() || program(plan).has_faulty_action(),
+            "seed {seed} is faulty by accident, which is a bug in the generator"
+        );
     }
-
-    fn changes_verdict(&self) -> bool {
-        self.before.verdict() != self.after.verdict()
-    }
-
-    fn differs_from_exhaustive(&self) -> bool {
-        self.before.differs_from_exhaustive || self.after.differs_from_exhaustive
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Problem {
-    Wrong(Mistake),
-    /// The rewrite changes the lint's verdict.
-    Unstable(Rewrite),
-    /// `--exhaustive` changes a finding in the program, or else on one side of this rewrite.
-    NotExhaustive(Option<Rewrite>),
-}
-
-impl Trial {
-    fn run(plans: Vec<(u64, Plan)>, rewrites: &[Rewrite], judge: &mut Judge) -> Result<Vec<Trial>> {
-        let texts: Vec<_> = plans.iter().map(|(_, plan)| program(plan).text(Layout::Plain)).collect();
-        let verdicts = judge.judge(&texts)?;
-        let trials = plans.into_par_iter().zip(texts).zip(verdicts);
-        let trials = trials.map(|(((seed, plan), text), verdict)| {
-            let answer = lint(&text);
-            let rewritten = rewrites.iter().filter_map(|&rewrite| Rewritten::lint(rewrite, &plan, &answer)).collect();
-            Trial { seed, program: program(&plan), verdict, answer, rewritten, plan }
-        });
-        Ok(trials.collect())
-    }
-
-    fn problems(&self) -> Vec<Problem> {
-        let mut problems = Vec::from_iter(self.answer.mistake(self.verdict).map(Problem::Wrong));
-        let unstable = self.rewritten.iter().filter(|it| it.changes_verdict());
-        problems.extend(unstable.map(|it| Problem::Unstable(it.rewrite)));
-        if self.answer.differs_from_exhaustive {
-            problems.push(Problem::NotExhaustive(None));
-        } else if let Some(rewritten) = self.rewritten.iter().find(|it| it.differs_from_exhaustive()) {
-            problems.push(Problem::NotExhaustive(Some(rewritten.rewrite)));
-        }
-        problems
-    }
-}
-
-/// The totals of a run.
-struct Figures<'a>(&'a [Trial]);
-
-impl Figures<'_> {
-    fn count(&self, test: impl Fn(&Trial) -> bool) -> usize {
-        self.0.iter().filter(|trial| test(trial)).count()
-    }
-
-    fn with(&self, problem: Problem) -> usize {
-        self.count(|trial| trial.problems().contains(&problem))
-    }
-
-    fn faulty(&self) -> usize {
-        self.count(|trial| trial.verdict.is_faulty())
-    }
-
-    fn not_exhaustive(&self) -> usize {
-        self.count(|trial| trial.problems().iter().any(|problem| matches!(problem, Problem::NotExhaustive(_))))
-    }
-
-    /// No false alarm, 99% of the faults found, and nothing changed by a rewrite or by `--exhaustive`.
-    fn meet_the_targets(&self) -> bool {
-        self.with(Problem::Wrong(Mistake::FalseAlarm)) == 0
-            && self.with(Problem::Wrong(Mistake::Miss)) * 100 <= self.faulty()
-            && Rewrite::ALL.iter().all(|&rewrite| self.with(Problem::Unstable(rewrite)) == 0)
-            && self.not_exhaustive() == 0
-    }
-}
-
-impl fmt::Display for Figures<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut row = |name: &str, part: usize, whole: usize| {
-            let share = 100.0 * part as f64 / whole.max(1) as f64;
-            writeln!(f, "{name:<44}{part:>7} of {whole:<7}{share:>7.2}%")
-        };
-        let (all, faulty) = (self.0.len(), self.faulty());
-        let missed = |trial: &Trial| trial.answer.mistake(trial.verdict) == Some(Mistake::Miss);
-        row("faulty programs", faulty, all)?;
-        row("correct, with a finding", self.with(Problem::Wrong(Mistake::FalseAlarm)), all - faulty)?;
-        row("faulty, with the right certain finding", faulty - self.count(missed), faulty)?;
-        for fault in Fault::ALL {
-            let found = self.count(|trial| trial.verdict.shows(fault) && !missed(trial));
-            row(&format!("  {fault}"), found, self.count(|trial| trial.verdict.shows(fault)))?;
-        }
-        row("found, with a wrong finding too", self.with(Problem::Wrong(Mistake::Surplus)), faulty)?;
-        let several = self.count(|trial| trial.verdict.is_faulty() && trial.answer.findings.len() > 1);
-        row("faulty, with more than one finding", several, faulty)?;
-        row("not analysed in full", self.count(|trial| !trial.answer.skipped.is_empty()), all)?;
-        for rewrite in Rewrite::ALL {
-            let tried = self.count(|trial| trial.rewritten.iter().any(|it| it.rewrite == rewrite));
-            row(&format!("another verdict when {rewrite}"), self.with(Problem::Unstable(rewrite)), tried)?;
-        }
-        row("other findings with --exhaustive", self.not_exhaustive(), all)?;
-        let runs: u64 = self.0.iter().map(|trial| u64::from(trial.verdict.runs)).sum();
-        writeln!(f, "The judge made {runs} runs.")
-    }
+    Ok(verdicts)
 }

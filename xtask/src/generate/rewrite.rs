@@ -4,8 +4,9 @@ use std::fmt;
 
 use fastrand::Rng;
 
-use super::plan::{Need, Node, Op, Plan, Style};
-use super::write::{Layout, write};
+use super::plan::{Node, Op, Plan, Style};
+use super::template::{Need, Role};
+use super::write::{Layout, Program, write};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Rewrite {
@@ -35,8 +36,8 @@ impl Rewrite {
         if self == Rewrite::ShuffleEntryPoints { Layout::Public } else { Layout::Plain }
     }
 
-    /// The rewritten program, if `plan` has a place for this rewrite.
-    pub(super) fn apply(self, plan: &Plan) -> Option<String> {
+    /// The rewritten program and its layout, if `plan` has a place for this rewrite.
+    pub(super) fn apply(self, plan: &Plan) -> Option<(Program, Layout)> {
         let layout = match self {
             Rewrite::Rename => Layout::Renamed,
             Rewrite::Reorder => Layout::Reordered,
@@ -44,9 +45,14 @@ impl Rewrite {
             Rewrite::PadWithComment => Layout::Commented,
             Rewrite::PadWithCode => Layout::Padded,
             Rewrite::ShuffleEntryPoints => Layout::PublicReordered,
-            Rewrite::ExtractHelper => return extract_helper(plan),
+            Rewrite::ExtractHelper => return Some((extract_helper(plan)?, Layout::Plain)),
         };
-        Some(write(plan)?.text(layout))
+        Some((write(plan)?, layout))
+    }
+
+    /// What the lint reads of the rewritten program.
+    pub(super) fn text(self, plan: &Plan) -> Option<String> {
+        self.apply(plan).map(|(program, layout)| program.text(layout))
     }
 }
 
@@ -64,7 +70,7 @@ impl fmt::Display for Rewrite {
     }
 }
 
-fn extract_helper(plan: &Plan) -> Option<String> {
+fn extract_helper(plan: &Plan) -> Option<Program> {
     let lengths = plan.block_lengths().into_iter().enumerate();
     let mut places: Vec<_> = lengths.flat_map(|(block, length)| (0..length).map(move |index| (block, index))).collect();
     Rng::with_seed(plan.style.0).shuffle(&mut places);
@@ -75,14 +81,15 @@ fn extract_helper(plan: &Plan) -> Option<String> {
                 nodes[index] = Node { op: Op::Call, style: Style::default(), body };
             }
         });
-        Some(write(&changed.filter(|changed| changed != plan)?)?.text(Layout::Plain))
+        write(&changed.filter(|changed| changed != plan)?)
     })
 }
 
 /// Whether the statement does the same in a function that borrows its owners.
 fn is_self_contained(node: &Node) -> bool {
     let alone = match node.op {
-        Op::Exit(_) => false,
+        Op::Exit(_) | Op::Entry(_) => false,
+        Op::Keep(.., template) => template.role != Role::Field,
         Op::Act(action) => {
             !action.template.text.contains("$exit") && !matches!(action.template.need, Need::Movable | Need::Last)
         }

@@ -6,27 +6,26 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::judge::Judge;
-use super::lint::{Mistake, lint};
+use super::lint::{Linter, Mistake};
 use super::plan::{Condition, Node, Op, Plan, Shape, Style};
-use super::rewrite::Rewrite;
-use super::write::{Layout, write};
-use super::{Problem, Rewritten, Trial};
+use super::trial::{Problem, Rewritten, Trial};
+use super::write::{Layout, runnable, write};
 
 /// Shrinks the trials side by side, so that each round compiles one batch.
-pub(super) fn shrink(trials: &mut [(Trial, Problem)], rewrites: &[Rewrite], judge: &mut Judge) -> Result<()> {
+pub(super) fn shrink(trials: &mut [(Trial, Problem)], linter: &Linter, judge: &mut Judge) -> Result<()> {
     let mut tried = vec![BTreeSet::new(); trials.len()];
     loop {
         let proposals = trials.par_iter().zip(&mut tried).enumerate();
         let proposals: Vec<_> = proposals
-            .filter_map(|(index, ((trial, problem), tried))| Some((index, propose(trial, *problem, tried)?)))
+            .filter_map(|(index, ((trial, problem), tried))| Some((index, propose(trial, *problem, linter, tried)?)))
             .collect();
         if proposals.is_empty() {
             return Ok(());
         }
-        let plans = proposals.iter().map(|(index, plan)| (trials[*index].0.seed, plan.clone()));
-        let results = Trial::run(plans.collect(), rewrites, judge)?;
-        for ((index, _), smaller) in proposals.iter().zip(results) {
-            let (trial, problem) = &mut trials[*index];
+        let verdicts = judge.judge(&Vec::from_iter(proposals.iter().map(|(_, plan)| runnable(plan))))?;
+        for ((index, plan), verdict) in proposals.into_iter().zip(verdicts) {
+            let (trial, problem) = &mut trials[index];
+            let smaller = Trial::new(trial.seed, plan, verdict, linter, problem.rigour());
             if smaller.problems().contains(problem) {
                 *trial = smaller;
             }
@@ -36,7 +35,8 @@ pub(super) fn shrink(trials: &mut [(Trial, Problem)], rewrites: &[Rewrite], judg
 
 /// A smaller plan that would have the same problem if it ran as `trial` did. Compiling is slow, so
 /// this takes many steps on that assumption, unless they have led to a dead end before.
-fn propose(trial: &Trial, problem: Problem, tried: &mut BTreeSet<String>) -> Option<Plan> {
+fn propose(trial: &Trial, problem: Problem, linter: &Linter, tried: &mut BTreeSet<String>) -> Option<Plan> {
+    let lint = |text: &str| linter.lint(text, problem.rigour());
     let step = |plan: &Plan, tried: &mut BTreeSet<String>| {
         let size = measure(plan)?.0;
         let mut smaller: Vec<_> = (simplifications(plan).into_iter())
@@ -50,10 +50,10 @@ fn propose(trial: &Trial, problem: Problem, tried: &mut BTreeSet<String>) -> Opt
                     (mistake == Mistake::FalseAlarm || write(&plan)?.has_faulty_action())
                         && lint(&text).mistake(trial.verdict) == Some(mistake)
                 }
-                Problem::Unstable(rewrite) => Rewritten::lint(rewrite, &plan, &lint(&text))?.changes_verdict(),
+                Problem::Unstable(rewrite) => Rewritten::lint(linter, rewrite, &plan, &lint(&text))?.changes_verdict(),
                 Problem::NotExhaustive(None) => lint(&text).differs_from_exhaustive,
                 Problem::NotExhaustive(Some(rewrite)) => {
-                    Rewritten::lint(rewrite, &plan, &lint(&text))?.differs_from_exhaustive()
+                    Rewritten::lint(linter, rewrite, &plan, &lint(&text))?.differs_from_exhaustive()
                 }
             };
             if !keeps {
@@ -78,7 +78,7 @@ fn measure(plan: &Plan) -> Option<(usize, String)> {
 
 /// Every plan that is one simplification away.
 fn simplifications(plan: &Plan) -> Vec<Plan> {
-    let edits: [fn(&mut Vec<Node>, usize); 4] = [
+    let edits: [fn(&mut Vec<Node>, usize); 5] = [
         |nodes, index| drop(nodes.remove(index)),
         |nodes, index| {
             let body = std::mem::take(&mut nodes[index].body);
@@ -90,6 +90,11 @@ fn simplifications(plan: &Plan) -> Vec<Plan> {
             Op::Act(action) => action.conditions.iter_mut().for_each(simplify),
             _ => {}
         },
+        |nodes, index| match &mut nodes[index].op {
+            &mut Op::Keep(owner, kind, _) => nodes[index].op = Op::Own(owner, kind),
+            Op::Act(action) => action.callee = None,
+            _ => {}
+        },
     ];
     let mut plans = vec![Plan { style: Style::default(), ..plan.clone() }];
     for (block, length) in plan.block_lengths().into_iter().enumerate() {
@@ -98,10 +103,11 @@ fn simplifications(plan: &Plan) -> Vec<Plan> {
         }
     }
     for kind in 0..plan.kinds.len() {
-        let mut changed = [(); 3].map(|()| plan.clone());
+        let mut changed = [(); 4].map(|()| plan.clone());
         changed[0].kinds[kind].style = Style::default();
         changed[1].kinds[kind].counted = false;
         changed[2].kinds[kind].shape = Shape::Tuple;
+        changed[3].kinds[kind].callee = None;
         plans.extend(changed);
     }
     plans

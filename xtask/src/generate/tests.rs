@@ -1,36 +1,61 @@
 use std::collections::BTreeSet;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 
-use super::plan::{Op, TEMPLATES, each_block};
+use super::judge::Fault;
+use super::rewrite::Rewrite;
+use super::template::TEMPLATES;
+use super::write::Layout;
 use super::*;
 
-const SAMPLE: Range<u64> = 0..400;
+const SAMPLE: Range<u64> = 0..280;
+
+/// How many of the sample are also linted rewritten and with `--exhaustive`.
+const THOROUGH: usize = 70;
+
+/// The faults of the sample with settings that the lint is known to miss. Lower it as the lint learns.
+const MOST_MISSED: usize = 77;
+
+const STRAIGHT: &[Family] = &[Family::Actions];
 
 /// One judge for all the tests, so that each program is compiled once.
 fn judge() -> MutexGuard<'static, Judge> {
-    static JUDGE: LazyLock<Mutex<Judge>> = LazyLock::new(|| Mutex::new(Judge::new(project(), &folder()).unwrap()));
+    static JUDGE: LazyLock<Mutex<Judge>> =
+        LazyLock::new(|| Mutex::new(Judge::new(project(), &folder(), None).unwrap()));
     JUDGE.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
 }
 
 fn verdicts(plans: &[(u64, Plan)]) -> Vec<Verdict> {
-    let texts: Vec<_> = plans.iter().map(|(_, plan)| program(plan).text(Layout::Plain)).collect();
-    judge().judge(&texts).unwrap()
+    super::verdicts(plans, &mut judge()).unwrap()
+}
+
+fn trials(families: &[Family], thorough: usize) -> Vec<Trial> {
+    let plans = plans(SAMPLE, families);
+    let verdicts = verdicts(&plans);
+    Trial::all(plans, verdicts, &Linter::BuiltIn, thorough)
 }
 
 #[test]
-fn the_lint_agrees_with_execution() {
-    let trials = Trial::run(plans(SAMPLE), &Rewrite::ALL, &mut judge()).unwrap();
+fn the_lint_agrees_with_execution_on_straight_code() {
+    let trials = trials(STRAIGHT, THOROUGH);
     let figures = Figures(&trials);
     assert!(
         figures.meet_the_targets(),
-        "{figures}`cargo xtask generated --count {}` shrinks the disagreements",
+        "{figures}`cargo xtask generated --only actions --count {}` shrinks the disagreements",
         SAMPLE.end
     );
 }
 
 #[test]
+fn the_lint_agrees_with_execution_in_settings() {
+    let trials = trials(Family::SETTINGS, 0);
+    let figures = Figures(&trials);
+    let score = figures.score(|_| true);
+    assert!(score.false_alarms == 0 && score.missed <= MOST_MISSED, "{figures}");
+}
+
+#[test]
 fn about_half_are_faulty_and_only_by_a_faulty_action() {
-    let plans = plans(SAMPLE);
+    let plans = [plans(SAMPLE, STRAIGHT), plans(SAMPLE, Family::SETTINGS)].concat();
     let verdicts = verdicts(&plans);
     for ((seed, plan), verdict) in plans.iter().zip(&verdicts) {
         assert!(verdict.runs >= 8, "seed {seed} skips some inputs");
@@ -45,11 +70,11 @@ fn about_half_are_faulty_and_only_by_a_faulty_action() {
 
 #[test]
 fn a_rewrite_keeps_the_behaviour() {
-    let plans = plans(0..35);
+    let plans = plans(0..21, &Family::ALL);
     let (mut rewritten, mut expected) = (Vec::new(), Vec::new());
     for ((_, plan), verdict) in plans.iter().zip(verdicts(&plans)) {
-        for text in Rewrite::ALL.iter().filter_map(|rewrite| rewrite.apply(plan)) {
-            rewritten.push(text);
+        for (program, layout) in Rewrite::ALL.iter().filter_map(|rewrite| rewrite.apply(plan)) {
+            rewritten.push(program.runnable(layout));
             expected.push(verdict);
         }
     }
@@ -69,31 +94,38 @@ fn shuffling_reorders_entry_points_that_share_a_c_body() {
         let mut symbols = include_str!("library/declarations.txt").lines().filter_map(|line| line.split('(').next());
         symbols.any(|symbol| symbol.starts_with("text_") && callers(&before, symbol) != callers(&after, symbol))
     };
-    let count = plans(SAMPLE).iter().filter(|(_, plan)| is_reordered(plan)).count();
+    let count = plans(0..400, STRAIGHT).iter().filter(|(_, plan)| is_reordered(plan)).count();
     assert!(count >= 40, "{count}");
 }
 
 #[test]
 fn padding_goes_well_past_64_kib() {
-    let [(_, plan)] = &plans(0..1)[..] else { panic!("one plan is expected") };
+    let [(_, plan)] = &plans(0..1, STRAIGHT)[..] else { panic!("one plan is expected") };
     for rewrite in [Rewrite::PadWithComment, Rewrite::PadWithCode] {
-        assert!(rewrite.apply(plan).unwrap().len() > 96 << 10, "{rewrite}");
+        assert!(rewrite.text(plan).unwrap().len() > 96 << 10, "{rewrite}");
     }
 }
 
 #[test]
 fn every_template_is_drawn() {
-    let mut unused: BTreeSet<_> = TEMPLATES.iter().map(|template| template.text).collect();
-    for (_, mut plan) in plans(0..4000) {
-        each_block(&mut plan.body, &mut |nodes| {
-            for node in nodes {
-                if let Op::Act(action) = node.op {
-                    unused.remove(action.template.text);
-                }
-            }
-        });
+    let mut unused: BTreeSet<_> = TEMPLATES.iter().map(|template| template.origin).collect();
+    for (_, plan) in plans(0..7000, &Family::ALL) {
+        let used = program(&plan).templates;
+        unused.retain(|origin| !used.contains(origin));
     }
     assert_eq!(unused, BTreeSet::new());
+}
+
+#[test]
+fn the_lint_sees_no_caller_of_a_library_and_the_caller_is_safe() {
+    for (seed, plan) in plans(0..50, &[Family::Libraries]) {
+        let program = program(&plan);
+        let (text, caller) = (program.text(Layout::Plain), program.caller().unwrap());
+        assert!(!text.contains("fn main") && !caller.contains("unsafe {"), "seed {seed}");
+        for line in text.lines().filter(|line| line.contains("pub fn")) {
+            assert!(!line.contains("*mut") && !line.contains("Vol"), "seed {seed}: {line}");
+        }
+    }
 }
 
 #[test]

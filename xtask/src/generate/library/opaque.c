@@ -1,7 +1,7 @@
 
 /* The functions that the lint knows only by contract, and that have no twin. */
 
-enum { ROOM = 256 };
+enum { ROOM = 4096 };
 
 /* One element for each reference beyond the first. */
 static char *shared[ROOM];

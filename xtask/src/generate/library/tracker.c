@@ -6,7 +6,7 @@
 
 /* The order is that of `Fault` in judge.rs. */
 enum { LEAK = 1, INVALID_FREE = 2, DOUBLE_FREE = 4, USE_AFTER_FREE = 8 };
-enum { BLOCK = 64, BLOCKS = 4096 };
+enum { BLOCK = 64, BLOCKS = 65536 };
 
 /* No block is given out twice in one run, so a stale pointer is always recognised. */
 static _Alignas(16) char arena[BLOCKS][BLOCK];

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 
+use super::Writer;
 use crate::generate::library;
-use crate::generate::plan::FAULT_MARK;
+use crate::generate::template::{FAULT_MARK, Family, Origin};
 
 /// Marks a statement that may get a `repeated-finaliser` finding.
 pub(crate) const REPEAT_MARK: &str = "<?>";
@@ -40,6 +41,22 @@ const PRELUDE: &[(&str, &str)] = &[
     ("mem", "use std::mem;"),
     ("ptr", "use std::ptr;"),
     ("NonNull", "use std::ptr::NonNull;"),
+    ("LazyCell", "use std::cell::LazyCell;"),
+    ("OnceCell", "use std::cell::OnceCell;"),
+    ("RefCell", "use std::cell::RefCell;"),
+    ("BTreeMap", "use std::collections::BTreeMap;"),
+    ("HashMap", "use std::collections::HashMap;"),
+    ("LinkedList", "use std::collections::LinkedList;"),
+    ("VecDeque", "use std::collections::VecDeque;"),
+    ("panic", "use std::panic;"),
+    ("Rc", "use std::rc::Rc;"),
+    ("Arc", "use std::sync::Arc;"),
+    ("LazyLock", "use std::sync::LazyLock;"),
+    ("Mutex", "use std::sync::Mutex;"),
+    ("OnceLock", "use std::sync::OnceLock;"),
+    ("RwLock", "use std::sync::RwLock;"),
+    ("mpsc", "use std::sync::mpsc;"),
+    ("thread", "use std::thread;"),
     ("Buffer", "#[repr(C)] struct Buffer { data: *mut c_char, size: usize }"),
     ("Record", "#[repr(C)] struct Record { tag: i32, name: *mut c_char }"),
 ];
@@ -50,7 +67,12 @@ pub(crate) struct Program {
     prelude: Vec<String>,
     /// Types and helpers.
     support: Vec<String>,
-    run: String,
+    /// The function that `main` calls, or a library's public items.
+    top: String,
+    /// The `main` of a library, which only the judge sees.
+    caller: Option<String>,
+    /// What it is made of.
+    pub(crate) templates: BTreeSet<Origin>,
 }
 
 /// An arrangement of a program.
@@ -74,26 +96,44 @@ pub(crate) enum Layout {
 }
 
 impl Program {
-    pub(super) fn new(mut items: BTreeMap<String, String>, symbols: &BTreeSet<String>) -> Program {
+    pub(super) fn new(top: String, caller: Option<String>, writer: Writer<'_>) -> Program {
+        let Writer { items, symbols, templates, .. } = writer;
         let declarations =
             symbols.iter().filter_map(|symbol| Some(format!("fn {symbol}{}; ", library::signature(symbol)?)));
         let foreign = format!("unsafe extern \"C\" {{ {}}}", declarations.collect::<String>());
-        let texts = items.values().chain([&foreign]);
+        let texts = items.values().chain([&top, &foreign]);
         let words: BTreeSet<_> = texts.flat_map(|text| text.split(|c| !is_word(c))).collect();
         let needed = PRELUDE.iter().filter(|(word, _)| words.contains(word));
         let mut prelude: Vec<_> = needed.map(|(_, item)| (*item).to_owned()).collect();
         prelude.insert(0, "use std::ffi::c_char;".to_owned());
         prelude.push(foreign);
-        let run = items.remove("run0").expect("every program has one");
-        Program { prelude, support: items.into_values().collect(), run }
+        Program { prelude, support: items.into_values().collect(), top, caller, templates }
+    }
+
+    pub(crate) fn has(&self, family: Family) -> bool {
+        self.templates.iter().any(|origin| origin.family == family)
+    }
+
+    /// The hidden caller, if this is a library.
+    pub(crate) fn caller(&self) -> Option<String> {
+        self.caller.as_deref().map(indent)
+    }
+
+    /// What the judge runs. A library is in a module, so rustc checks that its caller uses only what is public.
+    pub(crate) fn runnable(&self, layout: Layout) -> String {
+        let text = self.text(layout);
+        match self.caller() {
+            Some(caller) => format!("mod library {{\nuse crate::libc;\n{text}}}\nuse library::*;\n{caller}"),
+            None => text,
+        }
     }
 
     /// Whether one of its actions was meant to be faulty.
     pub(crate) fn has_faulty_action(&self) -> bool {
-        self.support.iter().chain([&self.run]).any(|item| item.contains(FAULT_MARK))
+        self.support.iter().chain([&self.top]).any(|item| item.contains(FAULT_MARK))
     }
 
-    /// The source text.
+    /// The source text that the lint reads.
     pub(crate) fn text(&self, layout: Layout) -> String {
         let marked = self.marked_text(layout);
         [FAULT_MARK, REPEAT_MARK].iter().fold(marked, |text, mark| text.replace(&format!("{mark} "), ""))
@@ -109,9 +149,12 @@ impl Program {
         } else {
             items.extend(self.support.iter().map(|item| item.replace("pub? ", visibility)));
         }
-        items.extend([self.run.replace("pub? ", visibility), MAIN.to_owned()]);
+        items.push(self.top.replace("pub? ", visibility));
+        if self.caller.is_none() {
+            items.push(MAIN.to_owned());
+        }
         if matches!(layout, Layout::Reordered | Layout::PublicReordered) {
-            Rng::with_seed(self.run.len() as u64).shuffle(&mut items);
+            Rng::with_seed(self.top.len() as u64).shuffle(&mut items);
         }
         let text = indent(&items.join(" "));
         match layout {
@@ -170,7 +213,7 @@ fn indent(text: &str) -> String {
             is_block.push(text[..index].ends_with(' '));
         }
         let rest = &text[index + character.len_utf8()..];
-        let goes_on = rest.starts_with([')', ';']) || rest.starts_with(" else");
+        let goes_on = rest.starts_with([')', ';', ',', ']']) || rest.starts_with(" else");
         if character == ';' || (closes && !goes_on) {
             end_line(&mut line, depth);
         } else if character == '{' && is_block.last() == Some(&true) {

@@ -1,8 +1,11 @@
 //! Writes a plan out as Rust: its control flow here, and the rest in the submodules.
 
 mod action;
+mod api;
+mod fill;
 mod layout;
 mod owner;
+mod setting;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,11 +13,15 @@ use fastrand::Rng;
 
 use super::library::{self, Evidence};
 use super::plan::{Condition, INPUTS, Kind, Literal, Node, Op, OwnerId, Plan, Shape, Style};
+use super::template::{Family, Origin};
 pub(super) use layout::{Layout, Program, REPEAT_MARK};
 use owner::Binding;
 
 /// A program with more combinations of inputs than this is too slow to judge.
 const MOST_RUNS: f64 = 20_000.0;
+
+/// The same for a program with a setting, where a run makes more owners.
+const MOST_RUNS_IN_A_SETTING: f64 = 4_000.0;
 
 /// The program that `plan` describes, or `None` if running it would not be a fair or quick test.
 pub(super) fn write(plan: &Plan) -> Option<Program> {
@@ -22,6 +29,9 @@ pub(super) fn write(plan: &Plan) -> Option<Program> {
         kinds: &plan.kinds,
         items: BTreeMap::new(),
         symbols: BTreeSet::from(["coin".to_owned(), "next_run".to_owned()]),
+        callees: BTreeMap::new(),
+        fields: BTreeMap::new(),
+        templates: BTreeSet::new(),
         spoiled: Vec::new(),
         names: 0,
         reach: Reach::ALL,
@@ -29,12 +39,28 @@ pub(super) fn write(plan: &Plan) -> Option<Program> {
         runs: f64::from(1 << INPUTS),
         fair: true,
     };
-    let returns = Returns::pick(&mut Spelling::new(plan.style));
-    let body = writer.block(&plan.body, &Scope::of_function(returns));
-    let parameters: Vec<_> = (0..INPUTS).map(|n| format!("input{n}: bool")).collect();
-    let run = returns.function("run0", &parameters, &body);
-    writer.items.insert("run0".to_owned(), run);
-    (writer.fair && writer.runs <= MOST_RUNS).then(|| Program::new(writer.items, &writer.symbols))
+    let (top, caller) = if plan.is_library() {
+        let (public, caller) = writer.library(&plan.body);
+        (public, Some(caller))
+    } else {
+        let returns = Returns::pick(&mut Spelling::new(plan.style));
+        let body = writer.block(&plan.body, &Scope::of_function(returns));
+        let parameters: Vec<_> = (0..INPUTS).map(|n| format!("input{n}: bool")).collect();
+        (returns.function("run0", &parameters, &body), None)
+    };
+    let is_straight = writer.templates.iter().all(|origin| origin.family == Family::Actions);
+    let most_runs = if is_straight { MOST_RUNS } else { MOST_RUNS_IN_A_SETTING };
+    (writer.fair && writer.runs <= most_runs).then(|| Program::new(top, caller, writer))
+}
+
+/// The program of a plan that is known to have one.
+pub(super) fn program(plan: &Plan) -> Program {
+    write(plan).expect("only plans that can be written are kept")
+}
+
+/// What the judge runs for such a plan.
+pub(super) fn runnable(plan: &Plan) -> String {
+    program(plan).runnable(Layout::Plain)
 }
 
 /// Makes the choices that a [`Style`] stands for.
@@ -105,15 +131,36 @@ struct Scope {
     /// `None` where returning would cut an action short.
     returns: Option<Returns>,
     in_loop: bool,
+    /// The handle of a library's entry.
+    handle: Option<String>,
 }
 
 impl Scope {
     fn of_function(returns: Returns) -> Scope {
-        Scope { owners: Vec::new(), returns: Some(returns), in_loop: false }
+        Scope { owners: Vec::new(), returns: Some(returns), in_loop: false, handle: None }
     }
 
     fn can_exit(&self) -> bool {
         self.in_loop || self.returns.is_some()
+    }
+}
+
+/// What a function needs from its caller.
+#[derive(Default)]
+struct Parameters {
+    declared: Vec<String>,
+    passed: Vec<String>,
+}
+
+impl Parameters {
+    /// Stands for `$params` or `$args` until the body is written, which says what they are.
+    fn mark(placeholder: &str) -> String {
+        format!("<{placeholder}>")
+    }
+
+    fn put_in(&self, text: &str) -> String {
+        let text = text.replace(&Self::mark("params"), &self.declared.join(", "));
+        text.replace(&Self::mark("args"), &self.passed.join(", ")).replace(", )", ")")
     }
 }
 
@@ -123,6 +170,11 @@ struct Writer<'a> {
     items: BTreeMap<String, String>,
     /// The C functions that it calls.
     symbols: BTreeSet<String>,
+    /// The expression for each C function that is reached through a setting.
+    callees: BTreeMap<(Origin, String), String>,
+    /// The type and first value of each field of a library's handle.
+    fields: BTreeMap<OwnerId, (String, String)>,
+    templates: BTreeSet<Origin>,
     /// Owners that are moved or may hold a bad value. Touching one again could free that value by
     /// hand, which is a fault that no rule describes.
     spoiled: Vec<OwnerId>,
@@ -170,6 +222,9 @@ impl Writer<'_> {
                 0..=2 => self.helper(body, scope, spelling),
                 _ => self.closure(body, scope, spelling),
             },
+            Op::Keep(owner, kind, template) => self.keep((owner, kind, template), body, scope, spelling),
+            Op::Visit(owner, template) => self.visit((owner, template), body, scope, spelling),
+            Op::Entry(_) => self.block(body, scope),
         }
     }
 
@@ -284,26 +339,13 @@ impl Writer<'_> {
             inner.owners.push(owner.behind(&name));
         }
         let body = self.callee(body, &inner);
-        let words: BTreeSet<_> = body.split(|c: char| !c.is_alphanumeric()).collect();
-
-        let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
-        for (index, (outer, inner)) in scope.owners.iter().zip(&inner.owners).enumerate() {
-            if receiver == Some(index) {
-                parameters.insert(0, "&mut self".to_owned());
-            } else if words.contains(inner.path.as_str()) {
-                let (borrow, name) = (self.borrow(outer.kind), self.type_name(outer.kind));
-                parameters.push(format!("{}: {borrow}{name}", inner.path));
-                arguments.push(format!("{borrow}{}", outer.place));
-            }
+        let owners = scope.owners.iter().zip(&inner.owners).filter(|(_, inner)| inner.path != "self");
+        let Parameters { mut declared, passed } = self.parameters(owners, &body);
+        if receiver.is_some() {
+            declared.insert(0, "&mut self".to_owned());
         }
-        for input in (0..INPUTS).map(|n| format!("input{n}")) {
-            if words.contains(input.as_str()) {
-                parameters.push(format!("{input}: bool"));
-                arguments.push(input);
-            }
-        }
-        let (name, arguments) = (self.fresh("helper"), arguments.join(", "));
-        let function = returns.function(&name, &parameters, &body);
+        let (name, arguments) = (self.fresh("helper"), passed.join(", "));
+        let function = returns.function(&name, &declared, &body);
         let Some(receiver) = receiver.map(|index| &scope.owners[index]) else {
             self.item(&name, function);
             return format!("{name}({arguments});");
@@ -311,6 +353,31 @@ impl Writer<'_> {
         let type_name = self.type_name(receiver.kind);
         self.item(&name, format!("impl {type_name} {{ {function} }}"));
         format!("{}.{name}({arguments});", receiver.path)
+    }
+
+    /// The owners and inputs that a function's `body` uses. Each owner is given as its caller has it, and
+    /// then as the function does.
+    fn parameters<'b>(
+        &mut self,
+        owners: impl IntoIterator<Item = (&'b Binding, &'b Binding)>,
+        body: &str,
+    ) -> Parameters {
+        let words: BTreeSet<_> = body.split(|c: char| !c.is_alphanumeric()).collect();
+        let mut parameters = Parameters::default();
+        for (outer, inner) in owners {
+            if words.contains(inner.path.as_str()) {
+                let (borrow, name) = (self.borrow(outer.kind), self.type_name(outer.kind));
+                parameters.declared.push(format!("{}: {borrow}{name}", inner.path));
+                parameters.passed.push(format!("{borrow}{}", outer.place));
+            }
+        }
+        for input in (0..INPUTS).map(|n| format!("input{n}")) {
+            if words.contains(input.as_str()) {
+                parameters.declared.push(format!("{input}: bool"));
+                parameters.passed.push(input);
+            }
+        }
+        parameters
     }
 
     /// Declares one of the small Rust functions that programs share, and gives its name.

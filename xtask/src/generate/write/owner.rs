@@ -17,6 +17,11 @@ pub(super) struct Binding {
 }
 
 impl Binding {
+    /// An owner that can be moved out of `path`.
+    pub(super) fn new(id: OwnerId, kind: usize, path: &str) -> Binding {
+        Binding { id, kind, path: path.to_owned(), place: path.to_owned(), movable: true, aliases: Vec::new() }
+    }
+
     pub(super) fn borrowed(&self) -> Binding {
         Binding { movable: false, ..self.clone() }
     }
@@ -123,12 +128,17 @@ impl Writer<'_> {
     /// The C function that frees the values of this kind of owner.
     fn destructor(&mut self, kind: usize) -> String {
         let mut spelling = Spelling::new(self.kinds[kind].style);
-        match (self.kinds[kind].shape, spelling.evidence()) {
+        let callee = self.kinds[kind].callee;
+        let symbol = match (self.kinds[kind].shape, spelling.evidence()) {
             (Shape::Inline, evidence) => self.symbol(evidence.symbol("buffer_destroy")),
             (Shape::Pointee, evidence) => self.symbol(evidence.symbol("record_free")),
             _ if self.kinds[kind].counted => self.symbol("ext_release".to_owned()),
-            _ if spelling.pick(2) == 0 => "libc::free".to_owned(),
+            _ if spelling.pick(2) == 0 && callee.is_none() => "libc::free".to_owned(),
             (_, evidence) => self.symbol(evidence.symbol("free")),
+        };
+        match callee {
+            Some(callee) => self.indirect(&symbol, callee),
+            None => symbol,
         }
     }
 
@@ -260,7 +270,7 @@ impl Writer<'_> {
             6 => "ptr::null_mut()".to_owned(),
             _ => self.new_value(spelling),
         };
-        let at = |path: String| Binding { id, kind, place: path.clone(), path, movable: true, aliases: Vec::new() };
+        let at = |path: String| Binding::new(id, kind, &path);
         let storage = spelling.pick(10);
         if storage < 5 {
             let start = self.declare(kind, (&name, &value), spelling);
