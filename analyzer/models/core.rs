@@ -38,7 +38,9 @@ pub mod engine {
 
         /// Whether a clone of the value in the cell is a plain copy.
         pub fn clones_by_copy(cell: *const T);
-        /// Whether the cell holds a type of the package's that has something to drop.
+        /// Whether the cell holds a reference to something that has nothing to drop.
+        pub fn is_plain_reference(cell: *const T);
+        /// Whether the cell holds a volatile, a type of the package's that has something to drop, or a list of those.
         pub fn is_own_type(cell: *const T);
         /// The second reference, dereferenced until it has the type of the first.
         pub fn coerce_like(second: &T, first: &T);
@@ -54,8 +56,37 @@ pub mod engine {
         pub fn repeat(value: T, count: usize);
         pub fn length(list: *const [T]);
         pub fn first(list: *const [T]);
-        pub fn push(list: *mut [T], value: T);
-        pub fn remove(list: *mut [T], index: usize);
+        /// A list has a slot for each element that is followed, and one element may stand for many.
+        pub fn slots(list: *const [T]);
+        pub fn slot(list: *const [T], slot: usize);
+        pub fn is_many(list: *const [T], slot: usize);
+        /// The address of a new element like this one.
+        pub fn another(sample: *const T);
+        /// The slot of an element. If it cannot be told, the list stops being followed.
+        pub fn locate(list: *const [T], index: usize);
+        pub fn locate_last(list: *const [T]);
+        pub fn insert(list: *mut [T], slot: usize, value: T);
+        pub fn remove(list: *mut [T], slot: usize);
+        /// The start and the end of a range of the list. If they cannot be told, it stops being followed.
+        pub fn part(list: *const [T], range: R);
+        /// Gives the list, and leaves it empty.
+        pub fn take_elements(list: *mut [T]);
+        /// Notes that one element is taken where it could have been another.
+        pub fn guess_element();
+        /// Notes that a buffer has no room to spare, and says whether that still holds.
+        pub fn fill(list: *const [T]);
+        pub fn is_full(list: *const [T]);
+
+        /// A plain value that is equal for equal keys.
+        pub fn key_of(key: *const K);
+        /// Notes that a string's block has the same text as another string.
+        pub fn copy_text(block: *mut T, from: *const U);
+        /// The slot of the entry with that key, or -1. Where it is not known, `find_key` tries each, and
+        /// `exact_key` gives -2.
+        pub fn find_key(list: *const [T], key: I);
+        pub fn exact_key(list: *const [T], key: I);
+        /// The slot that keeps the keys in order.
+        pub fn place_key(list: *const [T], key: I);
 
         /// Notes that the address of a volatile's cell is taken.
         pub fn addressed(cell: *mut T);
@@ -92,6 +123,18 @@ pub mod prelude {
 pub mod process {
     pub fn abort() { crate::abort() }
     pub fn exit(code: i32) { crate::abort() }
+}
+
+pub mod panic {
+    pub struct AssertUnwindSafe<T>(pub T);
+
+    impl<T> AssertUnwindSafe<T> {
+        fn deref(&self) -> &T { &mut self.0 }
+    }
+
+    /// Unwinding is not followed, so what the closure has done when it panics is unknown.
+    pub fn catch_unwind(f: F) -> Result<T, E> { if crate::any() { Ok(f()) } else { Err(crate::unseen(f)) } }
+    pub fn resume_unwind(payload: P) { crate::abort() }
 }
 
 pub mod hint {

@@ -1,4 +1,4 @@
-//! Ranges, slices and iterators.
+//! Ranges and iterators.
 
 pub mod ops {
     use crate::engine::*;
@@ -24,60 +24,32 @@ pub mod ops {
     }
 }
 
-pub mod slice {
-    use crate::engine::*;
-
-    pub fn from_raw_parts<T>(first: *const T, length: usize) -> &[T] { copy_bytes(first); first }
-    pub fn from_raw_parts_mut<T>(first: *mut T, length: usize) -> &mut [T] { copy_bytes(first); first }
-
-    /// The methods of arrays and slices.
-    pub struct List;
-
-    impl List {
-        fn len(&self) -> usize { length(self) }
-        fn is_empty(&self) -> bool { length(self) == 0 }
-        fn as_ptr(&self) -> *const T { first(self) }
-        fn as_mut_ptr(&mut self) -> *mut T { first(self) }
-        fn as_slice(&self) -> &[T] { self }
-        fn as_ref(&self) -> &[T] { self }
-        fn to_vec(&self) -> Vec<T> { Vec::of(unseen(self)) }
-        fn iter(&self) -> T { if is_known(self) { Iter { _list: self, _at: 0 } } else { unseen(self) } }
-        fn iter_mut(&mut self) -> T { if is_known(self) { Iter { _list: self, _at: 0 } } else { unseen(self) } }
-        fn into_iter(self: T) -> T { Vec::of(self).into_iter() }
-        fn map(self: T, f: F) -> T { let mut all = self.into_iter().map(f).collect(); crate::mem::replace(&mut *all, []) }
-        fn swap(&mut self, a: usize, b: usize) { crate::mem::swap(&mut self[a], &mut self[b]) }
-        fn first(&self) -> Option<&T> { self.get(0) }
-        fn first_mut(&mut self) -> Option<&mut T> { self.get_mut(0) }
-        fn last(&self) -> Option<&T> { self.get(length(self) - 1) }
-        fn last_mut(&mut self) -> Option<&mut T> { self.get_mut(length(self) - 1) }
-        fn get(&self, at: usize) -> Option<&T> { self.get_mut(at) }
-
-        fn get_mut(&mut self, at: usize) -> Option<&mut T> {
-            if !is_known(self) { unseen(self) } else if at >= 0 && at < length(self) { Some(&mut self[at]) } else { None }
-        }
-    }
-
-    pub struct Iter<T> { _list: &mut [T], _at: usize }
-
-    impl<T> Iterator for Iter<T> {
-        fn next(&mut self) -> Option<T> {
-            if !is_known(self._list) { return any(); }
-            let at = self._at;
-            if at < length(self._list) { count(&mut self._at, 1); Some(&mut self._list[at]) } else { None }
-        }
-    }
-}
-
 pub mod iter {
     use crate::engine::*;
 
+    pub fn empty() -> T { once_if(None) }
     pub fn once<T>(value: T) -> T { once_if(Some(value)) }
-    pub fn from_fn<F>(f: F) -> T { FromFn { _f: f } }
+    pub fn once_with<F>(f: F) -> T { once(f).map(|f| f()) }
     pub fn once_if<T>(value: Option<T>) -> T { Once { _value: value } }
+    pub fn from_fn<F>(f: F) -> T { FromFn { _f: f } }
+    pub fn repeat_with<F>(mut f: F) -> T { from_fn(move || Some(f())) }
+    pub fn repeat<T>(value: T) -> T { repeat_with(move || { let all = &value; (*all).clone() }) }
+    pub fn repeat_n<T>(value: T, count: usize) -> T { Vec::from_elem(value, count).into_iter() }
+    pub fn zip(a: A, b: B) -> T { a.into_iter().zip(b) }
+
+    pub fn array_of(all: I) -> [T] { crate::mem::replace(Vec::from_iter(all)._block, []) }
+
+    /// Collects the contents of `Some`s or `Ok`s, or else gives the first item that is neither.
+    pub fn until_failure(all: I, collect: C, wrap: W) -> R {
+        let mut gathered = Vec::new();
+        for item in all { gathered.push(item?); }
+        wrap(collect(gathered.into_iter()))
+    }
 
     pub trait Iterator {
         fn into_iter(self) -> T { self }
-        fn by_ref(&mut self) -> T { self }
+        fn by_ref(&mut self) -> T { ByRef { _inner: self } }
+        fn fuse(self) -> T { self }
         fn filter_map(self, f: F) -> T { FilterMap { _inner: self, _f: f } }
         fn map(self, mut f: F) -> T { self.filter_map(move |item| Some(f(item))) }
         fn filter(self, mut f: F) -> T { self.filter_map(move |item| if f(&item) { Some(item) } else { None }) }
@@ -86,21 +58,72 @@ pub mod iter {
         fn cloned(self) -> T { self.map(|item| item.clone()) }
         fn enumerate(self) -> T { let mut at = 0; self.map(move |item| { let index = at; at += 1; (index, item) }) }
         fn zip(self, other: I) -> T { Zip { _a: self, _b: other.into_iter() } }
+        fn chain(self, other: I) -> T { Chain { _a: Some(self), _b: other.into_iter() } }
+        fn flatten(self) -> T { Flatten { _outer: self, _inner: None } }
+        fn flat_map(self, f: F) -> T { self.map(f).flatten() }
+        fn map_while(self, f: F) -> T { MapWhile { _inner: self, _f: f } }
+        fn take_while(self, mut f: F) -> T { self.map_while(move |item| if f(&item) { Some(item) } else { None }) }
+        fn scan(self, mut state: S, mut f: F) -> T { self.map_while(move |item| f(&mut state, item)) }
+        fn take(self, count: usize) -> T { (0..count).zip(self).map(|(_, item)| item) }
+        fn skip(mut self, count: usize) -> T { for _ in 0..count { if self.next().is_none() { break; } } self }
+        fn peekable(self) -> T { Peekable { _inner: self, _next: None } }
+        fn rev(self) -> T { Backwards { _rest: Vec::from_iter(self) } }
+
+        fn skip_while(self, mut f: F) -> T {
+            let mut is_skipping = true;
+            self.filter(move |item| { is_skipping = is_skipping && f(item); !is_skipping })
+        }
+
+        fn step_by(mut self, step: usize) -> T {
+            let mut skipped = 0;
+            from_fn(move || { let all = &mut self; all.nth(crate::mem::replace(&mut skipped, step - 1)) })
+        }
 
         fn for_each(self, mut f: F) { for item in self { f(item); } }
-        fn try_for_each(&mut self, mut f: F) -> T { for item in self { f(item)?; } Ok(()) }
-        fn all(&mut self, mut f: F) -> bool { for item in self { if !f(item) { return false; } } true }
-        fn any(&mut self, mut f: F) -> bool { for item in self { if f(item) { return true; } } false }
-        fn find(&mut self, mut f: F) -> Option<T> { for item in self { if f(&item) { return Some(item); } } None }
+        fn try_for_each(&mut self, mut f: F) -> T { while let Some(item) = self.next() { f(item)?; } Ok(()) }
+        fn all(&mut self, mut f: F) -> bool { self.find_map(|item| if f(item) { None } else { Some(()) }).is_none() }
+        fn any(&mut self, mut f: F) -> bool { self.find_map(|item| if f(item) { Some(()) } else { None }).is_some() }
+        fn find(&mut self, mut f: F) -> Option<T> { self.find_map(|item| if f(&item) { Some(item) } else { None }) }
+        fn position(&mut self, mut f: F) -> Option<usize> { self.by_ref().enumerate().find_map(|(at, item)| f(item).then_some(at)) }
+        fn find_map(&mut self, mut f: F) -> Option<T> { loop { if let Some(found) = f(self.next()?) { return Some(found); } } }
+        fn nth(&mut self, count: usize) -> Option<T> { for _ in 0..count { self.next()?; } self.next() }
         fn fold(self, mut all: T, mut f: F) -> T { for item in self { all = f(all, item); } all }
+        fn try_fold(&mut self, mut all: T, mut f: F) -> R { while let Some(item) = self.next() { all = f(all, item)?; } Ok(all) }
+        fn reduce(mut self, f: F) -> Option<T> { let first = self.next()?; Some(self.fold(first, f)) }
+        fn last(self) -> Option<T> { self.reduce(|_, item| item) }
         fn count(self) -> usize { for item in self {} any() }
         fn sum(self) -> T { for item in self { if !clones_by_copy(&item) { unseen(item); } } any() }
 
-        fn collect(self) -> T {
-            let mut all = Vec::new();
-            for item in self { all.push(item); }
-            all
+        fn max(self) -> Option<T> { self.reduce(|a, b| { guess_element(); if any() { a } else { b } }) }
+        fn max_by_key(self, f: F) -> Option<T> { self.inspect(f).max() }
+        fn min(self) -> Option<T> { self.max() }
+        fn min_by_key(self, f: F) -> Option<T> { self.max_by_key(f) }
+
+        fn collect<B>(self) -> B { B::from_iter(self) }
+        /// What `collect` makes where its type is not known.
+        fn from_iter(self) -> T { Vec::from_iter(self) }
+
+        fn partition<B>(self, mut f: F) -> (B, B) {
+            let (mut yes, mut no) = (Vec::new(), Vec::new());
+            for item in self { if f(&item) { yes.push(item) } else { no.push(item) } }
+            (B::from_iter(yes.into_iter()), B::from_iter(no.into_iter()))
         }
+
+        fn unzip(self) -> (A, B) {
+            let (mut left, mut right) = (Vec::new(), Vec::new());
+            for (a, b) in self { left.push(a); right.push(b); }
+            (left, right)
+        }
+    }
+
+    /// What `unknown.map(f)` gives if `f` makes owners. The receiver may be an `Option` too, so this is no `Iterator`
+    /// until it is used as only an iterator can be.
+    pub struct Mapped<T> { _value: [T] }
+
+    impl<T> Mapped<T> {
+        fn into_iter(self) -> I { if any() { Vec::of(self._value).into_iter() } else { unseen(self) } }
+        fn collect<B>(self) -> B { if any() { B::from_iter(Vec::of(self._value).into_iter()) } else { unseen(self) } }
+        fn enumerate(self) -> I { self.into_iter().enumerate() }
     }
 
     pub struct Once<T> { _value: Option<T> }
@@ -115,6 +138,12 @@ pub mod iter {
         fn next(&mut self) -> Option<T> { (self._f)() }
     }
 
+    pub struct ByRef<I> { _inner: &mut I }
+
+    impl<I> Iterator for ByRef<I> {
+        fn next(&mut self) -> Option<T> { self._inner.next() }
+    }
+
     pub struct FilterMap<I, F> { _inner: I, _f: F }
 
     impl<I, F> Iterator for FilterMap<I, F> {
@@ -125,9 +154,65 @@ pub mod iter {
         }
     }
 
+    pub struct MapWhile<I, F> { _inner: I, _f: F }
+
+    impl<I, F> Iterator for MapWhile<I, F> {
+        fn next(&mut self) -> Option<T> { (self._f)(self._inner.next()?) }
+    }
+
     pub struct Zip<A, B> { _a: A, _b: B }
 
     impl<A, B> Iterator for Zip<A, B> {
         fn next(&mut self) -> Option<T> { Some((self._a.next()?, self._b.next()?)) }
+    }
+
+    pub struct Chain<A, B> { _a: Option<A>, _b: B }
+
+    impl<A, B> Iterator for Chain<A, B> {
+        fn next(&mut self) -> Option<T> {
+            if let Some(first) = &mut self._a {
+                if let Some(item) = first.next() { return Some(item); }
+                self._a = None;
+            }
+            self._b.next()
+        }
+    }
+
+    pub struct Flatten<I> { _outer: I, _inner: Option<U> }
+
+    impl<I> Iterator for Flatten<I> {
+        fn next(&mut self) -> Option<T> {
+            loop {
+                if let Some(inner) = &mut self._inner {
+                    if let Some(item) = inner.next() { return Some(item); }
+                    self._inner = None;
+                }
+                self._inner = Some(self._outer.next()?.into_iter());
+            }
+        }
+    }
+
+    pub struct Peekable<I> { _inner: I, _next: Option<Option<T>> }
+
+    impl<I> Peekable<I> {
+        fn peek(&mut self) -> Option<&T> { self.peek_mut() }
+
+        fn peek_mut(&mut self) -> Option<&mut T> {
+            if self._next.is_none() { self._next = Some(self._inner.next()); }
+            self._next.as_mut().unwrap().as_mut()
+        }
+
+        fn next_if(&mut self, f: F) -> Option<T> { if f(self.peek()?) { self.next() } else { None } }
+    }
+
+    impl<I> Iterator for Peekable<I> {
+        fn next(&mut self) -> Option<T> { match self._next.take() { Some(next) => next, None => self._inner.next() } }
+    }
+
+    /// The items are all made first, and then given from the last.
+    pub struct Backwards<T> { _rest: Vec<T> }
+
+    impl<T> Iterator for Backwards<T> {
+        fn next(&mut self) -> Option<T> { self._rest.pop() }
     }
 }

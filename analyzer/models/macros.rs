@@ -90,13 +90,15 @@ macro_rules! pin { ($value:expr $(,)?) => { $crate::pin::Pin { _pointer: &mut { 
 
 macro_rules! thread_local {
     ($($(#[$attribute:meta])* $vis:vis static $name:ident: $ty:ty = $value:expr);* $(;)?) => {
-        $(__lazy! { $(#[$attribute])* $vis $name: $ty = $value })*
+        $(__lazy! { $(#[$attribute])* $vis $name: thread::LocalKey<$ty> = $value })*
     };
 }
-// A static whose value is computed on first use. That code is checked as a function.
+// A static whose value is computed on first use. That code is also checked as a function, in case no use is followed.
 macro_rules! __lazy {
-    ($(#[$attribute:meta])* $vis:vis $name:ident: $ty:ty = $value:expr) => {
-        $(#[$attribute])* $vis static $name: $ty;
-        $(#[$attribute])* const _: () = { fn $name() -> $ty { $value } };
+    ($(#[$attribute:meta])* $vis:vis $name:ident: $module:ident::$holder:ident<$ty:ty> = $value:expr) => {
+        $(#[$attribute])* $vis static $name: $crate::$module::$holder<$ty> = {
+            fn $name() -> $ty { $value }
+            $crate::$module::$holder::new($name)
+        };
     };
 }

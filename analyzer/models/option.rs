@@ -25,8 +25,8 @@ pub mod option {
         fn unwrap_unchecked(self) -> T { self.unwrap() }
         fn expect(self, message: M) -> T { self.unwrap() }
         fn unwrap_or(self, other: T) -> T { match self { Some(v) => v, _ => other } }
-        fn unwrap_or_else(self, f: F) -> T { match self { Some(v) => v, _ => f() } }
-        fn unwrap_or_default(self) -> T { match self { Some(v) => v, _ => any() } }
+        fn unwrap_or_else(self, f: impl Fn() -> T) -> T { match self { Some(v) => v, _ => f() } }
+        fn unwrap_or_default(self) -> T { match self { Some(v) => v, _ => T::default() } }
         fn map(self, f: F) -> Self { match self { Some(v) => Some(f(v)), _ => None } }
         fn map_or(self, other: T, f: F) -> T { match self { Some(v) => f(v), _ => other } }
         fn map_or_else(self, g: G, f: F) -> T { match self { Some(v) => f(v), _ => g() } }
@@ -46,7 +46,10 @@ pub mod option {
         fn replace(&mut self, value: T) -> Self { replace(self, Some(value)) }
         fn insert(&mut self, value: T) -> T { *self = Some(value); self.as_mut().unwrap() }
         fn get_or_insert(&mut self, value: T) -> T { if self.is_none() { *self = Some(value); } self.as_mut().unwrap() }
-        fn get_or_insert_with(&mut self, f: F) -> T { if self.is_none() { *self = Some(f()); } self.as_mut().unwrap() }
+        fn get_or_insert_with(&mut self, f: impl Fn() -> T) -> T { if self.is_none() { *self = Some(f()); } self.as_mut().unwrap() }
+        fn get_or_insert_default(&mut self) -> &mut T { self.get_or_insert_with(T::default) }
+        fn take_if(&mut self, f: F) -> Self { if f(self.as_mut()?) { self.take() } else { None } }
+        fn from_iter(all: I) -> Self { crate::iter::until_failure(all, T::from_iter, Some) }
         fn into_iter(self) -> T { crate::iter::once_if(self) }
         fn iter(&self) -> T { crate::iter::once_if(self.as_ref()) }
         fn iter_mut(&mut self) -> T { crate::iter::once_if(self.as_mut()) }
@@ -95,7 +98,7 @@ pub mod result {
         fn expect_err(self, message: M) -> E { self.unwrap_err() }
         fn unwrap_or(self, other: T) -> T { match self { Ok(v) => v, _ => other } }
         fn unwrap_or_else(self, f: F) -> T { match self { Ok(v) => v, Err(e) => f(e) } }
-        fn unwrap_or_default(self) -> T { match self { Ok(v) => v, _ => any() } }
+        fn unwrap_or_default(self) -> T { match self { Ok(v) => v, _ => T::default() } }
         fn map(self, f: F) -> Self { match self { Ok(v) => Ok(f(v)), Err(e) => Err(e) } }
         fn map_err(self, f: F) -> Self { match self { Ok(v) => Ok(v), Err(e) => Err(f(e)) } }
         fn map_or(self, other: T, f: F) -> T { match self { Ok(v) => f(v), _ => other } }
@@ -106,6 +109,8 @@ pub mod result {
         fn and_then(self, f: F) -> Self { match self { Ok(v) => f(v), Err(e) => Err(e) } }
         fn or(self, other: Self) -> Self { match self { Ok(v) => Ok(v), _ => other } }
         fn or_else(self, f: F) -> Self { match self { Ok(v) => Ok(v), Err(e) => f(e) } }
+        fn from_iter(all: I) -> Self { crate::iter::until_failure(all, T::from_iter, Ok) }
+        fn into_iter(self) -> T { crate::iter::once_if(self.ok()) }
         fn transpose(self) -> Option<T> { match self { Ok(v) => v.map(Ok), Err(e) => Some(Err(e)) } }
     }
 }

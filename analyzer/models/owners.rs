@@ -1,4 +1,4 @@
-//! The standard library's owners and cells.
+//! The standard library's owners: boxes, counted pointers, strings and descriptors.
 
 pub mod boxed {
     use crate::engine::*;
@@ -16,6 +16,8 @@ pub mod boxed {
         fn as_ref(&self) -> &T { &*self._block }
         fn as_mut(&mut self) -> &mut T { &mut *self._block }
         fn deref(&self) -> &T { self._block }
+        fn default() -> Self { Box::new(T::default()) }
+        fn from_iter(all: I) -> Self { Vec::from_iter(all).into_boxed_slice() }
         fn clone(&self) -> Self { Box::new((&*self._block).clone()) }
     }
 
@@ -71,62 +73,50 @@ pub mod rc {
         }
 
         pub fn into_inner(this: Self) -> Option<T> { Rc::try_unwrap(this).ok() }
+        pub fn unwrap_or_clone(this: Self) -> T { Rc::try_unwrap(this).unwrap_or_else(|rc| rc._block._value.clone()) }
+        pub fn default() -> Self { Rc::new(T::default()) }
+        pub fn pin(value: T) -> P { crate::pin::Pin::new(Rc::new(value)) }
+        pub fn downgrade(this: &Self) -> Weak<T> { Weak { _block: Some(this._block) } }
+        pub fn ptr_eq(a: &Self, b: &Self) -> bool { any() }
+
+        /// A `Weak` is not counted, and would make this fail.
+        pub fn get_mut(this: &mut Self) -> Option<&mut T> {
+            if exactly(this._block._count) < 2 && any() { Some(&mut this._block._value) } else { None }
+        }
+
+        pub fn make_mut(this: &mut Self) -> &mut T {
+            match exactly(this._block._count) {
+                -1 => return unseen(this),
+                1 => {}
+                _ => *this = Rc::new(this._block._value.clone()),
+            }
+            &mut this._block._value
+        }
+    }
+
+    impl<T> From<T> for Rc<T> {
+        fn from(value: T) -> Self { if is_own_type(&value) { Rc::new(value) } else { unseen(value) } }
+    }
+
+    #[derive(Clone)]
+    pub struct Weak<T> { _block: Option<&mut Counted<T>> }
+
+    impl<T> Weak<T> {
+        pub fn new() -> Self { Weak { _block: None } }
+        pub fn default() -> Self { Weak::new() }
+
+        fn upgrade(&self) -> Option<Rc<T>> {
+            let block = self._block?;
+            if exactly(block._count) == 0 || (exactly(block._count) < 0 && any()) { return None; }
+            count(&mut block._count, 1);
+            Some(Rc { _block: block })
+        }
     }
 
     impl<T> Drop for Rc<T> {
         fn drop(&mut self) {
             if count(&mut self._block._count, -1) { drop_in_place(&mut self._block._value) }
         }
-    }
-}
-
-pub mod cell {
-    use crate::engine::*;
-    use crate::mem;
-
-    pub struct UnsafeCell<T> { _value: T }
-
-    impl<T> UnsafeCell<T> {
-        pub fn new(value: T) -> Self { UnsafeCell { _value: value } }
-        fn get(&self) -> *mut T { &mut self._value }
-        fn get_mut(&mut self) -> &mut T { &mut self._value }
-        fn into_inner(self) -> T { self._value }
-    }
-
-    /// `RefCell` too: its guards are plain references.
-    #[derive(Clone)]
-    pub struct Cell<T> { _cell: UnsafeCell<T> }
-    pub use Cell as RefCell;
-
-    impl<T> Cell<T> {
-        pub fn new(value: T) -> Self { Cell { _cell: UnsafeCell { _value: value } } }
-        fn get(&self) -> T { self._cell._value }
-        fn set(&self, value: T) { self._cell._value = value }
-        fn replace(&self, value: T) -> T { mem::replace(&mut self._cell._value, value) }
-        fn take(&self) -> T { mem::take(&mut self._cell._value) }
-        fn swap(&self, other: &Self) { mem::swap(&mut self._cell._value, &mut other._cell._value) }
-        fn as_ptr(&self) -> *mut T { &mut self._cell._value }
-        fn get_mut(&mut self) -> &mut T { &mut self._cell._value }
-        fn borrow(&self) -> &T { &self._cell._value }
-        fn borrow_mut(&self) -> &mut T { &mut self._cell._value }
-        fn into_inner(self) -> T { self._cell._value }
-    }
-}
-
-pub mod sync {
-    use crate::cell::UnsafeCell;
-    pub use crate::atomic;
-    pub use crate::rc::Rc as Arc;
-
-    pub struct Mutex<T> { _cell: UnsafeCell<T> }
-    pub use Mutex as RwLock;
-
-    impl<T> Mutex<T> {
-        pub fn new(value: T) -> Self { Mutex { _cell: UnsafeCell::new(value) } }
-        fn lock(&self) -> Result<&mut T, E> { Ok(&mut self._cell._value) }
-        fn read(&self) -> Result<&T, E> { Ok(&self._cell._value) }
-        fn write(&self) -> Result<&mut T, E> { Ok(&mut self._cell._value) }
-        fn get_mut(&mut self) -> Result<&mut T, E> { Ok(&mut self._cell._value) }
     }
 }
 
@@ -149,10 +139,12 @@ pub mod ffi {
         fn as_str(&self) -> &CStr { self }
         fn as_ref(&self) -> &CStr { self }
         fn to_str(&self) -> Result<&CStr, E> { if any() { Ok(self) } else { Err(any()) } }
-        fn to_string_lossy(&self) -> T { any() }
+        /// Valid text is borrowed, and not copied.
+        fn to_string_lossy(&self) -> &CStr { self }
+        fn into_owned(&self) -> CString { self.to_owned() }
         fn to_vec(&self) -> Vec<T> { Vec::of(any()) }
-        fn to_owned(&self) -> CString { CString::make() }
-        fn to_string(&self) -> CString { CString::make() }
+        fn to_owned(&self) -> CString { CString::copy_of(self) }
+        fn to_string(&self) -> CString { CString::copy_of(self) }
         fn len(&self) -> usize { length(self) }
         fn is_empty(&self) -> bool { length(self) == 0 }
     }
@@ -162,15 +154,16 @@ pub mod ffi {
 
     impl CString {
         fn make() -> Self { CString { _block: allocate(any()) } }
+        fn copy_of(text: &T) -> Self { let copy = CString::make(); copy_text(copy._block, text); copy }
         pub fn new() -> Self { CString::make() }
         pub fn new(text: T) -> Result<Self, E> { if any() { Ok(CString::from_bytes(text)) } else { Err(Self::lose(text)) } }
         pub fn from(text: T) -> Self { CString::from_bytes(text) }
-        fn from_bytes(text: T) -> Self { Self::lose(text); CString::make() }
+        fn from_bytes(text: T) -> Self { let copy = CString::copy_of(&text); Self::lose(text); copy }
         /// The buffer of a `Vec` or a `String` may live on in the result, or in the error.
         fn lose(text: T) -> E { if clones_by_copy(&text) { any() } else { unseen(text) } }
         pub fn from_raw(block: *mut T) -> Self { CString { _block: block } }
         pub fn into_raw(self) -> *mut T { ManuallyDrop::new(self)._block }
-        fn clone(&self) -> Self { CString::make() }
+        fn clone(&self) -> Self { CString::copy_of(self) }
         fn deref(&self) -> &CStr { self._block }
     }
 
@@ -181,112 +174,6 @@ pub mod ffi {
 
 pub mod string {
     pub use crate::ffi::CString as String;
-}
-
-macro_rules! vec {
-    ($value:expr; $length:expr) => { $crate::vec::Vec::from_elem($value, $length) };
-    ($($value:expr),* $(,)?) => { $crate::vec::Vec::of([$($value),*]) };
-}
-
-pub mod vec {
-    use crate::engine::*;
-
-    pub struct Vec<T> { _block: *mut [T] }
-
-    impl<T> Vec<T> {
-        pub fn of(list: [T]) -> Self { Vec { _block: allocate(list) } }
-        pub fn new() -> Self { Vec::of([]) }
-        pub fn default() -> Self { Vec::of([]) }
-        pub fn with_capacity(capacity: usize) -> Self { Vec::of([]) }
-        pub fn from_raw_parts(block: *mut T, length: usize, capacity: usize) -> Self { copy_bytes(block); Vec { _block: block } }
-        fn clone(&self) -> Self { Vec::of((*self._block).clone()) }
-        fn deref(&self) -> &[T] { self._block }
-        fn as_slice(&self) -> &[T] { self._block }
-        fn as_mut_slice(&mut self) -> &mut [T] { self._block }
-        fn as_ptr(&self) -> *const T { self._block }
-        fn as_mut_ptr(&mut self) -> *mut T { self._block }
-        fn capacity(&self) -> usize { any() }
-        fn set_len(&mut self, length: usize) { copy_bytes(self._block) }
-        fn push(&mut self, value: T) { push(self._block, value) }
-        fn remove(&mut self, index: usize) -> T { remove(self._block, index) }
-        fn clear(&mut self) { *self._block = [] }
-        fn push_back(&mut self, value: T) { self.push(value) }
-        fn pop_back(&mut self) -> Option<T> { self.pop() }
-
-        /// The value itself comes last, after its clones.
-        pub fn from_elem(value: T, count: usize) -> Self {
-            if clones_by_copy(&value) { return Vec::of(repeat(value, count)); }
-            match exactly(count) {
-                0 => Vec::new(),
-                1 => Vec::of([value]),
-                2 => Vec::of([value.clone(), value]),
-                3 => Vec::of([value.clone(), value.clone(), value]),
-                4 => Vec::of([value.clone(), value.clone(), value.clone(), value]),
-                _ => Vec::of(unseen(value)),
-            }
-        }
-
-        fn insert(&mut self, index: usize, value: T) {
-            if !is_known(self._block) || exactly(index) < 0 { remove(self._block, any()); return unseen(value); }
-            if index >= length(self._block) { return self.push(value); }
-            let last = self.remove(length(self._block) - 1);
-            self.insert(index, value);
-            self.push(last)
-        }
-
-        fn swap_remove(&mut self, index: usize) -> T {
-            if !is_known(self._block) || exactly(index) < 0 { return remove(self._block, any()); }
-            let last = self.remove(length(self._block) - 1);
-            if index >= length(self._block) { return last; }
-            let removed = self.remove(index);
-            self.insert(index, last);
-            removed
-        }
-
-        fn truncate(&mut self, count: usize) {
-            if !is_known(self._block) || exactly(count) < 0 { return remove(self._block, any()); }
-            while length(self._block) > count { self.remove(count); }
-        }
-
-        fn pop_front(&mut self) -> Option<T> {
-            if !is_known(self._block) { return remove(self._block, any()); }
-            if length(self._block) == 0 { None } else { Some(remove(self._block, 0)) }
-        }
-
-        fn pop(&mut self) -> Option<T> {
-            if !is_known(self._block) { return remove(self._block, any()); }
-            let length = length(self._block);
-            if length == 0 { None } else { Some(remove(self._block, length - 1)) }
-        }
-
-        fn into_iter(self) -> T { if is_known(self._block) { IntoIter { _rest: self } } else { unseen(self) } }
-
-        fn drain(&mut self, range: R) -> T {
-            if !is_full_range(range) { return unseen(self); }
-            Vec::of(crate::mem::replace(self._block, [])).into_iter()
-        }
-    }
-
-    impl<T> From<T> for Vec<T> {
-        fn from(list: T) -> Self { if !clones_by_copy(&list) && is_known(&list) { Vec::of(list) } else { unseen(list) } }
-    }
-
-    impl<T> Drop for Vec<T> {
-        fn drop(&mut self) { drop_block(self._block) }
-    }
-
-    pub struct IntoIter<T> { _rest: Vec<T> }
-
-    impl<T> Iterator for IntoIter<T> {
-        fn next(&mut self) -> Option<T> {
-            if !is_known(self._rest._block) { return any(); }
-            if length(self._rest._block) == 0 { None } else { Some(self._rest.remove(0)) }
-        }
-    }
-}
-
-pub mod collections {
-    pub use crate::vec::Vec as VecDeque;
 }
 
 pub mod os {
@@ -313,10 +200,18 @@ pub mod os {
     pub mod unix {
         pub use super::fd as io;
 
+        pub mod net {
+            pub use crate::os::fd::{OwnedFd as UnixDatagram, OwnedFd as UnixListener, OwnedFd as UnixStream};
+        }
+
         pub mod prelude {
             pub use crate::os::fd::OwnedFd;
         }
     }
+}
+
+pub mod net {
+    pub use crate::os::fd::{OwnedFd as TcpListener, OwnedFd as TcpStream, OwnedFd as UdpSocket};
 }
 
 pub mod fs {

@@ -2,6 +2,6 @@
 
 macro_rules! lazy_static {
     ($($(#[$attribute:meta])* $vis:vis static ref $name:ident: $ty:ty = $value:expr;)*) => {
-        $(__lazy! { $(#[$attribute])* $vis $name: $ty = $value })*
+        $(__lazy! { $(#[$attribute])* $vis $name: sync::LazyLock<$ty> = $value })*
     };
 }

@@ -72,7 +72,9 @@ known! {
     CLONE "clone" DROP "drop" DEREF "deref" FROM "from" INDEX "index" INTO "into" INTO_ITER "into_iter"
     COPY_TRAIT "Copy" INTO_TRAIT "Into" FN_ONCE "FnOnce" NEG "neg" FROM_ELEM "from_elem"
     IS_NULL "is_null" CAST "cast" NEXT "next" START "start" END "end" ITER "iter"
-    COUNT "_count" AT "_at" BLOCK "_block" VALUE "_value"
+    TRY_INTO "try_into" TRY_FROM "try_from" UNWRAP "unwrap" EXPECT "expect" EQ "eq" MAP "map" COLLECT "collect"
+    FN_TRAIT "Fn" FN_MUT "FnMut"
+    COUNT "_count" AT "_at" ID "_id" BLOCK "_block" VALUE "_value"
 }
 
 /// The numbering of names that all who exchange tokens agree on. A clone is the same table.

@@ -192,6 +192,7 @@ impl<'a> Story<'a> {
             Does::ReturnAnything => {
                 format!("`{}` has too many paths to follow, and is assumed to return any value", name?)
             }
+            Does::PickElement => "it is not known which element this is, and one of them is assumed".to_owned(),
             Does::Convert => {
                 "this `into` is assumed to call the only `From` for its type; naming the target would settle it"
                     .to_owned()

@@ -1,4 +1,4 @@
-//! The part of a caller's heap that a call can reach, and the way into the callee and back.
+//! The part of a caller's heap that a call can reach by its arguments or by a static, and the way into the callee and back.
 //!
 //! The callee sees those objects as its *inputs*. Their sites are replaced by placeholders, such as "where input 2
 //! was made", which `lift` fills in again. So `close(a)` and `close(b)` start from the same state and share a
@@ -31,7 +31,8 @@ impl<'s> Footprint<'s> {
         call: Option<Point>,
         is_recorded: bool,
     ) -> Footprint<'s> {
-        let inputs = Reach::following(caller, args, Follow::WeakToo);
+        let statics: Vec<_> = caller.statics().cells().map(|cell| Val::Ptr(Ptr::place(cell))).collect();
+        let inputs = Reach::following(caller, args.iter().chain(&statics), Follow::WeakToo);
         let stories = inputs.order.iter().map(|&obj| caller[obj].story()).collect();
         Footprint { inputs, stories, sites, call, is_recorded }
     }
@@ -59,6 +60,7 @@ impl<'s> Footprint<'s> {
             inputs: heap.len(),
             collect_at: heap.len() * 2 + 64,
             heap,
+            statics: caller.statics().renamed(&new),
             recording: if self.is_recorded { caller.recording().clone() } else { Recording::default() },
             ..Contents::default()
         }));
@@ -99,6 +101,7 @@ impl<'s> Footprint<'s> {
                 caller.push(object);
             }
         }
+        caller.0.statics = outcome.statics().renamed(&new);
         let rename = |ptr: Ptr| Ptr { obj: new(ptr.obj), ..ptr };
         let lift = |write: &Latent| Latent {
             cell: rename(write.cell),

@@ -73,7 +73,8 @@ impl State {
         is_watched: &dyn Fn(&Object) -> bool,
     ) -> Attempt {
         let harmed = |state: &State| state.objects().filter(|(_, object)| object.is_harmed()).count();
-        if self.0.latent.len() != new.0.latent.len() || harmed(self) != harmed(new) {
+        let used = |state: &State| state.0.statics.cells.iter().map(|known| known.0).collect::<Vec<_>>();
+        if self.0.latent.len() != new.0.latent.len() || used(self) != used(new) || harmed(self) != harmed(new) {
             return Attempt { changed: None, cost: 0 };
         }
         let mut join = Join {
@@ -104,6 +105,7 @@ impl Join<'_> {
         let [first, second] = self.sides;
         let inputs = (0..first.0.inputs).map(|index| (ObjId::new(index), ObjId::new(index)));
         inputs.into_iter().try_for_each(|(a, b)| self.pair(a, b))?;
+        first.statics().cells().zip(second.statics().cells()).try_for_each(|(a, b)| self.pair(a, b))?;
         for (a, b) in first.0.latent.iter().zip(&second.0.latent) {
             if (a.site, a.cell.path) != (b.site, b.cell.path) {
                 return Err(Apart);

@@ -37,6 +37,12 @@ impl Novelty {
         let before = self.0.len();
         let mut walk = Walk { state, facts: self, names: vec![None; state.object_count()], queue: Vec::new() };
         state.0.regs.iter().for_each(|(reg, value)| walk.value(hash(reg), value, 0));
+        state
+            .0
+            .statics
+            .cells
+            .iter()
+            .for_each(|&(id, cell)| walk.value(hash(("static", id)), &Val::Ptr(Ptr::place(cell)), 0));
         let mut next = 0;
         for input in (0..=state.0.inputs).map(ObjId::new) {
             while let Some(&(obj, distance)) = walk.queue.get(next) {

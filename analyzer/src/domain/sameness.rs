@@ -128,8 +128,9 @@ impl Object {
 impl State {
     /// All that tells collected states apart. What they assume of the `cfg`s is merged separately.
     fn identity(&self, detail: Detail) -> (impl Hash + PartialEq, impl Iterator<Item = Identity<'_>>) {
-        let Contents { regs, heap, inputs, latent, cfg: _, has_guessed, collect_at: _, recording: _ } = &*self.0;
-        ((regs, inputs, latent, has_guessed), heap.iter().map(move |(_, object)| object.identity(detail)))
+        let Contents { regs, heap, inputs, latent, statics, cfg: _, has_guessed, collect_at: _, recording: _ } =
+            &*self.0;
+        ((regs, inputs, latent, statics, has_guessed), heap.iter().map(move |(_, object)| object.identity(detail)))
     }
 
     pub(crate) fn fingerprint(&self, detail: Detail) -> u64 {

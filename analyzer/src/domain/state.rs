@@ -7,6 +7,7 @@ use super::object::{Object, Origin};
 use super::range::Range;
 use super::reach::{Follow, Reach};
 use super::recording::Recording;
+use super::statics::Statics;
 use super::value::{ObjId, Ptr, Val};
 use crate::base::bounds;
 use crate::base::id::{Id, Table};
@@ -36,6 +37,7 @@ pub(super) struct Contents {
     /// How many objects came from the caller. They come first, and never die here.
     pub(super) inputs: usize,
     pub(super) latent: Vec<Latent>,
+    pub(super) statics: Statics,
     pub(super) cfg: CfgFacts,
     /// Whether a finaliser that is running has branched on something that is not tracked.
     pub(super) has_guessed: bool,
@@ -105,6 +107,14 @@ impl State {
     /// Replaces all registers by these, numbered from the first.
     pub(crate) fn set_regs(&mut self, values: impl IntoIterator<Item = Val>) {
         self.0.regs = values.into_iter().enumerate().map(|(at, value)| (Reg::new(at), value)).collect();
+    }
+
+    pub(crate) fn statics(&self) -> &Statics {
+        &self.0.statics
+    }
+
+    pub(crate) fn statics_mut(&mut self) -> &mut Statics {
+        &mut self.0.statics
     }
 
     pub(crate) fn cfg(&self) -> &CfgFacts {
@@ -207,13 +217,20 @@ impl State {
         self.0.heap.len() + self.0.regs.len()
     }
 
-    /// Keeps only what can be reached, and numbers it in a way that depends on nothing but its
-    /// shape, so that equal states become identical. `on_unreachable` sees each resource or suspect that dies.
-    pub(crate) fn collect(&mut self, mut on_unreachable: impl FnMut(&State, ObjId)) {
+    /// The objects that are alive whatever points at them.
+    pub(super) fn roots(&self) -> Reach {
         let mut reach = Reach::new(self);
         (0..self.0.inputs).for_each(|index| reach.visit(ObjId::new(index)));
         self.0.regs.iter().for_each(|entry| entry.1.objects(&mut |obj| reach.visit(obj)));
         self.0.latent.iter().flat_map(|latent| [latent.cell.obj, latent.old.obj]).for_each(|obj| reach.visit(obj));
+        self.0.statics.cells().for_each(|cell| reach.visit(cell));
+        reach
+    }
+
+    /// Keeps only what can be reached, and numbers it in a way that depends on nothing but its
+    /// shape, so that equal states become identical. `on_unreachable` sees each resource or suspect that dies.
+    pub(crate) fn collect(&mut self, mut on_unreachable: impl FnMut(&State, ObjId)) {
+        let mut reach = self.roots();
         reach.close(self, Follow::Strong);
         for (obj, _) in self.0.heap.iter().filter(|(obj, object)| {
             (object.suspicion().is_some() || object.origin.is_resource()) && !reach.contains(*obj)
@@ -235,6 +252,7 @@ impl State {
         for latent in &mut self.0.latent {
             (latent.cell.obj, latent.old.obj) = (new(latent.cell.obj), new(latent.old.obj));
         }
+        self.0.statics = self.0.statics.renamed(&new);
         self.0.collect_at = self.size() * 2 + 64;
     }
 }

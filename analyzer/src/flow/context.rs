@@ -14,7 +14,8 @@ use crate::base::symbol::Sym;
 use crate::domain::{At, Layout, ObjId, Object, Origin, Point, Reason, Site, State, Suspicion};
 use crate::foreign::{CFunction, CUse, Destructors};
 use crate::index::{AdtId, Program};
-use crate::ir::{BodyId, Semantics, Written};
+use crate::ir::{BodyId, Hints, Semantics, Written};
+use crate::syntax::rust::cfg::{Does, Unread};
 
 /// One body being run.
 pub(crate) struct Frame {
@@ -23,6 +24,7 @@ pub(crate) struct Frame {
     pub(crate) mode: Mode,
     /// The operation being run.
     pub(crate) written: Written,
+    pub(crate) hints: Option<Hints>,
     pub(crate) faults: Vec<Fault>,
     pub(crate) gaps: Vec<(Span, Refusal)>,
     pub(crate) calls: Callees,
@@ -42,6 +44,7 @@ impl Frame {
             body,
             mode,
             written: Written::at(Files::nowhere()),
+            hints: None,
             faults: Vec::new(),
             gaps: Vec::new(),
             calls: Callees::default(),
@@ -96,6 +99,11 @@ impl Context<'_> {
         if self.keeps_paths_apart() { bounds::SEPARATE_COUNT } else { bounds::JOINED_COUNT }
     }
 
+    /// How long a loop may make a list before its elements are folded.
+    pub(crate) fn lists_to(&self) -> usize {
+        if self.keeps_paths_apart() { bounds::SEPARATE_COUNT as usize } else { bounds::JOINED_ELEMENTS }
+    }
+
     /// Whether the type's `Drop` may free what is in the field.
     pub(crate) fn may_finalise(&self, adt: AdtId, field: Sym) -> bool {
         !self.env.owners.unfinalised.contains(&(adt, field))
@@ -109,6 +117,12 @@ impl Context<'_> {
     /// Stops tracking the value, and notes why.
     pub(crate) fn untrack(&self, state: &mut State, obj: ObjId, reason: Reason) {
         state[obj].untrack(reason, || self.here(None))
+    }
+
+    /// The running operation is assumed to do something, so later findings on this path are only `possible`.
+    pub(crate) fn guess(&self, state: &mut State, does: Does) {
+        let (cfgs, guess) = (&self.program.cfgs, Unread { name: None, span: self.frame.written.span, does });
+        cfgs.assume(state.cfg_mut(), cfgs.crossing(guess), true);
     }
 
     /// Whether something may yet come of the value, so that it must not be forgotten.

@@ -8,6 +8,7 @@
 //! - Its result is unknown. Where that could have told what an owner holds, later findings are `possible`.
 
 use super::context::Context;
+use super::language::statics;
 use super::transfer::escaping::escape;
 use super::{Outcomes, one};
 use crate::base::bounds;
@@ -51,6 +52,7 @@ pub(crate) fn skip(cx: &mut Context<'_>, mut state: State, id: FnId, args: &[Val
             _ => escape(cx, &mut state, arg, Reason::SkippedCall),
         }
     }
+    statics::forget(cx, &mut state);
     let program = cx.program;
     if Outline::of(program, id).diverges() {
         return Outcomes::new();

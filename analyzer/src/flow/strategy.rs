@@ -1,6 +1,6 @@
 //! How closely code is run, and to what end.
 
-use crate::index::AdtId;
+use crate::index::{AdtId, TyId};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Strategy {
@@ -61,6 +61,20 @@ pub(crate) struct Mode {
     pub(super) purpose: Purpose,
     pub(super) merge: Merge,
     pub(super) within: Within,
+    pub(super) generics: Generics,
+}
+
+/// What the types are that a generic body leaves open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Generics {
     /// What `Self` is, in a trait's default method.
     pub(super) this: Option<AdtId>,
+    /// The type parameters, as a tuple, if the body has a use for them.
+    pub(super) types: TyId,
+}
+
+impl Generics {
+    pub(super) const fn of(this: Option<AdtId>) -> Generics {
+        Generics { this, types: TyId::UNKNOWN }
+    }
 }

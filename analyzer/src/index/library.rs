@@ -27,6 +27,10 @@ pub(crate) struct Library {
     pub(crate) unsafe_cell: AdtId,
     /// The block behind a reference count.
     pub(crate) counted: AdtId,
+    /// What `map` gives on something unknown, if its closure makes owners.
+    pub(crate) mapped: AdtId,
+    /// What `thread_local!` declares.
+    pub(crate) local_key: AdtId,
     pub(crate) c_str: AdtId,
     pub(crate) c_string: AdtId,
     pub(crate) vol: AdtId,
@@ -59,6 +63,8 @@ impl Library {
             maybe_uninit: adt("std::mem::MaybeUninit"),
             unsafe_cell: adt("std::cell::UnsafeCell"),
             counted: adt("std::rc::Counted"),
+            mapped: adt("std::iter::Mapped"),
+            local_key: adt("std::thread::LocalKey"),
             c_str: adt("std::ffi::CStr"),
             c_string: adt("std::ffi::CString"),
             vol: adt("cvol::Vol"),

@@ -102,6 +102,10 @@ pub(super) fn link(
     for id in program.impls.ids() {
         join_impl(&mut program, id);
     }
+    let provided = program.traits.iter().flat_map(|(_, of_trait)| &of_trait.functions);
+    let hinted: Vec<_> =
+        provided.filter(|&&id| program.needs_hints(id)).map(|&id| program.functions[id].name).collect();
+    program.members.hinted.extend(hinted);
     for id in program.adts.ids() {
         let adt = &program.adts[id];
         if let (Some(derive), Some(drop), AdtKind::Struct) = (adt.derive_clone, adt.drop, adt.kind) {
@@ -130,6 +134,7 @@ fn add_crate(program: &mut Program, index: &Arc<CrateIndex>, role: CrateRole) {
             twin: local.twin.map(|id| linked.functions.linked(id)),
             body: local.body.clone(),
             signature: OnceCell::new(),
+            generic_signature: OnceCell::new(),
         });
     }
     for (_, local) in index.items.adts.iter() {
@@ -202,14 +207,19 @@ fn join_to_type(program: &mut Program, id: ImplId, self_ty: TyId, is_first: bool
     if let Some(adt) = adt {
         program.adts[adt].impls.push(id);
         program.adts[adt].is_copy |= trait_name == Some(sym::COPY_TRAIT);
+    } else {
+        join_provided(program, id, self_ty);
     }
     for function in program.impls[id].functions.clone() {
         let (name, cfg) = (program.functions[function].name, program.functions[function].cfg);
         if is_first && program.impls[id].of_trait.is_some() && program.functions[function].role != CrateRole::Model {
             program.members.implementations.entry(name).or_default().push(function);
         }
+        if program.needs_hints(function) {
+            program.members.hinted.insert(name);
+        }
         let Some(adt) = adt else {
-            program.members.loose.entry(name).or_default().push(function);
+            program.members.loose.entry(name).or_default().push((function, self_ty));
             continue;
         };
         let is_drop = trait_name == Some(sym::DROP_TRAIT);
@@ -228,6 +238,20 @@ fn join_to_type(program: &mut Program, id: ImplId, self_ty: TyId, is_first: bool
             Some(_) => {}
             None if is_drop => program.adts[adt].drop = Some(function),
             None => program.members.add(adt, name, function),
+        }
+    }
+}
+
+/// `impl Count for isize {}` gives every number the methods that `Count` provides.
+fn join_provided(program: &mut Program, id: ImplId, self_ty: TyId) {
+    let (block, functions) = (&program.impls[id], &program.functions);
+    for &provided in block.of_trait.iter().flat_map(|&of_trait| &program.traits[of_trait].functions) {
+        let name = functions[provided].name;
+        if functions[provided].body.is_some()
+            && functions[provided].role != CrateRole::Model
+            && block.functions.iter().all(|&own| functions[own].name != name)
+        {
+            program.members.loose.entry(name).or_default().push((provided, self_ty));
         }
     }
 }
@@ -260,6 +284,7 @@ fn derive_clone(program: &mut Program, adt: AdtId, span: Span, drop: FnId) {
         twin: None,
         body: Some(tokens(&format!("{{ Self {{ {fields} }} }}"))),
         signature: OnceCell::new(),
+        generic_signature: OnceCell::new(),
         ..*like
     };
     let id = program.functions.push(function);

@@ -1,6 +1,6 @@
 //! Finds the methods of types.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{AdtId, Container, CrateRole, FnId, Program, TyId};
@@ -13,7 +13,9 @@ pub(super) struct Members {
     /// The methods and associated items of each type.
     of_types: FxHashMap<(AdtId, Sym), SmallVec<[FnId; 1]>>,
     /// Trait methods implemented for pointers, numbers, references and type parameters.
-    pub(super) loose: FxHashMap<Sym, Vec<FnId>>,
+    pub(super) loose: FxHashMap<Sym, Vec<(FnId, TyId)>>,
+    /// The names of those for which `needs_hints` holds.
+    pub(super) hinted: FxHashSet<Sym>,
     /// The functions that implement one of the package's own traits, by name.
     pub(super) implementations: FxHashMap<Sym, Vec<FnId>>,
 }
@@ -39,6 +41,14 @@ impl Program {
             Container::Impl(id) => self.impls[id].trait_name,
             Container::Trait(id) => Some(self.traits[id].name),
             Container::Module => None,
+        }
+    }
+
+    /// Whether the function belongs to a trait that was read.
+    pub(crate) fn is_of_own_trait(&self, function: FnId) -> bool {
+        match self.functions[function].container {
+            Container::Impl(id) => self.impls[id].of_trait.is_some(),
+            container => container != Container::Module,
         }
     }
 
@@ -86,8 +96,12 @@ impl Program {
     /// The trait methods of this name that are implemented for types other than the package's own,
     /// each with that type.
     pub(crate) fn loose_methods(&self, name: Sym) -> impl Iterator<Item = (FnId, TyId)> {
-        let all = self.members.loose.get(&name).into_iter().flatten();
-        all.filter_map(|&id| Some((id, self.scope(id).self_ty?)))
+        self.members.loose.get(&name).into_iter().flatten().copied()
+    }
+
+    /// Whether some method or associated function of this name [needs hints](Self::needs_hints).
+    pub(crate) fn member_needs_hints(&self, name: Sym) -> bool {
+        self.members.hinted.contains(&name)
     }
 
     pub(crate) fn implementations(&self, name: Sym) -> &[FnId] {

@@ -12,6 +12,7 @@ mod configured;
 mod crates;
 mod facts;
 mod fallback;
+mod generics;
 mod krate;
 mod library;
 mod link;
@@ -24,6 +25,7 @@ mod plan;
 mod precedence;
 mod resolve;
 mod sides;
+mod statics;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]
@@ -54,6 +56,7 @@ use macros::{Expander, MacroSite, Macros};
 pub use cache::IndexCache;
 pub(crate) use facts::Outline;
 pub(crate) use fallback::Fallback;
+pub(crate) use generics::GenericSignature;
 pub(crate) use krate::{ModuleId, local_item_tokens};
 pub(crate) use library::Library;
 pub(crate) use load::{Loaded, Loader};
@@ -108,6 +111,10 @@ pub(crate) enum FnKind {
     Rust,
     /// A constant is a function of no parameters that is called where it is named.
     Const,
+    /// The initialiser of a static. One in an `extern` block has no body.
+    Static {
+        mutable: bool,
+    },
     /// Declared in an `extern` block, with this symbol.
     Foreign(Sym),
 }
@@ -123,6 +130,7 @@ pub(crate) struct Function {
     /// With its braces, unless this is a constant. An edit replaces it here, and leaves the crate's index alone.
     pub(crate) body: Option<Tokens>,
     signature: OnceCell<Signature>,
+    generic_signature: OnceCell<Box<GenericSignature>>,
 }
 
 impl Deref for Function {

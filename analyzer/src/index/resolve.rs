@@ -10,7 +10,7 @@ use super::krate::{Binding, Extern, LocalItem};
 use super::link::Linked;
 use super::path::Root;
 use super::sides::{Choices, Needs, Side, SideList, Sides, choices, union};
-use super::{AdtId, AdtKind, AliasId, FnId, ModuleId, Path, Program, Scope, TraitId, TyId};
+use super::{AdtId, AdtKind, AliasId, FnId, FnKind, ModuleId, Path, Program, Scope, TraitId, TyId};
 use crate::Edition;
 use crate::base::bounds::IMPORT_DEPTH;
 use crate::base::limits::with_stack;
@@ -33,7 +33,7 @@ pub(crate) enum Res {
     Alias(AliasId),
     Trait(TraitId),
     Function(FnId),
-    Static,
+    Static(FnId),
     /// An associated item of a type, which need not exist.
     Member(AdtId, Sym),
     /// An associated item of a trait or of a type that is not known, so that only its receiver can
@@ -91,8 +91,10 @@ impl Program {
             LocalItem::Adt(id) => Res::Adt(krate.adts.linked(id)),
             LocalItem::Alias(id) => Res::Alias(krate.aliases.linked(id)),
             LocalItem::Trait(id) => Res::Trait(krate.traits.linked(id)),
-            LocalItem::Function(id) => Res::Function(krate.functions.linked(id)),
-            LocalItem::Static => Res::Static,
+            LocalItem::Function(id) => match krate.functions.linked(id) {
+                id if matches!(self.functions[id].kind, FnKind::Static { .. }) => Res::Static(id),
+                id => Res::Function(id),
+            },
         }
     }
 
@@ -196,7 +198,7 @@ impl Program {
             Res::PastLimit => Res::PastLimit,
             Res::External(_) => Res::External(name),
             Res::Unmodelled(_) => Res::Unmodelled(name),
-            Res::Variant(..) | Res::Function(_) | Res::Static => return SideList::new(),
+            Res::Variant(..) | Res::Function(_) | Res::Static(_) => return SideList::new(),
         })
     }
 
@@ -297,7 +299,7 @@ impl Program {
     fn is_in(&self, res: Res, namespace: Namespace) -> bool {
         match res {
             Res::Module(_) | Res::Alias(_) | Res::Trait(_) => namespace == Namespace::Type,
-            Res::Function(_) | Res::Static => namespace == Namespace::Value,
+            Res::Function(_) | Res::Static(_) => namespace == Namespace::Value,
             _ => true,
         }
     }

@@ -1,10 +1,12 @@
-//! Declared types. Nothing is inferred: values carry their types through the analysis.
+//! Declared types.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::generics::parameter_names;
+use super::path::Root;
 use super::sides::{Choice, choices};
 use super::{AdtId, AdtKind, Alias, AliasId, Container, Field, FnId, ModuleId, Namespace, Path, Program, Res, Variant};
 use crate::base::bounds::{TYPE_DEPTH, TYPE_PARTS};
@@ -23,6 +25,8 @@ impl TyId {
     pub(crate) const NUMBER: TyId = TyId(1);
     /// [`Program::ty`] gives [`Ty::Number`] for this too. Compare ids to tell a `bool` from an integer.
     pub(crate) const BOOL: TyId = TyId(2);
+    /// A function pointer or a `dyn` type. [`Program::ty`] gives [`Ty::Unknown`] for it.
+    pub(crate) const CODE: TyId = TyId(3);
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -53,6 +57,9 @@ pub(crate) enum Ty {
 pub(super) enum Stored {
     Plain(Ty),
     Bool,
+    Code,
+    /// `T::Name`, until it is known what `T` is.
+    Associated(TyId, Sym),
     /// A type that differs from one configuration to another.
     Either(Rc<[Choice<TyId>]>),
     /// As the last argument of a type, the configuration in which its fields' types are read.
@@ -62,7 +69,7 @@ pub(super) enum Stored {
 pub(super) struct Cache {
     interner: RefCell<Interner<TyId, Stored>>,
     aliases: RefCell<FxHashMap<AliasId, TyId>>,
-    depth: Cell<usize>,
+    pub(super) depth: Cell<usize>,
 }
 
 impl Default for Cache {
@@ -71,6 +78,7 @@ impl Default for Cache {
         interner.intern(Stored::Plain(Ty::Unknown));
         interner.intern(Stored::Plain(Ty::Number));
         interner.intern(Stored::Bool);
+        interner.intern(Stored::Code);
         Cache { interner: RefCell::new(interner), aliases: RefCell::default(), depth: Cell::new(0) }
     }
 }
@@ -83,14 +91,16 @@ pub(crate) struct Scope<'p> {
     /// What holds wherever the code is compiled.
     pub(super) cfg: Option<CfgId>,
     /// The parameters of a type or an alias, which its uses fill in.
-    params: Option<&'p Tokens>,
-    /// The parameters of a function and of its impl, which stay unknown.
-    unknown: [Option<&'p Tokens>; 2],
+    pub(super) params: Option<&'p Tokens>,
+    /// The parameters of a function and of its impl, which stay unknown unless the scope is opened.
+    pub(super) unknown: [Option<&'p Tokens>; 2],
+    /// In an opened scope, the position of the function's first parameter.
+    pub(super) inherited: Option<usize>,
 }
 
 impl<'p> Scope<'p> {
     pub(crate) fn of(module: ModuleId) -> Scope<'p> {
-        Scope { module, self_ty: None, cfg: None, params: None, unknown: [None; 2] }
+        Scope { module, self_ty: None, cfg: None, params: None, unknown: [None; 2], inherited: None }
     }
 
     pub(super) fn under(self, cfg: Option<CfgId>) -> Scope<'p> {
@@ -98,23 +108,21 @@ impl<'p> Scope<'p> {
     }
 
     pub(super) fn of_impl(module: ModuleId, generics: &'p Tokens) -> Scope<'p> {
-        Scope { unknown: [Some(generics), None], ..Scope::of(module) }
+        Scope { unknown: [None, Some(generics)], ..Scope::of(module) }
+    }
+
+    pub(super) fn opened(self, inherited: usize) -> Scope<'p> {
+        Scope { inherited: Some(inherited), ..self }
     }
 
     pub(super) fn generic(&self, name: Sym) -> Option<Ty> {
-        let position = |generics: &Tokens| {
-            if !generics.mentions(name) {
-                return None;
-            }
-            let params = generics.split_types();
-            params
-                .iter()
-                .filter_map(|param| param.first())
-                .filter(|first| first.kind != TokenKind::Lifetime)
-                .position(|first| first.is(name))
+        let position = |generics: Option<&Tokens>| {
+            parameter_names(generics.filter(|generics| generics.mentions(name))?).position(|found| found == name)
         };
-        let unknown = self.unknown.iter().flatten().any(|generics| position(generics).is_some());
-        self.params.and_then(position).map(Ty::Param).or(unknown.then_some(Ty::Unknown))
+        let [own, of_impl] = self.unknown;
+        let in_function = position(own).map(|at| at + self.inherited.unwrap_or(0)).or_else(|| position(of_impl));
+        let opened = |at| if self.inherited.is_some() { Ty::Param(at) } else { Ty::Unknown };
+        position(self.params).map(Ty::Param).or(in_function.map(opened))
     }
 }
 
@@ -141,7 +149,7 @@ impl Program {
             Stored::Plain(ty) => ty,
             Stored::Bool => Ty::Number,
             Stored::Either(choices) => self.stand_in(&choices),
-            Stored::Under(_) => Ty::Unknown,
+            Stored::Under(_) | Stored::Code | Stored::Associated(..) => Ty::Unknown,
         }
     }
 
@@ -178,6 +186,7 @@ impl Program {
             cfg: function.cfg,
             params: None,
             unknown,
+            inherited: None,
         }
     }
 
@@ -200,7 +209,7 @@ impl Program {
         ty
     }
 
-    fn parse_tys(&self, scope: &Scope<'_>, list: &Tokens) -> Rc<[TyId]> {
+    pub(crate) fn parse_tys(&self, scope: &Scope<'_>, list: &Tokens) -> Rc<[TyId]> {
         let types = list
             .split_types()
             .into_iter()
@@ -223,10 +232,9 @@ impl Program {
                 one if one.len() == 1 && !inside.last().is_some_and(|last| last.is_punct(b',')) => return one[0],
                 all => Ty::Tuple(all),
             }
-        } else if [sym::FN, sym::UNSAFE, sym::EXTERN, sym::IMPL, sym::DYN, sym::FOR, sym::UNDERSCORE]
-            .iter()
-            .any(|&word| cursor.at_word(word))
-        {
+        } else if [sym::FN, sym::UNSAFE, sym::EXTERN, sym::DYN, sym::FOR].iter().any(|&word| cursor.at_word(word)) {
+            return TyId::CODE;
+        } else if cursor.at_word(sym::IMPL) || cursor.at_word(sym::UNDERSCORE) {
             Ty::Unknown
         } else {
             return self.path_ty(scope, &Path::parse(tokens));
@@ -234,13 +242,15 @@ impl Program {
         self.intern_ty(ty)
     }
 
-    fn path_ty(&self, scope: &Scope<'_>, path: &Path) -> TyId {
-        if let [name] = path.segments[..] {
-            if let Some(ty) = scope.generic(name) {
-                return self.intern_ty(ty);
-            } else if name == sym::SELF_TYPE {
-                return scope.self_ty.unwrap_or(TyId::UNKNOWN);
-            }
+    pub(crate) fn path_ty(&self, scope: &Scope<'_>, path: &Path) -> TyId {
+        let start = match (&path.root, &path.segments[..]) {
+            (Root::Type(tokens), rest) => Some((self.parse_ty(scope, tokens), rest)),
+            (Root::Relative, [sym::SELF_TYPE, rest @ ..]) => Some((scope.self_ty.unwrap_or(TyId::UNKNOWN), rest)),
+            (Root::Relative, [name, rest @ ..]) => scope.generic(*name).map(|ty| (self.intern_ty(ty), rest)),
+            _ => None,
+        };
+        if let Some((base, rest)) = start {
+            return rest.iter().fold(base, |base, &name| self.associated(base, name));
         }
         let parsed = OnceCell::new();
         let arguments = || {
@@ -269,10 +279,15 @@ impl Program {
             self.types.aliases.borrow_mut().insert(id, ty);
             ty
         });
+        self.instantiate(ty, arguments)
+    }
+
+    /// Fills in type parameters. Those without an argument become unknown.
+    pub(crate) fn instantiate(&self, ty: TyId, arguments: &[TyId]) -> TyId {
         self.substitute(ty, arguments, &mut { TYPE_PARTS })
     }
 
-    /// Fills in type parameters. A type with more than `budget` parts is cut short.
+    /// The same, where a type with more than `budget` parts is cut short.
     fn substitute(&self, ty: TyId, arguments: &[TyId], budget: &mut usize) -> TyId {
         let Some(left) = budget.checked_sub(1) else { return TyId::UNKNOWN };
         *budget = left;
@@ -280,6 +295,8 @@ impl Program {
         if let Stored::Either(choices) = self.stored(ty) {
             let filled = choices.iter().map(|&Choice { cfg, meaning }| Choice { cfg, meaning: fill(meaning) });
             return self.either(&filled.collect::<Vec<_>>());
+        } else if let Stored::Associated(base, name) = self.stored(ty) {
+            return self.associated(fill(base), name);
         }
         self.intern_ty(match self.ty(ty) {
             Ty::Param(index) => return arguments.get(index).copied().unwrap_or(TyId::UNKNOWN),
@@ -293,36 +310,37 @@ impl Program {
     }
 
     pub(crate) fn signature(&self, id: FnId) -> &Signature {
+        self.functions[id].signature.get_or_init(|| self.read_signature(id, &self.scope(id)))
+    }
+
+    pub(super) fn read_signature(&self, id: FnId, scope: &Scope<'_>) -> Signature {
         let function = &self.functions[id];
-        function.signature.get_or_init(|| {
-            let scope = self.scope(id);
-            let self_ty = scope.self_ty.unwrap_or(TyId::UNKNOWN);
-            let mut signature =
-                Signature { receiver: None, params: Vec::new(), result: self.parse_ty(&scope, &function.result) };
-            for param in function.params.split_types() {
-                let mut cursor = param.cursor();
-                Attributes::parse(&mut cursor);
-                let pattern = cursor.capture(|cursor| cursor.skip_type(|c| c.at_punct(b':') && !c.at_operator(b"::")));
-                let is_self = pattern.last().is_some_and(|last| last.is(sym::SELF));
-                let ty = match cursor.eat_operator(b":") {
-                    true => self.parse_ty(&scope, &cursor.rest()),
-                    false if !is_self => continue,
-                    false if !pattern[0].is_punct(b'&') => self_ty,
-                    false => self.intern_ty(Ty::Reference { mutable: pattern.mentions(sym::MUT), to: self_ty }),
-                };
-                if is_self {
-                    signature.receiver = Some(match self.ty(ty) {
-                        _ if ty == self_ty => Receiver::Value,
-                        Ty::Reference { mutable, .. } => Receiver::Reference { mutable },
-                        _ => Receiver::Wrapped,
-                    });
-                }
-                signature
-                    .params
-                    .push((if is_self { pattern.slice(pattern.len() - 1..pattern.len()) } else { pattern }, ty));
+        let self_ty = scope.self_ty.unwrap_or(TyId::UNKNOWN);
+        let mut signature =
+            Signature { receiver: None, params: Vec::new(), result: self.parse_ty(scope, &function.result) };
+        for param in function.params.split_types() {
+            let mut cursor = param.cursor();
+            Attributes::parse(&mut cursor);
+            let pattern = cursor.capture(|cursor| cursor.skip_type(|c| c.at_punct(b':') && !c.at_operator(b"::")));
+            let is_self = pattern.last().is_some_and(|last| last.is(sym::SELF));
+            let ty = match cursor.eat_operator(b":") {
+                true => self.parse_ty(scope, &cursor.rest()),
+                false if !is_self => continue,
+                false if !pattern[0].is_punct(b'&') => self_ty,
+                false => self.intern_ty(Ty::Reference { mutable: pattern.mentions(sym::MUT), to: self_ty }),
+            };
+            if is_self {
+                signature.receiver = Some(match self.ty(ty) {
+                    _ if ty == self_ty => Receiver::Value,
+                    Ty::Reference { mutable, .. } => Receiver::Reference { mutable },
+                    _ => Receiver::Wrapped,
+                });
             }
             signature
-        })
+                .params
+                .push((if is_self { pattern.slice(pattern.len() - 1..pattern.len()) } else { pattern }, ty));
+        }
+        signature
     }
 
     /// What follows `bound` wherever the parameter at `index`, counting the receiver, is declared with it.
@@ -406,9 +424,9 @@ impl Program {
         });
         match arguments.split_last() {
             Some((&last, own)) if let Stored::Under(cfg) = self.stored(last) => {
-                self.ty_under(self.substitute(declared, own, &mut { TYPE_PARTS }), cfg)
+                self.ty_under(self.instantiate(declared, own), cfg)
             }
-            _ => self.substitute(declared, arguments, &mut { TYPE_PARTS }),
+            _ => self.instantiate(declared, arguments),
         }
     }
 

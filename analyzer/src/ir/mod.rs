@@ -17,7 +17,7 @@ use crate::index::{AdtId, FnId, TyId};
 use crate::syntax::rust::cfg::CfgId;
 
 pub(crate) use crate::base::bounds::LONGEST_LIST;
-pub(crate) use intrinsic::Intrinsic;
+pub(crate) use intrinsic::{Intrinsic, ListIntrinsic};
 pub(crate) use semantics::Semantics;
 
 ids!(BodyId, BlockId, Reg);
@@ -57,6 +57,28 @@ pub(crate) struct Body {
     pub(crate) captures: Captures,
     /// Whether it has a call such as `unsafe { close(fd) }`, where `close` is a variable and may be any C function.
     pub(crate) has_unsafe_value_call: bool,
+    /// By the register that gets the result of the call, or the function as a value.
+    pub(crate) hints: FxHashMap<Reg, Hints>,
+    /// Whether its hints, or those of a closure in it, mention a type parameter.
+    pub(crate) is_generic: bool,
+}
+
+/// What the text around a call says of its types, in terms of the caller's type parameters.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Hints {
+    /// The name of what is called.
+    pub(crate) callee: Sym,
+    /// The type in front of `::name`, or that of the receiver.
+    pub(crate) owner: TyId,
+    /// What `::<A, B>` gives, as a tuple.
+    pub(crate) arguments: TyId,
+    pub(crate) result: TyId,
+}
+
+impl Hints {
+    pub(crate) fn types(self) -> [TyId; 3] {
+        [self.owner, self.arguments, self.result]
+    }
 }
 
 /// How a closure gets at the variables around it.
@@ -100,7 +122,9 @@ pub(crate) enum Usage {
 }
 
 pub(crate) struct RegInfo {
-    /// The last block that can read the register.
+    /// The first block that sets the register.
+    pub(crate) first_set: BlockId,
+    /// The last block that can read it.
     pub(crate) last_use: BlockId,
     /// For a cell that is dropped when its scope ends: its name, or the expression that filled it.
     pub(crate) cell: Option<Span>,
@@ -228,7 +252,9 @@ pub(crate) enum Const {
     /// An item of a crate that is not read. It may be a constant, as `libc::EINVAL` is, or a C function.
     External(Sym),
     Function(Target),
-    /// The address of a static variable.
+    /// The address of a static that is followed.
+    Static(FnId),
+    /// That of any other.
     Global,
     Unknown,
     Nothing,
@@ -301,6 +327,10 @@ pub(crate) enum AggKind {
     /// Stands for the place that its one field refers to. A closure holds one for a variable that it
     /// borrows, and a subslice one for each element.
     Alias,
+    /// In a list, one element that stands for one or more like it.
+    Many,
+    /// In a list with such elements, one that was taken from among them, and the index that found it.
+    Placed,
 }
 
 impl AggKind {
@@ -390,9 +420,8 @@ impl Operator {
 pub(crate) enum Callee {
     Target(Target),
     Value(Reg),
-    /// The first argument is the address of the receiver. For `into`, the type is the one that it has
-    /// to make. Otherwise it is unknown.
-    Method(Sym, TyId),
+    /// The first argument is the address of the receiver.
+    Method(Sym),
 }
 
 /// Something that can be called.

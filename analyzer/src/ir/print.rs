@@ -133,6 +133,8 @@ pub(crate) fn shape(program: &Program, shape: AggKind) -> String {
         AggKind::Closure(body) => format!("closure {body}"),
         AggKind::Once(body) => format!("closure.once {body}"),
         AggKind::Deferred => "deferred".to_owned(),
+        AggKind::Many => "many".to_owned(),
+        AggKind::Placed => "placed".to_owned(),
         AggKind::Alias => "alias".to_owned(),
     }
 }
@@ -185,8 +187,7 @@ fn op(program: &Program, op: &Op) -> String {
             match callee {
                 Callee::Target(called) => format!("call {}({args})", target(program, called)),
                 Callee::Value(called) => format!("call {called}({args})"),
-                Callee::Method(name, TyId::UNKNOWN) => format!("call .{}({args})", text(name)),
-                Callee::Method(name, to) => format!("call .{}({args}) -> {}", text(name), ty(program, to)),
+                Callee::Method(name) => format!("call .{}({args})", text(name)),
             }
         }
         Op::Retain { value, count } => format!("retain {value} by {count}"),
@@ -203,6 +204,7 @@ fn constant(program: &Program, constant: Const) -> String {
         Const::Text(text) => format!("text {}", program.symbols.text(text).escape_debug()).replace("\\\"", "\""),
         Const::Named(name) | Const::External(name) => program.symbols.text(name).to_string(),
         Const::Function(function) => format!("fn {}", target(program, function)),
+        Const::Static(id) => format!("static {}", program.function_name(id)),
         Const::Global => "global".to_owned(),
         Const::Unknown => "?".to_owned(),
         Const::Nothing => "()".to_owned(),

@@ -3,7 +3,7 @@
 use crate::base::files::Span;
 use crate::base::id::{Id, Table};
 use crate::base::limits::Refusal;
-use crate::ir::{Block, BlockId, Body, Const, Depth, Exit, Instr, Op, Reg, RegInfo, Source, Test, Written};
+use crate::ir::{Block, BlockId, Body, Const, Depth, Exit, Hints, Instr, Op, Reg, RegInfo, Source, Test, Written};
 
 pub(super) struct Builder {
     /// The block at which each label was placed. A forward jump needs a target before that block exists,
@@ -16,8 +16,18 @@ pub(super) struct Builder {
 
 impl Builder {
     pub(super) fn new(source: Source, params: usize, span: Span) -> Builder {
-        let (blocks, regs, refusals, captures) = Default::default();
-        let body = Body { source, params, blocks, regs, refusals, captures, has_unsafe_value_call: false };
+        let (blocks, regs, refusals, captures, hints) = Default::default();
+        let body = Body {
+            source,
+            params,
+            blocks,
+            regs,
+            refusals,
+            captures,
+            has_unsafe_value_call: false,
+            hints,
+            is_generic: false,
+        };
         let mut builder = Builder { labels: Table::default(), body, written: Written::at(span) };
         builder.open();
         for _ in 0..params {
@@ -46,8 +56,21 @@ impl Builder {
         self.body.has_unsafe_value_call = true;
     }
 
+    pub(super) fn hint(&mut self, reg: Reg, hints: Hints) {
+        self.body.hints.insert(reg, hints);
+    }
+
+    pub(super) fn note_generic(&mut self) {
+        self.body.is_generic = true;
+    }
+
     pub(super) fn reg(&mut self) -> Reg {
-        self.body.regs.push(RegInfo { last_use: BlockId::new(0), cell: None, depth: Depth::default() })
+        self.body.regs.push(RegInfo {
+            first_set: BlockId::new(0),
+            last_use: BlockId::new(0),
+            cell: None,
+            depth: Depth::default(),
+        })
     }
 
     /// Has the cell in `reg` dropped by any jump out of its scope.
@@ -129,6 +152,9 @@ impl Builder {
             if let Some(reg) = block.exit.reads() {
                 regs[reg].last_use = id;
             }
+        }
+        for (info, &block) in regs.values_mut().zip(&defined).filter(|found| *found.1 != usize::MAX) {
+            info.first_set = BlockId::new(block);
         }
         for (block, end) in blocks.values_mut().zip(&loop_ends) {
             block.is_loop_head = end.is_some();

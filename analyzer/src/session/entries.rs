@@ -55,7 +55,7 @@ impl Called {
                 }
                 Op::Call {
                     callee:
-                        Callee::Method(name, _)
+                        Callee::Method(name)
                         | Callee::Target(Target::Member(_, name) | Target::Dynamic(name, _) | Target::OwnMember(name)),
                     ..
                 }

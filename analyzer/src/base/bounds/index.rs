@@ -33,3 +33,6 @@ pub(crate) const CACHED_NAMES: usize = 1 << 22;
 
 /// The same for the files, expansions and indexes that it has numbered, so that no counter overflows.
 pub(crate) const CACHED_NUMBERS: u32 = 1 << 30;
+
+/// Structs inside structs that are searched for a reason to follow a static. One with a deeper owner is unknown.
+pub(crate) const STATIC_TYPE_DEPTH: usize = 3;

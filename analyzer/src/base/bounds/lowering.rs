@@ -25,3 +25,9 @@ pub(crate) const COUNT_HELPERS: usize = 3;
 /// Places in one C function that lower a field, and tests of it there, that are examined. A count that only a later
 /// one guards the free with is taken for an ordinary number.
 pub(crate) const COUNT_TESTS: usize = 16;
+
+/// Expressions that are looked at to find the type of one. Past it the type is unknown.
+pub(crate) const INFERENCE_STEPS: usize = 64;
+
+/// Nodes in which a variable's `let`, or a use that tells its type, is looked for. Past it the type is unknown.
+pub(crate) const INFERENCE_NODES: usize = 2_000;

@@ -23,10 +23,25 @@ pub(crate) const LATENT_WRITES: usize = 8;
 /// Fields inside fields in which C is expected to write numbers. Deeper numbers keep their values.
 pub(crate) const WRITTEN_NUMBER_DEPTH: usize = 3;
 
-/// Elements of a list that grows by `push`. Those of a longer one stop being tracked.
-pub(crate) const PUSHED_ELEMENTS: usize = 4;
+/// Elements of a list that are followed one by one. Past it they stop being tracked. A loop does not get there,
+/// since it folds its elements into samples.
+pub(crate) const SLOTS: usize = 23;
 
-/// Elements that an unknown index is tried at, one path each. Those of a longer list stop being tracked.
+/// Elements that a loop adds to a list before they are folded, where states are joined. Where paths are kept apart
+/// it is `SEPARATE_COUNT`.
+pub(crate) const JOINED_ELEMENTS: usize = 2;
+
+/// Kinds of element among those that one list has folded. Elements of a further kind stop being tracked.
+pub(crate) const SAMPLES: usize = 3;
+
+/// Fields inside fields by which the keys of a map are compared. Keys that differ only deeper may be equal.
+pub(crate) const KEY_DEPTH: usize = 3;
+
+/// Fields and pointers through which a value shows its type arguments. A deeper one is unknown.
+pub(crate) const SHOWN_TYPE_DEPTH: usize = 6;
+
+/// Elements that an unknown index is tried at, one path each. On the path where it is higher, the list's elements
+/// stop being tracked.
 pub(crate) const TRIED_ELEMENTS: usize = 4;
 
 /// The count of an `Rc` or an `Arc`. A higher count is unknown, and never reaches zero.

@@ -5,7 +5,7 @@ use super::{call, clause, effect};
 use crate::domain::{ObjId, Origin, Range, Reach, State, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::{Attempted, Interpreter};
-use crate::flow::strategy::Within;
+use crate::flow::strategy::{Generics, Within};
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{status, store};
 use crate::flow::{Outcomes, one};
@@ -19,7 +19,7 @@ fn is_held_by_argument(state: &State, call: &CCall, obj: ObjId) -> bool {
 
 pub(crate) fn call_c_body(interp: &mut Interpreter<'_>, state: State, call: CCall, body: BodyId) -> Outcomes {
     if interp.cx.semantics().is_evidence {
-        return interp.call_body(state, body, call.args.clone(), None, call.using(0, None));
+        return interp.call_body(state, body, call.args.clone(), Generics::of(None), call.using(0, None));
     }
     match try_c_body(interp, state, &call, body) {
         Ok(outcomes) => outcomes,
@@ -48,7 +48,7 @@ pub(crate) fn try_c_body(
     let args = call.args.iter().map(|arg| c_view(&mut interp.cx, &mut state, arg)).collect();
     let mut outcomes = interp.attempt(
         state.clone(),
-        Attempted { body, args, this: None, c: call.using(0, None), within: Within::CAttempt },
+        Attempted { body, args, generics: Generics::of(None), c: call.using(0, None), within: Within::CAttempt },
     )?;
     tie_results(&mut interp.cx, &state, &call.args, &mut outcomes);
     Ok(interp.then(outcomes, |this, mut state, result| {

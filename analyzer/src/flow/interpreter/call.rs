@@ -5,7 +5,7 @@ use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{Lazy, Ptr, Reason, State, Suspicion, UNIQUE, Val};
 use crate::flow::c::call::call_c;
-use crate::flow::language::{closure, coercion, conversion, overload};
+use crate::flow::language::{closure, coercion, conversion, default, generics, overload};
 use crate::flow::strategy::Within;
 use crate::flow::transfer::escaping::{escape, escape_cell};
 use crate::flow::transfer::{cells, ownership, typing};
@@ -25,17 +25,20 @@ impl Interpreter<'_> {
                 one(state, value)
             }
             Target::Member(adt, name) => self.call_member(state, adt, name, args),
-            Target::OwnMember(name) => match self.cx.frame.mode.this {
+            Target::OwnMember(name) => match self.cx.frame.mode.generics.this {
                 Some(adt) => self.call_member(state, adt, name, args),
                 None => self.call_dynamic(state, name, None, args),
             },
+            Target::Dynamic(name, _) if let Some(adt) = generics::named_type(&self.cx, name) => {
+                self.call_member(state, adt, name, args)
+            }
             Target::Dynamic(name, expected) => self.call_dynamic(state, name, expected, args),
             Target::Unseen => self.call_unseen(state, args),
         }
     }
 
     /// `Type::name(…)`, where the name alone does not settle which function that is.
-    fn call_member(&mut self, mut state: State, adt: AdtId, name: Sym, args: Vec<Val>) -> Outcomes {
+    fn call_member(&mut self, state: State, adt: AdtId, name: Sym, args: Vec<Val>) -> Outcomes {
         let mut candidates = self.program.candidates(adt, name);
         // `Text::from(text)` gives `text` back, unless there is an impl such as `From<Text<A>> for Text<B>`.
         if let (sym::FROM, [only]) = (name, &args[..])
@@ -46,6 +49,9 @@ impl Interpreter<'_> {
         } else if candidates.is_empty() {
             let for_every_type = self.program.loose_methods(name).filter(|&(_, ty)| self.program.ty(ty) == Ty::Unknown);
             candidates.extend(for_every_type.map(|found| found.0));
+        }
+        if candidates.len() > 1 {
+            candidates.retain(|&mut id| generics::fits_hints(&self.cx, id));
         }
         if let Some(function) = overload::choose(&self.cx, &state, &candidates, &args, 0) {
             let outcomes = self.call_function(state, function, args, Some(adt));
@@ -62,27 +68,12 @@ impl Interpreter<'_> {
         }
         match (name, &args[..]) {
             (sym::CLONE, [_]) => self.call_dynamic(state, name, None, args),
-            (sym::DEFAULT, []) if self.program.adts[adt].derive_default => {
-                let value = self.derived_default(&mut state, adt);
-                one(state, value)
-            }
+            (sym::DEFAULT, []) if self.program.adts[adt].derive_default => default::derived(self, state, adt),
             _ => {
                 self.cx.note_unresolved(name);
                 self.call_unseen(state, args)
             }
         }
-    }
-
-    pub(crate) fn derived_default(&mut self, state: &mut State, adt: AdtId) -> Val {
-        let program = self.program;
-        let [variant] = program.variants(adt) else { return self.layout.unknown_of(adt) };
-        let fields = variant.fields.iter().map(|field| {
-            let ty = program.field_ty(adt, field, &[]);
-            let is_zero = matches!(program.ty(ty), Ty::Number | Ty::Pointer { .. })
-                || program.adt_of(ty) == Some(program.library().option);
-            (field.name, if is_zero { Val::Int(0) } else { Lazy::of(ty, false) })
-        });
-        typing::build(&mut self.cx, state, AggKind::Adt(adt, 0), fields.collect(), None)
     }
 
     /// `Trait::name(…)`: a method of the first argument, or a function of the expected type.
@@ -194,15 +185,16 @@ impl Interpreter<'_> {
         let is_typed = self.program.functions[id].role != CrateRole::Model;
         let Some((at, (reference, wanted))) = (first..args.len()).filter(|_| is_typed).find_map(pending) else {
             let body = self.env.bodies.of(self.program, id);
+            let generics = generics::of_call(&self.cx, &state, (id, body), &args, this);
             if self.cx.frame.body.is_none()
                 || self.cx.frame.mode.within != Within::Query
                 || !skip::is_unconcerned(&self.cx, &state, id, &args)
             {
-                return self.call_body(state, body, args, this, None);
+                return self.call_body(state, body, args, generics, None);
             }
             skip::detach_results(&mut state, &args);
-            let attempt =
-                self.attempt(state, Attempted { body, args: args.clone(), this, c: None, within: Within::RustAttempt });
+            let attempt = self
+                .attempt(state, Attempted { body, args: args.clone(), generics, c: None, within: Within::RustAttempt });
             return attempt.unwrap_or_else(|state| skip::skip(&mut self.cx, state, id, &args));
         };
         let coerced = coercion::deref_to(self, state, reference, wanted);
@@ -248,6 +240,9 @@ impl Interpreter<'_> {
                     return one(state, future);
                 }
                 Val::Agg(agg) if let [(_, Val::Ptr(next))] = agg.fields[..] => cell = next,
+                Val::Agg(agg) if closure::wrapped(&self.cx, &agg).is_some() => {
+                    cell = self.layout.child(cell, Sym::position(0))
+                }
                 _ => break,
             }
         }

@@ -4,12 +4,12 @@ use super::Interpreter;
 use crate::base::bounds;
 use crate::base::limits::with_stack;
 use crate::base::symbol::{Sym, sym};
-use crate::domain::{Origin, Ptr, State, UNIQUE, Val};
-use crate::flow::language::{clone, conversion, list, overload};
+use crate::domain::{List, Origin, Ptr, Slot, State, UNIQUE, Val};
+use crate::flow::language::{clone, closure, conversion, list, overload};
 use crate::flow::transfer::{arithmetic, cells, ownership, typing};
 use crate::flow::{Outcomes, one};
 use crate::index::{AdtId, Choice, Choices, Fallback, FnId, Receiver, Ty};
-use crate::ir::{Operator, PointerKind, Source};
+use crate::ir::{AggKind, Operator, PointerKind, Source};
 
 /// A receiver, part of the way through its references and `Deref`s.
 #[derive(Clone, Copy)]
@@ -251,6 +251,10 @@ impl Interpreter<'_> {
             (Fallback::Converts, _) if is_scalar && args.is_empty() => return one(state, value),
             _ => {}
         }
+        let sample = match &args[..] {
+            [callable] if name == sym::MAP => closure::owner_made_by(self, &state, callable),
+            _ => None,
+        };
         let is_closure =
             matches!(&value, Val::Agg(agg) if agg.shape.is_code() || agg.adt() == Some(self.program.library().future));
         args.push(match outermost.is_read_only() {
@@ -260,6 +264,11 @@ impl Interpreter<'_> {
             false if cell != outermost => cell.with(UNIQUE),
             false => outermost.with(UNIQUE),
         });
-        self.call_unseen_repeating(state, args, if fallback == Fallback::Iterates { 2 } else { 1 })
+        let mut outcomes = self.call_unseen_repeating(state, args, if fallback == Fallback::Iterates { 2 } else { 1 });
+        if let (Some(sample), [(state, result)]) = (sample, &mut outcomes[..]) {
+            let samples = List(vec![(Slot::Many, sample.add_to(state))]).into_value();
+            *result = Val::agg(AggKind::Adt(self.program.library().mapped, 0), vec![(sym::VALUE, samples)]);
+        }
+        outcomes
     }
 }

@@ -10,7 +10,7 @@ use crate::domain::{Lazy, Origin, State, Val};
 use crate::flow::strategy::Purpose;
 use crate::flow::transfer::branch::Sides;
 use crate::flow::transfer::merge::{Seen, States};
-use crate::flow::transfer::{branch, merge, ownership};
+use crate::flow::transfer::{branch, lists, merge, ownership};
 use crate::ir::{BlockId, Body, Exit, Test};
 
 /// The states that wait for the end of a long `match` are merged whenever there are this many more.
@@ -58,12 +58,19 @@ impl Interpreter<'_> {
         let mut pending = Pending::default();
         pending.add(BlockId::new(0), entry);
         let mut seen: FxHashMap<BlockId, Seen> = FxHashMap::default();
+        let mut list_limits: FxHashMap<BlockId, usize> = FxHashMap::default();
         let mut returned = States::new();
         // Taking blocks in source order finishes a loop, and both sides of a branch, before what follows.
         while let Some((id, mut states)) = pending.0.pop() {
             let block = &body.blocks[id];
             if block.is_loop_head || states.len() > 1 {
                 states.iter_mut().for_each(|state| self.tidy(state, body, id));
+                if block.is_loop_head {
+                    // Only a list that grows in this loop is folded.
+                    let limit =
+                        *list_limits.entry(id).or_insert_with(|| lists::longest(&states).max(self.cx.lists_to()));
+                    states.iter_mut().for_each(|state| lists::fold_long(&mut self.cx, state, limit));
+                }
                 states = match block.is_loop_head || self.cx.keeps_paths_apart() {
                     true => merge::merge(&mut self.cx, states, seen.entry(id).or_default()),
                     false => merge::merge_once(&mut self.cx, states),
@@ -73,6 +80,7 @@ impl Interpreter<'_> {
             }
             for instr in &block.instrs {
                 self.cx.frame.written = instr.written;
+                self.cx.frame.hints = body.hints.get(&instr.dest).copied();
                 self.cx.spend(states.len());
                 states = self.execute(states, instr, body);
             }
@@ -166,11 +174,9 @@ impl Interpreter<'_> {
             let info = &body.regs[reg];
             let must_drop =
                 |value: &Val| value.as_object().is_some_and(|cell| self.layout.has_glue(state[cell].content()));
-            if info.cell.is_some() {
-                *value != Val::Nothing && (info.last_use >= block || must_drop(value))
-            } else {
-                info.last_use >= block
-            }
+            // What an earlier round of a loop has left in a register is set again before it is read.
+            let is_read = info.last_use >= block && (info.first_set < block || reg.index() < body.params);
+            if info.cell.is_some() { *value != Val::Nothing && (is_read || must_drop(value)) } else { is_read }
         });
 
         ownership::collect(&mut self.cx, state);

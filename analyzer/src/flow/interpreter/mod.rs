@@ -14,12 +14,12 @@ use super::environment::Environment;
 use super::meter::Meter;
 use super::recorder::Recorder;
 use super::stack::Stack;
-use super::strategy::{Mode, Purpose, Strategy, Within};
+use super::strategy::{Generics, Mode, Purpose, Strategy, Within};
 use crate::base::id::Id;
 use crate::base::limits::{Refusal, STATES};
 use crate::domain::{Layout, State, Val};
 use crate::foreign::{CUse, Destructors};
-use crate::index::{AdtId, Program};
+use crate::index::Program;
 use crate::ir::BodyId;
 
 pub(crate) struct Interpreter<'a> {
@@ -37,7 +37,7 @@ pub(crate) struct Interpreter<'a> {
 pub(crate) struct Attempted {
     pub(crate) body: BodyId,
     pub(crate) args: Vec<Val>,
-    pub(crate) this: Option<AdtId>,
+    pub(crate) generics: Generics,
     pub(crate) c: Option<CUse>,
     pub(crate) within: Within,
 }
@@ -45,7 +45,10 @@ pub(crate) struct Attempted {
 impl<'a> Interpreter<'a> {
     pub(crate) fn new(env: &'a Environment<'a>, strategy: Strategy, purpose: Purpose) -> Interpreter<'a> {
         let (program, layout) = (env.program, env.layout);
-        let frame = Frame::new(None, Mode { purpose, merge: strategy.merge, within: Within::Query, this: None });
+        let frame = Frame::new(
+            None,
+            Mode { purpose, merge: strategy.merge, within: Within::Query, generics: Generics::of(None) },
+        );
         let cx = Context {
             env,
             program,

@@ -3,18 +3,18 @@
 use finalint_rules::contract;
 
 use super::Interpreter;
+use crate::base::symbol::sym;
 use crate::domain::{Origin, Ptr, RAW, SHARED, State, Val};
-use crate::flow::language::{closure, coercion, conversion, list, operator};
+use crate::flow::language::{closure, coercion, conversion, generics, list, operator, statics};
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{cells, ownership, store, typing};
 use crate::flow::{Outcomes, one, overwrite};
-use crate::index::TyId;
-use crate::ir::{Access, AggKind, Body, Callee, Const, Op};
+use crate::ir::{Access, AggKind, Body, Callee, Const, Op, Target};
 
 impl Interpreter<'_> {
     pub(crate) fn step(&mut self, mut state: State, op: &Op, body: &Body) -> Outcomes {
         let value = match *op {
-            Op::Const(constant) => self.constant(&mut state, constant),
+            Op::Const(constant) => return self.constant(state, constant),
             Op::Copy(reg) => state.reg(reg),
             Op::Declare { value, is_temporary } => {
                 let value = state.reg(value);
@@ -75,11 +75,11 @@ impl Interpreter<'_> {
                         let cell = state.address(cell);
                         self.call_value(state, cell, args)
                     }
-                    Callee::Method(name, makes) => {
+                    Callee::Method(name) => {
                         let receiver = args.remove(0).as_ptr().unwrap_or_else(|| state.elsewhere());
-                        match makes {
-                            TyId::UNKNOWN => self.call_method(state, receiver, name, args),
-                            to => conversion::call_into(self, state, receiver, to, args),
+                        match name {
+                            sym::INTO | sym::TRY_INTO => conversion::call_into(self, state, receiver, name, args),
+                            _ => self.call_method(state, receiver, name, args),
                         }
                     }
                 };
@@ -112,8 +112,8 @@ impl Interpreter<'_> {
         one(state, value)
     }
 
-    fn constant(&mut self, state: &mut State, constant: Const) -> Val {
-        match constant {
+    fn constant(&mut self, mut state: State, constant: Const) -> Outcomes {
+        let value = match constant {
             Const::Int(value) => Val::Int(value),
             Const::Text(text) => {
                 let literal = state.add(Origin::Literal, Val::Named(text));
@@ -123,11 +123,25 @@ impl Interpreter<'_> {
             Const::Named(name) | Const::External(name) => {
                 contract::constant(&self.program.symbols.text(name)).map_or(Val::Named(name), Val::Int)
             }
+            // The value may be called where the type parameters are not known.
+            Const::Function(Target::Dynamic(name, _) | Target::OwnMember(name))
+                if let Some(adt) = generics::named_type(&self.cx, name) =>
+            {
+                Val::Function(Target::Member(adt, name))
+            }
+            Const::Function(Target::Dynamic(sym::INTO, _))
+                if let Some(adt) =
+                    generics::hints(&self.cx, sym::INTO).and_then(|it| self.program.adt_of(it.result)) =>
+            {
+                Val::Function(Target::Member(adt, sym::FROM))
+            }
+            Const::Static(id) => return statics::address(self, state, id),
             Const::Function(target) => Val::Function(target),
             Const::Global => Val::Ptr(state.elsewhere()),
             Const::Unknown => Val::UNKNOWN,
             Const::Nothing => Val::Nothing,
-        }
+        };
+        one(state, value)
     }
 
     pub(crate) fn assign(&mut self, mut state: State, cell: Ptr, value: Val) -> Outcomes {

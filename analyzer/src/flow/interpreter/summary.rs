@@ -9,11 +9,10 @@ use crate::domain::{Footprint, ObjId, Origin, Reach, State, Suspicion, Val};
 use crate::flow::context::Frame;
 use crate::flow::meter::Meter;
 use crate::flow::stack::Stack;
-use crate::flow::strategy::{Mode, Purpose, Within};
+use crate::flow::strategy::{Generics, Mode, Purpose, Within};
 use crate::flow::summaries::{Key, Summary, SummaryId};
 use crate::flow::{Outcomes, overwrite};
 use crate::foreign::CUse;
-use crate::index::AdtId;
 use crate::ir::BodyId;
 
 impl<'a> Interpreter<'a> {
@@ -23,7 +22,7 @@ impl<'a> Interpreter<'a> {
         state: State,
         body: BodyId,
         args: Vec<Val>,
-        this: Option<AdtId>,
+        generics: Generics,
         c: Option<CUse>,
     ) -> Outcomes {
         let is_owned = |&obj: &ObjId| state[obj].is_owned() && state[obj].origin() != Origin::FromCaller;
@@ -34,7 +33,8 @@ impl<'a> Interpreter<'a> {
             return self.call_unseen(state, args);
         }
         let is_recorded = self.recorder.reaches(self.depth + 1);
-        let (footprint, key) = self.prepare(&state, body, args, Mode { this, ..self.cx.frame.mode }, c, is_recorded);
+        let (footprint, key) =
+            self.prepare(&state, body, args, Mode { generics, ..self.cx.frame.mode }, c, is_recorded);
         let summary = if is_recorded { self.recorded(key) } else { self.summary(key).map(|id| self.follow(id)) };
         summary.map_or_else(Outcomes::new, |summary| self.apply(state, &summary, &footprint))
     }
@@ -42,12 +42,12 @@ impl<'a> Interpreter<'a> {
     /// Calls a body on a budget of its own, which the query is not charged for. It gives the state back if
     /// the body is too much to follow. Inside an attempt of the same kind, it is an ordinary call.
     pub(crate) fn attempt(&mut self, state: State, call: Attempted) -> Result<Outcomes, State> {
-        let Attempted { body, args, this, c, within } = call;
+        let Attempted { body, args, generics, c, within } = call;
         if within <= self.cx.frame.mode.within {
-            return Ok(self.call_body(state, body, args, this, c));
+            return Ok(self.call_body(state, body, args, generics, c));
         }
         let (footprint, key) =
-            self.prepare(&state, body, args.clone(), Mode { this, within, ..self.cx.frame.mode }, c, false);
+            self.prepare(&state, body, args.clone(), Mode { generics, within, ..self.cx.frame.mode }, c, false);
         if self.cx.stopped().is_some() {
             return Ok(Outcomes::new());
         }
@@ -59,7 +59,7 @@ impl<'a> Interpreter<'a> {
             return Err(state);
         }
         if self.recorder.reaches(self.depth + 1) {
-            return Ok(self.call_body(state, body, args, this, c));
+            return Ok(self.call_body(state, body, args, generics, c));
         }
         self.follow(id);
         Ok(self.apply(state, &summary, &footprint))

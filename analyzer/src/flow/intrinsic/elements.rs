@@ -1,75 +1,166 @@
-//! The intrinsics that `Vec`, slices and ranges are written in.
+//! The intrinsics that collections, slices and ranges are written in.
 
+use super::keys;
 use crate::base::bounds;
-use crate::base::symbol::Sym;
-use crate::domain::{Agg, ObjId, Origin, Ptr, RAW, Range, Reason, State, Val};
+use crate::base::symbol::{Sym, sym};
+use crate::domain::{List, ObjId, Origin, Ptr, Question, RAW, Range, Reason, Slot, State, UNIQUE, Val};
 use crate::flow::context::Context;
+use crate::flow::language::list::part_of;
 use crate::flow::transfer::escaping::{escape, escape_cell};
+use crate::flow::transfer::lists::{self, Located};
 use crate::flow::transfer::{arithmetic, cells, ownership};
 use crate::flow::{Outcomes, one};
-use crate::ir::{AggKind, Intrinsic, Operator};
+use crate::ir::{AggKind, ListIntrinsic, Operator};
 
-/// The next index of a range. In `for i in 0..n`, unless `n` is a small constant, `i` is 0, then 1, then any number
-/// from 2 on, so that the loop reaches a fixpoint.
+/// A buffer with no room to spare has an answer to this, which it forgets like any other when it changes.
+const IS_FULL: Question = Question::Method(sym::BLOCK);
+
+/// The next index of a range. In `for i in 0..n`, `i` is 0, then 1, then any number from 2 on, so that the loop
+/// reaches a fixpoint. A constant `n` is counted further: to its end, or until a list that the loop fills is open.
 pub(crate) fn step_range(cx: &mut Context<'_>, mut state: State, index: Val, end: &Val) -> Outcomes {
-    let is_short = matches!(*end, Val::Int(end) if end <= cx.counts_to());
-    if !is_short && matches!(index, Val::Int(1..)) {
-        let later = state.number(Range::at_least(2));
-        return one(state, later);
-    }
-    arithmetic::binary(cx, state, Operator::Add, index, Val::Int(1))
+    let later = |from: i64| Range::at_least(from.min(cx.counts_to() + 1));
+    let range = match (&index, end) {
+        (&Val::Int(index @ 0..), &Val::Int(end)) => {
+            if index >= end - 1 || (cx.keeps_paths_apart() && index <= bounds::SEPARATE_COUNT + 1) || index == 0 {
+                return one(state, Val::Int(index.saturating_add(1)));
+            }
+            // There is at least one more round.
+            later(index + 1).refine(Operator::Lt, end).unwrap_or(Range::ANY)
+        }
+        (&Val::Int(index @ 1..), _) => later(index.saturating_add(1)),
+        _ => return arithmetic::binary(cx, state, Operator::Add, index, Val::Int(1)),
+    };
+    let next = state.number(range);
+    one(state, next)
 }
 
-pub(crate) fn on_list(cx: &mut Context<'_>, state: &mut State, name: Intrinsic, cell: Ptr, argument: Val) -> Val {
-    let cell = cells::peel(cx, state, cell);
-    let list = match cells::materialise(cx, state, cell) {
-        Val::Agg(list)
-            if list.shape == AggKind::List
-                && list.fields.iter().enumerate().all(|(at, field)| field.0 == Sym::position(at)) =>
-        {
-            Some(list)
+/// `args` are those after the list.
+pub(crate) fn on_list(
+    cx: &mut Context<'_>,
+    mut state: State,
+    name: ListIntrinsic,
+    cell: Ptr,
+    args: &[Val],
+) -> Outcomes {
+    let cell = cells::peel(cx, &mut state, cell);
+    let value = cells::materialise(cx, &mut state, cell);
+    let (list, argument) = (List::of(&value), args.first().cloned().unwrap_or(Val::UNKNOWN));
+    let slot = if let Val::Int(slot) = argument { usize::try_from(slot).ok() } else { None };
+    // An unseen caller's list shows one element, and may have any number.
+    let is_callers = matches!(&value, Val::Agg(list) if list.missing != Val::UNKNOWN);
+    let result = match (name, list) {
+        (ListIntrinsic::IsKnown, list) => Val::Int(list.is_some().into()),
+        (ListIntrinsic::Slots, Some(list)) => Val::Int(list.0.len() as i64),
+        (ListIntrinsic::Length, Some(list)) if !list.is_open() && !is_callers => Val::Int(list.0.len() as i64),
+        (ListIntrinsic::Length, list) => {
+            let list = list.filter(|_| !is_callers);
+            let length = arithmetic::answer(&mut state, cell.obj, Sym::position(0));
+            if let Some(obj) = length.as_object().filter(|&obj| list.is_some() && state[obj].range() == Range::ANY) {
+                state[obj].set_range(Range::at_least(list.map_or(0, |list| list.exact() as i64) + 1));
+            }
+            length
         }
-        _ => None,
+        (ListIntrinsic::First, Some(_)) if matches!(&value, Val::Agg(list) if list.is_subslice()) => {
+            escape_cell(cx, &mut state, cell, Reason::UnknownElement);
+            Val::UNKNOWN
+        }
+        (ListIntrinsic::First, Some(list)) if list.exact() > 0 && !matches!(list.0[0].1, Val::Int(1..)) => {
+            cx.layout.child(cell, Sym::position(0)).with(RAW)
+        }
+        (ListIntrinsic::First, _) => cell.with(RAW),
+        (ListIntrinsic::Locate, Some(list)) => return as_slots(lists::locate(cx, state, cell, &list, &argument)),
+        (ListIntrinsic::LocateLast, Some(list)) => return as_slots(lists::locate_last(cx, state, cell, &list)),
+        (ListIntrinsic::FindKey, Some(list)) => return keys::find(cx, state, cell, &list, &argument),
+        (ListIntrinsic::ExactKey, Some(list)) => keys::find_exactly(cx, &list, &argument),
+        (ListIntrinsic::PlaceKey, Some(list)) => Val::Int(keys::place(cx, &list, &argument) as i64),
+        (ListIntrinsic::TakeElements, _) => {
+            replace(cx, &mut state, cell, List(Vec::new()));
+            value
+        }
+        (ListIntrinsic::Part, Some(list))
+            if let Some(part) = part_of(cx, &argument, list.0.len()).filter(|_| !list.is_open() && !is_callers) =>
+        {
+            Val::positional(AggKind::Tuple, [part.start, part.end].map(|bound| Val::Int(bound as i64)))
+        }
+        (ListIntrinsic::Fill, _) => {
+            state[cell.obj].relations_mut().add_answer(IS_FULL, Val::Int(1));
+            Val::Nothing
+        }
+        (ListIntrinsic::IsFull, _) => Val::Int(state[cell.obj].relations().answer(&IS_FULL).is_some().into()),
+        (ListIntrinsic::IsMany, list) => Val::Int(
+            list.zip(slot).is_some_and(|(list, slot)| list.0.get(slot).is_some_and(|it| it.0 == Slot::Many)).into(),
+        ),
+        (ListIntrinsic::Slot, Some(list)) if let Some(slot) = slot.filter(|&slot| slot < list.0.len()) => {
+            lists::element(cx, &state, cell, slot).with(UNIQUE)
+        }
+        (ListIntrinsic::Remove, Some(list)) if let Some(slot) = slot.filter(|&slot| slot < list.0.len()) => {
+            return remove(cx, state, cell, list, slot);
+        }
+        (ListIntrinsic::Insert, Some(mut list))
+            if let (Some(slot), [_, new]) = (slot.filter(|&slot| slot <= list.0.len()), args)
+                && list.0.len() < bounds::SLOTS
+                && list.0.iter().map(|found| &found.1).chain([new]).any(|it| is_worth_following(cx, &state, it)) =>
+        {
+            ownership::note_holder(cx, &mut state, new);
+            if slot < list.0.len() {
+                list.forget_places();
+            }
+            list.0.insert(slot, (Slot::One, new.clone()));
+            replace(cx, &mut state, cell, list);
+            Val::Nothing
+        }
+        _ => {
+            args.iter().for_each(|arg| escape(cx, &mut state, arg, Reason::UnknownElement));
+            return lists::lose(cx, state, cell).into_iter().map(|(state, _)| (state, Val::UNKNOWN)).collect();
+        }
     };
+    one(state, result)
+}
+
+fn as_slots(located: Located) -> Outcomes {
+    located.into_iter().map(|(state, slot)| (state, Val::Int(slot.map_or(-1, |slot| slot as i64)))).collect()
+}
+
+/// A list of plain data would only multiply the states. Flags are kept, since they may say who owns what.
+fn is_worth_following(cx: &Context<'_>, state: &State, element: &Val) -> bool {
     let is_tracked = |obj: ObjId| match state[obj].origin() {
         Origin::FromCaller => state[obj].is_owned(),
         Origin::Untracked | Origin::Global => cx.layout.has_glue(state[obj].content()),
         _ => true,
     };
-    let is_worth_following =
-        matches!(argument, Val::Int(0..=1)) || argument.any_object(&is_tracked) || cx.layout.has_glue(&argument);
-    let elements = |list: &Agg| list.fields.iter().map(|field| field.1.clone()).collect::<Vec<_>>();
-    match (name, list) {
-        (Intrinsic::IsKnown, list) => Val::Int(list.is_some().into()),
-        (Intrinsic::Length, Some(list)) => Val::Int(list.fields.len() as i64),
-        (Intrinsic::Length, None) => arithmetic::answer(state, cell.obj, Sym::position(0)),
-        (Intrinsic::First, Some(list)) if list.is_subslice() => {
-            escape_cell(cx, state, cell, Reason::UnknownElement);
-            Val::UNKNOWN
-        }
-        (Intrinsic::First, Some(list)) if !list.fields.is_empty() && !matches!(list.fields[0].1, Val::Int(1..)) => {
-            cx.layout.child(cell, Sym::position(0)).with(RAW)
-        }
-        (Intrinsic::First, _) => cell.with(RAW),
-        (Intrinsic::Push, Some(list)) if list.fields.len() < bounds::PUSHED_ELEMENTS && is_worth_following => {
-            ownership::note_holder(cx, state, &argument);
-            cx.layout.write(state, cell, Val::positional(AggKind::List, elements(&list).into_iter().chain([argument])));
-            Val::Nothing
-        }
-        (Intrinsic::Remove, Some(list))
-            if let Val::Int(at) = argument
-                && (at as usize) < list.fields.len() =>
-        {
-            let mut rest = elements(&list);
-            let removed = rest.remove(at as usize);
-            cx.layout.write(state, cell, Val::positional(AggKind::List, rest));
-            removed
-        }
-        _ => {
-            escape_cell(cx, state, cell, Reason::UnknownElement);
-            escape(cx, state, &argument, Reason::UnknownElement);
-            state[cell.obj].forget_method_answers();
-            Val::UNKNOWN
-        }
+    let is_code = |value: &Val| matches!(value, Val::Function(_) | Val::Named(_));
+    let has_code =
+        matches!(element, Val::Agg(agg) if agg.shape.is_code() || agg.fields.iter().any(|it| is_code(&it.1)));
+    let is_empty =
+        matches!(element, Val::Agg(agg) if agg.adt() == Some(cx.program.library().option) && agg.fields.is_empty());
+    matches!(element, Val::Int(0..=1))
+        || is_code(element)
+        || has_code
+        || is_empty
+        || element.any_object(&is_tracked)
+        || cx.layout.has_glue(element)
+}
+
+fn replace(cx: &Context<'_>, state: &mut State, cell: Ptr, list: List) {
+    cx.layout.write(state, cell, list.into_value());
+    state[cell.obj].forget_method_answers();
+}
+
+/// A sample gives either the last of the elements that it stands for, or one of several.
+fn remove(cx: &mut Context<'_>, mut state: State, cell: Ptr, mut list: List, slot: usize) -> Outcomes {
+    let mut outcomes = Outcomes::new();
+    let is_many = list.0[slot].0 == Slot::Many;
+    if slot + 1 < list.0.len() {
+        list.forget_places();
     }
+    if is_many {
+        let mut state = state.clone();
+        let copy = lists::another(cx, &mut state, &list.0[slot].1);
+        replace(cx, &mut state, cell, list.clone());
+        outcomes.push((state, copy));
+    }
+    let removed = list.0.remove(slot).1;
+    replace(cx, &mut state, cell, list);
+    outcomes.push((state, removed));
+    outcomes
 }

@@ -1,20 +1,22 @@
 //! The operations that the models are written in, and that Rust itself cannot express.
 
 mod elements;
+mod keys;
 mod volatile;
 
 use super::context::Context;
 use super::event::Event;
 use super::interpreter::Interpreter;
-use super::language::{clone, coercion};
+use super::language::{clone, coercion, generics};
 use super::transfer::escaping::{escape, escape_bytes};
 use super::transfer::store::Writer;
-use super::transfer::{cells, ownership, pointers, store};
+use super::transfer::{cells, lists, ownership, pointers, store};
 use super::{Outcomes, one, overwrite};
 use crate::base::bounds;
 use crate::base::symbol::sym;
 use crate::domain::{End, Object, Origin, Ptr, RAW, Range, Reason, State, UNIQUE, Val};
 use crate::ir::{self, AggKind, Intrinsic, Target};
+use crate::syntax::rust::cfg::Does;
 
 /// `models/core.rs` declares these, and says what each does.
 pub(crate) fn call_intrinsic(
@@ -45,6 +47,11 @@ pub(crate) fn call_intrinsic(
                 interp.layout.unknown_like(&Val::agg(AggKind::List, Vec::new()))
             }
         },
+        (Intrinsic::List(name), Some(list)) => return elements::on_list(&mut interp.cx, state, name, list, &args[1..]),
+        (Intrinsic::GuessElement, _) => {
+            interp.cx.guess(&mut state, Does::PickElement);
+            Val::Nothing
+        }
         (Intrinsic::Step, _) => return elements::step_range(&mut interp.cx, state, argument(0), &argument(1)),
         (Intrinsic::Symbol, Some(text)) if let Val::Named(symbol) = interp.layout.read(&state, text) => {
             Val::Function(Target::Symbol(symbol))
@@ -101,9 +108,18 @@ fn on_cell(
             return copy;
         }
         Intrinsic::Offset => return pointers::offset(&mut interp.cx, state, cell, &second),
-        Intrinsic::Length | Intrinsic::IsKnown | Intrinsic::Push | Intrinsic::Remove | Intrinsic::First => {
-            return elements::on_list(&mut interp.cx, state, name, cell, second);
+        Intrinsic::Another => {
+            let copy = lists::another(&mut interp.cx, state, &interp.layout.read(state, cell));
+            return state.temporary(copy).with(UNIQUE);
         }
+        Intrinsic::IsPlainReference => {
+            let target = interp.layout.read(state, cell).as_ptr().filter(|ptr| ptr.is_reference());
+            return Val::Int(
+                target.is_some_and(|target| !interp.layout.has_glue(&interp.layout.read(state, target))).into(),
+            );
+        }
+        Intrinsic::KeyOf => return keys::identity(&mut interp.cx, state, cell),
+        Intrinsic::CopyText if let Some(from) = second.as_ptr() => keys::copy_text(&mut interp.cx, state, cell, from),
         Intrinsic::Count => return count(&mut interp.cx, state, cell, &second),
         Intrinsic::IsSet => {
             return Val::Int(
@@ -116,7 +132,9 @@ fn on_cell(
         Intrinsic::IsOwnType => {
             let value = interp.layout.read(state, cell);
             let is_users = interp.layout.adt_of(state, &value).is_some_and(|adt| !interp.program.is_model(adt));
-            return Val::Int((is_users && interp.layout.has_glue(&value)).into());
+            let ty = generics::type_of(&interp.cx, state, &value, bounds::SHOWN_TYPE_DEPTH);
+            let holds_owner = is_users || interp.program.holds_owner_or_code(ty, 0);
+            return Val::Int((holds_owner && interp.layout.has_glue(&value)).into());
         }
         Intrinsic::HasChanged => return Val::Int(volatile::has_changed(&interp.cx, state, cell).into()),
         Intrinsic::Copied => {
@@ -150,9 +168,11 @@ fn on_cell(
             }
             interp.cx.emit(state, Event::FinaliserRuns, cell.obj);
         }
-        // The name is not a literal.
-        Intrinsic::Symbol => {}
+        // The text is not known.
+        Intrinsic::Symbol | Intrinsic::CopyText => {}
         Intrinsic::Abort
+        | Intrinsic::List(_)
+        | Intrinsic::GuessElement
         | Intrinsic::Any
         | Intrinsic::Unseen
         | Intrinsic::UnseenEach

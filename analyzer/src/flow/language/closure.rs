@@ -2,16 +2,17 @@
 
 use std::rc::Rc;
 
-use super::overload;
+use super::{generics, overload};
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
-use crate::domain::{Agg, Ptr, Reason, State, UNIQUE, Val};
+use crate::domain::{Agg, Instance, Lazy, ObjId, Origin, Ptr, Reach, Reason, State, UNIQUE, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
+use crate::flow::strategy::Generics;
 use crate::flow::transfer::escaping::{escape, escape_cell};
 use crate::flow::transfer::{cells, ownership};
 use crate::flow::{Outcomes, one};
-use crate::index::{AdtKind, Receiver, Ty, TyId};
+use crate::index::{AdtKind, FnKind, Receiver, Ty, TyId};
 use crate::ir::{AggKind, BodyId, Captures, PointerKind, Step, Target, Usage, Use};
 
 /// A place that a closure's body uses, relative to the part of the capture being decided.
@@ -45,7 +46,9 @@ pub(crate) fn close_over(cx: &mut Context<'_>, state: &mut State, id: BodyId, va
         };
         fields.push((name, captured));
     }
-    Val::agg(if is_once { AggKind::Once(id) } else { AggKind::Closure(id) }, fields)
+    // A closure has no fields but those listed, so `missing` is free to carry the type parameters of its function.
+    let missing = if body.is_generic { Lazy::of(cx.frame.mode.generics.types, false) } else { Val::UNKNOWN };
+    Val::Agg(Rc::new(Agg { shape: if is_once { AggKind::Once(id) } else { AggKind::Closure(id) }, fields, missing }))
 }
 
 /// Whether the closure can get the variable's present value, because it never changes the variable in place.
@@ -187,7 +190,7 @@ pub(crate) fn make_once(cx: &Context<'_>, state: &mut State, value: &mut Val) {
         && let Val::Agg(boxed) = cx.layout.read(state, block)
         && let AggKind::Closure(body) = boxed.shape
     {
-        cx.layout.write(state, block, Val::agg(AggKind::Once(body), boxed.fields.clone()));
+        cx.layout.write(state, block, Val::Agg(Rc::new(Agg { shape: AggKind::Once(body), ..Agg::clone(&boxed) })));
     }
 }
 
@@ -201,7 +204,11 @@ pub(crate) fn call_closure(
 ) -> Outcomes {
     let (AggKind::Closure(body) | AggKind::Once(body)) = shape else { return interp.call_unseen(state, args) };
     args.insert(0, cell.with(UNIQUE));
-    let outcomes = interp.call_body(state, body, args, interp.cx.frame.mode.this, None);
+    let types = match interp.layout.read(&state, cell) {
+        Val::Agg(closure) if let Val::Lazy(carried) = closure.missing => carried.ty,
+        _ => TyId::UNKNOWN,
+    };
+    let outcomes = interp.call_body(state, body, args, Generics { types, ..interp.cx.frame.mode.generics }, None);
     if shape == AggKind::Closure(body) {
         return outcomes;
     }
@@ -232,6 +239,12 @@ pub(crate) fn call_deferred(interp: &mut Interpreter<'_>, mut state: State, cell
     }
 }
 
+/// What a model's wrapper holds, such as the closure in `AssertUnwindSafe(f)` or the body of a future.
+pub(crate) fn wrapped<'v>(cx: &Context<'_>, agg: &'v Agg) -> Option<&'v Val> {
+    agg.adt().filter(|&adt| cx.program.is_model(adt) && cx.program.adts[adt].kind == AdtKind::Struct)?;
+    agg.field(Sym::position(0))
+}
+
 /// Looks for faults in a closure or a future that escapes, by running it on a copy of the state.
 pub(crate) fn try_closure(interp: &mut Interpreter<'_>, state: &State, value: &Val, calls: usize) {
     let value = value
@@ -240,12 +253,10 @@ pub(crate) fn try_closure(interp: &mut Interpreter<'_>, state: &State, value: &V
         .map_or_else(|| value.clone(), |ptr| interp.layout.read(state, ptr));
     let Val::Agg(agg) = &value else { return };
 
-    match (agg.shape, &agg.fields[..]) {
-        (AggKind::Adt(adt, _), [(_, inner)]) if adt == interp.program.library().future => {
-            return try_closure(interp, state, inner, 1);
-        }
-        (AggKind::Closure(body) | AggKind::Once(body), _) if interp.times_running(body) == 0 => {}
-        (AggKind::Deferred, _) => {}
+    match agg.shape {
+        _ if let Some(inner) = wrapped(&interp.cx, agg) => return try_closure(interp, state, inner, 1),
+        AggKind::Closure(body) | AggKind::Once(body) if interp.times_running(body) == 0 => {}
+        AggKind::Deferred => {}
         _ => return,
     }
     let mut trial = state.clone();
@@ -259,6 +270,34 @@ pub(crate) fn try_closure(interp: &mut Interpreter<'_>, state: &State, value: &V
         escape(&mut interp.cx, &mut state, &result, Reason::UnseenCode);
         ownership::collect(&mut interp.cx, &mut state);
     }
+}
+
+/// An owner that the closure or function gives for unknown arguments, if it makes one from nothing that is tracked.
+pub(crate) fn owner_made_by(interp: &mut Interpreter<'_>, state: &State, callable: &Val) -> Option<Instance> {
+    let args = match callable {
+        Val::Agg(agg)
+            if let AggKind::Closure(body) = agg.shape
+                && interp.times_running(body) == 0 =>
+        {
+            Vec::new()
+        }
+        Val::Function(Target::Function(id)) if interp.program.functions[*id].kind == FnKind::Rust => vec![Val::UNKNOWN],
+        _ => return None,
+    };
+    let mut trial = state.clone();
+    let cell = trial.temporary(callable.clone());
+    let outcomes = interp.call_value(trial, cell, args);
+    let is_new_owner = |(trial, made): &(State, Val)| {
+        let ty = generics::type_of(&interp.cx, trial, made, bounds::SHOWN_TYPE_DEPTH);
+        let reach = Reach::from(trial, [made]);
+        let is_new = |&obj: &ObjId| obj > cell.obj || trial[obj].origin() == Origin::Literal;
+        let is_tracked = |&obj: &ObjId| trial[obj].is_owned();
+        interp.program.holds_owner_or_code(ty, bounds::PART_DEPTH)
+            && reach.objects().iter().all(is_new)
+            && reach.objects().iter().any(is_tracked)
+            && trial.cfg() == state.cfg()
+    };
+    outcomes.into_iter().find(is_new_owner).map(|(trial, made)| Instance::exactly(&trial, made))
 }
 
 /// The aggregate's own field that the step leads to.

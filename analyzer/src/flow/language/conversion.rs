@@ -1,7 +1,7 @@
 //! Conversions of a value to a type that is known.
 
-use super::closure;
-use crate::base::symbol::sym;
+use super::{closure, generics};
+use crate::base::symbol::{Sym, sym};
 use crate::domain::{Ptr, State, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
@@ -9,7 +9,7 @@ use crate::flow::transfer::cells;
 use crate::flow::{Outcomes, one};
 use crate::index::{AdtId, FnId, Ty, TyId};
 use crate::ir::{AggKind, Conversion, PointerKind, Target};
-use crate::syntax::rust::cfg::{Does, Unread};
+use crate::syntax::rust::cfg::Does;
 
 pub(crate) fn call_conversion(
     interp: &mut Interpreter<'_>,
@@ -38,48 +38,48 @@ pub(crate) fn call_conversion(
     }
 }
 
-/// `receiver.into()`, where the code around it names the target `to`, as in `let kept: Kept = buf.into()`. A `From`
-/// impl is looked for only if the receiver has something to drop, since the impl decides whether that is dropped or
-/// kept. Test: `language/into_makes_what_is_asked`.
+/// `receiver.into()` or `receiver.try_into()`. The code around it may name the target, as in
+/// `let kept: Kept = buf.into()`. An impl is looked for only if one of the two types has something to drop, since the
+/// impl decides what is dropped or kept. Test: `language/into_makes_what_is_asked`.
 pub(crate) fn call_into(
     interp: &mut Interpreter<'_>,
     mut state: State,
     receiver: Ptr,
-    to: TyId,
+    name: Sym,
     args: Vec<Val>,
 ) -> Outcomes {
     let (program, cell) = (interp.program, Ptr { kind: PointerKind::Place, ..receiver });
-    let value = interp.layout.read(&state, cell);
-    let is_converted = |&own: &AdtId| !program.is_model(own) && program.candidates(own, sym::INTO).is_empty();
-    let Some(own) =
-        interp.layout.adt_of(&state, &value).filter(is_converted).filter(|_| interp.layout.has_glue(&value))
-    else {
-        return interp.call_method(state, receiver, sym::INTO, args);
+    let asked = generics::hints(&interp.cx, name).map_or(TyId::UNKNOWN, |hints| hints.result);
+    let (from, to) = match program.ty(asked) {
+        Ty::Adt(_, arguments) if name == sym::TRY_INTO => {
+            (sym::TRY_FROM, arguments.first().copied().unwrap_or(TyId::UNKNOWN))
+        }
+        _ if name == sym::TRY_INTO => (sym::TRY_FROM, TyId::UNKNOWN),
+        _ => (sym::FROM, asked),
     };
-    let (from, this) = match program.ty(to) {
-        Ty::Adt(target, _) => (conversion_between(&interp.cx, own, target), Some(target)),
+    let value = interp.layout.read(&state, cell);
+    let (own, has_glue) = (interp.layout.adt_of(&state, &value), interp.layout.has_glue(&value));
+    let target = match program.ty(to) {
+        _ if !args.is_empty() || own.is_some_and(|own| !program.candidates(own, name).is_empty()) => None,
+        Ty::Adt(target, _) if has_glue => Some(Target::Member(target, from)),
+        Ty::Adt(target, _) if !program.is_model(target) && program.has_glue(to) => Some(Target::Member(target, from)),
         // The standard library turns no type of the package's into a pointer or a number, so the package's only
         // `From` for this type must be meant.
-        Ty::Pointer { .. } | Ty::Number => (program.conversion_from(own), None),
-        _ => return interp.call_method(state, receiver, sym::INTO, args),
+        Ty::Pointer { .. } | Ty::Number if has_glue && from == sym::FROM => own
+            .filter(|&own| !program.is_model(own))
+            .map(|own| program.conversion_from(own).map_or(Target::Unseen, Target::Function)),
+        _ => None,
     };
+    let Some(target) = target else { return interp.call_method(state, receiver, name, args) };
     let args = vec![cells::take(&mut interp.cx, &mut state, cell)];
-    match (from, this) {
-        (Some(from), _) => interp.call_function(state, from, args, this),
-        // The standard library's `From<T>`, for `T` itself, `Box<T>` or `Option<T>`.
-        (None, Some(target)) if target == own || program.is_model(target) => {
-            interp.call_target(state, Target::Member(target, sym::FROM), args)
-        }
-        (None, _) => interp.call_unseen(state, args),
-    }
+    generics::call_for(interp, to, from, |interp| interp.call_target(state, target, args))
 }
 
 /// `receiver.into()` with no target in sight, as in `sizes.push(buf.into())`. It is taken to call `from`, but may
 /// as well make a `Box` or an `Option`, so later findings on this path are only `possible`.
 /// Test: `language/into_of_unknown_target`.
 pub(crate) fn guess_into(interp: &mut Interpreter<'_>, mut state: State, cell: Ptr, from: FnId) -> Outcomes {
-    let guess = Unread { name: None, span: interp.cx.frame.written.span, does: Does::Convert };
-    interp.program.cfgs.assume(state.cfg_mut(), interp.program.cfgs.crossing(guess), true);
+    interp.cx.guess(&mut state, Does::Convert);
     let value = cells::take(&mut interp.cx, &mut state, cell);
     interp.call_function(state, from, vec![value], None)
 }

@@ -1,21 +1,28 @@
 //! Arrays and slices: indexing, and the parts that patterns take.
 
+use std::ops::Range;
+
 use super::overload;
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
-use crate::domain::{Agg, Ptr, Reason, SHARED, State, UNIQUE, Val};
+use crate::domain::{Agg, List, Ptr, Reason, SHARED, Slot, State, UNIQUE, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::transfer::escaping::{escape, escape_cell};
-use crate::flow::transfer::{arithmetic, branch, cells, ownership};
+use crate::flow::transfer::{cells, lists, ownership};
 use crate::flow::{Outcomes, one};
-use crate::ir::{AggKind, LONGEST_LIST, Operator, PointerKind};
+use crate::ir::{AggKind, PointerKind};
 
-/// How many elements there are, if all are listed. They are not in a list from an unseen caller, where one element
-/// stands for any number.
+/// How many elements there are, if all are listed. They are not in an open list, or in one from an unseen caller,
+/// where one element stands for any number.
 fn length(agg: &Agg) -> Option<usize> {
     let is_whole = agg.fields.iter().enumerate().all(|(at, field)| field.0 == Sym::position(at));
-    (is_whole && agg.missing == Val::UNKNOWN).then_some(agg.fields.len())
+    let is_exact = agg.fields.iter().all(|field| Slot::of(&field.1).0 == Slot::One);
+    (is_whole && is_exact && agg.missing == Val::UNKNOWN).then_some(agg.fields.len())
+}
+
+fn is_open(list: &Val) -> bool {
+    List::of(list).is_some_and(|list| list.is_open())
 }
 
 pub(crate) fn element_at(
@@ -54,17 +61,21 @@ pub(crate) fn element_at(
         }
         (_, Val::Nothing) => base,
         (Val::Lazy(_), _) => state.elsewhere(),
-        (_, &Val::Int(position)) if (0..LONGEST_LIST as i64).contains(&position) => {
+        (list, &Val::Int(position)) if (0..bounds::SLOTS as i64).contains(&position) && !is_open(&list) => {
             return interp.project_field(state, base, Sym::position(position as usize), hops);
         }
-        (Val::Agg(list), Val::Ptr(ptr))
-            if list.shape == AggKind::List && ptr.is_symbolic() && list.fields.len() <= bounds::TRIED_ELEMENTS =>
+        (list, Val::Int(_) | Val::Ptr(_) | Val::Lazy(_))
+            if let Some(list) = List::of(&list)
+                && !interp.layout.has_glue(index) =>
         {
             return each_element(&mut interp.cx, state, base, &list, index);
         }
-        // `list[1..]`
-        (_, Val::Agg(range)) if let [(sym::START, Val::Int(before @ 0..))] = range.fields[..] => {
-            subslice(&mut interp.cx, &mut state, base, before as usize, 0)
+        // `list[1..3]`
+        (Val::Agg(list), _)
+            if let Some(length) = length(&list)
+                && let Some(part) = part_of(&interp.cx, index, length) =>
+        {
+            subslice(&mut interp.cx, &mut state, base, part.start, length - part.end)
         }
         _ => lose_elements(&mut interp.cx, &mut state, base),
     };
@@ -75,17 +86,28 @@ pub(crate) fn element_at(
 }
 
 /// The states in which the index is that of each element, with the element's address.
-fn each_element(cx: &mut Context<'_>, state: State, base: Ptr, list: &Agg, index: &Val) -> Outcomes {
-    let mut outcomes = Outcomes::new();
-    for position in list.fields.iter().filter_map(|field| field.0.as_position()) {
-        let equal = arithmetic::binary(cx, state.clone(), Operator::Eq, index.clone(), Val::Int(position as i64));
-        let element = Val::Ptr(cx.layout.element(&state, base, Sym::position(position)));
-        for (state, equal) in equal {
-            let sides = branch::split(cx, state, &equal).into_iter();
-            outcomes.extend(sides.filter(|side| side.1).map(|side| (side.0, element.clone())));
-        }
-    }
-    outcomes
+fn each_element(cx: &mut Context<'_>, state: State, base: Ptr, list: &List, index: &Val) -> Outcomes {
+    let located = lists::locate(cx, state, base, list, index).into_iter().map(|(mut state, slot)| {
+        let element = match slot {
+            Some(slot) => lists::element(cx, &state, base, slot),
+            None => state.elsewhere(),
+        };
+        (state, Val::Ptr(element))
+    });
+    located.collect()
+}
+
+/// The indexes that a range covers in a list of this length, if its bounds are known and within that.
+pub(crate) fn part_of(cx: &Context<'_>, range: &Val, length: usize) -> Option<Range<usize>> {
+    let Val::Agg(range) = range else { return None };
+    let bound = |name, absent| match range.field(name) {
+        Some(&Val::Int(bound)) => usize::try_from(bound).ok(),
+        Some(_) => None,
+        None => Some(absent),
+    };
+    let is_inclusive = range.adt() == Some(cx.program.library().range_inclusive);
+    let (start, end) = (bound(sym::START, 0)?, bound(sym::END, length)? + usize::from(is_inclusive));
+    (start <= end && end <= length).then_some(start..end)
 }
 
 /// Some part of the list is used, and it is not known which.

@@ -88,11 +88,11 @@ pub(crate) fn loose_method(cx: &Context<'_>, value: &Val, name: Sym, or_any_type
     };
     let for_any = same_code(cx, all().filter(|found| found.1 == Ty::Unknown && or_any_type).map(|found| found.0));
     let is_opaque = value.as_ptr().is_some_and(|ptr| ptr.kind == PointerKind::Opaque);
-    let exact = || {
-        all().filter(|found| {
-            is_primitive_of(value, &found.1) || (is_opaque && matches!(found.1, Ty::Number | Ty::Pointer { .. }))
-        })
-    };
+    let is_exact = |ty: &Ty| is_primitive_of(value, ty) || (is_opaque && matches!(ty, Ty::Number | Ty::Pointer { .. }));
+    // `impl Count for sys::count_t` may be for a number, if no other impl is.
+    let may_be_alias = is_primitive_of(value, &Ty::Number) && !all().any(|found| is_exact(&found.1));
+    let is_alias = |id: FnId, ty: &Ty| may_be_alias && matches!(ty, Ty::External(_)) && cx.program.is_of_own_trait(id);
+    let exact = || all().filter(|found| is_exact(&found.1) || is_alias(found.0, &found.1));
     match value {
         // A number does not record whether it is a `u8` or an `i32`, so `impl Trait for u8` may not apply to it. An
         // `impl<T> Trait for T` always does.

@@ -9,6 +9,7 @@ use crate::flow::environment::Environment;
 use crate::flow::event::{Event, Fault};
 use crate::flow::graph::Callees;
 use crate::flow::interpreter::Interpreter;
+use crate::flow::language::statics;
 use crate::flow::recorder::Record;
 use crate::flow::strategy::{Drops, Purpose, Strategy};
 use crate::flow::transfer::{cells, ownership};
@@ -43,8 +44,11 @@ pub(crate) fn run_entry(
     let (program, is_drop) = (env.program, env.program.is_drop(function));
     let mut interp = Interpreter::new(env, strategy, if is_drop { Purpose::Finalising } else { Purpose::Ordinary });
     interp.recorder.record = record;
+    let is_main = program.functions[function].name == sym::MAIN && program.signature(function).params.is_empty();
     for (state, args) in starts {
-        for (state, result) in interp.call_definition(state.clone(), function, args.clone(), None) {
+        let mut state = state.clone();
+        state.statics_mut().are_initial = is_main;
+        for (state, result) in interp.call_definition(state, function, args.clone(), None) {
             finish_caller(&mut interp, state, args, result, is_drop, strategy.drops);
         }
     }
@@ -88,6 +92,7 @@ fn finish_caller(
     }
 
     if drops == Drops::IfSuspect
+        && state.statics().cells().next().is_none()
         && Reach::from(&state, args.iter().chain([&result]))
             .objects()
             .iter()
@@ -105,6 +110,7 @@ fn finish_caller(
     let outcomes = cells.iter().fold(one(state, Val::Nothing), |outcomes, &cell| {
         interp.then(outcomes, |this, state, _| this.drop_in_place(state, cell))
     });
+    let outcomes = interp.then(outcomes, |this, state, _| statics::end_thread(this, state));
     for (mut state, _) in interp.then(outcomes, |this, state, _| drop_shared(this, state)) {
         ownership::collect(&mut interp.cx, &mut state);
         for obj in state.ids().filter(|&obj| state[obj].suspicion() == Some(Suspicion::Used)) {

@@ -8,6 +8,7 @@ use crate::domain::{Instance, Owner, Reach, Reason, State, Val, result_reg};
 use crate::flow::environment::Environment;
 use crate::flow::event::Fault;
 use crate::flow::interpreter::Interpreter;
+use crate::flow::language::default;
 use crate::flow::overwrite;
 use crate::flow::strategy::{Purpose, Strategy};
 use crate::flow::transfer::store;
@@ -16,9 +17,9 @@ use crate::index::{AdtId, FnId};
 
 /// The value that `#[derive(Default)]` makes.
 pub(crate) fn default_instance(env: &Environment<'_>, adt: AdtId) -> Instance {
-    let mut state = State::default();
-    let value =
-        Interpreter::new(env, Strategy::joining(QUERY_STEPS), Purpose::Ordinary).derived_default(&mut state, adt);
+    let mut interp = Interpreter::new(env, Strategy::joining(QUERY_STEPS), Purpose::Ordinary);
+    let made = default::derived(&mut interp, State::default(), adt).into_iter().next();
+    let (state, value) = made.unwrap_or_else(|| (State::default(), env.layout.unknown_of(adt)));
     Instance::of(env.layout, env.sites, &state, value)
 }
 

@@ -4,7 +4,7 @@ use super::cells;
 use super::escaping::{escape_cell, escape_elements};
 use crate::base::bounds;
 use crate::base::symbol::Sym;
-use crate::domain::{Object, Origin, Ptr, RAW, Range, Reason, State, Val};
+use crate::domain::{Object, Origin, Ptr, RAW, Range, Reason, Slot, State, Val};
 use crate::flow::context::Context;
 use crate::ir::AggKind;
 
@@ -19,6 +19,7 @@ pub(crate) fn offset(cx: &mut Context<'_>, state: &mut State, ptr: Ptr, count: &
         let position = name.as_position().zip(count).and_then(|(at, count)| at.checked_add_signed(count as isize));
         if let (Some(position @ 0..crate::ir::LONGEST_LIST), Val::Agg(agg)) = (position, cx.layout.read(state, list))
             && agg.shape == AggKind::List
+            && agg.fields.iter().all(|field| Slot::of(&field.1).0 == Slot::One)
             && let Ok(element) = cells::field(cx, state, list, Sym::position(position))
         {
             return Val::Ptr(element);

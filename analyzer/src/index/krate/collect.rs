@@ -216,7 +216,10 @@ impl Builder<'_> {
                 let [generics, params, bounds] = [0; 3].map(|_| ty.slice(0..0));
                 return self.function(declaration(name, FnKind::Const, generics, params, ty, bounds), value, context);
             }
-            ItemKind::Static { name } => (name.sym, LocalItem::Static),
+            ItemKind::Static { name, mutable, ty, value } => {
+                let ([generics, params, bounds], kind) = ([0; 3].map(|_| ty.slice(0..0)), FnKind::Static { mutable });
+                return self.function(declaration(name, kind, generics, params, ty, bounds), value, context);
+            }
             ItemKind::Adt { keyword, name, generics, fields, is_tuple } => {
                 let Attributes { repr_c, derive_clone, derive_copy, derive_default, .. } = attributes;
                 let kind = match keyword {
@@ -239,6 +242,9 @@ impl Builder<'_> {
                 };
                 (name.sym, self.adt(declaration, cfg))
             }
+            ItemKind::Alias { name, ty, .. } if let Container::Impl(block) = context.container => {
+                return Arc::make_mut(&mut self.index.items.impls[block].declaration).types.push((name.sym, ty));
+            }
             ItemKind::Alias { .. } if context.container != Container::Module => return,
             ItemKind::Alias { name, generics, ty } => {
                 let declaration = Arc::new(AliasDeclaration { module, generics, tokens: ty });
@@ -250,8 +256,14 @@ impl Builder<'_> {
                 (name.sym, LocalItem::Trait(id))
             }
             ItemKind::Impl { generics, of_trait, ty, bounds, items } => {
-                let declaration =
-                    Arc::new(ImplDeclaration { module, generics, trait_tokens: of_trait, self_tokens: ty, bounds });
+                let declaration = Arc::new(ImplDeclaration {
+                    module,
+                    generics,
+                    trait_tokens: of_trait,
+                    self_tokens: ty,
+                    bounds,
+                    types: Vec::new(),
+                });
                 let id = self.index.items.impls.push(LocalImpl { declaration, cfg, functions: Vec::new() });
                 return self.items(&items, &Context { container: Container::Impl(id), ..context.clone() });
             }

@@ -185,7 +185,6 @@ pub(super) enum LocalItem {
     Alias(AliasId),
     Trait(TraitId),
     Function(FnId),
-    Static,
 }
 
 /// A crate's items. Every id in here counts within the crate, so only `link` reads them.
@@ -254,6 +253,7 @@ pub(crate) struct AdtDeclaration {
 }
 
 /// What is written of an impl before its items.
+#[derive(Clone)]
 pub(crate) struct ImplDeclaration {
     pub(super) module: ModuleId,
     pub(super) generics: Tokens,
@@ -261,6 +261,8 @@ pub(crate) struct ImplDeclaration {
     pub(super) self_tokens: Tokens,
     /// The `where` clause.
     pub(super) bounds: Tokens,
+    /// The associated types.
+    pub(super) types: Vec<(Sym, Tokens)>,
 }
 
 pub(super) struct AliasDeclaration {

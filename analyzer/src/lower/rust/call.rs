@@ -4,12 +4,12 @@ use smallvec::SmallVec;
 
 use super::Lowerer;
 use super::conversion::{self, Explicit};
-use super::expected::{self, Expectations};
+use super::infer::{self, Inference};
 use crate::Edition;
 use crate::base::limits::Refusal;
 use crate::base::symbol::sym;
-use crate::index::{Choice, FnKind, Namespace, Res, TyId};
-use crate::ir::{AggKind, Callee, Const, Exit, Op, Projection, Reg, Target, Test};
+use crate::index::{Choice, FnKind, Namespace, Res};
+use crate::ir::{AggKind, Callee, Const, Exit, Hints, Op, Projection, Reg, Target, Test};
 use crate::syntax::tree::{Kind, Node, Role};
 
 impl Lowerer<'_> {
@@ -56,7 +56,7 @@ impl Lowerer<'_> {
             Some(Res::Adt(adt)) => Target::Constructor(adt, 0),
             Some(Res::Variant(adt, variant)) => Target::Constructor(adt, variant),
             Some(Res::Member(adt, name)) => Target::Member(adt, name),
-            Some(Res::Dynamic(name)) => Target::Dynamic(name, expected::maker(self.cx.program, name, self.cx.result())),
+            Some(Res::Dynamic(name)) => Target::Dynamic(name, infer::maker(self.cx.program, name, self.cx.result())),
             Some(Res::External(name)) if self.is_unsafe => Target::Symbol(name),
             _ => Target::Unseen,
         }
@@ -84,6 +84,10 @@ impl Lowerer<'_> {
                 Const::Named(name)
             }
             (None, _) => Const::Unknown,
+            (_, Target::Dynamic(..) | Target::OwnMember(_)) => {
+                let function = self.frame.b.constant(Const::Function(target));
+                return self.hinted(function, self.inference().of_path(node, target, None));
+            }
             _ => Const::Function(target),
         };
         self.frame.b.constant(constant)
@@ -115,10 +119,7 @@ impl Lowerer<'_> {
         let cell = self.place(receiver);
         self.at(call, Some(receiver));
         let cell = self.frame.b.emit(Op::Project(cell, Projection::BorrowedIfArray));
-        Some(self.frame.b.emit(Op::Call {
-            callee: Callee::Method(sym::INTO_ITER, TyId::UNKNOWN),
-            args: [cell].into_iter().collect(),
-        }))
+        Some(self.frame.b.emit(Op::Call { callee: Callee::Method(sym::INTO_ITER), args: [cell].into_iter().collect() }))
     }
 
     fn plain_call(&mut self, node: Node<'_>) -> Option<Reg> {
@@ -128,7 +129,7 @@ impl Lowerer<'_> {
         }
         let is_value = |choice: &Choice<Option<Res>>| match choice.meaning {
             Some(Res::Function(id)) => self.cx.program.functions[id].kind == FnKind::Const,
-            res => res == Some(Res::Static),
+            res => matches!(res, Some(Res::Static(_))),
         };
         if matches!(function.kind(), Kind::Path | Kind::Generic)
             && self.local(function).is_none()
@@ -138,17 +139,19 @@ impl Lowerer<'_> {
             let args = self.arguments(arguments);
             self.at(node, arguments.children().next());
             return Some(self.fork(&choices, |this, res| {
-                this.frame.b.emit(Op::Call { callee: Callee::Target(this.target(function, res)), args: args.clone() })
+                let target = this.target(function, res);
+                let result = this.frame.b.emit(Op::Call { callee: Callee::Target(target), args: args.clone() });
+                this.hinted(result, this.inference().of_path(function, target, Some(node)))
             }));
         }
         let mut args = SmallVec::new();
-        let mut subject = None;
+        let (mut subject, mut hints) = (None, None);
         let callee = if function.kind() == Kind::Field {
             subject = function.child(Role::Value);
             args.push(self.place(subject?));
             let name = function.child(Role::Field)?.first_token().sym;
-            let to = if name == sym::INTO { self.expectations().of_into(node, subject?) } else { TyId::UNKNOWN };
-            Callee::Method(name, to)
+            hints = self.inference().of_method(node, subject?, name);
+            Callee::Method(name)
         } else {
             if self.is_unsafe {
                 self.frame.b.note_unsafe_value_call();
@@ -157,10 +160,21 @@ impl Lowerer<'_> {
         };
         args.extend(self.arguments(arguments));
         self.at(node, subject.or_else(|| arguments.children().next()));
-        Some(self.frame.b.emit(Op::Call { callee, args }))
+        let result = self.frame.b.emit(Op::Call { callee, args });
+        Some(self.hinted(result, hints))
     }
 
-    pub(super) fn expectations(&self) -> Expectations<'_> {
-        Expectations::new(&self.cx, &self.frame, self.macro_depth > 0)
+    fn hinted(&mut self, reg: Reg, hints: Option<Hints>) -> Reg {
+        if let Some(hints) = hints {
+            self.frame.b.hint(reg, hints);
+            if hints.types().iter().any(|&ty| self.cx.program.is_generic(ty)) {
+                self.frame.b.note_generic();
+            }
+        }
+        reg
+    }
+
+    pub(super) fn inference(&self) -> Inference<'_> {
+        Inference::new(&self.cx, &self.frame, (self.macro_depth > 0).then_some(self.asked_of_macro))
     }
 }

@@ -28,7 +28,7 @@ pub(super) fn uses(program: &Program, bodies: &Bodies, body: &Body) -> FxHashMap
                 Op::Load(cell, _) | Op::Borrow(cell, PointerKind::Reference { mutable: false }) => {
                     found.note(cell, &[], Usage::Looks)
                 }
-                Op::Call { callee: Callee::Method(name, _), ref args } => found.note(args[0], &[], Usage::Method(name)),
+                Op::Call { callee: Callee::Method(name), ref args } => found.note(args[0], &[], Usage::Method(name)),
                 Op::Call { callee: Callee::Value(cell), .. } => found.note(cell, &[], Usage::Calls),
                 Op::Build { shape: AggKind::Closure(inner), ref fields, .. } => {
                     fields.iter().for_each(|&(name, cell)| found.pass_on(&bodies[inner].captures, name, cell));

@@ -5,7 +5,6 @@ use super::{Lowerer, ScopeKind, pattern};
 use crate::Edition;
 use crate::base::limits::with_stack;
 use crate::base::symbol::{Sym, sym};
-use crate::index::TyId;
 use crate::ir::{Access, BlockId, Callee, Const, Conversion, Depth, Exit, Op, Operator, Projection, Reg, Test};
 use crate::syntax::token::{Token, TokenKind};
 use crate::syntax::tree::{Kind, Node, Role};
@@ -197,10 +196,8 @@ impl Lowerer<'_> {
         let span = self.cx.span(source);
         let method = |this: &mut Self, name, receiver| {
             this.at(source, None);
-            let value = this
-                .frame
-                .b
-                .emit(Op::Call { callee: Callee::Method(name, TyId::UNKNOWN), args: [receiver].into_iter().collect() });
+            let value =
+                this.frame.b.emit(Op::Call { callee: Callee::Method(name), args: [receiver].into_iter().collect() });
             this.frame.declare(value, ScopeKind::Temporaries, span, true)
         };
         self.with_temporaries(|this| {
@@ -244,7 +241,7 @@ impl Lowerer<'_> {
             self.frame.b.written = self.cx.locate(&[*mark]);
         }
         let mut error = self.frame.b.emit(Op::Load(cell, Access::Take));
-        if let Some(to) = self.expectations().of_error() {
+        if let Some(to) = self.inference().of_error() {
             error = self.frame.b.emit(Op::Convert { value: error, to, how: Conversion::Error });
         }
         self.frame.leave_function(error);

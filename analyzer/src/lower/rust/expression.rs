@@ -3,7 +3,7 @@
 use super::{Lowerer, ScopeKind, assign, unread};
 use crate::base::limits::with_stack;
 use crate::base::symbol::sym;
-use crate::index::{Namespace, Res, TyId};
+use crate::index::{Namespace, Res};
 use crate::ir::{Access, AggKind, Callee, Const, Op, PointerKind, Projection, Reg};
 use crate::syntax::lexer::{Language, literal_value};
 use crate::syntax::tree::{Kind, Node, Role};
@@ -46,8 +46,9 @@ impl Lowerer<'_> {
 
     fn named_place(&mut self, node: Node<'_>) -> Option<Reg> {
         self.local(node).map(|variable| self.frame.cell_of(variable)).or_else(|| {
-            let is_static = self.cx.resolve(node, Namespace::Value) == Some(Res::Static);
-            is_static.then(|| self.frame.b.constant(Const::Global))
+            let Res::Static(id) = self.cx.resolve(node, Namespace::Value)? else { return None };
+            let is_followed = self.cx.program.is_followed_static(id);
+            Some(self.frame.b.constant(if is_followed { Const::Static(id) } else { Const::Global }))
         })
     }
 
@@ -113,10 +114,7 @@ impl Lowerer<'_> {
                 let future = self.value(first?);
                 let future = self.temporary(future, first?);
                 self.at(node, first);
-                self.frame.b.emit(Op::Call {
-                    callee: Callee::Method(sym::AWAIT, TyId::UNKNOWN),
-                    args: [future].into_iter().collect(),
-                })
+                self.frame.b.emit(Op::Call { callee: Callee::Method(sym::AWAIT), args: [future].into_iter().collect() })
             }
             Kind::Closure => {
                 let params: Vec<_> = node.child(Role::Parameters)?.children().collect();

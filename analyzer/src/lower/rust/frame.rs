@@ -94,6 +94,9 @@ impl<'a> Frame<'a> {
         for (span, refusal) in body.refusals.drain(..) {
             self.b.refuse(span, refusal);
         }
+        if body.is_generic {
+            self.b.note_generic();
+        }
         let mut captured: Vec<_> = inner.captured.into_iter().collect();
         captured.sort_by_key(|&(_, position)| position);
         (body, captured.into_iter().map(|(variable, _)| variable).collect())

@@ -10,9 +10,9 @@ mod closure;
 mod context;
 mod control;
 mod conversion;
-mod expected;
 mod expression;
 mod frame;
+mod infer;
 mod macros;
 mod names;
 mod operands;
@@ -30,7 +30,7 @@ use crate::base::files::Span;
 use crate::base::id::Id;
 use crate::base::limits::Refusal;
 use crate::base::symbol::sym;
-use crate::index::{FnId, FnKind, Program};
+use crate::index::{FnId, FnKind, Program, TyId};
 use crate::ir::{BodyId, Const, Conversion, Exit, Op, Reg, Source, Test, Written};
 use crate::syntax::rust::item::values_declared_in;
 use crate::syntax::token::{Token, Tokens};
@@ -52,6 +52,7 @@ pub(crate) fn lower(program: &Program, id: FnId, bodies: &mut Bodies) -> BodyId 
         is_unsafe: function.is_unsafe,
         macro_depth: 0,
         macro_budget: 0,
+        asked_of_macro: TyId::UNKNOWN,
     };
     lowerer.frame.enter(ScopeKind::Variables);
     for (index, (pattern, _)) in signature.params.iter().enumerate() {
@@ -59,7 +60,7 @@ pub(crate) fn lower(program: &Program, id: FnId, bodies: &mut Bodies) -> BodyId 
     }
     lowerer.frame.enter(ScopeKind::Temporaries);
     let statements =
-        if function.kind == FnKind::Const { tokens.clone() } else { tokens.slice(1..tokens.len().saturating_sub(1)) };
+        if function.kind == FnKind::Rust { tokens.slice(1..tokens.len().saturating_sub(1)) } else { tokens.clone() };
     let end = tokens.last().map_or(function.span, |brace| brace.span);
     let value = match lowerer.parse(&statements, Fragment::Statements, function.span) {
         Some(tree) => lowerer.block(tree.root(), end, false),
@@ -82,6 +83,8 @@ struct Lowerer<'a> {
     macro_depth: usize,
     /// The tokens that the outermost invocation may still expand to.
     macro_budget: usize,
+    /// The type that the innermost one has to give.
+    asked_of_macro: TyId,
 }
 
 impl Lowerer<'_> {

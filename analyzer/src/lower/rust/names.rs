@@ -66,10 +66,6 @@ impl Names {
         own.or_else(|| spelt_alike().find(|&at| is_around(&self.declared[at].0))).map(Declared)
     }
 
-    pub(super) fn token(&self, variable: Declared) -> Token {
-        self.declared[variable.0].0
-    }
-
     pub(super) fn cell(&self, variable: Declared) -> Reg {
         self.declared[variable.0].1
     }

@@ -217,13 +217,17 @@ impl Lowerer<'_> {
     /// a field `start` or `end`, and `..` is `()`.
     pub(super) fn range(&mut self, node: Node<'_>) -> Reg {
         let library = self.cx.program.library();
-        let is_inclusive = node.children().next().is_some_and(|start| start.operator_after().ends_with(b"="));
+        let is_inclusive = match node.token_list() {
+            [dot, _, equals, ..] if dot.is_punct(b'.') => equals.is_punct(b'='),
+            _ => node.children().next().is_some_and(|start| start.operator_after().ends_with(b"=")),
+        };
         let (shape, fields) = match self.operands(node, false)[..] {
             [start, end] => {
                 let adt = if is_inclusive { library.range_inclusive } else { library.range };
                 (AggKind::Adt(adt, 0), vec![(sym::START, start), (sym::END, end)])
             }
             [start] if !node.first_token().is_punct(b'.') => (AggKind::Tuple, vec![(sym::START, start)]),
+            [end] if is_inclusive => (AggKind::Adt(library.range_inclusive, 0), vec![(sym::END, end)]),
             [end] => (AggKind::Tuple, vec![(sym::END, end)]),
             _ => return self.frame.b.constant(Const::Nothing),
         };

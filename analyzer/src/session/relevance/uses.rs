@@ -126,6 +126,7 @@ fn add_body(program: &Program, bodies: &Lowered, body: BodyId, uses: &mut Vec<No
             uses.push(Node::Raw);
         }
         for instr in code.blocks.iter().flat_map(|(_, block)| &block.instrs) {
+            uses.extend(code.hints.get(&instr.dest).into_iter().flat_map(|hints| hints.types()).map(Node::Type));
             match instr.op {
                 Op::Build { shape: AggKind::Closure(closure) | AggKind::Once(closure), .. } => pending.push(closure),
                 ref op => add_op(program, op, uses),
@@ -139,9 +140,10 @@ fn add_op(program: &Program, op: &Op, uses: &mut Vec<Node>) {
         Op::Call { callee: Callee::Target(target), .. } | Op::Const(Const::Function(target)) => {
             add_target(program, target, uses)
         }
-        Op::Call { callee: Callee::Method(name, ty), ref args } => {
-            uses.extend([Node::Method(name, Fit::Receiver(args.len())), Node::Name(name), Node::Type(ty)])
+        Op::Call { callee: Callee::Method(name), ref args } => {
+            uses.extend([Node::Method(name, Fit::Receiver(args.len())), Node::Name(name)])
         }
+        Op::Const(Const::Static(id)) => uses.push(Node::Function(id)),
         Op::Convert { how: Conversion::Transmute, to, .. } => uses.extend([Node::Raw, Node::Type(to)]),
         Op::Cast { to, .. } | Op::Convert { to, .. } => uses.push(Node::Type(to)),
         Op::Borrow(_, PointerKind::Raw { .. }) => uses.push(Node::Raw),

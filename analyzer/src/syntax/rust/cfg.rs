@@ -54,6 +54,8 @@ pub(crate) enum Does {
     Leave,
     /// It is an `.into()`, and calls the only `From` that the package has for its receiver.
     Convert,
+    /// It takes an element from a collection, and could have taken another that is not like it.
+    PickElement,
     /// It is a call that was skipped for its cost, and may return any value of its type.
     ReturnAnything,
 }

@@ -40,7 +40,7 @@ pub(super) struct Parts {
 pub(crate) enum ItemKind {
     Function { name: Token, generics: Tokens, params: Tokens, result: Tokens, bounds: Tokens, body: Option<Tokens> },
     Const { name: Token, ty: Tokens, value: Option<Tokens> },
-    Static { name: Token },
+    Static { name: Token, mutable: bool, ty: Tokens, value: Option<Tokens> },
     Adt { keyword: Sym, name: Token, generics: Tokens, fields: Tokens, is_tuple: bool },
     Alias { name: Token, generics: Tokens, ty: Tokens },
     Trait { name: Token, items: Tokens },
@@ -225,7 +225,7 @@ pub(crate) fn values_declared_in(statements: &Tokens) -> Vec<Sym> {
         };
         match item.kind {
             _ if !item.attributes.cfgs.is_empty() => {}
-            ItemKind::Function { name, .. } | ItemKind::Const { name, .. } | ItemKind::Static { name } => {
+            ItemKind::Function { name, .. } | ItemKind::Const { name, .. } | ItemKind::Static { name, .. } => {
                 names.push(name.sym)
             }
             ItemKind::ExternBlock(items) => {
@@ -289,7 +289,7 @@ fn keyword_item(outer: &mut Cursor<'_>, indent: Indent, parts: &mut Parts) -> Op
             ItemKind::Function { name, generics, params, result, bounds: cursor.rest(), body }
         }
         sym::CONST | sym::STATIC => {
-            cursor.eat(sym::MUT);
+            let mutable = cursor.eat(sym::MUT);
             let name = *cursor.bump().filter(|token| token.is_word())?;
             if !cursor.eat_operator(b":") {
                 return None;
@@ -302,7 +302,7 @@ fn keyword_item(outer: &mut Cursor<'_>, indent: Indent, parts: &mut Parts) -> Op
             is_whole &= !ty.is_empty() && parts.value.as_ref().is_none_or(|value| !value.is_empty());
             match keyword.sym {
                 sym::CONST => ItemKind::Const { name, ty, value: parts.value.clone() },
-                _ => ItemKind::Static { name },
+                _ => ItemKind::Static { name, mutable, ty, value: parts.value.clone() },
             }
         }
         sym::STRUCT | sym::ENUM | sym::UNION => {

@@ -101,10 +101,13 @@ impl Lowerer<'_> {
         if self.macro_budget == 0 {
             self.frame.b.refuse(call.span, Refusal::Macro);
         }
+        let asked = self.inference().of_macro(call.node);
+        let outer = std::mem::replace(&mut self.asked_of_macro, asked);
         self.macro_depth += 1;
         let tree = self.parse(code, Fragment::Statements, call.span);
         let value = tree.map(|tree| with_stack(|| self.expanded_block(tree.root(), call)));
         self.macro_depth -= 1;
+        self.asked_of_macro = outer;
         value.unwrap_or_else(|| stand_in::lower(self, call))
     }
 
