@@ -38,6 +38,8 @@ pub mod engine {
 
         /// Whether a clone of the value in the cell is a plain copy.
         pub fn clones_by_copy(cell: *const T);
+        /// Whether the cell holds a `T`, given `T::default`. It is -1 if that is not known.
+        pub fn has_type(cell: *const U, function: F);
         /// Whether the cell holds a reference to something that has nothing to drop.
         pub fn is_plain_reference(cell: *const T);
         /// Whether the cell holds a volatile, a type of the package's that has something to drop, or a list of those.

@@ -21,6 +21,21 @@ pub mod boxed {
         fn clone(&self) -> Self { Box::new((&*self._block).clone()) }
     }
 
+    /// The methods of `dyn Any`.
+    impl<T> Box<T> {
+        fn downcast_ref<U>(&self) -> Option<&U> {
+            match has_type(self._block, U::default) { 1 => Some(&*self._block), 0 => None, _ => unseen(self) }
+        }
+
+        fn downcast_mut<U>(&mut self) -> Option<&mut U> {
+            match has_type(self._block, U::default) { 1 => Some(&mut *self._block), 0 => None, _ => unseen(self) }
+        }
+
+        fn downcast<U>(self) -> Result<Box<U>, Self> {
+            match has_type(self._block, U::default) { 1 => Ok(self), 0 => Err(self), _ => unseen(self) }
+        }
+    }
+
     impl<T> From<T> for Box<T> {
         fn from(value: T) -> Self { if is_own_type(&value) { Box::new(value) } else { unseen(value) } }
     }
@@ -141,6 +156,7 @@ pub mod ffi {
         fn to_str(&self) -> Result<&CStr, E> { if any() { Ok(self) } else { Err(any()) } }
         /// Valid text is borrowed, and not copied.
         fn to_string_lossy(&self) -> &CStr { self }
+        fn parse<T>(&self) -> Result<T, E> { T::from_str(self) }
         fn into_owned(&self) -> CString { self.to_owned() }
         fn to_vec(&self) -> Vec<T> { Vec::of(any()) }
         fn to_owned(&self) -> CString { CString::copy_of(self) }

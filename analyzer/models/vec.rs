@@ -41,9 +41,19 @@ pub mod vec {
             if clones_by_copy(&value) { return Vec::of(repeat(value, count)); }
             let mut all = Vec::new();
             if count == 0 { return all; }
-            for _ in 1..count { all.push(value.clone()); }
+            match exactly(count) {
+                1..=4 => all._push_clones(&value, count - 1),
+                _ => for _ in 1..count { all.push(value.clone()); },
+            }
             all.push(value);
             all
+        }
+
+        /// Clones may share what they own, and a loop would fold them.
+        fn _push_clones(&mut self, value: &T, count: usize) {
+            if count >= 1 { self.push(value.clone()); }
+            if count >= 2 { self.push(value.clone()); }
+            if count >= 3 { self.push(value.clone()); }
         }
 
         /// A buffer moves only if it is known to be full, which is how `vec![a, b]` makes it.

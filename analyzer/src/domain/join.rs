@@ -96,6 +96,7 @@ impl State {
             self.collect(|_, _| {});
         }
         self.0.has_guessed |= new.0.has_guessed;
+        self.0.statics.are_initial &= new.0.statics.are_initial;
         Attempt { changed: Some(self.0.cfg.intersect(new.cfg()) | is_weaker), cost }
     }
 }

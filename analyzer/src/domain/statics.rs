@@ -16,6 +16,10 @@ impl Statics {
         self.cells.iter().find(|known| known.0 == id).map(|known| known.1)
     }
 
+    pub(crate) fn all(&self) -> impl Iterator<Item = (FnId, ObjId)> {
+        self.cells.iter().copied()
+    }
+
     pub(crate) fn cells(&self) -> impl Iterator<Item = ObjId> {
         self.cells.iter().map(|known| known.1)
     }

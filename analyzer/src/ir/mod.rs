@@ -436,6 +436,8 @@ pub(crate) enum Target {
     /// `Trait::name(…)`. The first argument's type chooses the impl. Where it cannot, as in
     /// `Default::default()`, the type given here does.
     Dynamic(Sym, Option<AdtId>),
+    /// `T::name` as a value, once it is known what `T` is.
+    Typed(TyId, Sym),
     /// `Self::name` in a trait, or in an impl for every type.
     OwnMember(Sym),
     /// Rust code that the analysis cannot see.

@@ -112,6 +112,7 @@ pub(crate) fn target(program: &Program, target: Target) -> String {
         Target::Member(adt, name) => format!("<{}>::{}", adt_name(program, adt), text(name)),
         Target::Dynamic(name, None) => format!("<_>::{}", text(name)),
         Target::Dynamic(name, Some(adt)) => format!("<_ or {}>::{}", adt_name(program, adt), text(name)),
+        Target::Typed(owner, name) => format!("<{}>::{}", ty(program, owner), text(name)),
         Target::OwnMember(name) => format!("Self::{}", text(name)),
         Target::Unseen => "<unseen>".to_owned(),
     }

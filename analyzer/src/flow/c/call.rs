@@ -8,6 +8,7 @@ use crate::domain::{State, Val};
 use crate::flow::Outcomes;
 use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
+use crate::flow::language::statics;
 use crate::flow::transfer::escaping::escape_bytes;
 use crate::flow::transfer::typing;
 use crate::foreign::{CFunction, CUse, Guess, Knowledge, printed_as_address};
@@ -53,11 +54,12 @@ impl CCall {
 
 pub(crate) fn call_c(
     interp: &mut Interpreter<'_>,
-    state: State,
+    mut state: State,
     symbol: Sym,
     declaration: Option<FnId>,
     args: Vec<Val>,
 ) -> Outcomes {
+    args.iter().for_each(|arg| statics::hand_over(&mut interp.cx, &mut state, arg));
     let function = interp.cx.c_function(symbol);
     call_as(interp, state, CCall { function, declaration, args })
 }

@@ -5,7 +5,7 @@ use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{Lazy, Ptr, Reason, State, Suspicion, UNIQUE, Val};
 use crate::flow::c::call::call_c;
-use crate::flow::language::{closure, coercion, conversion, default, generics, overload};
+use crate::flow::language::{closure, coercion, conversion, default, generics, overload, statics};
 use crate::flow::strategy::Within;
 use crate::flow::transfer::escaping::{escape, escape_cell};
 use crate::flow::transfer::{cells, ownership, typing};
@@ -29,8 +29,13 @@ impl Interpreter<'_> {
                 Some(adt) => self.call_member(state, adt, name, args),
                 None => self.call_dynamic(state, name, None, args),
             },
-            Target::Dynamic(name, _) if let Some(adt) = generics::named_type(&self.cx, name) => {
+            Target::Dynamic(name, _)
+                if let Some(adt) = generics::named_type(&self.cx, name).and_then(|ty| self.program.adt_of(ty)) =>
+            {
                 self.call_member(state, adt, name, args)
+            }
+            Target::Typed(owner, name) => {
+                generics::call_for(self, owner, name, |this| this.call_target(state, Target::Dynamic(name, None), args))
             }
             Target::Dynamic(name, expected) => self.call_dynamic(state, name, expected, args),
             Target::Unseen => self.call_unseen(state, args),
@@ -264,7 +269,10 @@ impl Interpreter<'_> {
             }
             closure::try_closure(self, &state, arg, calls);
         }
-        args.iter().for_each(|arg| escape(&mut self.cx, &mut state, arg, Reason::UnseenCode));
+        for arg in &args {
+            statics::hand_over(&mut self.cx, &mut state, arg);
+            escape(&mut self.cx, &mut state, arg, Reason::UnseenCode);
+        }
         one(state, Val::UNKNOWN)
     }
 }

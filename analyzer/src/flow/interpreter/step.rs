@@ -125,15 +125,15 @@ impl Interpreter<'_> {
             }
             // The value may be called where the type parameters are not known.
             Const::Function(Target::Dynamic(name, _) | Target::OwnMember(name))
-                if let Some(adt) = generics::named_type(&self.cx, name) =>
+                if let Some(owner) = generics::named_type(&self.cx, name) =>
             {
-                Val::Function(Target::Member(adt, name))
+                Val::Function(Target::Typed(owner, name))
             }
             Const::Function(Target::Dynamic(sym::INTO, _))
-                if let Some(adt) =
-                    generics::hints(&self.cx, sym::INTO).and_then(|it| self.program.adt_of(it.result)) =>
+                if let Some(hints) = generics::hints(&self.cx, sym::INTO)
+                    && self.program.adt_of(hints.result).is_some() =>
             {
-                Val::Function(Target::Member(adt, sym::FROM))
+                Val::Function(Target::Typed(hints.result, sym::FROM))
             }
             Const::Static(id) => return statics::address(self, state, id),
             Const::Function(target) => Val::Function(target),

@@ -118,6 +118,15 @@ fn on_cell(
                 target.is_some_and(|target| !interp.layout.has_glue(&interp.layout.read(state, target))).into(),
             );
         }
+        Intrinsic::HasType => {
+            let own = interp.layout.adt_of(state, &interp.layout.read(state, cell));
+            return Val::Int(match (own, second) {
+                (Some(own), Val::Function(Target::Typed(wanted, _))) => {
+                    (interp.program.adt_of(wanted) == Some(own)).into()
+                }
+                _ => -1,
+            });
+        }
         Intrinsic::KeyOf => return keys::identity(&mut interp.cx, state, cell),
         Intrinsic::CopyText if let Some(from) = second.as_ptr() => keys::copy_text(&mut interp.cx, state, cell, from),
         Intrinsic::Count => return count(&mut interp.cx, state, cell, &second),
@@ -133,7 +142,7 @@ fn on_cell(
             let value = interp.layout.read(state, cell);
             let is_users = interp.layout.adt_of(state, &value).is_some_and(|adt| !interp.program.is_model(adt));
             let ty = generics::type_of(&interp.cx, state, &value, bounds::SHOWN_TYPE_DEPTH);
-            let holds_owner = is_users || interp.program.holds_owner_or_code(ty, 0);
+            let holds_owner = is_users || interp.program.holds_owner(ty);
             return Val::Int((holds_owner && interp.layout.has_glue(&value)).into());
         }
         Intrinsic::HasChanged => return Val::Int(volatile::has_changed(&interp.cx, state, cell).into()),

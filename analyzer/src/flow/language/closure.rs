@@ -292,7 +292,7 @@ pub(crate) fn owner_made_by(interp: &mut Interpreter<'_>, state: &State, callabl
         let reach = Reach::from(trial, [made]);
         let is_new = |&obj: &ObjId| obj > cell.obj || trial[obj].origin() == Origin::Literal;
         let is_tracked = |&obj: &ObjId| trial[obj].is_owned();
-        interp.program.holds_owner_or_code(ty, bounds::PART_DEPTH)
+        interp.program.holds_owner(ty)
             && reach.objects().iter().all(is_new)
             && reach.objects().iter().any(is_tracked)
             && trial.cfg() == state.cfg()

@@ -20,13 +20,14 @@ pub(crate) fn hints(cx: &Context<'_>, callee: Sym) -> Option<Hints> {
 
 /// The type that `T::name` or `Trait::name` is a function of, if the hints tell. `Default::default()` belongs to
 /// the type that is asked of it.
-pub(crate) fn named_type(cx: &Context<'_>, name: Sym) -> Option<AdtId> {
+pub(crate) fn named_type(cx: &Context<'_>, name: Sym) -> Option<TyId> {
     let (program, hints) = (cx.program, hints(cx, name)?);
     let makes_itself = |&adt: &AdtId| {
         let is_maker = |&id: &FnId| program.signature(id).receiver.is_none() && program.trait_name(id).is_some();
         name == sym::DEFAULT || program.candidates(adt, name).iter().any(is_maker)
     };
-    program.adt_of(hints.owner).or_else(|| program.adt_of(hints.result).filter(makes_itself))
+    let made = || program.adt_of(hints.result).filter(makes_itself).map(|_| hints.result);
+    program.adt_of(hints.owner).map(|_| hints.owner).or_else(made)
 }
 
 /// Whether the function can be the one that is meant. Of two `impl Make for Vol<…>`, only one is for the hinted type.

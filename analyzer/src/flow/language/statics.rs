@@ -1,12 +1,12 @@
 //! Statics and thread-locals that are followed. A state holds each from its first use on.
 
-use crate::base::bounds;
 use crate::domain::{Lazy, Object, Origin, Ptr, Range, Reason, State, UNIQUE, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::transfer::escaping::escape;
 use crate::flow::{Outcomes, one};
-use crate::index::{FnId, FnKind, Ty, TyId};
+use crate::index::{FnId, FnKind};
+use crate::ir::Target;
 
 /// The static's address. At its first use it has its initial value, or, unless the path began at `main`, whatever
 /// earlier calls have left in it.
@@ -14,9 +14,8 @@ pub(crate) fn address(interp: &mut Interpreter<'_>, state: State, id: FnId) -> O
     if let Some(cell) = state.statics().cell(id) {
         return one(state, Val::Ptr(Ptr::place(cell)));
     }
-    let (function, ty) = (&interp.program.functions[id], interp.program.signature(id).result);
-    let can_change = function.kind == FnKind::Static { mutable: true } || has_cell(&interp.cx, ty);
-    let changed = (can_change && !state.statics().are_initial).then(|| (state.clone(), Lazy::of(ty, false)));
+    let may_have_changed = interp.program.can_change(id) && !state.statics().are_initial;
+    let changed = may_have_changed.then(|| (state.clone(), Lazy::of(interp.program.signature(id).result, false)));
     let values = interp.call_function(state, id, Vec::new(), None).into_iter().chain(changed);
     let placed = values.map(|(mut state, value)| {
         let cell = state.push(Object::new(Origin::Untracked, value).in_range(Range::NONZERO));
@@ -26,20 +25,26 @@ pub(crate) fn address(interp: &mut Interpreter<'_>, state: State, id: FnId) -> O
     placed.collect()
 }
 
-fn has_cell(cx: &Context<'_>, ty: TyId) -> bool {
-    let cell = cx.program.library().unsafe_cell;
-    match cx.program.ty(ty) {
-        Ty::Adt(adt, _) => adt == cell || cx.layout.has_part(adt, cell, bounds::STATIC_TYPE_DEPTH),
-        Ty::List(of) | Ty::Reference { to: of, .. } => has_cell(cx, of),
-        Ty::Tuple(all) => all.iter().any(|&ty| has_cell(cx, ty)),
-        _ => false,
+/// Code that is not followed runs, and may put other values in them. Tables of functions are taken to stay as they are.
+pub(crate) fn forget(cx: &mut Context<'_>, state: &mut State) {
+    state.statics_mut().are_initial = false;
+    let changing: Vec<_> = state.statics().all().filter(|found| cx.program.can_be_given_value(found.0)).collect();
+    for (_, cell) in changing {
+        escape(cx, state, &Ptr::place(cell).with(UNIQUE), Reason::StoredInGlobal);
     }
 }
 
-/// Code that was not followed may have changed any of them.
-pub(crate) fn forget(cx: &mut Context<'_>, state: &mut State) {
-    for cell in state.statics().cells().collect::<Vec<_>>() {
-        escape(cx, state, &Ptr::place(cell).with(UNIQUE), Reason::SkippedCall);
+/// The value is handed to code that cannot be seen. If it is a callback, that may use any static.
+pub(crate) fn hand_over(cx: &mut Context<'_>, state: &mut State, value: &Val) {
+    fn is_callback(cx: &Context<'_>, value: &Val) -> bool {
+        match value {
+            Val::Function(Target::Function(id)) => cx.program.functions[*id].kind == FnKind::Rust,
+            Val::Agg(agg) => agg.shape.is_code() || agg.fields.iter().any(|field| is_callback(cx, &field.1)),
+            _ => false,
+        }
+    }
+    if is_callback(cx, value) {
+        forget(cx, state);
     }
 }
 

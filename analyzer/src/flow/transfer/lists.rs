@@ -42,7 +42,11 @@ pub(crate) fn locate(cx: &mut Context<'_>, state: State, cell: Ptr, list: &List,
             Some(slot) => vec![(state, Some(slot))],
             None => {
                 let unplaced = (list.exact()..list.0.len()).filter(|&slot| !matches!(list.0[slot].0, Slot::Placed(_)));
-                single_out(cx, state, cell, list, unplaced.collect(), Slot::Placed(index))
+                // A run that keeps paths apart may still have this element. A look at the like of it is cheap.
+                let like = list.exact().checked_sub(1).filter(|_| !cx.keeps_paths_apart());
+                let mut located = Located::from_iter(like.map(|slot| (state.clone(), Some(slot))));
+                located.extend(single_out(cx, state, cell, list, unplaced.collect(), Slot::Placed(index)));
+                located
             }
         },
         Val::Ptr(ptr) if ptr.is_symbolic() => try_each(cx, state, cell, list, index),

@@ -167,6 +167,7 @@ fn add_target(program: &Program, target: Target, uses: &mut Vec<Node>) {
         }
         Target::Dynamic(name, Some(adt)) => uses.extend([Node::Adt(adt), Node::Method(name, Fit::Any)]),
         Target::Dynamic(name, None) | Target::OwnMember(name) => uses.push(Node::Method(name, Fit::Any)),
-        Target::Unseen => {}
+        // Only a run makes the second.
+        Target::Unseen | Target::Typed(..) => {}
     }
 }
