@@ -5,6 +5,7 @@ mod bugs;
 mod by_path;
 mod corpus;
 mod generate;
+mod mistakes;
 mod moves;
 mod polyml;
 mod seeds;
@@ -23,6 +24,8 @@ enum Command {
     Corpus(corpus::Args),
     /// Compare the lint with the execution of generated programs
     Generated(generate::Args),
+    /// Plant mistakes in the example binding, confirm each with valgrind, and check that the lint finds it
+    Mistakes(mistakes::Args),
     /// Check that the lint moves and drops values when rustc does, on generated programs
     Moves(moves::Args),
     /// Compare cvol with Poly/ML on generated sequences of operations
@@ -38,6 +41,7 @@ fn main() -> anyhow::Result<()> {
         Command::ByPath(args) => by_path::run(&args),
         Command::Corpus(args) => corpus::run(&args),
         Command::Generated(args) => generate::run(&args),
+        Command::Mistakes(args) => mistakes::run(&args),
         Command::Moves(args) => moves::run(&args),
         Command::Polyml(args) => polyml::run(&args),
         Command::Seeds(args) => seeds::run(&args),
