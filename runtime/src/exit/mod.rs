@@ -4,10 +4,11 @@
 //! still use a volatile, and before the C libraries' exit handlers, since finalisers need those
 //! libraries. So a thread-local destructor does no more than book the next step of either path.
 
+mod library;
+mod thread_end;
+
 use crate::{reclaim, table};
-use std::ffi::c_void;
-use std::ptr;
-use std::sync::{Once, OnceLock};
+use std::sync::Once;
 
 struct Watcher;
 
@@ -31,6 +32,8 @@ pub(crate) fn watch() {
     // Some C libraries run no thread-local destructor in `exit`.
     static FALLBACK: Once = Once::new();
     FALLBACK.call_once(book_process_exit);
+    // Asked now, so that a thread of an executable can end without the loader's lock.
+    library::name();
     if WATCHER.try_with(|_| ()).is_err() {
         book();
     }
@@ -38,30 +41,16 @@ pub(crate) fn watch() {
 
 /// A destructor cannot tell whether the thread or the process is ending, so it books both.
 fn book() {
-    book_thread_end();
+    thread_end::book();
     book_process_exit();
 }
 
+/// In a plug-in, the handler also runs when that is unloaded.
 fn book_process_exit() {
     extern "C" fn on_exit() {
         reclaim::finalise_all();
+        thread_end::release_keys();
     }
     // SAFETY: the handler is sound on any thread, at any time.
     unsafe { libc::atexit(on_exit) };
-}
-
-fn book_thread_end() {
-    extern "C" fn on_end(_: *mut c_void) {
-        reclaim::finalise_all();
-    }
-    static KEY: OnceLock<Option<libc::pthread_key_t>> = OnceLock::new();
-    let key = KEY.get_or_init(|| {
-        let mut key = 0;
-        // SAFETY: `key` is writable, and the destructor ignores its argument.
-        (unsafe { libc::pthread_key_create(&mut key, Some(on_end)) } == 0).then_some(key)
-    });
-    if let Some(key) = *key {
-        // SAFETY: the key is never deleted. Any value but null makes its destructor run.
-        unsafe { libc::pthread_setspecific(key, ptr::dangling()) };
-    }
 }
