@@ -101,9 +101,10 @@ pub mod engine {
         /// Whether the option is known to hold something.
         pub fn is_set(option: &Option<T>);
         /// Notes that an entry is given a finaliser, and that its finaliser is about to run.
-        pub fn register(cell: *mut T, old: &Option<F>, new: F);
+        pub fn register(cell: *mut T, old: &Option<F>, new: &F);
         pub fn finalising(cell: *mut T);
-        pub fn finalise(finaliser: F, value: T);
+        /// Calls a finaliser on the value of a cell or, `in_place`, on its address.
+        pub fn finalise(finaliser: F, argument: T, in_place: bool);
         /// The C function that a string literal names.
         pub fn symbol(name: &str);
     }

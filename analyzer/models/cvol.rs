@@ -9,6 +9,13 @@ pub struct Vol<T> { _entry: Rc<Entry<T>> }
 pub struct Entry<T> {
     _cell: *mut T,
     _finaliser: Option<F>,
+    /// Whether the finaliser gets the address of the cell, and not its value.
+    _in_place: bool,
+    /// Where `Vol::finalise` wants the finaliser's result.
+    _result: Option<&mut Option<R>>,
+    /// What `keep_alive` was given first, and after that. Most entries have no more than one, and need no list.
+    _parent: Option<Vol<U>>,
+    _later_parents: Option<Vec<Vol<U>>>,
     /// For a view, the volatile that allocated the storage.
     _owner: Option<Vol<U>>,
     /// What else this keeps alive: the original of a copy, or a string's bytes.
@@ -20,7 +27,9 @@ impl<T> Drop for Entry<T> {
     fn drop(&mut self) {
         if is_set(&self._finaliser) {
             finalising(self._cell);
-            finalise(self._finaliser.unwrap(), read(self._cell));
+            let argument = if self._in_place { self._cell } else { read(self._cell) };
+            let result = finalise(self._finaliser.unwrap(), argument, self._in_place);
+            if is_set(&self._result) { *self._result.unwrap() = Some(result); }
         }
     }
 }
@@ -37,14 +46,16 @@ impl Drop for Storage {
 impl<T> Entry<T> {
     fn block(value: T, original: Option<Vol<U>>) -> Vol<T> {
         let cell = storage(value);
-        let entry = Entry {
-            _cell: cell, _finaliser: None, _owner: None, _original: original, _storage: Some(Storage { _block: cell }),
-        };
-        Vol { _entry: Rc::new(entry) }
+        Entry::handle(cell, None, original, Some(Storage { _block: cell }))
     }
 
-    fn view(cell: *mut T, owner: Option<Vol<U>>) -> Vol<T> {
-        let entry = Entry { _cell: cell, _finaliser: None, _owner: owner, _original: None, _storage: None };
+    fn view(cell: *mut T, owner: Option<Vol<U>>) -> Vol<T> { Entry::handle(cell, owner, None, None) }
+
+    fn handle(cell: *mut T, owner: Option<Vol<U>>, original: Option<Vol<U>>, storage: Option<Storage>) -> Vol<T> {
+        let entry = Entry {
+            _cell: cell, _finaliser: None, _in_place: false, _result: None, _parent: None, _later_parents: None,
+            _owner: owner, _original: original, _storage: storage,
+        };
         Vol { _entry: Rc::new(entry) }
     }
 }
@@ -67,10 +78,13 @@ impl<T> Vol<T> {
 
     pub fn new(value: T) -> Self { Entry::block(value, None) }
     pub fn alloc(count: usize) -> Self { Entry::block(0, None) }
+    pub fn zeroed(count: usize) -> Self { Entry::block(0, None) }
     pub fn from_c_str(text: &C) -> Self { let bytes = Vol::new(any()); bytes.pointer(Some(bytes.clone())) }
     pub fn from_bytes(bytes: &C) -> Self { Vol::from_c_str(bytes) }
 
     pub fn clone(&self) -> Self { Vol { _entry: self._entry.clone() } }
+    pub fn cast_const(&self) -> Vol<U> { self.clone() }
+    pub fn cast_mut(&self) -> Vol<U> { self.clone() }
     pub fn get(&self) -> T { read(self.cell()) }
     pub fn to_c_string(&self) -> U { touch(self.get()); any() }
     pub fn to_bytes(&self, length: usize) -> U { touch(self.get()); any() }
@@ -100,14 +114,51 @@ impl<T> Vol<T> {
         Entry::view(offset(self.cell(), if bytes % 8 == 0 { bytes / 8 } else { 1000 }), self.owner())
     }
 
-    pub fn set_final(&self, finaliser: F) {
+    fn install(&self, finaliser: F, in_place: bool) {
         let entry = self.entry();
-        register(entry._cell, &entry._finaliser, finaliser);
+        register(entry._cell, &entry._finaliser, &finaliser);
+        if !in_place && has_changed(entry._cell) { entry._original = None; }
+        entry._in_place = in_place;
         entry._finaliser = Some(finaliser);
-        if has_changed(entry._cell) { entry._original = None; }
     }
 
+    pub fn set_final(&self, finaliser: F) { self.install(finaliser, false) }
+    pub fn set_final_by_value(&self, finaliser: F) { self.install(finaliser, false) }
+    pub fn set_final_with(&self, finaliser: F) { self.install(finaliser, false) }
+    pub fn set_final_in_place(&self, finaliser: F) { self.install(finaliser, true) }
     pub fn clear_final(&self) { self.entry()._finaliser = None }
+    pub fn into_raw(self) -> T { self.clear_final(); self.get() }
+
+    pub fn adopt(pointer: *mut U, finaliser: F) -> Option<Self> {
+        if pointer.is_null() { return None; }
+        let adopted = Vol::new(pointer);
+        adopted.install(finaliser, false);
+        Some(adopted)
+    }
+
+    pub fn finalise(self) -> Result<R, Self> {
+        match exactly(self._entry._block._count) {
+            -1 => if any() { Ok(unseen(self)) } else { Err(self) },
+            1 if is_set(&self.entry()._finaliser) => {
+                let mut result = None;
+                self.entry()._result = Some(&mut result);
+                drop(self);
+                Ok(result.unwrap())
+            }
+            _ => Err(self),
+        }
+    }
+
+    pub fn keep_alive(&self, parent: &Vol<U>) {
+        let entry = self.entry();
+        if !is_set(&entry._parent) {
+            entry._parent = Some(parent.clone());
+        } else if let Some(later) = &mut entry._later_parents {
+            later.push(parent.clone());
+        } else {
+            entry._later_parents = Some(vec![parent.clone()]);
+        }
+    }
 }
 
 pub fn collect() {}

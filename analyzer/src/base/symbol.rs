@@ -57,7 +57,7 @@ known! {
     SELF "self" STATIC "static" STRUCT "struct" SUPER "super" TRAIT "trait" TRUE "true" TYPE "type"
     UNSAFE "unsafe" USE "use" WHERE "where" WHILE "while" UNDERSCORE "_"
 
-    EMPTY "" SELF_TYPE "Self" ASYNC "async" AWAIT "await" DYN "dyn" RAW "raw" SAFE "safe"
+    EMPTY "" SELF_TYPE "Self" ASYNC "async" AWAIT "await" DYN "dyn" RAW "raw" SAFE "safe" C_VOID "c_void"
     UNION "union" DEFAULT "default" AUTO "auto" MACRO_RULES "macro_rules"
 
     CFG "cfg" CFG_ATTR "cfg_attr" CFG_IF "cfg_if" ALL "all" ANY "any" NOT "not" UNIX "unix"

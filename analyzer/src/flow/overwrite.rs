@@ -123,7 +123,9 @@ fn owners_near(cx: &mut Context<'_>, state: &State, cell: Ptr, examined: Option<
         near.push(cell.obj);
     }
     let mut level = 0..near.len();
-    for _ in 0..if object.origin() == Origin::Runtime { 1 } else { bounds::OWNER_DISTANCE } {
+    // A volatile's cell is read by its own finaliser, and by that of a volatile that holds its address.
+    let is_storage = object.origin() == Origin::Runtime;
+    for _ in 0..if is_storage { 2 } else { bounds::OWNER_DISTANCE } {
         cx.spend(state.object_count() / 8);
         let targets = near[level.clone()].to_vec();
         let points_near = |value: &Val| value.any_object(&|obj| targets.contains(&obj));
@@ -131,7 +133,7 @@ fn owners_near(cx: &mut Context<'_>, state: &State, cell: Ptr, examined: Option<
             if is_fresh(obj) {
                 owners_in(cx, Ptr::place(obj), object.content(), &points_near, &mut owners);
             }
-            if !near.contains(&obj) {
+            if !near.contains(&obj) && (!is_storage || object.origin() == Origin::Runtime) {
                 near.push(obj);
             }
         }

@@ -56,7 +56,9 @@ pub(crate) fn call_intrinsic(
         (Intrinsic::Symbol, Some(text)) if let Val::Named(symbol) = interp.layout.read(&state, text) => {
             Val::Function(Target::Symbol(symbol))
         }
-        (Intrinsic::Finalise, _) => return volatile::finalise(interp, state, argument(0), argument(1)),
+        (Intrinsic::Finalise, _) => {
+            return volatile::finalise(interp, state, argument(0), argument(1), argument(2) == Val::Int(1));
+        }
         (Intrinsic::DropInPlace, Some(cell)) => {
             ownership::touch(&mut interp.cx, &mut state, cell.obj, None);
             return interp.drop_in_place(state, cell);

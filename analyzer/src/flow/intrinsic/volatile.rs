@@ -1,6 +1,7 @@
 //! The intrinsics that `models/cvol.rs` is written in.
 
-use crate::domain::{End, Owner, Ptr, RAW, State, Val};
+use crate::base::symbol::sym;
+use crate::domain::{End, Origin, Owner, Ptr, RAW, State, Val};
 use crate::flow::c::effect;
 use crate::flow::context::Context;
 use crate::flow::event::Event;
@@ -8,7 +9,7 @@ use crate::flow::interpreter::Interpreter;
 use crate::flow::transfer::{cells, ownership};
 use crate::flow::{Outcomes, one};
 use crate::foreign::{CUse, Guess, Knowledge};
-use crate::index::FnKind;
+use crate::index::{FnId, FnKind, Ty, TyId};
 use crate::ir::{AggKind, Target};
 
 /// After `p = v.address()`, the cell of `p` keeps `v` alive. This gives the hidden `Option<Vol>` in which `cell`
@@ -40,12 +41,14 @@ pub(crate) fn has_changed(cx: &Context<'_>, state: &State, cell: Ptr) -> bool {
 /// `set_final` is called on the entry for `cell`, which holds `old` as its finaliser.
 pub(crate) fn register(cx: &mut Context<'_>, state: &mut State, cell: Ptr, old: &Val, new: &Val) {
     let site = cx.here(None);
-    let old = old.as_ptr().map(|old| cx.layout.read(state, old));
+    let [old, new] = [old, new].map(|place| place.as_ptr().map(|place| cx.layout.read(state, place)));
 
     match old {
         Some(Val::Agg(ref old)) if let [(_, old)] = &old.fields[..] => {
             state[cell.obj].adopt(Owner::at(site));
-            cx.emit(state, Event::FinaliserSetAgain { is_same: old == new }, cell.obj);
+            // Two closures of one body may have captured different things.
+            let is_same = Some(old) == new.as_ref() && !matches!(old, Val::Agg(_));
+            cx.emit(state, Event::FinaliserSetAgain { is_same }, cell.obj);
             state[cell.obj].set_owner(Some(Owner::at(site)));
         }
         _ => {
@@ -57,26 +60,53 @@ pub(crate) fn register(cx: &mut Context<'_>, state: &mut State, cell: Ptr, old: 
 }
 
 /// Calls a volatile's finaliser. If nothing is known about `f` in `set_final(f)`, it is guessed to free the value,
-/// since that is what finalisers are for.
-pub(crate) fn finalise(interp: &mut Interpreter<'_>, mut state: State, finaliser: Val, value: Val) -> Outcomes {
-    let symbol = match finaliser {
-        Val::Named(symbol) | Val::Function(Target::Symbol(symbol)) => Some(symbol),
+/// since that is what finalisers are for. Given a cell, it is guessed to free what the cell holds.
+pub(crate) fn finalise(
+    interp: &mut Interpreter<'_>,
+    mut state: State,
+    finaliser: Val,
+    argument: Val,
+    in_place: bool,
+) -> Outcomes {
+    let (symbol, declaration) = match finaliser {
+        Val::Named(symbol) | Val::Function(Target::Symbol(symbol)) => (Some(symbol), None),
         Val::Function(Target::Function(id)) if let FnKind::Foreign(symbol) = interp.program.functions[id].kind => {
-            Some(symbol)
+            (Some(symbol), Some(id))
         }
-        _ => None,
+        _ => (None, None),
     };
     let is_known = match symbol {
         Some(symbol) => !matches!(interp.cx.c_function(symbol).knowledge, Knowledge::Nothing),
-        None => matches!(finaliser, Val::Function(Target::Function(_))),
+        None => matches!(finaliser, Val::Function(_) | Val::Agg(_)),
     };
     if is_known {
         let finaliser = state.temporary(finaliser);
-        return interp.call_value(state, finaliser, vec![value]);
+        let outcomes = interp.call_value(state, finaliser, vec![argument]);
+        // A closure that does not consume its captures leaves them to be dropped.
+        return interp.then(outcomes, |this, state, result| {
+            let dropped = this.drop_in_place(state, finaliser);
+            this.then(dropped, |_, state, _| one(state, result.clone()))
+        });
     }
-    if let Some(value) = value.as_ptr() {
+    if let Some(argument) = argument.as_ptr() {
         let c = symbol.map(|symbol| CUse { symbol, param: Some(0), guess: Some(Guess::Frees) });
-        effect::free(&mut interp.cx, &mut state, value, End::Finalised, &[], c);
+        if in_place || is_destructors_cell(&interp.cx, &state, argument, declaration) {
+            effect::free_content(&mut interp.cx, &mut state, argument, &[], c);
+        } else {
+            effect::free(&mut interp.cx, &mut state, argument, End::Finalised, &[], c);
+        }
     }
-    one(state, Val::Nothing)
+    one(state, Val::UNKNOWN)
+}
+
+/// `parser.address().set_final(parser_delete)` hands C a struct to destroy, and not a block to free. One that takes
+/// bytes or `void *` is an allocator's, though. Tests: `volatile_bindings/address_of_struct`.
+fn is_destructors_cell(cx: &Context<'_>, state: &State, argument: Ptr, declaration: Option<FnId>) -> bool {
+    let takes_bytes = |&(_, ty): &(_, TyId)| match cx.program.ty(ty) {
+        Ty::Pointer { to, .. } => to == TyId::NUMBER || cx.program.ty(to) == Ty::External(sym::C_VOID),
+        _ => false,
+    };
+    state[argument.obj].origin() == Origin::Runtime
+        && state[argument.obj].is_exposed_cell()
+        && !declaration.is_some_and(|id| cx.program.signature(id).params.first().is_some_and(takes_bytes))
 }

@@ -1,0 +1,14 @@
+//! C writes the cell of an adopted pointer.
+use cvol::Vol;
+use std::ffi::{c_char, c_int};
+
+unsafe extern "C" {
+    fn asprintf(out: *mut *mut c_char, format: *const c_char, ...) -> c_int;
+}
+
+fn main() {
+    unsafe {
+        let Some(text) = Vol::adopt(libc::strdup(c"one".as_ptr()), libc::free) else { return };
+        asprintf(text.address().get(), c"two".as_ptr()); //~ overwritten-by-call
+    }
+}

@@ -1,0 +1,11 @@
+//! A child's finaliser uses a parent that nothing keeps alive.
+use cvol::Vol;
+
+fn main() {
+    unsafe {
+        let parent = Vol::adopt(libc::strdup(c"one".as_ptr()), libc::free).unwrap();
+        let child = Vol::new(parent.get());
+        child.set_final_with(|text| libc::puts(text)); //~ use-after-finalise
+        drop(parent);
+    }
+}

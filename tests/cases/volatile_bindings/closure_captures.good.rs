@@ -1,0 +1,11 @@
+//! A closure keeps the handle that it captured alive.
+use cvol::Vol;
+
+fn main() {
+    unsafe {
+        let text = Vol::adopt(libc::strdup(c"one".as_ptr()), libc::free).unwrap();
+        let (raw, holder) = (text.get(), Vol::new(0));
+        holder.set_final_with(move |_| libc::strlen(text.get()));
+        libc::puts(raw);
+    }
+}

@@ -1,0 +1,10 @@
+#include <stdlib.h>
+
+struct parser {
+    char *input;
+    size_t position;
+};
+
+void parser_initialize(struct parser *parser) { *parser = (struct parser){malloc(16), 0}; }
+void parser_delete(struct parser *parser) { free(parser->input); }
+void parser_free(void *block) { free(block); }

@@ -1,0 +1,13 @@
+//! A box is given up before it is freed by hand.
+use cvol::Vol;
+fn release(number: *mut u64) {
+    drop(unsafe { Box::from_raw(number) });
+}
+
+fn main() {
+    unsafe {
+        let name = Vol::new(Box::into_raw(Box::new(7)));
+        name.set_final_with(release);
+        release(name.into_raw());
+    }
+}
