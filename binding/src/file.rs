@@ -56,9 +56,13 @@ impl File {
     /// Reads the file through a stream, which takes over the descriptor.
     pub fn into_stream(self) -> io::Result<Stream> {
         // SAFETY: `fdopen` owns the descriptor only once it has succeeded.
-        let stream = unsafe { Stream::adopt(libc::fdopen(self.descriptor.get(), c"r".as_ptr())) }?;
-        self.descriptor.clear_final();
-        Ok(stream)
+        unsafe {
+            let file = libc::fdopen(self.descriptor.get(), c"r".as_ptr());
+            if !file.is_null() {
+                self.descriptor.clear_final();
+            }
+            Stream::adopt(file)
+        }
     }
 
     /// Closes the file, and reports the error that dropping it would hide.

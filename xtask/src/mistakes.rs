@@ -53,7 +53,11 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     copy_binding(&tested, &["src", "tests"])?;
 
     let clean = linter.check_both_ways(linted)?;
-    ensure!(clean.findings.is_empty() && clean.skipped.is_empty(), "the binding is not clean without its tests");
+    if let Some(finding) = clean.findings.first() {
+        bail!("the binding has a finding before any mistake is planted\n{finding}");
+    } else if let Some(skip) = clean.skipped.first() {
+        bail!("the binding is not analysed in full\n{}: {}", skip.place, skip.reason);
+    }
     let (mut found, mut surprises) = (0, Vec::new());
     for mistake in &mistakes {
         if !args.no_valgrind {

@@ -8,6 +8,6 @@ fn main() {
     unsafe {
         let name = Vol::new(Box::into_raw(Box::new(7)));
         name.set_final_with(release);
-        release(name.get()); //~ double-finalise
+        drop(Box::from_raw(name.get())); //~ double-finalise
     }
 }

@@ -100,10 +100,11 @@ pub(crate) fn finalise(
 }
 
 /// `parser.address().set_final(parser_delete)` hands C a struct to destroy, and not a block to free. One that takes
-/// bytes or `void *` is an allocator's, though. Tests: `volatile_bindings/address_of_struct`.
+/// bytes or `void *` is an allocator's, though. Tests: `volatile_bindings/address_of_*`.
 fn is_destructors_cell(cx: &Context<'_>, state: &State, argument: Ptr, declaration: Option<FnId>) -> bool {
     let takes_bytes = |&(_, ty): &(_, TyId)| match cx.program.ty(ty) {
-        Ty::Pointer { to, .. } => to == TyId::NUMBER || cx.program.ty(to) == Ty::External(sym::C_VOID),
+        // `std`'s `c_void` has no model, and `libc`'s is not read.
+        Ty::Pointer { to, .. } => matches!(cx.program.ty(to), Ty::Number | Ty::Unknown | Ty::External(sym::C_VOID)),
         _ => false,
     };
     state[argument.obj].origin() == Origin::Runtime
