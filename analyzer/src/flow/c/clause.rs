@@ -63,6 +63,8 @@ pub(crate) fn carry_out(interp: &mut Interpreter<'_>, state: &mut State, call: &
             if let Some(old) = interp.layout.as_address(&old).unwrap_or(old).as_ptr() {
                 ownership::touch(&mut interp.cx, state, old.obj, c);
                 let new = pointers::offset(&mut interp.cx, state, old, &SOME_WAY_ON);
+                // `strsep` and `mbsrtowcs` store null at the end, which is what stops a loop over them.
+                new.objects(&mut |obj| state[obj].set_range(Range::ANY));
                 effect::fill(interp, state, cell, new, true, c);
             }
         }

@@ -150,7 +150,14 @@ pub(crate) fn field(cx: &mut Context<'_>, state: &mut State, mut base: Ptr, name
     for _ in 0..bounds::INDIRECTIONS {
         let is_inside_box = base.is_whole() && state[base.obj].is_inline_value();
         let value = match cx.layout.read(state, base) {
-            Val::Lazy(_) if state[base.obj].origin() == Origin::Global => break,
+            // What `(*entry).d_name` holds is not followed, but it lies in the block that `entry` points into.
+            // Test: `volatile_bindings/field_of_lent_entry`.
+            Val::Lazy(_) if state[base.obj].origin() == Origin::Global => {
+                if base.is_whole() && state.block(base.obj) != base.obj {
+                    return Ok(cx.layout.child(base, name));
+                }
+                break;
+            }
             Val::Lazy(_) if !is_inside_box => materialise(cx, state, base),
             value => value,
         };
