@@ -90,6 +90,11 @@ enum Edit {
     CopyLink(u8, bool, u8),
     Unlink(u8, bool),
     Follow(u8, bool),
+    /// A child and its parent.
+    KeepAlive(u8, u8),
+    /// A node whose finaliser is a closure that has captured a newer one.
+    Capture,
+    Finalise(u8),
     Drop(u8),
 }
 
@@ -125,6 +130,19 @@ fn edit(nodes: &mut Vec<Node>, edit: Edit) -> Option<()> {
             Edit::CopyLink(from, second, to) => link(to, second)?.assign(&link(from, second)?.copy()),
             Edit::Unlink(from, second) => link(from, second)?.set(std::ptr::null_mut()),
             Edit::Follow(from, second) => nodes.push(link(from, second).filter(|link| !link.get().is_null())?.deref()),
+            Edit::KeepAlive(child, parent) => pick(nodes, child)?.keep_alive(pick(nodes, parent)?),
+            Edit::Capture => {
+                let (outer, captured) = (node(None, false), node(None, true));
+                outer.set_final_with(move |payload| {
+                    free_payload(payload);
+                    drop(captured);
+                });
+                nodes.push(outer);
+            }
+            Edit::Finalise(i) => {
+                let refused = remove(nodes, i)?.finalise::<()>().err();
+                nodes.extend(refused);
+            }
             Edit::Drop(i) => drop(remove(nodes, i)),
         }
         // A payload that was finalised too early shows as a use after free.
