@@ -9,6 +9,8 @@ pub mod engine {
         /// Hands the arguments to code that cannot be seen. `unseen_each` calls closures repeatedly.
         pub fn unseen();
         pub fn unseen_each();
+        /// Calls the closure, which gets thread-locals of its own.
+        pub fn run_thread(body: *mut F);
 
         /// A new block of Rust's heap, or of a volatile's storage, that holds the value.
         pub fn allocate(value: T);
@@ -147,6 +149,13 @@ pub mod hint {
 
 pub mod convert {
     pub fn identity<T>(value: T) -> T { value }
+}
+
+pub mod borrow {
+    impl<T> Borrow for T {
+        fn borrow(&self) -> &T { self }
+        fn borrow_mut(&mut self) -> &mut T { self }
+    }
 }
 
 pub mod clone {

@@ -14,6 +14,13 @@ pub mod ops {
     }
 
     #[derive(Clone)]
+    pub struct RangeFrom<T> { pub start: T }
+
+    impl<T> Iterator for RangeFrom<T> {
+        fn next(&mut self) -> Option<T> { let index = self.start; self.start = index + 1; Some(index) }
+    }
+
+    #[derive(Clone)]
     pub struct RangeInclusive<T> { start: T, end: T }
 
     impl<T> Iterator for RangeInclusive<T> {
@@ -56,7 +63,7 @@ pub mod iter {
         fn inspect(self, mut f: F) -> T { self.map(move |item| { f(&item); item }) }
         fn copied(self) -> T { self.map(|item| *item) }
         fn cloned(self) -> T { self.map(|item| item.clone()) }
-        fn enumerate(self) -> T { let mut at = 0; self.map(move |item| { let index = at; at += 1; (index, item) }) }
+        fn enumerate(self) -> T { Enumerate { _inner: self, _next: 0 } }
         fn zip(self, other: I) -> T { Zip { _a: self, _b: other.into_iter() } }
         fn chain(self, other: I) -> T { Chain { _a: Some(self), _b: other.into_iter() } }
         fn flatten(self) -> T { Flatten { _outer: self, _inner: None } }
@@ -65,7 +72,7 @@ pub mod iter {
         fn take_while(self, mut f: F) -> T { self.map_while(move |item| if f(&item) { Some(item) } else { None }) }
         fn scan(self, mut state: S, mut f: F) -> T { self.map_while(move |item| f(&mut state, item)) }
         fn take(self, count: usize) -> T { (0..count).zip(self).map(|(_, item)| item) }
-        fn skip(mut self, count: usize) -> T { for _ in 0..count { if self.next().is_none() { break; } } self }
+        fn skip(self, count: usize) -> T { Skip { _inner: self, _left: count } }
         fn peekable(self) -> T { Peekable { _inner: self, _next: None } }
         fn rev(self) -> T { Backwards { _rest: Vec::from_iter(self) } }
 
@@ -146,11 +153,34 @@ pub mod iter {
 
     pub struct FilterMap<I, F> { _inner: I, _f: F }
 
+    impl<I, F> FilterMap<I, F> {
+        fn rev(self) -> T { self._inner.rev().filter_map(self._f) }
+    }
+
     impl<I, F> Iterator for FilterMap<I, F> {
         fn next(&mut self) -> Option<T> {
             loop {
                 if let Some(item) = (self._f)(self._inner.next()?) { return Some(item); }
             }
+        }
+    }
+
+    pub struct Enumerate<I> { _inner: I, _next: usize }
+
+    impl<I> Iterator for Enumerate<I> {
+        fn next(&mut self) -> Option<T> {
+            let (index, item) = (self._next, self._inner.next()?);
+            self._next = index + 1;
+            Some((index, item))
+        }
+    }
+
+    pub struct Skip<I> { _inner: I, _left: usize }
+
+    impl<I> Iterator for Skip<I> {
+        fn next(&mut self) -> Option<T> {
+            for _ in 0..crate::mem::replace(&mut self._left, 0) { self._inner.next()?; }
+            self._inner.next()
         }
     }
 

@@ -12,7 +12,7 @@ pub mod thread {
     }
 
     /// The thread either runs to its end at once, or at a time that is not known.
-    pub fn spawn(f: F) -> JoinHandle<T> { if any() { JoinHandle { _value: f() } } else { unseen(f) } }
+    pub fn spawn(mut f: F) -> JoinHandle<T> { if any() { JoinHandle { _value: run_thread(&mut f) } } else { unseen(f) } }
 
     pub struct Scope;
 
@@ -69,12 +69,20 @@ pub mod mpsc {
     }
 
     impl<T> Receiver<T> {
-        /// A thread that is not followed may yet send something.
-        fn recv(&self) -> Result<T, E> { self._queue._value.pop_front().map_or(any(), Ok) }
-        fn try_recv(&self) -> Result<T, E> { self.recv() }
-        fn recv_timeout(&self, timeout: D) -> Result<T, E> { self.recv() }
+        /// No sender in sight can run while this waits, so such a path goes no further.
+        fn recv(&self) -> Result<T, E> {
+            let is_empty = is_known(self._queue._value._block) && slots(self._queue._value._block) == 0;
+            if is_empty && exactly(self._queue._block._count) > 1 { abort() } else { self.try_recv() }
+        }
+
+        fn try_recv(&self) -> Result<T, E> {
+            if exactly(self._queue._block._count) < 0 && any() { return any(); }
+            self._queue._value.pop_front().ok_or(any())
+        }
+
+        fn recv_timeout(&self, timeout: D) -> Result<T, E> { self.try_recv() }
         fn iter(&self) -> I { crate::iter::from_fn(move || self.recv().ok()) }
-        fn try_iter(&self) -> I { self.iter() }
+        fn try_iter(&self) -> I { crate::iter::from_fn(move || self.try_recv().ok()) }
         fn into_iter(self) -> I { crate::iter::from_fn(move || { let all = &self; all.recv().ok() }) }
     }
 }

@@ -99,7 +99,8 @@ pub mod vec {
         fn truncate(&mut self, count: usize) { self.split_off(count); }
 
         fn split_off(&mut self, at: usize) -> Self {
-            if !is_known(self._block) || exactly(at) < 0 { return remove(self._block, any()); }
+            let is_exact = exactly(self.len()) >= 0 || exactly(at) <= 1;
+            if !is_known(self._block) || exactly(at) < 0 || !is_exact { return remove(self._block, any()); }
             let mut rest = self.take_all().into_iter();
             for item in rest.by_ref().take(at) { self.push(item); }
             rest._rest

@@ -29,6 +29,10 @@ impl Statics {
         self.cells.insert(self.cells.partition_point(|known| known.0 < id), (id, cell));
     }
 
+    pub(crate) fn take(&mut self, is_wanted: impl Fn(FnId) -> bool) -> Vec<(FnId, ObjId)> {
+        self.cells.extract_if(.., |known| is_wanted(known.0)).collect()
+    }
+
     pub(super) fn renamed(&self, new: &impl Fn(ObjId) -> ObjId) -> Statics {
         Statics { cells: self.cells.iter().map(|&(id, cell)| (id, new(cell))).collect(), ..*self }
     }

@@ -9,6 +9,7 @@ pub(crate) struct Library {
     pub(crate) option: AdtId,
     pub(crate) result: AdtId,
     pub(crate) range: AdtId,
+    pub(crate) range_from: AdtId,
     pub(crate) range_inclusive: AdtId,
     pub(crate) boxed: AdtId,
     /// What an async block, or a call of an `async fn`, gives.
@@ -51,6 +52,7 @@ impl Library {
             option: adt("std::option::Option"),
             result: adt("std::result::Result"),
             range: adt("std::ops::Range"),
+            range_from: adt("std::ops::RangeFrom"),
             range_inclusive: adt("std::ops::RangeInclusive"),
             boxed: adt("std::boxed::Box"),
             future: adt("std::future::Async"),

@@ -37,7 +37,7 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Edition;
 use crate::base::files::{FileId, Files, Span};
@@ -88,6 +88,7 @@ pub(crate) struct Program {
     resolver: resolve::Cache,
     types: types::Cache,
     configured: configured::Cache,
+    files_with_state: OnceCell<FxHashSet<FileId>>,
 }
 
 /// Why a crate is in the program.

@@ -4,12 +4,27 @@ use super::{FnId, FnKind, Program, Ty, TyId};
 use crate::base::bounds::STATIC_TYPE_DEPTH;
 
 impl Program {
-    /// Whether the static can hold an owner or a function pointer, or be given a pointer. Flags, counters and tables
-    /// of data are left unknown, since following them would multiply the states for no finding.
+    /// Whether the static can hold an owner or a function pointer, or be given a pointer, or may guard one that can.
+    /// The rest are left unknown, since following them would multiply the states for no finding.
     pub(crate) fn is_followed_static(&self, id: FnId) -> bool {
         let ty = self.signature(id).result;
         self.functions[id].body.is_some()
-            && (self.holds_owner(ty) || self.holds(ty, &|ty| ty == TyId::CODE) || self.can_be_given_value(id))
+            && (self.holds_owner(ty) || self.holds(ty, &|ty| ty == TyId::CODE) || self.is_program_state(id))
+    }
+
+    /// Whether the static can be given an owner or a pointer, or can change and is declared in one file with such a
+    /// static. `static mut IS_OPEN: bool` then often says what the other holds.
+    pub(crate) fn is_program_state(&self, id: FnId) -> bool {
+        let files = self.files_with_state.get_or_init(|| {
+            let statics =
+                self.functions.iter().filter(|(_, it)| matches!(it.kind, FnKind::Static { .. }) && it.body.is_some());
+            statics.filter(|&(id, _)| self.can_be_given_value(id)).map(|(_, it)| it.span.file).collect()
+        });
+        let ty = self.signature(id).result;
+        self.can_be_given_value(id)
+            || (files.contains(&self.functions[id].span.file)
+                && self.can_change(id)
+                && !self.holds(ty, &|ty| ty == TyId::CODE))
     }
 
     pub(crate) fn can_change(&self, id: FnId) -> bool {
@@ -19,7 +34,7 @@ impl Program {
     }
 
     /// Whether the program can put an owner or a pointer in the static.
-    pub(crate) fn can_be_given_value(&self, id: FnId) -> bool {
+    fn can_be_given_value(&self, id: FnId) -> bool {
         let (ty, library) = (self.signature(id).result, self.library());
         let is_pointer = |ty| match self.ty(ty) {
             Ty::Adt(adt, _) => adt == library.non_null || adt == library.atomic_ptr,

@@ -25,7 +25,7 @@ intrinsics! {
     Addressed "addressed" Kept "kept" DropKept "drop_kept"
     Copied "copied" HasChanged "has_changed" IsSet "is_set" Register "register" Finalising "finalising"
     Another "another" KeyOf "key_of" CopyText "copy_text" GuessElement "guess_element"
-    IsPlainReference "is_plain_reference" HasType "has_type" Finalise "finalise" Symbol "symbol";
+    IsPlainReference "is_plain_reference" HasType "has_type" RunThread "run_thread" Finalise "finalise" Symbol "symbol";
     IsKnown "is_known" Length "length" First "first" Slots "slots" Slot "slot" IsMany "is_many" Locate "locate"
     LocateLast "locate_last" Insert "insert" Remove "remove" Fill "fill" IsFull "is_full"
     FindKey "find_key" ExactKey "exact_key" PlaceKey "place_key" TakeElements "take_elements" Part "part"

@@ -254,8 +254,8 @@ pub(crate) enum Const {
     Function(Target),
     /// The address of a static that is followed.
     Static(FnId),
-    /// That of any other.
-    Global,
+    /// That of any other, and its type.
+    Global(TyId),
     Unknown,
     Nothing,
 }

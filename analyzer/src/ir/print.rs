@@ -206,7 +206,7 @@ fn constant(program: &Program, constant: Const) -> String {
         Const::Named(name) | Const::External(name) => program.symbols.text(name).to_string(),
         Const::Function(function) => format!("fn {}", target(program, function)),
         Const::Static(id) => format!("static {}", program.function_name(id)),
-        Const::Global => "global".to_owned(),
+        Const::Global(_) => "global".to_owned(),
         Const::Unknown => "?".to_owned(),
         Const::Nothing => "()".to_owned(),
     }

@@ -173,6 +173,8 @@ impl Interpreter<'_> {
             {
                 return self.call_method(state, cell, sym::ITER, args);
             }
+            // `for item in &mut items` leaves the iterator where it is.
+            _ if cell.is_reference() && name == sym::INTO_ITER => return one(state, cell.with(UNIQUE)),
             Some(Receiver::Wrapped) => cells::take(&mut self.cx, &mut state, probe.outermost.unwrap_or(cell)),
             _ if !cell.is_reference() => cells::take(&mut self.cx, &mut state, cell),
             _ if self.layout.has_glue(&self.layout.read(&state, cell)) => {

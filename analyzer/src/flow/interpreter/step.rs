@@ -4,7 +4,7 @@ use finalint_rules::contract;
 
 use super::Interpreter;
 use crate::base::symbol::sym;
-use crate::domain::{Origin, Ptr, RAW, SHARED, State, Val};
+use crate::domain::{Lazy, Origin, Ptr, RAW, SHARED, State, Val};
 use crate::flow::language::{closure, coercion, conversion, generics, list, operator, statics};
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{cells, ownership, store, typing};
@@ -137,7 +137,11 @@ impl Interpreter<'_> {
             }
             Const::Static(id) => return statics::address(self, state, id),
             Const::Function(target) => Val::Function(target),
-            Const::Global => Val::Ptr(state.elsewhere()),
+            // Its type says which methods it has, as in `COUNT.with(|count| …)`.
+            Const::Global(ty) if self.program.adt_of(ty).is_some() => {
+                Val::Ptr(Ptr::place(state.add(Origin::Global, Lazy::of(ty, false))))
+            }
+            Const::Global(_) => Val::Ptr(state.elsewhere()),
             Const::Unknown => Val::UNKNOWN,
             Const::Nothing => Val::Nothing,
         };

@@ -7,7 +7,7 @@ mod volatile;
 use super::context::Context;
 use super::event::Event;
 use super::interpreter::Interpreter;
-use super::language::{clone, coercion, generics};
+use super::language::{clone, coercion, generics, statics};
 use super::transfer::escaping::{escape, escape_bytes};
 use super::transfer::store::Writer;
 use super::transfer::{cells, lists, ownership, pointers, store};
@@ -52,6 +52,7 @@ pub(crate) fn call_intrinsic(
             interp.cx.guess(&mut state, Does::PickElement);
             Val::Nothing
         }
+        (Intrinsic::RunThread, Some(body)) => return statics::run_thread(interp, state, body),
         (Intrinsic::Step, _) => return elements::step_range(&mut interp.cx, state, argument(0), &argument(1)),
         (Intrinsic::Symbol, Some(text)) if let Val::Named(symbol) = interp.layout.read(&state, text) => {
             Val::Function(Target::Symbol(symbol))
@@ -183,6 +184,7 @@ fn on_cell(
         Intrinsic::Symbol | Intrinsic::CopyText => {}
         Intrinsic::Abort
         | Intrinsic::List(_)
+        | Intrinsic::RunThread
         | Intrinsic::GuessElement
         | Intrinsic::Any
         | Intrinsic::Unseen

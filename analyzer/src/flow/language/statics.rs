@@ -1,6 +1,6 @@
 //! Statics and thread-locals that are followed. A state holds each from its first use on.
 
-use crate::domain::{Lazy, Object, Origin, Ptr, Range, Reason, State, UNIQUE, Val};
+use crate::domain::{Lazy, ObjId, Object, Origin, Ptr, Range, Reason, State, UNIQUE, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::transfer::escaping::escape;
@@ -28,7 +28,7 @@ pub(crate) fn address(interp: &mut Interpreter<'_>, state: State, id: FnId) -> O
 /// Code that is not followed runs, and may put other values in them. Tables of functions are taken to stay as they are.
 pub(crate) fn forget(cx: &mut Context<'_>, state: &mut State) {
     state.statics_mut().are_initial = false;
-    let changing: Vec<_> = state.statics().all().filter(|found| cx.program.can_be_given_value(found.0)).collect();
+    let changing: Vec<_> = state.statics().all().filter(|found| cx.program.is_program_state(found.0)).collect();
     for (_, cell) in changing {
         escape(cx, state, &Ptr::place(cell).with(UNIQUE), Reason::StoredInGlobal);
     }
@@ -48,12 +48,29 @@ pub(crate) fn hand_over(cx: &mut Context<'_>, state: &mut State, value: &Val) {
     }
 }
 
+/// Runs a thread to its end, with thread-locals of its own.
+pub(crate) fn run_thread(interp: &mut Interpreter<'_>, mut state: State, body: Ptr) -> Outcomes {
+    let outer = take_locals(&interp.cx, &mut state);
+    let outcomes = interp.call_value(state, body, Vec::new());
+    interp.then(outcomes, |this, state, result| {
+        let mut ended = end_thread(this, state);
+        for (state, value) in &mut ended {
+            outer.iter().for_each(|&(id, cell)| state.statics_mut().insert(id, cell));
+            *value = result.clone();
+        }
+        ended
+    })
+}
+
+fn take_locals(cx: &Context<'_>, state: &mut State) -> Vec<(FnId, ObjId)> {
+    let program = cx.program;
+    state.statics_mut().take(|id| program.adt_of(program.signature(id).result) == Some(program.library().local_key))
+}
+
 /// The thread ends, and drops its thread-locals. No other static is ever dropped.
-pub(crate) fn end_thread(interp: &mut Interpreter<'_>, state: State) -> Outcomes {
-    let local_key = Some(interp.program.library().local_key);
-    let is_local = |&cell: &_| interp.layout.adt_of(&state, state[cell].content()) == local_key;
-    let locals: Vec<_> = state.statics().cells().filter(is_local).collect();
-    locals.into_iter().fold(one(state, Val::Nothing), |outcomes, cell| {
+pub(crate) fn end_thread(interp: &mut Interpreter<'_>, mut state: State) -> Outcomes {
+    let locals = take_locals(&interp.cx, &mut state);
+    locals.into_iter().fold(one(state, Val::Nothing), |outcomes, (_, cell)| {
         interp.then(outcomes, |this, state, _| this.drop_in_place(state, Ptr::place(cell)))
     })
 }

@@ -49,6 +49,10 @@ pub(crate) fn locate(cx: &mut Context<'_>, state: State, cell: Ptr, list: &List,
                 located
             }
         },
+        // A loop's counter that is no longer exact would be tried at one position in round after round.
+        Val::Ptr(ptr) if state[ptr.obj].range().low() >= 2 && state[ptr.obj].range().only_value().is_none() => {
+            lose(cx, state, cell)
+        }
         Val::Ptr(ptr) if ptr.is_symbolic() => try_each(cx, state, cell, list, index),
         Val::Lazy(_) if list.0.len() == 1 && !list.is_open() => vec![(state, Some(0))],
         _ => lose(cx, state, cell),

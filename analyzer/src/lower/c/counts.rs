@@ -20,6 +20,7 @@ use super::{CCode, Types};
 use crate::base::bounds::{COUNT_HELPERS, COUNT_TESTS};
 use crate::base::files::FileId;
 use crate::base::symbol::Sym;
+use crate::index::TyId;
 use crate::ir::{Body, Const, Depth, Instr, Op, Reg, RegInfo};
 use crate::syntax::c::{Definition, split};
 use crate::syntax::token::{Token, TokenKind};
@@ -86,7 +87,7 @@ pub(super) fn mark(surveys: &Surveys<'_>, body: &mut Body, types: &Types, file: 
                 Mark::Changed(_) => Op::Release { value, count },
                 // `Retain` does nothing if its count is a known number. The callee's change is not followed, so the
                 // real count would look unchanged: an unknown place is given instead.
-                Mark::Passed => Op::Retain { value, count: emit(Op::Const(Const::Global)) },
+                Mark::Passed => Op::Retain { value, count: emit(Op::Const(Const::Global(TyId::UNKNOWN))) },
             };
             emit(op);
             body.regs[value].last_use = body.regs[value].last_use.max(id);

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::{CLowerer, Storage};
 use crate::base::limits::with_stack;
 use crate::base::symbol::sym;
+use crate::index::TyId;
 use crate::ir::{Access, AggKind, Callee, Const, Op, Operator, PointerKind, Projection, Reg, Target, Test, Written};
 use crate::syntax::c::Static;
 use crate::syntax::lexer::{Language, literal_value};
@@ -46,7 +47,9 @@ impl CLowerer<'_> {
         with_stack(|| {
             Some(match node.kind() {
                 Kind::Parens => self.place(first?)?,
-                Kind::Path => self.variable(node).map_or_else(|| self.b.constant(Const::Global), |found| found.0),
+                Kind::Path => {
+                    self.variable(node).map_or_else(|| self.b.constant(Const::Global(TyId::UNKNOWN)), |found| found.0)
+                }
                 Kind::Unary if node.first_token().is_punct(b'*') => {
                     let pointer = self.value(first?)?;
                     self.pointee(pointer)

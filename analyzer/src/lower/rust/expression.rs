@@ -48,7 +48,11 @@ impl Lowerer<'_> {
         self.local(node).map(|variable| self.frame.cell_of(variable)).or_else(|| {
             let Res::Static(id) = self.cx.resolve(node, Namespace::Value)? else { return None };
             let is_followed = self.cx.program.is_followed_static(id);
-            Some(self.frame.b.constant(if is_followed { Const::Static(id) } else { Const::Global }))
+            Some(self.frame.b.constant(if is_followed {
+                Const::Static(id)
+            } else {
+                Const::Global(self.cx.program.signature(id).result)
+            }))
         })
     }
 

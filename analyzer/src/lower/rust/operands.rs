@@ -213,8 +213,8 @@ impl Lowerer<'_> {
         Some(self.frame.b.emit(Op::Call { callee: Callee::Target(target), args }))
     }
 
-    /// `a..b` and `a..=b` are the models' ranges, which can be iterated. `a..` and `..b` are tuples with
-    /// a field `start` or `end`, and `..` is `()`.
+    /// `a..b`, `a..=b` and `a..` are the models' ranges, which can be iterated. `..b` is a tuple with
+    /// a field `end`, and `..` is `()`.
     pub(super) fn range(&mut self, node: Node<'_>) -> Reg {
         let library = self.cx.program.library();
         let is_inclusive = match node.token_list() {
@@ -226,7 +226,9 @@ impl Lowerer<'_> {
                 let adt = if is_inclusive { library.range_inclusive } else { library.range };
                 (AggKind::Adt(adt, 0), vec![(sym::START, start), (sym::END, end)])
             }
-            [start] if !node.first_token().is_punct(b'.') => (AggKind::Tuple, vec![(sym::START, start)]),
+            [start] if !node.first_token().is_punct(b'.') => {
+                (AggKind::Adt(library.range_from, 0), vec![(sym::START, start)])
+            }
             [end] if is_inclusive => (AggKind::Adt(library.range_inclusive, 0), vec![(sym::END, end)]),
             [end] => (AggKind::Tuple, vec![(sym::END, end)]),
             _ => return self.frame.b.constant(Const::Nothing),

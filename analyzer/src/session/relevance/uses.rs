@@ -143,6 +143,7 @@ fn add_op(program: &Program, op: &Op, uses: &mut Vec<Node>) {
         Op::Call { callee: Callee::Method(name), ref args } => {
             uses.extend([Node::Method(name, Fit::Receiver(args.len())), Node::Name(name)])
         }
+        Op::Const(Const::Global(ty)) => uses.push(Node::Type(ty)),
         Op::Const(Const::Static(id)) => uses.push(Node::Function(id)),
         Op::Convert { how: Conversion::Transmute, to, .. } => uses.extend([Node::Raw, Node::Type(to)]),
         Op::Cast { to, .. } | Op::Convert { to, .. } => uses.push(Node::Type(to)),

@@ -54,6 +54,7 @@ impl Inference<'_> {
                 let is_sequence = |&ty: &TyId| matches!(program.ty(ty), Ty::Adt(adt, all) if all.len() == 1 && adt != program.library().option);
                 explicit.or_else(|| self.asked_of(call)).filter(is_sequence)
             }
+            (Kind::BaseInit, _) => self.given_by(parent.parent()?.parent()?),
             (Kind::Closure, Role::Body) => self.asked_of_result(parent),
             (Kind::FieldInit, Role::Value) => self.asked_in_literal(parent, parent.child(Role::Field)?),
             // `Holder { name }`

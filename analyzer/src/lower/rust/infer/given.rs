@@ -38,6 +38,9 @@ impl Inference<'_> {
                 let name = node.child(Role::Field)?.first_token().sym;
                 self.through_derefs(inner()?).find_map(|ty| self.field_of(ty, name))
             }
+            Kind::Call if let Some(Res::Adt(_)) = self.named_callee(node) => {
+                Some(self.ty(&node.child(Role::Function)?.tokens()))
+            }
             Kind::Call => {
                 let (callee, owner, arguments) = self.callee(node)?;
                 let declared = program.generic_signature(callee).signature.result;
