@@ -105,6 +105,8 @@ pub mod engine {
         /// Notes that an entry is given a finaliser, and that its finaliser is about to run.
         pub fn register(cell: *mut T, old: &Option<F>, new: &F);
         pub fn finalising(cell: *mut T);
+        /// Notes that the cell's finaliser gets its address, so it may hold a struct.
+        pub fn in_place(cell: *mut T);
         /// Calls a finaliser on the value of a cell or, `in_place`, on its address.
         pub fn finalise(finaliser: F, argument: T, in_place: bool);
         /// The C function that a string literal names.

@@ -9,8 +9,7 @@ pub struct Vol<T> { _entry: Rc<Entry<T>> }
 pub struct Entry<T> {
     _cell: *mut T,
     _finaliser: Option<F>,
-    /// Whether the finaliser gets the address of the cell, and not its value.
-    _in_place: bool,
+    _kind: Kind,
     /// Where `Vol::finalise` wants the finaliser's result.
     _result: Option<&mut Option<R>>,
     /// What `keep_alive` was given first, and after that. Most entries have no more than one, and need no list.
@@ -23,12 +22,19 @@ pub struct Entry<T> {
     _storage: Option<Storage>,
 }
 
+/// How the finaliser is called. A C function that nothing is known of is taken to free what it gets. A closure is not.
+enum Kind { OnValue, InPlace, Closure }
+
 impl<T> Drop for Entry<T> {
     fn drop(&mut self) {
         if is_set(&self._finaliser) {
             finalising(self._cell);
-            let argument = if self._in_place { self._cell } else { read(self._cell) };
-            let result = finalise(self._finaliser.unwrap(), argument, self._in_place);
+            let finaliser = self._finaliser.unwrap();
+            let result = match self._kind {
+                Kind::OnValue => finalise(finaliser, read(self._cell), false),
+                Kind::InPlace => finalise(finaliser, self._cell, true),
+                Kind::Closure => finaliser(read(self._cell)),
+            };
             if is_set(&self._result) { *self._result.unwrap() = Some(result); }
         }
     }
@@ -53,7 +59,7 @@ impl<T> Entry<T> {
 
     fn handle(cell: *mut T, owner: Option<Vol<U>>, original: Option<Vol<U>>, storage: Option<Storage>) -> Vol<T> {
         let entry = Entry {
-            _cell: cell, _finaliser: None, _in_place: false, _result: None, _parent: None, _later_parents: None,
+            _cell: cell, _finaliser: None, _kind: Kind::OnValue, _result: None, _parent: None, _later_parents: None,
             _owner: owner, _original: original, _storage: storage,
         };
         Vol { _entry: Rc::new(entry) }
@@ -114,25 +120,28 @@ impl<T> Vol<T> {
         Entry::view(offset(self.cell(), if bytes % 8 == 0 { bytes / 8 } else { 1000 }), self.owner())
     }
 
-    fn install(&self, finaliser: F, in_place: bool) {
+    fn install(&self, finaliser: F, kind: Kind) {
         let entry = self.entry();
         register(entry._cell, &entry._finaliser, &finaliser);
-        if !in_place && has_changed(entry._cell) { entry._original = None; }
-        entry._in_place = in_place;
+        match kind {
+            Kind::InPlace => in_place(entry._cell),
+            _ => if has_changed(entry._cell) { entry._original = None },
+        }
+        entry._kind = kind;
         entry._finaliser = Some(finaliser);
     }
 
-    pub fn set_final(&self, finaliser: F) { self.install(finaliser, false) }
-    pub fn set_final_by_value(&self, finaliser: F) { self.install(finaliser, false) }
-    pub fn set_final_with(&self, finaliser: F) { self.install(finaliser, false) }
-    pub fn set_final_in_place(&self, finaliser: F) { self.install(finaliser, true) }
+    pub fn set_final(&self, finaliser: F) { self.install(finaliser, Kind::OnValue) }
+    pub fn set_final_by_value(&self, finaliser: F) { self.install(finaliser, Kind::OnValue) }
+    pub fn set_final_with(&self, finaliser: F) { self.install(finaliser, Kind::Closure) }
+    pub fn set_final_in_place(&self, finaliser: F) { self.install(finaliser, Kind::InPlace) }
     pub fn clear_final(&self) { self.entry()._finaliser = None }
     pub fn into_raw(self) -> T { self.clear_final(); self.get() }
 
     pub fn adopt(pointer: *mut U, finaliser: F) -> Option<Self> {
         if pointer.is_null() { return None; }
         let adopted = Vol::new(pointer);
-        adopted.install(finaliser, false);
+        adopted.install(finaliser, Kind::OnValue);
         Some(adopted)
     }
 

@@ -44,7 +44,22 @@ impl<'a> Story<'a> {
 
     /// What the marked event acts on: a receiver, an assigned place, or a variable that is dropped.
     pub(crate) fn subject(&self, mark: Mark) -> Option<String> {
+        // The subject of `Vol::adopt(strdup(text), free)` is the value. The volatile is named where it is addressed.
+        if mark == Mark::Owned && self.is_adopted() {
+            return self.subject(Mark::Addressed);
+        }
         self.quote(self.point(mark)?.written.subject)
+    }
+
+    /// Whether a constructor of `Vol` gave the value its owner.
+    fn is_adopted(&self) -> bool {
+        self.places.sites.chain(self.fault.marks[Mark::Owned]).any(|point| match self.places.source(&point) {
+            Some(Source::Function(id)) => {
+                self.program.self_adt(id) == Some(self.program.library().vol)
+                    && self.program.signature(id).receiver.is_none()
+            }
+            _ => false,
+        })
     }
 
     /// The C function that the marked event is a call of.

@@ -44,6 +44,8 @@ pub(crate) struct Owner {
 pub(crate) enum OwnerKind {
     /// A `Box`, a `Vec` or a string, whose block C has no way to free.
     Std,
+    /// Of a volatile's cell: a finaliser that gets its address, so that it may hold a struct and not a pointer.
+    InPlace,
     /// A volatile's finaliser, or a `Drop` of the user's.
     Other,
 }
@@ -156,6 +158,10 @@ impl Object {
     /// Whether it is a cell with a finaliser, which C can write through its address.
     pub(crate) fn is_exposed_cell(&self) -> bool {
         self.ownership.is_addressed && self.is_owned()
+    }
+
+    pub(crate) fn is_finalised_in_place(&self) -> bool {
+        self.owner().is_some_and(|owner| owner.kind == OwnerKind::InPlace)
     }
 
     pub(crate) fn is_rewritten(&self) -> bool {

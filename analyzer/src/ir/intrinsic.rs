@@ -22,7 +22,7 @@ intrinsics! {
     Exchange "exchange" DropInPlace "drop_in_place" Touch "touch" CopyBytes "copy_bytes" EmptyLike "empty_like"
     Offset "offset" Count "count" ClonesByCopy "clones_by_copy" IsOwnType "is_own_type" CoerceLike "coerce_like"
     Exactly "exactly" Step "step" IsFullRange "is_full_range" Repeat "repeat"
-    Addressed "addressed" Kept "kept" DropKept "drop_kept"
+    Addressed "addressed" Kept "kept" DropKept "drop_kept" InPlace "in_place"
     Copied "copied" HasChanged "has_changed" IsSet "is_set" Register "register" Finalising "finalising"
     Another "another" KeyOf "key_of" CopyText "copy_text" GuessElement "guess_element"
     IsPlainReference "is_plain_reference" HasType "has_type" RunThread "run_thread" Finalise "finalise" Symbol "symbol";

@@ -169,7 +169,9 @@ pub(crate) fn fit(cx: &mut Context<'_>, state: &mut State, cell: Ptr, new: Val, 
             let kind = match (old.as_ptr(), declared.map(|ty| cx.program.ty(ty))) {
                 (_, Some(Ty::Number)) => PointerKind::Number,
                 (_, Some(Ty::Pointer { .. })) => RAW,
-                _ if is_pointer || state[cell.obj].is_exposed_cell() => RAW,
+                _ if is_pointer || (state[cell.obj].is_exposed_cell() && !state[cell.obj].is_finalised_in_place()) => {
+                    RAW
+                }
                 (Some(old), _) if !old.is_reference() => old.kind,
                 _ => PointerKind::Opaque,
             };

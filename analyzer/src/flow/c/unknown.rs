@@ -31,7 +31,7 @@ pub(crate) fn call_unknown(interp: &mut Interpreter<'_>, mut state: State, call:
     if !interp.cx.is_learning() {
         let destroyed = call.function.destroyed(&interp.env.owners.destructors, &candidates);
         for index in 0..call.args.len() {
-            match destroyed == Some(index) {
+            match destroyed == Some(index) || is_own_finaliser(interp, &mut state, call, index) {
                 true => guess_destroyed(interp, &mut state, call, index),
                 false => guess_argument(interp, &mut state, call, index),
             }
@@ -89,6 +89,21 @@ fn destructor_candidates(cx: &mut Context<'_>, state: &mut State, call: &CCall) 
         }
     }
     all.iter().copied().filter(|one| call.function.may_destroy(one.0, all.iter().map(|other| other.0))).unzip()
+}
+
+/// Whether the argument is the address of a volatile's cell, and the function is that cell's finaliser. Then it
+/// empties the cell, and does not fill it. Test: `volatile_bindings/unknown_struct`.
+fn is_own_finaliser(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall, index: usize) -> bool {
+    let Some(cell) = call.args[index].as_ptr().filter(|cell| cell.is_whole()) else { return false };
+    if interp.cx.is_finalising()
+        || state[cell.obj].origin() != Origin::Runtime
+        || !state[cell.obj].is_finalised_in_place()
+    {
+        return false;
+    }
+    let Some(value) = cells::materialise(&mut interp.cx, state, cell).as_ptr() else { return false };
+    let finaliser = overwrite::finaliser_of(interp, state, cell, value).and_then(|finaliser| finaliser.c);
+    finaliser.is_some_and(|c| c.symbol == call.function.symbol && c.param == Some(index))
 }
 
 fn guess_destroyed(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall, index: usize) {

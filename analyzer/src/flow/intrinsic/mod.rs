@@ -174,6 +174,7 @@ fn on_cell(
         Intrinsic::Deallocate => deallocate(&mut interp.cx, state, cell),
         Intrinsic::Addressed => state[cell.obj].take_address(interp.cx.here(None)),
         Intrinsic::Register => volatile::register(&mut interp.cx, state, cell, &second, &third),
+        Intrinsic::InPlace => volatile::finalise_in_place(state, cell),
         Intrinsic::Finalising => {
             if state[cell.obj].is_rewritten() {
                 state[cell.obj].history_mut().finaliser = interp.cx.here(None);

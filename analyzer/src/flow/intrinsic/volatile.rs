@@ -1,7 +1,7 @@
 //! The intrinsics that `models/cvol.rs` is written in.
 
 use crate::base::symbol::sym;
-use crate::domain::{End, Origin, Owner, Ptr, RAW, State, Val};
+use crate::domain::{End, Owner, OwnerKind, Ptr, RAW, State, Val};
 use crate::flow::c::effect;
 use crate::flow::context::Context;
 use crate::flow::event::Event;
@@ -59,6 +59,11 @@ pub(crate) fn register(cx: &mut Context<'_>, state: &mut State, cell: Ptr, old: 
     }
 }
 
+pub(crate) fn finalise_in_place(state: &mut State, cell: Ptr) {
+    let owner = state[cell.obj].owner().map(|owner| Owner { kind: OwnerKind::InPlace, ..owner });
+    state[cell.obj].set_owner(owner);
+}
+
 /// Calls a volatile's finaliser. If nothing is known about `f` in `set_final(f)`, it is guessed to free the value,
 /// since that is what finalisers are for. Given a cell, it is guessed to free what the cell holds.
 pub(crate) fn finalise(
@@ -77,23 +82,18 @@ pub(crate) fn finalise(
     };
     let is_known = match symbol {
         Some(symbol) => !matches!(interp.cx.c_function(symbol).knowledge, Knowledge::Nothing),
-        None => matches!(finaliser, Val::Function(_) | Val::Agg(_)),
+        None => matches!(finaliser, Val::Function(_)),
     };
     if is_known {
         let finaliser = state.temporary(finaliser);
-        let outcomes = interp.call_value(state, finaliser, vec![argument]);
-        // A closure that does not consume its captures leaves them to be dropped.
-        return interp.then(outcomes, |this, state, result| {
-            let dropped = this.drop_in_place(state, finaliser);
-            this.then(dropped, |_, state, _| one(state, result.clone()))
-        });
+        return interp.call_value(state, finaliser, vec![argument]);
     }
     if let Some(argument) = argument.as_ptr() {
-        let c = symbol.map(|symbol| CUse { symbol, param: Some(0), guess: Some(Guess::Frees) });
+        let c = |guess| symbol.map(|symbol| CUse { symbol, param: Some(0), guess: Some(guess) });
         if in_place || is_destructors_cell(&interp.cx, &state, argument, declaration) {
-            effect::free_content(&mut interp.cx, &mut state, argument, &[], c);
+            effect::free_content(&mut interp.cx, &mut state, argument, &[], c(Guess::Clears));
         } else {
-            effect::free(&mut interp.cx, &mut state, argument, End::Finalised, &[], c);
+            effect::free(&mut interp.cx, &mut state, argument, End::Finalised, &[], c(Guess::Frees));
         }
     }
     one(state, Val::UNKNOWN)
@@ -107,7 +107,7 @@ fn is_destructors_cell(cx: &Context<'_>, state: &State, argument: Ptr, declarati
         Ty::Pointer { to, .. } => matches!(cx.program.ty(to), Ty::Number | Ty::Unknown | Ty::External(sym::C_VOID)),
         _ => false,
     };
-    state[argument.obj].origin() == Origin::Runtime
+    state[argument.obj].is_finalised_in_place()
         && state[argument.obj].is_exposed_cell()
         && !declaration.is_some_and(|id| cx.program.signature(id).params.first().is_some_and(takes_bytes))
 }

@@ -25,7 +25,8 @@ pub(crate) fn adopt(cx: &mut Context<'_>, state: &mut State, value: &Val, c: Opt
         if object.is_excused() && (object.is_owned() || object.origin() == Origin::Lent) && object.ended().is_none() {
             cx.untrack(state, ptr.obj, Reason::UnknownFunction);
         } else {
-            state[ptr.obj].adopt(Owner { kind: owner_kind(cx), at: cx.here(c) });
+            let kind = if object.origin() == Origin::Runtime { OwnerKind::InPlace } else { owner_kind(cx) };
+            state[ptr.obj].adopt(Owner { kind, at: cx.here(c) });
         }
     }
 }
