@@ -26,7 +26,7 @@ fn the_size_of_a_package_changes_no_finding() {
 #[test]
 fn a_step_is_no_primary_location_and_belongs_to_one_finding() {
     let mistakes = |marks: [&str; 4]| {
-        let [made, used, other_made, other_used] = marks.map(|mark| mark.replace("RULE", "use-after-finalise"));
+        let [used, made, other_used, other_made] = marks.map(|mark| mark.replace("RULE", "use-after-finalise"));
         let source = format!(
             "struct Text(*mut i8);
             impl Drop for Text {{ fn drop(&mut self) {{ unsafe {{ libc::free(self.0.cast()) }} }} }}
@@ -40,7 +40,7 @@ fn a_step_is_no_primary_location_and_belongs_to_one_finding() {
     assert_eq!(mistakes(["//~| RULE #a", "//~ RULE #a", "//~| RULE #b", "//~ RULE #b"]), [""; 0]);
     assert_eq!(
         mistakes(["//~| RULE #b", "//~ RULE #a", "", "//~ RULE #b"]),
-        ["case.rs:6: the trace of use-after-finalise misses case.rs:3"]
+        ["case.rs:5: the trace of use-after-finalise misses case.rs:4"]
     );
-    assert_eq!(mistakes(["//~ RULE", "", "", "//~ RULE"])[0], "case.rs:3: missed use-after-finalise");
+    assert_eq!(mistakes(["//~ RULE", "", "", "//~ RULE"])[0], "case.rs:4: missed use-after-finalise");
 }

@@ -22,6 +22,6 @@ mod syntax;
 pub use index::IndexCache;
 pub use input::{Crate, Dependency, Edition, Package, Settings, Sources, Unreadable};
 pub use picture::{Node, NodeKind, Picture, Scene};
-pub use report::{Assumption, Belief, Confidence, Edit, Finding, Fix, Location, Report, Skip, Step, StepKind};
+pub use report::{Alias, Assumption, Belief, Confidence, Edit, Finding, Fix, Location, Report, Skip, Step, StepKind};
 pub use session::Session;
 pub use suppress::{Suppression, suppressions};

@@ -42,6 +42,21 @@ pub struct Finding {
     pub unread: Option<Step>,
     /// A rewrite that cures the fault and keeps the program's meaning.
     pub fix: Option<Fix>,
+    /// Where the fault shows, if that is not at `location`. Earlier releases reported it there, so a stored
+    /// baseline or suppression may know it by one of these.
+    pub aliases: Vec<Alias>,
+}
+
+/// Another place and rule by which a finding may be known.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Alias {
+    /// The kind of fault, as seen from that place.
+    pub rule: Rule,
+    /// The place.
+    pub location: Location,
+    /// The path of the function or type around it.
+    pub item: String,
 }
 
 impl Finding {
@@ -58,6 +73,7 @@ impl Finding {
             assumption: None,
             unread: None,
             fix: None,
+            aliases: Vec::new(),
         }
     }
 }
@@ -111,6 +127,10 @@ pub enum StepKind {
     FinaliserRuns,
     /// The value is used.
     Used,
+    /// The path takes a branch, or leaves by `?`, `return`, `break` or `continue`.
+    Branched,
+    /// A pointer to the value is returned.
+    Returned,
 }
 
 /// What a `possible` finding takes for granted about a C function. The texts are empty if the

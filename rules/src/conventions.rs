@@ -42,6 +42,8 @@ struct Words {
     release: Vec<String>,
     keeping: Vec<String>,
     service: Vec<String>,
+    service_prefixes: Vec<String>,
+    closing: Vec<String>,
     lowering: Vec<String>,
 }
 
@@ -61,15 +63,21 @@ pub fn suggestion(symbol: &str) -> Option<Suggestion> {
     let (lists, words) = (&CONVENTIONS.words, words(symbol));
     let has_all = |entry: &String| entry.split(' ').all(|wanted| words.iter().any(|word| word == wanted));
     let has_part = |part: &String| words.iter().any(|word| word.starts_with(part) || word.ends_with(part));
+    let has_prefix = |prefix: &String| words.iter().any(|word| word.starts_with(prefix));
     if lists.release.iter().any(has_all) || lists.release_parts.iter().any(has_part) {
         Some(Suggestion::Release)
     } else if lists.keeping.iter().any(has_all) {
         Some(Suggestion::Keeping)
-    } else if lists.service.iter().any(has_all) {
+    } else if lists.service.iter().any(has_all) || lists.service_prefixes.iter().any(has_prefix) {
         Some(Suggestion::Service)
     } else {
         None
     }
+}
+
+/// Whether the words in `symbol` fit a function that ends the use of something and leaves it to be freed.
+pub fn may_only_close(symbol: &str) -> bool {
+    words(symbol).iter().any(|word| CONVENTIONS.words.closing.contains(word))
 }
 
 /// Whether the words in `symbol` suggest that it subtracts from a number whose address it gets.
@@ -114,6 +122,7 @@ mod tests {
         assert_eq!(suggestion("CFRetain"), Some(Suggestion::Keeping));
         assert_eq!(suggestion("widget_add_ref"), Some(Suggestion::Keeping));
         assert_eq!(suggestion("SDL_UnlockSurface"), Some(Suggestion::Service));
+        assert_eq!(suggestion("lua_settop"), Some(Suggestion::Service));
         assert_eq!(suggestion("asset_refresh"), None);
     }
 

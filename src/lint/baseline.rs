@@ -1,11 +1,13 @@
 //! A stored list of known findings. It has no line numbers, so that it survives lines moving.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::Finding;
+use super::finding::Name;
 use crate::paths;
 
 const VERSION: u64 = 1;
@@ -75,24 +77,31 @@ impl Baseline {
         let folder = &self.folder;
         self.counts.retain(|key, _| !checked(&paths::normalise(&folder.join(&key.path))));
         for finding in findings.iter().filter(|found| checked(found.span.path())) {
-            *self.counts.entry(self.key(finding)).or_default() += 1;
+            *self.counts.entry(self.key(&finding.name())).or_default() += 1;
         }
     }
 
-    /// Removes and returns the findings that are listed. Of several alike, the first are.
+    /// Removes and returns the findings that are listed. Of several alike, the first are. An entry that no finding
+    /// has taken may then stand for one that an earlier release reported there.
     pub(super) fn take_known(&self, findings: &mut Vec<Finding>) -> Vec<Finding> {
-        let mut seen = BTreeMap::<Key, usize>::new();
-        let is_known = |finding: &mut Finding| {
-            let key = self.key(finding);
+        // For each entry, the places that it has been used for. Several findings may have one alias.
+        let mut taken = BTreeMap::<Key, Vec<Range<usize>>>::new();
+        let mut take = |name: &Name| {
+            let key = self.key(name);
             let listed = self.counts.get(&key).copied().unwrap_or_default();
-            let seen = seen.entry(key).or_default();
-            *seen += 1;
-            *seen <= listed
+            let places = taken.entry(key).or_default();
+            if places.len() < listed && !places.contains(&name.span.range) {
+                places.push(name.span.range.clone());
+            }
+            places.contains(&name.span.range)
         };
-        findings.extract_if(.., is_known).collect()
+        let mut known: Vec<_> = findings.extract_if(.., |finding| take(&finding.name())).collect();
+        // Every alias is taken, so that none is left over for a new finding.
+        known.extend(findings.extract_if(.., |finding| finding.aliases.iter().filter(|alias| take(alias)).count() > 0));
+        known
     }
 
-    fn key(&self, finding: &Finding) -> Key {
+    fn key(&self, finding: &Name) -> Key {
         // What rustfmt may add or remove is left out.
         let code: String = finding.span.text().split_whitespace().collect();
         Key {

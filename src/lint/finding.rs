@@ -24,6 +24,16 @@ pub(crate) struct Finding {
     /// What is assumed about code that was not read.
     pub(crate) unread: Option<Step>,
     pub(crate) fix: Option<Fix>,
+    /// Where earlier releases reported it.
+    pub(crate) aliases: Vec<Name>,
+}
+
+/// What a baseline or a suppression knows a finding by.
+#[derive(Clone)]
+pub(crate) struct Name {
+    pub(crate) code: Code,
+    pub(crate) span: Span,
+    pub(crate) item: String,
 }
 
 #[derive(Clone)]
@@ -47,6 +57,7 @@ impl Finding {
             assumption: None,
             unread: None,
             fix: None,
+            aliases: Vec::new(),
         }
     }
 
@@ -60,6 +71,11 @@ impl Finding {
         }
         let step =
             |step: analyzer::Step| Step { kind: step.kind, span: files.span(&step.location), message: step.message };
+        let alias = |alias: analyzer::Alias| Name {
+            code: Code::Fault(alias.rule),
+            span: files.span(&alias.location),
+            item: alias.item,
+        };
         Finding {
             code: Code::Fault(finding.rule),
             level: Level::Deny,
@@ -72,7 +88,12 @@ impl Finding {
             assumption: finding.assumption,
             unread: finding.unread.map(step),
             fix: finding.fix,
+            aliases: finding.aliases.into_iter().map(alias).collect(),
         }
+    }
+
+    pub(super) fn name(&self) -> Name {
+        Name { code: self.code, span: self.span.clone(), item: self.item.clone() }
     }
 
     /// The primary location, and then the trace's.

@@ -7,24 +7,25 @@ use std::sync::Arc;
 use finalint_rules::Rule;
 
 use super::Finding;
+use super::finding::Name;
 use crate::config::{self, Code};
 use crate::files::{Source, Span};
 
 /// The rule names in comments that have silenced something, by file and offset.
 pub(super) type Used = HashSet<(PathBuf, usize)>;
 
-/// Removes the findings that a comment covers.
+/// Removes the findings that a comment covers, where they are or where an earlier release had them.
 pub(super) fn apply(findings: &mut Vec<Finding>) -> Used {
     let mut used = Used::new();
     findings.retain(|finding| {
-        let Span { source, range } = &finding.span;
-        let comments = source.suppressions().iter();
-        let covering = comments.filter(|comment| comment.scope.contains(&range.start));
         let mut kept = true;
-        for name in covering.flat_map(|comment| &comment.names) {
-            if source.text[name.clone()] == *finding.code.name() {
-                used.insert((source.path.clone(), name.start));
-                kept = false;
+        for Name { code, span: Span { source, range }, .. } in [&finding.name()].into_iter().chain(&finding.aliases) {
+            let covering = source.suppressions().iter().filter(|comment| comment.scope.contains(&range.start));
+            for name in covering.flat_map(|comment| &comment.names) {
+                if source.text[name.clone()] == *code.name() {
+                    used.insert((source.path.clone(), name.start));
+                    kept = false;
+                }
             }
         }
         kept

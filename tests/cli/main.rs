@@ -1,6 +1,7 @@
 //! The `finalint` binary, run as a user would.
 
 mod adoption;
+mod advice;
 mod cargo;
 mod debug;
 mod fixes;

@@ -3,6 +3,8 @@
 //! A helper that is wrong for every caller is blamed itself. Where it is right for some, the call
 //! that makes it wrong is blamed.
 
+use std::cell::LazyCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::case::{Case, Places};
@@ -19,6 +21,9 @@ ids! {
     /// The way from some function down to a cause.
     Descent
 }
+
+/// A call that was run: caller, place and callee.
+pub(super) type Call = (BodyId, Span, BodyId);
 
 /// How a descent was entered when it went wrong.
 #[derive(Default)]
@@ -39,7 +44,7 @@ pub(super) struct Blame<'a> {
 impl<'a> Blame<'a> {
     pub(super) fn new(
         places: Places<'a>,
-        calls: impl FnOnce() -> Vec<(BodyId, Span, BodyId)>,
+        calls: &LazyCell<Vec<Call>, impl FnOnce() -> Vec<Call>>,
         cases: &[&Case<'_>],
     ) -> Blame<'a> {
         let Places { program, bodies, .. } = places;
@@ -49,7 +54,7 @@ impl<'a> Blame<'a> {
             .filter_map(|frame| Some((frame.body?, Vec::new())))
             .collect();
         if !callers.is_empty() {
-            for (caller, span, callee) in calls() {
+            for &(caller, span, callee) in calls.iter() {
                 callers.entry(callee).and_modify(|calls| {
                     let is_rust = !program.is_model_file(span.file) && !matches!(bodies.source(caller), Source::C(_));
                     if is_rust && caller != callee {
@@ -92,7 +97,9 @@ impl<'a> Blame<'a> {
             |frame: Point| self.function(frame).is_none_or(|id| self.program.functions[id].role == CrateRole::Checked);
         let mut primary = case.frames.iter().rposition(|&frame| is_checked(frame))?;
         let innermost = primary;
-        for (level, descent) in self.descents(case).into_iter().filter(|&(level, _)| level > 0 && level <= innermost) {
+        for (level, descent) in
+            self.descents(case).into_iter().filter(|&(level, _)| level > case.floor && level <= innermost)
+        {
             let (frame, entered) = (case.frames[level], &self.entered[&descent]);
             let (Some(body), Some(function)) = (frame.body, self.function(frame)) else { break };
             let is_closure = matches!(self.bodies.source(body), Source::Closure(_));

@@ -1,10 +1,12 @@
 //! The faults of a whole package, as the rules compare them.
 
+use finalint_rules::Rule;
+
 use super::rules;
 use crate::domain::{At, Point, Sites};
 use crate::flow::Fault;
-use crate::index::{CrateRole, FnId, Program};
-use crate::ir::Source;
+use crate::index::{AdtId, CrateRole, FnId, Program};
+use crate::ir::{Holder, Source};
 use crate::lower::Lowered;
 
 /// The code, and the places in it that the faults name.
@@ -23,6 +25,30 @@ pub(crate) struct Case<'a> {
     pub(crate) fault: &'a Fault,
     /// Outermost first, and never empty.
     pub(crate) frames: Vec<Point>,
+    /// The outermost of the frames that can be blamed.
+    pub(crate) floor: usize,
+}
+
+/// The calls that lead to the mistake behind a fault's cause.
+pub(crate) struct Root {
+    /// Outermost first.
+    pub(crate) frames: Vec<Point>,
+    /// The outermost of them that can be blamed.
+    pub(crate) floor: usize,
+    /// The rule that the fault breaks at its cause, if the finding has another.
+    pub(crate) rule_at_cause: Option<Rule>,
+}
+
+impl Root {
+    /// A mistake that may be any of the frames'.
+    pub(crate) fn among(frames: Vec<Point>) -> Root {
+        Root { frames, floor: 0, rule_at_cause: None }
+    }
+
+    /// A mistake of the last frame, whoever calls it.
+    pub(crate) fn at(frames: Vec<Point>) -> Root {
+        Root { floor: frames.len().saturating_sub(1), ..Root::among(frames) }
+    }
 }
 
 pub(crate) struct Cases<'a> {
@@ -42,7 +68,7 @@ impl<'a> Cases<'a> {
             if frames.is_empty() {
                 continue;
             }
-            let case = Case { number, entry, fault, frames };
+            let case = Case { number, entry, fault, frames, floor: 0 };
             if fault.is_note() {
                 cases.notes.push(case);
             } else if !places.program.cfgs.rests_on_toss(&fault.cfg) {
@@ -74,6 +100,23 @@ impl Places<'_> {
         point.body.map(|body| self.bodies.source(body))
     }
 
+    pub(crate) fn function(&self, point: &Point) -> Option<FnId> {
+        self.source(point)?.function()
+    }
+
+    /// The type whose `Drop` the point is in.
+    pub(crate) fn drop_of(&self, point: &Point) -> Option<AdtId> {
+        match self.source(point)? {
+            Source::Function(id) if self.program.is_drop(id) => self.program.self_adt(id),
+            _ => None,
+        }
+    }
+
+    /// What is dropped at the point, if it is the end of a scope or a jump out of one.
+    pub(crate) fn dropped_at(&self, point: &Point) -> Option<Holder> {
+        self.bodies.get(point.body?).dropped_at(point.written)
+    }
+
     /// The frames of a site that are in Rust which the user can see, outermost first.
     pub(crate) fn frames(&self, at: At) -> Vec<Point> {
         let program = self.program;
@@ -101,4 +144,10 @@ impl Places<'_> {
         frames.reverse();
         frames
     }
+}
+
+/// The level of the innermost call in which both events happen. Each is given by its frames.
+pub(crate) fn parting(one: &[Point], other: &[Point]) -> Option<usize> {
+    let level = one.iter().zip(other).position(|(one, other)| one.written != other.written)?;
+    (one[level].body == other[level].body).then_some(level)
 }

@@ -3,6 +3,7 @@
 
 mod blame;
 mod case;
+mod dangling;
 mod report;
 mod rule;
 mod rules;

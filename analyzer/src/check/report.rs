@@ -1,31 +1,36 @@
 //! One finding for each place that has to change.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use super::blame::Blame;
-use super::case::{Case, Cases, Places};
+use finalint_rules::Rule;
+
+use super::blame::{Blame, Call};
+use super::case::{Case, Cases, Places, Root};
 use super::rule::{Ending, Wording};
 use super::rules;
 use super::story::Story;
-use crate::base::files::Span;
 use crate::domain::Point;
 use crate::flow::Fault;
 use crate::index::{FnId, Program, Ty, TyId};
-use crate::ir::BodyId;
-use crate::{Assumption, Confidence, Finding, Location};
+use crate::{Alias, Assumption, Confidence, Finding, Location};
 
-/// `faults` come with their entry points, and `calls` are all that were run: caller, place and callee.
+/// `faults` come with their entry points, and `calls` are all that were run.
 /// Each finding comes with the position of the fault that it tells of.
 pub(crate) fn findings(
     places: Places<'_>,
     faults: &[(FnId, &Fault)],
-    calls: impl FnOnce() -> Vec<(BodyId, Span, BodyId)>,
+    calls: impl FnOnce() -> Vec<Call>,
 ) -> Vec<(Finding, usize)> {
     let all = Cases::new(places, faults);
     let cases: Vec<_> = all.faults.iter().filter(|case| rules::check_of(case.fault).is_reported(case, &all)).collect();
-    let blame = Blame::new(places, calls, &cases);
-    let mut best = BTreeMap::new();
-    for case in cases {
+    let roots: Vec<_> = cases.iter().map(|case| at_root(case, &all)).collect();
+    let rooted: Vec<_> =
+        cases.iter().zip(&roots).map(|(&case, root)| root.as_ref().map_or(case, |root| &root.0)).collect();
+    let calls = LazyCell::new(calls);
+    let (blame, blame_of_causes) = (Blame::new(places, &calls, &rooted), Blame::new(places, &calls, &cases));
+    let (mut best, mut aliases) = (BTreeMap::new(), BTreeMap::<_, Vec<Alias>>::new());
+    for ((case, at_cause), root) in rooted.into_iter().zip(cases).zip(&roots) {
         let Some(finding) = blame.primary(case).and_then(|primary| finding(case, &all, primary)) else { continue };
         let Location { path, range, .. } = &finding.location;
         let place = (
@@ -34,6 +39,12 @@ pub(crate) fn findings(
             range.end,
             rules::check_of(case.fault).is_independent().then_some(finding.rule),
         );
+        let rule = root.as_ref().and_then(|root| root.1).unwrap_or(finding.rule);
+        let alias = blame_of_causes.primary(at_cause).and_then(|shown| {
+            let location = places.program.files.locate(shown.written.span)?;
+            Some(Alias { rule, location, item: Story::new(places, case.fault, shown).item() })
+        });
+        aliases.entry(place.clone()).or_default().extend(alias.filter(|alias| alias.location != finding.location));
         // Of several traces to one place, a certain one wins. Then one that shows a call leading to the fault beats
         // one that only assumes a caller, and then the shorter wins. The rest only makes the choice deterministic.
         let steps: Vec<_> =
@@ -50,7 +61,21 @@ pub(crate) fn findings(
             best.insert(place, (rank, (finding, case.number)));
         }
     }
-    best.into_values().map(|(_, finding)| finding).collect()
+    let with_aliases = |(place, (_, (finding, number))): (_, (_, (Finding, usize)))| {
+        let mut aliases = aliases.remove(&place).unwrap_or_default();
+        aliases.sort_by_key(|Alias { rule, location, .. }| {
+            (location.path.clone(), location.range.start, location.range.end, *rule)
+        });
+        aliases.dedup();
+        (Finding { aliases, ..finding }, number)
+    };
+    best.into_iter().map(with_aliases).collect()
+}
+
+/// The case with the calls to its root in place of those to its cause, and its rule at the cause if that differs.
+fn at_root<'a>(case: &Case<'a>, all: &Cases<'_>) -> Option<(Case<'a>, Option<Rule>)> {
+    let Root { frames, floor, rule_at_cause } = rules::check_of(case.fault).root(case, all)?;
+    (!frames.is_empty()).then_some((Case { frames, floor, ..*case }, rule_at_cause))
 }
 
 fn finding(case: &Case<'_>, all: &Cases<'_>, primary: Point) -> Option<Finding> {

@@ -2,7 +2,7 @@
 
 use finalint_rules::Rule;
 
-use super::case::{Case, Cases};
+use super::case::{Case, Cases, Root};
 use super::story::Story;
 use crate::domain::{Mark, Object};
 use crate::flow::{Event, Fault, Interest};
@@ -30,6 +30,12 @@ pub(crate) trait Check {
     /// A second event that could be blamed instead of the cause. Whichever has more frames in the user's code is
     /// chosen.
     fn other_cause(&self, _fault: &Fault) -> Option<Mark> {
+        None
+    }
+
+    /// The mistake behind the cause, if the cause is only where it shows. The finding goes there, and keeps the
+    /// place of the cause as an alias. So a new answer here moves a finding without breaking a baseline.
+    fn root(&self, _case: &Case<'_>, _all: &Cases<'_>) -> Option<Root> {
         None
     }
 

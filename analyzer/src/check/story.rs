@@ -3,19 +3,19 @@
 use super::case::Places;
 use crate::base::bounds;
 use crate::base::files::Span;
-use crate::domain::{At, Mark, Point};
+use crate::domain::{At, Mark, Point, Turn};
 use crate::flow::Fault;
 use crate::foreign::{CUse, Guess};
 use crate::index::Program;
-use crate::ir::Source;
+use crate::ir::{Holder, Source};
 use crate::syntax::rust::cfg::Does;
 use crate::{Assumption, Step, StepKind};
 
 pub(crate) struct Story<'a> {
     pub(crate) program: &'a Program,
-    places: Places<'a>,
+    pub(crate) places: Places<'a>,
     pub(crate) fault: &'a Fault,
-    primary: Point,
+    pub(crate) primary: Point,
     pub(crate) steps: Vec<Step>,
 }
 
@@ -34,7 +34,7 @@ impl<'a> Story<'a> {
     }
 
     /// The code at the span, in backticks, if it is short and on one line.
-    fn quote(&self, span: Span) -> Option<String> {
+    pub(crate) fn quote(&self, span: Span) -> Option<String> {
         let text = self.program.files.snippet(span);
         let text = text.strip_prefix("&mut ").unwrap_or(&text);
         let is_quotable =
@@ -81,22 +81,64 @@ impl<'a> Story<'a> {
     /// The owner whose finaliser the marked event is: its variable, or else its type.
     pub(crate) fn finalised(&self, mark: Mark) -> String {
         let chain: Vec<_> = self.places.sites.chain(self.fault.marks[mark]).collect();
-        let dropped = |point: &Point| match self.places.source(point) {
-            Some(Source::Function(id)) if self.program.is_drop(id) => self.program.self_adt(id),
-            _ => None,
-        };
+        let dropped = |point: &Point| self.places.drop_of(point);
         let first = chain.iter().position(|point| dropped(point).is_some());
         let site =
             chain[..first.unwrap_or(0)].iter().rfind(|point| !self.program.is_model_file(point.written.span.file));
+        let is_temporary = site.is_some_and(|point| self.places.dropped_at(point) == Some(Holder::Temporary));
         let variable = site.and_then(|point| self.quote(point.written.subject));
         let owner = chain.iter().filter_map(dropped).find(|&adt| !self.program.is_model(adt));
         let owner = owner.or_else(|| chain.iter().find_map(dropped).filter(|_| !self.is_volatile(mark)));
         variable
-            .or_else(|| Some(format!("`{}`", self.program.symbols.text(self.program.adts[owner?].name))))
+            .or_else(|| {
+                let name = self.program.symbols.text(self.program.adts[owner?].name);
+                Some(format!("{}`{name}`", if is_temporary { "a temporary " } else { "" }))
+            })
             .unwrap_or_else(|| "its owner".to_owned())
     }
 
-    fn push(&mut self, kind: StepKind, span: Span, message: String) {
+    /// Whether the function of the primary location drops the owner whose finaliser the marked event is. Only then
+    /// can it `mem::forget` that owner.
+    pub(crate) fn drops_owner(&self, mark: Mark) -> bool {
+        let frames = self.places.frames(self.fault.marks[mark]);
+        let outside: Vec<_> = frames.iter().take_while(|point| self.places.drop_of(point).is_none()).collect();
+        // The last may be a call of `drop`.
+        let drops = |point: &Point| self.places.dropped_at(point).is_some() || outside.last() == Some(&point);
+        outside.iter().any(|point| point.body == self.primary.body && drops(point))
+    }
+
+    /// The `?`, the keyword or the macro's name with which a jump starts, in backticks.
+    fn jump_word(&self, span: Span) -> String {
+        let text = self.program.files.snippet(span);
+        let is_part = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | ':' | '!' | '?');
+        format!("`{}`", text.split(|letter| !is_part(letter)).next().unwrap_or_default())
+    }
+
+    fn is_jump(&self, point: &Point) -> bool {
+        point.body.is_some_and(|body| self.places.bodies.get(body).jumps_at(point.written.span))
+    }
+
+    /// The jump that skips what would have made up for the fault, if it is in the function that is blamed.
+    pub(crate) fn jump(&self) -> Option<String> {
+        let turned = self.point(Mark::Turned).filter(|_| self.fault.turn == Some(Turn::Jump));
+        let dropped =
+            || self.places.frames(self.fault.marks[Mark::Finaliser]).into_iter().find(|point| self.is_jump(point));
+        let jump = turned.or_else(dropped).filter(|point| point.body == self.primary.body)?;
+        Some(self.jump_word(jump.written.span))
+    }
+
+    /// Adds the branch or the jump that leads to the fault.
+    pub(crate) fn turn(&mut self) {
+        let (Some(point), Some(turn)) = (self.point(Mark::Turned), self.fault.turn) else { return };
+        let message = match turn {
+            Turn::Branch { passed: true } => "on this path, this test passes".to_owned(),
+            Turn::Branch { passed: false } => "on this path, this test fails".to_owned(),
+            Turn::Jump => format!("{} leaves early here", self.jump_word(point.written.span)),
+        };
+        self.push(StepKind::Branched, point.written.span, message);
+    }
+
+    pub(crate) fn push(&mut self, kind: StepKind, span: Span, message: String) {
         let Some(location) = self.program.files.locate(span) else { return };
         if self.steps.last().is_none_or(|last| (&last.location, &last.message) != (&location, &message)) {
             self.steps.push(Step::new(kind, location, message));
@@ -124,9 +166,11 @@ impl<'a> Story<'a> {
             let is_shown = level < bounds::CALLS_SHOWN / 2
                 || level + bounds::CALLS_SHOWN / 2 + 1 >= frames.len()
                 || pair[0] == self.primary;
-            let is_drop =
-                matches!(self.places.source(&pair[1]), Some(Source::Function(id)) if self.program.is_drop(id));
+            let is_drop = self.places.drop_of(&pair[1]).is_some();
             let call = match self.quote(pair[0].written.subject).filter(|_| is_drop) {
+                Some(owner) if self.is_jump(&pair[0]) => {
+                    format!("{} leaves early here, and drops {owner}", self.jump_word(pair[0].written.span))
+                }
                 Some(owner) => format!("{owner} is dropped here"),
                 None => format!("{} is called here", self.name_of(&pair[1])),
             };

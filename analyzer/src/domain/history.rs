@@ -50,6 +50,10 @@ pub(crate) enum Mark {
     Written,
     /// It was freed or given away.
     Ended,
+    /// The function in which it was finalised returned a pointer to it.
+    Returned,
+    /// While something could still have made up for its condition, the path took this branch or jump.
+    Turned,
     /// It was used, or freed by hand, after it had ended.
     Used,
     /// A finaliser ran on it after it had ended, or will run on its cell.
@@ -59,7 +63,7 @@ pub(crate) enum Mark {
 }
 
 impl Mark {
-    pub(crate) const ALL: [Mark; 11] = [
+    pub(crate) const ALL: [Mark; 13] = [
         Mark::Made,
         Mark::OwnedBefore,
         Mark::Owned,
@@ -68,6 +72,8 @@ impl Mark {
         Mark::Seen,
         Mark::Written,
         Mark::Ended,
+        Mark::Returned,
+        Mark::Turned,
         Mark::Used,
         Mark::Finaliser,
         Mark::Lost,
@@ -99,6 +105,24 @@ pub(crate) struct History {
     pub(crate) written: At,
     pub(crate) used: At,
     pub(crate) finaliser: At,
+    pub(crate) returned: At,
+    pub(crate) turned: At,
+    /// Which way the path went at `turned`.
+    pub(crate) turn: Option<Turn>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Turn {
+    /// A condition held or a pattern matched, or it did not.
+    Branch { passed: bool },
+    /// A `?`, `return`, `break` or `continue`.
+    Jump,
+}
+
+impl History {
+    pub(crate) fn forget_turn(&mut self) {
+        (self.turned, self.turn) = (At::NOWHERE, None);
+    }
 }
 
 /// Where each event of a value's story happened, as `Object::story` gathers it.

@@ -183,6 +183,7 @@ impl Join<'_> {
         let mut joined = Relations {
             is_kept_by_c: a.is_kept_by_c,
             is_tested: a.is_tested && b.is_tested,
+            is_relayed: a.is_relayed && b.is_relayed,
             is_computed: a.is_computed && b.is_computed,
             viewed_as: a.viewed_as.filter(|_| a.viewed_as == b.viewed_as),
             ..Relations::default()

@@ -29,7 +29,7 @@ mod value;
 
 pub(crate) use fields::{FieldPath, FieldPaths};
 pub(crate) use footprint::Footprint;
-pub(crate) use history::{At, History, Mark, Marks, Point, Site, Sites};
+pub(crate) use history::{At, History, Mark, Marks, Point, Site, Sites, Turn};
 pub(crate) use instance::Instance;
 pub(crate) use join::Force;
 pub(crate) use layout::Layout;

@@ -177,6 +177,8 @@ impl Object {
         visit(Mark::Seen, ownership.excuse.as_mut().map(|excuse| &mut excuse.1));
         visit(Mark::Written, Some(&mut history.written));
         visit(Mark::Ended, ownership.ending.as_mut().map(|ending| &mut ending.at));
+        visit(Mark::Returned, Some(&mut history.returned));
+        visit(Mark::Turned, Some(&mut history.turned));
         visit(Mark::Used, Some(&mut history.used));
         visit(Mark::Finaliser, Some(&mut history.finaliser));
         visit(Mark::Lost, loss.as_mut().map(|loss| &mut loss.at));

@@ -190,6 +190,7 @@ impl Object {
     /// leaks.
     pub(crate) fn adopt(&mut self, latest: Owner) {
         self.forgive_displacement();
+        self.history.forget_turn();
         let owners = self.owner().map_or(Owners::One(latest), |earlier| Owners::Two { earlier: earlier.at, latest });
         self.ownership = Ownership { owners, also_held: None, excuse: None, is_shared: false, ..self.ownership };
     }
@@ -212,6 +213,9 @@ impl Object {
     }
 
     pub(crate) fn suspect(&mut self, suspicion: Suspicion) {
+        if suspicion != Suspicion::Used {
+            self.history.forget_turn();
+        }
         self.ownership.suspicion = Some(suspicion);
     }
 
@@ -236,6 +240,9 @@ impl Object {
     }
 
     pub(crate) fn end(&mut self, how: End, at: At, guessed: Option<Sym>) {
+        if how != End::Finalised {
+            self.history.forget_turn();
+        }
         self.ownership.ending = Some(Ending { how, at, guessed });
     }
 

@@ -91,6 +91,13 @@ impl Range {
         self.low
     }
 
+    /// The range of `-number`. Of the holes, it keeps only that at zero.
+    pub(crate) fn negated(self) -> Range {
+        let flip = |bound: i64| if bound == i64::MAX { i64::MIN } else { bound.saturating_neg() };
+        let flipped = Range { low: flip(self.high), high: flip(self.low), ..Range::ANY };
+        if self.excludes_zero() { flipped.refine(Operator::Ne, 0).unwrap_or(flipped) } else { flipped }
+    }
+
     pub(crate) fn only_value(self) -> Option<i64> {
         (self.low == self.high).then_some(self.low)
     }

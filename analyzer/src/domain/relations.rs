@@ -53,6 +53,8 @@ pub(crate) struct Relations {
     pub(super) decides: Vec<ObjId>,
     /// The program has compared that result with a number.
     pub(super) is_tested: bool,
+    /// It is no C result itself, but what code that is not followed made of a tested one, as `describe(rc)` is.
+    pub(super) is_relayed: bool,
     /// Weak: the arguments of the C call that returned this. In `new = unknown(old)`, the call may have consumed `old`.
     pub(super) derived_from: Vec<ObjId>,
     /// The `ForeignTypeRef` type that a pointer to this C object was cast to. Its methods are looked up there.
@@ -73,6 +75,7 @@ impl Relations {
         succeeds: Vec::new(),
         decides: Vec::new(),
         is_tested: false,
+        is_relayed: false,
         derived_from: Vec::new(),
         viewed_as: None,
         answers: Vec::new(),
@@ -141,6 +144,10 @@ impl Relations {
         !self.decides.is_empty()
     }
 
+    pub(crate) fn decided(&self) -> &[ObjId] {
+        &self.decides
+    }
+
     pub(crate) fn add_decided(&mut self, obj: ObjId) {
         self.decides.push(obj);
     }
@@ -155,6 +162,14 @@ impl Relations {
 
     pub(crate) fn set_tested(&mut self) {
         self.is_tested = true;
+    }
+
+    pub(crate) fn is_relayed(&self) -> bool {
+        self.is_relayed
+    }
+
+    pub(crate) fn set_relayed(&mut self) {
+        (self.is_tested, self.is_relayed) = (true, true);
     }
 
     pub(crate) fn is_derived_from(&self, obj: ObjId) -> bool {
@@ -243,6 +258,7 @@ impl Relations {
             succeeds,
             decides,
             is_tested: _,
+            is_relayed: _,
             derived_from,
             viewed_as: _,
             answers,

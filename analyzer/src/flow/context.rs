@@ -11,7 +11,7 @@ use crate::base::bounds;
 use crate::base::files::{Files, Span};
 use crate::base::limits::{Refusal, STEPS};
 use crate::base::symbol::Sym;
-use crate::domain::{At, Layout, ObjId, Object, Origin, Point, Reason, Site, State, Suspicion};
+use crate::domain::{At, Layout, Mark, ObjId, Object, Origin, Point, Reason, Site, State, Suspicion};
 use crate::foreign::{CFunction, CUse, Destructors};
 use crate::index::{AdtId, Program};
 use crate::ir::{BodyId, Hints, Semantics, Written};
@@ -138,6 +138,7 @@ impl Context<'_> {
                 watcher,
                 interest,
                 marks: value.story(),
+                turn: value.history().turn,
                 suspicion: value.suspicion(),
                 is_from_caller: value.origin() == Origin::FromCaller,
                 cfg: state.cfg().clone(),
@@ -156,6 +157,12 @@ impl Context<'_> {
                     std::mem::swap(&mut faults[known], &mut fault);
                 }
                 faults[known].cfg.intersect(&fault.cfg);
+                // A turn does not make a fault that is also met without it, or on its other side.
+                let is_other_side =
+                    fault.marks[Mark::Turned] == faults[known].marks[Mark::Turned] && fault.turn != faults[known].turn;
+                if fault.turn.is_none() || is_other_side {
+                    (faults[known].marks[Mark::Turned], faults[known].turn) = (At::NOWHERE, None);
+                }
             }
             None if faults.len() < bounds::FAULTS => faults.push(fault),
             None => self.refuse(Refusal::States),

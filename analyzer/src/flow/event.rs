@@ -2,7 +2,7 @@
 
 use crate::base::id::ids;
 use crate::base::symbol::Sym;
-use crate::domain::{At, End, Mark, Marks, Object, Recording, Serial, Sites, Suspicion};
+use crate::domain::{At, End, Mark, Marks, Object, Recording, Serial, Sites, Suspicion, Turn};
 use crate::foreign::CUse;
 use crate::index::AdtId;
 use crate::syntax::rust::cfg::CfgFacts;
@@ -82,6 +82,8 @@ pub(crate) struct Fault {
     pub(crate) watcher: WatcherId,
     pub(super) interest: Interest,
     pub(crate) marks: Marks,
+    /// Which way the path went at `Mark::Turned`.
+    pub(crate) turn: Option<Turn>,
     /// What the value was suspected of at the time.
     pub(crate) suspicion: Option<Suspicion>,
     /// Whether the value came from an unseen caller.
@@ -114,7 +116,7 @@ impl Fault {
         let grounds: &[Mark] = match self.event {
             Event::Released { .. } | Event::FinalisedInside(_) => &[Mark::Owned, Mark::Written, Mark::Finaliser],
             Event::ReleasedAgain { .. } => &[Mark::OwnedBefore, Mark::Owned, Mark::Ended, Mark::Finaliser, Mark::Used],
-            Event::FinalisedUnowned(_) => &[Mark::Owned, Mark::Finaliser],
+            Event::FinalisedUnowned(_) => &[Mark::Owned, Mark::Ended, Mark::Finaliser],
             Event::UsedAfterEnd | Event::Returned => &[Mark::Owned, Mark::Ended, Mark::Used],
             Event::Unreachable(_) => &[Mark::Owned, Mark::Written, Mark::Finaliser, Mark::Seen],
             Event::WrittenBack | Event::FinaliserSetAgain { .. } | Event::FinaliserRuns => &[],

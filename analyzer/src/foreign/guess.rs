@@ -41,6 +41,10 @@ pub(crate) struct Destructors {
     uses: FxHashMap<Sym, CUse>,
     /// Those that get more than one of the owner's pointers, as in `remove(self.parent, self.raw)`.
     ambiguous: FxHashSet<Sym>,
+    /// Pairs of functions that a `Drop` passes one value to, in this order.
+    sequences: FxHashSet<(Sym, Sym)>,
+    /// Those that a `Drop` calls on a value which another type owns.
+    on_borrowed: FxHashSet<Sym>,
 }
 
 impl Destructors {
@@ -54,13 +58,34 @@ impl Destructors {
         self.ambiguous.insert(symbol);
     }
 
+    pub(crate) fn add_sequence(&mut self, earlier: Sym, later: Sym) {
+        self.sequences.insert((earlier, later));
+    }
+
+    pub(crate) fn add_on_borrowed(&mut self, symbol: Sym) {
+        self.on_borrowed.insert(symbol);
+    }
+
+    /// Whether some `Drop` goes on using a value after this function has had it, as in
+    /// `close(p); if self.owned { destroy(p) }`. Then it frees nothing, even on a path where it comes last. Calls
+    /// that follow each other both ways are in a loop. Test: `advice/close_before_the_release`.
+    fn is_outlived(&self, symbol: Sym) -> bool {
+        !self.ambiguous.contains(&symbol)
+            && self
+                .sequences
+                .iter()
+                .any(|&(earlier, later)| earlier == symbol && !self.sequences.contains(&(later, earlier)))
+    }
+
     pub(crate) fn extend(&mut self, more: Destructors) {
         more.uses.into_values().for_each(|call| self.add(call));
         self.ambiguous.extend(more.ambiguous);
+        self.sequences.extend(more.sequences);
+        self.on_borrowed.extend(more.on_borrowed);
     }
 
     pub(crate) fn get(&self, symbol: Sym) -> Option<CUse> {
-        self.uses.get(&symbol).copied()
+        self.uses.get(&symbol).copied().filter(|_| !self.is_outlived(symbol))
     }
 }
 
@@ -80,6 +105,10 @@ impl CFunction {
         !matches!(self.name, Some(Suggestion::Service | Suggestion::Keeping))
     }
 
+    pub(crate) fn is_named_to_release(&self) -> bool {
+        self.name == Some(Suggestion::Release)
+    }
+
     /// Whether `candidate`, one of `all`, may be what the call frees. A number is taken for a flag or a size,
     /// unless the name says that something is freed and there are only numbers, as in `close_port(self.port)`.
     pub(crate) fn may_destroy(&self, candidate: Candidate, mut all: impl Iterator<Item = Candidate>) -> bool {
@@ -90,6 +119,7 @@ impl CFunction {
     pub(crate) fn destroyed(&self, destructors: &Destructors, candidates: &[Candidate]) -> Option<usize> {
         match (destructors.get(self.symbol), candidates) {
             (Some(learned), _) => learned.param,
+            _ if destructors.is_outlived(self.symbol) || destructors.on_borrowed.contains(&self.symbol) => None,
             // Only `Drop`s are studied, so nothing was learned of a call such as `lib_free(p)` in a closure that
             // serves as a finaliser. Its name and its single candidate have to do.
             (None, [only]) if self.name == Some(Suggestion::Release) => Some(only.index),
@@ -117,8 +147,9 @@ impl CFunction {
     }
 
     /// The clause for any other argument.
-    pub(crate) fn using(&self, index: usize, argument: Argument) -> Clause {
-        let may_keep = matches!(self.name, Some(Suggestion::Release | Suggestion::Keeping));
+    pub(crate) fn using(&self, destructors: &Destructors, index: usize, argument: Argument) -> Clause {
+        let may_keep = self.name == Some(Suggestion::Keeping)
+            || (self.is_named_to_release() && !destructors.is_outlived(self.symbol));
         let effect = match argument {
             Argument::Value | Argument::ReadOnlyCell => Effect::Borrows { may_keep },
             // A function that is told the buffer's size will use the buffer.

@@ -3,6 +3,7 @@
 //! Registers hold values. A variable is a cell, and its register holds the cell's address.
 
 mod intrinsic;
+mod lookup;
 pub(crate) mod print;
 mod semantics;
 
@@ -18,6 +19,7 @@ use crate::syntax::rust::cfg::CfgId;
 
 pub(crate) use crate::base::bounds::LONGEST_LIST;
 pub(crate) use intrinsic::{Intrinsic, ListIntrinsic};
+pub(crate) use lookup::Holder;
 pub(crate) use semantics::Semantics;
 
 ids!(BodyId, BlockId, Reg);
@@ -135,6 +137,8 @@ pub(crate) struct RegInfo {
 pub(crate) struct Block {
     pub(crate) instrs: Vec<Instr>,
     pub(crate) exit: Exit,
+    /// The condition or pattern that the exit tests, or the `?`, `return`, `break` or `continue` that it is.
+    pub(crate) turn: Option<Span>,
     /// Whether this block or a later one jumps to it.
     pub(crate) is_loop_head: bool,
 }

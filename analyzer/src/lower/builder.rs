@@ -12,6 +12,8 @@ pub(super) struct Builder {
     body: Body,
     /// Where the operations being emitted were written.
     pub(super) written: Written,
+    /// The condition or pattern that the branches being emitted test.
+    pub(super) turn: Option<Span>,
 }
 
 impl Builder {
@@ -28,7 +30,7 @@ impl Builder {
             hints,
             is_generic: false,
         };
-        let mut builder = Builder { labels: Table::default(), body, written: Written::at(span) };
+        let mut builder = Builder { labels: Table::default(), body, written: Written::at(span), turn: None };
         builder.open();
         for _ in 0..params {
             builder.reg();
@@ -37,7 +39,7 @@ impl Builder {
     }
 
     fn open(&mut self) -> BlockId {
-        self.body.blocks.push(Block { instrs: Vec::new(), exit: Exit::Abort, is_loop_head: false })
+        self.body.blocks.push(Block { instrs: Vec::new(), exit: Exit::Abort, turn: None, is_loop_head: false })
     }
 
     pub(super) fn source(&self) -> Source {
@@ -102,7 +104,16 @@ impl Builder {
     pub(super) fn exit(&mut self, exit: Exit) {
         let current = self.current();
         self.body.blocks[current].exit = exit;
+        if matches!(exit, Exit::Branch { .. }) {
+            self.body.blocks[current].turn = self.turn;
+        }
         self.open();
+    }
+
+    /// Notes that the block will end in the `?`, `return`, `break` or `continue` that is being lowered.
+    pub(super) fn note_jump(&mut self) {
+        let current = self.current();
+        self.body.blocks[current].turn = Some(self.written.span);
     }
 
     pub(super) fn goto(&mut self, label: BlockId) {

@@ -16,6 +16,6 @@ impl Text {
 }
 
 fn main() {
-    let raw = Text::new(c"notes").0; //~| use-after-finalise
-    unsafe { libc::printf(c"%p had %s\n".as_ptr(), c"it".as_ptr(), raw) }; //~ use-after-finalise
+    let raw = Text::new(c"notes").0; //~ use-after-finalise
+    unsafe { libc::printf(c"%p had %s\n".as_ptr(), c"it".as_ptr(), raw) }; //~| use-after-finalise
 }

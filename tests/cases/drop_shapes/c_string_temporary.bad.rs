@@ -18,8 +18,8 @@ impl Drop for Doc {
 }
 
 fn open(title: &str) -> Result<Doc, std::ffi::NulError> {
-    let title = CString::new(title)?.as_ptr();
-    Ok(Doc(unsafe { doc_new(title) })) //~ use-after-finalise
+    let title = CString::new(title)?.as_ptr(); //~ use-after-finalise
+    Ok(Doc(unsafe { doc_new(title) })) //~| use-after-finalise
 }
 
 fn main() {

@@ -1,5 +1,4 @@
 //! `Drop` frees through a helper and a getter, and `finish` calls the same helper.
-//! The finding would be better placed in `finish`, since `Drop` needs `release` as it is.
 use std::ffi::c_char;
 
 #[repr(C)]
@@ -20,11 +19,11 @@ impl Doc {
     }
 
     fn release(&mut self) {
-        unsafe { doc_free(self.raw()) }; //~ double-finalise
+        unsafe { doc_free(self.raw()) }; //~| double-finalise
     }
 
     pub fn finish(mut self) {
-        self.release(); //~| double-finalise
+        self.release(); //~ double-finalise
     }
 }
 

@@ -26,7 +26,7 @@ cfg_if::cfg_if! {
 
         impl Doc {
             pub fn into_raw(self) -> *mut RawDoc {
-                self.0
+                self.0 //~ FAULT
             }
         }
     }
@@ -34,5 +34,5 @@ cfg_if::cfg_if! {
 
 fn main() {
     let raw = Doc(unsafe { doc_new(c"notes".as_ptr()) }).into_raw();
-    unsafe { doc_free(raw) }; //~ FAULT
+    unsafe { doc_free(raw) }; //~| FAULT
 }

@@ -1,5 +1,4 @@
 //! An outer `Drop` frees the pointer of a field that has its own `Drop`.
-//! The finding would be better placed in `Editor`'s `Drop`, since `Doc`'s is right.
 use std::ffi::{CStr, c_char};
 
 #[repr(C)]
@@ -14,7 +13,7 @@ struct Doc(*mut RawDoc);
 
 impl Drop for Doc {
     fn drop(&mut self) {
-        unsafe { doc_free(self.0) } //~ double-finalise
+        unsafe { doc_free(self.0) } //~| double-finalise
     }
 }
 
@@ -30,7 +29,7 @@ struct Editor {
 
 impl Drop for Editor {
     fn drop(&mut self) {
-        unsafe { doc_free(self.doc.0) }; //~| double-finalise
+        unsafe { doc_free(self.doc.0) }; //~ double-finalise
     }
 }
 

@@ -1,5 +1,4 @@
 //! A field that the C destructor frees gets a Rust owner too.
-//! The finding would be better placed in `into_title`, since `Doc`'s `Drop` is right.
 use std::ffi::{CStr, c_char};
 
 unsafe extern "C" {
@@ -18,7 +17,7 @@ struct Doc(*mut RawDoc);
 
 impl Drop for Doc {
     fn drop(&mut self) {
-        unsafe { doc_free(self.0) } //~ double-finalise
+        unsafe { doc_free(self.0) } //~| double-finalise
     }
 }
 
@@ -38,7 +37,7 @@ impl Drop for Text {
 
 impl Doc {
     pub fn into_title(self) -> Text {
-        Text(unsafe { (*self.0).title }) //~| double-finalise
+        Text(unsafe { (*self.0).title }) //~ double-finalise
     }
 }
 

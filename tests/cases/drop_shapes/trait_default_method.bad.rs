@@ -14,7 +14,7 @@ trait Binding: Sized {
     type Raw: Copy;
     fn raw(&self) -> Self::Raw;
     fn into_raw(self) -> Self::Raw {
-        self.raw()
+        self.raw() //~ use-after-finalise
     }
 }
 
@@ -41,6 +41,6 @@ impl Binding for Doc {
 
 fn main() {
     let raw = Doc::new(c"notes").into_raw();
-    let length = unsafe { doc_length(raw) }; //~ use-after-finalise
+    let length = unsafe { doc_length(raw) }; //~| use-after-finalise
     assert_eq!(length, 5);
 }

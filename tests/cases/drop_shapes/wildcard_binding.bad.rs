@@ -20,6 +20,6 @@ impl Drop for Doc {
 
 fn main() {
     let raw = unsafe { doc_new(c"notes".as_ptr()) };
-    let _ = Doc(raw);
-    assert_eq!(unsafe { doc_length(raw) }, 5); //~ use-after-finalise
+    let _ = Doc(raw); //~ use-after-finalise
+    assert_eq!(unsafe { doc_length(raw) }, 5); //~| use-after-finalise
 }

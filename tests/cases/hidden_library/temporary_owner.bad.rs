@@ -27,7 +27,7 @@ impl Store {
 }
 
 fn main() {
-    let raw = Store::new().as_ptr();
-    let count = unsafe { kv_count(raw) }; //~ use-after-finalise possible
+    let raw = Store::new().as_ptr(); //~ use-after-finalise possible
+    let count = unsafe { kv_count(raw) }; //~| use-after-finalise
     assert_eq!(count, 5);
 }

@@ -1,5 +1,4 @@
 //! `into` calls the package's `From`, which makes a second owner.
-//! The finding would be better placed in `from`, which is wrong for every caller.
 use std::ffi::c_char;
 use std::ptr::null_mut;
 #[repr(C)]
@@ -36,7 +35,7 @@ impl Drop for Buf {
 }
 impl From<Buf> for Str {
     fn from(b: Buf) -> Str {
-        Str(b.0.data) //~| double-finalise
+        Str(b.0.data) //~ double-finalise
     }
 }
 fn main() {
@@ -45,6 +44,6 @@ fn main() {
         let mut b = Buf::default();
         kv_dump(d, &mut b.0);
         kv_unref(d);
-        let _s: Str = b.into(); //~ double-finalise
+        let _s: Str = b.into(); //~| double-finalise
     }
 }

@@ -22,6 +22,6 @@ fn main() {
     let sum = &a + &b;
     let p = sum.0;
     unsafe { puts(p) };
-    let p = (&a + &b).0;
-    unsafe { puts(p) }; //~ use-after-finalise
+    let p = (&a + &b).0; //~ use-after-finalise
+    unsafe { puts(p) }; //~| use-after-finalise
 }

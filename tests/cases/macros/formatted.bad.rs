@@ -25,53 +25,53 @@ unsafe fn view<'a>(text: &Text) -> &'a str {
 }
 
 fn inline() {
-    let s = unsafe { view(&Text::new()) };
-    println!("{s:>4}"); //~ use-after-finalise
+    let s = unsafe { view(&Text::new()) }; //~ use-after-finalise
+    println!("{s:>4}");
 }
 
 fn named() {
-    let s = unsafe { view(&Text::new()) };
-    let _ = format!("{value}", value = s); //~ use-after-finalise
+    let s = unsafe { view(&Text::new()) }; //~ use-after-finalise
+    let _ = format!("{value}", value = s);
 }
 
 fn in_closure() {
-    let s = unsafe { view(&Text::new()) };
-    (|| eprintln!("{s}"))(); //~ use-after-finalise
+    let s = unsafe { view(&Text::new()) }; //~ use-after-finalise
+    (|| eprintln!("{s}"))();
 }
 
 fn in_message() {
-    let s = unsafe { view(&Text::new()) };
-    assert!(std::env::args().count() > 0, "{s}"); //~ use-after-finalise
+    let s = unsafe { view(&Text::new()) }; //~ use-after-finalise
+    assert!(std::env::args().count() > 0, "{s}");
 }
 
 fn compared() {
-    let s = unsafe { view(&Text::new()) };
-    assert_eq!(s, "text"); //~ use-after-finalise
+    let s = unsafe { view(&Text::new()) }; //~ use-after-finalise
+    assert_eq!(s, "text");
 }
 
 fn debugged() {
-    let s = unsafe { view(&Text::new()) };
-    dbg!(1, s); //~ use-after-finalise
+    let s = unsafe { view(&Text::new()) }; //~ use-after-finalise
+    dbg!(1, s);
 }
 
 fn in_log() {
-    let s = unsafe { view(&Text::new()) };
-    log::error!(target: "text", "{s}"); //~ use-after-finalise
+    let s = unsafe { view(&Text::new()) }; //~ use-after-finalise
+    log::error!(target: "text", "{s}");
 }
 
 fn in_field() {
-    let s = unsafe { view(&Text::new()) };
-    tracing::info!(text.value = %s, "done"); //~ use-after-finalise
+    let s = unsafe { view(&Text::new()) }; //~ use-after-finalise
+    tracing::info!(text.value = %s, "done");
 }
 
 fn in_error() {
-    let s = unsafe { view(&Text::new()) };
-    let _ = anyhow::anyhow!("{s}"); //~ use-after-finalise
+    let s = unsafe { view(&Text::new()) }; //~ use-after-finalise
+    let _ = anyhow::anyhow!("{s}");
 }
 
 fn in_panic() {
-    let s = unsafe { view(&Text::new()) };
-    panic!("{s}"); //~ use-after-finalise
+    let s = unsafe { view(&Text::new()) }; //~ use-after-finalise
+    panic!("{s}");
 }
 
 fn main() {

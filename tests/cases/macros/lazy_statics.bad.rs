@@ -24,15 +24,15 @@ impl Drop for Text {
 lazy_static::lazy_static! {
     /// The length of a text that has been freed.
     pub static ref LENGTH: usize = {
-        let p = Text::new().0;
-        unsafe { strlen(p) } //~ use-after-finalise
+        let p = Text::new().0; //~ use-after-finalise
+        unsafe { strlen(p) }
     };
 }
 
 thread_local! {
     static OWN_LENGTH: usize = {
-        let p = Text::new().0;
-        unsafe { strlen(p) } //~ use-after-finalise
+        let p = Text::new().0; //~ use-after-finalise
+        unsafe { strlen(p) }
     };
 }
 

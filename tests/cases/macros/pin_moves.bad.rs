@@ -25,7 +25,7 @@ fn main() {
     let text = Text::new();
     let p = text.0;
     {
-        let _pinned = std::pin::pin!(text);
+        let _pinned = std::pin::pin!(text); //~ use-after-finalise
     }
-    println!("{}", unsafe { strlen(p) }); //~ use-after-finalise
+    println!("{}", unsafe { strlen(p) }); //~| use-after-finalise
 }

@@ -8,7 +8,7 @@ unsafe extern "C" {
 pub struct View(*const c_char);
 
 pub fn view(text: impl AsRef<CStr>) -> View {
-    View(text.as_ref().as_ptr())
+    View(text.as_ref().as_ptr()) //~ use-after-finalise
 }
 
 pub fn length(view: View) -> usize {
@@ -16,5 +16,5 @@ pub fn length(view: View) -> usize {
 }
 
 fn main() {
-    println!("{}", length(view(CString::new("one").unwrap()))); //~ use-after-finalise
+    println!("{}", length(view(CString::new("one").unwrap()))); //~| use-after-finalise
 }

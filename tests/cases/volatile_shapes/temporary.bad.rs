@@ -16,6 +16,6 @@ fn owned(value: &CStr) -> Vol<*mut c_char> {
 }
 
 fn main() {
-    let raw = owned(c"brief").get();
-    unsafe { libc::puts(raw) }; //~ use-after-finalise
+    let raw = owned(c"brief").get(); //~ use-after-finalise
+    unsafe { libc::puts(raw) }; //~| use-after-finalise
 }

@@ -3,11 +3,15 @@
 use finalint_rules::Rule;
 
 use crate::StepKind;
-use crate::check::case::{Case, Cases};
+use crate::base::bounds;
+use crate::check::case::{Case, Cases, Places, Root, parting};
+use crate::check::dangling::Dangling;
 use crate::check::rule::{Check, Ending, Method, Plot, Wording};
 use crate::check::story::Story;
-use crate::domain::{End, Mark, Object};
+use crate::domain::{End, Mark, Object, Point};
 use crate::flow::{Event, Fault, Interest};
+use crate::index::{AdtId, Program, Ty, TyId};
+use crate::ir::Holder;
 
 pub(super) struct DoubleFinalise;
 
@@ -50,6 +54,29 @@ impl Check for DoubleFinalise {
             .then_some(Mark::Ended)
     }
 
+    fn root(&self, case: &Case<'_>, all: &Cases<'_>) -> Option<Root> {
+        let (places, fault) = (all.places, case.fault);
+        let frames = |mark| places.frames(fault.marks[mark]);
+        if first_end(fault) != Some(End::Finalised) {
+            return outside_shared_helper(places, fault);
+        }
+        if let Some(dangling) = returned(places, fault) {
+            return Some(dangling.root());
+        }
+        match overlap(places, fault) {
+            Some(Overlap::Field) => Some(Root::among(frames(Mark::Ended))),
+            Some(Overlap::Part) => Some(Root::among(frames(Mark::Owned))),
+            // `fn from(buffer: Buffer) -> Text { Text(buffer.data) }` makes a second owner and drops the first, so no
+            // caller can use it rightly. Test: `key_value_library/default_then_into`.
+            None => {
+                let ended = frames(Mark::Ended);
+                let floor = parting(&case.frames, &ended)?;
+                (places.dropped_at(&ended[floor]) == Some(Holder::Parameter))
+                    .then(|| Root { floor, ..Root::among(case.frames.clone()) })
+            }
+        }
+    }
+
     fn blames_method(&self, fault: &Fault, method: Method) -> bool {
         first_end(fault) != Some(End::Finalised) || method.is_derived_clone || method.is_drop
     }
@@ -61,69 +88,207 @@ impl Check for DoubleFinalise {
         }
     }
 
-    fn tell(&self, story: &mut Story<'_>, _: &Case<'_>, _: &Cases<'_>) -> Wording {
-        let first = first_end(story.fault);
-        let disarm = match story.is_volatile(Mark::Owned) {
-            true => "call `clear_final`",
-            false => "null the field or `mem::forget` the owner",
-        };
+    fn tell(&self, story: &mut Story<'_>, _: &Case<'_>, all: &Cases<'_>) -> Wording {
+        if let Some(first) = first_end(story.fault).filter(|&first| first != End::Finalised) {
+            return released_by_hand(story, first);
+        }
         story.made();
         story.owned(Mark::OwnedBefore);
-        story.owned(Mark::Owned);
-
-        let (message, help) = if first != Some(End::Finalised) {
-            let function = story.function(Mark::Ended).unwrap_or_else(|| "this".to_owned());
-            let (act, more) = if first == Some(End::Given) {
-                ("takes ownership of", ", or give it a reference of its own")
-            } else {
-                ("frees", "")
-            };
-            story.step(Mark::Ended, StepKind::Freed, format!("{function} {act} the value here"));
-            story.finaliser(Mark::Finaliser, "frees it too");
-            (
-                format!("{function} {act} a value that {} finalises too", story.finalised(Mark::Finaliser)),
-                format!("{disarm} when {function} {act} the value{more}"),
-            )
-        } else if let Some(keeper) = story.function(Mark::Held) {
-            story.step(Mark::Held, StepKind::Finalised, format!("{keeper} keeps the value here"));
-            story.finaliser(Mark::Ended, "frees the value");
-            story.finaliser(Mark::Finaliser, "frees it again");
-            story.step(Mark::Used, StepKind::Freed, "it is freed again here".to_owned());
-            (
-                format!("{keeper} takes over a value that its owner still finalises"),
-                format!("{disarm} when {keeper} keeps the value, or give it one of its own"),
-            )
-        } else if story.fault.marks[Mark::Used].is_set() {
-            let function = story.function(Mark::Used).unwrap_or_else(|| "this".to_owned());
-            story.step(Mark::Held, StepKind::Finalised, "another pointer to the value is kept here".to_owned());
-            story.finaliser(Mark::Ended, "frees the value");
-            story.step(Mark::Used, StepKind::Freed, format!("{function} releases it again here"));
-            (
-                format!("{function} releases a value that {} has already finalised", story.finalised(Mark::Ended)),
-                format!("leave the value to its finaliser, or {disarm} first"),
-            )
-        } else {
-            let (one, other) = (story.finalised(Mark::Ended), story.finalised(Mark::Finaliser));
-            story.step(Mark::Held, StepKind::Finalised, "the value gets another owner here".to_owned());
-            story.finaliser(Mark::Ended, "frees the value");
-            story.finaliser(Mark::Finaliser, "frees it again");
-            match story.derived_on() {
-                Some(owner) => (
-                    format!("the derived `Clone` of {owner} copies a pointer that its `Drop` frees"),
-                    "write `Clone` by hand, and duplicate the value or take another reference".to_owned(),
-                ),
-                None => (
-                    if one == other {
-                        format!("the value is finalised twice, each time by {one}")
-                    } else {
-                        format!("{one} and {other} both finalise the same value")
-                    },
-                    format!("give each owner a value or a reference of its own, or {disarm} for one of them"),
-                ),
+        let (message, help) = match returned(all.places, story.fault) {
+            Some(dangling) => freed_after_return(story, &dangling),
+            None => {
+                story.owned(Mark::Owned);
+                match story.function(Mark::Held) {
+                    Some(keeper) => kept_by_c(story, &keeper),
+                    None if story.fault.marks[Mark::Used].is_set() => freed_after_finaliser(story),
+                    None => two_finalisers(story),
+                }
             }
         };
         Wording { rule: Rule::DoubleFinalise, message, help }
     }
+}
+
+/// How the code at the primary location can keep the marked finaliser from freeing the value.
+fn disarm(story: &Story<'_>, finaliser: Mark) -> String {
+    if story.is_volatile(finaliser) {
+        "call `clear_final`".to_owned()
+    } else if story.drops_owner(finaliser) {
+        format!("give up {} with `mem::forget` or `ManuallyDrop`", story.finalised(finaliser))
+    } else {
+        "null the field or clear a flag that the `Drop` checks".to_owned()
+    }
+}
+
+/// Words a fault in which the value is freed or given away, and then finalised.
+pub(super) fn released_by_hand(story: &mut Story<'_>, first: End) -> Wording {
+    let function = story.function(Mark::Ended).unwrap_or_else(|| "this".to_owned());
+    let (act, more) = match first {
+        End::Given => ("takes ownership of", ", or give it a copy or a reference of its own"),
+        _ => ("frees", ", or leave the freeing to the finaliser"),
+    };
+    story.made();
+    story.owned(Mark::OwnedBefore);
+    story.owned(Mark::Owned);
+    story.step(Mark::Ended, StepKind::Freed, format!("{function} {act} the value here"));
+    story.turn();
+    story.finaliser(Mark::Finaliser, "frees it too");
+    let more = story.jump().map_or(more.to_owned(), |jump| format!(", before the {jump} can leave"));
+    Wording {
+        rule: Rule::DoubleFinalise,
+        message: format!("{function} {act} a value that {} finalises too", story.finalised(Mark::Finaliser)),
+        help: format!("{} when {function} {act} the value{more}", disarm(story, Mark::Finaliser)),
+    }
+}
+
+fn freed_after_return(story: &mut Story<'_>, dangling: &Dangling) -> (String, String) {
+    let is_adopted = story.has(Mark::OwnedBefore);
+    if !is_adopted {
+        story.owned(Mark::Owned);
+    }
+    story.finaliser(Mark::Ended, "frees the value");
+    Dangling::step(story);
+    if is_adopted {
+        story.owned(Mark::Owned);
+    }
+    story.finaliser(Mark::Finaliser, "frees it again");
+    story.step(Mark::Used, StepKind::Freed, "it is freed again here".to_owned());
+    let owner = story.finalised(Mark::Ended);
+    (
+        format!("{owner} is finalised before a pointer to its value is returned, and the caller frees it again"),
+        dangling.help(story),
+    )
+}
+
+fn kept_by_c(story: &mut Story<'_>, keeper: &str) -> (String, String) {
+    story.step(Mark::Held, StepKind::Finalised, format!("{keeper} keeps the value here"));
+    story.turn();
+    story.finaliser(Mark::Ended, "frees the value");
+    story.finaliser(Mark::Finaliser, "frees it again");
+    story.step(Mark::Used, StepKind::Freed, "it is freed again here".to_owned());
+    // The finaliser that frees the keeper is the one that ends in C code.
+    let ends_in_c = |mark| {
+        let last = story.places.sites.chain(story.fault.marks[mark]).last();
+        last.is_some_and(|last| story.places.function(&last).is_none())
+    };
+    let own = if ends_in_c(Mark::Ended) && story.has(Mark::Finaliser) { Mark::Finaliser } else { Mark::Ended };
+    let disarm = match ends_in_c(Mark::Ended) && ends_in_c(Mark::Finaliser) && !story.is_volatile(Mark::Owned) {
+        true => "give up the value's owner, as with `mem::forget`,".to_owned(),
+        false => disarm(story, own),
+    };
+    (
+        format!("{keeper} takes over a value that its owner still finalises"),
+        format!("{disarm} when {keeper} keeps the value, or give it one of its own"),
+    )
+}
+
+fn freed_after_finaliser(story: &mut Story<'_>) -> (String, String) {
+    let function = story.function(Mark::Used).unwrap_or_else(|| "this".to_owned());
+    story.step(Mark::Held, StepKind::Finalised, "another pointer to the value is kept here".to_owned());
+    story.turn();
+    story.finaliser(Mark::Ended, "frees the value");
+    story.step(Mark::Used, StepKind::Freed, format!("{function} releases it again here"));
+    (
+        format!("{function} releases a value that {} has already finalised", story.finalised(Mark::Ended)),
+        format!("leave the value to its finaliser, or {} first", disarm(story, Mark::Ended)),
+    )
+}
+
+fn two_finalisers(story: &mut Story<'_>) -> (String, String) {
+    let (one, other) = (story.finalised(Mark::Ended), story.finalised(Mark::Finaliser));
+    story.step(Mark::Held, StepKind::Finalised, "the value gets another owner here".to_owned());
+    story.turn();
+    story.finaliser(Mark::Ended, "frees the value");
+    story.finaliser(Mark::Finaliser, "frees it again");
+    if let Some(owner) = story.derived_on() {
+        return (
+            format!("the derived `Clone` of {owner} copies a pointer that its `Drop` frees"),
+            "remove `Clone`, or write it by hand so that it duplicates the value or takes another reference".to_owned(),
+        );
+    }
+    let overlap = overlap(story.places, story.fault);
+    let message = match overlap {
+        Some(Overlap::Field) => "this `Drop` frees a value that the `Drop` of its field frees too".to_owned(),
+        _ if one == other => format!("the value is finalised twice, each time by {one}"),
+        _ => format!("{one} and {other} both finalise the same value"),
+    };
+    let give = "give the new owner a copy of the value or a reference of its own";
+    let dropped = [Mark::Ended, Mark::Finaliser].into_iter().find(|&mark| story.drops_owner(mark));
+    let help = match (overlap, story.jump().filter(|_| story.fault.turn.is_some())) {
+        (Some(Overlap::Field), _) => {
+            "remove this call: the field is dropped afterwards, and frees the value".to_owned()
+        }
+        (Some(Overlap::Part), _) => {
+            "give the new owner a copy of the value, or clear the place that it is taken from".to_owned()
+        }
+        (None, Some(jump)) => format!("give up the first owner before the {jump} can leave"),
+        _ if story.is_volatile(Mark::Owned) => format!("{give}, or call `clear_final` on one of the two"),
+        _ if dropped.is_some() => format!("{give}, or `mem::forget` the old owner if the value is meant to move"),
+        _ => give.to_owned(),
+    };
+    (message, help)
+}
+
+/// The function that returned the value after its first finaliser had run, if one did.
+fn returned(places: Places<'_>, fault: &Fault) -> Option<Dangling> {
+    Dangling::of(places, fault).filter(Dangling::is_returned)
+}
+
+/// How the `Drop`s of two types come to free a value that was given only one owner.
+#[derive(Clone, Copy)]
+enum Overlap {
+    /// The first is that of a struct, and the second that of its field. Test: `drop_shapes/outer_drop_frees_too`.
+    Field,
+    /// One of them frees it as a part of something else, which it was taken from.
+    /// Test: `drop_shapes/pointee_field_stolen`.
+    Part,
+}
+
+fn overlap(places: Places<'_>, fault: &Fault) -> Option<Overlap> {
+    let frames = |mark| places.frames(fault.marks[mark]);
+    let dropped = |mark| frames(mark).iter().rev().find_map(|point| places.drop_of(point));
+    if fault.cause() != fault.marks[Mark::Finaliser] {
+        return None;
+    }
+    let (first, second) = (dropped(Mark::Ended)?, dropped(Mark::Finaliser)?);
+    let is_made_here = |owned: &Point| owned.body.is_some();
+    if has_field(places.program, first, second, 0) {
+        Some(Overlap::Field)
+    } else {
+        (first != second && frames(Mark::Owned).last().is_some_and(is_made_here)).then_some(Overlap::Part)
+    }
+}
+
+/// Whether `outer` holds an `inner` by value. It is `depth` types inside the one that was asked about.
+fn has_field(program: &Program, outer: AdtId, inner: AdtId, depth: usize) -> bool {
+    fn holds(program: &Program, ty: TyId, inner: AdtId, depth: usize) -> bool {
+        let inside = |&ty: &TyId| holds(program, ty, inner, depth + 1);
+        match program.ty(ty) {
+            _ if depth > bounds::OWNER_TYPE_DEPTH => false,
+            Ty::Adt(adt, arguments) => {
+                adt == inner || arguments.iter().any(inside) || has_field(program, adt, inner, depth + 1)
+            }
+            Ty::Tuple(all) => all.iter().any(inside),
+            Ty::List(of) => inside(&of),
+            _ => false,
+        }
+    }
+    let mut fields = program.variants(outer).iter().flat_map(|variant| &variant.fields);
+    fields.any(|field| holds(program, program.field_ty(outer, field, &[]), inner, depth))
+}
+
+/// Where a method frees the value through a private helper that the `Drop` needs as it is, the call of that helper.
+/// Test: `drop_shapes/drop_through_helper`.
+fn outside_shared_helper(places: Places<'_>, fault: &Fault) -> Option<Root> {
+    let (program, mut frames) = (places.program, places.frames(fault.marks[Mark::Ended]));
+    let finaliser = places.frames(fault.marks[Mark::Finaliser]);
+    let inside = finaliser.iter().rposition(|point| places.drop_of(point).is_some())?;
+    let is_shared = |point: &Point| finaliser[inside + 1..].iter().any(|other| other.body == point.body);
+    let level = frames.iter().position(is_shared)?;
+    let (caller, helper) = (places.function(frames.get(level.checked_sub(1)?)?)?, places.function(&frames[level])?);
+    frames.truncate(level);
+    (!program.is_public(helper) && program.self_adt(caller) == places.drop_of(&finaliser[inside]))
+        .then(|| Root::among(frames))
 }
 
 pub(super) const FREED_TWICE: Ending =

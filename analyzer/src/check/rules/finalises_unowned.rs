@@ -2,10 +2,11 @@
 
 use finalint_rules::Rule;
 
-use crate::check::case::{Case, Cases};
-use crate::check::rule::{Check, Ending, Plot, Wording};
+use super::double_finalise;
+use crate::check::case::{Case, Cases, Root};
+use crate::check::rule::{Check, Ending, Method, Plot, Wording};
 use crate::check::story::Story;
-use crate::domain::{Mark, Object};
+use crate::domain::{End, Mark, Object};
 use crate::flow::{Event, Fault, Interest, Unowned};
 
 pub(super) struct FinalisesUnowned;
@@ -13,6 +14,15 @@ pub(super) struct FinalisesUnowned;
 impl Check for FinalisesUnowned {
     fn detect(&self, event: Event, value: &Object) -> Option<Interest> {
         why(event).map(|_| Interest::Fault(if value.is_owned() { Mark::Owned } else { Mark::Finaliser }))
+    }
+
+    fn root(&self, case: &Case<'_>, all: &Cases<'_>) -> Option<Root> {
+        let frames = is_stolen(case.fault).then(|| all.places.frames(case.fault.marks[Mark::Ended]))?;
+        Some(Root { rule_at_cause: Some(Rule::FinalisesUnowned), ..Root::among(frames) })
+    }
+
+    fn blames_method(&self, fault: &Fault, _: Method) -> bool {
+        is_stolen(fault)
     }
 
     fn ending(&self, fault: &Fault) -> Ending {
@@ -23,6 +33,9 @@ impl Check for FinalisesUnowned {
     }
 
     fn tell(&self, story: &mut Story<'_>, _: &Case<'_>, _: &Cases<'_>) -> Wording {
+        if is_stolen(story.fault) {
+            return double_finalise::released_by_hand(story, End::Given);
+        }
         let why = why(story.fault.event).expect("nothing else is detected");
         let lender = story.function(Mark::Made);
         let (what, help) = match why {
@@ -63,6 +76,11 @@ pub(super) const WRONG_ADDRESS: Ending = Ending {
     label: "freed at the wrong address",
     outcome: "the finaliser gets an address inside A, not its start",
 };
+
+/// Whether the owner had a reference of its own to a lent value, until something else used that up.
+fn is_stolen(fault: &Fault) -> bool {
+    fault.event == Event::FinalisedUnowned(Unowned::Lent) && fault.marks[Mark::Ended].is_set()
+}
 
 fn why(event: Event) -> Option<Unowned> {
     match event {

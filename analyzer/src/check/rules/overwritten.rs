@@ -58,13 +58,12 @@ impl Check for Overwritten {
             all.notes_for(case).find(|note| note.has_same_cause(case)).map(|note| note.fault.marks[Mark::Finaliser]);
         let program = story.program;
         let owner = field.map(|(adt, _)| program.symbols.text(program.adts[adt].name));
+        let is_own_field = field.is_some_and(|(adt, name)| {
+            program.variants(adt).iter().flat_map(|variant| &variant.fields).any(|own| own.name == name)
+                && !program.is_model(adt)
+        });
         let cell = match (field, &owner) {
-            (Some((adt, name)), Some(owner))
-                if program.variants(adt).iter().flat_map(|variant| &variant.fields).any(|own| own.name == name)
-                    && !program.is_model(adt) =>
-            {
-                format!("`{owner}.{}`", program.symbols.text(name))
-            }
+            (Some((_, name)), Some(owner)) if is_own_field => format!("`{owner}.{}`", program.symbols.text(name)),
             (Some((adt, name)), Some(owner))
                 if name != sym::EMPTY && name.as_position().is_none() && !program.is_model(adt) =>
             {
@@ -86,6 +85,7 @@ impl Check for Overwritten {
             false => ("overwrites", "gets only what the cell holds by then"),
         };
         story.step(Mark::Written, StepKind::Overwritten, format!("{writer} {act} the cell here"));
+        story.turn();
         match ran.filter(|_| !advanced) {
             Some(at) => story.step_at(at, StepKind::FinaliserRuns, format!("the finaliser runs here and {outcome}")),
             None => story.finaliser(Mark::Finaliser, outcome),
@@ -99,6 +99,14 @@ impl Check for Overwritten {
             (true, ..) => {
                 "advance a separate cursor, and leave the finalised cell at the start of the block".to_owned()
             }
+            _ if let Some(jump) = story.jump() => {
+                format!("free the old value before the {jump} can leave, or give it an owner of its own at once")
+            }
+            // The call in the `Drop` may free the whole struct, as `av_frame_free` does, so it is not named.
+            // Test: `tests/cli/advice.rs`.
+            (_, _, true) if !is_own_field => format!(
+                "release what {cell} holds first, with the function that frees that one value and not the whole struct"
+            ),
             (_, true, false) => {
                 format!("let {writer} overwrite a `copy()` of the volatile, and finalise the copy afterwards")
             }

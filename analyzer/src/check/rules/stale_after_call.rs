@@ -63,14 +63,21 @@ impl Check for StaleAfterCall {
         story.made();
         story.owned(Mark::Owned);
         story.step(call, StepKind::Freed, format!("{function} {act} the value here, through a copy"));
+        story.turn();
         story.finaliser(Mark::Finaliser, "frees the old value");
+        let help = match story.jump() {
+            Some(jump) => format!(
+                "store the new pointer from {function} in the owner, without freeing the old one, before the {jump} can leave"
+            ),
+            None => format!(
+                "pass {function} the finalised cell itself, or store its result back before anything can return"
+            ),
+        };
 
         Wording {
             rule: Rule::StaleAfterCall,
             message: format!("{function} {act} a copy of the value, and {owner} still finalises the old one"),
-            help: format!(
-                "pass {function} the finalised cell itself, or store its result back before anything can return"
-            ),
+            help,
         }
     }
 }

@@ -4,7 +4,8 @@ use finalint_rules::Rule;
 
 use super::double_finalise;
 use crate::StepKind;
-use crate::check::case::{Case, Cases};
+use crate::check::case::{Case, Cases, Root};
+use crate::check::dangling::Dangling;
 use crate::check::rule::{Check, Ending, Plot, Wording};
 use crate::check::story::Story;
 use crate::domain::{End, Mark, Object};
@@ -44,6 +45,18 @@ impl Check for UseAfterFinalise {
             && !double_finalise::follows_from_two_owners(case.fault, all)
     }
 
+    fn root(&self, case: &Case<'_>, all: &Cases<'_>) -> Option<Root> {
+        // `kept.push(word.0)` keeps the pointers of owners that die. If one is used and another is freed again, that
+        // line is the one mistake. Test: `reach/one_copy_reported_twice`.
+        let held = all.places.frames(case.fault.marks[Mark::Held]);
+        let is_freed_again =
+            |other: &Case<'_>| double_finalise::first_end(other.fault).is_some() && other.frames.last() == held.last();
+        match all.faults.iter().any(is_freed_again) {
+            true => Some(Root::among(held)),
+            false => Dangling::of(all.places, case.fault).map(Dangling::root),
+        }
+    }
+
     fn ending(&self, fault: &Fault) -> Ending {
         match fault.event {
             Event::Returned => Ending {
@@ -55,27 +68,32 @@ impl Check for UseAfterFinalise {
         }
     }
 
-    fn tell(&self, story: &mut Story<'_>, _: &Case<'_>, _: &Cases<'_>) -> Wording {
+    fn tell(&self, story: &mut Story<'_>, _: &Case<'_>, all: &Cases<'_>) -> Wording {
         let owner = story.finalised(Mark::Ended);
-        let keep = if story.is_volatile(Mark::Ended) { ", or make the copy with `copy()`, which does" } else { "" };
+        let dangling = Dangling::of(all.places, story.fault);
         story.made();
         story.owned(Mark::Owned);
         story.finaliser(Mark::Ended, "frees the value");
+        Dangling::step(story);
 
-        let (message, help) = if story.fault.event == Event::Returned {
-            (
-                format!("{owner} is finalised before a pointer to its value is returned"),
-                "return the owner, or give up its ownership first".to_owned(),
-            )
-        } else {
-            let (step, message) = match story.function(Mark::Used) {
-                Some(user) => {
-                    (format!("{user} uses it here"), format!("{user} uses a value after {owner} is finalised"))
-                }
-                None => ("it is used here".to_owned(), format!("a value is used after {owner} is finalised")),
-            };
+        let user = story.function(Mark::Used);
+        let is_returned = story.fault.event == Event::Returned;
+        if !is_returned {
+            let step = user.as_ref().map_or("it is used here".to_owned(), |user| format!("{user} uses it here"));
             story.step(Mark::Used, StepKind::Used, step);
-            (message, format!("keep the owner alive in a variable until after the last use{keep}"))
+        }
+        let message = match user {
+            _ if is_returned => format!("{owner} is finalised before a pointer to its value is returned"),
+            Some(user) => format!("{user} uses a value after {owner} is finalised"),
+            None => format!("a value is used after {owner} is finalised"),
+        };
+        let help = match dangling {
+            Some(dangling) => dangling.help(story),
+            None if is_returned => "return the owner, or give up its ownership first".to_owned(),
+            None if story.is_volatile(Mark::Ended) => {
+                "keep the owner alive until after the last use, or make the copy with `copy()`, which does".to_owned()
+            }
+            None => format!("keep {owner} alive until after the last use, or copy the value before it is dropped"),
         };
         Wording { rule: Rule::UseAfterFinalise, message, help }
     }

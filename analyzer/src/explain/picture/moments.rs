@@ -133,10 +133,12 @@ fn is_preparation(kind: StepKind) -> bool {
     matches!(kind, StepKind::Made | StepKind::Finalised | StepKind::Addressed)
 }
 
-/// Calls are left out, since each scene shows the calls that are under way.
+/// Calls are left out, since each scene shows the calls that are under way. So are steps that change nothing.
 fn events(trace: &[Step]) -> Vec<Told<'_>> {
     let mut events: Vec<Told<'_>> = Vec::new();
-    for step in trace.iter().filter(|step| step.kind != StepKind::Called) {
+    for step in
+        trace.iter().filter(|step| !matches!(step.kind, StepKind::Called | StepKind::Branched | StepKind::Returned))
+    {
         let is_in_c = step.location.path.extension().is_some_and(|end| end == "c" || end == "h");
         match events.last_mut() {
             Some(call) if is_in_c && call.step.kind == step.kind => call.place = &step.location,

@@ -88,7 +88,9 @@ pub(crate) fn call_as(interp: &mut Interpreter<'_>, mut state: State, mut call: 
         Knowledge::Contract(contract) => {
             // In `stop(p); free(p)`, the unknown `stop` is not the destructor.
             if interp.cx.is_learning() && !contract.written.partial {
-                call.args.iter().filter_map(Val::as_object).for_each(|obj| state[obj].clear_suspicion());
+                for obj in call.args.iter().filter_map(Val::as_object) {
+                    unknown::note_later_call(&mut interp.cx, &mut state, obj, call.function.symbol);
+                }
             }
             contract::apply_contract(interp, state, &call, &contract)
         }

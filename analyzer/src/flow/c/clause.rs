@@ -144,7 +144,7 @@ fn borrow(cx: &mut Context<'_>, state: &mut State, argument: Ptr, may_keep: bool
 }
 
 fn lend(cx: &mut Context<'_>, state: &mut State, value: Ptr, may_keep: bool, c: Option<CUse>) {
-    status::lose_status(cx, state, value.obj);
+    status::pass_on(cx, state, value.obj);
     if !state[value.obj].is_inline_value() {
         ownership::touch(cx, state, value.obj, for_certain(c));
     }

@@ -1,15 +1,17 @@
 //! Calls of C functions that have neither a contract nor a body. This describes the arguments, and
 //! `foreign` guesses a clause for each.
 
+use finalint_rules::conventions;
+
 use super::call::CCall;
 use super::{clause, effect};
-use crate::base::symbol::sym;
+use crate::base::symbol::{Sym, sym};
 use crate::domain::{Layout, ObjId, Origin, Ptr, State, Suspicion, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::strategy::Purpose;
 use crate::flow::transfer::store::Writer;
-use crate::flow::transfer::{cells, ownership, store, typing};
+use crate::flow::transfer::{cells, ownership, status, store, typing};
 use crate::flow::{Outcomes, one, overwrite};
 use crate::foreign::{Argument, Candidate, Effect, Guess, Knowledge};
 use crate::index::Ty;
@@ -36,14 +38,64 @@ pub(crate) fn call_unknown(interp: &mut Interpreter<'_>, mut state: State, call:
                 false => guess_argument(interp, &mut state, call, index),
             }
         }
-    } else if let Some((last, &value)) = candidates.last().zip(values.last()) {
-        state[value].suspect(Suspicion::LastSeen(last.as_destructor(symbol)));
-        if candidates.len() > 1 {
-            interp.cx.learned.add_ambiguous(symbol);
-        }
+    } else {
+        learn(&mut interp.cx, &mut state, call, &candidates, &values);
     }
     let result = unknown_result(&mut interp.cx, &mut state, call);
     one(state, result)
+}
+
+/// While a `Drop` is studied, takes the call for its destructor until a later one shows otherwise.
+fn learn(cx: &mut Context<'_>, state: &mut State, call: &CCall, candidates: &[Candidate], values: &[ObjId]) {
+    let symbol = call.function.symbol;
+    // A field of a type that was not read may have a `Drop` of its own, which frees what this one only closes.
+    // Test: `advice/close_on_handle_of_unknown_type`.
+    let may_only_close = conventions::may_only_close(&cx.program.symbols.text(symbol));
+    let (others, own): (Vec<_>, Vec<_>) =
+        candidates.iter().zip(values).partition(|&(_, &value)| may_only_close && is_in_unread_struct(state, value));
+    let is_on_borrowed = !others.is_empty()
+        || call.args.iter().filter_map(Val::as_object).any(|value| is_another_owners(cx, state, value));
+    match own.last() {
+        Some(&(last, &value)) => {
+            note_later_call(cx, state, value, symbol);
+            state[value].suspect(Suspicion::LastSeen(last.as_destructor(symbol)));
+            if own.len() > 1 {
+                cx.learned.add_ambiguous(symbol);
+            }
+        }
+        None if is_on_borrowed => cx.learned.add_on_borrowed(symbol),
+        // In `if depth(vm) > self.top { set_top(vm, self.top) }`, the getter has not freed `vm`.
+        None => {
+            for value in call.args.iter().filter_map(Val::as_object) {
+                if matches!(state[value].suspicion(), Some(Suspicion::LastSeen(earlier)) if !cx.c_function(earlier.symbol).is_named_to_release())
+                {
+                    note_later_call(cx, state, value, symbol);
+                }
+            }
+        }
+    }
+}
+
+/// The `Drop` that is being studied passes the value to `symbol`, so the call that had it last was no destructor.
+pub(crate) fn note_later_call(cx: &mut Context<'_>, state: &mut State, value: ObjId, symbol: Sym) {
+    if let Some(Suspicion::LastSeen(earlier)) = state[value].suspicion() {
+        cx.learned.add_sequence(earlier.symbol, symbol);
+    }
+    state[value].clear_suspicion();
+}
+
+/// Whether the `Drop` that is being studied has found the value in an owner of another type. A permit that calls
+/// `ReleaseSemaphore(self.client.handle.0)` does not free the handle. Test: `advice/permit_releases_a_semaphore`.
+fn is_another_owners(cx: &Context<'_>, state: &State, value: ObjId) -> bool {
+    cx.is_learning() && state[value].origin() == Origin::Lent && state[value].is_shared()
+}
+
+fn is_in_unread_struct(state: &State, value: ObjId) -> bool {
+    state.objects().any(|(_, object)| {
+        object.is_inline_value()
+            && matches!(object.content(), Val::Agg(agg) if agg.adt().is_none())
+            && object.content().any_object(&|held| held == value)
+    })
 }
 
 pub(crate) fn unknown_result(cx: &mut Context<'_>, state: &mut State, call: &CCall) -> Val {
@@ -55,6 +107,8 @@ pub(crate) fn unknown_result(cx: &mut Context<'_>, state: &mut State, call: &CCa
             }
         }
     }
+    let told = status::told_by(state, &call.args);
+    let result = status::relay(state, &told, result);
     typing::coerce(cx, state, result, call.declared_result(cx.program))
 }
 
@@ -82,9 +136,11 @@ fn destructor_candidates(cx: &mut Context<'_>, state: &mut State, call: &CCall) 
             Some(Passed::Address(cell)) if !cell.is_read_only() => (cells::materialise(cx, state, cell).as_ptr(), true),
             _ => continue,
         };
-        if let Some(value) =
-            value.filter(|value| state[value.obj].origin() != Origin::Untracked && !value.is_reference())
-        {
+        if let Some(value) = value.filter(|value| {
+            state[value.obj].origin() != Origin::Untracked
+                && !value.is_reference()
+                && !is_another_owners(cx, state, value.obj)
+        }) {
             all.push((Candidate { index, is_by_address, is_number: value.kind == PointerKind::Number }, value.obj));
         }
     }
@@ -122,7 +178,13 @@ fn guess_destroyed(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall
 /// Carries out the guess about an argument that nothing says anything about.
 pub(crate) fn guess_argument(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall, index: usize) {
     let argument = describe(interp, state, call, index);
-    clause::carry_out(interp, state, call, index, &call.function.using(index, argument));
+    clause::carry_out(
+        interp,
+        state,
+        call,
+        index,
+        &call.function.using(&interp.env.owners.destructors, index, argument),
+    );
 }
 
 fn describe(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall, index: usize) -> Argument {
@@ -132,6 +194,20 @@ fn describe(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall, index
         return Argument::Other;
     }
     let Passed::Address(cell) = passed(&mut interp.cx, state, ptr) else { return Argument::Value };
+    // A struct whose one field is a pointer has the layout of a pointer cell, and need not be one. It is not if C
+    // is declared to take the struct, nor if the pointer is a `Box`, which C cannot refill.
+    // Tests: `advice/opaque_receiver_with_one_field`, `advice/boxed_callback_as_context`.
+    let program = interp.program;
+    let declared = call.declared_pointee(program, index).and_then(|(_, to)| program.adt_of(to));
+    let is_in_std = interp
+        .layout
+        .enclosing_owners(state, cell)
+        .first()
+        .is_some_and(|owner| program.is_model(owner.1) && owner.2 == sym::BLOCK);
+    let is_receiver = declared.is_some_and(|adt| program.adts[adt].repr_c && program.adts[adt].drop.is_some());
+    if is_in_std || is_receiver {
+        return Argument::Other;
+    }
     // Passing `&mut cell` is a use of the cell, whatever C does. `held` is called only to materialise the cell's
     // content, which the tests below look at.
     ownership::touch(&mut interp.cx, state, cell.obj, call.using(index, None));

@@ -8,7 +8,7 @@ use crate::flow::c::call::call_c;
 use crate::flow::language::{closure, coercion, conversion, default, generics, overload, statics};
 use crate::flow::strategy::Within;
 use crate::flow::transfer::escaping::{escape, escape_cell};
-use crate::flow::transfer::{cells, ownership, typing};
+use crate::flow::transfer::{cells, ownership, status, typing};
 use crate::flow::{Outcomes, intrinsic, one, skip};
 use crate::index::{AdtId, Container, CrateRole, FnId, FnKind, Outline, Ty};
 use crate::ir::{AggKind, Body, Source, Target};
@@ -269,10 +269,12 @@ impl Interpreter<'_> {
             }
             closure::try_closure(self, &state, arg, calls);
         }
+        let told = status::told_by(&state, &args);
         for arg in &args {
             statics::hand_over(&mut self.cx, &mut state, arg);
             escape(&mut self.cx, &mut state, arg, Reason::UnseenCode);
         }
-        one(state, Val::UNKNOWN)
+        let result = status::relay(&mut state, &told, Val::UNKNOWN);
+        one(state, result)
     }
 }

@@ -6,7 +6,7 @@ use crate::base::limits::with_stack;
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{List, Origin, Ptr, Slot, State, UNIQUE, Val};
 use crate::flow::language::{clone, closure, conversion, list, overload};
-use crate::flow::transfer::{arithmetic, cells, ownership, typing};
+use crate::flow::transfer::{arithmetic, cells, ownership, status, typing};
 use crate::flow::{Outcomes, one};
 use crate::index::{AdtId, Choice, Choices, Fallback, FnId, Receiver, Ty};
 use crate::ir::{AggKind, Operator, PointerKind, Source};
@@ -240,7 +240,8 @@ impl Interpreter<'_> {
                     && (symbol.is_some() || !state[obj].origin().is_cell())
                     && !matches!(value, Val::Agg(_)) =>
             {
-                let answer = arithmetic::answer(&mut state, obj, name);
+                let (told, answer) = (status::told_by(&state, &[value]), arithmetic::answer(&mut state, obj, name));
+                let answer = status::relay(&mut state, &told, answer);
                 // A getter with no model may return the handle, and the caller may free that. So losing the
                 // value is no certain leak.
                 let is_live = state[obj].is_live();

@@ -6,11 +6,11 @@ use smallvec::SmallVec;
 use super::Interpreter;
 use crate::base::id::Id;
 use crate::base::limits::{Refusal, STATES};
-use crate::domain::{Lazy, Origin, State, Val};
+use crate::domain::{Lazy, Origin, State, Turn, Val};
 use crate::flow::strategy::Purpose;
 use crate::flow::transfer::branch::Sides;
 use crate::flow::transfer::merge::{Seen, States};
-use crate::flow::transfer::{branch, lists, merge, ownership};
+use crate::flow::transfer::{branch, lists, merge, ownership, waymarks};
 use crate::ir::{BlockId, Body, Exit, Test};
 
 /// The states that wait for the end of a long `match` are merged whenever there are this many more.
@@ -71,6 +71,7 @@ impl Interpreter<'_> {
                         *list_limits.entry(id).or_insert_with(|| lists::longest(&states).max(self.cx.lists_to()));
                     states.iter_mut().for_each(|state| lists::fold_long(&mut self.cx, state, limit));
                 }
+                waymarks::meet(&self.cx, &mut states);
                 states = match block.is_loop_head || self.cx.keeps_paths_apart() {
                     true => merge::merge(&mut self.cx, states, seen.entry(id).or_default()),
                     false => merge::merge_once(&mut self.cx, states),
@@ -88,6 +89,9 @@ impl Interpreter<'_> {
                 return Vec::new();
             }
             for mut state in states {
+                if let Some(span) = block.turn.filter(|_| !matches!(block.exit, Exit::Branch { .. })) {
+                    waymarks::turn(&self.cx, &mut state, span, Turn::Jump);
+                }
                 match block.exit {
                     Exit::Goto(target) => {
                         let waiting = pending.add(target, state);
@@ -97,13 +101,17 @@ impl Interpreter<'_> {
                         }
                     }
                     Exit::Branch { test, then, otherwise } => {
-                        for (state, passed) in self.test(state, test) {
+                        for (mut state, passed) in self.test(state, test) {
+                            if let Some(span) = block.turn {
+                                waymarks::turn(&self.cx, &mut state, span, Turn::Branch { passed });
+                            }
                             pending.add(if passed { then } else { otherwise }, state);
                         }
                     }
                     Exit::Return(reg) => {
                         let value = state.reg(reg);
                         let value = self.returning(&mut state, body, value);
+                        waymarks::returning(&self.cx, &mut state, body, reg, &value);
                         state.set_regs([value]);
                         ownership::collect(&mut self.cx, &mut state);
                         returned.push(state);

@@ -4,7 +4,7 @@ use super::overload;
 use crate::domain::{Ptr, Range, SHARED, State, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
-use crate::flow::transfer::{arithmetic, cells};
+use crate::flow::transfer::{arithmetic, cells, status};
 use crate::flow::{Outcomes, one};
 use crate::index::{AdtId, FnId, Ty, TyId};
 use crate::ir::Operator;
@@ -27,6 +27,7 @@ pub(crate) fn operate(
     if operator.is_comparison() || !interp.cx.semantics().has_ownership || !(is_taken || lent.is_some()) {
         let (left, right) = referents(&mut interp.cx, &mut state, operator, left, right);
         return match operator {
+            Operator::Neg if let Some(negated) = status::negated(&mut state, &left) => one(state, negated),
             Operator::Neg => arithmetic::binary(&mut interp.cx, state, Operator::Sub, right, left),
             Operator::And | Operator::Or | Operator::Xor => {
                 let (left, right) = (as_test(&state, left), as_test(&state, right));

@@ -18,6 +18,9 @@ pub(crate) fn binary(cx: &mut Context<'_>, mut state: State, operator: Operator,
     // fate is replaced only if the other operand is a known number. In `rc == sys::OK` the link has to survive, so
     // that `lose_status` finds the values that this test no longer tells about.
     let is_exact = matches!(left, Val::Int(_)) || matches!(right, Val::Int(_));
+    if is_exact && operator.is_comparison() {
+        [&left, &right].into_iter().filter_map(Val::as_object).for_each(|obj| status::test(cx, &mut state, obj));
+    }
     let known = |value: Val| match value.as_ptr().filter(|ptr| ptr.is_whole() && ptr.is_symbolic()) {
         Some(ptr) if state[ptr.obj].status().is_none() && (is_exact || !state[ptr.obj].relations().decides()) => {
             state[ptr.obj].range().only_value().map_or(value, Val::Int)
@@ -84,13 +87,14 @@ pub(crate) fn binary(cx: &mut Context<'_>, mut state: State, operator: Operator,
             return sides.into_iter().map(|(state, equal)| (state, truth(equal))).collect();
         }
         _ => {
+            let told = status::told_by(&state, &[left.clone(), right.clone()]);
             for side in [&left, &right] {
-                side.objects(&mut |obj| status::lose_status(cx, &mut state, obj));
+                side.objects(&mut |obj| status::pass_on(cx, &mut state, obj));
             }
             if !operator.is_comparison() {
                 escape(cx, &mut state, &right, Reason::Arithmetic);
             }
-            Val::UNKNOWN
+            status::relay(&mut state, &told, Val::UNKNOWN)
         }
     };
     one(state, value)
@@ -129,11 +133,7 @@ fn on_symbol(cx: &mut Context<'_>, mut state: State, operator: Operator, ptr: Pt
             && state[ptr.obj].origin() != Origin::Untracked);
     let value = match (operator, &right) {
         (_, &Val::Int(constant)) if operator.is_comparison() && ptr.is_whole() => {
-            let object = &mut state[ptr.obj];
-            if object.relations().decides() {
-                object.relations_mut().set_tested();
-            }
-            branch::decide(object, operator, constant)
+            branch::decide(&state[ptr.obj], operator, constant)
                 .map_or(Val::Test(ptr.obj, operator, constant), |holds| Val::Int(holds.into()))
         }
         (Operator::Eq | Operator::Ne, Val::Int(0)) => Val::Int((operator == Operator::Ne).into()),
@@ -146,7 +146,11 @@ fn on_symbol(cx: &mut Context<'_>, mut state: State, operator: Operator, ptr: Pt
         }
         (Operator::Add, _) if is_address => pointers::offset(cx, &mut state, ptr, &right),
         (Operator::Sub, Val::Ptr(other)) if !other.is_symbolic() => Val::UNKNOWN,
-        _ => compute(cx, &mut state, operator, ptr.obj, right),
+        _ => {
+            let told = status::told_by(&state, &[Val::Ptr(ptr)]);
+            let result = compute(cx, &mut state, operator, ptr.obj, right);
+            status::relay(&mut state, &told, result)
+        }
     };
     one(state, value)
 }
@@ -164,7 +168,7 @@ pub(crate) fn answer(state: &mut State, obj: ObjId, name: Sym) -> Val {
 /// `obj <operator> right` for an unknown number. The result is remembered on `obj`, so that two tests of
 /// `n % 2 == 0` go the same way, and no path is made up on which they differ.
 fn compute(cx: &mut Context<'_>, state: &mut State, operator: Operator, obj: ObjId, right: Val) -> Val {
-    status::lose_status(cx, state, obj);
+    status::pass_on(cx, state, obj);
     if let (Operator::And | Operator::Or, &Val::Int(mask)) = (operator, &right) {
         return masked(cx, state, obj, operator, mask);
     }

@@ -80,7 +80,8 @@ pub(crate) fn split(cx: &mut Context<'_>, state: State, value: &Val) -> Sides {
     }
 }
 
-fn split_on(cx: &mut Context<'_>, state: State, obj: ObjId, operator: Operator, constant: i64) -> Sides {
+fn split_on(cx: &mut Context<'_>, mut state: State, obj: ObjId, operator: Operator, constant: i64) -> Sides {
+    status::test(cx, &mut state, obj);
     if let Some(side) = decide(&state[obj], operator, constant) {
         return smallvec![(state, side)];
     }
@@ -109,8 +110,9 @@ pub(crate) fn split_variant(cx: &mut Context<'_>, mut state: State, cell: Ptr, a
             return sides;
         }
         Val::Ptr(boxed) if boxed.is_symbolic() => {
-            if !matches!(state[boxed.obj].content(), Val::Agg(_)) {
-                status::lose_status(cx, &mut state, boxed.obj);
+            match state[boxed.obj].content() {
+                Val::Agg(_) => status::test(cx, &mut state, boxed.obj),
+                _ => status::lose_status(cx, &mut state, boxed.obj),
             }
             boxed
         }

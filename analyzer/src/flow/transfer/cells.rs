@@ -83,7 +83,10 @@ fn symbolic(cx: &mut Context<'_>, state: &mut State, cell: Ptr, mut content: Val
     if let Purpose::Learning(studied) = cx.frame.mode.purpose
         && cx.layout.enclosing_owners(state, cell).first().is_some_and(|owner| owner.1 != studied)
     {
-        content = cx.layout.unknown_like(&content);
+        let mut object = Object::new(Origin::Lent, cx.layout.unknown_like(&content));
+        object.set_inline_value(kind == PointerKind::Opaque);
+        object.set_shared(true);
+        return Ptr::place(state.push(object)).with(kind);
     }
     let live = matches!(content, Val::Lazy(Lazy { live: true, .. }));
     // What a C struct points at is followed, and what that points at is not.

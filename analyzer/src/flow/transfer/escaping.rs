@@ -27,7 +27,7 @@ pub(crate) fn escape(cx: &mut Context<'_>, state: &mut State, value: &Val, reaso
     while let Some((value, cell, rights)) = pending.pop() {
         cx.spend(1);
         match value {
-            Val::Test(obj, ..) => status::lose_status(cx, state, obj),
+            Val::Test(obj, ..) => status::pass_on(cx, state, obj),
             Val::Agg(agg) => {
                 let library = cx.program.library();
                 for (name, field) in &agg.fields {
@@ -50,7 +50,7 @@ pub(crate) fn escape(cx: &mut Context<'_>, state: &mut State, value: &Val, reaso
                 if !done.insert((ptr.obj, ptr.path, rights)) {
                     continue;
                 }
-                status::lose_status(cx, state, ptr.obj);
+                status::pass_on(cx, state, ptr.obj);
                 let block = state.block(ptr.obj);
                 if rights == Rights::Anything
                     && state[block].ended().is_none()

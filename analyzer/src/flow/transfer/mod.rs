@@ -11,3 +11,4 @@ pub(super) mod pointers;
 pub(super) mod status;
 pub(super) mod store;
 pub(super) mod typing;
+pub(crate) mod waymarks;

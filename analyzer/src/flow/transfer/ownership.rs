@@ -119,6 +119,11 @@ pub(crate) fn release(cx: &mut Context<'_>, state: &mut State, value: &Val, end:
     if !object.range().can_be_resource() {
         return;
     } else if let Some(left) = object.extra_refs().checked_sub(1) {
+        // Of a lent value, the owner has only the reference that was taken for it. If something else uses that up,
+        // the owner is not to blame. Test: `reach/one_finding_for_a_stolen_value`.
+        if left == 0 && end != End::Finalised && object.origin() == Origin::Lent && object.is_owned() {
+            object.end(End::Given, cx.here(c), c.filter(|c| c.guess.is_some()).map(|c| c.symbol));
+        }
         return object.set_extra_refs(left);
     }
     let unowned = match object.origin() {

@@ -35,6 +35,7 @@ impl Lowerer<'_> {
             Kind::Return => {
                 let value = self.optional(node.children().next());
                 self.at(node, None);
+                self.frame.b.note_jump();
                 self.frame.leave_function(value);
                 Some(value)
             }
@@ -69,17 +70,26 @@ impl Lowerer<'_> {
                 }
                 (Kind::LetCondition, _) => {
                     let cell = self.place(node.child(Role::Value)?);
-                    let bindings = pattern::test(self, node.child(Role::Pattern)?, cell, otherwise);
+                    let pattern = node.child(Role::Pattern)?;
+                    let bindings = self.turning_on(pattern, |this| pattern::test(this, pattern, cell, otherwise));
                     pattern::bind(self, &bindings);
                 }
                 (Kind::Binary, Some(operator)) if Operator::from_text(operator).is_none() => return None,
                 _ => {
                     let value = self.with_temporaries(|this| this.value(node));
-                    self.frame.b.require(Test::NonZero(value), otherwise);
+                    self.turning_on(node, |this| this.frame.b.require(Test::NonZero(value), otherwise));
                 }
             }
             Some(())
         })
+    }
+
+    /// Lowers the branches on a condition or a pattern, so that a trace can point at it. It cannot point into a macro.
+    fn turning_on<T>(&mut self, node: Node<'_>, lower: impl FnOnce(&mut Self) -> T) -> T {
+        self.frame.b.turn = (self.macro_depth == 0).then(|| self.cx.span(node));
+        let result = lower(self);
+        self.frame.b.turn = None;
+        result
     }
 
     /// The value of `&&` or `||`.
@@ -138,8 +148,11 @@ impl Lowerer<'_> {
             }
             let (depth, guard) = (self.frame.depth(), head.child(Role::Condition));
             self.frame.enter(ScopeKind::Condition);
-            let bindings =
-                head.children().next().map(|pattern| pattern::test(self, pattern, cell, next)).unwrap_or_default();
+            let bindings = head
+                .children()
+                .next()
+                .map(|pattern| self.turning_on(pattern, |this| pattern::test(this, pattern, cell, next)))
+                .unwrap_or_default();
             if let Some(guard) = guard {
                 pattern::bind_for_guard(self, &bindings);
                 self.condition(guard, next);
@@ -221,6 +234,7 @@ impl Lowerer<'_> {
         self.at(node, None);
         self.frame.b.emit(Op::DropFrom(depth));
         self.frame.b.emit_into(result, Op::Copy(value));
+        self.frame.b.note_jump();
         self.frame.b.goto(if node.kind() == Kind::Continue { next? } else { end });
         Some(value)
     }
@@ -244,6 +258,7 @@ impl Lowerer<'_> {
         if let Some(to) = self.inference().of_error() {
             error = self.frame.b.emit(Op::Convert { value: error, to, how: Conversion::Error });
         }
+        self.frame.b.note_jump();
         self.frame.leave_function(error);
         self.frame.b.place(passed);
         let payload = self.frame.b.emit(Op::Project(cell, Projection::Field(Sym::position(0))));

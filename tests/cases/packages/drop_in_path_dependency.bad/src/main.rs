@@ -2,6 +2,6 @@
 use owned_text::Text;
 
 fn main() {
-    let raw = Text::new(c"word").as_ptr();
-    unsafe { libc::puts(raw) }; //~ use-after-finalise
+    let raw = Text::new(c"word").as_ptr(); //~ use-after-finalise
+    unsafe { libc::puts(raw) }; //~| use-after-finalise
 }

@@ -1,0 +1,31 @@
+//! `Drop` closes and then frees. The close does not hide that two owners free one port.
+use std::ffi::c_int;
+
+unsafe extern "C" {
+    fn port_open() -> *mut c_int;
+    fn port_poll(port: *mut c_int) -> c_int;
+    fn port_close(port: *mut c_int);
+    fn port_destroy(port: *mut c_int);
+}
+
+struct Port {
+    raw: *mut c_int,
+    is_owned: bool,
+}
+
+impl Drop for Port {
+    fn drop(&mut self) {
+        unsafe {
+            port_close(self.raw);
+            if self.is_owned {
+                port_destroy(self.raw);
+            }
+        }
+    }
+}
+
+fn main() {
+    let port = Port { raw: unsafe { port_open() }, is_owned: true };
+    let _second = Port { raw: port.raw, is_owned: true }; //~ double-finalise possible
+    unsafe { port_poll(port.raw) };
+}
