@@ -120,9 +120,12 @@ pub mod rc {
         pub fn new() -> Self { Weak { _block: None } }
         pub fn default() -> Self { Weak::new() }
 
+        /// An unseen caller's `Weak` usually leads back into a cycle, which has no end to follow it to.
         fn upgrade(&self) -> Option<Rc<T>> {
+            if !is_set(&self._block) { return any(); }
             let block = self._block?;
-            if exactly(block._count) == 0 || (exactly(block._count) < 0 && any()) { return None; }
+            if exactly(block._count) == 0 { return None; }
+            if exactly(block._count) < 0 { return unseen(self); }
             count(&mut block._count, 1);
             Some(Rc { _block: block })
         }

@@ -121,6 +121,7 @@ fn apply_clause(
     clause: &Clause,
     succeeded: Option<bool>,
 ) -> Vec<State> {
+    let is_owned = |value: &Val| value.as_object().is_some_and(|obj| state[obj].is_owned());
     let happens = match &clause.when {
         When::Always => Some(true),
         When::Success => succeeded,
@@ -138,6 +139,8 @@ fn apply_clause(
             };
             return sides.into_iter().map(apply).collect();
         }
+        // `g_object_ref_sink` adds no reference if it can take a floating one, but a value with an owner has none.
+        When::Sometimes if clause.effect == Effect::Retains && is_owned(&call.args[index]) => Some(true),
         When::Sometimes => None,
         _ => unreachable!(),
     };
