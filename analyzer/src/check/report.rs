@@ -96,16 +96,18 @@ fn finding(case: &Case<'_>, all: &Cases<'_>, primary: Point) -> Option<Finding> 
 }
 
 /// Whether the function may rely on its unseen caller to prevent the fault. `unsafe fn set(&mut self, raw: *mut T)`
-/// may require that the old value has been freed. Test: `drop_shapes/unsafe_setter_of_non_null`.
+/// may require that the old value has been freed. So may `unsafe fn release(&self)` require that the owner is forgotten.
+/// Tests: `drop_shapes/unsafe_setter_of_non_null`, `libraries/unsafe_release`.
 pub(crate) fn is_precondition(program: &Program, function: FnId, fault: &Fault) -> bool {
     let is_pointer = |param: &(_, TyId)| match program.ty(param.1) {
         Ty::Adt(adt, _) => adt == program.library().non_null,
         ty => matches!(ty, Ty::Pointer { .. }),
     };
+    let (check, takes_pointer) = (rules::check_of(fault), program.signature(function).params.iter().any(is_pointer));
     fault.is_from_caller
         && program.functions[function].is_unsafe
-        && program.signature(function).params.iter().any(is_pointer)
-        && rules::check_of(fault).may_be_precondition(fault)
+        && ((takes_pointer && check.may_be_precondition(fault))
+            || (fault.is_after_return && check.is_cured_by_forgetting(fault)))
 }
 
 pub(crate) fn ending(fault: &Fault) -> Ending {

@@ -252,12 +252,23 @@ impl<'a> Story<'a> {
                 format!("`{}` has too many paths to follow, and is assumed to return any value", name?)
             }
             Does::PickElement => "it is not known which element this is, and one of them is assumed".to_owned(),
+            Does::GiveAnything => format!(
+                "a `{}` comes out of code that is not followed, and is assumed to be in any state that the package \
+                 can leave one in",
+                name?
+            ),
+            Does::PassAnything => format!(
+                "no call of `{}` could be followed, so its arguments are assumed to be in any state that the package \
+                 can leave them in",
+                name?
+            ),
             Does::Convert => {
                 "this `into` is assumed to call the only `From` for its type; naming the target would settle it"
                     .to_owned()
             }
         };
-        Some(Step::new(StepKind::Called, self.program.files.locate(unread.span)?, message))
+        let span = if self.program.is_model_file(unread.span.file) { self.primary.written.span } else { unread.span };
+        Some(Step::new(StepKind::Called, self.program.files.locate(span)?, message))
     }
 
     /// The function that the primary location is in.

@@ -5,14 +5,14 @@ use std::rc::Rc;
 use super::history::{At, History, Point, Site, Sites};
 use super::layout::Layout;
 use super::object::{Object, Origin};
-use super::ownership::{Ending, Owner, Ownership};
+use super::ownership::{End, Ending, Owner, Ownership};
 use super::range::Range;
 use super::relations::Relations;
 use super::state::{Contents, State, result_reg};
 use super::value::{Agg, Lazy, ObjId, Ptr, Val};
 use crate::base::id::Id;
 use crate::base::symbol::sym;
-use crate::index::TyId;
+use crate::index::{AdtId, TyId};
 use crate::ir::{AggKind, PointerKind};
 
 /// It has the value in its result register, and holds nothing else.
@@ -36,6 +36,30 @@ impl Instance {
         Instance(state)
     }
 
+    /// The value and all that it reaches, with their history.
+    pub(crate) fn exactly(mut state: State, value: Val) -> Instance {
+        state.set_regs([value]);
+        state.collect(|_, _| {});
+        Instance(state)
+    }
+
+    /// The same value, as one that is only assumed to have come out of code that is not followed.
+    pub(crate) fn received_as(&self, adt: AdtId) -> Instance {
+        let (mut state, mut value) = (self.0.clone(), self.0.reg(result_reg()));
+        receive(&mut value);
+        state.set_regs([value]);
+        for obj in state.ids() {
+            receive(&mut state[obj].content);
+            state[obj].relations_mut().set_received_in(adt);
+        }
+        Instance(state)
+    }
+
+    /// Whether something in it has been freed, and is still pointed at.
+    pub(crate) fn dangles(&self) -> bool {
+        self.0.objects().any(|(_, object)| object.ended() == Some(End::FreedByHand))
+    }
+
     /// Copies the objects into another state, and gives the value as it is there.
     pub(crate) fn add_to(&self, state: &mut State) -> Val {
         let first = state.object_count();
@@ -47,6 +71,14 @@ impl Instance {
         let mut value = self.0.reg(result_reg());
         value.rename(&new);
         value
+    }
+}
+
+fn receive(value: &mut Val) {
+    match value {
+        Val::Lazy(lazy) => (lazy.live, lazy.is_received) = (false, true),
+        Val::Agg(agg) => Rc::make_mut(agg).fields.iter_mut().for_each(|field| receive(&mut field.1)),
+        _ => {}
     }
 }
 
@@ -78,21 +110,27 @@ fn generalise_object(layout: Layout<'_>, sites: &Sites, object: &mut Object, con
     });
     // The constructor is not on the path of whoever starts from this, so only its own line is shown.
     let is_visible = |point: &Point| !program.is_model_file(point.written.span.file);
-    let owned = object.owner().and_then(|owner| sites.chain(owner.at).filter(is_visible).last());
+    let owned = object.owner().map(|owner| sites.chain(owner.at).filter(is_visible).last());
     // Where it was only guessed to be freed, the call is kept, so that a finding that rests on it says so.
     let guess = |ending: Ending| sites.chain(ending.at).find(|point| point.c.is_some_and(|c| c.guess.is_some()));
+    // A free by hand is to blame if the value is freed again.
+    let by_hand = |ending: Ending| {
+        let calls = || sites.chain(ending.at).filter(is_visible).filter(|_| ending.how == End::FreedByHand);
+        calls().find(|point| point.c.is_some()).or_else(|| calls().last())
+    };
     let ending = object.ownership.ending.map(|ending| Ending {
-        at: guess(ending).map_or(At::NOWHERE, |point| sites.intern(Site::Aside(point))),
+        at: guess(ending).or_else(|| by_hand(ending)).map_or(At::NOWHERE, |point| sites.intern(Site::Aside(point))),
         ..ending
     });
     object.ownership = Ownership { ending, extra_refs: object.extra_refs(), ..Ownership::default() };
     (object.status, object.history) = (None, History::default());
-    object.set_owner(owned.map(|point| Owner::at(sites.intern(Site::Aside(point)))));
+    let aside = |point: Option<Point>| point.map_or(At::NOWHERE, |point| sites.intern(Site::Aside(point)));
+    object.set_owner(owned.filter(|point| point.is_some() || object.origin.is_cell()).map(aside).map(Owner::at));
 }
 
 fn generalise_value(layout: Layout<'_>, state: &State, value: &mut Val) {
     match value {
-        Val::Lazy(lazy) => lazy.live = true,
+        Val::Lazy(lazy) => (lazy.live, lazy.is_received) = (true, false),
         Val::Test(..) => *value = Lazy::of(TyId::NUMBER, true),
         &mut Val::Ptr(ptr @ Ptr { obj, kind, .. }) if ptr.is_whole() => match state[obj].range.only_value() {
             Some(only) => *value = Val::Int(only),

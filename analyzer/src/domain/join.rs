@@ -182,6 +182,7 @@ impl Join<'_> {
         }
         let mut joined = Relations {
             is_kept_by_c: a.is_kept_by_c,
+            received_in: a.received_in,
             is_tested: a.is_tested && b.is_tested,
             is_relayed: a.is_relayed && b.is_relayed,
             is_computed: a.is_computed && b.is_computed,
@@ -270,8 +271,9 @@ impl Join<'_> {
                 joined
             }
             (Val::Lazy(p), Val::Lazy(q)) if (p.ty, p.live) == (q.ty, q.live) => {
-                self.is_weaker |= p.excluded & !q.excluded != 0;
-                Ok(Val::Lazy(Lazy { excluded: p.excluded & q.excluded, ..*p }))
+                self.is_weaker |= p.excluded & !q.excluded != 0 || (q.is_received && !p.is_received);
+                let is_received = p.is_received || q.is_received;
+                Ok(Val::Lazy(Lazy { excluded: p.excluded & q.excluded, is_received, ..*p }))
             }
             (Val::Nothing | Val::Int(_) | Val::Named(_) | Val::Function(_), _) if a == b => Ok(a.clone()),
             (&Val::Lazy(lazy), _) if lazy.live && self.fold(1, b, bounds::JOIN_DEPTH) => {

@@ -119,6 +119,15 @@ impl Layout<'_> {
         Lazy::of(self.program.intern_ty(Ty::Adt(adt, Rc::default())), false)
     }
 
+    /// A value of the type that has come out of code that is not followed.
+    pub(crate) fn received(&self, ty: TyId) -> Val {
+        let is_received = match self.program.ty(ty) {
+            Ty::Reference { to, .. } => self.program.has_glue(to),
+            _ => self.program.has_glue(ty),
+        };
+        Val::Lazy(Lazy { ty, live: false, is_received, excluded: 0 })
+    }
+
     /// An untracked value of the same type, as far as that is known.
     pub(crate) fn unknown_like(&self, value: &Val) -> Val {
         match value {
@@ -139,8 +148,7 @@ impl Layout<'_> {
         };
         let fields =
             self.program.variants(adt).get(usize::from(variant)).into_iter().flat_map(|variant| &variant.fields);
-        let fields =
-            fields.map(|field| (field.name, Lazy::of(self.program.field_ty(adt, field, &arguments), lazy.live)));
+        let fields = fields.map(|field| (field.name, lazy.part(self.program.field_ty(adt, field, &arguments))));
         Val::agg(AggKind::Adt(adt, variant), fields.collect())
     }
 

@@ -109,6 +109,10 @@ impl Object {
         self.ownership.ending.map(|ending| ending.how)
     }
 
+    pub(crate) fn ending_site(&self) -> Option<At> {
+        self.ownership.ending.map(|ending| ending.at)
+    }
+
     /// The C function that ended the value, if that it does so is a guess.
     pub(crate) fn guessed_end(&self) -> Option<Sym> {
         self.ownership.ending?.guessed

@@ -47,6 +47,8 @@ pub(crate) struct Relations {
     pub(super) is_kept_by_c: bool,
     /// Weak: the values that this replaced. After `unknown(&mut copy)`, the new content of `copy` succeeds the old.
     pub(super) succeeds: Vec<ObjId>,
+    /// It is only assumed to be there, as part of a value of this type that came out of code that is not followed.
+    pub(super) received_in: Option<AdtId>,
 
     // The rest are hints, which a join drops if the two sides differ.
     /// Weak: the values whose fate this C result tells, as `rc` does for `p` if `rc = send(p)` takes `p` on success.
@@ -73,6 +75,7 @@ impl Relations {
         copied: None,
         is_kept_by_c: false,
         succeeds: Vec::new(),
+        received_in: None,
         decides: Vec::new(),
         is_tested: false,
         is_relayed: false,
@@ -105,6 +108,14 @@ impl Relations {
 
     pub(crate) fn add_element(&mut self, offset: i64, obj: ObjId) {
         self.elements.push((offset, obj));
+    }
+
+    pub(crate) fn received_in(&self) -> Option<AdtId> {
+        self.received_in
+    }
+
+    pub(crate) fn set_received_in(&mut self, adt: AdtId) {
+        self.received_in = Some(adt);
     }
 
     pub(crate) fn keeps(&self) -> Option<ObjId> {
@@ -256,6 +267,7 @@ impl Relations {
             copied,
             is_kept_by_c: _,
             succeeds,
+            received_in: _,
             decides,
             is_tested: _,
             is_relayed: _,

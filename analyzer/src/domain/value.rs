@@ -33,13 +33,21 @@ pub(crate) struct Lazy {
     pub(crate) ty: TyId,
     /// Whether the pointers in it are taken to be live. Those from unseen Rust code are not tracked.
     pub(crate) live: bool,
+    /// Whether it came out of code that is not followed, as in `let text: Text = unread::get()`. It is then a whole
+    /// value of its type, which memory that was only cast to the type, or has escaped, need not be.
+    pub(crate) is_received: bool,
     /// The variants that it has been found not to be, one bit each.
     pub(crate) excluded: u64,
 }
 
 impl Lazy {
     pub(crate) const fn of(ty: TyId, live: bool) -> Val {
-        Val::Lazy(Lazy { ty, live, excluded: 0 })
+        Val::Lazy(Lazy { ty, live, is_received: false, excluded: 0 })
+    }
+
+    /// A field of this value, or what it points at.
+    pub(crate) const fn part(self, ty: TyId) -> Val {
+        Val::Lazy(Lazy { ty, excluded: 0, ..self })
     }
 }
 
@@ -148,6 +156,15 @@ impl Val {
             Val::Ptr(Ptr { obj, .. }) | Val::Test(obj, ..) => each(*obj),
             Val::Agg(agg) => agg.fields.iter().for_each(|field| field.1.objects(each)),
             _ => {}
+        }
+    }
+
+    /// The values of the type that this is, or has in it.
+    pub(crate) fn parts_of_type(&self, adt: AdtId) -> Vec<Val> {
+        match self {
+            Val::Agg(agg) if agg.adt() == Some(adt) => vec![self.clone()],
+            Val::Agg(agg) => agg.fields.iter().flat_map(|field| field.1.parts_of_type(adt)).collect(),
+            _ => Vec::new(),
         }
     }
 

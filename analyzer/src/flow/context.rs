@@ -11,7 +11,7 @@ use crate::base::bounds;
 use crate::base::files::{Files, Span};
 use crate::base::limits::{Refusal, STEPS};
 use crate::base::symbol::Sym;
-use crate::domain::{At, Layout, Mark, ObjId, Object, Origin, Point, Reason, Site, State, Suspicion};
+use crate::domain::{At, Instance, Layout, Mark, ObjId, Object, Origin, Point, Reason, Site, State, Suspicion};
 use crate::foreign::{CFunction, CUse, Destructors};
 use crate::index::{AdtId, Program};
 use crate::ir::{BodyId, Hints, Semantics, Written};
@@ -66,6 +66,8 @@ pub(crate) struct Context<'a> {
     pub(crate) abandoned: Option<Refusal>,
     /// What the study of a `Drop` has shown so far.
     pub(crate) learned: Destructors,
+    /// The values of one type that have escaped, if the query asks for those.
+    pub(crate) escaped: Option<(AdtId, Vec<Instance>)>,
 }
 
 impl Context<'_> {
@@ -133,6 +135,11 @@ impl Context<'_> {
     pub(crate) fn emit(&mut self, state: &State, event: Event, obj: ObjId) {
         let (value, observer) = (&state[obj], self.env.observer);
         observer.observe(event, value, &mut |watcher, interest| {
+            let mut cfg = state.cfg().clone();
+            if let Some(adt) = value.relations().received_in().map(|adt| &self.program.adts[adt]) {
+                let guess = Unread { name: Some(adt.name), span: adt.span, does: Does::GiveAnything };
+                self.program.cfgs.assume(&mut cfg, self.program.cfgs.crossing(guess), true);
+            }
             self.record(Fault {
                 event,
                 watcher,
@@ -141,7 +148,8 @@ impl Context<'_> {
                 turn: value.history().turn,
                 suspicion: value.suspicion(),
                 is_from_caller: value.origin() == Origin::FromCaller,
-                cfg: state.cfg().clone(),
+                is_after_return: false,
+                cfg,
                 recording: state.recording().clone(),
                 serial: value.serial(),
             })

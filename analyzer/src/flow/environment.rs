@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::event::Observer;
+use super::strategy::Opening;
 use super::summaries::Summaries;
 use crate::base::symbol::Sym;
-use crate::domain::{Layout, Sites};
+use crate::domain::{Instance, Layout, Lazy, Sites};
 use crate::foreign::{Destructors, Evidence};
 use crate::index::{AdtId, Program};
 use crate::lower::Lowered;
@@ -19,7 +20,17 @@ pub(crate) struct Environment<'a> {
     pub(crate) evidence: Evidence<'a>,
     pub(crate) owners: &'a OwnerFacts,
     pub(crate) summaries: &'a Summaries,
+    pub(crate) instances: &'a dyn Reachable,
     pub(crate) observer: &'a dyn Observer,
+}
+
+/// Whoever knows the states that the package can leave a value in.
+pub(crate) trait Reachable {
+    /// Whether only a constructor can tell how the type is finalised: it has a volatile or a stored destructor in it.
+    fn needs_constructor(&self, env: &Environment<'_>, adt: AdtId) -> bool;
+
+    /// The states of the value, found by running code with this `opening`.
+    fn of(&self, env: &Environment<'_>, value: Lazy, opening: Opening) -> Vec<Instance>;
 }
 
 /// What the `Drop`s of the program have shown, before any entry point is run.
@@ -28,4 +39,8 @@ pub(crate) struct OwnerFacts {
     pub(crate) destructors: Destructors,
     /// The fields whose pointers their type's `Drop` leaves alone.
     pub(crate) unfinalised: FxHashSet<(AdtId, Sym)>,
+    /// The types whose `Drop` may call a function that is stored in the value, in the order of their ids.
+    pub(crate) with_stored_destructor: Vec<AdtId>,
+    /// The types whose `Drop` frees a pointer or not according to something else, such as a flag.
+    pub(crate) with_flag: FxHashSet<AdtId>,
 }

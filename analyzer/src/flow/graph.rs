@@ -17,6 +17,8 @@ pub(crate) struct Callees {
     pub(crate) unresolved: Vec<Sym>,
     /// The functions that were not followed, because they cost too much and concern nothing that is tracked.
     pub(super) skipped: Vec<FnId>,
+    /// Whether it asked for the states of a type, which any function may make or change.
+    pub(super) uses_instances: bool,
 }
 
 /// The calls that some entry points lead to.

@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | `transfer` | A [`Context`] | Change one state, or split it. It cannot run code. |
 //! | `interpreter` | An [`Interpreter`] | Run a body, and call another through its summary |
-//! | `language`, `c`, `intrinsic`, `overwrite` | Either | Give one construct its meaning |
+//! | `language`, `c`, `intrinsic`, `opening`, `overwrite` | Either | Give one construct its meaning |
 //! | `query` | An [`Environment`] | Make an interpreter, ask it one thing, and return the answer |
 //!
 //! What happens to a value is an [`Event`]. The [`Observer`] says which events are faults.
@@ -18,6 +18,7 @@ mod interpreter;
 mod intrinsic;
 mod language;
 mod meter;
+mod opening;
 mod overwrite;
 mod query;
 mod recorder;
@@ -31,15 +32,16 @@ use smallvec::SmallVec;
 
 use crate::domain::{State, Val};
 
-pub(crate) use environment::{Environment, OwnerFacts};
+pub(crate) use environment::{Environment, OwnerFacts, Reachable};
 pub(crate) use event::{Displacement, Event, Fault, Interest, Observer, Unowned, WatcherId};
 pub(crate) use graph::CallGraph;
 pub(crate) use query::c_function::{CTrial, try_c_function};
 pub(crate) use query::entry::{Run, Start, general_start, run_entry};
-pub(crate) use query::instances::{Left, default_instance, instances_after, vet_instance};
+pub(crate) use query::instances::{Left, default_instance, escaped_instances, instances_after, vet_instance};
+pub(crate) use query::loans::{loan_of_field, loans_by};
 pub(crate) use query::study::study_owners;
 pub(crate) use recorder::Record;
-pub(crate) use strategy::{Drops, Merge, Strategy};
+pub(crate) use strategy::{Drops, Merge, Opening, Strategy};
 pub(crate) use summaries::{Stale, Summaries};
 
 /// The states in which an operation can end, each with its result.

@@ -1,11 +1,13 @@
 //! How closely code is run, and to what end.
 
+use crate::base::bounds;
 use crate::index::{AdtId, TyId};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Strategy {
     pub(crate) merge: Merge,
     pub(crate) drops: Drops,
+    pub(crate) opening: Opening,
     /// The budget of the whole query.
     pub(crate) steps: u64,
 }
@@ -18,6 +20,28 @@ pub(crate) enum Drops {
     IfSuspect,
 }
 
+/// What an owner that nothing has looked at yet turns out to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Opening {
+    /// One whose finaliser only a constructor can tell of is in a state that its type can reach. Any other is in any
+    /// state. Those constructors are run with one less `depth`, and at 0 none is.
+    Rough { depth: u8 },
+    /// So is one that came out of code that is not followed.
+    Reachable,
+}
+
+impl Opening {
+    pub(crate) const ROUGH: Opening = Opening::Rough { depth: bounds::CONSTRUCTOR_DEPTH };
+
+    /// How the constructors are run that tell of a finaliser. `None` if they are not.
+    pub(crate) fn inner(self) -> Option<Opening> {
+        match self {
+            Opening::Rough { depth } => Some(Opening::Rough { depth: depth.checked_sub(1)? }),
+            Opening::Reachable => Opening::ROUGH.inner(),
+        }
+    }
+}
+
 /// What a body runs inside of. An attempt is a call on a budget of its own, which may be given up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Within {
@@ -28,7 +52,7 @@ pub(crate) enum Within {
 
 impl Strategy {
     pub(crate) const fn joining(steps: u64) -> Strategy {
-        Strategy { merge: Merge::Join, drops: Drops::Always, steps }
+        Strategy { merge: Merge::Join, drops: Drops::Always, opening: Opening::ROUGH, steps }
     }
 }
 
@@ -60,6 +84,7 @@ pub(crate) enum Purpose {
 pub(crate) struct Mode {
     pub(super) purpose: Purpose,
     pub(super) merge: Merge,
+    pub(super) opening: Opening,
     pub(super) within: Within,
     pub(super) generics: Generics,
 }

@@ -81,7 +81,7 @@ pub(crate) struct Stale(Vec<bool>);
 
 impl Callees {
     pub(crate) fn rest_on(&self, stale: &Stale) -> bool {
-        self.followed.iter().any(|call| stale.0[call.1.index()])
+        self.uses_instances || self.followed.iter().any(|call| stale.0[call.1.index()])
     }
 }
 

@@ -35,6 +35,12 @@ impl Outline<'_> {
         (is_reference && result.mentions(sym::SELF_TYPE)).then(|| result.mentions(sym::MUT))
     }
 
+    /// Whether the body names the type.
+    pub(crate) fn body_mentions(&self, adt: AdtId) -> bool {
+        let body = self.program.functions[self.id].body.as_ref();
+        body.is_some_and(|body| body.mentions(self.program.adts[adt].name))
+    }
+
     /// Whether the result names the type anywhere, as `Result<Vec<Self>>` does.
     pub(crate) fn result_mentions(&self, adt: AdtId) -> bool {
         let result = &self.program.functions[self.id].result;

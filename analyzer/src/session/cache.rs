@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use finalint_rules::contract::Contracts;
 
 use super::analysis::Text;
-use super::starts::Instances;
+use super::instances::Instances;
 use crate::Sources;
 use crate::check::Rules;
 use crate::domain::{FieldPaths, Layout, Sites};
@@ -69,6 +69,7 @@ impl Cache {
             evidence: Evidence { program, bodies, contracts: inputs.contracts, read_c: &read_c, cache: &self.evidence },
             owners: &self.owners,
             summaries: &self.summaries,
+            instances: &self.instances,
             observer: &Rules,
         })
     }

@@ -8,8 +8,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::instances::Instances;
 use super::relevance::{Kept, Relevance};
-use super::starts::Instances;
 use super::verdict::{Caller, Verdict};
 use super::{internal_error, relevance, verdict};
 use crate::base::files::Span;

@@ -1,9 +1,9 @@
 //! Lets `explain` run an entry point again, and watch.
 
 use super::entries::Entry;
-use super::starts::Instances;
+use super::instances::Instances;
+use super::verdict;
 use super::verdict::{PRECISE, TRIAGE};
-use super::{starts, verdict};
 use crate::flow::{Environment, Fault, Record, Run, run_entry};
 use crate::index::FnId;
 
@@ -27,12 +27,9 @@ impl Inspector<'_> {
     /// Runs the function as an entry point twice: as the triage does, and on separate paths with its own
     /// states recorded.
     pub(crate) fn watch(&self, function: FnId) -> (Run, Run) {
-        let general = starts::general(self.env, function);
+        let (general, _) = verdict::rough_starts(self.env, self.instances, function);
         let triage = run_entry(self.env, function, &general, TRIAGE, Record::Nothing);
-        let starts: Vec<_> = general
-            .into_iter()
-            .flat_map(|start| starts::reachable(self.env, self.instances, function, start))
-            .collect();
+        let starts = verdict::refined_starts(self.env, self.instances, function);
         (triage, run_entry(self.env, function, &starts, PRECISE, Record::EntryPoint))
     }
 }

@@ -5,11 +5,13 @@ mod cache;
 mod edit;
 mod entries;
 mod inspector;
+mod instances;
 mod relevance;
 mod starts;
 #[cfg(test)]
 mod tests;
 mod verdict;
+mod views;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;

@@ -1,17 +1,19 @@
 //! Runs one entry point with rising effort, for as long as that finds something.
 
-use super::starts;
-use super::starts::Instances;
+use super::instances::Instances;
+use super::views::Lender;
+use super::{starts, views};
 use crate::base::bounds;
 use crate::base::limits::{QUERY_STEPS, Refusal, TYPE_SIDES};
 use crate::check::is_precondition;
-use crate::flow::{Drops, Environment, Fault, Merge, Record, Run, Start, Strategy, run_entry};
+use crate::flow::{Drops, Environment, Fault, Merge, Opening, Record, Run, Start, Strategy, run_entry};
 use crate::index::FnId;
+use crate::syntax::rust::cfg::{Does, Unread};
 
 /// From any state of the arguments. Nearly every entry point stops here.
-pub(super) const TRIAGE: Strategy = Strategy { drops: Drops::IfSuspect, ..REFINED };
+pub(super) const TRIAGE: Strategy = Strategy { drops: Drops::IfSuspect, ..Strategy::joining(QUERY_STEPS) };
 /// This and the rest start from the states that the arguments' types can reach.
-const REFINED: Strategy = Strategy::joining(QUERY_STEPS);
+const REFINED: Strategy = Strategy { opening: Opening::Reachable, ..Strategy::joining(QUERY_STEPS) };
 pub(super) const PRECISE: Strategy = Strategy { merge: Merge::Separate, ..REFINED };
 /// The last resort, when another has met a limit.
 const NARROW: Strategy = Strategy { merge: Merge::FirstFew, ..REFINED };
@@ -30,7 +32,7 @@ pub(crate) struct Verdict {
 pub(crate) enum Caller {
     /// Code that is not here. It may pass whatever the types' own functions can make.
     Unseen,
-    /// Code that is here and was not followed, so that what it passes is not taken to be live.
+    /// Code that is here and was not followed, so that a fault of what it passes is only `possible`.
     Lost,
 }
 
@@ -48,9 +50,16 @@ pub(super) fn of(
 ) -> Verdict {
     env.summaries.evict_above(bounds::CACHED_STATE_SIZE);
     let (program, mut verdict) = (env.program, escalate(env, instances, function, record));
-    verdict.run.faults.retain(|fault| {
-        !((caller == Caller::Lost && fault.is_from_caller) || is_precondition(program, function, fault))
-    });
+    let declared = &program.functions[function];
+    let is_assumed = |fault: &Fault| caller == Caller::Lost && fault.is_from_caller;
+    verdict
+        .run
+        .faults
+        .retain(|fault| !((is_assumed(fault) && declared.is_unsafe) || is_precondition(program, function, fault)));
+    for fault in verdict.run.faults.iter_mut().filter(|fault| is_assumed(fault)) {
+        let guess = Unread { name: Some(declared.name), span: declared.span, does: Does::PassAnything };
+        program.cfgs.assume(&mut fault.cfg, program.cfgs.crossing(guess), true);
+    }
     if program.parameter_sides(function).len() > TYPE_SIDES {
         verdict.run.gaps.push((program.functions[function].span, Refusal::TypeSides));
     }
@@ -58,13 +67,15 @@ pub(super) fn of(
 }
 
 fn escalate(env: &Environment<'_>, instances: &Instances, function: FnId, record: Record) -> Verdict {
-    let general = starts::general(env, function);
+    let (general, has_views) = rough_starts(env, instances, function);
     let mut run = run_entry(env, function, &general, TRIAGE, Record::Nothing);
-    if !(is_suspect(&run) || starts::takes_volatile_owner(env, function)) {
-        return Verdict { run, is_refined: false };
+    if !is_suspect(&run) {
+        let has_hidden_state = starts::has_hidden_state(env, instances, function);
+        if has_hidden_state != Some(true) {
+            return Verdict { run, is_refined: has_views || has_hidden_state.is_some() };
+        }
     }
-    let starts: Vec<_> =
-        general.into_iter().flat_map(|start| starts::reachable(env, instances, function, start)).collect();
+    let starts = refined_starts(env, instances, function);
     if !run.is_stopped {
         run = run_entry(env, function, &starts, REFINED, Record::Nothing);
     }
@@ -72,6 +83,24 @@ fn escalate(env: &Environment<'_>, instances: &Instances, function: FnId, record
         run = confirm(env, function, &starts, run, record);
     }
     Verdict { run, is_refined: true }
+}
+
+/// What the triage starts from, and whether a parameter may be a borrowed view.
+pub(super) fn rough_starts(env: &Environment<'_>, instances: &Instances, function: FnId) -> (Vec<Start>, bool) {
+    let mut all = starts::general(env, function);
+    let lent = all.first().and_then(|first| views::lent(env, instances, function, first, Lender::InAnyState));
+    let has_views = lent.is_some();
+    all.extend(lent.into_iter().flatten());
+    (all, has_views)
+}
+
+/// What every later effort starts from.
+pub(super) fn refined_starts(env: &Environment<'_>, instances: &Instances, function: FnId) -> Vec<Start> {
+    let general = starts::general(env, function).into_iter();
+    let mut all: Vec<_> = general.flat_map(|start| starts::reachable(env, instances, function, start)).collect();
+    let lent = all.first().and_then(|first| views::lent(env, instances, function, first, Lender::Reachable));
+    all.extend(lent.into_iter().flatten());
+    all
 }
 
 /// Finds which of the faults of joined states some one path has.

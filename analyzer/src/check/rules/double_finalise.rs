@@ -81,6 +81,10 @@ impl Check for DoubleFinalise {
         first_end(fault) != Some(End::Finalised) || method.is_derived_clone || method.is_drop
     }
 
+    fn is_cured_by_forgetting(&self, fault: &Fault) -> bool {
+        matches!(first_end(fault), Some(End::FreedByHand | End::Given))
+    }
+
     fn ending(&self, fault: &Fault) -> Ending {
         match first_end(fault) {
             Some(End::Given) => Ending { outcome: "A was given away, so it is freed twice", ..FREED_TWICE },

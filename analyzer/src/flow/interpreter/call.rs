@@ -162,7 +162,7 @@ impl Interpreter<'_> {
         if !Outline::of(self.program, id).has_body() || signature.params.len() != args.len() {
             self.cx.note_unresolved(function.name);
             let outcomes = self.call_unseen(state, args);
-            return outcomes.into_iter().map(|(state, _)| (state, Lazy::of(signature.result, false))).collect();
+            return outcomes.into_iter().map(|(state, _)| (state, self.layout.received(signature.result))).collect();
         }
         for (index, (arg, &(_, ty))) in args.iter_mut().zip(&signature.params).enumerate() {
             *arg = typing::coerce(&mut self.cx, &mut state, std::mem::replace(arg, Val::Nothing), ty);

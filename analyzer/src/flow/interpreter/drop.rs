@@ -2,7 +2,8 @@
 
 use super::Interpreter;
 use crate::base::limits::with_stack;
-use crate::domain::{Agg, Detail, Lazy, Ptr, Reason, State, UNIQUE, Val};
+use crate::domain::{Agg, At, Detail, Lazy, Mark, ObjId, Object, Ptr, Reason, State, Suspicion, UNIQUE, Val};
+use crate::flow::event::Fault;
 use crate::flow::strategy::Purpose;
 use crate::flow::transfer::ownership;
 use crate::flow::{Outcomes, one};
@@ -50,30 +51,54 @@ impl Interpreter<'_> {
 
     /// Runs a `Drop`, and stops tracking each value that it frees or not by a test of something untracked.
     ///
-    /// In `if self.users.fetch_sub(1, SeqCst) == 1 { free(self.raw) }` the count is not followed, so both sides
-    /// run, and two clones would seem to free `raw` twice. Where such outcomes disagree on a value, the faults met
-    /// inside this `Drop` are discarded too. Test: `drop_shapes/atomic_count`.
+    /// In `if self.users.fetch_sub(1, SeqCst) == 1 { free(self.raw) }` the count may not be known, so both sides
+    /// run, and two clones would seem to free `raw` twice. Where such outcomes disagree on a value, its faults inside
+    /// this `Drop` are discarded too. Test: `drop_shapes/atomic_count`.
     fn run_finaliser(&mut self, mut state: State, drop: FnId, cell: Ptr) -> Outcomes {
-        let (had_guessed, objects, faults) = (state.has_guessed(), state.ids(), self.cx.frame.faults.len());
+        let (had_guessed, faults) = (state.has_guessed(), self.cx.frame.faults.len());
+        let before: Vec<_> = state.objects().map(|(obj, object)| (obj, object.ending_site())).collect();
         state.set_guessed(false);
         let mut outcomes = self
             .for_purpose(Purpose::Finalising, |this| this.call_function(state, drop, vec![cell.with(UNIQUE)], None));
         if outcomes.iter().any(|outcome| outcome.0.has_guessed()) {
-            for obj in objects {
-                let objects = outcomes.iter().filter(|outcome| outcome.0.has_guessed()).map(|outcome| &outcome.0[obj]);
-                let mut fates = objects
-                    .filter(|object| object.range().can_be_resource())
-                    .map(|object| (object.origin(), object.ended()));
-                if fates.next().is_some_and(|first| fates.any(|fate| fate != first)) {
-                    outcomes
-                        .iter_mut()
-                        .for_each(|outcome| self.cx.untrack(&mut outcome.0, obj, Reason::UndecidedFinaliser));
-                    self.cx.frame.faults.truncate(faults);
-                }
+            let (undecided, decided): (Vec<_>, Vec<_>) =
+                before.into_iter().partition(|&(obj, ended)| self.is_undecided(&outcomes, obj, ended.is_some()));
+            for &(obj, _) in &undecided {
+                outcomes
+                    .iter_mut()
+                    .for_each(|outcome| self.cx.untrack(&mut outcome.0, obj, Reason::UndecidedFinaliser));
+            }
+            if !undecided.is_empty() {
+                // A fault does not name its value, but it says where that had ended.
+                let is_about = |values: &[(ObjId, Option<At>)], fault: &Fault| {
+                    values.iter().any(|value| value.1 == Some(fault.marks[Mark::Ended]))
+                };
+                let mut met = self.cx.frame.faults.split_off(faults);
+                met.retain(|fault| is_about(&decided, fault) && !is_about(&undecided, fault));
+                self.cx.frame.faults.extend(met);
             }
         }
         outcomes.iter_mut().for_each(|outcome| outcome.0.set_guessed(had_guessed));
         outcomes
+    }
+
+    /// Whether what a `Drop` has done to the value rests on a guess.
+    fn is_undecided(&self, outcomes: &Outcomes, obj: ObjId, had_ended: bool) -> bool {
+        let guessed = outcomes.iter().filter(|outcome| outcome.0.has_guessed()).map(|outcome| &outcome.0[obj]);
+        let sides = guessed.filter(|object| object.range().can_be_resource());
+        // `if (*self.0).kind == CUSTOM { free(self.0) }` reads a freed block whichever way it goes.
+        // Test: `libraries/drop_reads_tag`.
+        let is_misused = |object: &Object| {
+            object.suspicion() == Some(Suspicion::Used)
+                || object.loss().is_some_and(|loss| loss.reason == Reason::AlreadyReported)
+        };
+        // What is unknown in joined states, such as a flag that only one path has set, may be known on separate paths.
+        // Test: `libraries/reopened_on_one_path`.
+        if had_ended && (!self.cx.keeps_paths_apart() || sides.clone().all(is_misused)) {
+            return false;
+        }
+        let mut fates = sides.map(|object| (object.origin(), object.ended()));
+        fates.next().is_some_and(|first| fates.any(|fate| fate != first))
     }
 
     pub(crate) fn drop_fields(&mut self, outcomes: Outcomes, cell: Ptr, agg: &Agg) -> Outcomes {

@@ -45,10 +45,9 @@ pub(crate) struct Attempted {
 impl<'a> Interpreter<'a> {
     pub(crate) fn new(env: &'a Environment<'a>, strategy: Strategy, purpose: Purpose) -> Interpreter<'a> {
         let (program, layout) = (env.program, env.layout);
-        let frame = Frame::new(
-            None,
-            Mode { purpose, merge: strategy.merge, within: Within::Query, generics: Generics::of(None) },
-        );
+        let Strategy { merge, opening, .. } = strategy;
+        let mode = Mode { purpose, merge, opening, within: Within::Query, generics: Generics::of(None) };
+        let frame = Frame::new(None, mode);
         let cx = Context {
             env,
             program,
@@ -57,6 +56,7 @@ impl<'a> Interpreter<'a> {
             meter: Meter::new(strategy.steps),
             abandoned: None,
             learned: Destructors::default(),
+            escaped: None,
         };
         Interpreter { env, program, layout, cx, stack: Stack::default(), depth: 0, recorder: Recorder::default() }
     }

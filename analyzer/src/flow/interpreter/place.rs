@@ -6,7 +6,7 @@ use crate::base::symbol::Sym;
 use crate::domain::{Ptr, SHARED, State, UNIQUE, Val};
 use crate::flow::language::list;
 use crate::flow::transfer::{cells, ownership};
-use crate::flow::{Outcomes, one};
+use crate::flow::{Outcomes, one, opening};
 use crate::ir::{PointerKind, Projection};
 
 impl Interpreter<'_> {
@@ -46,6 +46,9 @@ impl Interpreter<'_> {
     }
 
     pub(crate) fn project_field(&mut self, mut state: State, base: Ptr, name: Sym, hops: usize) -> Outcomes {
+        if let Some(states) = opening::open(&mut self.cx, &mut state, base) {
+            return states.into_iter().flat_map(|state| self.project_field(state, base, name, hops)).collect();
+        }
         match cells::field(&mut self.cx, &mut state, base, name) {
             Ok(field) => one(state, Val::Ptr(field)),
             Err(smart) => self.through_deref(state, smart, hops, |this, state, target| {

@@ -17,7 +17,8 @@ use crate::flow::{Outcomes, one};
 use crate::index::FnId;
 use crate::syntax::rust::cfg::CfgId;
 
-/// A state in which a function can be called, and its arguments.
+/// A state in which a function can be called, and its arguments. After those may come references to the owners
+/// that lend them.
 pub(crate) type Start = (State, Vec<Val>);
 
 /// What came of one run.
@@ -48,8 +49,11 @@ pub(crate) fn run_entry(
     for (state, args) in starts {
         let mut state = state.clone();
         state.statics_mut().are_initial = is_main;
-        for (state, result) in interp.call_definition(state, function, args.clone(), None) {
+        let passed = args.iter().take(program.signature(function).params.len()).cloned().collect();
+        for (state, result) in interp.call_definition(state, function, passed, None) {
+            let earlier = interp.cx.frame.faults.len();
             finish_caller(&mut interp, state, args, result, is_drop, strategy.drops);
+            interp.cx.frame.faults.iter_mut().skip(earlier).for_each(|fault| fault.is_after_return = true);
         }
     }
     let (stopped, Frame { faults, mut gaps, calls, is_pruned, .. }) = (interp.cx.stopped(), interp.cx.frame);

@@ -10,15 +10,15 @@ use crate::flow::event::Fault;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::language::default;
 use crate::flow::overwrite;
-use crate::flow::strategy::{Purpose, Strategy};
+use crate::flow::strategy::{Opening, Purpose, Strategy};
+use crate::flow::summaries::Summaries;
 use crate::flow::transfer::store;
 use crate::flow::transfer::store::Writer;
 use crate::index::{AdtId, FnId};
 
 /// The value that `#[derive(Default)]` makes.
-pub(crate) fn default_instance(env: &Environment<'_>, adt: AdtId) -> Instance {
-    let mut interp = Interpreter::new(env, Strategy::joining(QUERY_STEPS), Purpose::Ordinary);
-    let made = default::derived(&mut interp, State::default(), adt).into_iter().next();
+pub(crate) fn default_instance(env: &Environment<'_>, adt: AdtId, opening: Opening) -> Instance {
+    let made = default::derived(&mut searching(env, QUERY_STEPS, opening), State::default(), adt).into_iter().next();
     let (state, value) = made.unwrap_or_else(|| (State::default(), env.layout.unknown_of(adt)));
     Instance::of(env.layout, env.sites, &state, value)
 }
@@ -36,8 +36,9 @@ pub(crate) fn instances_after(
     adt: AdtId,
     function: FnId,
     (state, args): Start,
+    opening: Opening,
 ) -> (Vec<(Instance, Left)>, u64) {
-    let mut interp = Interpreter::new(env, Strategy::joining(bounds::INSTANCE_STEPS), Purpose::Ordinary);
+    let mut interp = searching(env, bounds::INSTANCE_STEPS, opening);
     let is_method = env.program.self_adt(function) == Some(adt) && env.program.signature(function).receiver.is_some();
     let receiver = args.first().filter(|arg| is_method && arg.as_ptr().is_some()).cloned();
     let mut found = Vec::new();
@@ -46,10 +47,9 @@ pub(crate) fn instances_after(
         for (direct, root, left) in
             [(&result, owned, Left::InResult), (&Val::Nothing, receiver.as_ref(), Left::InReceiver)]
         {
-            let mut values = Vec::new();
-            search(direct, adt, &mut values);
+            let mut values = direct.parts_of_type(adt);
             for &obj in Reach::from(&state, root).objects() {
-                search(state[obj].content(), adt, &mut values);
+                values.extend(state[obj].content().parts_of_type(adt));
             }
             found.extend(values.into_iter().map(|value| (Instance::of(env.layout, env.sites, &state, value), left)));
         }
@@ -57,18 +57,31 @@ pub(crate) fn instances_after(
     (found, interp.cx.meter.spent(env.summaries).min(bounds::INSTANCE_STEPS))
 }
 
-fn search(value: &Val, adt: AdtId, values: &mut Vec<Val>) {
-    match value {
-        Val::Agg(agg) if agg.adt() == Some(adt) => values.push(value.clone()),
-        Val::Agg(agg) => agg.fields.iter().for_each(|field| search(&field.1, adt, values)),
-        _ => {}
-    }
+/// The values of the type that a call of the function hands to code that is not followed, and the steps that it took.
+pub(crate) fn escaped_instances(
+    env: &Environment<'_>,
+    adt: AdtId,
+    function: FnId,
+    (state, args): Start,
+    opening: Opening,
+) -> (Vec<Instance>, u64) {
+    // A cached summary does not say what escaped in it.
+    let env = Environment { summaries: &Summaries::default(), ..*env };
+    let mut interp = searching(&env, bounds::INSTANCE_STEPS, opening);
+    interp.cx.escaped = Some((adt, Vec::new()));
+    interp.call_definition(state, function, args, None);
+    let steps = interp.cx.meter.spent(env.summaries).min(bounds::INSTANCE_STEPS);
+    (interp.cx.escaped.map(|escaped| escaped.1).unwrap_or_default(), steps)
+}
+
+fn searching<'a>(env: &'a Environment<'a>, steps: u64, opening: Opening) -> Interpreter<'a> {
+    Interpreter::new(env, Strategy { opening, ..Strategy::joining(steps) }, Purpose::Ordinary)
 }
 
 /// Stops tracking what the owner's `Drop` would not free. `None` if dropping it goes wrong already,
 /// which is reported where it was made.
-pub(crate) fn vet_instance(env: &Environment<'_>, Instance(mut state): Instance) -> Option<Instance> {
-    let mut interp = Interpreter::new(env, Strategy::joining(QUERY_STEPS), Purpose::Ordinary);
+pub(crate) fn vet_instance(env: &Environment<'_>, Instance(mut state): Instance, opening: Opening) -> Option<Instance> {
+    let mut interp = searching(env, QUERY_STEPS, opening);
     let (mut trial, mut held) = (state.clone(), Vec::new());
     let owner = trial.temporary(state.reg(result_reg()));
     store::held(&mut interp.cx, &mut trial, owner, Writer::Raw, &mut held);

@@ -3,4 +3,5 @@
 pub(super) mod c_function;
 pub(super) mod entry;
 pub(super) mod instances;
+pub(super) mod loans;
 pub(super) mod study;

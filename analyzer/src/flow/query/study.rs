@@ -1,14 +1,14 @@
 //! Runs every `Drop`, to learn which fields it frees and which unknown C functions it frees them with.
 
 use crate::base::limits::QUERY_STEPS;
-use crate::domain::{Lazy, Origin, Ptr, State, UNIQUE, Val};
+use crate::domain::{Lazy, Object, Origin, Ptr, Reason, State, UNIQUE, Val};
 use crate::flow::environment::{Environment, OwnerFacts};
 use crate::flow::interpreter::Interpreter;
 use crate::flow::strategy::{Purpose, Strategy};
 use crate::flow::summaries::Summaries;
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{cells, ownership, store};
-use crate::index::{AdtId, FnId, Ty};
+use crate::index::{AdtId, FnId, Program, Ty, TyId};
 use crate::ir::PointerKind;
 
 pub(crate) fn study_owners(env: &Environment<'_>) -> OwnerFacts {
@@ -42,11 +42,37 @@ fn study(env: &Environment<'_>, adt: AdtId, drop: FnId, facts: &mut OwnerFacts) 
         if !held.is_empty() && !outcomes.is_empty() && outcomes.iter().all(|outcome| is_left_alone(&outcome.0)) {
             facts.unfinalised.insert((adt, name));
         }
+        for &(_, value) in held.iter().filter(|held| held.1.kind != PointerKind::Opaque) {
+            let fates = || outcomes.iter().map(|outcome| &outcome.0[value.obj]);
+            if fates().any(Object::is_harmed) && fates().any(|fate| fate.is_live() && !fate.is_harmed()) {
+                facts.with_flag.insert(adt);
+            }
+        }
+        let is_passed_on = |state: &State| held.iter().any(|held| is_passed_on(&state[held.1.obj]));
+        if outcomes.iter().any(|outcome| is_passed_on(&outcome.0))
+            && may_hold_function(env.program, adt)
+            && !facts.with_stored_destructor.contains(&adt)
+        {
+            facts.with_stored_destructor.push(adt);
+        }
     }
     for (mut state, _) in outcomes {
         ownership::collect(&mut interp.cx, &mut state);
     }
     facts.destructors.extend(interp.cx.learned);
+}
+
+fn is_passed_on(value: &Object) -> bool {
+    value.loss().is_some_and(|loss| loss.reason == Reason::UnseenCode)
+}
+
+/// The type of a function or a closure is unknown. It may be inside an `Option` or a `Box`.
+fn may_hold_function(program: &Program, adt: AdtId) -> bool {
+    let mut fields = program.variants(adt).iter().flat_map(|variant| &variant.fields);
+    fields.any(|field| match program.ty(program.field_ty(adt, field, &[])) {
+        Ty::Adt(wrapper, arguments) => program.is_model(wrapper) && *arguments == [TyId::UNKNOWN],
+        ty => ty == Ty::Unknown,
+    })
 }
 
 fn is_left_alone(state: &State, value: Ptr) -> bool {

@@ -133,7 +133,7 @@ pub(crate) fn split_variant(cx: &mut Context<'_>, mut state: State, cell: Ptr, a
         Val::Lazy(lazy) => lazy,
         other => {
             escape(cx, &mut state, &other, Reason::TypeNotFollowed);
-            Lazy { ty: crate::index::TyId::UNKNOWN, live: false, excluded: 0 }
+            Lazy { ty: crate::index::TyId::UNKNOWN, live: false, is_received: false, excluded: 0 }
         }
     };
     let adt = cx.program.adt_of(lazy.ty).filter(|&own| cx.program.adts[own].kind == AdtKind::Enum).unwrap_or(adt);

@@ -44,17 +44,17 @@ pub(crate) fn materialise(cx: &mut Context<'_>, state: &mut State, cell: Ptr) ->
             let is_view = |adt| adt == cx.program.library().c_str || cx.program.implements(adt, sym::FOREIGN_TYPE_REF);
             let origin =
                 if live && cx.program.adt_of(to).is_some_and(is_view) { Origin::Lent } else { Origin::Untracked };
-            let obj = state.push(Object::new(origin, Lazy::of(to, live)).in_range(Range::NONZERO));
+            let obj = state.push(Object::new(origin, lazy.part(to)).in_range(Range::NONZERO));
             Ptr::place(obj).with(PointerKind::Reference { mutable })
         }
-        Ty::Pointer { mutable, to } => symbolic(cx, state, cell, Lazy::of(to, live), PointerKind::Raw { mutable }),
+        Ty::Pointer { mutable, to } => symbolic(cx, state, cell, lazy.part(to), PointerKind::Raw { mutable }),
         Ty::Number if ty == TyId::BOOL => {
             let flag = symbolic(cx, state, cell, Lazy::of(TyId::UNKNOWN, live), PointerKind::Number);
             flag.objects(&mut |obj| state[obj].set_range(Range::BOOL));
             flag
         }
         Ty::Number => symbolic(cx, state, cell, Lazy::of(TyId::UNKNOWN, live), PointerKind::Number),
-        Ty::Tuple(all) => Val::positional(AggKind::Tuple, all.iter().map(|&ty| Lazy::of(ty, live))),
+        Ty::Tuple(all) => Val::positional(AggKind::Tuple, all.iter().map(|&ty| lazy.part(ty))),
         // One element stands for all.
         Ty::List(of) if live && cx.layout.holds_pointers(of) => Val::Agg(Rc::new(Agg {
             shape: AggKind::List,

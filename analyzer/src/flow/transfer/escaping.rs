@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::status;
 use crate::base::symbol::sym;
-use crate::domain::{FieldPath, ObjId, Origin, Ptr, Reason, State, UNIQUE, Val};
+use crate::domain::{FieldPath, Instance, ObjId, Origin, Ptr, Reach, Reason, State, UNIQUE, Val};
 use crate::flow::context::Context;
 use crate::ir::PointerKind;
 
@@ -20,6 +20,12 @@ enum Rights {
 pub(crate) fn escape(cx: &mut Context<'_>, state: &mut State, value: &Val, reason: Reason) {
     if !matches!(value, Val::Ptr(_) | Val::Agg(_) | Val::Test(..)) {
         return;
+    }
+    if let Some((adt, escaped)) = &mut cx.escaped {
+        let values = Reach::from(state, [value]).objects().iter().map(|&obj| state[obj].content()).collect::<Vec<_>>();
+        for value in values.into_iter().chain([value]).flat_map(|value| value.parts_of_type(*adt)) {
+            escaped.push(Instance::of(cx.layout, cx.env.sites, state, value));
+        }
     }
     let mut done: FxHashSet<(ObjId, FieldPath, Rights)> = FxHashSet::default();
     let mut pending = vec![(value.clone(), None, Rights::Anything)];

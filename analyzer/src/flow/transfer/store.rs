@@ -33,6 +33,10 @@ pub(crate) fn store(cx: &mut Context<'_>, state: &mut State, cell: Ptr, value: V
     if matches!(value, Val::Ptr(_) | Val::Agg(_)) {
         if is_owners_cell(cx, state, cell) {
             ownership::adopt(cx, state, &value, c);
+            // That the cell has a finaliser may be only an assumption.
+            if let Some(adt) = state[cell.obj].relations().received_in() {
+                value.objects(&mut |obj| state[obj].relations_mut().set_received_in(adt));
+            }
         } else if !state[cell.obj].origin().is_cell() {
             // After `(*node).data = p`, whoever has `node` may free `p`, so losing our own pointer to it is no leak.
             ownership::note_holder(cx, state, &value);

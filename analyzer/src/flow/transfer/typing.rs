@@ -72,6 +72,7 @@ pub(crate) fn coerce(cx: &mut Context<'_>, state: &mut State, value: Val, ty: Ty
         return value;
     }
     match (value, cx.program.ty(ty)) {
+        (Val::Lazy(Lazy { ty: TyId::UNKNOWN, live: false, .. }), _) => cx.layout.received(ty),
         (Val::Lazy(lazy), _) if lazy.ty == TyId::UNKNOWN => Lazy::of(ty, lazy.live),
         (Val::Lazy(lazy), Ty::Adt(adt, _)) if cx.program.ty(lazy.ty) == Ty::Adt(adt, Rc::default()) => {
             Val::Lazy(Lazy { ty, ..lazy })
@@ -120,7 +121,7 @@ pub(crate) fn coerce(cx: &mut Context<'_>, state: &mut State, value: Val, ty: Ty
 /// A conversion that was not followed lies between the value and its declared type.
 fn convert(cx: &mut Context<'_>, state: &mut State, value: Val, ty: TyId) -> Val {
     escape(cx, state, &value, Reason::TypeNotFollowed);
-    Lazy::of(ty, false)
+    cx.layout.received(ty)
 }
 
 /// The cell's address is cast, so an `Option<NonNull<T>>` in it may be used as a raw pointer.
@@ -175,7 +176,10 @@ fn point_at(cx: &mut Context<'_>, state: &mut State, ptr: Ptr, to: TyId, kind: P
             _ => false,
         }
     {
-        cx.layout.write(state, ptr, Lazy::of(to, lazy.live));
+        // In `let mut text = unread::get(); fill(&mut text)`, only the parameter tells the variable's type.
+        let is_variable = ptr.is_reference() && ptr.is_whole() && state[ptr.obj].origin() == Origin::Variable;
+        let typed = if is_variable && !lazy.live { cx.layout.received(to) } else { Lazy::of(to, lazy.live) };
+        cx.layout.write(state, ptr, typed);
     }
     ptr.with(kind)
 }

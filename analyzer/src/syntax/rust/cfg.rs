@@ -58,6 +58,10 @@ pub(crate) enum Does {
     PickElement,
     /// It is a call that was skipped for its cost, and may return any value of its type.
     ReturnAnything,
+    /// It gives a value of the named type, which may be in any state that the package can leave one in.
+    GiveAnything,
+    /// It calls the named function, and may pass a value in any such state.
+    PassAnything,
 }
 
 /// What a path has assumed.

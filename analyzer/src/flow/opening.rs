@@ -1,0 +1,56 @@
+//! Gives an owner that nothing has looked at yet a state that the package can leave it in.
+//!
+//! The declaration of `struct File(Vol<*mut FILE>)` does not say that `fclose` is set, so a `File` in a caller's
+//! `Option` or `Vec` is replaced by what its constructors and methods make, when a field is first asked for. So is any
+//! owner that came out of code that is not followed. Tests: `tests/cases/libraries`.
+
+use super::context::Context;
+use super::strategy::Opening;
+use super::transfer::cells;
+use crate::base::bounds;
+use crate::domain::{Instance, Lazy, Origin, Ptr, State, Val};
+use crate::index::{AdtId, AdtKind};
+
+/// The states in which the value at `base`, or behind the references there, has a form. `None` if its declaration
+/// says all that is known.
+pub(crate) fn open(cx: &mut Context<'_>, state: &mut State, base: Ptr) -> Option<Vec<State>> {
+    let cell = cells::peel(cx, state, base);
+    let Val::Lazy(lazy) = cx.layout.read(state, cell) else { return None };
+    if !(lazy.live || lazy.is_received) || cx.is_learning() || state[cell.obj].origin() == Origin::Global {
+        return None;
+    }
+    let (env, program) = (cx.env, cx.program);
+    let adt = program.adt_of(lazy.ty).filter(|&adt| can_open(cx, adt, lazy))?;
+    let opening = match cx.frame.mode.opening {
+        opening if env.instances.needs_constructor(env, adt) => opening.inner()?,
+        _ if lazy.live => return None,
+        Opening::Reachable => Opening::ROUGH,
+        Opening::Rough { .. } => {
+            cx.layout.write(state, cell, Lazy::of(lazy.ty, true));
+            return None;
+        }
+    };
+    cx.frame.calls.uses_instances = true;
+    let instances = env.instances.of(env, lazy, opening);
+    let with = |instance: &Instance| {
+        let mut state = state.clone();
+        if !program.cfgs.assume_all(state.cfg_mut(), instance.0.cfg()) {
+            return None;
+        }
+        let value = if lazy.live { instance.add_to(&mut state) } else { instance.received_as(adt).add_to(&mut state) };
+        cx.layout.write(&mut state, cell, value);
+        Some(state)
+    };
+    let states: Vec<_> = instances.iter().filter_map(with).take(bounds::OPENED_INSTANCES).collect();
+    cx.spend(states.len() * state.size() / 8);
+    (!states.is_empty()).then_some(states)
+}
+
+/// A caller can make a bare volatile by itself, so the package does not tell what state one is passed in.
+fn can_open(cx: &Context<'_>, adt: AdtId, lazy: Lazy) -> bool {
+    let program = cx.program;
+    if program.is_model(adt) {
+        return adt == program.library().vol && lazy.is_received;
+    }
+    program.adts[adt].kind == AdtKind::Struct && program.adt_has_glue(adt)
+}

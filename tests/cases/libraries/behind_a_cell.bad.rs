@@ -1,0 +1,38 @@
+//! A method overwrites an owner that is behind `Rc<RefCell>`.
+use std::{cell::RefCell, rc::Rc};
+use std::ffi::{c_char, c_int, c_void};
+
+unsafe extern "C" {
+    fn free(p: *mut c_void);
+    fn strdup(s: *const c_char) -> *mut c_char;
+    fn asprintf(out: *mut *mut c_char, format: *const c_char, ...) -> c_int;
+}
+
+pub struct Text(*mut c_char);
+
+impl Drop for Text {
+    fn drop(&mut self) {
+        unsafe { free(self.0.cast()) }
+    }
+}
+
+fn text() -> Text {
+    Text(unsafe { strdup(c"a".as_ptr()) })
+}
+
+pub struct Shared(Rc<RefCell<Text>>);
+
+impl Shared {
+    pub fn new() -> Shared {
+        Shared(Rc::new(RefCell::new(text())))
+    }
+
+    pub fn set(&self) {
+        let mut text = self.0.borrow_mut();
+        unsafe { asprintf(&mut text.0, c"x".as_ptr()) }; //~ overwritten-by-call
+    }
+}
+
+fn main() {
+    other::with(Shared::new(), |shared| shared.set());
+}

@@ -1,0 +1,44 @@
+//! `reopen` sets the flag that `close` cleared, and keeps the freed pointer.
+use std::ffi::c_void;
+
+unsafe extern "C" {
+    fn free(p: *mut c_void);
+    fn malloc(n: usize) -> *mut c_void;
+}
+
+pub struct Port {
+    raw: *mut c_void,
+    is_open: bool,
+}
+
+impl Port {
+    pub fn new() -> Port {
+        Port { raw: unsafe { malloc(8) }, is_open: true }
+    }
+
+    pub fn close(&mut self) {
+        if self.is_open {
+            unsafe { free(self.raw) }; //~ double-finalise
+            self.is_open = false;
+        }
+    }
+
+    pub fn reopen(&mut self) {
+        self.is_open = true;
+    }
+}
+
+impl Drop for Port {
+    fn drop(&mut self) {
+        if self.is_open {
+            unsafe { free(self.raw) };
+        }
+    }
+}
+
+fn main() {
+    other::with(Port::new(), |mut port| {
+        port.close();
+        port.reopen();
+    });
+}

@@ -1,0 +1,47 @@
+//! `reopen` makes a new value before it sets the flag that `close` cleared.
+use std::ffi::c_void;
+
+unsafe extern "C" {
+    fn free(p: *mut c_void);
+    fn malloc(n: usize) -> *mut c_void;
+}
+
+pub struct Port {
+    raw: *mut c_void,
+    is_open: bool,
+}
+
+impl Port {
+    pub fn new() -> Port {
+        Port { raw: unsafe { malloc(8) }, is_open: true }
+    }
+
+    pub fn close(&mut self) {
+        if self.is_open {
+            unsafe { free(self.raw) };
+            self.is_open = false;
+        }
+    }
+
+    pub fn reopen(&mut self) {
+        if !self.is_open {
+            self.raw = unsafe { malloc(8) };
+        }
+        self.is_open = true;
+    }
+}
+
+impl Drop for Port {
+    fn drop(&mut self) {
+        if self.is_open {
+            unsafe { free(self.raw) };
+        }
+    }
+}
+
+fn main() {
+    other::with(Port::new(), |mut port| {
+        port.close();
+        port.reopen();
+    });
+}

@@ -1,0 +1,24 @@
+//! The struct with the volatile is inside an argument, and is only read.
+use cvol::Vol;
+
+pub struct Name {
+    raw: Vol<*mut libc::c_char>,
+}
+
+impl Name {
+    pub fn new() -> Name {
+        let raw = Vol::new(unsafe { libc::strdup(c"a".as_ptr()) });
+        unsafe { raw.set_final(libc::free) };
+        Name { raw }
+    }
+}
+
+pub fn show(name: Option<&Name>) {
+    if let Some(name) = name {
+        unsafe { libc::strlen(name.raw.get()) };
+    }
+}
+
+fn main() {
+    other::with(Name::new(), |name| other::with(Some(&name), show));
+}

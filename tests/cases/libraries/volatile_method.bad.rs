@@ -1,0 +1,24 @@
+//! A method frees what a finalised volatile in its struct holds.
+use cvol::Vol;
+
+pub struct Name {
+    raw: Vol<*mut libc::c_char>,
+}
+
+impl Name {
+    pub fn new() -> Name {
+        let raw = Vol::new(unsafe { libc::strdup(c"a".as_ptr()) });
+        unsafe { raw.set_final(libc::free) };
+        Name { raw }
+    }
+}
+
+impl Name {
+    pub fn close(self) {
+        unsafe { libc::free(self.raw.get().cast()) }; //~ double-finalise
+    }
+}
+
+fn main() {
+    other::with(Name::new(), |name| name.close());
+}
