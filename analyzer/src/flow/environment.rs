@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::event::Observer;
 use super::strategy::Opening;
 use super::summaries::Summaries;
+use super::transfer::counts::Count;
 use crate::base::symbol::Sym;
 use crate::domain::{Instance, Layout, Lazy, Sites};
 use crate::foreign::{Destructors, Evidence};
@@ -43,4 +44,6 @@ pub(crate) struct OwnerFacts {
     pub(crate) with_stored_destructor: Vec<AdtId>,
     /// The types whose `Drop` frees a pointer or not according to something else, such as a flag.
     pub(crate) with_flag: FxHashSet<AdtId>,
+    /// The numbers that some `Drop` lowers, to free their block when none is left.
+    pub(crate) counts: Vec<Count>,
 }

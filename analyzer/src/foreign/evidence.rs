@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use super::contract::{Contract, Provenance};
 use crate::base::files::{FileId, Span};
 use crate::base::symbol::Sym;
-use crate::index::Program;
-use crate::ir::BodyId;
+use crate::index::{Container, CrateRole, FnId, FnKind, Program, Ty, TyId};
+use crate::ir::{BodyId, Callee, Op, Target};
 use crate::lower::{CCache, CCode, Lowered, lower_c};
 use crate::syntax::c::CSources;
 
@@ -38,6 +38,7 @@ pub(crate) struct EvidenceCache {
     /// By symbol, and by the C file that calls it, which may have a `static` function of its own.
     functions: RefCell<FxHashMap<(Sym, Option<FileId>), CFunction>>,
     bodies: RefCell<FxHashMap<Span, Option<BodyId>>>,
+    stand_ins: RefCell<FxHashMap<FnId, bool>>,
     lowering: CCache,
 }
 
@@ -68,6 +69,37 @@ impl Evidence<'_> {
             }
         };
         self.cache.functions.borrow_mut().entry((symbol, caller)).or_insert_with(find).clone()
+    }
+
+    /// Whether the Rust function stands in for a C macro or inline function that the project has a contract for.
+    ///
+    /// A wrapper may share the name of the C function that it calls, and the contract is then for that one. So a
+    /// stand-in takes and returns nothing that has a `Drop`, and its name is no C function's in sight.
+    pub(crate) fn overrides(&self, id: FnId) -> bool {
+        let (program, function) = (self.program, &self.program.functions[id]);
+        if function.container != Container::Module
+            || function.role == CrateRole::Model
+            || !self.contracts.names(&program.symbols.text(function.name))
+        {
+            return false;
+        }
+        let decide = || {
+            let signature = program.signature(id);
+            let is_owner = |ty: TyId| match program.ty(ty) {
+                Ty::Reference { to, .. } => program.has_glue(to),
+                _ => program.has_glue(ty),
+            };
+            let is_declared = program.functions.iter().any(|(_, other)| other.kind == FnKind::Foreign(function.name));
+            !is_declared && !signature.params.iter().map(|param| param.1).chain([signature.result]).any(is_owner)
+        };
+        *self.cache.stand_ins.borrow_mut().entry(id).or_insert_with(decide) && !self.calls_namesake(id)
+    }
+
+    /// Whether the function's body calls a C function of its own name, in a crate that was not read.
+    fn calls_namesake(&self, id: FnId) -> bool {
+        let (body, name) = (self.bodies.get(self.bodies.of(self.program, id)), self.program.functions[id].name);
+        let mut instrs = body.blocks.iter().flat_map(|(_, block)| &block.instrs);
+        instrs.any(|instr| matches!(instr.op, Op::Call { callee: Callee::Target(Target::Symbol(symbol)), .. } if symbol == name))
     }
 
     /// What is left to go by when the function's body is too much to follow.

@@ -9,12 +9,13 @@ use super::starts::given_to;
 use super::views::Loans;
 use crate::base::bounds;
 use crate::base::symbol::sym;
-use crate::domain::{Detail, Instance, Lazy, Origin};
+use crate::domain::{Detail, Instance, Lazy, Origin, Val};
 use crate::flow::{
     Environment, Left, Opening, Reachable, Start, default_instance, escaped_instances, general_start, instances_after,
     vet_instance,
 };
 use crate::index::{AdtId, AdtKind, Container, CrateRole, FnId, FnKind, Outline, Program, Receiver, Ty, TyId};
+use crate::ir::PointerKind;
 use crate::syntax::rust::item::Visibility;
 
 /// A value of some type, with the type's arguments as far as the function that made it declares them.
@@ -105,10 +106,14 @@ impl Typed {
             && adt == program.library().vol
             && let Some(held @ (Ty::Pointer { .. } | Ty::Number)) = arguments.first().map(|&ty| program.ty(ty))
         {
+            let is_other = |content: &Val| match content {
+                Val::Ptr(ptr) if ptr.kind == PointerKind::Opaque => false,
+                Val::Ptr(ptr) => (ptr.kind == PointerKind::Number) != (held == Ty::Number),
+                _ => matches!(content, Val::Int(1..)) && held != Ty::Number,
+            };
             let state = &self.value.0;
             let mut cells = state.objects().filter(|(_, object)| object.origin() == Origin::Runtime);
-            return cells.any(|(_, cell)| cell.content().as_ptr().is_some_and(|ptr| state.is_address(ptr)))
-                == (held != Ty::Number);
+            return !cells.any(|(_, cell)| is_other(cell.content()));
         }
         let wanted = arguments_in(program, param, adt).unwrap_or_default();
         let mut pairs = wanted

@@ -37,4 +37,9 @@ impl Contracts {
             .map(|(key, contract)| (key.as_str(), contract.clone()));
         pattern::merge(matching.collect())
     }
+
+    /// Whether there is a contract for this very name, and not only a pattern that matches it.
+    pub fn names(&self, symbol: &str) -> bool {
+        self.0.contains_key(symbol)
+    }
 }

@@ -60,3 +60,6 @@ pub(crate) const COPY_TYPE_DEPTH: usize = 4;
 
 /// Structs inside structs that are searched for a volatile or a `Cell`. A deeper one is taken not to be there.
 pub(crate) const PART_DEPTH: usize = 3;
+
+/// Numbers in a block that a `Drop` changes, and that are tried as its reference count. A later one is an ordinary number.
+pub(crate) const TRIED_COUNTS: usize = 4;

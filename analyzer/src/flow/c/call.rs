@@ -10,7 +10,7 @@ use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::language::statics;
 use crate::flow::transfer::escaping::escape_bytes;
-use crate::flow::transfer::typing;
+use crate::flow::transfer::{counts, typing};
 use crate::foreign::{CFunction, CUse, Guess, Knowledge, printed_as_address};
 use crate::index::{FnId, Outline, Program, Ty, TyId};
 use crate::ir::PointerKind;
@@ -83,6 +83,7 @@ pub(crate) fn call_as(interp: &mut Interpreter<'_>, mut state: State, mut call: 
             escape_bytes(&mut interp.cx, &mut state, bytes);
         }
     }
+    counts::hand_to_c(&mut interp.cx, &mut state, &call.args);
     hide_printed_addresses(&interp.cx, &state, &mut call.args);
     match call.function.knowledge.clone() {
         Knowledge::Contract(contract) => {

@@ -118,6 +118,8 @@ impl Interpreter<'_> {
                 None if is_left_out => self.call_unseen(state, args),
                 None => call_c(self, state, symbol, Some(first), args),
             };
+        } else if self.env.evidence.overrides(first) {
+            return call_c(self, state, function.name, Some(first), args);
         } else if function.twin.is_none() {
             // A `Drop` that the configuration leaves out does not run. Any other call compiles.
             let mut cfg = state.cfg().clone();

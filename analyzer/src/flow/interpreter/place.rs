@@ -5,7 +5,7 @@ use crate::base::bounds;
 use crate::base::symbol::Sym;
 use crate::domain::{Ptr, SHARED, State, UNIQUE, Val};
 use crate::flow::language::list;
-use crate::flow::transfer::{cells, ownership};
+use crate::flow::transfer::{cells, counts, ownership};
 use crate::flow::{Outcomes, one, opening};
 use crate::ir::{PointerKind, Projection};
 
@@ -49,6 +49,7 @@ impl Interpreter<'_> {
         if let Some(states) = opening::open(&mut self.cx, &mut state, base) {
             return states.into_iter().flat_map(|state| self.project_field(state, base, name, hops)).collect();
         }
+        counts::make_known(&mut self.cx, &mut state, base, name);
         match cells::field(&mut self.cx, &mut state, base, name) {
             Ok(field) => one(state, Val::Ptr(field)),
             Err(smart) => self.through_deref(state, smart, hops, |this, state, target| {

@@ -1,13 +1,17 @@
-//! Runs every `Drop`, to learn which fields it frees and which unknown C functions it frees them with.
+//! Runs every `Drop`, to learn which fields it frees, on what condition, and with which unknown C functions.
 
+use crate::base::bounds;
 use crate::base::limits::QUERY_STEPS;
+use crate::base::symbol::Sym;
 use crate::domain::{Lazy, Object, Origin, Ptr, Reason, State, UNIQUE, Val};
 use crate::flow::environment::{Environment, OwnerFacts};
 use crate::flow::interpreter::Interpreter;
 use crate::flow::strategy::{Purpose, Strategy};
 use crate::flow::summaries::Summaries;
+use crate::flow::transfer::counts::Count;
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{cells, ownership, store};
+use crate::foreign::Destructors;
 use crate::index::{AdtId, FnId, Program, Ty, TyId};
 use crate::ir::PointerKind;
 
@@ -15,51 +19,108 @@ pub(crate) fn study_owners(env: &Environment<'_>) -> OwnerFacts {
     let (program, mut facts) = (env.program, OwnerFacts::default());
     for (adt, data) in program.adts.iter().filter(|&(adt, _)| !program.is_model(adt)) {
         let Some(drop) = data.drop else { continue };
-        // What one `Drop` shows must not depend on what another has shown.
-        let env = Environment { owners: &OwnerFacts::default(), summaries: &Summaries::default(), ..*env };
         // An internal error here comes again, and is reported, when the `Drop` is an entry point.
-        let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| study(&env, adt, drop, &mut facts)));
+        let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| study(env, adt, drop, &mut facts)));
     }
     facts
 }
 
-/// Runs the type's `Drop` on a value whose every pointer is live.
-fn study(env: &Environment<'_>, adt: AdtId, drop: FnId, facts: &mut OwnerFacts) {
-    let mut interp = Interpreter::new(env, Strategy::joining(QUERY_STEPS), Purpose::Learning(adt));
-    let mut state = State::default();
-    let owner = state.temporary(Lazy::of(env.program.intern_ty(Ty::Adt(adt, Default::default())), true));
-    let mut fields = Vec::new();
-    if let Val::Agg(agg) = cells::materialise(&mut interp.cx, &mut state, owner) {
-        for &(name, _) in &agg.fields {
-            let mut held = Vec::new();
-            store::held(&mut interp.cx, &mut state, env.layout.child(owner, name), Writer::Rust, &mut held);
-            fields.push((name, held));
-        }
-    }
-    let outcomes = interp.call_function(state, drop, vec![owner.with(UNIQUE)], None);
-    for (name, held) in fields {
-        let is_left_alone = |state: &State| held.iter().all(|held| is_left_alone(state, held.1));
-        if !held.is_empty() && !outcomes.is_empty() && outcomes.iter().all(|outcome| is_left_alone(&outcome.0)) {
-            facts.unfinalised.insert((adt, name));
-        }
-        for &(_, value) in held.iter().filter(|held| held.1.kind != PointerKind::Opaque) {
-            let fates = || outcomes.iter().map(|outcome| &outcome.0[value.obj]);
-            if fates().any(Object::is_harmed) && fates().any(|fate| fate.is_live() && !fate.is_harmed()) {
-                facts.with_flag.insert(adt);
+/// One run of a `Drop`, on a value whose every pointer is live.
+struct Trial {
+    /// The pointers and handles that the value held, each with the field that it was in.
+    held: Vec<(Sym, Ptr)>,
+    outcomes: Vec<State>,
+    destructors: Destructors,
+}
+
+impl Trial {
+    /// `counts` are taken for reference counts. The value at position `shared` of `held` has a second reference.
+    fn run(env: &Environment<'_>, adt: AdtId, drop: FnId, counts: &[Count], shared: Option<usize>) -> Trial {
+        // What one `Drop` shows must not depend on what another has shown.
+        let owners = OwnerFacts { counts: counts.to_vec(), ..OwnerFacts::default() };
+        let env = Environment { owners: &owners, summaries: &Summaries::default(), ..*env };
+        let mut interp = Interpreter::new(&env, Strategy::joining(QUERY_STEPS), Purpose::Learning(adt));
+        let mut state = State::default();
+        let owner = state.temporary(Lazy::of(env.program.intern_ty(Ty::Adt(adt, Default::default())), true));
+        let mut held = Vec::new();
+        if let Val::Agg(agg) = cells::materialise(&mut interp.cx, &mut state, owner) {
+            for &(name, _) in &agg.fields {
+                let mut found = Vec::new();
+                store::held(&mut interp.cx, &mut state, env.layout.child(owner, name), Writer::Rust, &mut found);
+                held.extend(found.into_iter().map(|(_, value)| (name, value)));
             }
         }
-        let is_passed_on = |state: &State| held.iter().any(|held| is_passed_on(&state[held.1.obj]));
-        if outcomes.iter().any(|outcome| is_passed_on(&outcome.0))
-            && may_hold_function(env.program, adt)
-            && !facts.with_stored_destructor.contains(&adt)
-        {
-            facts.with_stored_destructor.push(adt);
+        if let Some((_, value)) = shared.and_then(|at| held.get(at)) {
+            state[value.obj].set_extra_refs(1);
+        }
+        let outcomes = interp.call_function(state, drop, vec![owner.with(UNIQUE)], None);
+        let outcomes: Vec<_> = outcomes.into_iter().map(|outcome| outcome.0).collect();
+        for state in &outcomes {
+            ownership::collect(&mut interp.cx, &mut state.clone());
+        }
+        Trial { held, outcomes, destructors: interp.cx.learned }
+    }
+
+    /// The value at this position of `held`, as each outcome leaves it.
+    fn fates(&self, at: usize) -> impl Iterator<Item = &Object> {
+        self.outcomes.iter().filter_map(move |state| Some(&state[self.held.get(at)?.1.obj]))
+    }
+}
+
+fn study(env: &Environment<'_>, adt: AdtId, drop: FnId, facts: &mut OwnerFacts) {
+    let mut trial = Trial::run(env, adt, drop, &[], None);
+    let counts = find_counts(env, adt, drop, &trial);
+    if !counts.is_empty() {
+        trial = Trial::run(env, adt, drop, &counts, None);
+    }
+    for count in counts {
+        if !facts.counts.contains(&count) {
+            facts.counts.push(count);
         }
     }
-    for (mut state, _) in outcomes {
-        ownership::collect(&mut interp.cx, &mut state);
+    for field in trial.held.chunk_by(|a, b| a.0 == b.0) {
+        let is_left_alone = |state: &State| field.iter().all(|held| is_left_alone(state, held.1));
+        if !trial.outcomes.is_empty() && trial.outcomes.iter().all(is_left_alone) {
+            facts.unfinalised.insert((adt, field[0].0));
+        }
     }
-    facts.destructors.extend(interp.cx.learned);
+    let values = || 0..trial.held.len();
+    let is_sometimes_freed = |at: usize| {
+        trial.held[at].1.kind != PointerKind::Opaque
+            && trial.fates(at).any(Object::is_harmed)
+            && trial.fates(at).any(|fate| fate.is_live() && !fate.is_harmed())
+    };
+    if values().any(is_sometimes_freed) {
+        facts.with_flag.insert(adt);
+    }
+    if values().any(|at| trial.fates(at).any(is_passed_on)) && may_hold_function(env.program, adt) {
+        facts.with_stored_destructor.push(adt);
+    }
+    facts.destructors.extend(trial.destructors);
+}
+
+/// A number in a block is its reference count if the `Drop` changes it, and frees the block when it was 1 but not
+/// when it was 2. Its name plays no part.
+fn find_counts(env: &Environment<'_>, adt: AdtId, drop: FnId, first: &Trial) -> Vec<Count> {
+    let mut candidates = Vec::new();
+    for (at, &(_, value)) in first.held.iter().enumerate().filter(|(_, held)| !held.1.is_symbolic()) {
+        for count in first.outcomes.iter().flat_map(|state| Count::candidates(env.layout, state, value.obj)) {
+            if !candidates.contains(&(at, count.clone())) {
+                candidates.push((at, count));
+            }
+        }
+    }
+    let is_count = |(at, count): &(usize, Count)| {
+        let run = |shared| Trial::run(env, adt, drop, std::slice::from_ref(count), shared);
+        let survives = |trial: Trial| !trial.outcomes.is_empty() && !trial.fates(*at).any(is_released);
+        run(None).fates(*at).any(is_released) && survives(run(Some(*at)))
+    };
+    candidates.into_iter().take(bounds::TRIED_COUNTS).filter(is_count).map(|found| found.1).collect()
+}
+
+/// Whether the value is freed, or has gone to a function that may be its destructor.
+fn is_released(value: &Object) -> bool {
+    value.is_harmed() || is_passed_on(value)
 }
 
 fn is_passed_on(value: &Object) -> bool {

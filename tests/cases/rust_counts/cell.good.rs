@@ -1,0 +1,55 @@
+//! `Clone` raises the count, which is a `Cell`.
+use std::ffi::c_void;
+use std::cell::Cell;
+
+unsafe extern "C" {
+    fn malloc(n: usize) -> *mut c_void;
+    fn free(p: *mut c_void);
+}
+
+#[repr(C)]
+pub struct Obj {
+    size: usize,
+    users: Cell<usize>,
+}
+
+unsafe fn obj_ref(p: *mut Obj) {
+    unsafe { (*p).users.set((*p).users.get() + 1) };
+}
+
+unsafe fn obj_unref(p: *mut Obj) {
+    unsafe {
+        let left = (*p).users.get() - 1;
+        (*p).users.set(left);
+        if left == 0 {
+            free(p.cast());
+        }
+    }
+}
+
+pub struct Value(*mut Obj);
+
+impl Value {
+    pub fn new() -> Value {
+        let raw = unsafe { malloc(size_of::<Obj>()) }.cast::<Obj>();
+        unsafe { raw.write(Obj { size: 0, users: Cell::new(1) }) };
+        Value(raw)
+    }
+}
+
+impl Drop for Value {
+    fn drop(&mut self) {
+        unsafe { obj_unref(self.0) }
+    }
+}
+
+impl Clone for Value {
+    fn clone(&self) -> Value {
+        unsafe { obj_ref(self.0) };
+        Value(self.0)
+    }
+}
+
+fn main() {
+    other::with(Value::new(), |value| drop(value.clone()));
+}

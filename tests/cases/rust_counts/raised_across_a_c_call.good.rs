@@ -1,0 +1,58 @@
+//! C gets the block between the raising of its count and the lowering.
+use std::ffi::c_void;
+
+unsafe extern "C" {
+    fn malloc(n: usize) -> *mut c_void;
+    fn free(p: *mut c_void);
+    fn getentropy(to: *mut Obj, length: usize) -> i32;
+}
+
+#[repr(C)]
+pub struct Obj {
+    size: usize,
+    users: usize,
+}
+
+unsafe fn obj_ref(p: *mut Obj) {
+    unsafe { (*p).users += 1 };
+}
+
+unsafe fn obj_unref(p: *mut Obj) {
+    unsafe {
+        (*p).users -= 1;
+        if (*p).users == 0 {
+            free(p.cast());
+        }
+    }
+}
+
+pub struct Value(*mut Obj);
+
+impl Value {
+    pub fn new() -> Value {
+        let raw = unsafe { malloc(size_of::<Obj>()) }.cast::<Obj>();
+        unsafe { raw.write(Obj { size: 0, users: 1 }) };
+        Value(raw)
+    }
+}
+
+impl Drop for Value {
+    fn drop(&mut self) {
+        unsafe { obj_unref(self.0) }
+    }
+}
+
+impl Clone for Value {
+    fn clone(&self) -> Value {
+        unsafe { obj_ref(self.0) };
+        Value(self.0)
+    }
+}
+
+fn main() {
+    let first = Value::new();
+    let second = first.clone();
+    unsafe { getentropy(second.0, 1) };
+    drop(first);
+    unsafe { getentropy(second.0, 1) };
+}
