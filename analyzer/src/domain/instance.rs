@@ -36,13 +36,6 @@ impl Instance {
         Instance(state)
     }
 
-    /// The value and all that it reaches, with their history.
-    pub(crate) fn exactly(mut state: State, value: Val) -> Instance {
-        state.set_regs([value]);
-        state.collect(|_, _| {});
-        Instance(state)
-    }
-
     /// The same value, as one that is only assumed to have come out of code that is not followed.
     pub(crate) fn received_as(&self, adt: AdtId) -> Instance {
         let (mut state, mut value) = (self.0.clone(), self.0.reg(result_reg()));

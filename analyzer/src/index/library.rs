@@ -32,6 +32,8 @@ pub(crate) struct Library {
     pub(crate) mapped: AdtId,
     /// What `thread_local!` declares.
     pub(crate) local_key: AdtId,
+    /// The iterator that an unseen caller passes.
+    pub(crate) items: AdtId,
     pub(crate) c_str: AdtId,
     pub(crate) c_string: AdtId,
     pub(crate) vol: AdtId,
@@ -67,6 +69,7 @@ impl Library {
             counted: adt("std::rc::Counted"),
             mapped: adt("std::iter::Mapped"),
             local_key: adt("std::thread::LocalKey"),
+            items: adt("std::caller::Items"),
             c_str: adt("std::ffi::CStr"),
             c_string: adt("std::ffi::CString"),
             vol: adt("cvol::Vol"),

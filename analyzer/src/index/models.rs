@@ -17,6 +17,7 @@ pub(super) const MODELS: &[(&str, &[&str])] = &[
             include_str!("../../models/maps.rs"),
             include_str!("../../models/future.rs"),
             include_str!("../../models/atomic.rs"),
+            include_str!("../../models/caller.rs"),
         ],
     ),
     ("cvol", &[include_str!("../../models/cvol.rs")]),

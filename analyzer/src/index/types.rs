@@ -374,9 +374,25 @@ impl Program {
         found
     }
 
+    /// The `Tile` of a parameter that is declared as `impl Iterator<Item = Tile>`, or with a bound like that.
+    pub(crate) fn item_ty(&self, id: FnId, index: usize) -> Option<TyId> {
+        let traits = ["Iterator", "IntoIterator", "DoubleEndedIterator", "ExactSizeIterator"];
+        let mut bounds = traits.into_iter().flat_map(|name| self.bounds_of(id, index, self.symbols.intern(name)));
+        bounds.find_map(|arguments| {
+            let inside = arguments.cursor().angles()?;
+            let mut cursor = inside.cursor();
+            let is_item = cursor.eat(self.symbols.intern("Item")) && cursor.eat_operator(b"=");
+            is_item.then(|| self.parse_ty(&self.scope(id), &cursor.rest()))
+        })
+    }
+
     /// Whether a closure that is written for this parameter can be called only once.
     pub(crate) fn is_fn_once(&self, id: FnId, index: usize) -> bool {
         !self.bounds_of(id, index, sym::FN_ONCE).is_empty()
+    }
+
+    pub(crate) fn type_parameters(&self, id: AdtId) -> usize {
+        super::generics::parameter_names(&self.adts[id].generics).count()
     }
 
     /// A struct has one variant.

@@ -116,7 +116,7 @@ fn hide_printed_addresses(cx: &Context<'_>, state: &State, args: &mut [Val]) {
 fn c_argument(cx: &mut Context<'_>, state: &mut State, mut arg: Val, declared: Option<TyId>) -> Val {
     while let Val::Agg(agg) = &arg {
         arg = match &agg.fields[..] {
-            [(_, only)] if agg.adt().is_some() && !cx.layout.is_owner(agg) => only.clone(),
+            [(_, only)] if agg.adt().is_some() && !cx.layout.has_glue(&arg) => only.clone(),
             [] if agg.adt() == Some(cx.program.library().option) => Val::Int(0),
             _ => return arg,
         };

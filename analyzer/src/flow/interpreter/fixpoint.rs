@@ -38,7 +38,7 @@ fn is_lost(state: &State, value: &Val) -> bool {
     value.objects(&mut |obj| {
         let object = &state[obj];
         is_lost = object.origin() == Origin::Untracked
-            && !state.is_input(obj)
+            && (!state.is_input(obj) || object.relations().is_computed())
             && object.status().is_none()
             && !object.relations().decides();
     });

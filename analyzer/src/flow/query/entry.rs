@@ -14,7 +14,7 @@ use crate::flow::recorder::Record;
 use crate::flow::strategy::{Drops, Purpose, Strategy};
 use crate::flow::transfer::{cells, ownership};
 use crate::flow::{Outcomes, one};
-use crate::index::FnId;
+use crate::index::{FnId, Program, Ty, TyId};
 use crate::syntax::rust::cfg::CfgId;
 
 /// A state in which a function can be called, and its arguments. After those may come references to the owners
@@ -71,13 +71,24 @@ pub(crate) fn general_start(env: &Environment<'_>, function: FnId, configuration
         program.cfgs.assume(state.cfg_mut(), cfg, true);
     }
     let mut cx = Interpreter::new(env, Strategy::joining(QUERY_STEPS), Purpose::Ordinary).cx;
-    let args = program.signature(function).params.iter().map(|&(_, ty)| {
+    let args = program.signature(function).params.iter().enumerate().map(|(index, &(_, ty))| {
+        let ty = iterator_of_owners(program, function, index).unwrap_or(ty);
         let ty = configuration.map_or(ty, |cfg| program.ty_under(ty, cfg));
         let cell = state.temporary(Lazy::of(ty, true));
         cells::take(&mut cx, &mut state, cell)
     });
     let args = args.collect();
     (state, args)
+}
+
+/// The type that stands for a parameter which yields owners, or references to them.
+fn iterator_of_owners(program: &Program, function: FnId, index: usize) -> Option<TyId> {
+    if program.ty(program.signature(function).params[index].1) != Ty::Unknown {
+        return None;
+    }
+    let item = program.item_ty(function, index)?;
+    let owner = if let Ty::Reference { to, .. } = program.ty(item) { to } else { item };
+    program.has_glue(owner).then(|| program.intern_ty(Ty::Adt(program.library().items, [item].into())))
 }
 
 /// What the caller does sooner or later: it drops the result, and then what it lent.

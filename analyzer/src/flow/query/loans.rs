@@ -47,5 +47,7 @@ pub(crate) fn loan_of_field(env: &Environment<'_>, owner: AdtId, field: Sym) -> 
 }
 
 fn loan(state: State, view: Val, owner: Val) -> Instance {
-    Instance::exactly(state, Val::positional(AggKind::Tuple, [view, owner]))
+    let mut loan = Instance::exactly(&state, Val::positional(AggKind::Tuple, [view, owner]));
+    *loan.0.cfg_mut() = state.cfg().clone();
+    loan
 }

@@ -127,10 +127,12 @@ fn is_passed_on(value: &Object) -> bool {
     value.loss().is_some_and(|loss| loss.reason == Reason::UnseenCode)
 }
 
-/// The type of a function or a closure is unknown. It may be inside an `Option` or a `Box`.
+/// The type of a function or a closure is unknown. It may be inside an `Option` or a `Box`. A field whose type is a
+/// parameter is the caller's to choose, so no constructor tells of it.
 fn may_hold_function(program: &Program, adt: AdtId) -> bool {
     let mut fields = program.variants(adt).iter().flat_map(|variant| &variant.fields);
-    fields.any(|field| match program.ty(program.field_ty(adt, field, &[])) {
+    let chosen = vec![TyId::NUMBER; program.type_parameters(adt)];
+    fields.any(|field| match program.ty(program.field_ty(adt, field, &chosen)) {
         Ty::Adt(wrapper, arguments) => program.is_model(wrapper) && *arguments == [TyId::UNKNOWN],
         ty => ty == Ty::Unknown,
     })

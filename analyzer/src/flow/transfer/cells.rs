@@ -119,8 +119,22 @@ pub(crate) fn copy_of(cx: &mut Context<'_>, state: &mut State, cell: Ptr) -> Val
     }
     match cx.layout.read(state, cell) {
         Val::Nothing if !cell.is_whole() => Val::UNKNOWN,
+        // An untracked number in a `Cell` or an atomic may be a count that was computed with. The test of it in a
+        // `Drop` is a guess, even if something has read it before. Test: `rust_counts/beside_the_value`.
+        Val::Ptr(number) if number.is_symbolic() && is_lost_in_cell(cx, state, cell, number) => {
+            state[number.obj].relations_mut().set_computed();
+            Val::Ptr(number)
+        }
         value => value,
     }
+}
+
+fn is_lost_in_cell(cx: &Context<'_>, state: &State, cell: Ptr, number: Ptr) -> bool {
+    let is_cell = |(outer, name)| {
+        name == sym::VALUE
+            && cx.layout.adt_of(state, &cx.layout.read(state, outer)) == Some(cx.program.library().unsafe_cell)
+    };
+    state[number.obj].origin() == Origin::Untracked && cx.layout.parent(cell).is_some_and(is_cell)
 }
 
 fn materialise_all(cx: &mut Context<'_>, state: &mut State, cell: Ptr, budget: &mut usize) -> Option<()> {

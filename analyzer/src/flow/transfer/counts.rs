@@ -12,7 +12,7 @@
 use super::cells;
 use crate::base::bounds;
 use crate::base::symbol::Sym;
-use crate::domain::{Layout, Lazy, ObjId, Ptr, Reach, Reason, State, Val};
+use crate::domain::{Layout, Lazy, ObjId, Origin, Ptr, Reach, Reason, State, Val};
 use crate::flow::context::Context;
 use crate::index::{AdtId, TyId};
 use crate::ir::PointerKind;
@@ -38,9 +38,7 @@ impl Count {
                     let fields = agg.fields.iter().map(|field| field.0);
                     pending.extend(fields.map(|name| (layout.child(cell, name), [&path[..], &[name]].concat())));
                 }
-                Val::Lazy(Lazy { ty: TyId::UNKNOWN | TyId::NUMBER, live: false, .. }) if !path.is_empty() => {
-                    found.push(Count { of, path });
-                }
+                value if !path.is_empty() && is_changed_number(state, &value) => found.push(Count { of, path }),
                 _ => {}
             }
         }
@@ -60,6 +58,14 @@ impl Count {
             let Val::Agg(agg) = layout.read(state, cell) else { return None };
             agg.field(name).map(|_| layout.child(cell, name))
         })
+    }
+}
+
+fn is_changed_number(state: &State, value: &Val) -> bool {
+    match *value {
+        Val::Lazy(lazy) => !lazy.live && matches!(lazy.ty, TyId::UNKNOWN | TyId::NUMBER),
+        Val::Ptr(number) => number.kind == PointerKind::Number && state[number.obj].origin() == Origin::Untracked,
+        _ => false,
     }
 }
 
