@@ -7,7 +7,7 @@ use super::instances::{Instances, owner_type};
 use crate::base::bounds;
 use crate::domain::Instance;
 use crate::flow::{Environment, Reachable, Start, general_start};
-use crate::index::FnId;
+use crate::index::{AdtId, FnId, Ty, TyId};
 use crate::syntax::rust::item::Visibility;
 
 /// Any state, once for each side of a parameter's type that differs with the configuration.
@@ -19,13 +19,13 @@ pub(super) fn general(env: &Environment<'_>, function: FnId) -> Vec<Start> {
 }
 
 /// Whether a parameter may be in a state that "any state" leaves out. It has a finaliser that only a constructor
-/// can tell of, or a pointer that `close` has freed, leaving a flag to keep the `Drop` from it. `None` if the
-/// parameters' types alone rule that out, so that no edit can change the answer.
+/// can tell of, a collection of pointers that only its methods fill, or a pointer that `close` has freed, leaving a flag
+/// to keep the `Drop` from it. `None` if the parameters' types alone rule that out, so that no edit can change the answer.
 pub(super) fn has_hidden_state(env: &Environment<'_>, known: &Instances, function: FnId) -> Option<bool> {
     let (program, mut answer) = (env.program, None);
     for &(_, ty) in &program.signature(function).params {
         let Some(adt) = owner_type(env, ty) else { continue };
-        if known.needs_constructor(env, adt) {
+        if known.needs_constructor(env, adt) || collects_pointers(env, adt) {
             return Some(true);
         } else if env.owners.with_flag.contains(&adt) && !program.functions[function].is_unsafe {
             let dangles = known.passed_as(env, adt, ty).is_some_and(|all| all.iter().any(Instance::dangles));
@@ -33,6 +33,15 @@ pub(super) fn has_hidden_state(env: &Environment<'_>, known: &Instances, functio
         }
     }
     answer
+}
+
+/// Whether the type has a `Drop`, and a field such as a `Vec<*mut T>`.
+fn collects_pointers(env: &Environment<'_>, adt: AdtId) -> bool {
+    let program = env.program;
+    let is_bare = |&ty: &TyId| env.layout.holds_pointers(ty) && !program.has_glue(ty);
+    let is_collection = |ty: TyId| matches!(program.ty(ty), Ty::Adt(of, all) if program.is_model(of) && program.has_glue(ty) && all.iter().any(is_bare));
+    let mut fields = program.variants(adt).iter().flat_map(|variant| &variant.fields);
+    program.adts[adt].drop.is_some() && fields.any(|field| is_collection(program.field_ty(adt, field, &[])))
 }
 
 /// The starts in which each argument is in a state that its type can reach.

@@ -3,7 +3,7 @@
 use super::{Attempted, Interpreter};
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
-use crate::domain::{Lazy, Ptr, Reason, State, Suspicion, UNIQUE, Val};
+use crate::domain::{Ptr, Reason, State, Suspicion, UNIQUE, Val};
 use crate::flow::c::call::call_c;
 use crate::flow::language::{closure, coercion, conversion, default, generics, overload, statics};
 use crate::flow::strategy::Within;

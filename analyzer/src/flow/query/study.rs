@@ -6,7 +6,7 @@ use crate::base::symbol::Sym;
 use crate::domain::{Lazy, Object, Origin, Ptr, Reason, State, UNIQUE, Val};
 use crate::flow::environment::{Environment, OwnerFacts};
 use crate::flow::interpreter::Interpreter;
-use crate::flow::strategy::{Purpose, Strategy};
+use crate::flow::strategy::{Merge, Purpose, Strategy};
 use crate::flow::summaries::Summaries;
 use crate::flow::transfer::counts::Count;
 use crate::flow::transfer::store::Writer;
@@ -36,10 +36,21 @@ struct Trial {
 impl Trial {
     /// `counts` are taken for reference counts. The value at position `shared` of `held` has a second reference.
     fn run(env: &Environment<'_>, adt: AdtId, drop: FnId, counts: &[Count], shared: Option<usize>) -> Trial {
+        Trial::run_by(env, adt, drop, counts, shared, Strategy::joining(QUERY_STEPS))
+    }
+
+    fn run_by(
+        env: &Environment<'_>,
+        adt: AdtId,
+        drop: FnId,
+        counts: &[Count],
+        shared: Option<usize>,
+        strategy: Strategy,
+    ) -> Trial {
         // What one `Drop` shows must not depend on what another has shown.
         let owners = OwnerFacts { counts: counts.to_vec(), ..OwnerFacts::default() };
         let env = Environment { owners: &owners, summaries: &Summaries::default(), ..*env };
-        let mut interp = Interpreter::new(&env, Strategy::joining(QUERY_STEPS), Purpose::Learning(adt));
+        let mut interp = Interpreter::new(&env, strategy, Purpose::Learning(adt));
         let mut state = State::default();
         let owner = state.temporary(Lazy::of(env.program.intern_ty(Ty::Adt(adt, Default::default())), true));
         let mut held = Vec::new();
@@ -102,7 +113,15 @@ fn study(env: &Environment<'_>, adt: AdtId, drop: FnId, facts: &mut OwnerFacts) 
 /// A number in a block is its reference count if the `Drop` changes it, and frees the block when it was 1 but not
 /// when it was 2. Its name plays no part.
 fn find_counts(env: &Environment<'_>, adt: AdtId, drop: FnId, first: &Trial) -> Vec<Count> {
-    let mut candidates = Vec::new();
+    let is_conditional = |at| {
+        first.fates(at).any(is_released) && !first.fates(at).filter(|it| it.range().can_be_resource()).all(is_released)
+    };
+    if !(0..first.held.len()).any(is_conditional) {
+        return Vec::new();
+    }
+    // A join with the path on which the pointer is null would forget that a number has changed.
+    let apart = Strategy { merge: Merge::Separate, ..Strategy::joining(bounds::INSTANCE_STEPS) };
+    let (first, mut candidates) = (Trial::run_by(env, adt, drop, &[], None, apart), Vec::new());
     for (at, &(_, value)) in first.held.iter().enumerate().filter(|(_, held)| !held.1.is_symbolic()) {
         for count in first.outcomes.iter().flat_map(|state| Count::candidates(env.layout, state, value.obj)) {
             if !candidates.contains(&(at, count.clone())) {
