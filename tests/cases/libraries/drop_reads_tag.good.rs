@@ -8,6 +8,8 @@ unsafe extern "C" {
 
 #[repr(C)]
 struct RawBrush {
+    // The sanitizer overwrites the first bytes of a freed block.
+    bristles: [usize; 2],
     kind: u16,
 }
 
@@ -24,7 +26,7 @@ impl Drop for Brush {
 }
 
 fn main() {
-    let raw = unsafe { malloc(16) } as *mut RawBrush;
+    let raw = unsafe { malloc(24) } as *mut RawBrush;
     unsafe { (*raw).kind = 7 };
     let first = Brush(raw);
     let _second = Brush(std::mem::ManuallyDrop::new(first).0);

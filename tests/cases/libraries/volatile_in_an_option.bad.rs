@@ -1,6 +1,10 @@
 //! The struct with the volatile is inside an argument.
 use cvol::Vol;
 
+unsafe extern "C" {
+    fn asprintf(out: *mut *mut libc::c_char, format: *const libc::c_char, ...) -> libc::c_int;
+}
+
 pub struct Name {
     raw: Vol<*mut libc::c_char>,
 }
@@ -15,7 +19,7 @@ impl Name {
 
 pub fn show(name: Option<&Name>) {
     if let Some(name) = name {
-        unsafe { libc::asprintf(name.raw.address().get(), c"b".as_ptr()) }; //~ overwritten-by-call
+        unsafe { asprintf(name.raw.address().get(), c"b".as_ptr()) }; //~ overwritten-by-call
     }
 }
 

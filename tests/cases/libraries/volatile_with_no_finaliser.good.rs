@@ -1,6 +1,10 @@
 //! No constructor sets a finaliser, so a method may overwrite the volatile and free by hand.
 use cvol::Vol;
 
+unsafe extern "C" {
+    fn asprintf(out: *mut *mut libc::c_char, format: *const libc::c_char, ...) -> libc::c_int;
+}
+
 pub struct Scratch(Vol<*mut libc::c_char>);
 
 impl Scratch {
@@ -10,7 +14,7 @@ impl Scratch {
 
     pub fn format(&self) {
         unsafe {
-            if libc::asprintf(self.0.address().get(), c"b".as_ptr()) >= 0 {
+            if asprintf(self.0.address().get(), c"b".as_ptr()) >= 0 {
                 libc::free(self.0.get().cast());
             }
         }

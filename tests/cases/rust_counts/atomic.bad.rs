@@ -19,6 +19,8 @@ unsafe fn obj_ref(p: *mut Obj) {
 
 unsafe fn obj_unref(p: *mut Obj) {
     unsafe {
+        // The sanitizer sees only what the C library reads.
+        libc::strlen(p.cast());
         if (*p).users.fetch_sub(1, Ordering::AcqRel) == 1 {
             free(p.cast());
         }

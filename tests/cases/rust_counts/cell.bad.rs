@@ -19,6 +19,8 @@ unsafe fn obj_ref(p: *mut Obj) {
 
 unsafe fn obj_unref(p: *mut Obj) {
     unsafe {
+        // The sanitizer sees only what the C library reads.
+        libc::strlen(p.cast());
         let left = (*p).users.get() - 1;
         (*p).users.set(left);
         if left == 0 {

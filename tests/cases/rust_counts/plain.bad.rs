@@ -18,6 +18,8 @@ unsafe fn obj_ref(p: *mut Obj) {
 
 unsafe fn obj_unref(p: *mut Obj) {
     unsafe {
+        // The sanitizer sees only what the C library reads.
+        libc::strlen(p.cast());
         (*p).users -= 1;
         if (*p).users == 0 {
             free(p.cast());
