@@ -25,10 +25,12 @@ pub(super) enum Lender {
     Reachable,
 }
 
+type Found = Rc<[Instance]>;
+
 /// The loans of each type of view, found when they are first asked for.
 #[derive(Default)]
 pub(super) struct Loans {
-    found: RefCell<FxHashMap<(AdtId, Lender), Rc<[Instance]>>>,
+    found: RefCell<FxHashMap<(AdtId, Lender), Found>>,
     sources: OnceCell<FxHashMap<AdtId, Sources>>,
 }
 
@@ -127,13 +129,7 @@ fn sources(env: &Environment<'_>) -> FxHashMap<AdtId, Sources> {
     all
 }
 
-fn find_loans(
-    env: &Environment<'_>,
-    known: &Instances,
-    view: AdtId,
-    sources: &Sources,
-    lender: Lender,
-) -> Rc<[Instance]> {
+fn find_loans(env: &Environment<'_>, known: &Instances, view: AdtId, sources: &Sources, lender: Lender) -> Found {
     let by_method = |&method: &FnId| {
         let general = general_start(env, method, None);
         let starts = match lender {
