@@ -112,6 +112,10 @@ fn the_help_fits_what_the_blamed_function_can_do_with_the_owner() {
     for (code, help) in [
         ("pub fn f(owner: &mut Text) { unsafe { libc::free(owner.0.cast()) } }", "null the field"),
         ("pub fn f(owner: Text) { unsafe { libc::free(owner.0.cast()) } }", "give up `owner`"),
+        (
+            "pub fn f(o: Text) { let p = o.0; unsafe { libc::free(p.cast()); std::mem::forget(o); libc::puts(p) }; }",
+            "do not use the value once `free` has had it",
+        ),
         ("pub fn f(owner: Text) -> *mut c_char { owner.0 }", "wrap `owner` in `ManuallyDrop`"),
         ("pub fn f() -> *mut c_char { let owner = text(); owner.0 }", "return `owner` itself"),
         ("pub fn f() { let raw = text().0; unsafe { libc::puts(raw) }; }", "bind this temporary"),

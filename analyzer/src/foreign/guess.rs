@@ -45,6 +45,8 @@ pub(crate) struct Destructors {
     sequences: FxHashSet<(Sym, Sym)>,
     /// Those that a `Drop` calls on a value which another type owns.
     on_borrowed: FxHashSet<Sym>,
+    /// Those that a `Drop` calls on a value after a function that is named to free it.
+    after_release: FxHashSet<Sym>,
 }
 
 impl Destructors {
@@ -66,6 +68,10 @@ impl Destructors {
         self.on_borrowed.insert(symbol);
     }
 
+    pub(crate) fn add_after_release(&mut self, symbol: Sym) {
+        self.after_release.insert(symbol);
+    }
+
     /// Whether some `Drop` goes on using a value after this function has had it, as in
     /// `close(p); if self.owned { destroy(p) }`. Then it frees nothing, even on a path where it comes last. Calls
     /// that follow each other both ways are in a loop. Test: `advice/close_before_the_release`.
@@ -82,10 +88,11 @@ impl Destructors {
         self.ambiguous.extend(more.ambiguous);
         self.sequences.extend(more.sequences);
         self.on_borrowed.extend(more.on_borrowed);
+        self.after_release.extend(more.after_release);
     }
 
     pub(crate) fn get(&self, symbol: Sym) -> Option<CUse> {
-        self.uses.get(&symbol).copied().filter(|_| !self.is_outlived(symbol))
+        self.uses.get(&symbol).copied().filter(|_| !self.is_outlived(symbol) && !self.after_release.contains(&symbol))
     }
 }
 

@@ -4,7 +4,7 @@ use finalint_rules::Rule;
 
 use super::double_finalise;
 use crate::StepKind;
-use crate::check::case::{Case, Cases, Root};
+use crate::check::case::{Case, Cases, Places, Root, parting};
 use crate::check::dangling::Dangling;
 use crate::check::rule::{Check, Ending, Plot, Wording};
 use crate::check::story::Story;
@@ -51,10 +51,15 @@ impl Check for UseAfterFinalise {
         let held = all.places.frames(case.fault.marks[Mark::Held]);
         let is_freed_again =
             |other: &Case<'_>| double_finalise::first_end(other.fault).is_some() && other.frames.last() == held.last();
-        match all.faults.iter().any(is_freed_again) {
-            true => Some(Root::among(held)),
-            false => Dangling::of(all.places, case.fault).map(Dangling::root),
+        if all.faults.iter().any(is_freed_again) {
+            return Some(Root::among(held));
         }
+        if !is_freed_by_hand(all.places, case.fault) {
+            return Dangling::of(all.places, case.fault).map(Dangling::root);
+        }
+        // A function that frees a value and then uses it is wrong whoever calls it.
+        let floor = parting(&all.places.frames(case.fault.marks[Mark::Ended]), &case.frames)?;
+        Some(Root { floor, ..Root::among(case.frames.clone()) })
     }
 
     fn ending(&self, fault: &Fault) -> Ending {
@@ -69,6 +74,10 @@ impl Check for UseAfterFinalise {
     }
 
     fn tell(&self, story: &mut Story<'_>, _: &Case<'_>, all: &Cases<'_>) -> Wording {
+        let is_by_hand = is_freed_by_hand(all.places, story.fault);
+        if let Some(freer) = story.function(Mark::Ended).filter(|_| is_by_hand && story.has(Mark::Used)) {
+            return freed_by_hand(story, &freer);
+        }
         let owner = story.finalised(Mark::Ended);
         let dangling = Dangling::of(all.places, story.fault);
         story.made();
@@ -96,5 +105,24 @@ impl Check for UseAfterFinalise {
             None => format!("keep {owner} alive until after the last use, or copy the value before it is dropped"),
         };
         Wording { rule: Rule::UseAfterFinalise, message, help }
+    }
+}
+
+fn is_freed_by_hand(places: Places<'_>, fault: &Fault) -> bool {
+    places.sites.chain(fault.marks[Mark::Ended]).all(|point| places.drop_of(&point).is_none())
+}
+
+/// Words the use of an owner's value that no finaliser has freed, but a call of `freer`.
+fn freed_by_hand(story: &mut Story<'_>, freer: &str) -> Wording {
+    let user = story.function(Mark::Used).unwrap_or_else(|| "this".to_owned());
+    story.made();
+    story.owned(Mark::Owned);
+    story.step(Mark::Ended, StepKind::Freed, format!("{freer} frees the value here"));
+    story.turn();
+    story.step(Mark::Used, StepKind::Used, format!("{user} uses it here"));
+    Wording {
+        rule: Rule::UseAfterFinalise,
+        message: format!("{user} uses a value after {freer} has freed it"),
+        help: format!("do not use the value once {freer} has had it: read what you need before that call"),
     }
 }

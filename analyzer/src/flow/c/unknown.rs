@@ -13,8 +13,8 @@ use crate::flow::strategy::Purpose;
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{cells, ownership, status, store, typing};
 use crate::flow::{Outcomes, one, overwrite};
-use crate::foreign::{Argument, Candidate, Effect, Guess, Knowledge};
-use crate::index::Ty;
+use crate::foreign::{Argument, CUse, Candidate, Effect, Guess, Knowledge};
+use crate::index::{FnId, Ty};
 use crate::ir::{AggKind, PointerKind};
 
 /// How a call gets at a value.
@@ -31,7 +31,10 @@ pub(crate) fn call_unknown(interp: &mut Interpreter<'_>, mut state: State, call:
     }
     let (candidates, values) = destructor_candidates(&mut interp.cx, &mut state, call);
     if !interp.cx.is_learning() {
-        let destroyed = call.function.destroyed(&interp.env.owners.destructors, &candidates);
+        let destructors = &interp.env.owners.destructors;
+        let destroyed = call.function.destroyed(destructors, &candidates).filter(|_| {
+            destructors.get(symbol).is_some() || !values.iter().any(|&value| has_idle_owner(interp, &state, value))
+        });
         for index in 0..call.args.len() {
             match destroyed == Some(index) || is_own_finaliser(interp, &mut state, call, index) {
                 true => guess_destroyed(interp, &mut state, call, index),
@@ -56,6 +59,11 @@ fn learn(cx: &mut Context<'_>, state: &mut State, call: &CCall, candidates: &[Ca
     let is_on_borrowed = !others.is_empty()
         || call.args.iter().filter_map(Val::as_object).any(|value| is_another_owners(cx, state, value));
     match own.last() {
+        // In `if lib_free(p) != 0 { lib_errno(p) }`, the getter only asks why the destructor failed.
+        // Test: `advice/error_is_read_after_the_release`.
+        Some(&(_, &value)) if !call.function.is_named_to_release() && is_named_freed(cx, state, value) => {
+            cx.learned.add_after_release(symbol)
+        }
         Some(&(last, &value)) => {
             note_later_call(cx, state, value, symbol);
             state[value].suspect(Suspicion::LastSeen(last.as_destructor(symbol)));
@@ -74,6 +82,34 @@ fn learn(cx: &mut Context<'_>, state: &mut State, call: &CCall, candidates: &[Ca
             }
         }
     }
+}
+
+/// Whether the last call that had the value is named to free it, and not just to close it.
+fn is_named_freed(cx: &Context<'_>, state: &State, value: ObjId) -> bool {
+    let Some(Suspicion::LastSeen(CUse { symbol, .. })) = state[value].suspicion() else { return false };
+    cx.c_function(symbol).is_named_to_release() && !conventions::may_only_close(&cx.program.symbols.text(symbol))
+}
+
+/// Whether the value is in a field that a `Drop` frees, and that `Drop` is not running. The study of `Drop`s sees
+/// this too, but not through a type that differs by `cfg`. Test: `advice/permit_releases_a_semaphore`.
+fn has_idle_owner(interp: &mut Interpreter<'_>, state: &State, value: ObjId) -> bool {
+    fn gather(cx: &Context<'_>, within: &Val, value: ObjId, drops: &mut Vec<FnId>) {
+        let Val::Agg(agg) = within else { return };
+        if cx.layout.is_inert(agg) {
+            return;
+        }
+        for (name, field) in &agg.fields {
+            let owner = agg.adt().filter(|&adt| !cx.program.is_model(adt) && cx.may_finalise(adt, *name));
+            match field.as_object() == Some(value) {
+                true => drops.extend(owner.and_then(|adt| cx.program.adts[adt].drop)),
+                false => gather(cx, field, value, drops),
+            }
+        }
+    }
+    let mut drops = Vec::new();
+    state.objects().for_each(|(_, object)| gather(&interp.cx, object.content(), value, &mut drops));
+    !drops.is_empty()
+        && drops.into_iter().all(|drop| interp.times_running(interp.env.bodies.of(interp.program, drop)) == 0)
 }
 
 /// The `Drop` that is being studied passes the value to `symbol`, so the call that had it last was no destructor.

@@ -15,6 +15,8 @@ int *port_open(void) { return calloc(1, sizeof(int)); }
 int port_poll(int *port) { return *port; }
 void port_close(int *port) { *port = -1; }
 void port_destroy(int *port) { free(port); }
+int port_try_close(int *port) { *port = 0; return 0; }
+int port_try_free(int *port) { free(port); return 0; }
 void port_release_slot(int *port, int slots) { *port += slots; }
 
 void visit(void (*each)(void *), void *context) { each(context); }
