@@ -75,8 +75,8 @@ pub mod engine {
         pub fn part(list: *const [T], range: R);
         /// Gives the list, and leaves it empty.
         pub fn take_elements(list: *mut [T]);
-        /// Notes that one element is taken where it could have been another.
-        pub fn guess_element();
+        /// Notes that one element is taken where it could have been another, if these have an owner. False if not.
+        pub fn guess_element(elements: *const T);
         /// Notes that a buffer has no room to spare, and says whether that still holds.
         pub fn fill(list: *const [T]);
         pub fn is_full(list: *const [T]);

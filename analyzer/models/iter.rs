@@ -101,7 +101,7 @@ pub mod iter {
         fn count(self) -> usize { for item in self {} any() }
         fn sum(self) -> T { for item in self { if !clones_by_copy(&item) { unseen(item); } } any() }
 
-        fn max(self) -> Option<T> { self.reduce(|a, b| { guess_element(); if any() { a } else { b } }) }
+        fn max(self) -> Option<T> { self.reduce(|a, b| if !guess_element(&a) { unseen(a, b) } else if any() { a } else { b }) }
         fn max_by_key(self, f: F) -> Option<T> { self.inspect(f).max() }
         fn min(self) -> Option<T> { self.max() }
         fn min_by_key(self, f: F) -> Option<T> { self.max_by_key(f) }

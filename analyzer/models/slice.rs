@@ -67,7 +67,7 @@ pub mod slice {
 
         /// The order that results is not known, so one is assumed.
         fn sort(&mut self) {
-            if !is_known(self) || clones_by_copy(self) { unseen(self) } else if slots(self) > 1 { guess_element() }
+            if !is_known(self) || clones_by_copy(self) || (slots(self) > 1 && !guess_element(self)) { unseen(self) }
         }
 
         fn sort_by(&mut self, f: F) { unseen(f); self.sort() }

@@ -27,6 +27,9 @@ pub(crate) const WRITTEN_NUMBER_DEPTH: usize = 3;
 /// since it folds its elements into samples.
 pub(crate) const SLOTS: usize = 23;
 
+/// The same for a list that is given no owner.
+pub(crate) const PLAIN_SLOTS: usize = 4;
+
 /// Elements that a loop adds to a list before they are folded, where states are joined. Where paths are kept apart
 /// it is `SEPARATE_COUNT`.
 pub(crate) const JOINED_ELEMENTS: usize = 2;

@@ -7,7 +7,7 @@ use crate::domain::{List, ObjId, Origin, Ptr, Question, RAW, Range, Reason, Slot
 use crate::flow::context::Context;
 use crate::flow::language::list::part_of;
 use crate::flow::transfer::escaping::{escape, escape_cell};
-use crate::flow::transfer::lists::{self, Located};
+use crate::flow::transfer::lists::{self, Located, Worth};
 use crate::flow::transfer::{arithmetic, cells, ownership};
 use crate::flow::{Outcomes, one};
 use crate::ir::{AggKind, ListIntrinsic, Operator};
@@ -98,8 +98,7 @@ pub(crate) fn on_list(
         }
         (ListIntrinsic::Insert, Some(mut list))
             if let (Some(slot), [_, new]) = (slot.filter(|&slot| slot <= list.0.len()), args)
-                && list.0.len() < bounds::SLOTS
-                && list.0.iter().map(|found| &found.1).chain([new]).any(|it| is_worth_following(cx, &state, it)) =>
+                && has_room(cx, &state, &list, new) =>
         {
             ownership::note_holder(cx, &mut state, new);
             if slot < list.0.len() {
@@ -119,6 +118,13 @@ pub(crate) fn on_list(
 
 fn as_slots(located: Located) -> Outcomes {
     located.into_iter().map(|(state, slot)| (state, Val::Int(slot.map_or(-1, |slot| slot as i64)))).collect()
+}
+
+/// Whether the list is still followed once it has the new element.
+fn has_room(cx: &Context<'_>, state: &State, list: &List, new: &Val) -> bool {
+    let mut elements = list.0.iter().map(|found| &found.1).chain([new]);
+    (list.0.len() < bounds::PLAIN_SLOTS && is_worth_following(cx, state, new))
+        || (list.0.len() < bounds::SLOTS && elements.any(|element| lists::worth(cx, state, element) == Worth::Owner))
 }
 
 /// A list of plain data would only multiply the states. Flags are kept, since they may say who owns what.

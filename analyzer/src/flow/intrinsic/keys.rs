@@ -6,6 +6,7 @@ use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{Lazy, List, Origin, Ptr, Question, Slot, State, Val};
 use crate::flow::context::Context;
+use crate::flow::transfer::lists::Worth;
 use crate::flow::transfer::{arithmetic, cells, lists};
 use crate::flow::{Outcomes, one};
 use crate::index::AdtId;
@@ -114,6 +115,8 @@ pub(super) fn place(cx: &Context<'_>, list: &List, new: &Val) -> usize {
 pub(super) fn find(cx: &mut Context<'_>, mut state: State, cell: Ptr, list: &List, wanted: &Val) -> Outcomes {
     if let exact @ Val::Int(-1..) = find_exactly(cx, list, wanted) {
         return one(state, exact);
+    } else if list.0.iter().all(|entry| lists::worth(cx, &state, &entry.1) == Worth::Data) {
+        return one(state, Val::UNKNOWN);
     }
     let unsure = orders(cx, list, wanted).into_iter().enumerate().filter(|found| found.1.is_none());
     let slots: Vec<_> = unsure.map(|found| found.0).collect();

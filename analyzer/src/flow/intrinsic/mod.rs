@@ -49,8 +49,11 @@ pub(crate) fn call_intrinsic(
         },
         (Intrinsic::List(name), Some(list)) => return elements::on_list(&mut interp.cx, state, name, list, &args[1..]),
         (Intrinsic::GuessElement, _) => {
-            interp.cx.guess(&mut state, Does::PickElement);
-            Val::Nothing
+            let is_worth_it = lists::worth(&interp.cx, &state, &argument(0)) == lists::Worth::Owner;
+            if is_worth_it {
+                interp.cx.guess(&mut state, Does::PickElement);
+            }
+            Val::Int(is_worth_it.into())
         }
         (Intrinsic::RunThread, Some(body)) => return statics::run_thread(interp, state, body),
         (Intrinsic::Step, _) => return elements::step_range(&mut interp.cx, state, argument(0), &argument(1)),

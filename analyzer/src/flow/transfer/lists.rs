@@ -4,13 +4,55 @@ use super::escaping::{escape, escape_cell};
 use super::{arithmetic, branch, ownership};
 use crate::base::bounds;
 use crate::base::symbol::Sym;
-use crate::domain::{Force, Instance, List, Origin, Ptr, Reason, Slot, State, Val, shared_objects};
+use crate::domain::{
+    Force, Instance, List, ObjId, Origin, OwnerKind, Ptr, Reach, Reason, Slot, State, Val, shared_objects,
+};
 use crate::flow::context::Context;
 use crate::ir::{AggKind, Operator};
 use crate::syntax::rust::cfg::Does;
 
 /// The states in which an element is in each slot. With no slot it is unknown, and the list is no longer followed.
 pub(crate) type Located = Vec<(State, Option<usize>)>;
+
+/// How much it is worth to follow an element.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Worth {
+    /// Numbers, strings and the like.
+    Data,
+    /// It has a pointer that nobody here is known to have to free.
+    Pointer,
+    /// It has an owner, a new C value or a function. Only such elements are followed at any length, since a walk over
+    /// a C tree would otherwise make a different list on each of its paths.
+    Owner,
+}
+
+pub(crate) fn worth(cx: &Context<'_>, state: &State, element: &Val) -> Worth {
+    let of_object = |&obj: &ObjId| {
+        let object = &state[obj];
+        let own = match object.origin() {
+            _ if object.owner().is_some_and(|owner| owner.kind == OwnerKind::Std) => Worth::Data,
+            Origin::Fresh | Origin::Runtime => Worth::Owner,
+            Origin::Foreign | Origin::FromCaller | Origin::Lent => Worth::Pointer,
+            _ => Worth::Data,
+        };
+        own.max(shown_worth(cx, object.content()))
+    };
+    Reach::from(state, [element]).objects().iter().map(of_object).fold(shown_worth(cx, element), Worth::max)
+}
+
+/// The same, without following pointers.
+fn shown_worth(cx: &Context<'_>, value: &Val) -> Worth {
+    let program = cx.program;
+    match value {
+        Val::Function(_) => Worth::Owner,
+        Val::Lazy(lazy) if lazy.live && program.holds_owner(lazy.ty) => Worth::Owner,
+        Val::Lazy(lazy) if lazy.live && cx.layout.holds_pointers(lazy.ty) => Worth::Pointer,
+        Val::Agg(agg) if agg.shape.is_code() => Worth::Owner,
+        Val::Agg(agg) if cx.layout.is_owner(agg) && agg.adt().is_some_and(|adt| !program.is_model(adt)) => Worth::Owner,
+        Val::Agg(agg) => agg.fields.iter().map(|field| shown_worth(cx, &field.1)).max().unwrap_or(Worth::Data),
+        _ => Worth::Data,
+    }
+}
 
 /// The address of the element in a slot.
 pub(crate) fn element(cx: &Context<'_>, state: &State, list: Ptr, slot: usize) -> Ptr {
@@ -138,7 +180,9 @@ pub(crate) fn fold_long(cx: &mut Context<'_>, state: &mut State, limit: usize) {
     let long = state.objects().filter(|(_, object)| length(object.content()) > limit);
     let long: Vec<_> = long.map(|(obj, _)| Ptr::place(obj)).collect();
     for &cell in &long {
-        if let Some(list) = List::of(&cx.layout.read(state, cell)) {
+        let value = cx.layout.read(state, cell);
+        // Any other list soon stops being followed.
+        if let Some(list) = List::of(&value).filter(|_| worth(cx, state, &value) == Worth::Owner) {
             fold(cx, state, cell, list, limit);
         }
     }
