@@ -35,13 +35,18 @@ pub(super) fn has_hidden_state(env: &Environment<'_>, known: &Instances, functio
     answer
 }
 
-/// Whether the type has a `Drop`, and a field such as a `Vec<*mut T>`.
+/// Whether the type has a `Drop`, and its only collection is like a `Vec<*mut T>`. A second, such as a `Vec<bool>`,
+/// may say which of the pointers are owned, and the elements of two collections are not kept in step.
 fn collects_pointers(env: &Environment<'_>, adt: AdtId) -> bool {
     let program = env.program;
     let is_bare = |&ty: &TyId| env.layout.holds_pointers(ty) && !program.has_glue(ty);
-    let is_collection = |ty: TyId| matches!(program.ty(ty), Ty::Adt(of, all) if program.is_model(of) && program.has_glue(ty) && all.iter().any(is_bare));
-    let mut fields = program.variants(adt).iter().flat_map(|variant| &variant.fields);
-    program.adts[adt].drop.is_some() && fields.any(|field| is_collection(program.field_ty(adt, field, &[])))
+    let elements = |ty: TyId| match program.ty(ty) {
+        Ty::Adt(of, all) if program.is_model(of) && program.adt_has_glue(of) && !all.is_empty() => Some(all),
+        _ => None,
+    };
+    let fields = program.variants(adt).iter().flat_map(|variant| &variant.fields);
+    let collections: Vec<_> = fields.filter_map(|field| elements(program.field_ty(adt, field, &[]))).collect();
+    program.adts[adt].drop.is_some() && matches!(&collections[..], [only] if only.iter().any(is_bare))
 }
 
 /// The starts in which each argument is in a state that its type can reach.
