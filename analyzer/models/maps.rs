@@ -18,6 +18,9 @@ pub mod collections {
         #[derive(Clone)]
         pub struct Pair<K, V> { _id: I, _key: K, _value: V }
 
+        /// A slot. A join forgets a plain number, but keeps apart the states that differ in an `_at`.
+        pub struct Found { _at: usize }
+
         #[derive(Clone)]
         pub struct HashMap<K, V> { _entries: Vec<Pair<K, V>> }
 
@@ -34,10 +37,10 @@ pub mod collections {
             fn _remove(&self, at: usize) -> (K, V) { remove(self._list(), at)._split() }
 
             /// The key's slot. It is unknown if the entries are not followed.
-            fn _find(&self, key: &Q) -> Option<usize> {
+            fn _find(&self, key: &Q) -> Option<Found> {
                 if !is_known(self._list()) { return any(); }
-                let at = find_key(self._list(), key_of(key));
-                if at < 0 { None } else { Some(at) }
+                let found = Found { _at: find_key(self._list(), key_of(key)) };
+                if found._at < 0 { None } else { Some(found) }
             }
 
             fn _add(&self, key: K, value: V) -> usize {
@@ -65,11 +68,11 @@ pub mod collections {
             fn clear(&mut self) { self._entries.clear() }
             fn contains_key(&self, key: &Q) -> bool { self._find(key).is_some() }
             fn get(&self, key: &Q) -> Option<&V> { self.get_mut(key) }
-            fn get_mut(&mut self, key: &Q) -> Option<&mut V> { Some(&mut self._pair(self._find(key)?)._value) }
-            fn get_key_value(&self, key: &Q) -> Option<(&K, &V)> { Some(self._pair(self._find(key)?)._parts()) }
+            fn get_mut(&mut self, key: &Q) -> Option<&mut V> { Some(&mut self._pair(self._find(key)?._at)._value) }
+            fn get_key_value(&self, key: &Q) -> Option<(&K, &V)> { Some(self._pair(self._find(key)?._at)._parts()) }
             fn index(&self, key: Q) -> &V { self.get_mut(&key).unwrap() }
             fn remove(&mut self, key: &Q) -> Option<V> { Some(self.remove_entry(key)?.1) }
-            fn remove_entry(&mut self, key: &Q) -> Option<(K, V)> { Some(self._remove(self._find(key)?)) }
+            fn remove_entry(&mut self, key: &Q) -> Option<(K, V)> { Some(self._remove(self._find(key)?._at)) }
             fn retain(&mut self, mut f: F) { self._entries.retain(move |pair| f(&pair._key, &mut pair._value)) }
 
             fn iter(&self) -> I { self.iter_mut() }
@@ -91,7 +94,7 @@ pub mod collections {
             fn entry(&mut self, key: K) -> Entry<K, V> {
                 if !is_known(self._list()) { return unseen(key); }
                 match self._find(&key) {
-                    Some(at) => Entry::Occupied(OccupiedEntry { _map: self, _at: at }),
+                    Some(found) => Entry::Occupied(OccupiedEntry { _map: self, _at: found._at }),
                     None => Entry::Vacant(VacantEntry { _map: self, _key: key }),
                 }
             }

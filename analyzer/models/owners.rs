@@ -90,6 +90,15 @@ pub mod rc {
         pub fn into_inner(this: Self) -> Option<T> { Rc::try_unwrap(this).ok() }
         pub fn unwrap_or_clone(this: Self) -> T { Rc::try_unwrap(this).unwrap_or_else(|rc| rc._block._value.clone()) }
         pub fn default() -> Self { Rc::new(T::default()) }
+
+        pub fn new_cyclic(f: F) -> Self {
+            let block = shared(Counted { _count: 0, _value: () });
+            let value = f(&Weak { _block: Some(block) });
+            write(&mut block._value, value);
+            count(&mut block._count, 1);
+            Rc { _block: block }
+        }
+
         pub fn pin(value: T) -> P { crate::pin::Pin::new(Rc::new(value)) }
         pub fn downgrade(this: &Self) -> Weak<T> { Weak { _block: Some(this._block) } }
         pub fn ptr_eq(a: &Self, b: &Self) -> bool { any() }

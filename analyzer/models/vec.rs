@@ -119,6 +119,15 @@ pub mod vec {
             for mut item in self.take_all() { if f(&mut item) { self.push(item); } }
         }
 
+        fn dedup_by(&mut self, mut is_same: F) {
+            if !self.has_elements() { return unseen_each(self, is_same); }
+            for mut item in self.take_all() {
+                if !self.last_mut().is_some_and(|last| is_same(&mut item, last)) { self.push(item); }
+            }
+        }
+
+        fn dedup_by_key(&mut self, mut key: F) { self.dedup_by(move |a, b| key(a) == key(b)) }
+
         fn drain(&mut self, range: R) -> T {
             if is_full_range(range) { return self.take_all().into_iter(); }
             let (start, end) = part(self._block, range);

@@ -18,10 +18,11 @@ pub(crate) struct GenericSignature {
     pub(crate) signature: Signature,
 }
 
-/// The names that `<'a, T: Clone, const N: usize>` gives a position to: `T`, and `const` in place of `N`.
+/// The names that `<'a, T: Clone, const N: usize>` gives a position to: `T` and `N`.
 pub(super) fn parameter_names(generics: &Tokens) -> impl Iterator<Item = Sym> + use<> {
-    let firsts = generics.split_types().into_iter().filter_map(|param| param.first().copied());
-    firsts.filter(|first| first.kind != TokenKind::Lifetime).map(|first| first.sym)
+    let names =
+        generics.split_types().into_iter().filter_map(|param| param.iter().find(|it| !it.is(sym::CONST)).copied());
+    names.filter(|name| name.kind != TokenKind::Lifetime).map(|name| name.sym)
 }
 
 impl Program {
@@ -97,6 +98,16 @@ impl Program {
         cursor.eat_operator(b"->").then(|| self.parse_ty(&self.generic_scope(id), &cursor.rest()))
     }
 
+    /// `[of; count]`
+    pub(crate) fn array(&self, of: TyId, count: usize) -> TyId {
+        self.store(Stored::Array(of, self.store(Stored::Count(count as i64))))
+    }
+
+    /// The number that a const parameter has been bound to.
+    pub(crate) fn count_of(&self, ty: TyId) -> Option<i64> {
+        if let Stored::Count(count) = self.stored(ty) { Some(count) } else { None }
+    }
+
     /// The type's own parameters, as its arguments.
     pub(crate) fn parameters(&self, adt: AdtId) -> Vec<TyId> {
         let count = parameter_names(&self.adts[adt].generics).count();
@@ -111,6 +122,7 @@ impl Program {
     /// Whether the type mentions a parameter.
     pub(crate) fn is_generic(&self, ty: TyId) -> bool {
         matches!(self.stored(ty), Stored::Associated(..))
+            || matches!(self.stored(ty), Stored::Array(_, length) if self.is_generic(length))
             || match self.ty(ty) {
                 Ty::Param(_) => true,
                 Ty::Pointer { to, .. } | Ty::Reference { to, .. } | Ty::List(to) => self.is_generic(to),
@@ -127,6 +139,9 @@ impl Program {
         let is_fallible = |adt| adt == library.option || adt == library.result;
         let mut each =
             |a: &[TyId], b: &[TyId]| a.iter().zip(b).filter(|(a, b)| !self.unify(**a, **b, bound)).count() == 0;
+        if let (Stored::Array(a, left), Stored::Array(b, right)) = (self.stored(pattern), self.stored(actual)) {
+            return each(&[a, left], &[b, right]);
+        }
         match (self.ty(pattern), self.ty(actual)) {
             (Ty::Unknown, _) | (_, Ty::Unknown) => true,
             (Ty::Param(position), _) => {

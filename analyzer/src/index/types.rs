@@ -13,7 +13,7 @@ use crate::base::bounds::{TYPE_DEPTH, TYPE_PARTS};
 use crate::base::id::{Interner, ids};
 use crate::base::symbol::{Sym, sym};
 use crate::syntax::c::enumerators::Enumerators;
-use crate::syntax::lexer::Language;
+use crate::syntax::lexer::{Language, literal_value};
 use crate::syntax::rust::cfg::CfgId;
 use crate::syntax::rust::item::{Attributes, visibility};
 use crate::syntax::token::{TokenKind, Tokens};
@@ -58,6 +58,9 @@ pub(super) enum Stored {
     Plain(Ty),
     Bool,
     Code,
+    /// `[T; N]`, where `N` is a const parameter or the `Count` that it stands for.
+    Array(TyId, TyId),
+    Count(i64),
     /// `T::Name`, until it is known what `T` is.
     Associated(TyId, Sym),
     /// A type that differs from one configuration to another.
@@ -115,7 +118,7 @@ impl<'p> Scope<'p> {
         Scope { inherited: Some(inherited), ..self }
     }
 
-    pub(super) fn generic(&self, name: Sym) -> Option<Ty> {
+    pub(crate) fn generic(&self, name: Sym) -> Option<Ty> {
         let position = |generics: Option<&Tokens>| {
             parameter_names(generics.filter(|generics| generics.mentions(name))?).position(|found| found == name)
         };
@@ -148,6 +151,8 @@ impl Program {
         match self.stored(id) {
             Stored::Plain(ty) => ty,
             Stored::Bool => Ty::Number,
+            Stored::Array(of, _) => Ty::List(of),
+            Stored::Count(_) => Ty::External(sym::CONST),
             Stored::Either(choices) => self.stand_in(&choices),
             Stored::Under(_) | Stored::Code | Stored::Associated(..) => Ty::Unknown,
         }
@@ -226,7 +231,19 @@ impl Program {
             cursor.eat_kind(TokenKind::Lifetime);
             Ty::Reference { mutable: cursor.eat(sym::MUT), to: self.parse_ty(scope, &cursor.rest()) }
         } else if let Some(inside) = cursor.group(b'[') {
-            Ty::List(self.parse_ty(scope, &inside))
+            let of = self.parse_ty(scope, &inside);
+            if let [.., semicolon, length] = inside[..]
+                && semicolon.is_punct(b';')
+                && let Some(length @ Ty::Param(_)) = scope.generic(length.sym)
+            {
+                return self.store(Stored::Array(of, self.intern_ty(length)));
+            }
+            Ty::List(of)
+        } else if let [number] = &tokens[..]
+            && number.kind == TokenKind::Number
+            && let Some(count) = literal_value(number, Language::Rust, &self.symbols)
+        {
+            return self.store(Stored::Count(count));
         } else if let Some(inside) = cursor.group(b'(') {
             match self.parse_tys(scope, &inside) {
                 one if one.len() == 1 && !inside.last().is_some_and(|last| last.is_punct(b',')) => return one[0],
@@ -297,6 +314,13 @@ impl Program {
             return self.either(&filled.collect::<Vec<_>>());
         } else if let Stored::Associated(base, name) = self.stored(ty) {
             return self.associated(fill(base), name);
+        } else if let Stored::Array(of, length) = self.stored(ty) {
+            let (of, length) = (fill(of), fill(length));
+            return if length == TyId::UNKNOWN {
+                self.intern_ty(Ty::List(of))
+            } else {
+                self.store(Stored::Array(of, length))
+            };
         }
         self.intern_ty(match self.ty(ty) {
             Ty::Param(index) => return arguments.get(index).copied().unwrap_or(TyId::UNKNOWN),

@@ -142,7 +142,7 @@ impl Interpreter<'_> {
                 Val::Ptr(Ptr::place(state.add(Origin::Global, Lazy::of(ty, false))))
             }
             Const::Global(_) => Val::Ptr(state.elsewhere()),
-            Const::Unknown => Val::UNKNOWN,
+            Const::Unknown => generics::constant(&self.cx).map_or(Val::UNKNOWN, Val::Int),
             Const::Nothing => Val::Nothing,
         };
         one(state, value)

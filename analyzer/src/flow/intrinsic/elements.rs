@@ -3,7 +3,7 @@
 use super::keys;
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
-use crate::domain::{List, ObjId, Origin, Ptr, Question, RAW, Range, Reason, Slot, State, UNIQUE, Val};
+use crate::domain::{Agg, List, ObjId, Origin, Ptr, Question, RAW, Range, Reason, Slot, State, UNIQUE, Val};
 use crate::flow::context::Context;
 use crate::flow::language::list::part_of;
 use crate::flow::transfer::escaping::{escape, escape_cell};
@@ -137,8 +137,10 @@ fn is_worth_following(cx: &Context<'_>, state: &State, element: &Val) -> bool {
     let is_code = |value: &Val| matches!(value, Val::Function(_) | Val::Named(_));
     let has_code =
         matches!(element, Val::Agg(agg) if agg.shape.is_code() || agg.fields.iter().any(|it| is_code(&it.1)));
-    let is_empty =
-        matches!(element, Val::Agg(agg) if agg.adt() == Some(cx.program.library().option) && agg.fields.is_empty());
+    // `None` or `Event::Redraw`, where a later element may be a variant with an owner.
+    let may_own =
+        |agg: &Agg, adt| (adt == cx.program.library().option && agg.fields.is_empty()) || cx.program.adt_has_glue(adt);
+    let is_empty = matches!(element, Val::Agg(agg) if agg.adt().is_some_and(|adt| may_own(agg, adt)));
     matches!(element, Val::Int(0..=1))
         || is_code(element)
         || has_code

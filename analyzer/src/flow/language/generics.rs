@@ -1,5 +1,6 @@
 //! Type parameters while code runs: what they are in a call, and which impl that chooses.
 
+use super::list;
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{State, Val};
@@ -92,7 +93,11 @@ pub(crate) fn type_of(cx: &Context<'_>, state: &State, value: &Val, depth: usize
                 }
                 Ty::Adt(adt, bound.into())
             }
-            AggKind::List => Ty::List(agg.fields.first().map_or(TyId::UNKNOWN, |first| inner(&first.1))),
+            AggKind::List => {
+                let of = agg.fields.first().map_or(TyId::UNKNOWN, |first| inner(&first.1));
+                return list::length(agg)
+                    .map_or_else(|| program.intern_ty(Ty::List(of)), |count| program.array(of, count));
+            }
             AggKind::Many | AggKind::Placed => return agg.fields.first().map_or(TyId::UNKNOWN, |only| inner(&only.1)),
             AggKind::Tuple if agg.fields.iter().all(|field| field.0.as_position().is_some()) => {
                 Ty::Tuple(agg.fields.iter().map(|field| inner(&field.1)).collect())
@@ -115,4 +120,9 @@ pub(crate) fn call_for(
     let outcomes = call(interp);
     interp.cx.frame.hints = written;
     outcomes
+}
+
+/// The value of the const parameter that the running operation names.
+pub(crate) fn constant(cx: &Context<'_>) -> Option<i64> {
+    cx.program.count_of(hints(cx, sym::CONST)?.owner)
 }

@@ -15,7 +15,7 @@ use crate::ir::{AggKind, PointerKind};
 
 /// How many elements there are, if all are listed. They are not in an open list, or in one from an unseen caller,
 /// where one element stands for any number.
-fn length(agg: &Agg) -> Option<usize> {
+pub(crate) fn length(agg: &Agg) -> Option<usize> {
     let is_whole = agg.fields.iter().enumerate().all(|(at, field)| field.0 == Sym::position(at));
     let is_exact = agg.fields.iter().all(|field| Slot::of(&field.1).0 == Slot::One);
     (is_whole && is_exact && agg.missing == Val::UNKNOWN).then_some(agg.fields.len())

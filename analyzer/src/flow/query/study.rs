@@ -152,7 +152,7 @@ fn may_hold_function(program: &Program, adt: AdtId) -> bool {
     let mut fields = program.variants(adt).iter().flat_map(|variant| &variant.fields);
     let chosen = vec![TyId::NUMBER; program.type_parameters(adt)];
     fields.any(|field| match program.ty(program.field_ty(adt, field, &chosen)) {
-        Ty::Adt(wrapper, arguments) => program.is_model(wrapper) && *arguments == [TyId::UNKNOWN],
+        Ty::Adt(wrapper, arguments) => program.is_model(wrapper) && matches!(*arguments, [TyId::UNKNOWN | TyId::CODE]),
         ty => ty == Ty::Unknown,
     })
 }

@@ -142,8 +142,14 @@ fn single_out(
 }
 
 /// Tries an unknown index at each of the first few positions.
-fn try_each(cx: &mut Context<'_>, state: State, cell: Ptr, list: &List, index: &Val) -> Located {
+fn try_each(cx: &mut Context<'_>, mut state: State, cell: Ptr, list: &List, index: &Val) -> Located {
     let tried = list.exact().min(bounds::TRIED_ELEMENTS);
+    // An index that was lost on its way may be one that the program knows to be, say, of an empty element.
+    let is_lost =
+        index.any_object(&|obj| state[obj].origin() == Origin::Untracked && state[obj].range().only_value().is_none());
+    if is_lost && cx.keeps_paths_apart() && !are_alike(cx, &state, &list.0[..tried]) {
+        cx.guess(&mut state, Does::PickElement);
+    }
     let holding = |cx: &mut Context<'_>, operator, position: usize| {
         let compared = arithmetic::binary(cx, state.clone(), operator, index.clone(), Val::Int(position as i64));
         let sides = compared.into_iter().flat_map(|(state, holds)| branch::split(cx, state, &holds));
@@ -159,6 +165,12 @@ fn try_each(cx: &mut Context<'_>, state: State, cell: Ptr, list: &List, index: &
         }
     }
     located
+}
+
+fn are_alike(cx: &Context<'_>, state: &State, elements: &[(Slot, Val)]) -> bool {
+    let mut all = elements.iter().map(|found| Instance::exactly(state, found.1.clone()).0);
+    let Some(mut first) = all.next() else { return true };
+    all.all(|other| first.join(&other, cx.layout, Force::Gentle, &|value| cx.is_watched(value)).changed.is_some())
 }
 
 /// The most elements that a list in these states has, without those that were placed.

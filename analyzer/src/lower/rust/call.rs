@@ -63,6 +63,10 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn path_value(&mut self, node: Node<'_>) -> Reg {
+        if let Some(hints) = self.inference().of_const_parameter(node) {
+            let value = self.frame.b.constant(Const::Unknown);
+            return self.hinted(value, Some(hints));
+        }
         self.on_each_side(node, Namespace::Value, |this, res| this.item_value(node, res))
     }
 

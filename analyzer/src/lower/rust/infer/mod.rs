@@ -75,6 +75,18 @@ impl<'a> Inference<'a> {
         known(Hints { callee: name, owner, arguments: self.method_arguments(call), result })
     }
 
+    /// The hint for `N`, if that is a const parameter.
+    pub(super) fn of_const_parameter(&self, path: Node<'_>) -> Option<Hints> {
+        let [name] = path.token_list() else { return None };
+        self.program.scope(self.cx.function).generic(name.sym)?;
+        known(Hints {
+            callee: sym::CONST,
+            owner: self.ty(&path.tokens()),
+            arguments: TyId::UNKNOWN,
+            result: TyId::UNKNOWN,
+        })
+    }
+
     /// What is asked of a macro, if a call among its arguments may have a use for that, as in `vec![text.into()]`.
     pub(super) fn of_macro(&self, invocation: Node<'_>) -> TyId {
         let is_hinted =
