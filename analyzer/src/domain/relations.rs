@@ -65,6 +65,8 @@ pub(crate) struct Relations {
     pub(super) masked: Option<Masked>,
     /// It is the remembered result of an operator, such as `x >> 1`. Chains of those are cut short.
     pub(super) is_computed: bool,
+    /// It was read out of a value of unknown type, which may be a C struct or a pointer to one.
+    pub(super) is_nested: bool,
 }
 
 impl Relations {
@@ -84,6 +86,7 @@ impl Relations {
         answers: Vec::new(),
         masked: None,
         is_computed: false,
+        is_nested: false,
     };
 
     pub(crate) fn inside(&self) -> Option<ObjId> {
@@ -219,6 +222,14 @@ impl Relations {
         self.masked = Some(masked);
     }
 
+    pub(crate) fn is_nested(&self) -> bool {
+        self.is_nested
+    }
+
+    pub(crate) fn set_nested(&mut self) {
+        self.is_nested = true;
+    }
+
     pub(crate) fn is_computed(&self) -> bool {
         self.is_computed
     }
@@ -276,6 +287,7 @@ impl Relations {
             answers,
             masked,
             is_computed: _,
+            is_nested: _,
         } = self;
         let single = [inside.as_mut(), keeps.as_mut(), masked.as_mut().map(|masked| &mut masked.source)];
         let listed =

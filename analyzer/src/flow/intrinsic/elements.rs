@@ -122,9 +122,13 @@ fn as_slots(located: Located) -> Outcomes {
 
 /// Whether the list is still followed once it has the new element.
 fn has_room(cx: &Context<'_>, state: &State, list: &List, new: &Val) -> bool {
-    let mut elements = list.0.iter().map(|found| &found.1).chain([new]);
-    (list.0.len() < bounds::PLAIN_SLOTS && is_worth_following(cx, state, new))
-        || (list.0.len() < bounds::SLOTS && elements.any(|element| lists::worth(cx, state, element) == Worth::Owner))
+    let is_owner = |element| lists::worth(cx, state, element) == Worth::Owner;
+    let has_owner = || list.0.iter().any(|found| is_owner(&found.1));
+    match list.0.len() {
+        ..bounds::PLAIN_SLOTS => is_worth_following(cx, state, new) || is_owner(new) || has_owner(),
+        bounds::PLAIN_SLOTS..bounds::SLOTS => is_owner(new) || (!matches!(new, Val::Ptr(_)) && has_owner()),
+        _ => false,
+    }
 }
 
 /// A list of plain data would only multiply the states. Flags are kept, since they may say who owns what.

@@ -89,19 +89,24 @@ fn symbolic(cx: &mut Context<'_>, state: &mut State, cell: Ptr, mut content: Val
         return Ptr::place(state.push(object)).with(kind);
     }
     let live = matches!(content, Val::Lazy(Lazy { live: true, .. }));
-    // What a C struct points at is followed, and what that points at is not.
+    // What a C struct points at is followed, and what that points at is not. A value of unknown type may be
+    // a struct that is held inline, so it gets one step more.
     let holder = &state[cell.obj];
     let is_c = |agg: &Agg| agg.adt().map_or(agg.shape == AggKind::Tuple, |adt| cx.program.adts[adt].repr_c);
     if holder.origin() == Origin::FromCaller
-        && !holder.is_inline_value()
+        && (!holder.is_inline_value() || holder.relations().is_nested())
         && kind != PointerKind::Number
         && matches!(holder.content(), Val::Agg(agg) if is_c(agg))
         && cx.semantics().is_typed
     {
         content = cx.layout.unknown_like(&content);
     }
+    let is_nested = holder.is_inline_value() && kind == PointerKind::Opaque;
     let mut object = Object::new(if live { Origin::FromCaller } else { Origin::Untracked }, content);
     object.set_inline_value(kind == PointerKind::Opaque);
+    if is_nested && matches!(object.content(), Val::Lazy(Lazy { live: true, ty: TyId::UNKNOWN, .. })) {
+        object.relations_mut().set_nested();
+    }
     if live {
         let owner =
             cx.layout.enclosing_owners(state, cell).first().copied().filter(|owner| cx.may_finalise(owner.1, owner.2));

@@ -1,12 +1,12 @@
 //! Finds elements by index, and folds the lists that grow in a loop. `domain/list.rs` says what an open list is.
 
+use rustc_hash::FxHashSet;
+
 use super::escaping::{escape, escape_cell};
 use super::{arithmetic, branch, ownership};
 use crate::base::bounds;
 use crate::base::symbol::Sym;
-use crate::domain::{
-    Force, Instance, List, ObjId, Origin, OwnerKind, Ptr, Reach, Reason, Slot, State, Val, shared_objects,
-};
+use crate::domain::{Force, Instance, List, Origin, OwnerKind, Ptr, Reason, Slot, State, Val, shared_objects};
 use crate::flow::context::Context;
 use crate::ir::{AggKind, Operator};
 use crate::syntax::rust::cfg::Does;
@@ -27,17 +27,27 @@ pub(crate) enum Worth {
 }
 
 pub(crate) fn worth(cx: &Context<'_>, state: &State, element: &Val) -> Worth {
-    let of_object = |&obj: &ObjId| {
+    let (mut worth, mut seen, mut pending) = (shown_worth(cx, element), FxHashSet::default(), Vec::new());
+    element.objects(&mut |obj| pending.push(obj));
+    while let Some(obj) = pending.pop() {
         let object = &state[obj];
-        let own = match object.origin() {
-            _ if object.owner().is_some_and(|owner| owner.kind == OwnerKind::Std) => Worth::Data,
-            Origin::Fresh | Origin::Runtime => Worth::Owner,
-            Origin::Foreign | Origin::FromCaller | Origin::Lent => Worth::Pointer,
-            _ => Worth::Data,
-        };
-        own.max(shown_worth(cx, object.content()))
-    };
-    Reach::from(state, [element]).objects().iter().map(of_object).fold(shown_worth(cx, element), Worth::max)
+        let is_rusts = object.owner().is_some_and(|owner| owner.kind == OwnerKind::Std);
+        // What a C value leads to is not the element's.
+        match object.origin() {
+            Origin::Fresh | Origin::Runtime if !is_rusts => return Worth::Owner,
+            Origin::Foreign | Origin::FromCaller | Origin::Lent
+                if !is_rusts && !cx.layout.has_glue(object.content()) =>
+            {
+                worth = worth.max(Worth::Pointer)
+            }
+            _ if seen.insert(obj) => {
+                worth = worth.max(shown_worth(cx, object.content()));
+                object.content().objects(&mut |obj| pending.push(obj));
+            }
+            _ => {}
+        }
+    }
+    worth
 }
 
 /// The same, without following pointers.
@@ -71,9 +81,13 @@ pub(crate) fn another(cx: &mut Context<'_>, state: &mut State, sample: &Val) -> 
 }
 
 pub(crate) fn lose(cx: &mut Context<'_>, mut state: State, list: Ptr) -> Located {
-    escape_cell(cx, &mut state, list, Reason::UnknownElement);
-    state[list.obj].forget_method_answers();
+    forget_elements(cx, &mut state, list);
     vec![(state, None)]
+}
+
+fn forget_elements(cx: &mut Context<'_>, state: &mut State, list: Ptr) {
+    escape_cell(cx, state, list, Reason::UnknownElement);
+    state[list.obj].forget_method_answers();
 }
 
 /// Finds the element at `index`.
@@ -193,9 +207,9 @@ pub(crate) fn fold_long(cx: &mut Context<'_>, state: &mut State, limit: usize) {
     let long: Vec<_> = long.map(|(obj, _)| Ptr::place(obj)).collect();
     for &cell in &long {
         let value = cx.layout.read(state, cell);
-        // Any other list soon stops being followed.
-        if let Some(list) = List::of(&value).filter(|_| worth(cx, state, &value) == Worth::Owner) {
-            fold(cx, state, cell, list, limit);
+        match List::of(&value).filter(|_| worth(cx, state, &value) == Worth::Owner) {
+            Some(list) => fold(cx, state, cell, list, limit),
+            None => forget_elements(cx, state, cell),
         }
     }
     if !long.is_empty() {
