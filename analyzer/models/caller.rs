@@ -6,6 +6,7 @@ pub mod caller {
 
     impl<T> Iterator for Items<T> {
         fn next(&mut self) -> Option<T> {
+            if crate::any() { return None; }
             let item = self._first;
             self._first = self._second;
             self._second = None;

@@ -1,7 +1,7 @@
 //! Arrays and slices.
 
 pub mod array {
-    pub fn from_fn<T, F>(f: F) -> [T] { crate::iter::array_of((0..crate::any()).map(f)) }
+    pub fn from_fn<T, const N: usize, F>(f: F) -> [T; N] { crate::iter::array_of((0..N).map(f)) }
 }
 
 pub mod slice {

@@ -159,6 +159,7 @@ fn forget_shared_counts(layout: Layout<'_>, state: &mut State) {
         let count = layout.child(Ptr::place(obj), sym::COUNT);
         if is_counted(layout, &state[obj]) && layout.read(state, count) != Val::Int(handles[obj.index()]) {
             layout.write(state, count, Lazy::of(TyId::NUMBER, true));
+            state[obj].set_extra_refs(u8::try_from(handles[obj.index()] - 1).unwrap_or(u8::MAX));
         }
     }
 }

@@ -88,6 +88,11 @@ impl Context<'_> {
         self.frame.mode.purpose != Purpose::Ordinary
     }
 
+    /// A `Drop` may write what it likes to the value that is going away.
+    pub(crate) fn minds_overwrites(&self) -> bool {
+        matches!(self.frame.mode.purpose, Purpose::Ordinary | Purpose::Deferred)
+    }
+
     pub(crate) fn is_learning(&self) -> bool {
         matches!(self.frame.mode.purpose, Purpose::Learning(_))
     }

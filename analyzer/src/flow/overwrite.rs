@@ -22,7 +22,7 @@ use crate::ir::Semantics;
 /// `new` is about to replace what the cell holds. Each old value that a finaliser would have freed there becomes
 /// `Suspicion::Displaced`, and leaks unless something else frees it.
 pub(crate) fn displace(interp: &mut Interpreter<'_>, state: &mut State, cell: Ptr, new: &Val, writer: Writer) {
-    if interp.cx.is_finalising() {
+    if !interp.cx.minds_overwrites() {
         return;
     }
     let mut old_values = Vec::new();

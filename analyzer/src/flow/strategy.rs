@@ -73,6 +73,8 @@ pub(crate) enum Purpose {
     Ordinary,
     /// It is a finaliser, or is called by one.
     Finalising,
+    /// It is a closure that a finaliser calls, such as a guard's. What it overwrites is not being dropped.
+    Deferred,
     /// It is a finaliser that is run on a copy of the state, to see what it would free.
     Probing,
     /// It is the finaliser of this type, run to find out which unknown C functions are destructors.

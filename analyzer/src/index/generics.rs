@@ -70,8 +70,10 @@ impl Program {
         if function.role != CrateRole::Model {
             return !names.is_empty();
         }
-        // `Vec::new` is generic and does not care. `collect` calls `B::from_iter`.
-        let is_path = |pair: &[Token]| names.contains(&pair[0].sym) && pair[1].is_punct(b':');
+        // `Vec::new` is generic and does not care. `collect` calls `B::from_iter`, and `from_fn` counts `(0..N)`.
+        let is_path = |pair: &[Token]| {
+            names.contains(&pair[0].sym) && (pair[1].is_punct(b':') || matches!(pair[1].kind, TokenKind::Close(_)))
+        };
         function.body.as_ref().is_some_and(|body| body.windows(2).any(is_path))
     }
 

@@ -234,9 +234,11 @@ impl Program {
             let of = self.parse_ty(scope, &inside);
             if let [.., semicolon, length] = inside[..]
                 && semicolon.is_punct(b';')
-                && let Some(length @ Ty::Param(_)) = scope.generic(length.sym)
+                && (matches!(scope.generic(length.sym), Some(Ty::Param(_)))
+                    || (scope.inherited.is_some() && length.kind == TokenKind::Number))
             {
-                return self.store(Stored::Array(of, self.intern_ty(length)));
+                return self
+                    .store(Stored::Array(of, self.parse_ty(scope, &inside.slice(inside.len() - 1..inside.len()))));
             }
             Ty::List(of)
         } else if let [number] = &tokens[..]

@@ -14,7 +14,7 @@ use super::verdict::{Caller, Verdict};
 use super::{internal_error, relevance, verdict};
 use crate::base::files::Span;
 use crate::base::limits::Refusal;
-use crate::base::symbol::Sym;
+use crate::base::symbol::{Sym, sym};
 use crate::domain::Mark;
 use crate::flow::{CallGraph, Environment, Fault, Record};
 use crate::index::{Container, FnId, Program};
@@ -178,7 +178,12 @@ fn run_kept(env: &Environment<'_>, instances: &Instances, kept: Option<&Kept>, v
         entered.len() > before
     };
     enter(&mut all, public);
-    // What nothing calls: `main`, tests, callbacks and dead code.
+    // `main` comes first, since it may reach what is only named in a table of functions.
+    let mains = private
+        .iter()
+        .filter(|&&(function, _)| program.functions[function].name == sym::MAIN && !called.includes(program, function));
+    enter(&mut all, mains.map(|&(function, _)| Entry { function, caller: Caller::Unseen }).collect());
+    // What nothing calls: tests, callbacks and dead code.
     let uncalled =
         private.iter().filter(|&&(function, body)| !called.includes(program, function) && !all.graph.reaches(body));
     let uncalled = uncalled.map(|&(function, _)| Entry { function, caller: Caller::Unseen }).collect();

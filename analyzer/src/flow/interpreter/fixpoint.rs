@@ -146,7 +146,7 @@ impl Interpreter<'_> {
     /// `if M::OWNED { free(self.0) }` goes both ways here, though each `M` has only one. `run_finaliser` then stops
     /// tracking what the sides disagree on. Test: `drop_shapes/owned_by_associated_const`.
     fn is_guess(&self, state: &State, value: &Val) -> bool {
-        matches!(self.cx.frame.mode.purpose, Purpose::Finalising | Purpose::Probing)
+        matches!(self.cx.frame.mode.purpose, Purpose::Finalising | Purpose::Deferred | Purpose::Probing)
             && !self.cx.semantics().is_evidence
             && is_lost(state, value)
     }

@@ -19,7 +19,7 @@ use crate::base::id::Id;
 use crate::base::limits::{Refusal, STATES};
 use crate::domain::{Layout, State, Val};
 use crate::foreign::{CUse, Destructors};
-use crate::index::Program;
+use crate::index::{CrateRole, Program};
 use crate::ir::BodyId;
 
 pub(crate) struct Interpreter<'a> {
@@ -64,7 +64,21 @@ impl<'a> Interpreter<'a> {
     /// Runs `work` for `purpose`, unless the present purpose already implies it.
     pub(crate) fn for_purpose<T>(&mut self, purpose: Purpose, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.cx.frame.mode.purpose;
-        self.cx.frame.mode.purpose = if outer == Purpose::Ordinary { purpose } else { outer };
+        self.cx.frame.mode.purpose =
+            if matches!(outer, Purpose::Ordinary | Purpose::Deferred) { purpose } else { outer };
+        let result = work(self);
+        self.cx.frame.mode.purpose = outer;
+        result
+    }
+
+    /// Runs a closure's body. One that was written outside a `Drop` is ordinary code to its author, even if a `Drop`
+    /// calls it.
+    pub(crate) fn in_closure<T>(&mut self, body: BodyId, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (outer, program) = (self.cx.frame.mode.purpose, self.program);
+        let is_users = |id| program.functions[id].role != CrateRole::Model && !program.is_drop(id);
+        if outer == Purpose::Finalising && self.env.bodies.source(body).function().is_some_and(is_users) {
+            self.cx.frame.mode.purpose = Purpose::Deferred;
+        }
         let result = work(self);
         self.cx.frame.mode.purpose = outer;
         result

@@ -14,7 +14,7 @@ use super::transfer::{cells, lists, ownership, pointers, store};
 use super::{Outcomes, one, overwrite};
 use crate::base::bounds;
 use crate::base::symbol::sym;
-use crate::domain::{End, Object, Origin, Ptr, RAW, Range, Reason, State, UNIQUE, Val};
+use crate::domain::{End, Lazy, Object, Origin, Ptr, RAW, Range, Reason, State, UNIQUE, Val};
 use crate::ir::{self, AggKind, Intrinsic, Target};
 use crate::syntax::rust::cfg::Does;
 
@@ -235,9 +235,23 @@ fn deallocate(cx: &mut Context<'_>, state: &mut State, block: Ptr) {
     object.set_owner(object.owner());
 }
 
-/// Adds to a reference count, and says whether that leaves none. An unknown count never runs out.
+/// Adds to a reference count, and says whether that leaves none. An unknown count never runs out, unless it is an
+/// unseen caller's, who may have passed the last handle. A volatile's may also be shared with a view of it.
 fn count(cx: &mut Context<'_>, state: &mut State, cell: Ptr, change: &Val) -> Val {
+    let value = cx.layout.read(state, cx.layout.child(Ptr::place(cell.obj), sym::VALUE));
+    let (library, block) = (cx.program.library(), cx.layout.adt_of(state, state[cell.obj].content()));
+    let is_rc = block == Some(library.counted) && cx.layout.adt_of(state, &value) != Some(library.entry);
     let count = match (cx.layout.read(state, cell), change) {
+        (Val::Lazy(callers @ Lazy { live: true, .. }), &Val::Int(change)) if is_rc => {
+            match i64::from(state[cell.obj].extra_refs()) + change {
+                -1 => Val::Int(0),
+                extra if extra > bounds::EXTRA_REFS.into() => Val::UNKNOWN,
+                extra => {
+                    state[cell.obj].set_extra_refs(extra as u8);
+                    Val::Lazy(callers)
+                }
+            }
+        }
         (Val::Int(count @ ..bounds::RC_COUNT), Val::Int(change)) => Val::Int(count + change),
         (unknown @ Val::Lazy(_), _) => unknown,
         _ => Val::UNKNOWN,

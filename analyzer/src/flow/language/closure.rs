@@ -208,7 +208,8 @@ pub(crate) fn call_closure(
         Val::Agg(closure) if let Val::Lazy(carried) = closure.missing => carried.ty,
         _ => TyId::UNKNOWN,
     };
-    let outcomes = interp.call_body(state, body, args, Generics { types, ..interp.cx.frame.mode.generics }, None);
+    let generics = Generics { types, ..interp.cx.frame.mode.generics };
+    let outcomes = interp.in_closure(body, |this| this.call_body(state, body, args, generics, None));
     if shape == AggKind::Closure(body) {
         return outcomes;
     }

@@ -4,7 +4,7 @@ use crate::base::files::Span;
 use crate::base::limits::{QUERY_STEPS, Refusal};
 use crate::base::symbol::sym;
 use crate::domain::{Lazy, Ptr, Reach, Recording, State, Suspicion, UNIQUE, Val};
-use crate::flow::context::Frame;
+use crate::flow::context::{Context, Frame};
 use crate::flow::environment::Environment;
 use crate::flow::event::{Event, Fault};
 use crate::flow::graph::Callees;
@@ -15,6 +15,7 @@ use crate::flow::strategy::{Drops, Purpose, Strategy};
 use crate::flow::transfer::{cells, ownership};
 use crate::flow::{Outcomes, one};
 use crate::index::{FnId, Program, Ty, TyId};
+use crate::ir::AggKind;
 use crate::syntax::rust::cfg::CfgId;
 
 /// A state in which a function can be called, and its arguments. After those may come references to the owners
@@ -75,10 +76,32 @@ pub(crate) fn general_start(env: &Environment<'_>, function: FnId, configuration
         let ty = iterator_of_owners(program, function, index).unwrap_or(ty);
         let ty = configuration.map_or(ty, |cfg| program.ty_under(ty, cfg));
         let cell = state.temporary(Lazy::of(ty, true));
-        cells::take(&mut cx, &mut state, cell)
+        // Taking it would give its items a form.
+        if program.adt_of(ty) == Some(program.library().items) {
+            Lazy::of(ty, true)
+        } else {
+            cells::take(&mut cx, &mut state, cell)
+        }
     });
-    let args = args.collect();
+    let mut args: Vec<_> = args.collect();
+    let lent: Vec<_> = args.iter_mut().filter_map(|arg| lend_first_item(&mut cx, &mut state, arg)).collect();
+    args.extend(lent);
     (state, args)
+}
+
+/// If the argument yields references, makes the first one now, so that the caller can drop what it has lent.
+fn lend_first_item(cx: &mut Context<'_>, state: &mut State, arg: &mut Val) -> Option<Val> {
+    let (program, library) = (cx.program, cx.program.library());
+    let Val::Lazy(lazy) = *arg else { return None };
+    let Ty::Adt(adt, item) = program.ty(lazy.ty) else { return None };
+    let item =
+        *item.first().filter(|&&item| adt == library.items && matches!(program.ty(item), Ty::Reference { .. }))?;
+    let (items, cell) = (state.temporary(cx.layout.lazy_variant(adt, 0, lazy)), state.temporary(Lazy::of(item, true)));
+    let reference = cells::materialise(cx, state, cell);
+    let first = cx.layout.child(items, program.variants(adt)[0].fields[0].name);
+    cx.layout.write(state, first, Val::positional(AggKind::Adt(library.option, 0), [reference.clone()]));
+    *arg = cx.layout.read(state, items);
+    Some(reference)
 }
 
 /// The type that stands for a parameter which yields owners, or references to them.
