@@ -1,7 +1,7 @@
 //! The life of a value: it gets owners, is used, and ends.
 
 use crate::base::bounds;
-use crate::domain::{At, End, History, ObjId, Origin, Owner, OwnerKind, Ptr, Reason, State, Suspicion, Val};
+use crate::domain::{At, End, History, ObjId, Object, Origin, Owner, OwnerKind, Ptr, Reason, State, Suspicion, Val};
 use crate::flow::context::Context;
 use crate::flow::event::{Displacement, Event, Unowned};
 use crate::foreign::CUse;
@@ -198,7 +198,14 @@ pub(crate) fn collect(cx: &mut Context<'_>, state: &mut State) {
 
 /// Nothing reaches the object any more, so nothing can make up for what it was suspected of.
 pub(crate) fn on_unreachable(cx: &mut Context<'_>, state: &State, obj: ObjId) {
+    // What a caller's iterator has lent goes out of sight undropped, and may hold a value that was moved into it.
+    let holds_it = |holder: &Object| {
+        !matches!(holder.origin(), Origin::Variable | Origin::Temporary)
+            && holder.ended().is_none()
+            && holder.content().any_object(&|held| held == obj)
+    };
     match state[obj].suspicion() {
+        Some(Suspicion::Displaced { .. }) if state.objects().any(|(_, holder)| holds_it(holder)) => {}
         Some(Suspicion::Displaced { by_c, field, .. }) => {
             cx.emit(state, Event::Unreachable(Some(Displacement { by_c, field })), obj)
         }
