@@ -18,8 +18,8 @@ pub mod collections {
         #[derive(Clone)]
         pub struct Pair<K, V> { _id: I, _key: K, _value: V }
 
-        /// A slot. A join forgets a plain number, but keeps apart the states that differ in an `_at`.
-        pub struct Found { _at: usize }
+        /// A slot. A join forgets a plain number, but keeps apart the states that differ in an `_at` of a list.
+        pub struct Found { _list: *mut [T], _at: usize }
 
         #[derive(Clone)]
         pub struct HashMap<K, V> { _entries: Vec<Pair<K, V>> }
@@ -39,7 +39,7 @@ pub mod collections {
             /// The key's slot. It is unknown if the entries are not followed.
             fn _find(&self, key: &Q) -> Option<Found> {
                 if !is_known(self._list()) { return any(); }
-                let found = Found { _at: find_key(self._list(), key_of(key)) };
+                let found = Found { _list: self._list(), _at: find_key(self._list(), key_of(key)) };
                 if found._at < 0 { None } else { Some(found) }
             }
 

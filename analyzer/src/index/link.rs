@@ -90,7 +90,7 @@ pub(super) fn link(
         resolver: Default::default(),
         types: Default::default(),
         configured: Default::default(),
-        files_with_state: OnceCell::new(),
+        stateful_statics: OnceCell::new(),
     };
     for model in models.iter() {
         add_crate(&mut program, model, CrateRole::Model);

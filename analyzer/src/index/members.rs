@@ -104,6 +104,11 @@ impl Program {
         self.members.hinted.contains(&name)
     }
 
+    /// Whether an impl of a trait that was read has a constant of this name that is a function pointer.
+    pub(crate) fn names_code_in_trait(&self, name: Sym) -> bool {
+        self.implementations(name).iter().any(|&id| self.signature(id).result == TyId::CODE)
+    }
+
     pub(crate) fn implementations(&self, name: Sym) -> &[FnId] {
         self.members.implementations.get(&name).map_or(&[], |found| found)
     }

@@ -37,7 +37,7 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::Edition;
 use crate::base::files::{FileId, Files, Span};
@@ -88,7 +88,8 @@ pub(crate) struct Program {
     resolver: resolve::Cache,
     types: types::Cache,
     configured: configured::Cache,
-    files_with_state: OnceCell<FxHashSet<FileId>>,
+    /// How many statics of each file can be given an owner or a pointer.
+    stateful_statics: OnceCell<FxHashMap<FileId, usize>>,
 }
 
 /// Why a crate is in the program.

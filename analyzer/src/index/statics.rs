@@ -1,7 +1,9 @@
 //! Which statics the analysis keeps in its states.
 
+use rustc_hash::FxHashMap;
+
 use super::{FnId, FnKind, Program, Ty, TyId};
-use crate::base::bounds::STATIC_TYPE_DEPTH;
+use crate::base::bounds::{STATIC_POINTERS, STATIC_TYPE_DEPTH};
 
 impl Program {
     /// Whether the static can hold an owner or a function pointer, or be given a pointer, or may guard one that can.
@@ -15,16 +17,19 @@ impl Program {
     /// Whether the static can be given an owner or a pointer, or can change and is declared in one file with such a
     /// static. `static mut IS_OPEN: bool` then often says what the other holds.
     pub(crate) fn is_program_state(&self, id: FnId) -> bool {
-        let files = self.files_with_state.get_or_init(|| {
-            let statics =
-                self.functions.iter().filter(|(_, it)| matches!(it.kind, FnKind::Static { .. }) && it.body.is_some());
-            statics.filter(|&(id, _)| self.can_be_given_value(id)).map(|(_, it)| it.span.file).collect()
+        let counts = self.stateful_statics.get_or_init(|| {
+            let mut counts = FxHashMap::default();
+            for (id, it) in self.functions.iter() {
+                if matches!(it.kind, FnKind::Static { .. }) && it.body.is_some() && self.can_be_given_value(id) {
+                    *counts.entry(it.span.file).or_default() += 1;
+                }
+            }
+            counts
         });
-        let ty = self.signature(id).result;
-        self.can_be_given_value(id)
-            || (files.contains(&self.functions[id].span.file)
-                && self.can_change(id)
-                && !self.holds(ty, &|ty| ty == TyId::CODE))
+        let (ty, count) = (self.signature(id).result, counts.get(&self.functions[id].span.file));
+        let is_few = count.is_some_and(|&count| count <= STATIC_POINTERS);
+        let is_table = !self.can_be_given_value(id) && self.holds(ty, &|ty| ty == TyId::CODE);
+        self.can_change(id) && (self.holds_owner(ty) || (is_few && !is_table))
     }
 
     pub(crate) fn can_change(&self, id: FnId) -> bool {

@@ -17,7 +17,7 @@
 use std::fmt::{self, Write};
 
 use super::{
-    Access, AggKind, BlockId, Body, BodyId, Callee, Const, Conversion, Exit, Instr, Op, Operator, PointerKind,
+    Access, AggKind, BlockId, Body, BodyId, Callee, Const, Conversion, Exit, Hints, Instr, Op, Operator, PointerKind,
     Projection, Reg, Source, Target, Test,
 };
 use crate::base::files::Span;
@@ -157,9 +157,18 @@ fn commented(program: &Program, body: &Body, instr: &Instr, line: Option<usize>)
         Op::Store { .. } | Op::Retain { .. } | Op::Release { .. } | Op::Drop(_) | Op::DropFrom(_) => {
             op(program, &instr.op)
         }
-        _ => format!("{} = {}", instr.dest, op(program, &instr.op)),
+        _ => format!("{} = {}{}", instr.dest, op(program, &instr.op), hints(program, body.hints.get(&instr.dest))),
     };
     if notes.is_empty() { code } else { format!("{code:<COMMENT_COLUMN$} // {}", notes.join(": ")) }
+}
+
+/// ` of Owner with (A, B) -> Result`, as far as those are known.
+fn hints(program: &Program, hints: Option<&Hints>) -> String {
+    let labelled = hints.into_iter().flat_map(|hints| ["of", "with", "->"].into_iter().zip(hints.types()));
+    labelled
+        .filter(|found| found.1 != TyId::UNKNOWN)
+        .map(|(label, known)| format!(" {label} {}", ty(program, known)))
+        .collect()
 }
 
 fn op(program: &Program, op: &Op) -> String {

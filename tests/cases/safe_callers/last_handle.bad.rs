@@ -1,4 +1,4 @@
-//! Only the safe caller says that no other `Rc` keeps the text alive.
+//! The caller may pass the last `Rc`, and then nothing keeps the text alive.
 use std::ffi::{CString, c_char};
 use std::rc::Rc;
 
@@ -9,9 +9,9 @@ unsafe extern "C" {
 pub fn length(text: Rc<CString>) -> usize {
     let raw = text.as_ptr();
     drop(text);
-    unsafe { strlen(raw) }
+    unsafe { strlen(raw) } //~ use-after-finalise
 }
 
 fn main() {
-    println!("{}", length(Rc::new(CString::new("one").unwrap()))); //~ use-after-finalise
+    println!("{}", length(Rc::new(CString::new("one").unwrap()))); //~| use-after-finalise
 }

@@ -13,7 +13,7 @@ const SAMPLE: Range<u64> = 0..280;
 const THOROUGH: usize = 70;
 
 /// The faults of the sample with settings that the lint is known to miss. Lower it as the lint learns.
-const MOST_MISSED: usize = 77;
+const MOST_MISSED: usize = 1;
 
 const STRAIGHT: &[Family] = &[Family::Actions];
 

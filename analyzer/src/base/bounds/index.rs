@@ -36,3 +36,7 @@ pub(crate) const CACHED_NUMBERS: u32 = 1 << 30;
 
 /// Structs inside structs that are searched for a reason to follow a static. One with a deeper owner is unknown.
 pub(crate) const STATIC_TYPE_DEPTH: usize = 3;
+
+/// Statics in one file that can be given a pointer. More are a table of loaded symbols, each of which may or may not
+/// be set. None of them is then followed, unless it holds an owner or a function pointer.
+pub(crate) const STATIC_POINTERS: usize = 16;

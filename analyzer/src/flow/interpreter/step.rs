@@ -120,6 +120,10 @@ impl Interpreter<'_> {
                 state[literal].history_mut().made = self.cx.here(None);
                 Ptr::place(literal).with(if self.cx.semantics().has_ownership { SHARED } else { RAW })
             }
+            // `T::RELEASE`, which each impl of a trait sets to a function.
+            Const::Named(name) if let Some(owner) = generics::named_type(&self.cx, name) => {
+                return self.call_target(state, Target::Typed(owner, name), Vec::new());
+            }
             Const::Named(name) | Const::External(name) => {
                 contract::constant(&self.program.symbols.text(name)).map_or(Val::Named(name), Val::Int)
             }

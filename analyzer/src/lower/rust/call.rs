@@ -85,7 +85,11 @@ impl Lowerer<'_> {
             (Some(Res::Dynamic(name) | Res::Member(_, name) | Res::Unmodelled(name)), _)
                 if self.cx.program.symbols.is_capitalised(name) =>
             {
-                Const::Named(name)
+                let value = self.frame.b.constant(Const::Named(name));
+                let is_generic = matches!(target, Target::Dynamic(..) | Target::OwnMember(_))
+                    && self.cx.program.names_code_in_trait(name);
+                return self
+                    .hinted(value, if is_generic { self.inference().of_path(node, target, None) } else { None });
             }
             (None, _) => Const::Unknown,
             (_, Target::Dynamic(..) | Target::OwnMember(_)) => {
