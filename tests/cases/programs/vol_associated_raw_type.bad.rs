@@ -33,7 +33,7 @@ impl Resource for Variable {
     const RELEASE: unsafe extern "C" fn(*mut c_void) = libc::free;
 
     fn acquire(&self) -> *mut c_char {
-        unsafe { libc::getenv(self.0.as_ptr()) } //~ finalises-unowned
+        unsafe { libc::getenv(self.0.as_ptr()) } //~| finalises-unowned
     }
 }
 
@@ -43,5 +43,5 @@ fn is_available<R: Resource>(resource: R) -> bool {
 
 fn main() {
     assert!(is_available(Scratch(64)));
-    assert!(is_available(Variable(c"PATH")));
+    assert!(is_available(Variable(c"PATH"))); //~ finalises-unowned
 }

@@ -333,6 +333,8 @@ impl Writer<'_> {
         let returns = Returns::pick(spelling);
         let is_struct = |owner: &Binding| self.kinds[owner.kind].shape != Shape::Volatile;
         let receiver = scope.owners.iter().rposition(is_struct).filter(|_| spelling.pick(2) == 1);
+        // An owner that has moved cannot be borrowed as `self`.
+        let receiver = receiver.filter(|&index| !self.spoiled.contains(&scope.owners[index].id));
         let mut inner = Scope::of_function(returns);
         for (index, owner) in scope.owners.iter().enumerate() {
             let name = if receiver == Some(index) { "self".to_owned() } else { self.fresh("given") };
