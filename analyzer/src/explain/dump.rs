@@ -105,10 +105,12 @@ impl Dump<'_> {
             "Calls that were not resolved",
             run.calls.unresolved.iter().map(|&name| program.symbols.text(name).to_string()).collect(),
         );
-        self.section(
-            "Faults",
-            run.faults.iter().filter(|fault| !fault.is_note()).map(|fault| self.fault(fault)).collect(),
-        );
+        let (mut suspected, found) = (self.faults(&triage), self.faults(&run));
+        suspected.retain(|fault| !found.contains(fault));
+        if !suspected.is_empty() {
+            self.section("Suspicions that no path confirmed", suspected);
+        }
+        self.section("Faults", found);
     }
 
     /// With the closures inside it.
@@ -186,6 +188,10 @@ impl Dump<'_> {
             }
         }
         losses
+    }
+
+    fn faults(&self, run: &Run) -> BTreeSet<String> {
+        run.faults.iter().filter(|fault| !fault.is_note()).map(|fault| self.fault(fault)).collect()
     }
 
     fn fault(&self, fault: &Fault) -> String {
