@@ -85,8 +85,8 @@ pub mod engine {
         pub fn key_of(key: *const K);
         /// Notes that a string's block has the same text as another string.
         pub fn copy_text(block: *mut T, from: *const U);
-        /// The slot of the entry with that key, or -1. Where it is not known, `find_key` tries each, and
-        /// `exact_key` gives -2.
+        /// The slot of the entry with that key, or -1. Where it is not known, `exact_key` gives -2, and
+        /// `find_key` tries each entry. It too gives -2 in place of those whose values hold their keys.
         pub fn find_key(list: *const [T], key: I);
         pub fn exact_key(list: *const [T], key: I);
         /// The slot that keeps the keys in order.

@@ -33,14 +33,14 @@ pub mod collections {
             pub fn from(items: I) -> Self { HashMap::from_iter(items) }
 
             fn _list(&self) -> *mut [T] { self._entries._block }
-            fn _pair(&self, at: usize) -> &mut Pair<K, V> { slot(self._list(), at) }
-            fn _remove(&self, at: usize) -> (K, V) { remove(self._list(), at)._split() }
+            fn _pair(&self, at: usize) -> &mut Pair<K, V> { if at == -2 { any() } else { slot(self._list(), at) } }
+            fn _remove(&self, at: usize) -> (K, V) { if at == -2 { any() } else { remove(self._list(), at)._split() } }
 
-            /// The key's slot. It is unknown if the entries are not followed.
+            /// The key's slot, or -2 for an entry that cannot be told. It is unknown if the entries are not followed.
             fn _find(&self, key: &Q) -> Option<Found> {
                 if !is_known(self._list()) { return any(); }
                 let found = Found { _list: self._list(), _at: find_key(self._list(), key_of(key)) };
-                if found._at < 0 { None } else { Some(found) }
+                if found._at == -1 { None } else { Some(found) }
             }
 
             fn _add(&self, key: K, value: V) -> usize {

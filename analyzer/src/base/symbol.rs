@@ -74,7 +74,7 @@ known! {
     IS_NULL "is_null" CAST "cast" NEXT "next" START "start" END "end" ITER "iter"
     TRY_INTO "try_into" TRY_FROM "try_from" UNWRAP "unwrap" EXPECT "expect" EQ "eq" MAP "map" COLLECT "collect"
     FN_TRAIT "Fn" FN_MUT "FnMut"
-    COUNT "_count" AT "_at" ID "_id" BLOCK "_block" VALUE "_value"
+    COUNT "_count" AT "_at" ID "_id" KEY "_key" BLOCK "_block" VALUE "_value"
 }
 
 /// The numbering of names that all who exchange tokens agree on. A clone is the same table.

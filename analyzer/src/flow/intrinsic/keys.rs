@@ -1,16 +1,19 @@
 //! The keys of maps and sets. A map is a list of entries, each with the identity of its key in the field `_id`.
 
 use std::cmp::Ordering;
+use std::iter::successors;
+
+use rustc_hash::FxHashSet;
 
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
-use crate::domain::{Lazy, List, Origin, Ptr, Question, Slot, State, Val};
+use crate::domain::{Lazy, List, Origin, Ptr, Question, Reach, Slot, State, Val};
 use crate::flow::context::Context;
 use crate::flow::transfer::lists::Worth;
 use crate::flow::transfer::{arithmetic, cells, lists};
 use crate::flow::{Outcomes, one};
-use crate::index::AdtId;
-use crate::ir::AggKind;
+use crate::index::{AdtId, Program, Ty, TyId};
+use crate::ir::{AggKind, PointerKind};
 use crate::syntax::rust::cfg::Does;
 
 /// The name under which a string's block remembers its text.
@@ -86,6 +89,9 @@ fn compare(cx: &Context<'_>, a: &Val, b: &Val) -> Option<Ordering> {
 /// The slot of an absent key.
 const ABSENT: Val = Val::Int(-1);
 
+/// The slot of a key whose entry cannot be told.
+const UNTOLD: Val = Val::Int(-2);
+
 /// How each entry's key compares with the wanted one. A sample stands for keys that are not known.
 fn orders(cx: &Context<'_>, list: &List, wanted: &Val) -> Vec<Option<Ordering>> {
     let order = |entry: &(Slot, Val)| match entry {
@@ -100,7 +106,7 @@ pub(super) fn find_exactly(cx: &Context<'_>, list: &List, wanted: &Val) -> Val {
     let orders = orders(cx, list, wanted);
     match orders.iter().position(|&order| order == Some(Ordering::Equal)) {
         Some(slot) => Val::Int(slot as i64),
-        None if orders.contains(&None) => Val::Int(-2),
+        None if orders.contains(&None) => UNTOLD,
         None => ABSENT,
     }
 }
@@ -119,11 +125,12 @@ pub(super) fn find(cx: &mut Context<'_>, mut state: State, cell: Ptr, list: &Lis
         return one(state, Val::UNKNOWN);
     }
     let unsure = orders(cx, list, wanted).into_iter().enumerate().filter(|found| found.1.is_none());
-    let slots: Vec<_> = unsure.map(|found| found.0).collect();
+    let (wrappers, slots): (Vec<_>, Vec<_>) =
+        unsure.map(|found| found.0).partition(|&slot| wraps_its_key(cx.program, &state, &list.0[slot].1));
     let mut outcomes = Outcomes::new();
     for &slot in slots.iter().rev().take(bounds::TRIED_ELEMENTS) {
         let (mut state, mut list, mut slot) = (state.clone(), list.clone(), slot);
-        if slots.len() > 1 {
+        if slots.len() + wrappers.len() > 1 {
             cx.guess(&mut state, Does::PickElement);
         }
         if list.0[slot].0 == Slot::Many && list.0.len() < bounds::SLOTS {
@@ -138,13 +145,60 @@ pub(super) fn find(cx: &mut Context<'_>, mut state: State, cell: Ptr, list: &Lis
         outcomes.push((state, Val::Int(slot as i64)));
     }
     // An unseen caller's map may well lack the key. One that was filled here may be bound to have it.
-    let is_callers = |&slot: &usize| match &list.0[slot].1 {
-        Val::Agg(entry) => matches!(entry.field(sym::ID), Some(Val::Lazy(Lazy { live: true, .. }))),
-        entry => matches!(entry, Val::Lazy(_)),
-    };
-    if !slots.iter().all(is_callers) {
+    if !wrappers.is_empty() || !slots.iter().all(|&slot| is_callers(&list.0[slot].1)) {
         cx.guess(&mut state, Does::PickElement);
+    }
+    if !wrappers.is_empty() {
+        outcomes.push((state.clone(), UNTOLD));
     }
     outcomes.push((state, ABSENT));
     outcomes
+}
+
+/// Whether the entry is an unseen caller's, and nothing has been assumed of its key.
+fn is_callers(entry: &Val) -> bool {
+    match entry {
+        Val::Agg(entry) => matches!(entry.field(sym::ID), Some(Val::Lazy(Lazy { live: true, .. }))),
+        entry => matches!(entry, Val::Lazy(_)),
+    }
+}
+
+/// Whether the entry's key is a handle that its value holds, as in a map from C's nodes to their wrappers.
+///
+/// In `wrappers.remove(&node).unwrap().disown(); free(node)`, the entry's value is the one that is freed. If another
+/// pointer's entry were tried, its value would seem to leak, since a state never takes two objects to be one.
+/// Test: `settings/map_keyed_by_address`.
+fn wraps_its_key(program: &Program, state: &State, entry: &Val) -> bool {
+    match entry {
+        Val::Agg(pair) => match (pair.field(sym::KEY), pair.field(sym::VALUE)) {
+            (Some(Val::Lazy(key)), Some(Val::Lazy(value))) => has_handle(program, value.ty, key.ty),
+            (Some(Val::Ptr(key)), Some(value)) => {
+                matches!(key.kind, PointerKind::Raw { .. } | PointerKind::Opaque)
+                    && Reach::from(state, [value]).contains(key.obj)
+            }
+            _ => false,
+        },
+        Val::Lazy(pair) if let Ty::Adt(_, types) = program.ty(pair.ty) => {
+            matches!(types[..], [key, value] if has_handle(program, value, key))
+        }
+        _ => false,
+    }
+}
+
+/// Whether `handle` may be the type of a raw pointer, and a `holder` has one of those in it.
+fn has_handle(program: &Program, holder: TyId, handle: TyId) -> bool {
+    if !matches!(program.ty(handle), Ty::Pointer { .. } | Ty::External(_)) {
+        return false;
+    }
+    let parts = |&ty: &TyId| match program.ty(ty) {
+        Ty::Adt(adt, arguments) if program.is_model(adt) => arguments.to_vec(),
+        Ty::Adt(adt, arguments) => {
+            let fields = program.variants(adt).iter().flat_map(|variant| &variant.fields);
+            fields.map(|field| program.field_ty(adt, field, &arguments)).collect()
+        }
+        _ => Vec::new(),
+    };
+    let inner = |level: &FxHashSet<TyId>| Some(level.iter().flat_map(parts).collect());
+    let levels = successors(Some(FxHashSet::from_iter([holder])), inner);
+    levels.take(bounds::FIELD_DEPTH).any(|level| level.contains(&handle))
 }
