@@ -161,7 +161,9 @@ impl Join<'_> {
         }
         // Being shared or excused can only hide a fault, so the joined object is so only if both sides are.
         joined.ownership.is_shared &= b.is_shared();
-        joined.ownership.excuse.take_if(|_| !b.is_excused());
+        if a.is_excused() && (!b.is_excused() || (a.may_be_nulled() && !b.may_be_nulled())) {
+            joined.ownership.excuse = b.ownership.excuse;
+        }
         if a.relations.is_some() || b.relations.is_some() {
             joined.relations = Some(Rc::new(self.relations(a.relations(), b.relations())?));
         }

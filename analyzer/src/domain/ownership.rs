@@ -68,9 +68,11 @@ pub(super) enum Owners {
     },
 }
 
-/// Why nulling the value's cell need not lose it.
+/// Why the value may have a further owner. All but the first also tell why nulling its cell need not lose it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Excuse {
+    /// An unknown C function got the address of a field, which may be its reference count.
+    MayBeCounted,
     /// An unknown C function got it, and may have kept it.
     LentToUnknown,
     /// `p = realloc(p, n)` failed, and nulled `p`. That leaks, but nearly every program aborts next.
@@ -157,6 +159,11 @@ impl Object {
 
     pub(crate) fn is_excused(&self) -> bool {
         self.ownership.excuse.is_some()
+    }
+
+    /// Whether nulling its cell need not lose it.
+    pub(crate) fn may_be_nulled(&self) -> bool {
+        self.ownership.excuse.is_some_and(|excuse| excuse.0 != Excuse::MayBeCounted)
     }
 
     /// Whether it is a cell with a finaliser, which C can write through its address.

@@ -53,7 +53,7 @@ pub(crate) fn displace(interp: &mut Interpreter<'_>, state: &mut State, cell: Pt
         }
         // Two writes are not blamed. In `self.raw = unknown(self.raw)` the call may have consumed the old value, as
         // `realloc` does. In `unknown(self.raw); self.raw = null_mut()` it was probably given the value.
-        if comes_from(Relations::is_derived_from) || (with_null && state[old.obj].is_excused()) {
+        if comes_from(Relations::is_derived_from) || (with_null && state[old.obj].may_be_nulled()) {
             state[old.obj].forgive_displacement();
             continue;
         }

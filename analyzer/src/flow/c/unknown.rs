@@ -11,7 +11,7 @@ use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::strategy::Purpose;
 use crate::flow::transfer::store::Writer;
-use crate::flow::transfer::{cells, ownership, status, store, typing};
+use crate::flow::transfer::{cells, counts, ownership, status, store, typing};
 use crate::flow::{Outcomes, one, overwrite};
 use crate::foreign::{Argument, CUse, Candidate, Effect, Guess, Knowledge};
 use crate::index::{FnId, Ty};
@@ -214,6 +214,12 @@ fn guess_destroyed(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall
 /// Carries out the guess about an argument that nothing says anything about.
 pub(crate) fn guess_argument(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall, index: usize) {
     let argument = describe(interp, state, call, index);
+    if matches!(argument, Argument::HandleCell { .. } | Argument::Struct)
+        && let Some(field) = call.args[index].as_ptr()
+        && !is_declared_pointer(&interp.cx, state, call, index, field)
+    {
+        counts::lend_field(&interp.cx, state, field);
+    }
     clause::carry_out(
         interp,
         state,

@@ -9,10 +9,12 @@
 //! plus the references that this path has added. Before C gets the block, whose numbers it may change, the count goes
 //! back to being those extra references, which contracts and C bodies understand. Tests: `tests/cases/rust_counts`.
 
+use std::iter::successors;
+
 use super::cells;
 use crate::base::bounds;
 use crate::base::symbol::Sym;
-use crate::domain::{Layout, Lazy, ObjId, Origin, Ptr, Reach, Reason, State, Val};
+use crate::domain::{Excuse, Layout, Lazy, ObjId, Origin, OwnerKind, Ptr, Reach, Reason, State, Val};
 use crate::flow::context::Context;
 use crate::index::{AdtId, TyId};
 use crate::ir::PointerKind;
@@ -116,6 +118,22 @@ pub(crate) fn hand_to_c(cx: &mut Context<'_>, state: &mut State, args: &[Val]) {
             }
             cx.layout.write(state, cell, Lazy::of(TyId::NUMBER, true));
         }
+    }
+}
+
+/// An unknown C function may write to the field. If that is a count, as in `add_locked(&mut (*p).refs, 1)`, the
+/// block may have one more owner. Test: `rust_counts/raised_by_unknown_function`.
+pub(crate) fn lend_field(cx: &Context<'_>, state: &mut State, field: Ptr) {
+    let holder = |&inner: &ObjId| {
+        let holds = |&obj: &ObjId| state[obj].content().any_object(&|held| held == inner);
+        if state[inner].is_inline_value() { state.ids().find(holds) } else { None }
+    };
+    let block = successors(Some(field.obj), holder).take(bounds::FIELD_DEPTH).last().unwrap_or(field.obj);
+    let object = &state[block];
+    let is_rusts = object.owner().is_some_and(|owner| owner.kind == OwnerKind::Std);
+    let is_from_c = (object.origin().is_resource() || object.origin() == Origin::Lent) && !is_rusts;
+    if is_from_c && object.ended().is_none() && !object.is_excused() {
+        state[block].excuse(Excuse::MayBeCounted, cx.here(None));
     }
 }
 
