@@ -10,6 +10,6 @@ mod rules;
 mod story;
 
 pub(crate) use case::Places;
-pub(crate) use report::{ending, findings, is_precondition};
+pub(crate) use report::{ending, findings, is_precondition, may_need_empty_cell};
 pub(crate) use rule::{Ending, Plot};
 pub(crate) use rules::Rules;

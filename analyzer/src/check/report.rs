@@ -110,6 +110,11 @@ pub(crate) fn is_precondition(program: &Program, function: FnId, fault: &Fault) 
             || (fault.is_after_return && check.is_cured_by_forgetting(fault)))
 }
 
+/// Whether the function is `unsafe`, and the fault is about a value that its caller need not have left in the cell.
+pub(crate) fn may_need_empty_cell(program: &Program, function: FnId, fault: &Fault) -> bool {
+    fault.is_from_caller && program.functions[function].is_unsafe && rules::check_of(fault).is_cured_by_emptying(fault)
+}
+
 pub(crate) fn ending(fault: &Fault) -> Ending {
     rules::check_of(fault).ending(fault)
 }

@@ -55,6 +55,11 @@ pub(crate) trait Check {
         false
     }
 
+    /// Whether an `unsafe fn` may leave it to its caller to prevent the fault, by passing an empty cell.
+    fn is_cured_by_emptying(&self, _fault: &Fault) -> bool {
+        false
+    }
+
     /// Whether it is reported beside another rule's finding at the same place, and not in its stead.
     fn is_independent(&self) -> bool {
         false

@@ -262,6 +262,10 @@ impl<'a> Story<'a> {
                  can leave them in",
                 name?
             ),
+            Does::PassFullCell => format!(
+                "`{}` is `unsafe`, and may require its caller to empty the cell first; it is assumed not to",
+                name?
+            ),
             Does::Convert => {
                 "this `into` is assumed to call the only `From` for its type; naming the target would settle it"
                     .to_owned()

@@ -1,6 +1,7 @@
 //! Where a query has got to, and what it has gathered. All that works on one state needs no more.
 
 use roaring::RoaringBitmap;
+use rustc_hash::FxHashSet;
 
 use super::environment::Environment;
 use super::event::{Event, Fault};
@@ -68,6 +69,8 @@ pub(crate) struct Context<'a> {
     pub(crate) learned: Destructors,
     /// The values of one type that have escaped, if the query asks for those.
     pub(crate) escaped: Option<(AdtId, Vec<Instance>)>,
+    /// The operations that some path has got to, if the query asks for those.
+    pub(crate) reached: Option<FxHashSet<Point>>,
 }
 
 impl Context<'_> {
@@ -153,6 +156,7 @@ impl Context<'_> {
                 turn: value.history().turn,
                 suspicion: value.suspicion(),
                 is_from_caller: value.origin() == Origin::FromCaller,
+                may_be_null: value.origin() == Origin::FromCaller && !value.range().excludes_zero(),
                 is_after_return: false,
                 cfg,
                 recording: state.recording().clone(),
@@ -170,6 +174,7 @@ impl Context<'_> {
                     std::mem::swap(&mut faults[known], &mut fault);
                 }
                 faults[known].cfg.intersect(&fault.cfg);
+                faults[known].may_be_null &= fault.may_be_null;
                 // A turn does not make a fault that is also met without it, or on its other side.
                 let is_other_side =
                     fault.marks[Mark::Turned] == faults[known].marks[Mark::Turned] && fault.turn != faults[known].turn;
@@ -179,6 +184,12 @@ impl Context<'_> {
             }
             None if faults.len() < bounds::FAULTS => faults.push(fault),
             None => self.refuse(Refusal::States),
+        }
+    }
+
+    pub(crate) fn note_reached(&mut self) {
+        if let Some(reached) = &mut self.reached {
+            reached.insert(Point { body: self.frame.body, written: self.frame.written, c: None });
         }
     }
 

@@ -88,6 +88,8 @@ pub(crate) struct Fault {
     pub(crate) suspicion: Option<Suspicion>,
     /// Whether the value came from an unseen caller.
     pub(crate) is_from_caller: bool,
+    /// Whether that caller could have passed null in its place, on every path that meets the fault.
+    pub(crate) may_be_null: bool,
     /// Whether it happens only when that caller goes on to drop what it lent or was given.
     pub(crate) is_after_return: bool,
     pub(crate) cfg: CfgFacts,

@@ -7,6 +7,8 @@ use crate::domain::{Point, Recording, Serial, State};
 pub(crate) enum Record {
     #[default]
     Nothing,
+    /// No state, but which operations some path gets to.
+    Reached,
     /// Those of the entry point, and of the `Drop`s that its caller runs.
     EntryPoint,
     EveryCall,
@@ -24,7 +26,7 @@ impl Recorder {
     /// Whether a body is recorded that runs so many calls deep.
     pub(super) fn reaches(&self, depth: usize) -> bool {
         match self.record {
-            Record::Nothing => false,
+            Record::Nothing | Record::Reached => false,
             Record::EntryPoint => depth == 1,
             Record::EveryCall => true,
         }

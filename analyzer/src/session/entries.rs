@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::instances::Instances;
 use super::relevance::{Kept, Relevance};
-use super::verdict::{Caller, Verdict};
+use super::verdict::{Caller, Effort, Verdict};
 use super::{internal_error, relevance, verdict};
 use crate::base::files::Span;
 use crate::base::limits::Refusal;
@@ -25,6 +25,13 @@ use crate::lower::Lowered;
 pub(crate) struct Entry {
     pub(super) function: FnId,
     pub(super) caller: Caller,
+    pub(super) effort: Effort,
+}
+
+impl Entry {
+    fn new(function: FnId, caller: Caller) -> Entry {
+        Entry { function, caller, effort: Effort::Rising }
+    }
 }
 
 pub(super) type Verdicts = FxHashMap<Entry, Verdict>;
@@ -35,6 +42,8 @@ pub(super) struct Entries {
     pub(super) graph: CallGraph,
     /// The private functions that were not left out, and were not run either.
     unreached: Vec<FnId>,
+    /// The private functions that have a fault if no call of them can be followed, and had none followed at first.
+    doubted: Vec<FnId>,
     pub(super) refusals: Vec<(Span, Refusal)>,
     pub(super) panics: Vec<(Span, String)>,
 }
@@ -95,7 +104,7 @@ impl Entries {
         verdicts: &'v mut Verdicts,
         entry: Entry,
     ) -> Option<&'v Verdict> {
-        let judge = || verdict::of(env, instances, entry.function, entry.caller, Record::Nothing);
+        let judge = || verdict::of(env, instances, entry, Record::Nothing);
         Some(match verdicts.entry(entry) {
             Slot::Occupied(known) => known.into_mut(),
             Slot::Vacant(slot) => slot.insert(self.guarded(env.program.functions[entry.function].span, judge)?),
@@ -108,6 +117,32 @@ impl Entries {
             && self.graph.is_unresolved(program.functions[function].name)
             && !self.graph.reaches(body);
         if self.graph.skips(function) { Some(Caller::Unseen) } else { is_lost.then_some(Caller::Lost) }
+    }
+
+    /// A join can forget a receiver's type. So before a function is blamed for what a lost caller may pass, the entry
+    /// points that may call it are run on separate paths. Test: `generated/setter_lost_in_a_join`.
+    fn second_looks(
+        &mut self,
+        env: &Environment<'_>,
+        instances: &Instances,
+        verdicts: &mut Verdicts,
+        unfollowed: &[Entry],
+    ) -> Vec<Entry> {
+        let lost = unfollowed.iter().filter(|entry| entry.caller == Caller::Lost && !self.entries.contains(entry));
+        let doubted: Vec<_> =
+            lost.map(|entry| entry.function).filter(|&id| has_faults(env, instances, verdicts, id)).collect();
+        if doubted.is_empty() {
+            return Vec::new();
+        }
+        let may_call = |entry: &&Entry| {
+            let (run, mut graph) = (&verdicts[entry].run, CallGraph::default());
+            graph.add(env.summaries, &run.calls);
+            !verdict::is_suspect(run) && doubted.iter().any(|&id| graph.is_unresolved(env.program.functions[id].name))
+        };
+        let again =
+            self.entries.iter().filter(may_call).map(|&entry| Entry { effort: Effort::Precise, ..entry }).collect();
+        self.doubted.extend(doubted);
+        again
     }
 }
 
@@ -128,6 +163,7 @@ pub(super) fn run(
         // Such a function becomes an entry point if any call of its name cannot be resolved, even in safe code.
         let undecided = all.unreached.iter().filter(|&&id| kept.leaves_out_a_call_of(env.program.functions[id].name));
         wanted.extend(undecided.filter(|&&id| has_faults(env, instances, verdicts, id)));
+        wanted.extend(&all.doubted);
         if !kept.add_callers(env.program, wanted) {
             return all;
         }
@@ -136,7 +172,7 @@ pub(super) fn run(
 
 /// Whether the private function would have a fault as an entry point. An internal error counts as one.
 fn has_faults(env: &Environment<'_>, instances: &Instances, verdicts: &mut Verdicts, function: FnId) -> bool {
-    let verdict = Entries::default().judge(env, instances, verdicts, Entry { function, caller: Caller::Lost });
+    let verdict = Entries::default().judge(env, instances, verdicts, Entry::new(function, Caller::Lost));
     verdict.is_none_or(|verdict| verdict.run.faults.iter().any(|fault| !fault.is_note()))
 }
 
@@ -160,7 +196,7 @@ fn run_kept(env: &Environment<'_>, instances: &Instances, kept: Option<&Kept>, v
             continue;
         }
         if program.is_public(function) {
-            public.push(Entry { function, caller: Caller::Unseen });
+            public.push(Entry::new(function, Caller::Unseen));
         } else {
             private.push((function, body));
         }
@@ -168,7 +204,7 @@ fn run_kept(env: &Environment<'_>, instances: &Instances, kept: Option<&Kept>, v
 
     // Each round is chosen whole before any of it runs, so that the order of the functions does not matter.
     let mut entered = FxHashSet::default();
-    let mut enter = |all: &mut Entries, round: Vec<Entry>| {
+    let mut enter = |all: &mut Entries, verdicts: &mut Verdicts, round: Vec<Entry>| {
         let before = entered.len();
         for entry in round.into_iter().filter(|&entry| entered.insert(entry)) {
             let Some(verdict) = all.judge(env, instances, verdicts, entry) else { continue };
@@ -177,26 +213,27 @@ fn run_kept(env: &Environment<'_>, instances: &Instances, kept: Option<&Kept>, v
         }
         entered.len() > before
     };
-    enter(&mut all, public);
+    enter(&mut all, verdicts, public);
     // `main` comes first, since it may reach what is only named in a table of functions.
     let mains = private
         .iter()
         .filter(|&&(function, _)| program.functions[function].name == sym::MAIN && !called.includes(program, function));
-    enter(&mut all, mains.map(|&(function, _)| Entry { function, caller: Caller::Unseen }).collect());
+    enter(&mut all, verdicts, mains.map(|&(function, _)| Entry::new(function, Caller::Unseen)).collect());
     // What nothing calls: tests, callbacks and dead code.
     let uncalled =
         private.iter().filter(|&&(function, body)| !called.includes(program, function) && !all.graph.reaches(body));
-    let uncalled = uncalled.map(|&(function, _)| Entry { function, caller: Caller::Unseen }).collect();
-    enter(&mut all, uncalled);
+    let uncalled = uncalled.map(|&(function, _)| Entry::new(function, Caller::Unseen)).collect();
+    enter(&mut all, verdicts, uncalled);
     // What was called and not followed, either for its cost or for want of its receiver's type.
     loop {
-        let unfollowed = private
+        let unfollowed: Vec<_> = private
             .iter()
             .filter_map(|&(function, body)| {
-                Some(Entry { function, caller: all.caller_of(program, &called, function, body)? })
+                Some(Entry::new(function, all.caller_of(program, &called, function, body)?))
             })
             .collect();
-        if !enter(&mut all, unfollowed) {
+        let second_looks = all.second_looks(env, instances, verdicts, &unfollowed);
+        if !enter(&mut all, verdicts, second_looks) && !enter(&mut all, verdicts, unfollowed) {
             break;
         }
     }

@@ -17,7 +17,7 @@ pub(crate) struct Inspector<'a> {
 impl Inspector<'_> {
     /// The faults of an entry point, with every state on the way to each.
     pub(crate) fn record(&self, entry: Entry) -> Vec<Fault> {
-        verdict::of(self.env, self.instances, entry.function, entry.caller, Record::EveryCall).run.faults
+        verdict::of(self.env, self.instances, entry, Record::EveryCall).run.faults
     }
 
     pub(crate) fn is_entry(&self, function: FnId) -> bool {

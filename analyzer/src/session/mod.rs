@@ -6,6 +6,7 @@ mod edit;
 mod entries;
 mod inspector;
 mod instances;
+mod preconditions;
 mod relevance;
 mod starts;
 #[cfg(test)]

@@ -1,8 +1,9 @@
 //! Runs one entry point with rising effort, for as long as that finds something.
 
+use super::entries::Entry;
 use super::instances::Instances;
 use super::views::Lender;
-use super::{starts, views};
+use super::{preconditions, starts, views};
 use crate::base::bounds;
 use crate::base::limits::{QUERY_STEPS, Refusal, TYPE_SIDES};
 use crate::check::is_precondition;
@@ -36,29 +37,43 @@ pub(crate) enum Caller {
     Lost,
 }
 
+/// How closely an entry point is run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Effort {
+    /// No more closely than what it finds calls for.
+    Rising,
+    /// Once more, on separate paths, since a join may be why one of its calls was not followed.
+    Precise,
+}
+
 pub(super) fn is_suspect(run: &Run) -> bool {
     !run.gaps.is_empty() || run.faults.iter().any(|fault| !fault.is_note())
 }
 
 /// What is wrong with the function, and what was left out in finding that.
-pub(super) fn of(
-    env: &Environment<'_>,
-    instances: &Instances,
-    function: FnId,
-    caller: Caller,
-    record: Record,
-) -> Verdict {
+pub(super) fn of(env: &Environment<'_>, instances: &Instances, entry: Entry, record: Record) -> Verdict {
     env.summaries.evict_above(bounds::CACHED_STATE_SIZE);
-    let (program, mut verdict) = (env.program, escalate(env, instances, function, record));
+    let (program, Entry { function, caller, effort }) = (env.program, entry);
+    let mut verdict = match effort {
+        Effort::Rising => escalate(env, instances, function, record),
+        Effort::Precise => look_again(env, instances, function, record),
+    };
     let declared = &program.functions[function];
     let is_assumed = |fault: &Fault| caller == Caller::Lost && fault.is_from_caller;
     verdict
         .run
         .faults
         .retain(|fault| !((is_assumed(fault) && declared.is_unsafe) || is_precondition(program, function, fault)));
-    for fault in verdict.run.faults.iter_mut().filter(|fault| is_assumed(fault)) {
-        let guess = Unread { name: Some(declared.name), span: declared.span, does: Does::PassAnything };
+    let assume = |fault: &mut Fault, does| {
+        let guess = Unread { name: Some(declared.name), span: declared.span, does };
         program.cfgs.assume(&mut fault.cfg, program.cfgs.crossing(guess), true);
+    };
+    for fault in verdict.run.faults.iter_mut().filter(|fault| is_assumed(fault)) {
+        assume(fault, Does::PassAnything);
+    }
+    let starts = || refined_starts(env, instances, function);
+    for fault in preconditions::avoidable(env, function, starts, PRECISE, &mut verdict.run.faults) {
+        assume(fault, Does::PassFullCell);
     }
     if program.parameter_sides(function).len() > TYPE_SIDES {
         verdict.run.gaps.push((program.functions[function].span, Refusal::TypeSides));
@@ -83,6 +98,12 @@ fn escalate(env: &Environment<'_>, instances: &Instances, function: FnId, record
         run = confirm(env, function, &starts, run, record);
     }
     Verdict { run, is_refined: true }
+}
+
+/// The function has been analysed in full already, so a limit that this run meets is no gap.
+fn look_again(env: &Environment<'_>, instances: &Instances, function: FnId, record: Record) -> Verdict {
+    let run = run_entry(env, function, &refined_starts(env, instances, function), PRECISE, record);
+    Verdict { run: if run.is_stopped || !run.gaps.is_empty() { Run::default() } else { run }, is_refined: true }
 }
 
 /// What the triage starts from, and whether a parameter may be a borrowed view.

@@ -40,6 +40,10 @@ impl Check for Overwritten {
         write(fault).is_some_and(|write| !write.by_c)
     }
 
+    fn is_cured_by_emptying(&self, fault: &Fault) -> bool {
+        matches!(fault.event, Event::Unreachable(_))
+    }
+
     fn ending(&self, fault: &Fault) -> Ending {
         match fault.event {
             Event::FinalisedInside(_) => finalises_unowned::WRONG_ADDRESS,

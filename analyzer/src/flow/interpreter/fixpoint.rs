@@ -83,6 +83,9 @@ impl Interpreter<'_> {
                 self.cx.frame.written = instr.written;
                 self.cx.frame.hints = body.hints.get(&instr.dest).copied();
                 self.cx.spend(states.len());
+                if !states.is_empty() {
+                    self.cx.note_reached();
+                }
                 states = self.execute(states, instr, body);
             }
             if self.cx.stopped().is_some() {

@@ -57,6 +57,7 @@ impl<'a> Interpreter<'a> {
             abandoned: None,
             learned: Destructors::default(),
             escaped: None,
+            reached: None,
         };
         Interpreter { env, program, layout, cx, stack: Stack::default(), depth: 0, recorder: Recorder::default() }
     }

@@ -1,9 +1,11 @@
 //! Runs a function whose caller cannot be seen.
 
+use rustc_hash::FxHashSet;
+
 use crate::base::files::Span;
 use crate::base::limits::{QUERY_STEPS, Refusal};
 use crate::base::symbol::sym;
-use crate::domain::{Lazy, Ptr, Reach, Recording, State, Suspicion, UNIQUE, Val};
+use crate::domain::{At, Lazy, Point, Ptr, Reach, Recording, Sites, State, Suspicion, UNIQUE, Val};
 use crate::flow::context::{Context, Frame};
 use crate::flow::environment::Environment;
 use crate::flow::event::{Event, Fault};
@@ -12,6 +14,7 @@ use crate::flow::interpreter::Interpreter;
 use crate::flow::language::statics;
 use crate::flow::recorder::Record;
 use crate::flow::strategy::{Drops, Purpose, Strategy};
+use crate::flow::summaries::Summaries;
 use crate::flow::transfer::{cells, ownership};
 use crate::flow::{Outcomes, one};
 use crate::index::{FnId, Program, Ty, TyId};
@@ -34,6 +37,15 @@ pub(crate) struct Run {
     pub(crate) is_pruned: bool,
     /// Every snapshot that was taken, in order.
     pub(crate) snapshots: Vec<Recording>,
+    /// For `Record::Reached`.
+    pub(crate) reached: FxHashSet<Point>,
+}
+
+impl Run {
+    /// Whether some path got to the site, and to each call on the way there.
+    pub(crate) fn reaches(&self, sites: &Sites, at: At) -> bool {
+        sites.chain(at).all(|point| self.reached.contains(&Point { c: None, ..point }))
+    }
 }
 
 pub(crate) fn run_entry(
@@ -44,8 +56,12 @@ pub(crate) fn run_entry(
     record: Record,
 ) -> Run {
     let (program, is_drop) = (env.program, env.program.is_drop(function));
+    // A cached summary does not say which operations were reached in it.
+    let uncached = (record == Record::Reached).then(Summaries::default);
+    let env = &Environment { summaries: uncached.as_ref().unwrap_or(env.summaries), ..*env };
     let mut interp = Interpreter::new(env, strategy, if is_drop { Purpose::Finalising } else { Purpose::Ordinary });
     interp.recorder.record = record;
+    interp.cx.reached = uncached.is_some().then(FxHashSet::default);
     let is_main = program.functions[function].name == sym::MAIN && program.signature(function).params.is_empty();
     for (state, args) in starts {
         let mut state = state.clone();
@@ -61,7 +77,9 @@ pub(crate) fn run_entry(
     let span = program.functions[function].span;
     gaps.extend(stopped.map(|refusal| (span, refusal)));
     gaps.iter_mut().filter(|gap| program.is_model_file(gap.0.file)).for_each(|gap| gap.0 = span);
-    Run { faults, gaps, calls, is_stopped: stopped.is_some(), is_pruned, snapshots: interp.recorder.snapshots }
+    let (snapshots, reached) = (interp.recorder.snapshots, interp.cx.reached.unwrap_or_default());
+    let calls = if uncached.is_some() { Callees::default() } else { calls };
+    Run { faults, gaps, calls, is_stopped: stopped.is_some(), is_pruned, snapshots, reached }
 }
 
 /// The start in which the arguments are in any state: every pointer is live until it is tested.

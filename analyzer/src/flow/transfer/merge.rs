@@ -1,5 +1,6 @@
 //! Keeps the set of states at one point small.
 
+use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
@@ -81,7 +82,8 @@ fn join_all(cx: &mut Context<'_>, states: States, seen: &mut Seen) -> Vec<usize>
 fn merge_exactly(cx: &mut Context<'_>, states: States, seen: &mut Seen) -> States {
     seen.visits += 1;
     let (mut kept, mut fingerprints) = (States::new(), Vec::new());
-    for mut state in states {
+    let fullest = fullest(&states, seen);
+    for (position, mut state) in states.into_iter().enumerate() {
         let (fingerprint, count) = (state.fingerprint(Detail::Causes), seen.exact.len());
         match seen.exact.entry(fingerprint) {
             Entry::Occupied(mut known) => {
@@ -104,7 +106,9 @@ fn merge_exactly(cx: &mut Context<'_>, states: States, seen: &mut Seen) -> State
                 *alike += 1;
                 if is_full
                     || *alike > bounds::ALIKE_STATES
-                    || (is_crowded && !is_novel(cx, &state, &kept, &mut seen.facts, seen.visits, count))
+                    || (is_crowded
+                        && !is_novel(cx, &state, &kept, &mut seen.facts, seen.visits, count)
+                        && fullest != Some(position))
                 {
                     cx.frame.is_pruned = true;
                     continue;
@@ -116,6 +120,19 @@ fn merge_exactly(cx: &mut Context<'_>, states: States, seen: &mut Seen) -> State
         kept.push(state);
     }
     kept
+}
+
+/// The position of the state that holds the most values, if a loop's states may be thinned in this round.
+///
+/// When each round makes a value that may be null, the state in which all were null comes first, and shows all that
+/// is new in the round. It must not be the only one to leave the loop. Test: `generated/crowded_loop_fills_a_list`.
+fn fullest(states: &States, seen: &Seen) -> Option<usize> {
+    let may_be_thinned = seen.exact.len() + states.len() > bounds::SEPARATE_STATES;
+    if !may_be_thinned || !(2..=bounds::SEPARATE_VISITS).contains(&seen.visits) {
+        return None;
+    }
+    let values = |state: &State| state.objects().filter(|(_, object)| object.origin().is_resource()).count();
+    (0..states.len()).min_by_key(|&position| Reverse(values(&states[position])))
 }
 
 /// Whether to follow one more state, when `count` have been.

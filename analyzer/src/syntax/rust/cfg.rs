@@ -62,6 +62,8 @@ pub(crate) enum Does {
     GiveAnything,
     /// It calls the named function, and may pass a value in any such state.
     PassAnything,
+    /// It calls the named `unsafe fn` with a value in a cell, though the function may require an empty one.
+    PassFullCell,
 }
 
 /// What a path has assumed.

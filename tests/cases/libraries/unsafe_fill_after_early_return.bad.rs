@@ -1,0 +1,34 @@
+//! Only a full owner gets to the write, so no precondition can make it right.
+use std::ffi::c_char;
+use std::ptr;
+
+pub struct Line(*mut c_char);
+
+impl Line {
+    pub fn empty() -> Line {
+        Line(ptr::null_mut())
+    }
+
+    pub fn new() -> Line {
+        let raw = unsafe { libc::strdup(c"old".as_ptr()) };
+        assert!(!raw.is_null());
+        Line(raw)
+    }
+
+    pub unsafe fn renew(&mut self) {
+        if self.0.is_null() {
+            return;
+        }
+        self.0 = unsafe { libc::strdup(c"new".as_ptr()) }; //~ overwritten-by-assignment
+    }
+}
+
+impl Drop for Line {
+    fn drop(&mut self) {
+        unsafe { libc::free(self.0.cast()) }
+    }
+}
+
+fn main() {
+    other::with(Line::new(), |mut line| unsafe { line.renew() });
+}
