@@ -4,7 +4,7 @@
 //! the impl, or `Self` in a trait, and then the function's own.
 
 use super::types::Stored;
-use super::{AdtId, Container, CrateRole, FnId, Program, Scope, Signature, Ty, TyId};
+use super::{AdtId, Container, CrateRole, FnId, Parameter, Program, Scope, Signature, Ty, TyId};
 use crate::base::bounds::TYPE_DEPTH;
 use crate::base::symbol::{Sym, sym};
 use crate::syntax::token::{Token, TokenKind, Tokens};
@@ -54,7 +54,7 @@ impl Program {
                 inherited,
                 count: inherited + parameter_names(&function.generics).count(),
                 self_ty: scope.self_ty.unwrap_or(TyId::UNKNOWN),
-                signature: self.read_signature(id, &scope),
+                signature: Signature::read(self, id, &scope),
             })
         })
     }
@@ -94,7 +94,7 @@ impl Program {
     pub(crate) fn result_of_callable(&self, id: FnId, index: usize) -> Option<TyId> {
         let bound = [sym::FN_TRAIT, sym::FN_MUT, sym::FN_ONCE]
             .into_iter()
-            .find_map(|name| self.bounds_of(id, index, name).pop())?;
+            .find_map(|name| Parameter::of(self, id, index).bounds(name).pop())?;
         let mut cursor = bound.cursor();
         cursor.group(b'(')?;
         cursor.eat_operator(b"->").then(|| self.parse_ty(&self.generic_scope(id), &cursor.rest()))

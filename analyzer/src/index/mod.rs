@@ -25,12 +25,14 @@ mod plan;
 mod precedence;
 mod resolve;
 mod sides;
+mod signature;
 mod statics;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
 mod types;
+mod variants;
 
 use std::cell::{Cell, OnceCell};
 use std::ops::Deref;
@@ -64,7 +66,8 @@ pub(crate) use macros::MacroId;
 pub(crate) use path::Path;
 pub(crate) use resolve::{Namespace, Res};
 pub(crate) use sides::{Choice, Choices};
-pub(crate) use types::{Receiver, Scope, Signature, Ty, TyId};
+pub(crate) use signature::{Parameter, Receiver, Signature};
+pub(crate) use types::{Scope, Ty, TyId};
 
 ids!(FnId, AdtId, ImplId, TraitId, AliasId);
 

@@ -8,14 +8,15 @@ use rustc_hash::FxHashMap;
 use super::generics::parameter_names;
 use super::path::Root;
 use super::sides::{Choice, choices};
-use super::{AdtId, AdtKind, Alias, AliasId, Container, Field, FnId, ModuleId, Namespace, Path, Program, Res, Variant};
+use super::{
+    AdtId, AdtKind, Alias, AliasId, Container, Field, FnId, ModuleId, Namespace, Path, Program, Res, Signature,
+    Variant, variants,
+};
 use crate::base::bounds::{TYPE_DEPTH, TYPE_PARTS};
 use crate::base::id::{Interner, ids};
 use crate::base::symbol::{Sym, sym};
-use crate::syntax::c::enumerators::Enumerators;
 use crate::syntax::lexer::{Language, literal_value};
 use crate::syntax::rust::cfg::CfgId;
-use crate::syntax::rust::item::{Attributes, visibility};
 use crate::syntax::token::{TokenKind, Tokens};
 
 ids!(TyId);
@@ -127,23 +128,6 @@ impl<'p> Scope<'p> {
         let opened = |at| if self.inherited.is_some() { Ty::Param(at) } else { Ty::Unknown };
         position(self.params).map(Ty::Param).or(in_function.map(opened))
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Receiver {
-    Value,
-    Reference {
-        mutable: bool,
-    },
-    /// `self: Box<Self>` and the like.
-    Wrapped,
-}
-
-pub(crate) struct Signature {
-    pub(crate) receiver: Option<Receiver>,
-    /// Each parameter's pattern and type, the receiver's included.
-    pub(crate) params: Vec<(Tokens, TyId)>,
-    pub(crate) result: TyId,
 }
 
 impl Program {
@@ -336,85 +320,7 @@ impl Program {
     }
 
     pub(crate) fn signature(&self, id: FnId) -> &Signature {
-        self.functions[id].signature.get_or_init(|| self.read_signature(id, &self.scope(id)))
-    }
-
-    pub(super) fn read_signature(&self, id: FnId, scope: &Scope<'_>) -> Signature {
-        let function = &self.functions[id];
-        let self_ty = scope.self_ty.unwrap_or(TyId::UNKNOWN);
-        let mut signature =
-            Signature { receiver: None, params: Vec::new(), result: self.parse_ty(scope, &function.result) };
-        for param in function.params.split_types() {
-            let mut cursor = param.cursor();
-            Attributes::parse(&mut cursor);
-            let pattern = cursor.capture(|cursor| cursor.skip_type(|c| c.at_punct(b':') && !c.at_operator(b"::")));
-            let is_self = pattern.last().is_some_and(|last| last.is(sym::SELF));
-            let ty = match cursor.eat_operator(b":") {
-                true => self.parse_ty(scope, &cursor.rest()),
-                false if !is_self => continue,
-                false if !pattern[0].is_punct(b'&') => self_ty,
-                false => self.intern_ty(Ty::Reference { mutable: pattern.mentions(sym::MUT), to: self_ty }),
-            };
-            if is_self {
-                signature.receiver = Some(match self.ty(ty) {
-                    _ if ty == self_ty => Receiver::Value,
-                    Ty::Reference { mutable, .. } => Receiver::Reference { mutable },
-                    _ => Receiver::Wrapped,
-                });
-            }
-            signature
-                .params
-                .push((if is_self { pattern.slice(pattern.len() - 1..pattern.len()) } else { pattern }, ty));
-        }
-        signature
-    }
-
-    /// What follows `bound` wherever the parameter at `index`, counting the receiver, is declared with it.
-    /// For `Into`, that is `<B>` in both `value: impl Into<B>` and `value: T … where T: Into<B>`.
-    pub(crate) fn bounds_of(&self, id: FnId, index: usize, bound: Sym) -> Vec<Tokens> {
-        let function = &self.functions[id];
-        let after_colon = |part: &Tokens| {
-            let mut cursor = part.cursor();
-            cursor.skip_type(|c| c.at_punct(b':') && !c.at_operator(b"::"));
-            cursor.eat_operator(b":").then(|| cursor.rest())
-        };
-        let Some(ty) = function.params.split_types().get(index).and_then(after_colon) else { return Vec::new() };
-        let lists = match ty[..] {
-            [name] => {
-                let clauses = function.generics.split_types().into_iter().chain(function.bounds.split_types());
-                clauses.filter(|clause| clause.cursor().at_word(name.sym)).filter_map(|it| after_colon(&it)).collect()
-            }
-            _ if ty.cursor().at_word(sym::IMPL) => vec![ty],
-            _ => Vec::new(),
-        };
-        let mut found = Vec::new();
-        for list in &lists {
-            let mut cursor = list.cursor();
-            // In `impl Iterator<Item = Box<dyn FnOnce()>>` the bound is another type's.
-            cursor.skip_type(|c| c.at_word(bound));
-            while cursor.eat(bound) {
-                found.push(cursor.rest());
-                cursor.skip_type(|c| c.at_word(bound));
-            }
-        }
-        found
-    }
-
-    /// The `Tile` of a parameter that is declared as `impl Iterator<Item = Tile>`, or with a bound like that.
-    pub(crate) fn item_ty(&self, id: FnId, index: usize) -> Option<TyId> {
-        let traits = ["Iterator", "IntoIterator", "DoubleEndedIterator", "ExactSizeIterator"];
-        let mut bounds = traits.into_iter().flat_map(|name| self.bounds_of(id, index, self.symbols.intern(name)));
-        bounds.find_map(|arguments| {
-            let inside = arguments.cursor().angles()?;
-            let mut cursor = inside.cursor();
-            let is_item = cursor.eat(self.symbols.intern("Item")) && cursor.eat_operator(b"=");
-            is_item.then(|| self.parse_ty(&self.scope(id), &cursor.rest()))
-        })
-    }
-
-    /// Whether a closure that is written for this parameter can be called only once.
-    pub(crate) fn is_fn_once(&self, id: FnId, index: usize) -> bool {
-        !self.bounds_of(id, index, sym::FN_ONCE).is_empty()
+        self.functions[id].signature.get_or_init(|| Signature::read(self, id, &self.scope(id)))
     }
 
     pub(crate) fn type_parameters(&self, id: AdtId) -> usize {
@@ -424,35 +330,7 @@ impl Program {
     /// A struct has one variant.
     pub(crate) fn variants(&self, id: AdtId) -> &[Variant] {
         let adt = &self.adts[id];
-        adt.variants.get_or_init(|| {
-            if adt.kind != AdtKind::Enum {
-                let mut all: Vec<Field> = Vec::new();
-                for field in adt.definitions.iter().flat_map(|list| fields(list, adt.is_tuple)) {
-                    let is_same = |known: &Field| {
-                        known.tokens.len() == field.tokens.len()
-                            && known.tokens.iter().zip(field.tokens.iter()).all(|(a, b)| a.same_text(b))
-                    };
-                    match all.iter_mut().find(|known| known.name == field.name) {
-                        // Two `cfg`s give the field different types, so neither is assumed.
-                        Some(known) if !is_same(known) => known.ty = TyId::UNKNOWN.into(),
-                        Some(_) => {}
-                        None => all.push(field),
-                    }
-                }
-                return vec![Variant { name: adt.name, fields: all, discriminant: None }];
-            }
-            let mut enumerators = Enumerators::new(Language::Rust, &self.symbols);
-            let variants = adt.definitions.iter().flat_map(Tokens::split_expressions).filter_map(|variant| {
-                let mut cursor = variant.cursor();
-                let is_configured = !Attributes::parse(&mut cursor).cfgs.is_empty() || adt.definitions.len() > 1;
-                let name = cursor.bump()?.sym;
-                // A variant that may be left out makes the count of those after it unknown.
-                let discriminant = enumerators.add(name, &if is_configured { variant.clone() } else { cursor.rest() });
-                let is_tuple = cursor.at_group(b'(');
-                Some(Variant { name, fields: fields(&cursor.any_group().unwrap_or_default(), is_tuple), discriminant })
-            });
-            variants.collect()
-        })
+        adt.variants.get_or_init(|| variants::read(adt, &self.symbols))
     }
 
     pub(crate) fn field_ty(&self, id: AdtId, field: &Field, arguments: &[TyId]) -> TyId {
@@ -509,18 +387,4 @@ impl Program {
             _ => None,
         }
     }
-}
-
-fn fields(list: &Tokens, is_tuple: bool) -> Vec<Field> {
-    let parsed = list.split_types().into_iter().enumerate().filter_map(|(position, field)| {
-        let mut cursor = field.cursor();
-        Attributes::parse(&mut cursor);
-        let visibility = visibility(&mut cursor);
-        let name = if is_tuple { Sym::position(position) } else { cursor.bump()?.sym };
-        if !is_tuple {
-            cursor.eat_operator(b":");
-        }
-        Some(Field { name, visibility, tokens: cursor.rest(), ty: OnceCell::new() })
-    });
-    parsed.collect()
 }

@@ -10,7 +10,7 @@ use crate::flow::strategy::Within;
 use crate::flow::transfer::escaping::{escape, escape_cell};
 use crate::flow::transfer::{cells, ownership, status, typing};
 use crate::flow::{Outcomes, intrinsic, one, skip};
-use crate::index::{AdtId, Container, CrateRole, FnId, FnKind, Outline, Ty};
+use crate::index::{AdtId, Container, CrateRole, FnId, FnKind, Outline, Parameter, Ty};
 use crate::ir::{AggKind, Body, Source, Target};
 
 impl Interpreter<'_> {
@@ -168,7 +168,9 @@ impl Interpreter<'_> {
         }
         for (index, (arg, &(_, ty))) in args.iter_mut().zip(&signature.params).enumerate() {
             *arg = typing::coerce(&mut self.cx, &mut state, std::mem::replace(arg, Val::Nothing), ty);
-            if matches!(arg, Val::Agg(agg) if agg.shape.is_code()) && self.program.is_fn_once(id, index) {
+            if matches!(arg, Val::Agg(agg) if agg.shape.is_code())
+                && Parameter::of(self.program, id, index).is_fn_once()
+            {
                 closure::make_once(&self.cx, &mut state, arg);
             }
         }

@@ -17,7 +17,7 @@ use crate::flow::strategy::{Drops, Purpose, Strategy};
 use crate::flow::summaries::Summaries;
 use crate::flow::transfer::{cells, ownership};
 use crate::flow::{Outcomes, one};
-use crate::index::{FnId, Program, Ty, TyId};
+use crate::index::{FnId, Parameter, Program, Ty, TyId};
 use crate::ir::AggKind;
 use crate::syntax::rust::cfg::CfgId;
 
@@ -127,7 +127,7 @@ fn iterator_of_owners(program: &Program, function: FnId, index: usize) -> Option
     if program.ty(program.signature(function).params[index].1) != Ty::Unknown {
         return None;
     }
-    let item = program.item_ty(function, index)?;
+    let item = Parameter::of(program, function, index).item_ty()?;
     let owner = if let Ty::Reference { to, .. } = program.ty(item) { to } else { item };
     program.has_glue(owner).then(|| program.intern_ty(Ty::Adt(program.library().items, [item].into())))
 }

@@ -3,14 +3,15 @@
 use super::variables::{self, Declaration};
 use super::{Inference, method_call};
 use crate::base::symbol::{Sym, sym};
-use crate::index::{Namespace, Res, Ty, TyId};
+use crate::index::{Namespace, Parameter, Res, Ty, TyId};
 use crate::syntax::tree::{Kind, Node, Role};
 
 impl Inference<'_> {
     /// `B`, if the receiver is a parameter that is `impl Into<B>`.
     pub(super) fn bound_of_into(&self, receiver: Node<'_>) -> Option<TyId> {
         let Declaration::Outside(name) = variables::declaration(receiver)? else { return None };
-        let [bound] = &self.program.bounds_of(self.cx.function, self.parameter(name)?, sym::INTO_TRAIT)[..] else {
+        let [bound] = &Parameter::of(self.program, self.cx.function, self.parameter(name)?).bounds(sym::INTO_TRAIT)[..]
+        else {
             return None;
         };
         Some(self.ty(&bound.cursor().angles()?))
