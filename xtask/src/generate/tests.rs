@@ -68,6 +68,13 @@ fn about_half_are_faulty_and_only_by_a_faulty_action() {
     }
 }
 
+/// This seed draws an action that moves its owner, to stand in for one inside a loop.
+#[test]
+fn no_owner_is_moved_in_a_loop() {
+    let verdicts = verdicts(&plans(5_008_825..5_008_826, &Family::ALL));
+    assert!(verdicts[0].runs >= 8);
+}
+
 #[test]
 fn a_rewrite_keeps_the_behaviour() {
     let plans = plans(0..21, &Family::ALL);

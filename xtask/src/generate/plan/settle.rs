@@ -27,6 +27,10 @@ pub(super) fn settle(plan: &mut Plan, family: Family, rng: &mut Rng) {
     let Some(setting) = rng.choice(TEMPLATES.iter().filter(fits).collect::<Vec<_>>()) else {
         return;
     };
+    // Elsewhere than at its owner's end, the action may be in a loop, where the owner cannot be moved.
+    if setting.need == Need::Last && action.template.need != Need::Last {
+        return;
+    }
     if setting.role == Role::Callee && rng.u8(..3) == 0 {
         plan.kinds[kind].callee = Some(setting);
         return;
