@@ -26,7 +26,7 @@ pub(crate) enum Opening {
     /// One whose finaliser only a constructor can tell of is in a state that its type can reach. Any other is in any
     /// state. Those constructors are run with one less `depth`, and at 0 none is.
     Rough { depth: u8 },
-    /// So is one that came out of code that is not followed.
+    /// So is one that came out of code that is not followed, or that has a flag.
     Reachable,
 }
 

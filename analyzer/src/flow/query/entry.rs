@@ -17,7 +17,7 @@ use crate::flow::strategy::{Drops, Purpose, Strategy};
 use crate::flow::summaries::Summaries;
 use crate::flow::transfer::{cells, ownership};
 use crate::flow::{Outcomes, one};
-use crate::index::{FnId, Parameter, Program, Ty, TyId};
+use crate::index::{Field, FnId, Parameter, Program, Ty, TyId};
 use crate::ir::AggKind;
 use crate::syntax::rust::cfg::CfgId;
 
@@ -102,24 +102,30 @@ pub(crate) fn general_start(env: &Environment<'_>, function: FnId, configuration
         }
     });
     let mut args: Vec<_> = args.collect();
-    let lent: Vec<_> = args.iter_mut().filter_map(|arg| lend_first_item(&mut cx, &mut state, arg)).collect();
+    let lent: Vec<_> = args.iter_mut().filter_map(|arg| lend_items(&mut cx, &mut state, arg)).flatten().collect();
     args.extend(lent);
     (state, args)
 }
 
-/// If the argument yields references, makes the first one now, so that the caller can drop what it has lent.
-fn lend_first_item(cx: &mut Context<'_>, state: &mut State, arg: &mut Val) -> Option<Val> {
+/// If the argument yields references, makes them now, so that the caller can drop what it has lent.
+/// Test: `libraries/swap_with_each_lent_item`.
+fn lend_items(cx: &mut Context<'_>, state: &mut State, arg: &mut Val) -> Option<Vec<Val>> {
     let (program, library) = (cx.program, cx.program.library());
     let Val::Lazy(lazy) = *arg else { return None };
     let Ty::Adt(adt, item) = program.ty(lazy.ty) else { return None };
     let item =
         *item.first().filter(|&&item| adt == library.items && matches!(program.ty(item), Ty::Reference { .. }))?;
-    let (items, cell) = (state.temporary(cx.layout.lazy_variant(adt, 0, lazy)), state.temporary(Lazy::of(item, true)));
-    let reference = cells::materialise(cx, state, cell);
-    let first = cx.layout.child(items, program.variants(adt)[0].fields[0].name);
-    cx.layout.write(state, first, Val::positional(AggKind::Adt(library.option, 0), [reference.clone()]));
+    let items = state.temporary(cx.layout.lazy_variant(adt, 0, lazy));
+    let lend = |field: &Field| {
+        let cell = state.temporary(Lazy::of(item, true));
+        let reference = cells::materialise(cx, state, cell);
+        let some = Val::positional(AggKind::Adt(library.option, 0), [reference.clone()]);
+        cx.layout.write(state, cx.layout.child(items, field.name), some);
+        reference
+    };
+    let references = program.variants(adt)[0].fields.iter().map(lend).collect();
     *arg = cx.layout.read(state, items);
-    Some(reference)
+    Some(references)
 }
 
 /// The type that stands for a parameter which yields owners, or references to them.

@@ -198,7 +198,7 @@ pub(crate) fn collect(cx: &mut Context<'_>, state: &mut State) {
 
 /// Nothing reaches the object any more, so nothing can make up for what it was suspected of.
 pub(crate) fn on_unreachable(cx: &mut Context<'_>, state: &State, obj: ObjId) {
-    // What a caller's iterator has lent goes out of sight undropped, and may hold a value that was moved into it.
+    // What a caller's collection has lent goes out of sight undropped, and may hold a value that was moved into it.
     let holds_it = |holder: &Object| {
         !matches!(holder.origin(), Origin::Variable | Origin::Temporary)
             && holder.ended().is_none()
