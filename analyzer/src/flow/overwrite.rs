@@ -13,10 +13,10 @@ use super::transfer::store::Writer;
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{
-    Latent, Mark, ObjId, Object, Origin, Owner, Point, Ptr, Reach, Reason, Relations, Site, State, Suspicion, UNIQUE,
-    Val,
+    Latent, Mark, ObjId, Object, Origin, Owner, Point, Ptr, RAW, Reach, Reason, Relations, Site, State, Suspicion,
+    UNIQUE, Val,
 };
-use crate::index::AdtId;
+use crate::index::{AdtId, Ty};
 use crate::ir::Semantics;
 
 /// `new` is about to replace what the cell holds. Each old value that a finaliser would have freed there becomes
@@ -30,15 +30,11 @@ pub(crate) fn displace(interp: &mut Interpreter<'_>, state: &mut State, cell: Pt
     let new_values = interp.layout.bare_values(new);
     let with_null = new_values.is_empty() && !matches!(new, Val::Lazy(_));
     for (cell, old) in old_values {
-        // After a C body has freed `buffer.data`, or found it null, the struct holds nothing that
-        // `buffer_init(&mut buffer)` could leak. Tests: `generated/struct_destroyed_by_fields`,
-        // `generated/struct_found_empty`.
-        let is_gone = |part: ObjId| state[part].ended().is_some() || !state[part].range().can_be_resource();
-        let is_taken_apart = state[old.obj].is_inline_value() && state[old.obj].content().any_object(&is_gone);
         // In `ptr::write(self, ptr::read(self).renewed())` the old value has already moved out, so the write loses
         // nothing. Test: `drop_shapes/moved_out_and_back`.
         let has_moved = writer == Writer::Raw && state[old.obj].is_also_held() && interp.layout.has_glue(new);
-        if !state[old.obj].is_live() || is_taken_apart || has_moved || new.any_object(&|obj| obj == old.obj) {
+        let is_kept = new.any_object(&|obj| obj == old.obj);
+        if !state[old.obj].is_live() || has_moved || is_kept || is_taken_apart(interp, state, old.obj) {
             continue;
         }
         let comes_from = |is_related: fn(&Relations, ObjId) -> bool| {
@@ -64,6 +60,27 @@ pub(crate) fn displace(interp: &mut Interpreter<'_>, state: &mut State, cell: Pt
         let site = interp.cx.here(c);
         resolve_write(interp, state, Latent { cell, old, by_c, with_null, site }, None);
     }
+}
+
+/// Whether this is a struct that has lost its `data`, so that `buffer_init(&mut buffer)` has nothing to leak. The field
+/// may have been freed, found null, or set to null if it is one that the finaliser frees.
+/// Tests: `generated/struct_destroyed_by_fields`, `generated/struct_found_empty`, `generated/struct_emptied_by_hand`.
+fn is_taken_apart(interp: &mut Interpreter<'_>, state: &State, obj: ObjId) -> bool {
+    if !state[obj].is_inline_value() {
+        return false;
+    }
+    let is_gone = |part: ObjId| state[part].ended().is_some() || !state[part].range().can_be_resource();
+    let is_emptied = |(name, value): &(Sym, Val)| {
+        let field = interp.layout.child(Ptr::place(obj), *name);
+        let declared = interp.layout.declared_ty(state, field).map(|ty| interp.program.ty(ty));
+        *value == Val::Int(0) && matches!(declared, Some(Ty::Pointer { .. })) && {
+            let mut trial = state.clone();
+            let any = Ptr { kind: RAW, ..Ptr::place(trial.push(Object::new(Origin::Fresh, Val::UNKNOWN))) };
+            finaliser_of(interp, &trial, field, any).is_some()
+        }
+    };
+    let content = state[obj].content();
+    content.any_object(&is_gone) || matches!(content, Val::Agg(agg) if agg.fields.iter().any(is_emptied))
 }
 
 /// Decides whether a write was to a finalised cell, or leaves that to the caller. The owners in
