@@ -9,7 +9,7 @@ use super::strategy::Opening;
 use super::transfer::cells;
 use crate::base::bounds;
 use crate::domain::{Instance, Lazy, Origin, Ptr, State, Val};
-use crate::index::{AdtId, AdtKind, Program, TyId};
+use crate::index::{AdtId, AdtKind, Program, Ty, TyId};
 
 /// The states in which the value at `base`, or behind the references there, has a form. `None` if its declaration
 /// says all that is known.
@@ -23,7 +23,7 @@ pub(crate) fn open(cx: &mut Context<'_>, state: &mut State, base: Ptr) -> Option
     let adt = program.adt_of(lazy.ty).filter(|&adt| can_open(cx, adt, lazy))?;
     let opening = match cx.frame.mode.opening {
         opening if env.instances.needs_constructor(env, adt) => opening.inner()?,
-        Opening::Reachable if !lazy.live || has_flag(program, adt) => Opening::ROUGH,
+        Opening::Reachable if !lazy.live || has_flag(program, adt, bounds::PART_DEPTH) => Opening::ROUGH,
         _ if lazy.live => return None,
         _ => {
             cx.layout.write(state, cell, Lazy::of(lazy.ty, true));
@@ -46,14 +46,21 @@ pub(crate) fn open(cx: &mut Context<'_>, state: &mut State, base: Ptr) -> Option
     (!states.is_empty()).then_some(states)
 }
 
-/// Whether the type has a `Drop` that a `bool` may switch off. "Any state" has it off while the pointer is live, which
-/// the package may never bring about. Test: `libraries/flag_of_each_item_is_set`.
+/// Whether the type, or a part of it, has a `Drop` that a `bool` may switch off. "Any state" has it off while the
+/// pointer is live, which the package may never bring about. Tests: `libraries/flag_of_each_item_is_set`, and
+/// `libraries/flag_is_set_by_the_holder` for a part with no constructor of its own.
 ///
 /// Any other owner of a caller's is left in any state, since a free function may put it in one that its own methods do
 /// not. Test: `libraries/filled_by_free_function`.
-fn has_flag(program: &Program, adt: AdtId) -> bool {
-    let mut fields = program.variants(adt).iter().flat_map(|variant| &variant.fields);
-    program.adts[adt].drop.is_some() && fields.any(|field| program.field_ty(adt, field, &[]) == TyId::BOOL)
+fn has_flag(program: &Program, adt: AdtId, depth: usize) -> bool {
+    fn within(program: &Program, ty: TyId, depth: usize) -> bool {
+        let Ty::Adt(adt, arguments) = program.ty(ty) else { return false };
+        arguments.iter().any(|&ty| within(program, ty, depth))
+            || (depth > 0 && !program.is_model(adt) && has_flag(program, adt, depth - 1))
+    }
+    let fields = program.variants(adt).iter().flat_map(|variant| &variant.fields);
+    let mut types = fields.map(|field| program.field_ty(adt, field, &[]));
+    types.any(|ty| (ty == TyId::BOOL && program.adts[adt].drop.is_some()) || within(program, ty, depth))
 }
 
 /// A caller can make a bare volatile by itself, so the package does not tell what state one is passed in.
