@@ -85,7 +85,9 @@ fn generalise_object(layout: Layout<'_>, sites: &Sites, object: &mut Object, con
         }
         _ => content,
     };
-    if matches!(object.origin, Origin::Fresh | Origin::Foreign) || (object.origin == Origin::Untracked && !is_rusts) {
+    // An address inside a block is nothing to free by itself. Test: `libraries/cursor_is_put_back`.
+    let may_be_block = object.origin == Origin::Untracked && !is_rusts && object.relations().inside().is_none();
+    if matches!(object.origin, Origin::Fresh | Origin::Foreign) || may_be_block {
         (object.origin, object.loss) = (Origin::FromCaller, None);
     }
     object.range = match object.range {
