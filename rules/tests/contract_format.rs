@@ -64,6 +64,52 @@ A result of 0 means success."
     );
 }
 
+const CONDITIONS_AND_SLOTS: &str = r#"
+[f]
+params.out = { effect = "overwrites", when = ["success", "empty"], destructor = "free", family = "malloc" }
+params.2 = { effect = "frees", when = { result_not = "EAGAIN" }, contents = true, size = 3 }
+params.4 = { effect = "keeps", by = 2, destructor = 5, when = { param = 5, differs = -1, assume = true } }
+params.6 = { effect = "stores", slot = { of = 2, name = "data", key = 7 } }
+params.8 = ["changes", { effect = "detaches", when = { result = 3 } }]
+returns = [{ value = { stored = "out" }, when = { param = 9, equals = 0 } }, { value = { lent_by = 2 } }]
+nullable = true
+family = "acme"
+success = "zero"
+"#;
+
+#[test]
+fn conditions_and_slots_describe_themselves() {
+    let f = contract(CONDITIONS_AND_SLOTS, "f").unwrap();
+    assert_eq!(f.mentioned().len(), 10);
+    assert_eq!(
+        f.describe().join("\n"),
+        "When the result is not `EAGAIN`, it frees argument 2, or drops one reference to it. All that C has put in the \
+struct is freed with it. It frees only as much as argument 3 says.
+When argument 5 is not `-1` or is not known, it keeps argument 4 for argument 2 to use later. If argument 5 is a \
+function, that frees it later.
+It stores argument 6 in the slot `data` of argument 2 that argument 7 chooses.
+It changes argument 8, which ends the loans that last until a change.
+When the result is `3`, it may give the caller something that argument 8 has lent.
+When it succeeds and the cell holds null, it overwrites what the argument `out` points at, without freeing the old \
+value, with a new value that the caller must release. If the argument `free` is a function, that frees what is left \
+in that value's slots later. That value is of the family `malloc`.
+It only borrows any other argument.
+When argument 9 is `0`, it returns what the cell at the argument `out` then holds.
+Otherwise it returns a value that argument 2 lends until it is freed, or null.
+What it makes or releases is of the family `acme`.
+A result of 0 means success."
+    );
+}
+
+#[test]
+fn a_printed_contract_reads_back_the_same() {
+    for text in [EVERYTHING, CONDITIONS_AND_SLOTS, "[f]"] {
+        let f = contract(text, "f").unwrap();
+        let printed = f.to_toml("f$UNIX2003").replace("[contracts.", "[");
+        assert_eq!(contract(&printed, "f$UNIX2003"), Some(f), "{printed}");
+    }
+}
+
 #[test]
 fn an_empty_table_only_reads() {
     assert_eq!(contract("[f]", "f"), Some(Contract::default()));
@@ -85,7 +131,13 @@ fn errors_give_the_reason_and_the_place() {
         ("params.1 = 3", "3", "invalid type: integer `3`, expected an effect"),
         ("params.0 = 'frees'", "0", "invalid position `0`, expected a number from 1"),
         ("params.01 = 'frees'", "01", "invalid position `01`"),
-        ("params.text = 'frees'", "text", "invalid position `text`"),
+        ("params.out-cell = 'frees'", "out-cell", "invalid position `out-cell`"),
+        ("params.1 = 'stores'", "'stores'", "`stores` needs a `slot`"),
+        ("params.1 = { effect = 'takes', by = 2 }", "{ effect = 'takes', by = 2 }", "`by` goes"),
+        ("params.1 = { effect = 'frees', when = { result = 1, has = 2 } }", "{ result = 1, has = 2 }", "expected `param`"),
+        ("params.1 = { effect = 'frees', when = ['empty', 'failure'] }", "[f]", "missing field `success`"),
+        ("returns = [{ value = 'new' }, { value = 'lent' }]", "[{ value = 'new' }, { value = 'lent' }]", "only the last"),
+        ("returns = [{ value = 'new', when = 'empty' }]", "[f]", "a case of `returns` can depend only"),
         ("params.1 = { effect = 'frees', when = 'ok' }", "'ok'", "unknown variant `ok`, expected"),
         ("params.1 = { effect = 'frees', when = { param = 2, is = 1 } }", "is", "unknown field `is`"),
         ("params.1 = { effect = 'frees', when = { param = 2 } }", "{ param = 2 }", "expected exactly one"),
@@ -94,7 +146,7 @@ fn errors_give_the_reason_and_the_place() {
         ("params.1 = { effect = 'frees', when = 'success' }", "[f]", "missing field `success`"),
         ("returns = 'owned'", "'owned'", "unknown variant `owned`, expected one of `new`,"),
         ("returns = { arg = 1 }", "arg", "unknown variant `arg`, expected"),
-        ("returns = { into = 0 }", "{ into = 0 }", "invalid position `0`"),
+        ("returns = { into = 0 }", "0", "invalid position `0`"),
         ("success = 'true'", "'true'", "unknown variant `true`, expected one of `zero`,"),
         ("['libc::free']", "'libc::free'", "invalid key \"libc::free\""),
     ];

@@ -56,12 +56,18 @@ fn each_contract_has_a_source_and_known_constants() {
     for key in texts().flat_map(|text| parse::<Keys>(&text).contracts.into_keys()) {
         let contract = built_in(&key.replace('*', "Anything")).unwrap();
         assert!(contract.source.is_some_and(|s| !s.is_empty()), "{key}");
-        for clause in contract.params {
-            if let When::Argument { test, .. } = clause.when
-                && let Test::Has(c) | Test::Lacks(c) | Test::Equals(c) | Test::Differs(c) = test
-                && let Constant::Name(name) = c
-            {
-                assert!(constant(&name).is_some(), "{key} tests {name}");
+        let conditions = contract.params.iter().map(|clause| &clause.when);
+        for part in conditions.chain(contract.returns_when.iter().map(|case| &case.0)).flat_map(When::parts) {
+            let tested = match part {
+                When::Argument { test, .. } | When::Assumed { test, .. } => match test {
+                    Test::Has(c) | Test::Lacks(c) | Test::Equals(c) | Test::Differs(c) => c,
+                    _ => continue,
+                },
+                When::Result(c) | When::ResultNot(c) => c,
+                _ => continue,
+            };
+            if let Constant::Name(name) = tested {
+                assert!(constant(name).is_some(), "{key} tests {name}");
             }
         }
     }

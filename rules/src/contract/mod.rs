@@ -5,6 +5,7 @@ mod format;
 mod model;
 mod packs;
 mod pattern;
+mod print;
 
 use std::collections::BTreeMap;
 

@@ -39,7 +39,11 @@ fn fill_gaps(mut specific: Contract, mut general: Contract) -> Contract {
         }
         specific.params.push(clause);
     }
-    specific.returns = specific.returns.or(general.returns);
+    if specific.returns.is_none() {
+        (specific.returns, specific.returns_when) = (general.returns, general.returns_when);
+        (specific.nullable, specific.size) = (general.nullable, general.size);
+    }
+    specific.family = specific.family.or(general.family.filter(|_| contributes));
     specific.source = match (specific.source, general.source.filter(|_| contributes)) {
         (Some(first), Some(second)) if first != second => Some(format!("{first}; {second}")),
         (first, second) => first.or(second),
