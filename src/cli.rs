@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueHint};
 
 use crate::commands::ConfirmArgs;
+use crate::discover::Overrides;
+use crate::lint::Request;
 use crate::output::Format;
 
 /// Finds finalisers and Drop impls that will be handed the wrong value
@@ -34,12 +36,33 @@ pub(crate) enum Command {
         /// Does nothing; some clients always pass it
         #[arg(long, hide = true)]
         stdio: bool,
+        #[command(flatten)]
+        dependencies: DependencyArgs,
     },
     /// Print a completion script for a shell
     Completions {
         /// The shell that will read the script
         shell: clap_complete::Shell,
     },
+}
+
+// Every command that analyses has these.
+#[derive(Args, Clone, Copy)]
+pub(crate) struct DependencyArgs {
+    /// Do not read dependencies from a registry or from git
+    #[arg(long)]
+    no_deps: bool,
+}
+
+impl DependencyArgs {
+    pub(crate) fn overrides(self) -> Overrides {
+        Overrides { no_deps: self.no_deps, ..Overrides::default() }
+    }
+
+    /// The request to analyse `paths` as they are on disk.
+    pub(crate) fn request(self, paths: Vec<PathBuf>) -> Request {
+        Request { paths, overrides: self.overrides(), ..Request::default() }
+    }
 }
 
 #[derive(Args)]
@@ -72,6 +95,8 @@ pub(crate) struct CheckArgs {
     /// Lint standard input as the text of this file
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub(crate) stdin_filename: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) dependencies: DependencyArgs,
     /// Analyse even the functions that cannot matter
     #[arg(long, hide = true)]
     pub(crate) exhaustive: bool,
@@ -85,6 +110,8 @@ pub(crate) struct ExplainArgs {
     /// The packages in which to look for evidence about a symbol [default: .]
     #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub(crate) paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) dependencies: DependencyArgs,
 }
 
 #[derive(Args)]
@@ -95,4 +122,6 @@ pub(crate) struct DebugArgs {
     /// The packages in which to look for it [default: .]
     #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub(crate) paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) dependencies: DependencyArgs,
 }

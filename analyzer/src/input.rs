@@ -68,6 +68,13 @@ pub enum Dependency {
     Unread(String),
 }
 
+impl Dependency {
+    /// Whether the analyzer knows the crate of this name, with `_` for `-`, as well without its source as with it.
+    pub fn is_modelled(name: &str) -> bool {
+        crate::index::is_modelled(name)
+    }
+}
+
 /// A Rust edition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]

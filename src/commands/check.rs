@@ -58,7 +58,7 @@ pub(super) fn run(arguments: CheckArgs) -> anyhow::Result<Status> {
 
 fn request(arguments: &CheckArgs) -> anyhow::Result<Request> {
     let mut request =
-        Request { paths: arguments.paths.clone(), exhaustive: arguments.exhaustive, ..Request::default() };
+        Request { exhaustive: arguments.exhaustive, ..arguments.dependencies.request(arguments.paths.clone()) };
     request.overrides.config = arguments.config.as_deref().map(paths::resolve);
     if let Some(path) = &arguments.baseline {
         let path = paths::resolve(path);
@@ -96,14 +96,14 @@ fn write_baseline(path: &Path, outcome: &Outcome, strict: bool) -> anyhow::Resul
         Err(why) => return Err(disk::read_error(path, &why)),
     };
     let findings = &outcome.report.findings;
-    baseline.update(findings, |file| outcome.is_about(file));
+    baseline.update(findings, |file| outcome.is_about(file), |file| outcome.lacks_dependencies(file));
     disk::write(path, &baseline.to_json()?)?;
     let recorded = count(findings.len(), "finding");
     output::note(&format!("recorded {recorded} in {}", paths::shown(path)));
     Ok(Status::Clean)
 }
 
-/// Names on standard error what was skipped or ignored, and the errors.
+/// Names on standard error what was skipped, ignored or not found, and the errors.
 pub(super) fn print_troubles(outcome: &Outcome) {
     for skipped in &outcome.report.skipped {
         output::note(&format!("skipped: {skipped}"));
@@ -114,6 +114,9 @@ pub(super) fn print_troubles(outcome: &Outcome) {
             names.push(format!("and {} more", outcome.ignored.len() - IGNORED_SHOWN));
         }
         output::note(&format!("ignored by git, and declared by no crate: {}", names.join(", ")));
+    }
+    for notice in &outcome.notices {
+        output::note(&format!("note: {notice}"));
     }
     outcome.errors.iter().for_each(output::error);
 }

@@ -7,8 +7,9 @@ use anyhow::bail;
 use clap::ValueHint;
 
 use super::{Status, check};
+use crate::cli::DependencyArgs;
 use crate::confirm::{Comparison, Triage, report, valgrind};
-use crate::lint::{self, Request};
+use crate::lint;
 use crate::output::{self, count};
 use crate::paths;
 
@@ -23,6 +24,8 @@ pub(crate) struct ConfirmArgs {
     /// Use this file in place of the nearest finalint.toml
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     config: Option<PathBuf>,
+    #[command(flatten)]
+    dependencies: DependencyArgs,
     /// What to run, such as `cargo test`; its output goes to standard error
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
@@ -38,7 +41,7 @@ enum Format {
 
 pub(super) fn run(arguments: ConfirmArgs) -> anyhow::Result<Status> {
     valgrind::require()?;
-    let mut request = Request { paths: arguments.paths, ..Request::default() };
+    let mut request = arguments.dependencies.request(arguments.paths);
     request.overrides.config = arguments.config.as_deref().map(paths::resolve);
     let outcome = lint::lint(&request);
     check::print_troubles(&outcome);

@@ -7,12 +7,12 @@ use finalint_analyzer::IndexCache;
 
 use crate::cli::DebugArgs;
 use crate::files::Files;
-use crate::lint::{self, Request};
+use crate::lint;
 use crate::output::escape;
 
-pub(super) fn run(DebugArgs { function, paths }: DebugArgs) -> anyhow::Result<String> {
+pub(super) fn run(DebugArgs { function, paths, dependencies }: DebugArgs) -> anyhow::Result<String> {
     let mut errors = BTreeSet::new();
-    let (units, _) = lint::find_units(&Request { paths, ..Request::default() }, &mut errors);
+    let (units, _) = lint::find_units(&dependencies.request(paths), &mut errors);
     if let Some(error) = errors.first() {
         bail!("{error}");
     }

@@ -1,7 +1,7 @@
 //! `finalint explain` and `finalint rules`.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::bail;
 use finalint_analyzer::Belief;
@@ -58,9 +58,9 @@ pub(super) fn rules() -> String {
 pub(super) fn run(arguments: ExplainArgs) -> anyhow::Result<String> {
     match Subject::parse(&arguments.subject)? {
         Subject::Rule(code) => Ok(code.page().to_owned()),
-        Subject::Symbol(symbol) => explain_symbol(symbol, arguments.paths),
+        Subject::Symbol(symbol) => explain_symbol(symbol, &arguments.dependencies.request(arguments.paths)),
         Subject::Line(..) if !arguments.paths.is_empty() => bail!("FILE:LINE takes no further path"),
-        Subject::Line(file, line) => picture::of_line(file, line),
+        Subject::Line(file, line) => picture::of_line(file, line, arguments.dependencies.overrides()),
     }
 }
 
@@ -75,10 +75,9 @@ enum Strength {
 }
 
 /// Of several packages, those with the strongest evidence are heard.
-fn explain_symbol(symbol: &str, paths: Vec<PathBuf>) -> anyhow::Result<String> {
-    let request = Request { paths, ..Request::default() };
+fn explain_symbol(symbol: &str, request: &Request) -> anyhow::Result<String> {
     let mut errors = BTreeSet::new();
-    let (units, _) = lint::find_units(&request, &mut errors);
+    let (units, _) = lint::find_units(request, &mut errors);
     if let Some(error) = errors.first() {
         bail!("{error}");
     }

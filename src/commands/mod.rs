@@ -26,7 +26,7 @@ pub(crate) fn run(command: Command) -> anyhow::Result<Status> {
         Command::Rules => explain::rules(),
         Command::Debug(arguments) => debug::run(arguments)?,
         Command::Explain(arguments) => explain::run(arguments)?,
-        Command::Server { .. } if server::run()? => return Ok(Status::Clean),
+        Command::Server { dependencies, .. } if server::run(dependencies.overrides())? => return Ok(Status::Clean),
         // The protocol asks for 1 when the client leaves without a shutdown.
         Command::Server { .. } => return Ok(Status::Findings),
         Command::Completions { shell } => completions(shell),

@@ -9,7 +9,7 @@ use finalint_analyzer::{Crate, Dependency, Edition};
 
 use super::manifest::{self, Manifest, PackageTable, Requirements, Table, Target};
 use super::patches::Patch;
-use super::{Discovery, Unit};
+use super::{Discovery, Shortfall, Unit};
 use crate::lint::Skipped;
 use crate::paths::{self, Language};
 
@@ -234,6 +234,12 @@ impl Graph<'_, '_> {
         let package = manifest::package_name(key, entry);
         let folder = owner.path_in(entry).or_else(|| self.discovery.patched(&self.patches, package, entry));
         let unread = (identifier(key), Dependency::Unread(identifier(package)));
+        if folder.is_none() && !Dependency::is_modelled(&identifier(package)) {
+            self.unit.shortfalls.insert(match self.discovery.overrides.no_deps {
+                true => Shortfall::TurnedOff,
+                false => Shortfall::NotFetched(package.to_owned()),
+            });
+        }
         let Some(folder) = folder.filter(|_| package != RUNTIME) else {
             return unread;
         };

@@ -4,6 +4,7 @@ mod crates;
 mod git;
 mod ignores;
 mod manifest;
+mod notices;
 mod patches;
 mod project;
 mod reader;
@@ -28,6 +29,7 @@ use ignores::IgnoreRules;
 use project::Projects;
 use reader::Reader;
 
+pub(crate) use notices::{Shortfall, notices};
 pub(crate) use project::{BadFile, Project};
 pub(crate) use selection::Selection;
 
@@ -36,6 +38,8 @@ pub(crate) use selection::Selection;
 pub(crate) struct Overrides {
     pub(crate) config: Option<PathBuf>,
     pub(crate) baseline: Option<Arc<Baseline>>,
+    /// Leave the dependencies from a registry or from git unread.
+    pub(crate) no_deps: bool,
 }
 
 /// What a file is analysed as a part of.
@@ -65,6 +69,7 @@ pub(crate) struct Unit {
     pub(crate) skipped: Vec<Skipped>,
     /// The files and folders in it that git ignores. A crate may declare some of them all the same.
     pub(crate) ignored: Vec<PathBuf>,
+    pub(crate) shortfalls: BTreeSet<Shortfall>,
 }
 
 /// Each home, with the files that must be in it even if a walk of its folder leaves them out.
@@ -73,6 +78,7 @@ pub(crate) type Homes = BTreeMap<Home, Vec<PathBuf>>;
 /// One look at the file system, which remembers what it has seen.
 pub(crate) struct Discovery<'a> {
     reader: Reader<'a>,
+    overrides: &'a Overrides,
     manifests: HashMap<PathBuf, Option<Rc<manifest::Manifest>>>,
     cargo_configs: HashMap<PathBuf, Option<Rc<patches::CargoConfig>>>,
     /// The members of each workspace, by its folder.
@@ -90,6 +96,7 @@ impl<'a> Discovery<'a> {
     pub(crate) fn new(overlay: &'a Overlay, overrides: &'a Overrides) -> Discovery<'a> {
         Discovery {
             reader: Reader::new(overlay),
+            overrides,
             manifests: HashMap::new(),
             cargo_configs: HashMap::new(),
             members: HashMap::new(),
@@ -196,7 +203,8 @@ impl<'a> Discovery<'a> {
     /// The files of `home`, with `named` among them.
     pub(crate) fn unit(&mut self, home: Home, named: &[PathBuf]) -> Result<Unit, BadFile> {
         let project = self.projects.governing(&mut self.reader, home.folder())?;
-        let mut unit = Unit { home, package: Package::default(), project, skipped: Vec::new(), ignored: Vec::new() };
+        let (package, skipped, ignored, shortfalls) = Default::default();
+        let mut unit = Unit { home, package, project, skipped, ignored, shortfalls };
         let mut files = Vec::new();
         if let Home::Package(folder) | Home::Folder(folder) = &unit.home {
             let tree = self.tree(folder);

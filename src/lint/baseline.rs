@@ -72,12 +72,26 @@ impl Baseline {
         Ok(serde_json::to_string_pretty(&document)? + "\n")
     }
 
-    /// Replaces the entries of the files that were `checked`, and keeps the others.
-    pub(crate) fn update(&mut self, findings: &[Finding], checked: impl Fn(&Path) -> bool) {
+    /// Replaces the entries of the files that were `checked`, and keeps the others. A file that was checked
+    /// `in_part` only gains entries, since a fuller check may need the old ones.
+    pub(crate) fn update(
+        &mut self,
+        findings: &[Finding],
+        checked: impl Fn(&Path) -> bool,
+        in_part: impl Fn(&Path) -> bool,
+    ) {
         let folder = &self.folder;
-        self.counts.retain(|key, _| !checked(&paths::normalise(&folder.join(&key.path))));
+        self.counts.retain(|key, _| {
+            let path = paths::normalise(&folder.join(&key.path));
+            !checked(&path) || in_part(&path)
+        });
+        let mut found = BTreeMap::<Key, usize>::new();
         for finding in findings.iter().filter(|found| checked(found.span.path())) {
-            *self.counts.entry(self.key(&finding.name())).or_default() += 1;
+            *found.entry(self.key(&finding.name())).or_default() += 1;
+        }
+        for (key, count) in found {
+            let listed = self.counts.entry(key).or_default();
+            *listed = count.max(*listed);
         }
     }
 

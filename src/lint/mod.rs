@@ -46,6 +46,8 @@ pub(crate) struct Outcome {
     selection: Selection,
     /// The files and folders with Rust that were not checked because git ignores them.
     pub(crate) ignored: Vec<PathBuf>,
+    /// What the user should know of the dependencies that could not be read. It is no skip.
+    pub(crate) notices: Vec<String>,
     /// What kept a path or a package from being checked. The rest was checked.
     pub(crate) errors: BTreeSet<String>,
 }
@@ -54,6 +56,11 @@ impl Outcome {
     /// Whether the report is about the file at `path`, which need not exist any more.
     pub(crate) fn is_about(&self, path: &Path) -> bool {
         self.selection.contains(path) || self.report.checked.contains(path)
+    }
+
+    /// Whether the file at `path` might have more findings if all its package's dependencies were read.
+    pub(crate) fn lacks_dependencies(&self, path: &Path) -> bool {
+        self.report.short_of_dependencies.contains(path)
     }
 }
 
@@ -84,7 +91,7 @@ pub(crate) fn lint(request: &Request) -> Outcome {
         ));
     }
     let ignored = ignored::unchecked(&units, &selection, &report);
-    Outcome { report, selection, ignored, errors }
+    Outcome { report, selection, ignored, notices: discover::notices(busy), errors }
 }
 
 /// The units under the request's paths, in a fixed order.

@@ -20,6 +20,8 @@ pub(crate) struct Report {
     pub(crate) skipped: Vec<Skipped>,
     /// The selected files that had text.
     pub(crate) checked: HashSet<PathBuf>,
+    /// Those of them whose package has dependencies that were not read.
+    pub(super) short_of_dependencies: HashSet<PathBuf>,
     used_suppressions: suppress::Used,
 }
 
@@ -32,6 +34,7 @@ impl Report {
             all.known.extend(report.known);
             all.skipped.extend(report.skipped);
             all.checked.extend(report.checked);
+            all.short_of_dependencies.extend(report.short_of_dependencies);
             all.used_suppressions.extend(report.used_suppressions);
         }
         all.findings.retain(|Finding { code, span, .. }| {
@@ -102,6 +105,9 @@ impl Unit {
         report.findings = findings.map(|it| Finding::resolve(it, files)).collect();
         report.used_suppressions = suppress::apply(&mut report.findings);
         self.audit_files(files, &mut report);
+        if !self.has_all_dependencies() {
+            report.short_of_dependencies.clone_from(&report.checked);
+        }
         self.apply_project(|path| selection.contains(path) || selected.contains(path), &mut report);
         Ok(report)
     }
@@ -116,7 +122,7 @@ impl Unit {
                                       save the file with one kind of line end";
                         report.skipped.push(Skipped { path: path.clone(), line, reason: reason.to_owned() });
                     }
-                    let complete = !incomplete.contains(&path);
+                    let complete = self.has_all_dependencies() && !incomplete.contains(&path);
                     let faults = suppress::audit(&source, &report.used_suppressions, complete);
                     report.findings.extend(faults);
                 }

@@ -9,6 +9,7 @@ use std::path::Path;
 use anyhow::{Context, bail};
 use finalint_analyzer::{Confidence, Finding, Location, Picture, Scene};
 
+use crate::discover::Overrides;
 use crate::files::{Files, Span};
 use crate::lint::{self, Request};
 use crate::output::{self, escape};
@@ -21,12 +22,13 @@ const CODE_WIDTH: usize = 100;
 const CALLS: usize = 5;
 
 /// Draws the findings that are on the line, or else those whose traces pass through it.
-pub(crate) fn of_line(file: &Path, line: usize) -> anyhow::Result<String> {
+pub(crate) fn of_line(file: &Path, line: usize, overrides: Overrides) -> anyhow::Result<String> {
     if file.is_dir() {
         bail!("cannot draw {}: it is a folder", file.display());
     }
     let mut errors = BTreeSet::new();
-    let (units, _) = lint::find_units(&Request { paths: vec![file.to_owned()], ..Request::default() }, &mut errors);
+    let request = Request { paths: vec![file.to_owned()], overrides, ..Request::default() };
+    let (units, _) = lint::find_units(&request, &mut errors);
     if let Some(error) = errors.first() {
         bail!("{error}");
     }

@@ -16,6 +16,7 @@ use lsp_server::{ErrorCode, Message, Notification, Request};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::discover::Overrides;
 use crate::lint::catch_panic;
 use documents::Documents;
 use protocol::{About, Actions, Changes, Client, Hover};
@@ -43,6 +44,7 @@ type Answer = Result<Value, (ErrorCode, String)>;
 #[derive(Default)]
 struct Server {
     phase: Phase,
+    overrides: Overrides,
     documents: Documents,
     workspace: Workspace,
     /// The URIs whose diagnostics are owed even if they have not changed.
@@ -53,8 +55,8 @@ struct Server {
 }
 
 /// Serves until the client leaves, and says whether it asked to shut down first.
-pub(crate) fn run() -> anyhow::Result<bool> {
-    let mut server = Server::default();
+pub(crate) fn run(overrides: Overrides) -> anyhow::Result<bool> {
+    let mut server = Server { overrides, ..Server::default() };
     server.serve(&transport::listen())?;
     Ok(matches!(server.phase, Phase::ShutDown))
 }
@@ -153,7 +155,7 @@ impl Server {
             return Ok(());
         };
         let (open, overlay) = (self.documents.paths(), &self.documents.overlay);
-        let changed = match catch_panic(|| self.workspace.refresh(open, overlay)) {
+        let changed = match catch_panic(|| self.workspace.refresh(open, overlay, &self.overrides)) {
             Ok(changed) => changed,
             Err(error) => {
                 self.workspace = Workspace::default();

@@ -32,12 +32,12 @@ pub(super) struct Workspace {
 impl Workspace {
     /// Catches up with the editor and the disk, and says whether anything had changed. When nothing
     /// has, this costs one `stat` for each file and folder in use.
-    pub(super) fn refresh(&mut self, open: Vec<PathBuf>, overlay: &Overlay) -> bool {
+    pub(super) fn refresh(&mut self, open: Vec<PathBuf>, overlay: &Overlay, overrides: &Overrides) -> bool {
         let mut consulted = self.consulted.iter();
         let moved = open != self.open || !consulted.all(|(path, seen)| seen.is_current(path, overlay));
         if moved {
             self.open = open;
-            self.discover(overlay);
+            self.discover(overlay, overrides);
         }
         let mut changed = moved;
         for analysis in self.analyses.values_mut() {
@@ -52,9 +52,8 @@ impl Workspace {
         changed
     }
 
-    fn discover(&mut self, overlay: &Overlay) {
-        let overrides = Overrides::default();
-        let mut discovery = Discovery::new(overlay, &overrides);
+    fn discover(&mut self, overlay: &Overlay, overrides: &Overrides) {
+        let mut discovery = Discovery::new(overlay, overrides);
         let homes = discovery.homes(&self.open);
         let mut earlier = mem::take(&mut self.analyses);
         let mut named = self.open.clone();

@@ -4,6 +4,7 @@ mod adoption;
 mod advice;
 mod cargo;
 mod debug;
+mod dependencies;
 mod fixes;
 mod formats;
 mod git;

@@ -63,6 +63,7 @@ pub(crate) use krate::{ModuleId, local_item_tokens};
 pub(crate) use library::Library;
 pub(crate) use load::{Loaded, Loader};
 pub(crate) use macros::MacroId;
+pub(crate) use models::is_modelled;
 pub(crate) use path::Path;
 pub(crate) use resolve::{Namespace, Res};
 pub(crate) use sides::{Choice, Choices};

@@ -52,6 +52,11 @@ pub(super) fn macro_model(krate: &str) -> Option<&'static str> {
     })
 }
 
+/// `libc` needs no model: its functions are known by their symbols, and the packs have their contracts.
+pub(crate) fn is_modelled(krate: &str) -> bool {
+    krate == "libc" || macro_model(krate).is_some() || MODELS.iter().any(|(name, _)| *name == krate)
+}
+
 /// The standard library's macros that need a path or an import.
 pub(super) const NOT_IN_PRELUDE: &[&str] = &["asm", "global_asm", "naked_asm", "offset_of", "pin", "ready"];
 
