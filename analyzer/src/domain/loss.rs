@@ -10,7 +10,7 @@ pub(crate) struct Loss {
     pub(crate) at: At,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Reason {
     UnseenCode,
     SkippedCall,
@@ -33,6 +33,35 @@ pub(crate) enum Reason {
     TooLarge,
     FreedAsUnowned,
     AlreadyReported,
+}
+
+impl Reason {
+    /// What `finalint coverage` calls it, from one release to the next.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Reason::UnseenCode => "unseen-code",
+            Reason::SkippedCall => "skipped-call",
+            Reason::StoredInGlobal => "stored-in-global",
+            Reason::UnknownFunction => "unknown-c-function",
+            Reason::AmbiguousDestructor => "ambiguous-destructor",
+            Reason::UnknownCondition => "unknown-condition",
+            Reason::StatusNotFollowed => "status-not-followed",
+            Reason::FreedWithContainer => "freed-with-container",
+            Reason::BytesMoved => "bytes-moved",
+            Reason::Arithmetic => "arithmetic",
+            Reason::EqualToAnother => "equal-to-another",
+            Reason::UnknownElement => "unknown-element",
+            Reason::Folded => "long-list",
+            Reason::TypeNotFollowed => "type-not-followed",
+            Reason::TakenApart => "taken-apart",
+            Reason::CountNotFollowed => "count-not-followed",
+            Reason::UndecidedFinaliser => "undecided-finaliser",
+            Reason::NotTheOwners => "not-freed-by-holder",
+            Reason::TooLarge => "too-large",
+            Reason::FreedAsUnowned => "freed-as-unowned",
+            Reason::AlreadyReported => "already-reported",
+        }
+    }
 }
 
 impl fmt::Display for Reason {

@@ -7,6 +7,7 @@ use super::environment::Environment;
 use super::event::{Event, Fault};
 use super::graph::Callees;
 use super::meter::Meter;
+use super::notes::{Basis, Note};
 use super::strategy::{Merge, Mode, Purpose};
 use crate::base::bounds;
 use crate::base::files::{Files, Span};
@@ -125,7 +126,10 @@ impl Context<'_> {
     }
 
     /// Stops tracking the value, and notes why.
-    pub(crate) fn untrack(&self, state: &mut State, obj: ObjId, reason: Reason) {
+    pub(crate) fn untrack(&mut self, state: &mut State, obj: ObjId, reason: Reason) {
+        if let Some(note) = Note::of_loss(&state[obj], reason) {
+            self.frame.calls.notes.insert((self.frame.written, note));
+        }
         state[obj].untrack(reason, || self.here(None))
     }
 
@@ -191,6 +195,11 @@ impl Context<'_> {
         if let Some(reached) = &mut self.reached {
             reached.insert(Point { body: self.frame.body, written: self.frame.written, c: None });
         }
+    }
+
+    /// Notes what the running call of a C function goes by.
+    pub(crate) fn note_call(&mut self, symbol: Sym, basis: Basis) {
+        self.frame.calls.notes.insert((self.frame.written, Note::Called(symbol, basis)));
     }
 
     pub(crate) fn note_unresolved(&mut self, name: Sym) {

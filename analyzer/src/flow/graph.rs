@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
+use super::notes::Note;
 use super::summaries::{Summaries, SummaryId};
 use crate::base::files::Span;
 use crate::base::symbol::Sym;
 use crate::index::FnId;
-use crate::ir::BodyId;
+use crate::ir::{BodyId, Written};
 
 /// What a body or an entry point called while it ran.
 #[derive(Default)]
@@ -19,6 +20,14 @@ pub(crate) struct Callees {
     pub(super) skipped: Vec<FnId>,
     /// Whether it asked for the states of a type, which any function may make or change.
     pub(super) uses_instances: bool,
+    pub(super) notes: FxHashSet<(Written, Note)>,
+}
+
+impl Callees {
+    /// The calls that were followed, and were no trials.
+    pub(super) fn made(&self) -> impl Iterator<Item = (Span, SummaryId)> {
+        self.followed.iter().filter_map(|&(span, id)| Some((span?, id)))
+    }
 }
 
 /// The calls that some entry points lead to.

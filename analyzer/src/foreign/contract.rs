@@ -6,7 +6,7 @@ use crate::base::symbol::Sym;
 use crate::index::Program;
 
 /// Where a clause comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Provenance {
     /// The project's configuration.
     Configured,

@@ -8,7 +8,7 @@ use crate::flow::interpreter::{Attempted, Interpreter};
 use crate::flow::strategy::{Generics, Within};
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{status, store};
-use crate::flow::{Outcomes, one};
+use crate::flow::{Basis, Outcomes, one};
 use crate::ir::{BodyId, Operator};
 
 /// Whether the value can be reached from a C object that the call was given, as a getter's result can.
@@ -19,6 +19,7 @@ fn is_held_by_argument(state: &State, call: &CCall, obj: ObjId) -> bool {
 
 pub(crate) fn call_c_body(interp: &mut Interpreter<'_>, state: State, call: CCall, body: BodyId) -> Outcomes {
     if interp.cx.semantics().is_evidence {
+        interp.cx.note_call(call.function.symbol, Basis::Body);
         return interp.call_body(state, body, call.args.clone(), Generics::of(None), call.using(0, None));
     }
     match try_c_body(interp, state, &call, body) {
@@ -50,6 +51,7 @@ pub(crate) fn try_c_body(
         state.clone(),
         Attempted { body, args, generics: Generics::of(None), c: call.using(0, None), within: Within::CAttempt },
     )?;
+    interp.cx.note_call(call.function.symbol, Basis::Body);
     tie_results(&mut interp.cx, &state, &call.args, &mut outcomes);
     Ok(interp.then(outcomes, |this, mut state, result| {
         // Two kinds of free count as `End::Stale`, since the owner still has the old pointer: one through a copy,

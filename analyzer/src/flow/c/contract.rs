@@ -6,12 +6,12 @@ use super::call::CCall;
 use super::{clause, effect, unknown};
 use crate::base::symbol::Sym;
 use crate::domain::{Excuse, Lazy, ObjId, Origin, Range, Reason, State, Status, Val};
-use crate::flow::Outcomes;
 use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::transfer::escaping::escape;
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{arithmetic, branch, status, store};
+use crate::flow::{Basis, Outcomes};
 use crate::foreign::{Clause, Contract, Effect};
 use crate::index::Ty;
 use crate::ir::Operator;
@@ -50,6 +50,7 @@ pub(crate) fn apply_contract(
     if contract.written.partial && clauses.is_empty() && contract.written.returns.is_none() {
         return unknown::call_unknown(interp, state, call);
     }
+    interp.cx.note_call(call.function.symbol, Basis::Contract(contract.provenance));
     for index in (0..call.args.len()).filter(|&index| !is_spoken_for(index)) {
         match contract.written.partial {
             true => unknown::guess_argument(interp, &mut state, call, index),

@@ -12,7 +12,7 @@ use crate::flow::interpreter::Interpreter;
 use crate::flow::strategy::Purpose;
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{cells, counts, ownership, status, store, typing};
-use crate::flow::{Outcomes, one, overwrite};
+use crate::flow::{Basis, Outcomes, one, overwrite};
 use crate::foreign::{Argument, CUse, Candidate, Effect, Guess, Knowledge};
 use crate::index::{FnId, Ty};
 use crate::ir::{AggKind, PointerKind};
@@ -26,6 +26,7 @@ pub(crate) enum Passed {
 
 pub(crate) fn call_unknown(interp: &mut Interpreter<'_>, mut state: State, call: &CCall) -> Outcomes {
     let symbol = call.function.symbol;
+    interp.cx.note_call(symbol, Basis::Guess);
     if interp.cx.semantics().is_evidence && interp.env.evidence.looks_like_macro(symbol) {
         return interp.call_unseen(state, call.args.clone());
     }

@@ -201,7 +201,7 @@ impl Interpreter<'_> {
                 Some(arithmetic::binary(&mut self.cx, std::mem::take(state), Operator::Eq, value.clone(), Val::Int(0)))
             }
             sym::CAST if may_be_pointer => {
-                value.as_ptr().into_iter().for_each(|cell| typing::expose_layout(&self.cx, state, cell));
+                value.as_ptr().into_iter().for_each(|cell| typing::expose_layout(&mut self.cx, state, cell));
                 Some(one(std::mem::take(state), value.clone()))
             }
             _ if is_pointer => {

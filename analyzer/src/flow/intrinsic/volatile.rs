@@ -7,7 +7,7 @@ use crate::flow::context::Context;
 use crate::flow::event::Event;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::transfer::{cells, ownership};
-use crate::flow::{Outcomes, one};
+use crate::flow::{Basis, Outcomes, one};
 use crate::foreign::{CUse, Guess, Knowledge};
 use crate::index::{FnId, FnKind, Ty, TyId};
 use crate::ir::{AggKind, Target};
@@ -87,6 +87,9 @@ pub(crate) fn finalise(
     if is_known {
         let finaliser = state.temporary(finaliser);
         return interp.call_value(state, finaliser, vec![argument]);
+    }
+    if let Some(symbol) = symbol {
+        interp.cx.note_call(symbol, Basis::Guess);
     }
     if let Some(argument) = argument.as_ptr() {
         let c = |guess| symbol.map(|symbol| CUse { symbol, param: Some(0), guess: Some(guess) });

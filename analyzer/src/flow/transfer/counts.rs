@@ -139,7 +139,7 @@ pub(crate) fn lend_field(cx: &Context<'_>, state: &mut State, field: Ptr) {
 
 /// The count, if it is known. One that has risen past what is added exactly is known only to be high. Joined states
 /// take the least that it can be, which suspects the most, and a single path stops tracking the block.
-fn known(cx: &Context<'_>, state: &mut State, block: ObjId, cell: Ptr) -> Option<i64> {
+fn known(cx: &mut Context<'_>, state: &mut State, block: ObjId, cell: Ptr) -> Option<i64> {
     let least = match cx.layout.read(state, cell) {
         Val::Int(number) => return Some(number),
         number => Some(state[number.as_object()?].range().low()).filter(|&least| least > 1)?,

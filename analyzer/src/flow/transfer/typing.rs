@@ -125,7 +125,7 @@ fn convert(cx: &mut Context<'_>, state: &mut State, value: Val, ty: TyId) -> Val
 }
 
 /// The cell's address is cast, so an `Option<NonNull<T>>` in it may be used as a raw pointer.
-pub(crate) fn expose_layout(cx: &Context<'_>, state: &mut State, cell: Ptr) {
+pub(crate) fn expose_layout(cx: &mut Context<'_>, state: &mut State, cell: Ptr) {
     let (program, library) = (cx.program, cx.program.library());
     let inside = |ty: TyId, wanted: AdtId| match program.ty(ty) {
         Ty::Adt(adt, arguments) if adt == wanted => Some(arguments.first().copied().unwrap_or(TyId::UNKNOWN)),
