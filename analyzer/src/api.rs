@@ -1,6 +1,8 @@
 //! What a [`Session`] can be asked.
 
-use crate::{Belief, Finding, Picture, Report, Session, Sources, explain, fix};
+use finalint_rules::contract::Contracts;
+
+use crate::{Account, Belief, Coverage, Finding, Loss, Picture, Report, Session, Sources, Symbol, explain, fix};
 
 impl Session {
     /// Checks the package. A later call asks `sources` again for each file that it used, and redoes
@@ -13,9 +15,33 @@ impl Session {
         })
     }
 
+    /// What a check of the package understands. Like the next four, it runs the check unless that is up to date, and
+    /// then costs little.
+    pub fn coverage(&mut self, sources: &dyn Sources) -> Coverage {
+        self.inspect_check(sources, |inspector, _| explain::coverage::of(inspector))
+    }
+
+    /// Where a check loses track of values, in the order of their locations.
+    pub fn losses(&mut self, sources: &dyn Sources) -> Vec<Loss> {
+        self.inspect_check(sources, |inspector, _| explain::coverage::losses::of(inspector))
+    }
+
+    /// The C functions that the package declares or that a check calls, and any other name which one of `contracts`
+    /// may be meant for, in the order of their names. Those need not be the contracts of the settings.
+    pub fn symbols(&mut self, sources: &dyn Sources, contracts: &Contracts) -> Vec<Symbol> {
+        self.inspect_check(sources, |inspector, package| {
+            explain::coverage::symbols::of(inspector, contracts, sources, &package.c_files)
+        })
+    }
+
+    /// All that a check goes by for the C function `symbol`.
+    pub fn account(&mut self, sources: &dyn Sources, symbol: &str) -> Account {
+        self.inspect_check(sources, |inspector, _| explain::belief::of(inspector, symbol))
+    }
+
     /// What the analysis believes about the C function `symbol`, by its strongest evidence.
     pub fn belief(&mut self, sources: &dyn Sources, symbol: &str) -> Belief {
-        self.inspect(sources, |inspector| explain::belief::of(inspector.env, symbol))
+        self.account(sources, symbol).beliefs.swap_remove(0).0
     }
 
     /// Runs the path behind a finding of the last [`check`](Session::check) again, and records its

@@ -4,6 +4,7 @@
 mod api;
 mod base;
 mod check;
+mod coverage;
 mod domain;
 mod explain;
 mod fix;
@@ -19,6 +20,10 @@ mod session;
 mod suppress;
 mod syntax;
 
+pub use coverage::{
+    Account, CalledFunction, Coverage, Demand, Destructor, DropType, Evidence, Loss, Parameters, Reason, Symbol,
+    UnreadCode,
+};
 pub use index::IndexCache;
 pub use input::{Crate, Dependency, Edition, Package, Settings, Sources, Unreadable};
 pub use picture::{Node, NodeKind, Picture, Scene};

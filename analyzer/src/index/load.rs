@@ -73,7 +73,10 @@ impl<'a> Loader<'a> {
 
 /// Faults are not looked for in a dependency, so nothing is lost with the `unsafe` code in its macros' arguments.
 fn gaps_of(index: &CrateIndex, role: CrateRole) -> impl Iterator<Item = Gap> {
-    let matters = move |gap: &&Gap| role == CrateRole::Checked || !matches!(gap, Gap::Refused(_, Refusal::UnreadMacro));
+    let matters = move |gap: &&Gap| {
+        role == CrateRole::Checked
+            || !matches!(gap, Gap::Refused(_, Refusal::UnreadMacro) | Gap::Macro(..) | Gap::Missing(..))
+    };
     index.gaps.iter().filter(matters).cloned()
 }
 

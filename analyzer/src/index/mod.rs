@@ -222,6 +222,13 @@ struct Alias {
 pub(crate) enum Gap {
     Refused(Span, Refusal),
     Unreadable(PathBuf, String),
+    /// This and the rest are no skips, since a build may be needed to read them. It is a macro among items, with its
+    /// name.
+    Macro(Span, Sym),
+    /// An `include!` whose file is not known.
+    Include(Span),
+    /// The first file declares or includes the second, which is not there.
+    Missing(PathBuf, PathBuf),
 }
 
 impl Program {

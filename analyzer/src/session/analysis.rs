@@ -31,19 +31,44 @@ pub(super) struct Analysis {
     /// For each finding of the last check: its entry point, and which of that one's faults it is.
     pub(super) behind: Vec<(Finding, Entry, usize)>,
     pub(super) edits: usize,
+    /// How many edits there had been at the last check.
+    checked_after: Option<usize>,
 }
 
 impl Analysis {
     pub(super) fn new(package: &Package, sources: &dyn Sources, indexes: &IndexCache) -> Analysis {
         let (program, files, gaps) = Loader::new(sources).sharing(indexes).finish(package);
         let (cache, (relevance, verdicts, entries, behind)) = (Cache::new(&program), Default::default());
-        Analysis { program, files, gaps, cache, relevance, is_studied: false, verdicts, entries, behind, edits: 0 }
+        Analysis {
+            program,
+            files,
+            gaps,
+            cache,
+            relevance,
+            is_studied: false,
+            verdicts,
+            entries,
+            behind,
+            edits: 0,
+            checked_after: None,
+        }
     }
 
     pub(super) fn inspect<T>(&self, inputs: Inputs<'_>, work: impl FnOnce(&Inspector<'_>) -> T) -> T {
         self.cache.with_environment(&self.program, inputs, |env| {
-            work(&Inspector { env, instances: &self.cache.instances, entries: &self.entries })
+            work(&Inspector {
+                env,
+                instances: &self.cache.instances,
+                entries: &self.entries,
+                verdicts: &self.verdicts,
+                gaps: &self.gaps,
+            })
         })
+    }
+
+    /// Whether the last check was of the files as they are now.
+    pub(super) fn is_checked(&self) -> bool {
+        self.checked_after == Some(self.edits)
     }
 
     /// This comes before any verdict.
@@ -78,6 +103,7 @@ impl Analysis {
             (run, behind)
         });
         (self.entries, self.behind) = (std::mem::take(&mut run.entries), behind);
+        self.checked_after = Some(self.edits);
         Report { findings: self.behind.iter().map(|known| known.0.clone()).collect(), skipped: self.skipped(run) }
     }
 
@@ -98,6 +124,7 @@ impl Analysis {
             skipped.extend(match gap {
                 Gap::Refused(span, refusal) => self.refusal(*span, *refusal),
                 Gap::Unreadable(path, reason) => Some(whole_file(path, reason)),
+                Gap::Macro(..) | Gap::Include(_) | Gap::Missing(..) => None,
             });
         }
         for (path, text) in self.cache.c_texts.borrow().iter() {

@@ -1,23 +1,50 @@
-//! Lets `explain` run an entry point again, and watch.
+//! Lets `explain` see what the last check did, and run an entry point again.
 
-use super::entries::Entry;
+use rustc_hash::FxHashSet;
+
+use super::entries::{Entry, Verdicts};
 use super::instances::Instances;
-use super::verdict;
-use super::verdict::{PRECISE, TRIAGE};
-use crate::flow::{Environment, Fault, Record, Run, run_entry};
-use crate::index::FnId;
+use super::verdict::{Caller, Effort, PRECISE, TRIAGE};
+use super::{starts, verdict};
+use crate::flow::{Environment, Fault, LostValue, MadeCall, Notes, Opening, Record, Run, Strategy, run_entry};
+use crate::index::{FnId, Gap};
 
 pub(crate) struct Inspector<'a> {
     pub(crate) env: &'a Environment<'a>,
     pub(super) instances: &'a Instances,
     /// Those of the last check.
     pub(super) entries: &'a [Entry],
+    pub(super) verdicts: &'a Verdicts,
+    pub(crate) gaps: &'a [Gap],
 }
 
 impl Inspector<'_> {
     /// The faults of an entry point, with every state on the way to each.
     pub(crate) fn record(&self, entry: Entry) -> Vec<Fault> {
         verdict::of(self.env, self.instances, entry, Record::EveryCall).run.faults
+    }
+
+    /// The calls of C functions that the check made. An entry point whose caller was lost does not count, because
+    /// safe code that is left out can make one, and so the answer would differ in an exhaustive check.
+    pub(crate) fn c_calls(&self) -> FxHashSet<MadeCall> {
+        let entries =
+            self.entries.iter().filter(|entry| (entry.caller, entry.effort) == (Caller::Unseen, Effort::Rising));
+        Notes::of(self.env, entries.map(|entry| &self.verdicts[entry].run.calls).collect()).calls()
+    }
+
+    /// Each entry point of the check, with the values that it lost.
+    pub(crate) fn losses(&self) -> impl Iterator<Item = (FnId, Vec<LostValue>)> {
+        let notes = Notes::of(self.env, self.entries.iter().map(|entry| &self.verdicts[entry].run.calls).collect());
+        self.entries.iter().map(|entry| entry.function).zip(notes.losses())
+    }
+
+    /// Runs each definition of the function once, from any state. `env` may have another observer than the check's, so
+    /// no constructor is run, and nothing is kept of the states of types.
+    pub(crate) fn run_roughly(env: &Environment<'_>, function: FnId) -> Vec<Run> {
+        let env = &Environment { instances: &Instances::default(), ..*env };
+        let strategy = Strategy { opening: Opening::Rough { depth: 0 }, ..TRIAGE };
+        let run = |twin| run_entry(env, twin, &starts::general(env, twin), strategy, Record::Nothing);
+        env.program.twins(function).map(run).collect()
     }
 
     pub(crate) fn is_entry(&self, function: FnId) -> bool {

@@ -87,6 +87,21 @@ impl Session {
         result
     }
 
+    /// The same, once they have been checked. `work` also gets the package.
+    pub(crate) fn inspect_check<T>(
+        &mut self,
+        sources: &dyn Sources,
+        work: impl FnOnce(&Inspector<'_>, &Package) -> T,
+    ) -> T {
+        let mut analysis = self.refreshed(sources);
+        if !analysis.is_checked() {
+            analysis.check(&self.settings, self.inputs(sources));
+        }
+        let result = analysis.inspect(self.inputs(sources), |inspector| work(inspector, &self.package));
+        self.analysis = Some(analysis);
+        result
+    }
+
     /// The same about the last check, with the entry point and the fault behind one of its findings.
     pub(crate) fn replay<T>(
         &self,

@@ -39,6 +39,16 @@ impl Contracts {
         pattern::merge(matching.collect())
     }
 
+    /// Each symbol or pattern with its contract, in the order of the keys.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Contract)> {
+        self.0.iter().map(|(key, contract)| (key.as_str(), contract))
+    }
+
+    /// Whether `key` is `symbol`, or a pattern that matches it.
+    pub fn key_matches(key: &str, symbol: &str) -> bool {
+        key == symbol || pattern::matches(key, symbol)
+    }
+
     /// Whether there is a contract for this very name, and not only a pattern that matches it.
     pub fn names(&self, symbol: &str) -> bool {
         self.0.contains_key(symbol)

@@ -4,8 +4,8 @@ use super::Builder;
 use super::collect::Context;
 use crate::base::limits::{MACRO_DEPTH, MACRO_TOKENS, Refusal};
 use crate::base::symbol::sym;
-use crate::index::Container;
 use crate::index::macros::{MacroId, MacroSite};
+use crate::index::{Container, Gap};
 use crate::syntax::rust::cfg::CfgId;
 use crate::syntax::rust::item;
 use crate::syntax::rust::macros::Expanded;
@@ -57,7 +57,10 @@ impl Builder<'_> {
             Ok(Expanded::Branches(branches)) => self.first_configured(&branches, &context, Self::items),
             Ok(Expanded::File) => match self.included(arguments, outer) {
                 Some(path) => self.file(&path, path.parent().unwrap_or(&outer.children), outer),
-                None => self.leave_open(outer.module),
+                None => {
+                    self.index.gaps.push(Gap::Include(span));
+                    self.leave_open(outer.module);
+                }
             },
             Ok(Expanded::Assembly | Expanded::Predicate(_)) => {}
             Ok(Expanded::Unread) => self.unread_macro(path, arguments, outer),
@@ -91,6 +94,9 @@ impl Builder<'_> {
     fn unread_macro(&mut self, path: &Tokens, arguments: &Tokens, outer: &Context) {
         if outer.container == Container::Module {
             self.leave_open(outer.module);
+        }
+        if let Some(name) = path.last() {
+            self.index.gaps.push(Gap::Macro(self.macros().invocation(name.hygiene).unwrap_or(name.span), name.sym));
         }
         if is_only_items(arguments) {
             self.items(arguments, &Context { macro_depth: outer.macro_depth + 1, ..outer.clone() });

@@ -7,6 +7,7 @@ use super::{Binding, Builder, Gate, LocalCfg, LocalItem, ModuleId};
 use crate::base::bounds::{CONCAT_DEPTH, DECLARATIONS_OF_A_FILE};
 use crate::base::files::normalise;
 use crate::base::symbol::{Sym, sym};
+use crate::index::Gap;
 use crate::syntax::rust::item::{Attributes, PathAttribute, Visibility};
 use crate::syntax::token::{Token, TokenKind, Tokens};
 
@@ -23,7 +24,7 @@ impl Builder<'_> {
         if *count > DECLARATIONS_OF_A_FILE || self.open_files.iter().any(|open| open == path) {
             return self.leave_open(context.module);
         }
-        let Some(file) = self.lexed(path) else { return self.leave_open(context.module) };
+        let Some(file) = self.lexed(path) else { return self.lack(path, context) };
         if file.error.is_some() {
             self.leave_open(context.module);
         }
@@ -40,6 +41,11 @@ impl Builder<'_> {
         self.items(&file.tokens, &context);
         self.open_files.pop();
         self.macro_budget = budget;
+    }
+
+    fn lack(&mut self, path: &Path, context: &Context) {
+        self.index.gaps.push(Gap::Missing(context.file.to_path_buf(), path.to_owned()));
+        self.leave_open(context.module);
     }
 
     /// Declares `mod name`. With `#[cfg_attr(unix, path = "unix.rs")]` that is one module for Unix,
@@ -106,7 +112,7 @@ impl Builder<'_> {
             (None, Some(file)) => self.file(&file, file.parent().unwrap_or(&folder), &context),
             (None, None) => match self.usual_file(name, outer) {
                 Some(file) => self.file(&file, &folder, &context),
-                None => self.leave_open(module),
+                None => self.lack(&folder.with_extension("rs"), &context),
             },
         }
         module
