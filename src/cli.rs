@@ -8,6 +8,7 @@ use crate::commands::ConfirmArgs;
 use crate::discover::Overrides;
 use crate::lint::Request;
 use crate::output::Format;
+use crate::paths;
 
 /// Finds finalisers and Drop impls that will be handed the wrong value
 #[derive(Parser)]
@@ -25,6 +26,8 @@ pub(crate) enum Command {
     /// Run a command under valgrind, and see which findings really happen
     #[command(after_help = "Exits with 0 when no fault is seen, 1 when one is, and 2 on an error.")]
     Confirm(ConfirmArgs),
+    /// Show what a check understands: owners, C functions, unread code and lost values
+    Coverage(CoverageArgs),
     /// List the rules
     Rules,
     /// Show a rule's page, what is believed about a C function, or a picture of a finding
@@ -102,6 +105,47 @@ pub(crate) struct CheckArgs {
     pub(crate) exhaustive: bool,
 }
 
+// What `coverage` and `infer` look at.
+#[derive(Args)]
+pub(crate) struct AnalysedArgs {
+    /// What to report on; the whole Cargo package around each is read [default: .]
+    #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    paths: Vec<PathBuf>,
+    /// Use this file in place of the nearest finalint.toml
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    dependencies: DependencyArgs,
+}
+
+impl AnalysedArgs {
+    pub(crate) fn request(self) -> Request {
+        let mut request = self.dependencies.request(self.paths);
+        request.overrides.config = self.config.as_deref().map(paths::resolve);
+        request
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum ListFormat {
+    /// For people
+    Text,
+    /// One JSON document
+    Json,
+}
+
+#[derive(Args)]
+pub(crate) struct CoverageArgs {
+    #[command(flatten)]
+    pub(crate) analysed: AnalysedArgs,
+    /// How to print it
+    #[arg(long, value_enum, default_value_t = ListFormat::Text)]
+    pub(crate) format: ListFormat,
+    /// Cut no list short; JSON never does
+    #[arg(long)]
+    pub(crate) all: bool,
+}
+
 #[derive(Args)]
 pub(crate) struct ExplainArgs {
     /// A rule's name, a C symbol, or the line of a finding
@@ -110,6 +154,9 @@ pub(crate) struct ExplainArgs {
     /// The packages in which to look for evidence about a symbol [default: .]
     #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub(crate) paths: Vec<PathBuf>,
+    /// Use this file in place of the nearest finalint.toml
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(crate) config: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) dependencies: DependencyArgs,
 }

@@ -103,11 +103,16 @@ fn write_baseline(path: &Path, outcome: &Outcome, strict: bool) -> anyhow::Resul
     Ok(Status::Clean)
 }
 
-/// Names on standard error what was skipped, ignored or not found, and the errors.
+/// Names on standard error what was skipped, and then all that `print_asides` does.
 pub(super) fn print_troubles(outcome: &Outcome) {
     for skipped in &outcome.report.skipped {
         output::note(&format!("skipped: {skipped}"));
     }
+    print_asides(outcome);
+}
+
+/// Names on standard error what was ignored or not found, the contracts that do nothing, and the errors.
+pub(super) fn print_asides(outcome: &Outcome) {
     if !outcome.ignored.is_empty() {
         let mut names: Vec<_> = outcome.ignored.iter().take(IGNORED_SHOWN).map(|path| paths::shown(path)).collect();
         if outcome.ignored.len() > IGNORED_SHOWN {
@@ -117,6 +122,9 @@ pub(super) fn print_troubles(outcome: &Outcome) {
     }
     for notice in &outcome.notices {
         output::note(&format!("note: {notice}"));
+    }
+    for warning in &outcome.warnings {
+        output::note(&format!("warning: {warning}"));
     }
     outcome.errors.iter().for_each(output::error);
 }
@@ -159,5 +167,6 @@ fn summary(outcome: &Outcome, fixes: usize, arguments: &CheckArgs) -> String {
             parts.push(format!("{number} {what}"));
         }
     }
-    format!("checked {}: {}", count(report.checked.len(), "file"), parts.join(", "))
+    let gist = output::coverage::gist(outcome.coverage.gist());
+    format!("checked {}: {}; saw {gist}", count(report.checked.len(), "file"), parts.join(", "))
 }

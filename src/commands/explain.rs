@@ -1,18 +1,12 @@
 //! `finalint explain` and `finalint rules`.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::bail;
-use finalint_analyzer::Belief;
-use finalint_rules::contract::Contract;
 
+use super::symbol;
 use crate::cli::ExplainArgs;
 use crate::config::{self, Code};
-use crate::discover::Unit;
-use crate::files::Files;
-use crate::lint::{self, Request};
-use crate::output::escape;
 use crate::{paths, picture};
 
 /// What there is to explain. No rule's name is a C identifier and neither has a colon, so they cannot be
@@ -56,71 +50,12 @@ pub(super) fn rules() -> String {
 }
 
 pub(super) fn run(arguments: ExplainArgs) -> anyhow::Result<String> {
+    let mut request = arguments.dependencies.request(arguments.paths);
+    request.overrides.config = arguments.config.as_deref().map(paths::resolve);
     match Subject::parse(&arguments.subject)? {
         Subject::Rule(code) => Ok(code.page().to_owned()),
-        Subject::Symbol(symbol) => explain_symbol(symbol, &arguments.dependencies.request(arguments.paths)),
-        Subject::Line(..) if !arguments.paths.is_empty() => bail!("FILE:LINE takes no further path"),
-        Subject::Line(file, line) => picture::of_line(file, line, arguments.dependencies.overrides()),
-    }
-}
-
-/// The kinds of evidence, strongest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Strength {
-    Configured,
-    Body,
-    BuiltIn,
-    Declaration,
-    Nothing,
-}
-
-/// Of several packages, those with the strongest evidence are heard.
-fn explain_symbol(symbol: &str, request: &Request) -> anyhow::Result<String> {
-    let mut errors = BTreeSet::new();
-    let (units, _) = lint::find_units(request, &mut errors);
-    if let Some(error) = errors.first() {
-        bail!("{error}");
-    }
-    let accounts: BTreeSet<_> = units.iter().map(|unit| account(unit, symbol)).collect();
-    let best = accounts.first().map(|(strength, _)| *strength);
-    let heard = accounts.into_iter().filter(|(strength, _)| Some(*strength) == best);
-    Ok(heard.map(|(_, text)| text).collect::<Vec<_>>().join("\n"))
-}
-
-fn account(unit: &Unit, symbol: &str) -> (Strength, String) {
-    let files = Files::new(&Default::default());
-    let (strength, evidence, sentences) = match unit.session(false, &Default::default()).belief(&files, symbol) {
-        Belief::Configured(contract) => {
-            let file = unit.project.file.as_ref().map(|file| paths::shown(&file.path));
-            let evidence = format!("the contract in {}", file.unwrap_or_default());
-            (Strength::Configured, sourced(evidence, &contract), contract.describe())
-        }
-        Belief::Body(location, sentences) => {
-            let evidence = format!("its body at {}", files.span(&location).shown());
-            (Strength::Body, evidence, sentences)
-        }
-        Belief::BuiltIn(contract) => {
-            let evidence = "a built-in contract".to_owned();
-            (Strength::BuiltIn, sourced(evidence, &contract), contract.describe())
-        }
-        Belief::Assumed(Some(location), sentences) => {
-            let evidence = format!("assumed from {}", files.span(&location).shown());
-            (Strength::Declaration, evidence, sentences)
-        }
-        Belief::Assumed(None, sentences) => {
-            let evidence = "none; it has no contract, body or declaration here".to_owned();
-            (Strength::Nothing, evidence, sentences)
-        }
-        _ => (Strength::Nothing, "of an unknown kind".to_owned(), Vec::new()),
-    };
-    let lines = sentences.into_iter().chain([format!("Evidence: {evidence}")]);
-    let lines: String = lines.map(|line| format!("  {}\n", escape::line(&line))).collect();
-    (strength, escape::commands(&format!("{symbol}\n{lines}")))
-}
-
-fn sourced(evidence: String, contract: &Contract) -> String {
-    match &contract.source {
-        Some(source) => format!("{evidence}, checked against {source}"),
-        None => evidence,
+        Subject::Symbol(symbol) => symbol::explain(symbol, &request),
+        Subject::Line(..) if !request.paths.is_empty() => bail!("FILE:LINE takes no further path"),
+        Subject::Line(file, line) => picture::of_line(file, line, request.overrides),
     }
 }

@@ -2,8 +2,10 @@
 
 mod check;
 mod confirm;
+mod coverage;
 mod debug;
 mod explain;
+mod symbol;
 
 use clap::CommandFactory;
 
@@ -23,6 +25,7 @@ pub(crate) fn run(command: Command) -> anyhow::Result<Status> {
     let text = match command {
         Command::Check(arguments) => return check::run(arguments),
         Command::Confirm(arguments) => return confirm::run(arguments),
+        Command::Coverage(arguments) => return coverage::run(arguments),
         Command::Rules => explain::rules(),
         Command::Debug(arguments) => debug::run(arguments)?,
         Command::Explain(arguments) => explain::run(arguments)?,

@@ -114,6 +114,13 @@ impl Config {
     }
 }
 
+/// Where the key of each contract is written, in a text that parses.
+pub(crate) fn contract_places(text: &str) -> BTreeMap<String, Range<usize>> {
+    let document = toml::de::DeTable::parse(text).ok();
+    let contracts = document.as_ref().and_then(|document| document.get_ref().get("contracts")?.get_ref().as_table());
+    contracts.into_iter().flatten().map(|(key, _)| (key.get_ref().to_string(), key.span())).collect()
+}
+
 fn compile(patterns: &[Spanned<String>]) -> Result<Option<Gitignore>, Mistake> {
     let Some(first) = patterns.first() else {
         return Ok(None);

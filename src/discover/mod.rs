@@ -9,6 +9,7 @@ mod patches;
 mod project;
 mod reader;
 mod selection;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 mod walk;
@@ -28,6 +29,7 @@ use crate::paths::{self, Language};
 use ignores::IgnoreRules;
 use project::Projects;
 use reader::Reader;
+use surroundings::Surroundings;
 
 pub(crate) use notices::{Shortfall, notices};
 pub(crate) use project::{BadFile, Project};
@@ -65,6 +67,7 @@ pub(crate) struct Unit {
     pub(crate) home: Home,
     pub(crate) package: Package,
     pub(crate) project: Arc<Project>,
+    pub(crate) surroundings: Surroundings,
     /// The manifests and folders that could not be used.
     pub(crate) skipped: Vec<Skipped>,
     /// The files and folders in it that git ignores. A crate may declare some of them all the same.
@@ -204,7 +207,8 @@ impl<'a> Discovery<'a> {
     pub(crate) fn unit(&mut self, home: Home, named: &[PathBuf]) -> Result<Unit, BadFile> {
         let project = self.projects.governing(&mut self.reader, home.folder())?;
         let (package, skipped, ignored, shortfalls) = Default::default();
-        let mut unit = Unit { home, package, project, skipped, ignored, shortfalls };
+        let surroundings = self.surroundings(&home, &project);
+        let mut unit = Unit { home, package, project, surroundings, skipped, ignored, shortfalls };
         let mut files = Vec::new();
         if let Home::Package(folder) | Home::Folder(folder) = &unit.home {
             let tree = self.tree(folder);

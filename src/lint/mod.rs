@@ -1,6 +1,8 @@
 //! Lints paths: discovery, the analysis of each package in parallel, and one ordered report.
 
 mod baseline;
+mod contracts;
+pub(crate) mod coverage;
 mod finding;
 pub(crate) mod fix;
 mod ignored;
@@ -15,14 +17,17 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
-use finalint_analyzer::IndexCache;
+use finalint_analyzer::{IndexCache, Session, Unreadable};
 use rayon::ThreadPoolBuilder;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
-use crate::discover::{self, Discovery, Overrides, Selection, Unit};
+use crate::discover::{self, Discovery, Overrides, Selection, Shortfall, Unit};
 use crate::files::{Files, Overlay};
 use crate::paths::{self, Language};
 pub(crate) use baseline::Baseline;
+pub(crate) use contracts::Warning;
+use contracts::{Audience, Scope};
+use coverage::Coverage;
 #[cfg(test)]
 pub(crate) use finding::Step;
 pub(crate) use finding::{Finding, Skipped};
@@ -39,15 +44,23 @@ pub(crate) struct Request {
     pub(crate) overlay: Overlay,
     pub(crate) overrides: Overrides,
     pub(crate) exhaustive: bool,
+    /// Whether the coverage is to have the values that were lost.
+    pub(crate) wants_losses: bool,
 }
 
 pub(crate) struct Outcome {
     pub(crate) report: Report,
+    pub(crate) coverage: Coverage,
+    pub(crate) warnings: Vec<Warning>,
     selection: Selection,
     /// The files and folders with Rust that were not checked because git ignores them.
     pub(crate) ignored: Vec<PathBuf>,
     /// What the user should know of the dependencies that could not be read. It is no skip.
     pub(crate) notices: Vec<String>,
+    /// The packages that `cargo fetch` would bring, in order.
+    pub(crate) missing_dependencies: Vec<String>,
+    /// Whether `--no-deps` has left some dependency unread.
+    pub(crate) dependencies_are_off: bool,
     /// What kept a path or a package from being checked. The rest was checked.
     pub(crate) errors: BTreeSet<String>,
 }
@@ -69,13 +82,30 @@ pub(crate) fn lint(request: &Request) -> Outcome {
     let mut errors = BTreeSet::new();
     let (units, selection) = find_units(request, &mut errors);
     let (busy, idle): (Vec<_>, Vec<_>) = units.iter().partition(|unit| unit.is_worth_analysing(&selection));
-    let mut reports = Vec::new();
-    for result in check_all(&busy, &selection, request) {
-        match result {
-            Ok(report) => reports.push(report),
-            Err(error) => drop(errors.insert(format!("{error:#}"))),
+    let mut notices = discover::notices(busy.iter().copied());
+    let (mut reports, mut coverages, mut audiences, mut has_errors) = (Vec::new(), Vec::new(), Vec::new(), false);
+    let results = each_unit(&busy, request, |unit, session, files| {
+        let report = unit.check(session, files, &selection)?;
+        let understood = catch_panic(|| understanding(unit, session, files, &report, request));
+        Ok((report, understood.map_err(|error| error.context(paths::shown(unit.home.folder())))))
+    });
+    for result in results {
+        let Ok((report, understood)) = result.map_err(|error| errors.insert(format!("{error:#}"))) else { continue };
+        reports.push(report);
+        match understood {
+            Ok((coverage, more)) => {
+                coverages.push(coverage);
+                audiences.extend(more);
+            }
+            // The findings stand, and so does the exit status.
+            Err(error) => {
+                has_errors = true;
+                notices.push(format!("what was understood is not counted for {error:#}"));
+            }
         }
     }
+    let scope = Scope { units: &busy, selection: &selection, has_errors: has_errors || !errors.is_empty() };
+    let warnings = contracts::warnings(&audiences, &scope);
     // A folder that could not be listed may be why a unit has no files.
     for unit in idle {
         let mut report = Report::default();
@@ -91,7 +121,35 @@ pub(crate) fn lint(request: &Request) -> Outcome {
         ));
     }
     let ignored = ignored::unchecked(&units, &selection, &report);
-    Outcome { report, selection, ignored, notices: discover::notices(busy), errors }
+    let shortfalls: BTreeSet<_> = busy.iter().flat_map(|unit| &unit.shortfalls).collect();
+    let missing =
+        shortfalls.iter().filter_map(|it| if let Shortfall::NotFetched(name) = it { Some(name) } else { None });
+    Outcome {
+        report,
+        coverage: Coverage::merge(coverages),
+        warnings,
+        selection,
+        ignored,
+        notices,
+        missing_dependencies: missing.cloned().collect(),
+        dependencies_are_off: shortfalls.contains(&Shortfall::TurnedOff),
+        errors,
+    }
+}
+
+/// What the check that gave `report` understood, and what its contracts may be meant for.
+fn understanding<'u>(
+    unit: &'u Unit,
+    session: &mut Session,
+    files: &Files,
+    report: &Report,
+    request: &Request,
+) -> (Coverage, Vec<Audience<'u>>) {
+    let losses = if request.wants_losses { session.losses(files) } else { Vec::new() };
+    let coverage = Coverage::select(unit, (session.coverage(files), losses), &report.checked, files);
+    let is_refused = |outcome: &Result<_, Unreadable>| matches!(outcome, Err(Unreadable::Refused(_)));
+    let lacks_files = !unit.skipped.is_empty() || files.asked().iter().any(|(_, outcome)| is_refused(outcome));
+    (coverage, Audience::all_in(unit, session, files, lacks_files))
 }
 
 /// The units under the request's paths, in a fixed order.
@@ -147,12 +205,17 @@ impl Request {
     }
 }
 
-fn check_all(units: &[&Unit], selection: &Selection, request: &Request) -> Vec<anyhow::Result<Report>> {
+/// Does `work` for the units in parallel, each with a new session. The results are in the order of the units.
+pub(crate) fn each_unit<'u, T: Send>(
+    units: &[&'u Unit],
+    request: &Request,
+    work: impl Fn(&'u Unit, &mut Session, &mut Files) -> anyhow::Result<T> + Sync,
+) -> Vec<anyhow::Result<T>> {
     let progress = progress::Progress::start(units.len());
     let cache = IndexCache::default();
-    let check = |(index, unit): (usize, &&Unit)| {
+    let check = |(index, unit): (usize, &&'u Unit)| {
         let mut session = unit.session(request.exhaustive, &cache);
-        let result = unit.check(&mut session, &mut Files::new(&request.overlay), selection);
+        let result = work(unit, &mut session, &mut Files::new(&request.overlay));
         progress.advance();
         (index, result)
     };

@@ -13,6 +13,8 @@ pub(crate) struct Document<'a> {
     version: u32,
     findings: Vec<Finding<'a>>,
     skipped: Vec<Skipped<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<Warning<'a>>,
 }
 
 #[derive(Serialize)]
@@ -35,7 +37,7 @@ struct Finding<'a> {
 }
 
 #[derive(Serialize)]
-struct Place {
+pub(super) struct Place {
     path: String,
     line: usize,
     column: usize,
@@ -71,24 +73,43 @@ struct Edit<'a> {
 }
 
 #[derive(Serialize)]
-struct Skipped<'a> {
+pub(super) struct Skipped<'a> {
     path: String,
     line: usize,
     reason: &'a str,
 }
 
-impl Document<'_> {
+#[derive(Serialize)]
+pub(super) struct Warning<'a> {
+    #[serde(flatten)]
+    place: Place,
+    message: &'a str,
+}
+
+impl<'a> Document<'a> {
     pub(crate) fn of(report: &Report) -> Document<'_> {
-        let skipped = report.skipped.iter().map(|skipped| Skipped {
-            path: paths::shown(&skipped.path),
-            line: skipped.line.unwrap_or(1),
-            reason: &skipped.reason,
-        });
         Document {
             version: VERSION,
             findings: report.findings.iter().map(Finding::of).collect(),
-            skipped: skipped.collect(),
+            skipped: report.skipped.iter().map(Skipped::of).collect(),
+            warnings: Vec::new(),
         }
+    }
+
+    pub(super) fn with_warnings(self, warnings: &'a [lint::Warning]) -> Document<'a> {
+        Document { warnings: warnings.iter().map(Warning::of).collect(), ..self }
+    }
+}
+
+impl Skipped<'_> {
+    pub(super) fn of(skipped: &lint::Skipped) -> Skipped<'_> {
+        Skipped { path: paths::shown(&skipped.path), line: skipped.line.unwrap_or(1), reason: &skipped.reason }
+    }
+}
+
+impl Warning<'_> {
+    pub(super) fn of(warning: &lint::Warning) -> Warning<'_> {
+        Warning { place: Place::of(&warning.span), message: &warning.message }
     }
 }
 
@@ -117,7 +138,7 @@ impl Finding<'_> {
 }
 
 impl Place {
-    fn of(span: &Span) -> Place {
+    pub(super) fn of(span: &Span) -> Place {
         let (start, end) = (span.start(), span.end());
         Place {
             path: paths::shown(span.path()),

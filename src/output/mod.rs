@@ -1,5 +1,6 @@
 //! What is printed. Each format is a small function of the report.
 
+pub(crate) mod coverage;
 pub(crate) mod escape;
 mod github;
 pub(crate) mod json;
@@ -36,7 +37,7 @@ impl Format {
         Ok(match self {
             Format::Text => text::render(&report.findings)?,
             Format::Concise => report.findings.iter().map(concise).collect(),
-            Format::Json => escape::json(&json::Document::of(report))?,
+            Format::Json => escape::json(&json::Document::of(report).with_warnings(&outcome.warnings))?,
             Format::Github => github::render(report, repository()),
             Format::Sarif => escape::json(&sarif::log(outcome, repository()))?,
         })

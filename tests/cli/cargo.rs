@@ -146,7 +146,7 @@ fn the_files_of_a_path_dependency_are_not_the_package_s() {
     add_package(&sandbox, "sys", "sys", "");
     sandbox.write("sys/src/lib.rs", "mod broken;");
     sandbox.write("sys/src/broken.rs", b"\xff");
-    sandbox.run("check --strict app").ends(0, "checked 1 file: no findings\n");
+    sandbox.run("check --strict app").ends(0, "checked 1 file: no findings;");
 }
 
 /// `ws/app` depends on `sys`, of which `right` and `wrong` are copies. Asserts that cargo builds the

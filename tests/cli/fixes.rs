@@ -13,7 +13,7 @@ fn a_fix_keeps_line_ends_and_comments_and_settles() {
     assert!(after != before && after.starts_with('\u{feff}'));
     assert_eq!(after.matches('\n').count(), after.matches("\r\n").count());
     assert_eq!(after.matches("//").count(), before.matches("//").count());
-    sandbox.run("check --fix --strict").ends(0, "no findings\n");
+    sandbox.run("check --fix --strict").ends(0, "no findings;");
     assert_eq!(sandbox.read("src/main.rs"), after);
 }
 

@@ -3,8 +3,11 @@
 mod adoption;
 mod advice;
 mod cargo;
+mod contracts;
+mod coverage;
 mod debug;
 mod dependencies;
+mod explain;
 mod fixes;
 mod formats;
 mod git;

@@ -7,7 +7,7 @@ use crate::sandbox::*;
 #[test]
 fn a_clean_check_prints_only_a_summary() {
     let run = Sandbox::package("").run("check").ends(0, "");
-    assert_eq!((&*run.stdout, &*run.stderr), ("", "checked 1 file: no findings\n"));
+    assert_eq!((&*run.stdout, &*run.stderr), ("", "checked 1 file: no findings; saw no owners and no C functions\n"));
 }
 
 #[test]

@@ -137,13 +137,10 @@ impl Ledger {
         let mut lost = RoaringBitmap::new();
         for &(written, note) in &calls.notes {
             let Note::Lost(reason) = note else { continue };
-            let mut called = calls.notes.iter().filter_map(|&(place, other)| match other {
-                Note::Called(symbol, _) if place == written => Some(symbol),
-                _ => None,
-            });
-            // A macro may write several calls at one place.
-            let symbol = called.next().filter(|&first| called.all(|other| other == first));
-            lost.insert(self.number(LostValue { at: checked.map(|body| (body, written.span)), reason, symbol }));
+            let at = checked.map(|body| (body, written.span));
+            for symbol in suspects(calls, written) {
+                lost.insert(self.number(LostValue { at, reason, symbol }));
+            }
         }
         for (span, callee) in calls.made() {
             let mut inner = self.by_summary.get(&callee).cloned().unwrap_or_default();
@@ -158,4 +155,17 @@ impl Ledger {
         }
         lost
     }
+}
+
+/// The C functions that may have lost a value at the place, or else one `None`. A call can be of another function in
+/// each configuration, and then a guessed one is the likelier.
+fn suspects(calls: &Callees, at: Written) -> Vec<Option<Sym>> {
+    let called = |wanted: fn(Basis) -> bool| {
+        let symbols = calls.notes.iter().filter_map(|&(written, note)| match note {
+            Note::Called(symbol, basis) if written == at && wanted(basis) => Some(Some(symbol)),
+            _ => None,
+        });
+        Some(symbols.collect::<Vec<_>>()).filter(|symbols| !symbols.is_empty())
+    };
+    called(|basis| basis == Basis::Guess).or_else(|| called(|_| true)).unwrap_or_else(|| vec![None])
 }
