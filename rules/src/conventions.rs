@@ -45,6 +45,7 @@ struct Words {
     service_prefixes: Vec<String>,
     closing: Vec<String>,
     lowering: Vec<String>,
+    counting: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -61,14 +62,13 @@ static CONVENTIONS: LazyLock<Conventions> =
 /// What the words in `symbol` suggest, if anything.
 pub fn suggestion(symbol: &str) -> Option<Suggestion> {
     let (lists, words) = (&CONVENTIONS.words, words(symbol));
-    let has_all = |entry: &String| entry.split(' ').all(|wanted| words.iter().any(|word| word == wanted));
     let has_part = |part: &String| words.iter().any(|word| word.starts_with(part) || word.ends_with(part));
     let has_prefix = |prefix: &String| words.iter().any(|word| word.starts_with(prefix));
-    if lists.release.iter().any(has_all) || lists.release_parts.iter().any(has_part) {
+    if has_any(&words, &lists.release) || lists.release_parts.iter().any(has_part) {
         Some(Suggestion::Release)
-    } else if lists.keeping.iter().any(has_all) {
+    } else if has_any(&words, &lists.keeping) {
         Some(Suggestion::Keeping)
-    } else if lists.service.iter().any(has_all) || lists.service_prefixes.iter().any(has_prefix) {
+    } else if has_any(&words, &lists.service) || lists.service_prefixes.iter().any(has_prefix) {
         Some(Suggestion::Service)
     } else {
         None
@@ -83,6 +83,16 @@ pub fn may_only_close(symbol: &str) -> bool {
 /// Whether the words in `symbol` suggest that it subtracts from a number whose address it gets.
 pub fn lowers_count(symbol: &str) -> bool {
     words(symbol).iter().any(|word| CONVENTIONS.words.lowering.contains(word))
+}
+
+/// Whether the words in the name of a struct's field suggest a reference count.
+pub fn names_count(field: &str) -> bool {
+    has_any(&words(field), &CONVENTIONS.words.counting)
+}
+
+/// Whether all the words of some entry are among `words`.
+fn has_any(words: &[String], entries: &[String]) -> bool {
+    entries.iter().any(|entry| entry.split(' ').all(|wanted| words.iter().any(|word| word == wanted)))
 }
 
 /// What is peculiar to the function `symbol`, if anything.

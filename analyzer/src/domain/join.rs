@@ -177,7 +177,9 @@ impl Join<'_> {
         let outline = |of: &Relations| {
             let offsets: Vec<_> = of.elements.iter().map(|element| element.0).collect();
             let copied = of.copied.as_ref().map(|copied| copied.with.is_some());
-            (of.inside.is_some(), offsets, of.keeps.is_some(), copied, of.is_kept_by_c, of.succeeds.len())
+            let slots: Vec<_> = of.slots.iter().map(|slot| slot.0.clone()).collect();
+            let in_c = (of.is_kept_by_c, slots, of.frees_slots, of.term.is_some());
+            (of.inside.is_some(), offsets, of.keeps.is_some(), copied, of.succeeds.len(), in_c)
         };
         if outline(a) != outline(b) {
             return Err(Apart);
@@ -185,6 +187,8 @@ impl Join<'_> {
         let mut joined = Relations {
             is_kept_by_c: a.is_kept_by_c,
             received_in: a.received_in,
+            frees_slots: a.frees_slots,
+            term: a.term,
             is_tested: a.is_tested && b.is_tested,
             is_relayed: a.is_relayed && b.is_relayed,
             is_computed: a.is_computed && b.is_computed,
@@ -207,6 +211,19 @@ impl Join<'_> {
         }
         for (&a, &b) in a.succeeds.iter().zip(&b.succeeds) {
             joined.succeeds.extend(self.related(a, b, RAW)?);
+        }
+        for ((name, a), (_, b)) in a.slots.iter().zip(&b.slots) {
+            joined.slots.push((name.clone(), self.values(a, b)?));
+        }
+        if let Some((a, b)) = a.term.zip(b.term) {
+            self.pair(a, b)?;
+        }
+        // A term that only one side has is of a loan that only that side can still use.
+        for &(until, term) in &a.terms {
+            let other = b.terms.iter().find(|other| other.0 == until);
+            if other.is_some_and(|other| self.pair(term, other.1).is_ok()) {
+                joined.terms.push((until, term));
+            }
         }
 
         let in_both = |a: &[ObjId], b: &[ObjId]| {

@@ -42,7 +42,7 @@ pub(crate) use print::Printer;
 pub(crate) use range::Range;
 pub(crate) use reach::Reach;
 pub(crate) use recording::{Recording, Snapshot};
-pub(crate) use relations::{Masked, Question, Relations};
+pub(crate) use relations::{Masked, Question, Relations, SlotName, Until};
 pub(crate) use sameness::Detail;
 pub(crate) use state::{Latent, State, result_reg};
 pub(crate) use value::{Agg, Lazy, ObjId, Ptr, RAW, SHARED, UNIQUE, Val};

@@ -107,12 +107,16 @@ impl Printer<'_> {
         let related = [
             ("inside", relations.inside.as_slice()),
             ("keeps", relations.keeps.as_slice()),
+            ("lent for", relations.term.as_slice()),
             ("succeeds", &relations.succeeds),
             ("decides", &relations.decides),
             ("derived from", &relations.derived_from),
         ];
         for (relation, others) in related {
             facts.extend(others.iter().map(|&other| format!("{relation} {}", self.name(other))));
+        }
+        for (slot, value) in &relations.slots {
+            facts.push(format!("{} in slot {}", self.value(value), self.layout.program.symbols.text(slot.name)));
         }
         facts
     }

@@ -17,6 +17,22 @@ pub(crate) enum Question {
     Operator(Operator, Val),
     /// `value.len()`, or another method that changes nothing.
     Method(Sym),
+    /// The size that C was asked for when it made this block.
+    Size,
+}
+
+/// Which of a C object's slots. `key` is a constant.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct SlotName {
+    pub(crate) name: Sym,
+    pub(crate) key: Val,
+}
+
+/// How long a loan lasts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Until {
+    Freed,
+    Changed,
 }
 
 /// The number is `source & kept | set`.
@@ -49,10 +65,18 @@ pub(crate) struct Relations {
     pub(super) succeeds: Vec<ObjId>,
     /// It is only assumed to be there, as part of a value of this type that came out of code that is not followed.
     pub(super) received_in: Option<AdtId>,
+    /// What this C object keeps for its user.
+    pub(super) slots: Vec<(SlotName, Val)>,
+    /// C will free what is left in those slots.
+    pub(super) frees_slots: bool,
+    /// This is a loan, and that object stands for its term: it ends when the loan does.
+    pub(super) term: Option<ObjId>,
 
     // The rest are hints, which a join drops if the two sides differ.
     /// Weak: the values whose fate this C result tells, as `rc` does for `p` if `rc = send(p)` takes `p` on success.
     pub(super) decides: Vec<ObjId>,
+    /// Weak: the terms of the loans that this has made.
+    pub(super) terms: Vec<(Until, ObjId)>,
     /// The program has compared that result with a number.
     pub(super) is_tested: bool,
     /// It is no C result itself, but what code that is not followed made of a tested one, as `describe(rc)` is.
@@ -78,6 +102,10 @@ impl Relations {
         is_kept_by_c: false,
         succeeds: Vec::new(),
         received_in: None,
+        slots: Vec::new(),
+        frees_slots: false,
+        term: None,
+        terms: Vec::new(),
         decides: Vec::new(),
         is_tested: false,
         is_relayed: false,
@@ -151,6 +179,38 @@ impl Relations {
 
     pub(crate) fn add_predecessor(&mut self, old: ObjId) {
         self.succeeds.push(old);
+    }
+
+    pub(crate) fn slots(&self) -> &[(SlotName, Val)] {
+        &self.slots
+    }
+
+    pub(crate) fn slots_mut(&mut self) -> &mut Vec<(SlotName, Val)> {
+        &mut self.slots
+    }
+
+    pub(crate) fn frees_slots(&self) -> bool {
+        self.frees_slots
+    }
+
+    pub(crate) fn set_frees_slots(&mut self) {
+        self.frees_slots = true;
+    }
+
+    pub(crate) fn term(&self) -> Option<ObjId> {
+        self.term
+    }
+
+    pub(crate) fn set_term(&mut self, term: Option<ObjId>) {
+        self.term = term;
+    }
+
+    pub(crate) fn terms(&self) -> &[(Until, ObjId)] {
+        &self.terms
+    }
+
+    pub(crate) fn terms_mut(&mut self) -> &mut Vec<(Until, ObjId)> {
+        &mut self.terms
     }
 
     /// Whether it is the result of a C function, and tells what that did.
@@ -241,12 +301,20 @@ impl Relations {
     /// The objects that the strong entries name.
     pub(super) fn strong(&self, each: &mut impl FnMut(ObjId)) {
         let masked = self.masked.map(|masked| masked.source);
-        self.inside.into_iter().chain(self.elements()).chain(self.keeps).chain(masked).for_each(&mut *each);
+        self.inside
+            .into_iter()
+            .chain(self.elements())
+            .chain(self.keeps)
+            .chain(masked)
+            .chain(self.term)
+            .for_each(&mut *each);
+        self.slots.iter().for_each(|(_, value)| value.objects(each));
         self.answers.iter().for_each(|(_, answer)| answer.objects(each));
     }
 
     pub(super) fn weak(&self, each: &mut impl FnMut(ObjId)) {
         self.succeeds.iter().chain(&self.decides).chain(&self.derived_from).copied().for_each(&mut *each);
+        self.terms.iter().for_each(|term| each(term.1));
         if let Some(Copied { with: Some(with) }) = &self.copied {
             with.objects(each);
         }
@@ -262,6 +330,7 @@ impl Relations {
         for list in [&mut self.succeeds, &mut self.decides, &mut self.derived_from] {
             list.retain(|&obj| !is_dead(obj));
         }
+        self.terms.retain(|term| !is_dead(term.1));
         if let Some(copied) = &mut self.copied {
             copied.with.take_if(|with| with.any_object(is_dead));
         }
@@ -279,6 +348,10 @@ impl Relations {
             is_kept_by_c: _,
             succeeds,
             received_in: _,
+            slots,
+            frees_slots: _,
+            term,
+            terms,
             decides,
             is_tested: _,
             is_relayed: _,
@@ -289,10 +362,12 @@ impl Relations {
             is_computed: _,
             is_nested: _,
         } = self;
-        let single = [inside.as_mut(), keeps.as_mut(), masked.as_mut().map(|masked| &mut masked.source)];
+        let single = [inside.as_mut(), keeps.as_mut(), term.as_mut(), masked.as_mut().map(|masked| &mut masked.source)];
         let listed =
             elements.iter_mut().map(|element| &mut element.1).chain(succeeds).chain(decides).chain(derived_from);
         single.into_iter().flatten().chain(listed).for_each(|obj| *obj = new(*obj));
+        terms.iter_mut().for_each(|term| term.1 = new(term.1));
+        slots.iter_mut().for_each(|slot| slot.1.rename(new));
         if let Some(Copied { with: Some(with) }) = copied {
             with.rename(new);
         }

@@ -44,6 +44,8 @@ pub(crate) struct OwnerFacts {
     pub(crate) with_stored_destructor: Vec<AdtId>,
     /// The types whose `Drop` frees a pointer or not according to something else, such as a flag.
     pub(crate) with_flag: FxHashSet<AdtId>,
+    /// The types whose `Drop` leaves a pointer to a library's own destructor, which may count references.
+    pub(crate) freed_by_library: FxHashSet<AdtId>,
     /// The numbers that some `Drop` lowers, to free their block when none is left.
     pub(crate) counts: Vec<Count>,
 }

@@ -1,6 +1,6 @@
 //! Contracts as the interpreter carries them out, whether someone wrote them or they are guessed.
 
-use finalint_rules::contract::{self as written, Param, Value, When};
+use finalint_rules::contract::{self as written, Param, Slot, Value, When};
 
 use crate::base::symbol::Sym;
 use crate::index::Program;
@@ -28,10 +28,26 @@ pub(crate) struct Clause {
     pub(crate) param: Param,
     pub(crate) effect: Effect,
     pub(crate) when: When,
-    /// The fields that are freed along with the struct.
-    pub(crate) fields: Vec<Sym>,
+    pub(crate) parts: Parts,
+    /// The argument that says how much is freed.
+    pub(crate) size: Option<Param>,
+    /// The argument with a function that C calls later, on what it keeps or on what is left in a slot.
+    pub(crate) destructor: Option<Param>,
     /// It holds only for the address of a pointer to this type.
     pub(crate) type_name: Option<Sym>,
+}
+
+/// What is freed along with a struct.
+#[derive(Clone, Default)]
+pub(crate) struct Parts {
+    pub(crate) fields: Vec<Sym>,
+    /// What another C function has put in it.
+    pub(crate) contents: bool,
+}
+
+impl Parts {
+    /// An unknown destructor is taken to free all that its struct holds.
+    pub(crate) const GUESSED: Parts = Parts { fields: Vec::new(), contents: true };
 }
 
 /// What a function does with one argument. `docs/contracts.md` describes those that can be written.
@@ -47,6 +63,10 @@ pub(crate) enum Effect {
     Reallocates,
     Retains,
     Takes,
+    Keeps,
+    Stores(Slot),
+    Changes,
+    Detaches,
 
     // The rest are only ever guessed. With `may_keep`, what the argument holds stops being tracked.
     /// It uses the value, or what is in the cell.
@@ -70,6 +90,11 @@ pub(crate) enum Effect {
 }
 
 impl Effect {
+    /// Whether the call uses the argument as any reader would, besides.
+    pub(crate) fn also_reads(self) -> bool {
+        matches!(self, Effect::Reads | Effect::Keeps | Effect::Changes | Effect::Detaches)
+    }
+
     /// Whether it acts on what the argument points at, and not on the argument itself.
     pub(crate) fn is_on_cell(self) -> bool {
         matches!(self, Effect::Overwrites(_) | Effect::Advances | Effect::Replaces | Effect::Clears | Effect::Destroys)
@@ -103,7 +128,9 @@ impl Clause {
             param: Param::Index(index),
             effect,
             when: When::Always,
-            fields: Vec::new(),
+            parts: Parts::GUESSED,
+            size: None,
+            destructor: None,
             type_name: None,
         }
     }
@@ -118,8 +145,11 @@ impl Clause {
         })
     }
 
-    pub(crate) fn depends_on_success(&self) -> bool {
-        matches!(self.when, When::Success | When::Failure)
+    /// Whether the result tells if it has happened.
+    pub(crate) fn depends_on_result(&self) -> bool {
+        let is_on_result =
+            |part: &When| matches!(part, When::Success | When::Failure | When::Result(_) | When::ResultNot(_));
+        self.when.parts().iter().any(is_on_result)
     }
 }
 
@@ -130,7 +160,12 @@ impl Contract {
             param: clause.param,
             effect: effect(clause),
             when: clause.when.clone(),
-            fields: clause.fields.iter().map(|field| program.symbols.intern(field)).collect(),
+            parts: Parts {
+                fields: clause.fields.iter().map(|field| program.symbols.intern(field)).collect(),
+                contents: clause.contents,
+            },
+            size: clause.size,
+            destructor: clause.destructor,
             type_name: clause.type_name.as_ref().map(|name| program.symbols.intern(name)),
         };
         Contract { provenance, clauses: written.params.iter().map(clause).collect(), written }
@@ -149,7 +184,10 @@ fn effect(clause: &written::Clause) -> Effect {
         written::Effect::Reallocates => Effect::Reallocates,
         written::Effect::Retains => Effect::Retains,
         written::Effect::Takes => Effect::Takes,
-
+        written::Effect::Keeps => Effect::Keeps,
+        written::Effect::Stores => clause.slot.map_or(Effect::Escapes, Effect::Stores),
+        written::Effect::Changes => Effect::Changes,
+        written::Effect::Detaches => Effect::Detaches,
         other => unreachable!("{other:?} is in the contract format, and nothing carries it out"),
     }
 }

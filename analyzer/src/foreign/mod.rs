@@ -8,7 +8,7 @@ mod evidence;
 mod format;
 mod guess;
 
-pub(crate) use contract::{CUse, Clause, Contract, Effect, Guess, Provenance};
+pub(crate) use contract::{CUse, Clause, Contract, Effect, Guess, Parts, Provenance};
 pub(crate) use evidence::{CFunction, Evidence, EvidenceCache, Knowledge};
 pub(crate) use format::printed_as_address;
 pub(crate) use guess::{Argument, Candidate, Destructors};

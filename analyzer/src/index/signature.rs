@@ -23,6 +23,11 @@ pub(crate) struct Signature {
 }
 
 impl Signature {
+    /// Which parameter has this name.
+    pub(crate) fn position(&self, name: Sym) -> Option<usize> {
+        self.params.iter().position(|(pattern, _)| pattern.last().is_some_and(|last| last.sym == name))
+    }
+
     pub(super) fn read(program: &Program, id: FnId, scope: &Scope<'_>) -> Signature {
         let function = &program.functions[id];
         let self_ty = scope.self_ty.unwrap_or(TyId::UNKNOWN);

@@ -66,7 +66,9 @@ impl Check for Overwritten {
             program.variants(adt).iter().flat_map(|variant| &variant.fields).any(|own| own.name == name)
                 && !program.is_model(adt)
         });
+        let is_slot = field.is_none() && !story.is_volatile(Mark::Owned);
         let cell = match (field, &owner) {
+            _ if is_slot => "a slot".to_owned(),
             (Some((_, name)), Some(owner)) if is_own_field => format!("`{owner}.{}`", program.symbols.text(name)),
             (Some((adt, name)), Some(owner))
                 if name != sym::EMPTY && name.as_position().is_none() && !program.is_model(adt) =>
@@ -82,7 +84,10 @@ impl Check for Overwritten {
         let destructor = story.function(Mark::Finaliser).unwrap_or_else(|| "its destructor".to_owned());
 
         story.made();
-        story.owned(Mark::Owned);
+        match story.function(Mark::Owned).filter(|_| is_slot) {
+            Some(maker) => story.step(Mark::Owned, StepKind::Finalised, format!("{maker} gives the slot a destructor")),
+            None => story.owned(Mark::Owned),
+        }
         story.step(Mark::Addressed, StepKind::Addressed, "the address of its cell is taken here".to_owned());
         let (act, outcome) = match advanced {
             true => ("advances", "frees an address inside the block"),
@@ -103,6 +108,7 @@ impl Check for Overwritten {
             (true, ..) => {
                 "advance a separate cursor, and leave the finalised cell at the start of the block".to_owned()
             }
+            _ if is_slot => format!("fetch the old value and free it before {writer} stores another"),
             _ if let Some(jump) = story.jump() => {
                 format!("free the old value before the {jump} can leave, or give it an owner of its own at once")
             }

@@ -1,5 +1,6 @@
 //! One call of a C function: its arguments as C sees them, and which evidence answers it.
 
+use finalint_rules::contract::Param;
 use finalint_rules::conventions::Peculiarity;
 
 use super::{body, contract, unknown};
@@ -28,6 +29,22 @@ impl CCall {
 
     pub(crate) fn returning(&self) -> Option<CUse> {
         Some(CUse { symbol: self.function.symbol, param: None, guess: None })
+    }
+
+    /// Which argument a contract means, if this call has it.
+    pub(crate) fn position(&self, program: &Program, param: Param) -> Option<usize> {
+        let index = match param {
+            Param::Index(index) => index,
+            Param::Named(name) => {
+                program.signature(self.declaration?).position(program.symbols.intern(name.as_str()))?
+            }
+            _ => self.args.len().checked_sub(1)?,
+        };
+        (index < self.args.len()).then_some(index)
+    }
+
+    pub(crate) fn argument(&self, program: &Program, param: Param) -> Val {
+        self.position(program, param).map_or(Val::UNKNOWN, |index| self.args[index].clone())
     }
 
     fn declared_param(&self, program: &Program, index: usize) -> Option<TyId> {

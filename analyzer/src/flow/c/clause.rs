@@ -1,23 +1,17 @@
 //! Carries out one clause on one argument. Written and guessed clauses all come through here.
 
-use finalint_rules::contract::Value;
-
 use super::call::CCall;
 use super::unknown::Passed;
-use super::{contract, effect, unknown};
-use crate::domain::{End, Excuse, Object, Origin, OwnerKind, Ptr, Range, Reason, State, Suspicion, Val};
+use super::{effect, keeping, unknown, value};
+use crate::domain::{End, Excuse, Object, Origin, OwnerKind, Ptr, Question, Range, Reason, State, Suspicion, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::overwrite;
 use crate::flow::transfer::escaping::{escape, escape_cell, escape_elements};
 use crate::flow::transfer::store::Writer;
-use crate::flow::transfer::{cells, ownership, pointers, status, store};
+use crate::flow::transfer::{cells, loans, ownership, pointers, slots, status, store};
 use crate::foreign::{CUse, Clause, Effect, Guess};
 use crate::ir::PointerKind;
-
-/// The offset by which `strsep` advances a pointer, or at which `strchr` finds something. It is positive and
-/// otherwise unknown, so it is larger than that of any element that is tracked by itself.
-const SOME_WAY_ON: Val = Val::Int(i64::MAX);
 
 /// The use without its guess. What an unknown function does with an argument is guessed, but passing it a freed
 /// pointer is a fault whatever it does.
@@ -29,13 +23,14 @@ pub(crate) fn carry_out(interp: &mut Interpreter<'_>, state: &mut State, call: &
     let arg = &call.args[index];
     let Some(argument) = arg.as_ptr() else {
         match clause.effect {
+            Effect::Stores(slot) => keeping::store(&mut interp.cx, state, call, index, slot),
             Effect::Escapes => escape(&mut interp.cx, state, arg, Reason::UnknownFunction),
             Effect::MayFree => escape(&mut interp.cx, state, arg, Reason::AmbiguousDestructor),
             _ => {}
         }
         return;
     };
-    let (c, fields) = (call.using(index, clause.guess()), &clause.fields[..]);
+    let (c, parts) = (call.using(index, clause.guess()), &clause.parts);
     if clause.effect.is_on_cell() {
         ownership::touch(&mut interp.cx, state, argument.obj, c);
     }
@@ -44,8 +39,12 @@ pub(crate) fn carry_out(interp: &mut Interpreter<'_>, state: &mut State, call: &
     let is_pointer = call.takes_pointer_cell(interp.program, index);
     match clause.effect {
         Effect::Reads => {}
-        Effect::Frees => effect::free(&mut interp.cx, state, argument, End::FreedByHand, fields, c),
-        Effect::Reallocates => effect::free(&mut interp.cx, state, argument, End::Stale, fields, c),
+        Effect::Frees if may_be_a_part(&interp.cx, state, call, argument, clause) => {
+            ownership::touch(&mut interp.cx, state, argument.obj, c);
+            interp.cx.untrack(state, argument.obj, Reason::PartlyFreed);
+        }
+        Effect::Frees => effect::free(&mut interp.cx, state, argument, End::FreedByHand, parts, c),
+        Effect::Reallocates => effect::free(&mut interp.cx, state, argument, End::Stale, parts, c),
         Effect::Takes => {
             ownership::touch(&mut interp.cx, state, argument.obj, c);
             ownership::release(&mut interp.cx, state, arg, End::Given, c);
@@ -54,27 +53,36 @@ pub(crate) fn carry_out(interp: &mut Interpreter<'_>, state: &mut State, call: &
             ownership::touch(&mut interp.cx, state, argument.obj, c);
             ownership::retain(&mut interp.cx, state, argument.obj);
         }
+        Effect::Keeps => keeping::keep(interp, state, call, index, clause.destructor),
+        Effect::Stores(slot) => keeping::store(&mut interp.cx, state, call, index, slot),
+        Effect::Changes => loans::change(&interp.cx, state, argument.obj, c),
+        Effect::Detaches => loans::detach(&mut interp.cx, state, argument.obj),
         Effect::Overwrites(with) => {
-            let new = made(&mut interp.cx, state, call, with, c);
+            let new = value::made(&mut interp.cx, state, call, with, c);
+            if let Some((holder, destructor)) = new.as_object().zip(clause.destructor)
+                && keeping::fate_under(interp, state, call, destructor) == keeping::Fate::Freed
+            {
+                state[holder].relations_mut().set_frees_slots();
+            }
             effect::fill(interp, state, cell, new, is_pointer, c);
         }
         Effect::Advances => {
             let old = cells::copy_of(&mut interp.cx, state, cell);
             if let Some(old) = interp.layout.as_address(&old).unwrap_or(old).as_ptr() {
                 ownership::touch(&mut interp.cx, state, old.obj, c);
-                let new = pointers::offset(&mut interp.cx, state, old, &SOME_WAY_ON);
+                let new = pointers::offset(&mut interp.cx, state, old, &value::SOME_WAY_ON);
                 // `strsep` and `mbsrtowcs` store null at the end, which is what stops a loop over them.
                 new.objects(&mut |obj| state[obj].set_range(Range::ANY));
                 effect::fill(interp, state, cell, new, true, c);
             }
         }
-        Effect::Destroys => effect::free_content(&mut interp.cx, state, cell, fields, c),
+        Effect::Destroys => effect::free_content(&mut interp.cx, state, cell, parts, c),
         Effect::Replaces | Effect::Clears => {
-            effect::free_content(&mut interp.cx, state, cell, fields, c);
+            effect::free_content(&mut interp.cx, state, cell, parts, c);
             let new = if clause.effect == Effect::Clears {
                 Val::Int(0)
             } else {
-                made(&mut interp.cx, state, call, Value::New, c)
+                made_as(&mut interp.cx, state, Origin::Fresh, c)
             };
             let new = effect::fit(&mut interp.cx, state, cell, new, is_pointer);
             store::store(&mut interp.cx, state, cell, new, c);
@@ -92,6 +100,18 @@ pub(crate) fn carry_out(interp: &mut Interpreter<'_>, state: &mut State, call: &
     }
 }
 
+/// Whether the call may free less than the block was made with, as `munmap(map, page)` does.
+fn may_be_a_part(cx: &Context<'_>, state: &State, call: &CCall, block: Ptr, clause: &Clause) -> bool {
+    let whole = state[block.obj].relations().answer(&Question::Size).filter(|_| state[block.obj].is_live());
+    match (whole, clause.size.map(|size| call.argument(cx.program, size))) {
+        (Some(&Val::Int(whole)), Some(Val::Int(freed))) => freed < whole,
+        (Some(whole), Some(freed)) => {
+            !cx.is_finalising() && whole.as_object().is_none_or(|whole| freed.as_object() != Some(whole))
+        }
+        _ => false,
+    }
+}
+
 /// A new value that C returns or stores. It is `Opaque` until a declared type says whether it is a pointer, a
 /// number or a struct: see `effect::fit`.
 pub(crate) fn made_as(cx: &mut Context<'_>, state: &mut State, origin: Origin, c: Option<CUse>) -> Val {
@@ -103,28 +123,6 @@ pub(crate) fn made_as(cx: &mut Context<'_>, state: &mut State, origin: Origin, c
         object.set_range(Range::NONZERO);
     }
     Ptr::place(state.push(object)).with(PointerKind::Opaque)
-}
-
-pub(crate) fn made(cx: &mut Context<'_>, state: &mut State, call: &CCall, value: Value, c: Option<CUse>) -> Val {
-    let argument = |param| contract::position(param, call).map_or(Val::UNKNOWN, |index| call.args[index].clone());
-    match value {
-        Value::New => made_as(cx, state, Origin::Fresh, c),
-        Value::Lent => made_as(cx, state, Origin::Lent, c),
-        Value::Null => Val::Int(0),
-        // `realpath(path, buffer)` returns `buffer`. Given null it allocates, and the result falls through to the
-        // untracked case. Test: `drop_shapes/result_is_the_argument`.
-        Value::Argument(param) if argument(param) != Val::Int(0) => argument(param),
-        Value::Into(param) if let Some(block) = argument(param).as_ptr().filter(|ptr| ptr.is_whole()) => {
-            let inside = pointers::offset(cx, state, block, &SOME_WAY_ON);
-            if let Some(obj) = inside.as_object() {
-                // It may be null, as when `strchr` finds nothing.
-                state[obj].set_range(Range::ANY);
-                state[obj].history_mut().made = cx.here(c);
-            }
-            inside
-        }
-        _ => made_as(cx, state, Origin::Untracked, c),
-    }
 }
 
 fn borrow(cx: &mut Context<'_>, state: &mut State, argument: Ptr, may_keep: bool, c: Option<CUse>) {
@@ -145,6 +143,7 @@ fn borrow(cx: &mut Context<'_>, state: &mut State, argument: Ptr, may_keep: bool
 
 fn lend(cx: &mut Context<'_>, state: &mut State, value: Ptr, may_keep: bool, c: Option<CUse>) {
     status::pass_on(cx, state, value.obj);
+    slots::forget(cx, state, value.obj, Reason::UnknownFunction);
     if !state[value.obj].is_inline_value() {
         ownership::touch(cx, state, value.obj, for_certain(c));
     }

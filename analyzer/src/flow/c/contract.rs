@@ -1,38 +1,30 @@
 //! Carries out a written contract: which clauses apply, in which outcomes, and with what result.
 
-use finalint_rules::contract::{Constant, Param, Success, Test, Value, When, constant};
+use finalint_rules::contract::{Param, Success, Value, When};
 
 use super::call::CCall;
-use super::{clause, effect, unknown};
+use super::condition::{self, Results};
+use super::{clause, effect, unknown, value};
 use crate::base::symbol::Sym;
-use crate::domain::{Excuse, Lazy, ObjId, Origin, Range, Reason, State, Status, Val};
+use crate::domain::{Excuse, Lazy, ObjId, Origin, Question, Range, Reason, State, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::transfer::escaping::escape;
 use crate::flow::transfer::store::Writer;
-use crate::flow::transfer::{arithmetic, branch, status, store};
+use crate::flow::transfer::{status, store};
 use crate::flow::{Basis, Outcomes};
 use crate::foreign::{Clause, Contract, Effect};
 use crate::index::Ty;
 use crate::ir::Operator;
 
-pub(crate) fn position(param: Param, call: &CCall) -> Option<usize> {
-    match param {
-        Param::Index(index) => (index < call.args.len()).then_some(index),
-        Param::Last => call.args.len().checked_sub(1),
-        _ => unreachable!(),
-    }
-}
-
-fn results(success: Success, succeeded: bool) -> Range {
-    let test = match success {
-        Success::Zero => Operator::Eq,
-        Success::Nonnegative => Operator::Ge,
-        Success::Positive => Operator::Gt,
-        Success::Nonzero => Operator::Ne,
-        _ => unreachable!(),
-    };
-    Range::ANY.refine(if succeeded { test } else { test.negated().unwrap_or(test) }, 0).unwrap_or(Range::ANY)
+/// What is left of a contract once its tests of the arguments have been made, before anything is changed.
+#[derive(Clone, Default)]
+struct Case<'c> {
+    /// Each with the position of its argument.
+    clauses: Vec<(usize, &'c Clause)>,
+    returns: Option<Value>,
+    /// Whether the contract is silent on what it does not name.
+    is_partial: bool,
 }
 
 pub(crate) fn apply_contract(
@@ -41,54 +33,115 @@ pub(crate) fn apply_contract(
     call: &CCall,
     contract: &Contract,
 ) -> Outcomes {
+    let position = |param| call.position(interp.program, param);
     let mut clauses: Vec<_> =
-        contract.clauses.iter().filter_map(|clause| Some((position(clause.param, call)?, clause))).collect();
+        contract.clauses.iter().filter_map(|clause| Some((position(clause.param)?, clause))).collect();
     clauses
         .retain(|&(index, clause)| clause.type_name.is_none_or(|name| has_type(&interp.cx, &state, call, index, name)));
-    let is_spoken_for =
-        |index: usize| clauses.iter().any(|clause| clause.0 == index && clause.1.effect != Effect::Reads);
-    if contract.written.partial && clauses.is_empty() && contract.written.returns.is_none() {
+    // With no declaration to find a name in, the clause may be about any argument.
+    let is_lost = |clause: &Clause| matches!(clause.param, Param::Named(_)) && position(clause.param).is_none();
+    let is_partial = contract.written.partial || contract.clauses.iter().any(is_lost);
+    if is_partial && clauses.is_empty() && contract.written.returns.is_none() {
         return unknown::call_unknown(interp, state, call);
     }
     interp.cx.note_call(call.function.symbol, Basis::Contract(contract.provenance));
-    for index in (0..call.args.len()).filter(|&index| !is_spoken_for(index)) {
-        match contract.written.partial {
-            true => unknown::guess_argument(interp, &mut state, call, index),
-            false => effect::only_read(&mut interp.cx, &mut state, call, index),
+    for index in 0..call.args.len() {
+        let mut own = clauses.iter().filter(|clause| clause.0 == index).peekable();
+        if is_partial && own.peek().is_none() {
+            unknown::guess_argument(interp, &mut state, call, index);
+        } else if own.all(|clause| clause.1.effect.also_reads()) {
+            effect::only_read(&mut interp.cx, &mut state, call, index);
         }
     }
+    let mut outcomes = Outcomes::new();
+    for (state, case) in cases(&mut interp.cx, state, call, contract, &clauses) {
+        apply_case(interp, state, call, contract, &Case { is_partial, ..case }, &mut outcomes);
+    }
+    outcomes
+}
 
-    let depends = clauses.iter().any(|clause| clause.1.depends_on_success());
+fn cases<'c>(
+    cx: &mut Context<'_>,
+    state: State,
+    call: &CCall,
+    contract: &Contract,
+    clauses: &[(usize, &'c Clause)],
+) -> Vec<(State, Case<'c>)> {
+    let mut cases = vec![(state, Case::default())];
+    for &(index, clause) in clauses {
+        for (state, case) in std::mem::take(&mut cases) {
+            for (mut state, passes) in condition::on_arguments(cx, state, call, &clause.when, clause.param) {
+                let mut case = case.clone();
+                match passes {
+                    Some(true) => case.clauses.push((index, clause)),
+                    Some(false) => {}
+                    None => escape(cx, &mut state, &call.args[index], Reason::UnknownCondition),
+                }
+                cases.push((state, case));
+            }
+        }
+    }
+    for (when, value) in &contract.written.returns_when {
+        for (state, case) in std::mem::take(&mut cases) {
+            if case.returns.is_some() {
+                cases.push((state, case));
+                continue;
+            }
+            for (state, passes) in condition::on_arguments(cx, state, call, when, Param::Last) {
+                let returns = passes.map_or(Some(Value::Unknown), |passes| passes.then_some(*value));
+                cases.push((state, Case { returns, ..case.clone() }));
+            }
+        }
+    }
+    cases.iter_mut().for_each(|(_, case)| case.returns = case.returns.or(contract.written.returns));
+    cases
+}
+
+fn apply_case(
+    interp: &mut Interpreter<'_>,
+    state: State,
+    call: &CCall,
+    contract: &Contract,
+    case: &Case<'_>,
+    outcomes: &mut Outcomes,
+) {
+    let mut sets = Results::all(contract, case.clauses.iter().map(|clause| &clause.1.when));
+    let is_told = sets.len() > 1;
     // Inside a C body, `malloc` and its like never fail. Otherwise `if (!(p = malloc(n))) return;` would give the
     // function an outcome in which it does nothing, and its callers would be blamed for that path.
-    let cannot_fail = interp.cx.semantics().is_evidence
-        && contract.written.returns == Some(Value::New)
-        && contract.written.success == Some(Success::Nonzero);
-    let verdicts: &[Option<bool>] = match (depends, cannot_fail) {
-        (false, _) => &[None],
-        (true, true) => &[Some(true)],
-        (true, false) => &[Some(true), Some(false)],
-    };
-    let mut outcomes = Outcomes::new();
-    for (&succeeded, mut state) in verdicts.iter().zip(std::iter::repeat_n(state, verdicts.len())) {
-        let before = affected(&mut interp.cx, &mut state, call, &clauses);
+    if interp.cx.semantics().is_evidence
+        && case.returns == Some(Value::New)
+        && contract.written.success == Some(Success::Nonzero)
+    {
+        sets.retain(|set| !set.is_failure());
+    }
+    let count = sets.len();
+    for (results, mut state) in sets.into_iter().zip(std::iter::repeat_n(state, count)) {
+        let before = affected(&mut interp.cx, &mut state, call, &case.clauses);
         let mut states = vec![state];
-        for &(index, clause) in &clauses {
+        for &(index, clause) in &case.clauses {
             states = states
                 .into_iter()
-                .flat_map(|state| apply_clause(interp, state, call, index, clause, succeeded))
+                .flat_map(|state| apply_clause(interp, state, call, index, clause, results))
                 .collect();
         }
         for mut state in states {
-            let after = affected(&mut interp.cx, &mut state, call, &clauses);
-            let result = contract_result(&mut interp.cx, &mut state, call, contract, &clauses, succeeded);
-            if let (Some(result), Some(_)) = (result.as_object(), succeeded) {
+            let after = affected(&mut interp.cx, &mut state, call, &case.clauses);
+            if !is_told && contract.written.nullable && matches!(case.returns, Some(Value::Argument(_))) {
+                let (mut state, null) = (state.clone(), Range::ANY.refine(Operator::Eq, 0).unwrap_or(Range::ANY));
+                let result = no_result(&mut interp.cx, &mut state, call, case, Results { range: null, status: None });
+                outcomes.push((state, result));
+            }
+            let result = match is_told {
+                true => told_result(&mut interp.cx, &mut state, call, contract, case, results),
+                false => result(&mut interp.cx, &mut state, call, contract, case, None),
+            };
+            if let Some(result) = result.as_object().filter(|_| is_told) {
                 before.iter().chain(&after).for_each(|&obj| state[result].relations_mut().add_decided(obj));
             }
             outcomes.push((state, result));
         }
     }
-    outcomes
 }
 
 /// Whether the argument is the address of a pointer to the named type.
@@ -104,7 +157,7 @@ fn has_type(cx: &Context<'_>, state: &State, call: &CCall, index: usize, name: S
 /// The values whose fate depends on whether the call succeeds.
 fn affected(cx: &mut Context<'_>, state: &mut State, call: &CCall, clauses: &[(usize, &Clause)]) -> Vec<ObjId> {
     let mut found = Vec::new();
-    for &(index, clause) in clauses.iter().filter(|clause| clause.1.depends_on_success()) {
+    for &(index, clause) in clauses.iter().filter(|clause| clause.1.depends_on_result()) {
         match call.args[index].as_ptr() {
             Some(cell) if clause.effect.is_on_cell() => store::held(cx, state, cell, Writer::Raw, &mut found),
             Some(value) => found.push((value, value)),
@@ -120,107 +173,99 @@ fn apply_clause(
     call: &CCall,
     index: usize,
     clause: &Clause,
-    succeeded: Option<bool>,
+    results: Results,
 ) -> Vec<State> {
-    let is_owned = |value: &Val| value.as_object().is_some_and(|obj| state[obj].is_owned());
-    let happens = match &clause.when {
-        When::Always => Some(true),
-        When::Success => succeeded,
-        When::Failure => succeeded.map(|succeeded| !succeeded),
-        When::Argument { param, test } => {
-            let argument = position(*param, call).map_or(Val::UNKNOWN, |index| call.args[index].clone());
-            let sides = test_argument(&mut interp.cx, state, argument, test);
-            let apply = |(mut state, passes): (State, Option<bool>)| {
-                match passes {
-                    Some(true) => clause::carry_out(interp, &mut state, call, index, clause),
-                    Some(false) => {}
-                    None => escape(&mut interp.cx, &mut state, &call.args[index], Reason::UnknownCondition),
-                }
-                state
-            };
-            return sides.into_iter().map(apply).collect();
+    match results.meet(&clause.when) {
+        Some(true) => {}
+        Some(false) => return vec![state],
+        None => {
+            escape(&mut interp.cx, &mut state, &call.args[index], Reason::UnknownCondition);
+            return vec![state];
         }
-        // `g_object_ref_sink` adds no reference if it can take a floating one, but a value with an owner has none.
-        When::Sometimes if clause.effect == Effect::Retains && is_owned(&call.args[index]) => Some(true),
-        When::Sometimes => None,
-        _ => unreachable!(),
-    };
+    }
+    // `g_object_ref_sink` adds no reference if it can take a floating one, but a value with an owner has none.
+    let must_retain =
+        clause.effect == Effect::Retains && call.args[index].as_object().is_some_and(|obj| state[obj].is_owned());
     let mut states = Vec::new();
-    if happens != Some(true) {
+    if clause.when.parts().contains(&When::Sometimes) && !must_retain {
         states.push(state.clone());
     }
-    if happens != Some(false) {
-        clause::carry_out(interp, &mut state, call, index, clause);
-        states.push(state);
-    }
+    clause::carry_out(interp, &mut state, call, index, clause);
+    states.push(state);
     states
 }
 
-/// Whether the argument passes, in each state where that can be told.
-fn test_argument(cx: &mut Context<'_>, state: State, argument: Val, test: &Test) -> Vec<(State, Option<bool>)> {
-    let (operator, wanted, is_nonzero) = match test {
-        Test::Has(bits) => (Operator::And, bits, true),
-        Test::Lacks(bits) => (Operator::And, bits, false),
-        Test::Equals(value) => (Operator::Eq, value, true),
-        Test::Differs(value) => (Operator::Eq, value, false),
-        _ => unreachable!(),
-    };
-    let wanted = match wanted {
-        Constant::Number(number) => Val::Int(*number),
-        Constant::Name(name) => constant(name).map_or_else(|| Val::Named(cx.program.symbols.intern(name)), Val::Int),
-        _ => unreachable!(),
-    };
-    // Constants of an unread crate have no known value, so they are compared by name: an argument `sys::APPEND` is
-    // taken to have the flag `APPEND`, and no other.
-    if matches!(argument, Val::Named(_))
-        && matches!(test, Test::Has(Constant::Name(_)) | Test::Lacks(Constant::Name(_)))
-        || argument == wanted && operator == Operator::Eq
-    {
-        return vec![(state, Some((argument == wanted) == is_nonzero))];
-    }
-    let mut sides = Vec::new();
-    for (state, result) in arithmetic::binary(cx, state, operator, argument, wanted) {
-        match result {
-            Val::Int(result) => sides.push((state, Some((result != 0) == is_nonzero))),
-            Val::Test(..) => sides.extend(
-                branch::split(cx, state, &result).into_iter().map(|(state, side)| (state, Some(side == is_nonzero))),
-            ),
-            _ => sides.push((state, None)),
-        }
-    }
-    sides
-}
-
-fn contract_result(
+fn told_result(
     cx: &mut Context<'_>,
     state: &mut State,
     call: &CCall,
     contract: &Contract,
-    clauses: &[(usize, &Clause)],
-    succeeded: Option<bool>,
+    case: &Case<'_>,
+    results: Results,
 ) -> Val {
-    let c = call.returning();
-    let result = match (contract.written.returns, succeeded) {
-        (None, None) if contract.written.partial => return unknown::unknown_result(cx, state, call),
-        (None, None) => return Lazy::of(call.declared_result(cx.program), false),
-        (Some(value), Some(true) | None) => clause::made(cx, state, call, value, c),
-        _ => clause::made_as(cx, state, Origin::Untracked, c),
-    };
-    if let Some(obj) = result
-        .as_object()
-        .filter(|_| !matches!(contract.written.returns, Some(Value::Argument(_))) || succeeded == Some(false))
-    {
-        if let (Some(success), Some(succeeded)) = (contract.written.success, succeeded) {
-            state[obj].set_range(results(success, succeeded));
-            state[obj].set_status(Status { success, succeeded });
-        }
-        for &(index, _) in clauses.iter().filter(|clause| clause.1.effect == Effect::Reallocates) {
-            let Some(old) = call.args[index].as_object() else { continue };
+    match case.returns.is_none() || results.is_failure() || !results.range.can_be_resource() {
+        true => no_result(cx, state, call, case, results),
+        false => result(cx, state, call, contract, case, Some(results)),
+    }
+}
+
+/// A result that is only a status, or null. `p = realloc(p, n)` and `list = append(list, item)` then lose the old
+/// value, but nearly every program aborts next.
+fn no_result(cx: &mut Context<'_>, state: &mut State, call: &CCall, case: &Case<'_>, results: Results) -> Val {
+    let result = clause::made_as(cx, state, Origin::Untracked, None);
+    if let Some(obj) = result.as_object() {
+        set_results(state, obj, results);
+        let returned = match case.returns {
+            Some(Value::Argument(param)) => call.argument(cx.program, param).as_object(),
+            _ => None,
+        };
+        for old in reallocated(call, case).chain(returned) {
             state[obj].relations_mut().add_source(old);
-            if succeeded == Some(false) {
-                state[old].excuse(Excuse::FailedReallocation, cx.here(c));
+            if state[old].is_live() {
+                state[old].excuse(Excuse::FailedReallocation, cx.here(call.returning()));
             }
         }
     }
     status::as_declared(cx, state, result, call.declared_result(cx.program))
+}
+
+fn result(
+    cx: &mut Context<'_>,
+    state: &mut State,
+    call: &CCall,
+    contract: &Contract,
+    case: &Case<'_>,
+    results: Option<Results>,
+) -> Val {
+    let returns = match case.returns {
+        Some(returns) => returns,
+        None if case.is_partial => return unknown::unknown_result(cx, state, call),
+        None => return Lazy::of(call.declared_result(cx.program), false),
+    };
+    let result = value::made(cx, state, call, returns, call.returning());
+    if let Some(obj) = result.as_object().filter(|_| !matches!(returns, Value::Argument(_) | Value::InSlot(_))) {
+        if let Some(results) = results {
+            set_results(state, obj, results);
+        }
+        for old in reallocated(call, case) {
+            state[obj].relations_mut().add_source(old);
+        }
+        let size = contract.written.size.filter(|_| returns == Value::New).map(|size| call.argument(cx.program, size));
+        if let Some(size @ (Val::Int(_) | Val::Ptr(_))) = size {
+            state[obj].relations_mut().add_answer(Question::Size, size);
+        }
+    }
+    status::as_declared(cx, state, result, call.declared_result(cx.program))
+}
+
+fn set_results(state: &mut State, result: ObjId, results: Results) {
+    state[result].set_range(results.range);
+    if let Some(status) = results.status {
+        state[result].set_status(status);
+    }
+}
+
+fn reallocated(call: &CCall, case: &Case<'_>) -> impl Iterator<Item = ObjId> {
+    let clauses = case.clauses.iter().filter(|clause| clause.1.effect == Effect::Reallocates);
+    clauses.filter_map(|clause| call.args[clause.0].as_object())
 }

@@ -4,15 +4,14 @@ use finalint_rules::conventions::Peculiarity;
 
 use super::call::CCall;
 use crate::base::bounds;
-use crate::base::symbol::Sym;
-use crate::domain::{End, Lazy, Origin, Ptr, RAW, Range, Reason, State, Val};
+use crate::domain::{End, Lazy, ObjId, Origin, Ptr, RAW, Range, Reason, State, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::overwrite;
 use crate::flow::transfer::escaping::{escape, escape_cell, escape_elements};
 use crate::flow::transfer::store::Writer;
-use crate::flow::transfer::{cells, ownership, store, typing};
-use crate::foreign::CUse;
+use crate::flow::transfer::{cells, ownership, slots, store, typing};
+use crate::foreign::{CUse, Parts};
 use crate::index::{Ty, TyId};
 use crate::ir::{AggKind, PointerKind};
 
@@ -70,13 +69,16 @@ fn forget_numbers(cx: &mut Context<'_>, state: &mut State, cell: Ptr, depth: usi
 }
 
 /// Frees a block, and with it the named fields. What else it points at is no longer tracked.
-pub(crate) fn free(cx: &mut Context<'_>, state: &mut State, value: Ptr, end: End, fields: &[Sym], c: Option<CUse>) {
+pub(crate) fn free(cx: &mut Context<'_>, state: &mut State, value: Ptr, end: End, parts: &Parts, c: Option<CUse>) {
     let object = &state[value.obj];
     let is_last = value.is_whole()
         && (object.is_live() || object.is_inline_value() && object.origin() == Origin::Untracked)
         && object.extra_refs() == 0;
     if is_last && !matches!(object.content(), Val::Lazy(_)) {
-        free_fields(cx, state, Ptr::place(value.obj), end, fields, c);
+        free_fields(cx, state, Ptr::place(value.obj), end, parts, c);
+        if parts.contents {
+            free_filling(cx, state, value.obj, end, c);
+        }
         if c.is_some_and(|c| cx.c_function(c.symbol).peculiarity == Some(Peculiarity::FreesShallowly)) {
             keep_owned_fields(cx, state, Ptr::place(value.obj));
         }
@@ -86,7 +88,19 @@ pub(crate) fn free(cx: &mut Context<'_>, state: &mut State, value: Ptr, end: End
         // `destroy(&mut buffer)` would seem to leak. Test: `generated/unread_struct_refilled`.
         escape_cell(cx, state, Ptr::place(value.obj), Reason::FreedWithContainer);
     }
+    if is_last {
+        slots::forget(cx, state, value.obj, Reason::FreedWithContainer);
+    }
     ownership::release(cx, state, &Val::Ptr(value), end, c);
+}
+
+/// Frees the struct that a C function has put in the block, as `av_new_packet(packet, n)` does. One that has been
+/// emptied already is left alone. Test: `contracts/struct_on_the_heap`.
+fn free_filling(cx: &mut Context<'_>, state: &mut State, block: ObjId, end: End, c: Option<CUse>) {
+    let filling = state[block].content().clone();
+    if filling.as_object().is_some_and(|filling| state[filling].is_inline_value() && state[filling].is_live()) {
+        ownership::release(cx, state, &filling, end, c);
+    }
 }
 
 /// Detaches the fields that have an owner elsewhere, so that they stay tracked when the block goes. A plain
@@ -104,8 +118,8 @@ fn keep_owned_fields(cx: &mut Context<'_>, state: &mut State, block: Ptr) {
     }
 }
 
-fn free_fields(cx: &mut Context<'_>, state: &mut State, within: Ptr, end: End, fields: &[Sym], c: Option<CUse>) {
-    for &name in fields {
+fn free_fields(cx: &mut Context<'_>, state: &mut State, within: Ptr, end: End, parts: &Parts, c: Option<CUse>) {
+    for &name in &parts.fields {
         if let Ok(field) = cells::field(cx, state, within, name) {
             let value = cx.layout.read(state, field);
             ownership::release(cx, state, &value, end, c);
@@ -114,20 +128,20 @@ fn free_fields(cx: &mut Context<'_>, state: &mut State, within: Ptr, end: End, f
 }
 
 /// Frees the pointer in a cell, or what the struct there holds.
-pub(crate) fn free_content(cx: &mut Context<'_>, state: &mut State, cell: Ptr, fields: &[Sym], c: Option<CUse>) {
+pub(crate) fn free_content(cx: &mut Context<'_>, state: &mut State, cell: Ptr, parts: &Parts, c: Option<CUse>) {
     let end = if cx.layout.is_copy(state, cell) { End::Stale } else { End::FreedByHand };
     match cells::materialise(cx, state, cell) {
         Val::Ptr(value) if value.kind != PointerKind::Opaque || !is_option(cx, state, value) => {
-            free(cx, state, value, end, fields, c)
+            free(cx, state, value, end, parts, c)
         }
         Val::Agg(agg) if agg.shape != AggKind::List && agg.adt().is_none_or(|adt| !cx.program.is_model(adt)) => {
-            free_fields(cx, state, cell, end, fields, c);
+            free_fields(cx, state, cell, end, parts, c);
             escape(cx, state, &Val::Agg(agg), Reason::FreedWithContainer);
         }
         _ => {
             let mut held = Vec::new();
             store::held(cx, state, cell, Writer::Raw, &mut held);
-            held.into_iter().for_each(|(_, value)| free(cx, state, value, end, fields, c));
+            held.into_iter().for_each(|(_, value)| free(cx, state, value, end, parts, c));
         }
     }
 }

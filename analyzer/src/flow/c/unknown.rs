@@ -14,7 +14,7 @@ use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{cells, counts, ownership, status, store, typing};
 use crate::flow::{Basis, Outcomes, one, overwrite};
 use crate::foreign::{Argument, CUse, Candidate, Effect, Guess, Knowledge};
-use crate::index::{FnId, Ty};
+use crate::index::Ty;
 use crate::ir::{AggKind, PointerKind};
 
 /// How a call gets at a value.
@@ -94,21 +94,8 @@ fn is_named_freed(cx: &Context<'_>, state: &State, value: ObjId) -> bool {
 /// Whether the value is in a field that a `Drop` frees, and that `Drop` is not running. The study of `Drop`s sees
 /// this too, but not through a type that differs by `cfg`. Test: `advice/permit_releases_a_semaphore`.
 fn has_idle_owner(interp: &mut Interpreter<'_>, state: &State, value: ObjId) -> bool {
-    fn gather(cx: &Context<'_>, within: &Val, value: ObjId, drops: &mut Vec<FnId>) {
-        let Val::Agg(agg) = within else { return };
-        if cx.layout.is_inert(agg) {
-            return;
-        }
-        for (name, field) in &agg.fields {
-            let owner = agg.adt().filter(|&adt| !cx.program.is_model(adt) && cx.may_finalise(adt, *name));
-            match field.as_object() == Some(value) {
-                true => drops.extend(owner.and_then(|adt| cx.program.adts[adt].drop)),
-                false => gather(cx, field, value, drops),
-            }
-        }
-    }
-    let mut drops = Vec::new();
-    state.objects().for_each(|(_, object)| gather(&interp.cx, object.content(), value, &mut drops));
+    let owners = store::owner_types(&interp.cx, state, value).into_iter();
+    let drops: Vec<_> = owners.filter_map(|adt| interp.program.adts[adt].drop).collect();
     !drops.is_empty()
         && drops.into_iter().all(|drop| interp.times_running(interp.env.bodies.of(interp.program, drop)) == 0)
 }

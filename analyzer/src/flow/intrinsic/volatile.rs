@@ -8,7 +8,7 @@ use crate::flow::event::Event;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::transfer::{cells, ownership};
 use crate::flow::{Basis, Outcomes, one};
-use crate::foreign::{CUse, Guess, Knowledge};
+use crate::foreign::{CUse, Guess, Knowledge, Parts};
 use crate::index::{FnId, FnKind, Ty, TyId};
 use crate::ir::{AggKind, Target};
 
@@ -94,9 +94,9 @@ pub(crate) fn finalise(
     if let Some(argument) = argument.as_ptr() {
         let c = |guess| symbol.map(|symbol| CUse { symbol, param: Some(0), guess: Some(guess) });
         if in_place || is_destructors_cell(&interp.cx, &state, argument, declaration) {
-            effect::free_content(&mut interp.cx, &mut state, argument, &[], c(Guess::Clears));
+            effect::free_content(&mut interp.cx, &mut state, argument, &Parts::GUESSED, c(Guess::Clears));
         } else {
-            effect::free(&mut interp.cx, &mut state, argument, End::Finalised, &[], c(Guess::Frees));
+            effect::free(&mut interp.cx, &mut state, argument, End::Finalised, &Parts::GUESSED, c(Guess::Frees));
         }
     }
     one(state, Val::UNKNOWN)

@@ -15,6 +15,7 @@ use crate::flow::language::statics;
 use crate::flow::recorder::Record;
 use crate::flow::strategy::{Drops, Purpose, Strategy};
 use crate::flow::summaries::Summaries;
+use crate::flow::transfer::loans;
 use crate::flow::transfer::{cells, ownership};
 use crate::flow::{Outcomes, one};
 use crate::index::{Field, FnId, Parameter, Program, Ty, TyId};
@@ -150,7 +151,9 @@ fn finish_caller(
     let mut returned = interp.layout.bare_values(&result);
     returned.extend(result.as_ptr().filter(|ptr| ptr.is_reference()));
     for ptr in returned.into_iter().filter(|ptr| !ptr.is_symbolic()) {
-        interp.cx.emit(&state, Event::Returned, state.block(ptr.obj));
+        let block = state.block(ptr.obj);
+        loans::settle(&mut state, block);
+        interp.cx.emit(&state, Event::Returned, block);
     }
 
     if drops == Drops::IfSuspect

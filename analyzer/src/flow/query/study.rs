@@ -1,9 +1,11 @@
 //! Runs every `Drop`, to learn which fields it frees, on what condition, and with which unknown C functions.
 
+use finalint_rules::conventions::Peculiarity;
+
 use crate::base::bounds;
 use crate::base::limits::QUERY_STEPS;
 use crate::base::symbol::Sym;
-use crate::domain::{Lazy, Object, Origin, Ptr, Reason, State, UNIQUE, Val};
+use crate::domain::{Lazy, Object, Origin, Ptr, Reason, State, Suspicion, UNIQUE, Val};
 use crate::flow::environment::{Environment, OwnerFacts};
 use crate::flow::interpreter::Interpreter;
 use crate::flow::strategy::{Merge, Purpose, Strategy};
@@ -107,6 +109,9 @@ fn study(env: &Environment<'_>, adt: AdtId, drop: FnId, facts: &mut OwnerFacts) 
     if values().any(|at| trial.fates(at).any(is_passed_on)) && may_hold_function(env.program, adt) {
         facts.with_stored_destructor.push(adt);
     }
+    if values().any(|at| trial.fates(at).any(|fate| is_left_to_library(env, fate))) {
+        facts.freed_by_library.insert(adt);
+    }
     facts.destructors.extend(trial.destructors);
 }
 
@@ -140,6 +145,12 @@ fn find_counts(env: &Environment<'_>, adt: AdtId, drop: FnId, first: &Trial) -> 
 /// Whether the value is freed, or has gone to a function that may be its destructor.
 fn is_released(value: &Object) -> bool {
     value.is_harmed() || is_passed_on(value)
+}
+
+fn is_left_to_library(env: &Environment<'_>, value: &Object) -> bool {
+    let freer = value.ending_site().and_then(|at| env.sites.chain(at).find_map(|point| point.c));
+    matches!(value.suspicion(), Some(Suspicion::LastSeen(_)))
+        || freer.is_some_and(|c| env.evidence.without_body(c.symbol).peculiarity != Some(Peculiarity::FreesShallowly))
 }
 
 fn is_passed_on(value: &Object) -> bool {

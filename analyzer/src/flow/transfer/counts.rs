@@ -11,7 +11,9 @@
 
 use std::iter::successors;
 
-use super::cells;
+use finalint_rules::conventions;
+
+use super::{cells, store};
 use crate::base::bounds;
 use crate::base::symbol::Sym;
 use crate::domain::{Excuse, Layout, Lazy, ObjId, Origin, OwnerKind, Ptr, Reach, Reason, State, Val};
@@ -121,20 +123,39 @@ pub(crate) fn hand_to_c(cx: &mut Context<'_>, state: &mut State, args: &[Val]) {
     }
 }
 
+/// Rust code writes to a field of a C struct. If its name is that of a count, and the owner's `Drop` leaves the
+/// struct to its library, this may be a ported `obj_ref` whose `obj_unref` is in C. Test: `contracts/count_lowered_in_c`.
+pub(crate) fn note_write(cx: &Context<'_>, state: &mut State, cell: Ptr) {
+    let is_followed = |name: &Sym| cx.env.owners.counts.iter().any(|count| count.path.contains(name));
+    let may_be_count = |name: &Sym| !is_followed(name) && conventions::names_count(&cx.program.symbols.text(*name));
+    if !cx.is_finalising() && !cx.semantics().is_evidence && cx.layout.paths.fields(cell.path).iter().any(may_be_count)
+    {
+        let owners = store::owner_types(cx, state, block_of(state, cell));
+        if owners.iter().all(|owner| cx.env.owners.freed_by_library.contains(owner)) {
+            lend_field(cx, state, cell);
+        }
+    }
+}
+
 /// An unknown C function may write to the field. If that is a count, as in `add_locked(&mut (*p).refs, 1)`, the
 /// block may have one more owner. Test: `rust_counts/raised_by_unknown_function`.
 pub(crate) fn lend_field(cx: &Context<'_>, state: &mut State, field: Ptr) {
-    let holder = |&inner: &ObjId| {
-        let holds = |&obj: &ObjId| state[obj].content().any_object(&|held| held == inner);
-        if state[inner].is_inline_value() { state.ids().find(holds) } else { None }
-    };
-    let block = successors(Some(field.obj), holder).take(bounds::FIELD_DEPTH).last().unwrap_or(field.obj);
+    let block = block_of(state, field);
     let object = &state[block];
     let is_rusts = object.owner().is_some_and(|owner| owner.kind == OwnerKind::Std);
     let is_from_c = (object.origin().is_resource() || object.origin() == Origin::Lent) && !is_rusts;
     if is_from_c && object.ended().is_none() && !object.is_excused() {
         state[block].excuse(Excuse::MayBeCounted, cx.here(None));
     }
+}
+
+/// The block that has the field, through the structs that lie inline in it.
+fn block_of(state: &State, field: Ptr) -> ObjId {
+    let holder = |&inner: &ObjId| {
+        let holds = |&obj: &ObjId| state[obj].content().any_object(&|held| held == inner);
+        if state[inner].is_inline_value() { state.ids().find(holds) } else { None }
+    };
+    successors(Some(field.obj), holder).take(bounds::FIELD_DEPTH).last().unwrap_or(field.obj)
 }
 
 /// The count, if it is known. One that has risen past what is added exactly is known only to be high. Joined states

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::status;
+use super::{slots, status};
 use crate::base::symbol::sym;
 use crate::domain::{FieldPath, Instance, ObjId, Origin, Ptr, Reach, Reason, State, UNIQUE, Val};
 use crate::flow::context::Context;
@@ -67,6 +67,7 @@ pub(crate) fn escape(cx: &mut Context<'_>, state: &mut State, value: &Val, reaso
                     state[block].set_shared(true);
                     state[block].clear_suspicion();
                 }
+                pending.extend(slots::take_all(state, block).into_iter().map(|value| (value, None, Rights::Anything)));
                 let relations = state[block].relations();
                 pending.extend(
                     relations.elements().chain(relations.keeps()).map(|obj| (Val::Ptr(Ptr::place(obj)), None, rights)),

@@ -1,5 +1,6 @@
 //! The life of a value: it gets owners, is used, and ends.
 
+use super::loans;
 use crate::base::bounds;
 use crate::domain::{At, End, History, ObjId, Object, Origin, Owner, OwnerKind, Ptr, Reason, State, Suspicion, Val};
 use crate::flow::context::Context;
@@ -70,6 +71,11 @@ fn running_type(cx: &Context<'_>) -> Option<AdtId> {
 /// The value is read or written through.
 pub(crate) fn touch(cx: &mut Context<'_>, state: &mut State, obj: ObjId, c: Option<CUse>) {
     let obj = state.block(obj);
+    if loans::settle(state, obj) {
+        state[obj].history_mut().used = cx.here(c);
+        cx.emit(state, Event::UsedAfterEnd, obj);
+        return cx.untrack(state, obj, Reason::AlreadyReported);
+    }
     let object = &state[obj];
     let Some(end) = object.ended().filter(|&end| end != End::Given && object.suspicion().is_none()) else { return };
     // In `stop(p); dispose(p)` either may be the destructor, so the second is no use after a free.
@@ -114,6 +120,7 @@ pub(crate) fn release(cx: &mut Context<'_>, state: &mut State, value: &Val, end:
     let Some(ptr) = value.as_ptr() else { return };
     let end = if cx.is_finalising() && end != End::Given { End::Finalised } else { end };
     let (obj, block) = (ptr.obj, state.block(ptr.obj));
+    loans::forget_if_detached(state, obj);
     let object = &mut state[obj];
 
     if !object.range().can_be_resource() {
@@ -149,6 +156,7 @@ pub(crate) fn release(cx: &mut Context<'_>, state: &mut State, value: &Val, end:
             object.end(end, site, c.filter(|c| c.guess.is_some()).map(|c| c.symbol));
             object.clear_suspicion();
             *object.history_mut() = History { written: At::NOWHERE, finaliser: At::NOWHERE, ..object.history() };
+            loans::end_all(state, obj);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Puts values in cells, and finds the pointers that a cell holds.
 
 use super::escaping::escape;
-use super::{cells, ownership};
+use super::{cells, counts, ownership};
 use crate::base::bounds;
 use crate::domain::{At, Lazy, ObjId, Origin, Point, Ptr, Reason, Site, State, Val};
 use crate::flow::context::Context;
@@ -29,6 +29,9 @@ pub(crate) fn drop_site(cx: &Context<'_>, adt: AdtId) -> At {
 pub(crate) fn store(cx: &mut Context<'_>, state: &mut State, cell: Ptr, value: Val, c: Option<CUse>) {
     if state[cell.obj].origin() == Origin::Global {
         return escape(cx, state, &value, Reason::StoredInGlobal);
+    }
+    if !cell.is_whole() && !state[cell.obj].origin().is_cell() {
+        counts::note_write(cx, state, cell);
     }
     if matches!(value, Val::Ptr(_) | Val::Agg(_)) {
         if is_owners_cell(cx, state, cell) {
@@ -65,6 +68,26 @@ pub(crate) fn is_owners_cell(cx: &Context<'_>, state: &State, cell: Ptr) -> bool
     ((object.origin() == Origin::Runtime || object.is_inline_value()) && object.is_owned())
         || object.is_exposed_cell()
         || cx.layout.enclosing_owners(state, cell).iter().any(|&(_, adt, field)| cx.may_finalise(adt, field))
+}
+
+/// The package's types that hold the value in a field which their `Drop` may free.
+pub(crate) fn owner_types(cx: &Context<'_>, state: &State, value: ObjId) -> Vec<AdtId> {
+    fn gather(cx: &Context<'_>, within: &Val, value: ObjId, found: &mut Vec<AdtId>) {
+        let Val::Agg(agg) = within else { return };
+        if cx.layout.is_inert(agg) {
+            return;
+        }
+        for (name, field) in &agg.fields {
+            let owner = agg.adt().filter(|&adt| !cx.program.is_model(adt) && cx.may_finalise(adt, *name));
+            match field.as_object() == Some(value) {
+                true => found.extend(owner.filter(|&adt| cx.program.adts[adt].drop.is_some())),
+                false => gather(cx, field, value, found),
+            }
+        }
+    }
+    let mut found = Vec::new();
+    state.objects().for_each(|(_, object)| gather(cx, object.content(), value, &mut found));
+    found
 }
 
 /// The pointers and handles in a cell, each with its own cell.

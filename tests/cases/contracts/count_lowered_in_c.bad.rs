@@ -1,0 +1,27 @@
+//! The count is only read.
+
+unsafe extern "C" {
+    fn counted_new() -> *mut Counted;
+    fn counted_unref(counted: *mut Counted);
+}
+
+struct Value(*mut Counted);
+
+impl Drop for Value {
+    fn drop(&mut self) {
+        unsafe { counted_unref(self.0) }
+    }
+}
+
+#[repr(C)]
+struct Counted {
+    refcount: usize,
+}
+
+fn main() {
+    unsafe {
+        let value = Value(counted_new());
+        assert!((*value.0).refcount > 0);
+        let _second = Value(value.0); //~ double-finalise
+    }
+}
