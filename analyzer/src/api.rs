@@ -2,7 +2,9 @@
 
 use finalint_rules::contract::Contracts;
 
-use crate::{Account, Belief, Coverage, Finding, Loss, Picture, Report, Session, Sources, Symbol, explain, fix};
+use crate::{
+    Account, Belief, Coverage, Finding, Inference, Loss, Picture, Report, Session, Sources, Symbol, explain, fix,
+};
 
 impl Session {
     /// Checks the package. A later call asks `sources` again for each file that it used, and redoes
@@ -37,6 +39,13 @@ impl Session {
     /// All that a check goes by for the C function `symbol`.
     pub fn account(&mut self, sources: &dyn Sources, symbol: &str) -> Account {
         self.inspect_check(sources, |inspector, _| explain::belief::of(inspector, symbol))
+    }
+
+    /// Contracts for the C functions that a check only guesses at, in the order of their names. A function of which
+    /// the package shows nothing is left out. This runs every caller of such a function, so it costs about as much as a
+    /// check.
+    pub fn infer(&mut self, sources: &dyn Sources) -> Vec<Inference> {
+        self.inspect_check(sources, |inspector, _| explain::infer::of(inspector))
     }
 
     /// What the analysis believes about the C function `symbol`, by its strongest evidence.

@@ -27,6 +27,8 @@ pub use coverage::{
 pub use index::IndexCache;
 pub use input::{Crate, Dependency, Edition, Package, Settings, Sources, Unreadable};
 pub use picture::{Node, NodeKind, Picture, Scene};
-pub use report::{Alias, Assumption, Belief, Confidence, Edit, Finding, Fix, Location, Report, Skip, Step, StepKind};
+pub use report::{
+    Alias, Assumption, Belief, Confidence, Edit, Finding, Fix, Inference, Location, Report, Skip, Step, StepKind,
+};
 pub use session::Session;
 pub use suppress::{Suppression, suppressions};

@@ -131,6 +131,8 @@ pub enum StepKind {
     Branched,
     /// A pointer to the value is returned.
     Returned,
+    /// No step of the path, but other code from which a guess about a C function on it was inferred.
+    Inferred,
 }
 
 /// What a `possible` finding takes for granted about a C function. The texts are empty if the
@@ -194,4 +196,16 @@ pub enum Belief {
     BuiltIn(Contract),
     /// It is known only from the Rust code. The sentences say what is assumed, and why.
     Assumed(Option<Location>, Vec<String>),
+}
+
+/// A contract that fits how a package uses a C function. It is a guess, for a person to review.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Inference {
+    /// The C symbol.
+    pub symbol: String,
+    /// What the function seems to do.
+    pub contract: Contract,
+    /// Why: sentences, each with the code that it speaks of.
+    pub evidence: Vec<(Option<Location>, String)>,
 }

@@ -16,6 +16,20 @@ pub enum Suggestion {
     Service,
 }
 
+/// What a name suggests of a function that frees nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// It takes ownership of an argument.
+    Takes,
+    /// It adds a reference to its argument.
+    Retains,
+    /// It returns something new.
+    Makes,
+    /// It returns something that it goes on holding.
+    Gets,
+}
+
 /// What a function of the C library does that a contract cannot say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -45,6 +59,10 @@ struct Words {
     service_prefixes: Vec<String>,
     closing: Vec<String>,
     lowering: Vec<String>,
+    taking: Vec<String>,
+    retaining: Vec<String>,
+    making: Vec<String>,
+    getting: Vec<String>,
     counting: Vec<String>,
 }
 
@@ -73,6 +91,14 @@ pub fn suggestion(symbol: &str) -> Option<Suggestion> {
     } else {
         None
     }
+}
+
+/// The role that the words in `symbol` suggest, if any.
+pub fn role(symbol: &str) -> Option<Role> {
+    let (Words { taking, retaining, making, getting, .. }, words) = (&CONVENTIONS.words, words(symbol));
+    let lists = [(taking, Role::Takes), (retaining, Role::Retains), (making, Role::Makes), (getting, Role::Gets)];
+    let found = lists.into_iter().find(|(list, _)| has_any(&words, list))?;
+    (suggestion(symbol) != Some(Suggestion::Release)).then_some(found.1)
 }
 
 /// Whether the words in `symbol` fit a function that ends the use of something and leaves it to be freed.
@@ -134,6 +160,13 @@ mod tests {
         assert_eq!(suggestion("SDL_UnlockSurface"), Some(Suggestion::Service));
         assert_eq!(suggestion("lua_settop"), Some(Suggestion::Service));
         assert_eq!(suggestion("asset_refresh"), None);
+    }
+
+    #[test]
+    fn a_function_that_frees_has_no_role() {
+        assert_eq!(role("Z3_inc_ref"), Some(Role::Retains));
+        assert_eq!(role("Z3_dec_ref"), None);
+        assert_eq!(role("X509_get1_email"), Some(Role::Makes));
     }
 
     #[test]

@@ -5,6 +5,7 @@ use finalint_rules::Rule;
 use super::rules;
 use crate::domain::{At, Point, Sites};
 use crate::flow::Fault;
+use crate::foreign::Inferred;
 use crate::index::{AdtId, CrateRole, FnId, Program};
 use crate::ir::{Holder, Source};
 use crate::lower::Lowered;
@@ -15,6 +16,7 @@ pub(crate) struct Places<'a> {
     pub(crate) program: &'a Program,
     pub(crate) sites: &'a Sites,
     pub(crate) bodies: &'a Lowered,
+    pub(crate) inferred: &'a Inferred,
 }
 
 /// A fault, the entry point that met it, and the calls from there to its cause.

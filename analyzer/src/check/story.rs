@@ -5,7 +5,7 @@ use crate::base::bounds;
 use crate::base::files::Span;
 use crate::domain::{At, Mark, Point, Turn};
 use crate::flow::Fault;
-use crate::foreign::{CUse, Guess};
+use crate::foreign::{CUse, Ground, Guess};
 use crate::index::Program;
 use crate::ir::{Holder, Source};
 use crate::syntax::rust::cfg::Does;
@@ -220,21 +220,42 @@ impl<'a> Story<'a> {
         self.step(mark, StepKind::FinaliserRuns, message);
     }
 
+    /// Adds the call elsewhere in the package from which the fault's guess was inferred, if there is one.
+    pub(crate) fn inference(&mut self) {
+        let Some(CUse { symbol, param: Some(param), .. }) = self.fault.guess(self.places.sites) else { return };
+        let Some((at, ground)) = self.places.inferred.ground(symbol, param) else { return };
+        let function = self.program.symbols.text(symbol);
+        let message = match ground {
+            Ground::GivenUp => format!("`{function}` is taken to own that argument, since this caller gives it up"),
+            Ground::BothFreed => {
+                format!("`{function}` is taken to make a new value, since this caller frees both that and its argument")
+            }
+        };
+        self.push(StepKind::Inferred, at, message);
+    }
+
     pub(crate) fn assumption(&self) -> Option<Assumption> {
         let CUse { symbol, param, guess } = self.fault.guess(self.places.sites)?;
-        let param = param?;
+        let (param, taker) = (param?, self.places.inferred.takers.get(&symbol));
         let symbol = self.program.symbols.text(symbol).to_string();
         let (confirming, clearing) = match guess? {
             Guess::Overwrites => ("overwrites", "replaces"),
             Guess::Replaces => ("replaces", "reads"),
             Guess::Clears => ("clears", "reads"),
             Guess::Frees => ("frees", "reads"),
+            Guess::Takes => ("takes", "reads"),
             Guess::Reads => ("reads", "takes"),
         };
         let is_bare = symbol.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let key = if is_bare { symbol.clone() } else { format!("{symbol:?}") };
         let table = |effect: &str| format!("[contracts.{key}]\nparams.{} = \"{effect}\"\n", param + 1);
-        Some(Assumption { confirming: table(confirming), clearing: table(clearing), symbol })
+        // An inferred contract also says on which results the value is taken.
+        let inferred = taker.filter(|_| guess == Some(Guess::Takes)).map(|it| it.contract.written.to_toml(&symbol));
+        Some(Assumption {
+            confirming: inferred.unwrap_or_else(|| table(confirming)),
+            clearing: table(clearing),
+            symbol,
+        })
     }
 
     /// The unread code on the way to the fault, and what it is assumed to do.

@@ -79,9 +79,24 @@ fn assumptions(env: &Environment<'_>, function: &CFunction, declaration: Option<
         sentences
             .push(format!("It is assumed to free {what} {}, because a `Drop` passes its field there last.", param + 1));
     }
+    let taker = env.owners.inferred.takers.get(&function.symbol);
+    for (taker, taking) in taker.iter().flat_map(|taker| taker.takings.iter().map(move |taking| (taker, taking))) {
+        let when = if taker.contract.written.success.is_some() { " when it succeeds" } else { "" };
+        sentences.push(format!(
+            "It is assumed to take parameter {}{when}, because a caller gives that up.",
+            taking.param + 1
+        ));
+    }
+    if env.owners.inferred.copiers.contains_key(&function.symbol) {
+        sentences
+            .push("It is assumed to return a new value, because a caller frees both that and its argument.".to_owned());
+    }
     let params = declaration.into_iter().flat_map(|id| program.signature(id).params.iter().enumerate());
     for (index, &(_, ty)) in params.filter(|&(index, _)| destructor.is_none_or(|call| call.param != Some(index))) {
         let (Ty::Pointer { mutable, to } | Ty::Reference { mutable, to }) = program.ty(ty) else { continue };
+        if taker.is_some_and(|taker| taker.takings.iter().any(|taking| taking.param == index)) {
+            continue;
+        }
         sentences.push(match (mutable, matches!(program.ty(to), Ty::Pointer { .. })) {
             (true, true) => format!("It is assumed to overwrite the cell at parameter {}, which is declared as a mutable pointer to a pointer.", index + 1),
             (false, true) => format!("It only reads the cell at parameter {}, which is declared `const`.", index + 1),

@@ -4,4 +4,5 @@
 pub(crate) mod belief;
 pub(crate) mod coverage;
 pub(crate) mod dump;
+pub(crate) mod infer;
 pub(crate) mod picture;

@@ -8,7 +8,7 @@ use super::summaries::Summaries;
 use super::transfer::counts::Count;
 use crate::base::symbol::Sym;
 use crate::domain::{Instance, Layout, Lazy, Sites};
-use crate::foreign::{Destructors, Evidence};
+use crate::foreign::{Destructors, Evidence, Inferred};
 use crate::index::{AdtId, Program};
 use crate::lower::Lowered;
 
@@ -35,7 +35,7 @@ pub(crate) trait Reachable {
 }
 
 /// What the `Drop`s of the program have shown, before any entry point is run.
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct OwnerFacts {
     pub(crate) destructors: Destructors,
     /// The fields whose pointers their type's `Drop` leaves alone.
@@ -44,8 +44,10 @@ pub(crate) struct OwnerFacts {
     pub(crate) with_stored_destructor: Vec<AdtId>,
     /// The types whose `Drop` frees a pointer or not according to something else, such as a flag.
     pub(crate) with_flag: FxHashSet<AdtId>,
-    /// The types whose `Drop` leaves a pointer to a library's own destructor, which may count references.
-    pub(crate) freed_by_library: FxHashSet<AdtId>,
+    /// The C structs that some `Drop` frees as plain blocks, with no destructor that could count references.
+    pub(crate) freed_as_blocks: FxHashSet<AdtId>,
+    /// What the package's other code shows of the unknown C functions.
+    pub(crate) inferred: Inferred,
     /// The numbers that some `Drop` lowers, to free their block when none is left.
     pub(crate) counts: Vec<Count>,
 }

@@ -21,6 +21,8 @@ pub(crate) enum Event {
     FinalisedInside(Displacement),
     /// A value that has ended is read or written through.
     UsedAfterEnd,
+    /// A C function that nothing is known about gets the value.
+    PassedToUnknown,
     /// A pointer to the value is returned to an unseen caller.
     Returned,
     /// The last pointer to a resource or to a displaced value is gone. It has the write that displaced the value from
@@ -123,7 +125,7 @@ impl Fault {
             Event::FinalisedUnowned(_) => &[Mark::Owned, Mark::Ended, Mark::Finaliser],
             Event::UsedAfterEnd | Event::Returned => &[Mark::Owned, Mark::Ended, Mark::Used],
             Event::Unreachable(_) => &[Mark::Owned, Mark::Written, Mark::Finaliser, Mark::Seen],
-            Event::WrittenBack | Event::FinaliserSetAgain { .. } | Event::FinaliserRuns => &[],
+            Event::PassedToUnknown | Event::WrittenBack | Event::FinaliserSetAgain { .. } | Event::FinaliserRuns => &[],
         };
         let points = grounds.iter().flat_map(|&mark| sites.chain(self.marks[mark]));
         points.filter_map(|point| point.c).find(|c| c.guess.is_some())

@@ -12,7 +12,7 @@ pub(crate) enum Provenance {
     Configured,
     /// One of the packs in `rules/contracts`.
     BuiltIn,
-    /// The declaration, the name, and how the package's `Drop`s use the function.
+    /// The declaration, the name, and how the package uses the function.
     Guess,
 }
 
@@ -118,6 +118,7 @@ pub(crate) enum Guess {
     Clears,
     Replaces,
     Overwrites,
+    Takes,
     Reads,
 }
 
@@ -140,6 +141,7 @@ impl Clause {
         (self.provenance == Provenance::Guess).then_some(match self.effect {
             Effect::Frees => Guess::Frees,
             Effect::Clears => Guess::Clears,
+            Effect::Takes => Guess::Takes,
             Effect::Fills { .. } => Guess::Overwrites,
             _ => Guess::Reads,
         })

@@ -36,7 +36,7 @@ pub(crate) struct Candidate {
 }
 
 /// The unknown functions that the package's `Drop`s pass a field to last.
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Destructors {
     uses: FxHashMap<Sym, CUse>,
     /// Those that get more than one of the owner's pointers, as in `remove(self.parent, self.raw)`.

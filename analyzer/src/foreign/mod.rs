@@ -7,8 +7,10 @@ mod contract;
 mod evidence;
 mod format;
 mod guess;
+mod inferred;
 
 pub(crate) use contract::{CUse, Clause, Contract, Effect, Guess, Parts, Provenance};
 pub(crate) use evidence::{CFunction, Evidence, EvidenceCache, Knowledge};
 pub(crate) use format::printed_as_address;
 pub(crate) use guess::{Argument, Candidate, Destructors};
+pub(crate) use inferred::{Ground, Inferred, Taker, Taking};

@@ -96,9 +96,11 @@ impl Analysis {
                     faults.push((entry.function, fault));
                 }
             }
-            let found = findings(Places { program, sites: env.sites, bodies: env.bodies }, &faults, || {
-                run.graph.calls(env.summaries)
-            });
+            let found = findings(
+                Places { program, sites: env.sites, bodies: env.bodies, inferred: &env.owners.inferred },
+                &faults,
+                || run.graph.calls(env.summaries),
+            );
             let behind = found.into_iter().map(|(finding, at)| (finding, keys[at].0, keys[at].1)).collect();
             (run, behind)
         });

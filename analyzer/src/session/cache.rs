@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use finalint_rules::contract::Contracts;
 
 use super::analysis::Text;
+use super::inference;
 use super::instances::Instances;
 use crate::Sources;
 use crate::check::Rules;
@@ -74,9 +75,12 @@ impl Cache {
         })
     }
 
-    /// Studies every `Drop`. If that shows anything new, all that was run before is forgotten, and this is true.
+    /// Studies every `Drop`, and the callers of unknown C functions. If that shows anything new, all that was run before is forgotten, and this is true.
     pub(super) fn study_owners(&mut self, program: &Program, inputs: Inputs<'_>) -> bool {
-        let owners = self.with_environment(program, inputs, study_owners);
+        let owners = self.with_environment(program, inputs, |env| {
+            let owners = study_owners(env);
+            OwnerFacts { inferred: inference::for_check(env, &owners), ..owners }
+        });
         let has_changed = owners != self.owners;
         if has_changed {
             (self.owners, self.summaries, self.instances) = (owners, Summaries::default(), Instances::default());

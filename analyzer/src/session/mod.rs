@@ -4,6 +4,7 @@ mod analysis;
 mod cache;
 mod edit;
 mod entries;
+pub(crate) mod inference;
 mod inspector;
 mod instances;
 mod preconditions;

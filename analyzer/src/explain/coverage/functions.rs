@@ -83,6 +83,7 @@ impl<'a> Usage<'a> {
             Basis::Contract(Provenance::BuiltIn) => Evidence::BuiltIn,
             Basis::Body => Evidence::Body,
             Basis::Guess if self.env.owners.destructors.get(symbol).is_some() => Evidence::Inferred,
+            Basis::Guess if self.env.owners.inferred.has(symbol) => Evidence::Inferred,
             Basis::Guess | Basis::Contract(Provenance::Guess) => Evidence::Guessed,
         }
     }

@@ -136,9 +136,9 @@ fn is_preparation(kind: StepKind) -> bool {
 /// Calls are left out, since each scene shows the calls that are under way. So are steps that change nothing.
 fn events(trace: &[Step]) -> Vec<Told<'_>> {
     let mut events: Vec<Told<'_>> = Vec::new();
-    for step in
-        trace.iter().filter(|step| !matches!(step.kind, StepKind::Called | StepKind::Branched | StepKind::Returned))
-    {
+    for step in trace.iter().filter(|step| {
+        !matches!(step.kind, StepKind::Called | StepKind::Branched | StepKind::Returned | StepKind::Inferred)
+    }) {
         let is_in_c = step.location.path.extension().is_some_and(|end| end == "c" || end == "h");
         match events.last_mut() {
             Some(call) if is_in_c && call.step.kind == step.kind => call.place = &step.location,

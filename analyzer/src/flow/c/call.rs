@@ -113,6 +113,9 @@ pub(crate) fn call_as(interp: &mut Interpreter<'_>, mut state: State, mut call: 
             contract::apply_contract(interp, state, &call, &contract)
         }
         Knowledge::Body(body, _) => body::call_c_body(interp, state, call, body),
+        Knowledge::Nothing if let Some(taker) = interp.env.owners.inferred.takers.get(&call.function.symbol) => {
+            contract::apply_contract(interp, state, &call, &taker.contract)
+        }
         Knowledge::Nothing => unknown::call_unknown(interp, state, &call),
     }
 }

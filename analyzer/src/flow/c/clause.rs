@@ -5,6 +5,7 @@ use super::unknown::Passed;
 use super::{effect, keeping, unknown, value};
 use crate::domain::{End, Excuse, Object, Origin, OwnerKind, Ptr, Question, Range, Reason, State, Suspicion, Val};
 use crate::flow::context::Context;
+use crate::flow::event::Event;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::overwrite;
 use crate::flow::transfer::escaping::{escape, escape_cell, escape_elements};
@@ -152,10 +153,11 @@ fn lend(cx: &mut Context<'_>, state: &mut State, value: Ptr, may_keep: bool, c: 
         return;
     }
     // In `unknown(mem::replace(&mut cx.raw, new))`, the call is there to deal with the old value.
-    if may_keep || matches!(object.suspicion(), Some(Suspicion::Displaced { .. })) {
+    let is_displaced = matches!(object.suspicion(), Some(Suspicion::Displaced { .. }));
+    state[value.obj].excuse(Excuse::LentToUnknown, cx.here(c));
+    cx.emit(state, Event::PassedToUnknown, value.obj);
+    if (may_keep && !cx.env.owners.inferred.is_under_way) || is_displaced {
         cx.untrack(state, value.obj, Reason::UnknownFunction);
-    } else {
-        state[value.obj].excuse(Excuse::LentToUnknown, cx.here(c));
     }
 }
 

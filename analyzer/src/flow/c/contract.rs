@@ -13,7 +13,7 @@ use crate::flow::transfer::escaping::escape;
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{status, store};
 use crate::flow::{Basis, Outcomes};
-use crate::foreign::{Clause, Contract, Effect};
+use crate::foreign::{Clause, Contract, Effect, Provenance};
 use crate::index::Ty;
 use crate::ir::Operator;
 
@@ -44,7 +44,10 @@ pub(crate) fn apply_contract(
     if is_partial && clauses.is_empty() && contract.written.returns.is_none() {
         return unknown::call_unknown(interp, state, call);
     }
-    interp.cx.note_call(call.function.symbol, Basis::Contract(contract.provenance));
+    let is_guess = contract.provenance == Provenance::Guess;
+    interp
+        .cx
+        .note_call(call.function.symbol, if is_guess { Basis::Guess } else { Basis::Contract(contract.provenance) });
     for index in 0..call.args.len() {
         let mut own = clauses.iter().filter(|clause| clause.0 == index).peekable();
         if is_partial && own.peek().is_none() {
@@ -203,7 +206,9 @@ fn told_result(
     case: &Case<'_>,
     results: Results,
 ) -> Val {
-    match case.returns.is_none() || results.is_failure() || !results.range.can_be_resource() {
+    // A function that is only inferred to succeed unless it returns null may well return something to free.
+    let may_be_pointer = contract.provenance == Provenance::Guess && results.range == Range::NONZERO;
+    match (case.returns.is_none() && !may_be_pointer) || results.is_failure() || !results.range.can_be_resource() {
         true => no_result(cx, state, call, case, results),
         false => result(cx, state, call, contract, case, Some(results)),
     }
@@ -239,7 +244,11 @@ fn result(
 ) -> Val {
     let returns = match case.returns {
         Some(returns) => returns,
-        None if case.is_partial => return unknown::unknown_result(cx, state, call),
+        None if case.is_partial => {
+            let result = unknown::unknown_result(cx, state, call);
+            result.as_object().into_iter().zip(results).for_each(|(obj, results)| set_results(state, obj, results));
+            return result;
+        }
         None => return Lazy::of(call.declared_result(cx.program), false),
     };
     let result = value::made(cx, state, call, returns, call.returning());

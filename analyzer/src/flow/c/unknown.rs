@@ -124,7 +124,9 @@ fn is_in_unread_struct(state: &State, value: ObjId) -> bool {
 
 pub(crate) fn unknown_result(cx: &mut Context<'_>, state: &mut State, call: &CCall) -> Val {
     let result = clause::made_as(cx, state, Origin::Foreign, call.returning());
-    if let Some(new) = result.as_object() {
+    if let Some(new) =
+        result.as_object().filter(|_| !cx.env.owners.inferred.copiers.contains_key(&call.function.symbol))
+    {
         for obj in call.args.iter().filter_map(Val::as_object) {
             if state[obj].is_live() {
                 state[new].relations_mut().add_source(obj);

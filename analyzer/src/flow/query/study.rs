@@ -5,7 +5,7 @@ use finalint_rules::conventions::Peculiarity;
 use crate::base::bounds;
 use crate::base::limits::QUERY_STEPS;
 use crate::base::symbol::Sym;
-use crate::domain::{Lazy, Object, Origin, Ptr, Reason, State, Suspicion, UNIQUE, Val};
+use crate::domain::{Lazy, Object, Origin, Ptr, Reason, State, UNIQUE, Val};
 use crate::flow::environment::{Environment, OwnerFacts};
 use crate::flow::interpreter::Interpreter;
 use crate::flow::strategy::{Merge, Purpose, Strategy};
@@ -13,7 +13,7 @@ use crate::flow::summaries::Summaries;
 use crate::flow::transfer::counts::Count;
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{cells, ownership, store};
-use crate::foreign::Destructors;
+use crate::foreign::{CUse, Destructors};
 use crate::index::{AdtId, FnId, Program, Ty, TyId};
 use crate::ir::PointerKind;
 
@@ -31,6 +31,8 @@ pub(crate) fn study_owners(env: &Environment<'_>) -> OwnerFacts {
 struct Trial {
     /// The pointers and handles that the value held, each with the field that it was in.
     held: Vec<(Sym, Ptr)>,
+    /// The type that each of those points at.
+    pointees: Vec<Option<AdtId>>,
     outcomes: Vec<State>,
     destructors: Destructors,
 }
@@ -66,12 +68,13 @@ impl Trial {
         if let Some((_, value)) = shared.and_then(|at| held.get(at)) {
             state[value.obj].set_extra_refs(1);
         }
+        let pointees = held.iter().map(|held| env.layout.adt_of(&state, state[held.1.obj].content())).collect();
         let outcomes = interp.call_function(state, drop, vec![owner.with(UNIQUE)], None);
         let outcomes: Vec<_> = outcomes.into_iter().map(|outcome| outcome.0).collect();
         for state in &outcomes {
             ownership::collect(&mut interp.cx, &mut state.clone());
         }
-        Trial { held, outcomes, destructors: interp.cx.learned }
+        Trial { held, pointees, outcomes, destructors: interp.cx.learned }
     }
 
     /// The value at this position of `held`, as each outcome leaves it.
@@ -109,8 +112,8 @@ fn study(env: &Environment<'_>, adt: AdtId, drop: FnId, facts: &mut OwnerFacts) 
     if values().any(|at| trial.fates(at).any(is_passed_on)) && may_hold_function(env.program, adt) {
         facts.with_stored_destructor.push(adt);
     }
-    if values().any(|at| trial.fates(at).any(|fate| is_left_to_library(env, fate))) {
-        facts.freed_by_library.insert(adt);
+    for at in values().filter(|&at| trial.fates(at).any(|fate| is_freed_as_block(env, fate))) {
+        facts.freed_as_blocks.extend(trial.pointees[at]);
     }
     facts.destructors.extend(trial.destructors);
 }
@@ -147,10 +150,9 @@ fn is_released(value: &Object) -> bool {
     value.is_harmed() || is_passed_on(value)
 }
 
-fn is_left_to_library(env: &Environment<'_>, value: &Object) -> bool {
-    let freer = value.ending_site().and_then(|at| env.sites.chain(at).find_map(|point| point.c));
-    matches!(value.suspicion(), Some(Suspicion::LastSeen(_)))
-        || freer.is_some_and(|c| env.evidence.without_body(c.symbol).peculiarity != Some(Peculiarity::FreesShallowly))
+fn is_freed_as_block(env: &Environment<'_>, value: &Object) -> bool {
+    let is_plain = |c: CUse| env.evidence.without_body(c.symbol).peculiarity == Some(Peculiarity::FreesShallowly);
+    value.ending_site().is_some_and(|at| env.sites.chain(at).find_map(|point| point.c).is_none_or(is_plain))
 }
 
 fn is_passed_on(value: &Object) -> bool {

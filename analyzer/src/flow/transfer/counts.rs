@@ -13,7 +13,7 @@ use std::iter::successors;
 
 use finalint_rules::conventions;
 
-use super::{cells, store};
+use super::cells;
 use crate::base::bounds;
 use crate::base::symbol::Sym;
 use crate::domain::{Excuse, Layout, Lazy, ObjId, Origin, OwnerKind, Ptr, Reach, Reason, State, Val};
@@ -123,15 +123,15 @@ pub(crate) fn hand_to_c(cx: &mut Context<'_>, state: &mut State, args: &[Val]) {
     }
 }
 
-/// Rust code writes to a field of a C struct. If its name is that of a count, and the owner's `Drop` leaves the
-/// struct to its library, this may be a ported `obj_ref` whose `obj_unref` is in C. Test: `contracts/count_lowered_in_c`.
+/// Rust code writes to a field of a C struct. If its name is that of a count, and the struct is left to its
+/// library's destructor, this may be a ported `obj_ref` whose `obj_unref` is in C. Test: `contracts/count_lowered_in_c`.
 pub(crate) fn note_write(cx: &Context<'_>, state: &mut State, cell: Ptr) {
     let is_followed = |name: &Sym| cx.env.owners.counts.iter().any(|count| count.path.contains(name));
     let may_be_count = |name: &Sym| !is_followed(name) && conventions::names_count(&cx.program.symbols.text(*name));
     if !cx.is_finalising() && !cx.semantics().is_evidence && cx.layout.paths.fields(cell.path).iter().any(may_be_count)
     {
-        let owners = store::owner_types(cx, state, block_of(state, cell));
-        if owners.iter().all(|owner| cx.env.owners.freed_by_library.contains(owner)) {
+        let of = cx.layout.adt_of(state, state[block_of(state, cell)].content());
+        if of.is_none_or(|adt| !cx.env.owners.freed_as_blocks.contains(&adt)) {
             lend_field(cx, state, cell);
         }
     }

@@ -182,8 +182,10 @@ fn release_again(cx: &mut Context<'_>, state: &mut State, obj: ObjId, first: End
     let assumed = c.filter(|c| c.guess.is_some()).map(|c| c.symbol);
     // A `Drop` that calls the same one twice is taken to be trying again after a failure.
     let is_retry = first == End::Finalised && second == first && !object.has_second_holder();
-    let is_doubtful =
-        object.guessed_end().is_some() && assumed.is_some() && (object.guessed_end() != assumed || is_retry);
+    let is_doubtful = first != End::Given
+        && object.guessed_end().is_some()
+        && assumed.is_some()
+        && (object.guessed_end() != assumed || is_retry);
     if !is_doubtful && (first == End::Finalised || second == End::Finalised) {
         let site = cx.here(c);
         let history = state[obj].history_mut();

@@ -1,0 +1,75 @@
+//! What the package's own calls of an unknown C function show about it.
+
+use std::rc::Rc;
+
+use finalint_rules::contract::{self as written, Param, Success, When};
+use rustc_hash::FxHashMap;
+
+use super::contract::{Contract, Provenance};
+use crate::base::files::Span;
+use crate::base::symbol::Sym;
+use crate::index::Program;
+
+/// Some caller passes an owned value here, and never frees it afterwards.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Taking {
+    pub(crate) param: usize,
+    /// That call.
+    pub(crate) at: Span,
+}
+
+#[derive(Clone)]
+pub(crate) struct Taker {
+    pub(crate) takings: Vec<Taking>,
+    /// A partial contract that says so.
+    pub(crate) contract: Rc<Contract>,
+}
+
+impl Taker {
+    /// With `success`, the arguments are taken only when the result means that.
+    pub(crate) fn new(program: &Program, takings: Vec<Taking>, success: Option<Success>) -> Taker {
+        let mut contract = written::Contract::default();
+        (contract.success, contract.partial) = (success, true);
+        for taking in &takings {
+            let mut clause = written::Clause::new(Param::Index(taking.param), written::Effect::Takes);
+            clause.when = if success.is_some() { When::Success } else { When::Always };
+            contract.params.push(clause);
+        }
+        Taker { takings, contract: Rc::new(Contract::new(program, contract, Provenance::Guess)) }
+    }
+}
+
+impl PartialEq for Taker {
+    fn eq(&self, other: &Taker) -> bool {
+        self.takings == other.takings && self.contract.written == other.contract.written
+    }
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Inferred {
+    pub(crate) takers: FxHashMap<Sym, Taker>,
+    /// The functions that return something new and leave their arguments alone, each with a call after which both
+    /// are freed.
+    pub(crate) copiers: FxHashMap<Sym, Span>,
+    /// Set while the calls are being watched. A name such as `set0` must not stop a value being tracked then.
+    pub(crate) is_under_way: bool,
+}
+
+impl Inferred {
+    /// The call from which something was inferred about this parameter, and what it shows.
+    pub(crate) fn ground(&self, symbol: Sym, param: usize) -> Option<(Span, Ground)> {
+        let taken = self.takers.get(&symbol).and_then(|taker| taker.takings.iter().find(|it| it.param == param));
+        let copied = || self.copiers.get(&symbol).map(|&at| (at, Ground::BothFreed));
+        taken.map(|taking| (taking.at, Ground::GivenUp)).or_else(copied)
+    }
+
+    pub(crate) fn has(&self, symbol: Sym) -> bool {
+        self.takers.contains_key(&symbol) || self.copiers.contains_key(&symbol)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Ground {
+    GivenUp,
+    BothFreed,
+}
