@@ -184,6 +184,12 @@ fn a_function_that_is_passed_on_or_loaded_by_name_counts() {
 }
 
 #[test]
+fn an_exit_is_known_and_a_conversion_is_no_c_function() {
+    let sandbox = Sandbox::new(&[("lib.rs", "pub unsafe fn quit(code: u8) { libc::_exit(sys::Code::from(code)) }")]);
+    assert_eq!(functions(&coverage(&sandbox, "")), ["_exit built-in 1"]);
+}
+
+#[test]
 fn members_of_a_workspace_are_counted_together() {
     let sandbox = Sandbox::new(&[("Cargo.toml", "workspace.members = ['a', 'b', 'c']")]);
     for member in ["a", "b", "c"] {

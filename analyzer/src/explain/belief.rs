@@ -64,6 +64,7 @@ fn belief(env: &Environment<'_>, function: CFunction, basis: Basis, declaration:
             let varies = || vec!["What it does is worked out for each call, from what that call passes.".to_owned()];
             Belief::Body(location, try_c_function(env, function, body).map_or_else(varies, |trial| describe(&trial)))
         }
+        _ if function.peculiarity == Some(Peculiarity::Diverges) => Belief::BuiltIn(Default::default()),
         _ => Belief::Assumed(
             declaration.and_then(|id| program.files.locate(program.functions[id].span)),
             assumptions(env, &function, declaration),

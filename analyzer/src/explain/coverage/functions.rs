@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use finalint_rules::conventions::Peculiarity;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::survey::{Site, Survey};
@@ -12,6 +13,10 @@ use crate::foreign::{CFunction, Knowledge, Provenance};
 use crate::index::CrateRole;
 use crate::session::Inspector;
 use crate::{CalledFunction, Evidence, Location};
+
+/// An unsafe call into an unread crate is taken for C. With one of these names, as in `libc::c_int::from(x)`, that is
+/// harmless and plainly wrong, so it is not worth a contract or a place in the count.
+const NAMES_OF_RUST: [&str; 4] = ["default", "from", "new", "try_from"];
 
 pub(crate) struct Usage<'a> {
     env: &'a Environment<'a>,
@@ -82,6 +87,9 @@ impl<'a> Usage<'a> {
             Basis::Contract(Provenance::Configured) => Evidence::Configured,
             Basis::Contract(Provenance::BuiltIn) => Evidence::BuiltIn,
             Basis::Body => Evidence::Body,
+            Basis::Guess if self.env.evidence.without_body(symbol).peculiarity == Some(Peculiarity::Diverges) => {
+                Evidence::BuiltIn
+            }
             Basis::Guess if self.env.owners.destructors.get(symbol).is_some() => Evidence::Inferred,
             Basis::Guess if self.env.owners.inferred.has(symbol) => Evidence::Inferred,
             Basis::Guess | Basis::Contract(Provenance::Guess) => Evidence::Guessed,
@@ -111,7 +119,9 @@ impl<'a> Usage<'a> {
     fn function(&self, symbol: Sym) -> Option<CalledFunction> {
         let (program, sites) = (self.env.program, self.sites(symbol));
         let calls = self.locate(&sites);
-        if calls.is_empty() {
+        let is_rust = NAMES_OF_RUST.contains(&&*program.symbols.text(symbol))
+            && sites.iter().all(|site| site.declaration.is_none());
+        if calls.is_empty() || is_rust {
             return None;
         }
         let bases = self.bases(symbol);

@@ -46,11 +46,14 @@ impl From<NoOwner> for Reason {
                 "its `Drop` calls what a type parameter or a field decides, so it is an owner only where that is known"
                     .to_owned(),
             ),
-            NoOwner::Lost(reason) => ("field-lost", format!("its `Drop` loses track of a field: {reason}")),
+            NoOwner::Lost(reason) => (
+                "value-lost",
+                format!("its `Drop` is not seen to release a field, and loses track of a value: {reason}"),
+            ),
             NoOwner::NoDestructor(called) => (
                 "no-destructor",
                 format!(
-                    "its `Drop` calls `{}`, and no call is known or guessed to release a field",
+                    "its `Drop` calls `{}`, and is not seen to release a field by that",
                     Vec::from_iter(called).join("`, `")
                 ),
             ),
@@ -109,7 +112,7 @@ impl Judge<'_> {
         Err(match lost {
             _ if self.runs.iter().any(|run| run.is_stopped || !run.gaps.is_empty()) => NoOwner::Unfinished,
             Some(Lost::UnseenCode) if is_open => NoOwner::DependsOnUse,
-            Some(reason) if reason != Lost::UnknownFunction || called.is_empty() => NoOwner::Lost(reason),
+            Some(reason) if reason == Lost::UnseenCode || called.is_empty() => NoOwner::Lost(reason),
             _ if called.is_empty() => NoOwner::ReleasesNothing,
             _ => NoOwner::NoDestructor(called),
         })
