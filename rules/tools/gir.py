@@ -2,8 +2,9 @@
 """Derives contracts/glib-gir.toml from GLib's introspection data.
 
 The annotations describe what language bindings need. They call the argument of a destructor
-borrowed, and say nothing of floating references or untyped data. So a function that may be of
-such a kind is left out, as is one that the written pack, contracts/glib.toml, already has.
+borrowed, and say nothing of floating references, untyped data or a pointer that is kept. So a
+function that may be of such a kind is left out, as is one that the written pack,
+contracts/glib.toml, already has.
 """
 
 import argparse
@@ -28,10 +29,13 @@ HEADER = """\
 # Words that hint at a change of ownership which the annotations may not record.
 SUSPECT = re.compile(
     r"_(free|unref|ref|sink|release|destroy|clear|unset|steal|take|init|close|join|end|delete"
-    r"|remove|unlink|link|exit|floating|static)(_|$)"
+    r"|remove|unlink|link|exit|floating|static|interned|unbind|register|complete|vtable|funcs"
+    r"|entries|add_poll|add_interface|add_unix_fd|input_text|input_file)(_|$)"
     r"|^g_(s?list|queue|node|sequence|tree|hook|trash_stack|atomic|once|test|type_module)_"
 )
 MAY_FLOAT = re.compile(r"\b(GVariant|GClosure|GParamSpec|GInitiallyUnowned)\b")
+# The constructors of these return a floating reference, and are annotated as giving a full one.
+STARTS_FLOATING = re.compile(r"\b(GClosure|GParamSpec)\b")
 
 
 class Unsure(Exception):
@@ -72,6 +76,9 @@ class Slot:
         """The ownership of what C hands out here."""
         if MAY_FLOAT.search(self.c_type) and self.transfer != "full":
             return "unknown"
+        # "full" is the default for an out-parameter that nobody annotated.
+        if STARTS_FLOATING.search(self.c_type) or self.c_type == "void**":
+            return "unknown"
         if self.transfer in ("full", "container"):
             return "new"
         # "none" is also the default for a bare array or untyped pointer that nobody annotated.
@@ -88,7 +95,14 @@ def success(result: Slot) -> str | None:
     return "nonzero" if re.search(r"\b0 (if|on)\b", result.doc) else None
 
 
-def clause(slot: Slot, is_receiver: bool, when: str) -> str | None:
+def overwrites(value: str, when: str | None = None) -> str:
+    """A clause that stores the value."""
+    keys = f', when = "{when}"' if when else ""
+    keys += "" if value == "new" else f', with = "{value}"'
+    return f'{{ effect = "overwrites"{keys} }}' if keys else '"overwrites"'
+
+
+def clause(slot: Slot, is_receiver: bool, can_fail: bool) -> str | None:
     """The effect on one parameter, or None if it is only read."""
     if slot.direction == "in":
         if slot.depth > 1 and not slot.is_array:
@@ -104,8 +118,10 @@ def clause(slot: Slot, is_receiver: bool, when: str) -> str | None:
         raise Unsure
     if slot.depth < 2:
         return None
-    stored = "" if slot.value() == "new" else f', with = "{slot.value()}"'
-    return f'{{ effect = "overwrites"{when}{stored} }}' if when or stored else '"overwrites"'
+    if not can_fail:
+        return overwrites(slot.value())
+    # By the rules of GError, an out-parameter is undefined after a failure.
+    return f"[{overwrites(slot.value(), 'success')}, {overwrites('unknown', 'failure')}]"
 
 
 def contract(function: Element) -> list[str]:
@@ -118,19 +134,29 @@ def contract(function: Element) -> list[str]:
     result = Slot.read(returned)
     elements = function.findall(CORE + "parameters/*")
     slots = [Slot.read(element) for element in elements]
-    if not throws and (SUSPECT.search(name) or any(slot.c_type == "void*" for slot in slots)):
+    if not throws and SUSPECT.search(name):
+        raise Unsure
+    is_synchronous = throws and {element.get("scope") for element in elements} == {None, "call"}
+    if not is_synchronous and any(
+        slot.c_type == "void*" and not (throws and slot.is_array) for slot in slots
+    ):
         raise Unsure
 
-    outcome = success(result) if throws or result.c_type == "gboolean" else None
-    when = ', when = "success"' if outcome else ""
+    outcome = success(result) if throws else None
     keys = [
         f"params.{position} = {effect}"
         for position, (element, slot) in enumerate(zip(elements, slots), 1)
-        if (effect := clause(slot, element.tag == CORE + "instance-parameter", when))
+        if (effect := clause(slot, element.tag == CORE + "instance-parameter", bool(outcome)))
     ]
+    # A plain truth value does not say whether anything was stored.
+    if result.c_type == "gboolean" and not throws and any("overwrites" in key for key in keys):
+        raise Unsure
+    is_string = result.c_type in ("gchar*", "char*") and result.value() == "new" and not keys
     if throws:
-        error = "failure" if outcome else "sometimes"
-        keys.append(f'params.{len(slots) + 1} = {{ effect = "overwrites", when = "{error}" }}')
+        when = "failure" if outcome else "sometimes"
+        family = ', family = "GError"' if is_string else ""
+        error = f'{{ effect = "overwrites", when = "{when}"{family} }}'
+        keys.append(f"params.{len(slots) + 1} = {error}")
     if result.depth:
         # No annotation says that the result is the function's own argument.
         has_twin = any(slot.c_type == result.c_type for slot in slots)
@@ -138,6 +164,8 @@ def contract(function: Element) -> list[str]:
         if has_twin and is_chained and not result.c_type.startswith("const"):
             raise Unsure
         keys.append(f'returns = "{result.value()}"')
+    if is_string:
+        keys.append('family = "malloc"')
     if not keys and not any(slot.depth for slot in slots):
         raise Unsure
     if outcome and any("when" in key for key in keys):
