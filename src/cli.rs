@@ -28,6 +28,8 @@ pub(crate) enum Command {
     Confirm(ConfirmArgs),
     /// Show what a check understands: owners, C functions, unread code and lost values
     Coverage(CoverageArgs),
+    /// Draft contracts for the C functions that are only guessed, to review and paste into finalint.toml
+    Infer(InferArgs),
     /// List the rules
     Rules,
     /// Show a rule's page, what is believed about a C function, or a picture of a finding
@@ -144,6 +146,15 @@ pub(crate) struct CoverageArgs {
     /// Cut no list short; JSON never does
     #[arg(long)]
     pub(crate) all: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct InferArgs {
+    #[command(flatten)]
+    pub(crate) analysed: AnalysedArgs,
+    /// How to print them; text is TOML
+    #[arg(long, value_enum, default_value_t = ListFormat::Text)]
+    pub(crate) format: ListFormat,
 }
 
 #[derive(Args)]

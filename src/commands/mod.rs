@@ -5,6 +5,7 @@ mod confirm;
 mod coverage;
 mod debug;
 mod explain;
+mod infer;
 mod symbol;
 
 use clap::CommandFactory;
@@ -26,6 +27,7 @@ pub(crate) fn run(command: Command) -> anyhow::Result<Status> {
         Command::Check(arguments) => return check::run(arguments),
         Command::Confirm(arguments) => return confirm::run(arguments),
         Command::Coverage(arguments) => return coverage::run(arguments),
+        Command::Infer(arguments) => return infer::run(arguments),
         Command::Rules => explain::rules(),
         Command::Debug(arguments) => debug::run(arguments)?,
         Command::Explain(arguments) => explain::run(arguments)?,

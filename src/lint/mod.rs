@@ -6,6 +6,7 @@ pub(crate) mod coverage;
 mod finding;
 pub(crate) mod fix;
 mod ignored;
+pub(crate) mod infer;
 mod progress;
 mod suppress;
 mod unit;
@@ -115,10 +116,7 @@ pub(crate) fn lint(request: &Request) -> Outcome {
     }
     let report = Report::merge(reports);
     if report.checked.is_empty() && errors.is_empty() {
-        errors.insert(format!(
-            "nothing to check in {}: no readable Rust file that is not ignored or excluded",
-            request.shown_paths()
-        ));
+        errors.insert(request.nothing_to_check());
     }
     let ignored = ignored::unchecked(&units, &selection, &report);
     let shortfalls: BTreeSet<_> = busy.iter().flat_map(|unit| &unit.shortfalls).collect();
@@ -196,12 +194,13 @@ impl Request {
         named
     }
 
-    fn shown_paths(&self) -> String {
-        match &self.paths[..] {
+    fn nothing_to_check(&self) -> String {
+        let paths = match &self.paths[..] {
             [] => "the current folder".to_owned(),
             [path] => path.display().to_string(),
             paths => format!("the {} paths", paths.len()),
-        }
+        };
+        format!("nothing to check in {paths}: no readable Rust file that is not ignored or excluded")
     }
 }
 

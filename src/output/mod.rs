@@ -3,6 +3,7 @@
 pub(crate) mod coverage;
 pub(crate) mod escape;
 mod github;
+pub(crate) mod infer;
 pub(crate) mod json;
 mod sarif;
 pub(crate) mod text;

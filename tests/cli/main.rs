@@ -11,6 +11,7 @@ mod explain;
 mod fixes;
 mod formats;
 mod git;
+mod infer;
 mod inputs;
 mod limits;
 mod macros;
