@@ -74,8 +74,10 @@ impl Draft<'_> {
             return None;
         }
         for param in unexplained.into_iter().filter(|&param| self.pointee(Some(param)).is_some()).collect::<Vec<_>>() {
-            self.say(None, format!("Nothing shows what it does with argument {}, so check that.", param + 1));
+            self.add(param, Effect::Unknown);
+            self.say(None, format!("Nothing shows what it does with argument {}.", param + 1));
         }
+        self.contract.params.sort_by_key(|clause| clause.param);
         let evidence = self.evidence.into_iter().map(|(at, text)| (at.and_then(|at| program.files.locate(at)), text));
         Some(Inference { symbol: self.name, contract: self.contract, evidence: evidence.collect() })
     }

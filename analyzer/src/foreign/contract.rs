@@ -67,6 +67,8 @@ pub(crate) enum Effect {
     Stores(Slot),
     Changes,
     Detaches,
+    /// It is left to be guessed.
+    Unknown,
 
     // The rest are only ever guessed. With `may_keep`, what the argument holds stops being tracked.
     /// It uses the value, or what is in the cell.
@@ -190,6 +192,7 @@ fn effect(clause: &written::Clause) -> Effect {
         written::Effect::Stores => clause.slot.map_or(Effect::Escapes, Effect::Stores),
         written::Effect::Changes => Effect::Changes,
         written::Effect::Detaches => Effect::Detaches,
+        written::Effect::Unknown => Effect::Unknown,
         other => unreachable!("{other:?} is in the contract format, and nothing carries it out"),
     }
 }

@@ -196,6 +196,8 @@ pub enum Effect {
     Changes,
     /// Takes a part out of the argument without freeing it, so that something which it has lent may now be the caller's.
     Detaches,
+    /// More than a contract can say, so the argument is guessed at like one of a function that has no contract.
+    Unknown,
 }
 
 /// When an effect happens.

@@ -22,6 +22,9 @@ fn for_certain(c: Option<CUse>) -> Option<CUse> {
 
 pub(crate) fn carry_out(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall, index: usize, clause: &Clause) {
     let arg = &call.args[index];
+    if clause.effect == Effect::Unknown {
+        return unknown::guess_argument(interp, state, call, index);
+    }
     let Some(argument) = arg.as_ptr() else {
         match clause.effect {
             Effect::Stores(slot) => keeping::store(&mut interp.cx, state, call, index, slot),
@@ -39,7 +42,7 @@ pub(crate) fn carry_out(interp: &mut Interpreter<'_>, state: &mut State, call: &
         if clause.effect.is_on_cell() { effect::innermost_cell(&mut interp.cx, state, argument) } else { argument };
     let is_pointer = call.takes_pointer_cell(interp.program, index);
     match clause.effect {
-        Effect::Reads => {}
+        Effect::Reads | Effect::Unknown => {}
         Effect::Frees if may_be_a_part(&interp.cx, state, call, argument, clause) => {
             ownership::touch(&mut interp.cx, state, argument.obj, c);
             interp.cx.untrack(state, argument.obj, Reason::PartlyFreed);

@@ -249,6 +249,7 @@ fn result(
             result.as_object().into_iter().zip(results).for_each(|(obj, results)| set_results(state, obj, results));
             return result;
         }
+        None if is_status_in_finaliser(cx, state, call) => return unknown::unknown_result(cx, state, call),
         None => return Lazy::of(call.declared_result(cx.program), false),
     };
     let result = value::made(cx, state, call, returns, call.returning());
@@ -265,6 +266,18 @@ fn result(
         }
     }
     status::as_declared(cx, state, result, call.declared_result(cx.program))
+}
+
+/// Whether a finaliser asks C to do something to a value, as in `close(self.raw)?; free(self.raw)`. That can go either
+/// way, so a test of the result is no guess, as it is not for a function with no contract. The address of a cell may be
+/// that of a count, whose value would decide the result. Test: `contracts/drop_closes_first`.
+fn is_status_in_finaliser(cx: &Context<'_>, state: &State, call: &CCall) -> bool {
+    let is_value = |arg: &Val| arg.as_object().is_some_and(|obj| state[obj].origin().is_resource());
+    let is_address = |arg: &Val| arg.as_ptr().is_some_and(|ptr| !ptr.is_whole() || state[ptr.obj].origin().is_cell());
+    cx.is_finalising()
+        && !cx.semantics().is_evidence
+        && call.args.iter().any(is_value)
+        && !call.args.iter().any(is_address)
 }
 
 fn set_results(state: &mut State, result: ObjId, results: Results) {

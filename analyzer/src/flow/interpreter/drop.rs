@@ -94,7 +94,10 @@ impl Interpreter<'_> {
         };
         // What is unknown in joined states, such as a flag that only one path has set, may be known on separate paths.
         // Test: `libraries/reopened_on_one_path`.
-        if had_ended && (!self.cx.keeps_paths_apart() || sides.clone().all(is_misused)) {
+        // A `Drop` that tries again after some errors has made its first try before it guesses anything.
+        // Test: `contracts/drop_tries_again`.
+        let is_plainly_misused = outcomes.iter().any(|(state, _)| !state.has_guessed() && is_misused(&state[obj]));
+        if had_ended && (!self.cx.keeps_paths_apart() || is_plainly_misused || sides.clone().all(is_misused)) {
             return false;
         }
         let mut fates = sides.map(|object| (object.origin(), object.ended()));

@@ -94,7 +94,9 @@ fn gives_up(program: &Program, callee: Callee) -> bool {
         _ => return false,
     };
     let name = program.symbols.text(name);
-    of == Some(program.library().manually_drop) || matches!(&*name, "forget" | "leak") || name.starts_with("into_")
+    of == Some(program.library().manually_drop)
+        || matches!(&*name, "forget" | "leak")
+        || (name.starts_with("into_") && &*name != "into_iter")
 }
 
 fn takes_owner(program: &Program, function: FnId) -> bool {

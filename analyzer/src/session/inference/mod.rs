@@ -11,6 +11,7 @@ use finalint_rules::contract::Success;
 use finalint_rules::conventions::{Role, Suggestion, role, suggestion};
 use rustc_hash::FxHashSet;
 
+use crate::base::files::Span;
 use crate::base::symbol::Sym;
 use crate::flow::{Environment, OwnerFacts};
 use crate::foreign::{Inferred, Knowledge, Taker, Taking};
@@ -46,8 +47,11 @@ pub(super) fn for_check(env: &Environment<'_>, owners: &OwnerFacts) -> Inferred 
         };
         if !takings.is_empty() {
             let givers: Vec<_> = chosen.iter().zip(&watched).filter(|it| gives(it.1)).map(|it| *it.0).collect();
-            inferred.takers.extend(best_taker(env, &watching, symbol, &takings, &givers).map(|taker| (symbol, taker)));
-        } else if assigned.contains(&symbol) && !watched.iter().any(gives) {
+            let giving = about().filter(|it| it.seen == Seen::PassedAndGivenUp).map(|it| it.at).collect();
+            inferred
+                .takers
+                .extend(best_taker(env, &watching, symbol, &takings, &givers, &giving).map(|taker| (symbol, taker)));
+        } else if assigned.contains(&symbol) {
             let is_made = |made: &&Observation| made.seen == Seen::MadeAndReleased && made.call.param.is_none();
             let leaves_all = |made: &&Observation| {
                 let here = |seen| about().filter(move |it| it.seen == seen && it.at == made.at).map(|it| it.call.param);
@@ -96,13 +100,14 @@ fn takings(env: &Environment<'_>, symbol: Sym, mut seen: Vec<&Observation>, call
 }
 
 /// Finds on which results the function takes its arguments, by trying each convention on the callers that give them
-/// up. Under the right one, none of them frees a value twice, and they lose the fewest.
+/// up. Under the right one, no value is freed twice after one of their `giving` calls, and they lose the fewest.
 fn best_taker(
     env: &Environment<'_>,
     watching: &OwnerFacts,
     symbol: Sym,
     takings: &[Taking],
     givers: &[FnId],
+    giving: &FxHashSet<Span>,
 ) -> Option<Taker> {
     use Success::{Nonnegative, Nonzero, Positive, Zero};
 
@@ -111,7 +116,7 @@ fn best_taker(
         let (taker, mut owners) = (Taker::new(env.program, takings.to_vec(), success), watching.clone());
         owners.inferred.takers.insert(symbol, taker.clone());
         let watched = watch::all(env, &owners, givers);
-        let mut about = watched.iter().flat_map(|it| &it.observations).filter(|it| it.call.symbol == symbol);
+        let mut about = watched.iter().flat_map(|it| &it.observations).filter(|it| giving.contains(&it.at));
         let lost = watched.iter().map(|it| it.lost).sum();
         if about.all(|it| it.seen != Seen::ReleasedTwice) && best.as_ref().is_none_or(|best| lost < best.0) {
             best = Some((lost, taker));

@@ -27,6 +27,8 @@ void *shelf_data(struct shelf *s, int key) { return s->data[key]; }
 void shelf_keep(struct shelf *s, void *p, destructor free_kept) { s->kept = p, s->free_kept = free_kept; }
 /* Frees the text unless it is told to try again. */
 int text_close(char *text, int result) { if (result != 11) free(text); return result; }
+int text_flush(char *text) { return *text ? 0 : -1; }
+int last_error(void) { return 11; }
 char *text_ensure(char **cell) { return *cell ? *cell : (*cell = strdup("made")); }
 void text_load(int id, char **text) { (void)id, *text = strdup("loaded"); }
 struct packet *packet_new(void) { return calloc(1, sizeof(struct packet)); }
