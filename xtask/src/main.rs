@@ -5,6 +5,7 @@ mod bugs;
 mod by_path;
 mod corpus;
 mod generate;
+mod inference;
 mod mistakes;
 mod moves;
 mod polyml;
@@ -24,6 +25,8 @@ enum Command {
     Corpus(corpus::Args),
     /// Compare the lint with the execution of generated programs
     Generated(generate::Args),
+    /// Infer contracts for the pinned crates with the packs off, and compare them with the packs
+    Inference(inference::Args),
     /// Plant mistakes in the example binding, confirm each with valgrind, and check that the lint finds it
     Mistakes(mistakes::Args),
     /// Check that the lint moves and drops values when rustc does, on generated programs
@@ -41,6 +44,7 @@ fn main() -> anyhow::Result<()> {
         Command::ByPath(args) => by_path::run(&args),
         Command::Corpus(args) => corpus::run(&args),
         Command::Generated(args) => generate::run(&args),
+        Command::Inference(args) => inference::run(&args),
         Command::Mistakes(args) => mistakes::run(&args),
         Command::Moves(args) => moves::run(&args),
         Command::Polyml(args) => polyml::run(&args),

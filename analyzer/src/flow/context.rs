@@ -141,7 +141,9 @@ impl Context<'_> {
 
     /// Whether something may yet come of the value, so that it must not be forgotten.
     pub(crate) fn is_watched(&self, value: &Object) -> bool {
-        matches!(value.suspicion(), Some(Suspicion::LastSeen(_))) || self.env.observer.watches(value)
+        matches!(value.suspicion(), Some(Suspicion::LastSeen(_)))
+            || value.relations().frees_slots()
+            || self.env.observer.watches(value)
     }
 
     pub(crate) fn emit(&mut self, state: &State, event: Event, obj: ObjId) {
