@@ -21,7 +21,7 @@ fn cases_behave_as_marked() {
 }
 
 #[test]
-#[ignore = "needs valgrind, GLib and SQLite"]
+#[ignore = "needs valgrind, GLib, SQLite, OpenSSL, curl and FFmpeg"]
 fn everything_behaves_as_marked_under_valgrind() {
     check_all([case::examples(), case::all()].concat(), |case| Checker::Valgrind.contradictions(case));
 }

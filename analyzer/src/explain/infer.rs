@@ -73,7 +73,7 @@ impl Draft<'_> {
         if self.evidence.is_empty() {
             return None;
         }
-        for param in unexplained.into_iter().filter(|&param| self.pointee(Some(param)).is_some()).collect::<Vec<_>>() {
+        for param in unexplained.into_iter().filter(|&param| self.may_be_pointer(param)).collect::<Vec<_>>() {
             self.add(param, Effect::Unknown);
             self.say(None, format!("Nothing shows what it does with argument {}.", param + 1));
         }
@@ -98,6 +98,11 @@ impl Draft<'_> {
             Ty::Pointer { mutable, to } | Ty::Reference { mutable, to } => Some((mutable, to)),
             _ => None,
         }
+    }
+
+    fn may_be_pointer(&self, param: usize) -> bool {
+        let signature = self.declaration.map(|id| self.env.program.signature(id));
+        signature.is_none_or(|it| it.params.get(param).is_none_or(|param| self.env.program.ty(param.1) != Ty::Number))
     }
 
     fn is_pointer(&self, ty: TyId) -> bool {
@@ -169,7 +174,16 @@ impl Draft<'_> {
         if !is_only || (self.declaration.is_some() && self.pointee(Some(param)).is_none()) {
             return false;
         }
-        let is_cell = self.pointee(Some(param)).is_some_and(|(_, to)| self.is_pointer(to));
+        let is_cell = self.pointee(Some(param)).is_some_and(|(_, to)| self.is_pointer(to))
+            || self.seen(Seen::MadeAndLeft, Some(param)).is_some();
+        // With no declaration, only a call shows whether the argument is a value or its address.
+        if self.declaration.is_none()
+            && !is_cell
+            && self.seen(Seen::Passed, Some(param)).is_none()
+            && role(&self.name).is_none()
+        {
+            return false;
+        }
         let is_outlived = self.seen(Seen::PassedAndReleased, Some(param)).is_some();
         if role(&self.name) == Some(Role::Retains) {
             self.add(param, Effect::Retains);
@@ -192,7 +206,7 @@ impl Draft<'_> {
             return false;
         }
         match self.seen(Seen::PassedAndReleased, Some(param)).or(self.seen(Seen::Passed, Some(param))) {
-            Some(at) => self.say(Some(at), format!("Argument {number} is still another's to release after this call.")),
+            Some(at) => self.say(Some(at), format!("This caller only lends argument {number}.")),
             None => return self.pointee(Some(param)).is_some_and(|(mutable, _)| !mutable),
         }
         true

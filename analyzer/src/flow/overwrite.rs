@@ -69,7 +69,6 @@ fn is_taken_apart(interp: &mut Interpreter<'_>, state: &State, obj: ObjId) -> bo
     if !state[obj].is_inline_value() {
         return false;
     }
-    let is_gone = |part: ObjId| state[part].ended().is_some() || !state[part].range().can_be_resource();
     let is_emptied = |(name, value): &(Sym, Val)| {
         let field = interp.layout.child(Ptr::place(obj), *name);
         let declared = interp.layout.declared_ty(state, field).map(|ty| interp.program.ty(ty));
@@ -80,7 +79,18 @@ fn is_taken_apart(interp: &mut Interpreter<'_>, state: &State, obj: ObjId) -> bo
         }
     };
     let content = state[obj].content();
-    content.any_object(&is_gone) || matches!(content, Val::Agg(agg) if agg.fields.iter().any(is_emptied))
+    has_gone_part(state, obj, bounds::FIELD_DEPTH)
+        || matches!(content, Val::Agg(agg) if agg.fields.iter().any(is_emptied))
+}
+
+/// Looks into the structs and arrays that lie inline too, as `data` does in `(*frame).data[0].is_null()`.
+/// Test: `contracts/struct_found_empty`.
+fn has_gone_part(state: &State, obj: ObjId, depth: usize) -> bool {
+    state[obj].content().any_object(&|part| {
+        state[part].ended().is_some()
+            || !state[part].range().can_be_resource()
+            || (depth > 0 && state[part].is_inline_value() && has_gone_part(state, part, depth - 1))
+    })
 }
 
 /// Decides whether a write was to a finalised cell, or leaves that to the caller. The owners in

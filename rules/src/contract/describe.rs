@@ -8,7 +8,7 @@ impl Contract {
     /// What the function does, one sentence for each fact. The source is left to the caller.
     ///
     /// ```
-    /// let contract = finalint_rules::contract::built_in("strdup").unwrap();
+    /// let contract = finalint_rules::contract::built_in("curl_url").unwrap();
     /// assert_eq!(
     ///     contract.describe(),
     ///     [
@@ -170,6 +170,7 @@ fn describe_value(value: Value) -> String {
         Value::LentUntilChanged(param) => {
             format!("a value that {} lends until it is freed or changed", describe_param(param))
         }
+        Value::Parent => "the object that its argument was made from, with no reference of its own".to_owned(),
         Value::InSlot(slot) => format!("what is in {}", describe_slot(slot)),
     }
 }

@@ -95,7 +95,7 @@ impl Contract {
         }
         for value in values {
             match value {
-                Value::New | Value::Lent | Value::Null | Value::Unknown => {}
+                Value::New | Value::Lent | Value::Null | Value::Unknown | Value::Parent => {}
                 Value::InSlot(slot) => all.extend(slot.key.into_iter().chain([slot.of])),
                 Value::Argument(param)
                 | Value::Into(param)
@@ -301,6 +301,8 @@ pub enum Value {
     LentBy(Param),
     /// The same, but only until a call [changes](Effect::Changes) that argument.
     LentUntilChanged(Param),
+    /// The object that an argument was made from. It is lent, except to a finaliser, which may be its owner's.
+    Parent,
     /// What was last [stored](Effect::Stores) in a slot.
     InSlot(Slot),
 }

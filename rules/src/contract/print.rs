@@ -128,7 +128,7 @@ fn returns(cases: &[(When, Value)], otherwise: Value) -> Toml {
 
 fn value(value: Value) -> Toml {
     let (key, operand) = match value {
-        Value::New | Value::Lent | Value::Null | Value::Unknown => return word(value),
+        Value::New | Value::Lent | Value::Null | Value::Unknown | Value::Parent => return word(value),
         Value::Argument(param) => ("argument", position(param)),
         Value::Into(param) => ("into", position(param)),
         Value::Stored(param) => ("stored", position(param)),

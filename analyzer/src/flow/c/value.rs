@@ -20,6 +20,9 @@ pub(super) fn made(cx: &mut Context<'_>, state: &mut State, call: &CCall, value:
     match value {
         Value::New => made_as(cx, state, Origin::Fresh, c),
         Value::Lent => made_as(cx, state, Origin::Lent, c),
+        // A statement's `Drop` may ask for its connection in order to close that too.
+        // Test: `system_libraries/sqlite_parent_closed_in_drop`.
+        Value::Parent if !cx.is_finalising() => made_as(cx, state, Origin::Lent, c),
         Value::LentBy(lender) => loan(cx, state, &argument(lender), Until::Freed, c),
         Value::LentUntilChanged(lender) => loan(cx, state, &argument(lender), Until::Changed, c),
         Value::Null => Val::Int(0),

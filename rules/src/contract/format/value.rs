@@ -16,6 +16,8 @@ pub(super) enum ValueText {
     New,
     /// Not the caller's to release.
     Lent,
+    /// The object that an argument was made from. It is lent, except to a finaliser, which may be its owner's.
+    Parent,
     /// Null.
     Null,
     /// Something whose ownership depends on more than a contract can say.
@@ -43,6 +45,7 @@ impl From<ValueText> for Value {
         match text {
             ValueText::New => Self::New,
             ValueText::Lent => Self::Lent,
+            ValueText::Parent => Self::Parent,
             ValueText::Null => Self::Null,
             ValueText::Unknown => Self::Unknown,
             ValueText::Argument(position) => Self::Argument(position.0),

@@ -1,0 +1,4 @@
+#[repr(C)]
+pub struct RawPacket {
+    bytes: [*mut u8; 1],
+}
