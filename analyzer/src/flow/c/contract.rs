@@ -187,8 +187,9 @@ fn apply_clause(
         }
     }
     // `g_object_ref_sink` adds no reference if it can take a floating one, but a value with an owner has none.
-    let must_retain =
-        clause.effect == Effect::Retains && call.args[index].as_object().is_some_and(|obj| state[obj].is_owned());
+    // The owner of a lent value is its lender. Test: `contracts/lent_value_is_not_floating`.
+    let has_owner = |obj| state[obj].is_owned() || state[obj].origin() == Origin::Lent;
+    let must_retain = clause.effect == Effect::Retains && call.args[index].as_object().is_some_and(has_owner);
     let mut states = Vec::new();
     if clause.when.parts().contains(&When::Sometimes) && !must_retain {
         states.push(state.clone());

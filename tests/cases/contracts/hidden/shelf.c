@@ -39,3 +39,6 @@ struct counted *counted_new(void) { struct counted *c = malloc(sizeof *c); retur
 /* The sanitizer sees only what the C library reads. */
 volatile size_t seen;
 void counted_unref(struct counted *c) { seen = strlen((char *)c); if (--c->refcount == 0) free(c); }
+/* The library keeps a reference to this one, so it is never floating. */
+struct counted *counted_shared(void) { static struct counted *c; return c ? c : (c = counted_new()); }
+struct counted *counted_sink(struct counted *c) { return c->refcount++, c; }
