@@ -10,6 +10,11 @@ pub trait Sources {
     /// The text at `path`, which has no `.` or `..` component. Every offset in a report counts
     /// bytes of this text. A byte-order mark, a shebang and CRLF may be left in.
     fn read(&self, path: &Path) -> Result<Arc<str>, Unreadable>;
+
+    /// The C sources and headers under one of [`Fetched::c_folders`], in a fixed order.
+    fn c_files(&self, _folder: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
 }
 
 /// Why a file has no text.
@@ -26,7 +31,7 @@ pub enum Unreadable {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Package {
-    /// The package's targets, and the libraries of its path dependencies.
+    /// The package's targets, and the libraries of its dependencies.
     pub crates: Vec<Crate>,
     /// The package's own Rust files. One that no crate declares is analysed by itself.
     pub rust_files: Vec<PathBuf>,
@@ -44,17 +49,29 @@ pub struct Crate {
     pub edition: Edition,
     /// What its code calls other crates.
     pub dependencies: Vec<(String, Dependency)>,
-    /// Whether faults are looked for in it. A path dependency is only read.
+    /// Whether faults are looked for in it. A dependency is only read.
     pub checked: bool,
     /// The value of `CARGO_MANIFEST_DIR`, which code uses as in
     /// `include!(concat!(env!("CARGO_MANIFEST_DIR"), "/bindings.rs"))`. None outside a package.
     pub manifest_dir: Option<PathBuf>,
+    /// Set if it is from a registry or from git. The user cannot change such code, so no finding lies in it.
+    pub fetched: Option<Fetched>,
+}
+
+/// What is known of a dependency from a registry or from git.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fetched {
+    /// The features that a build may turn on. A module that needs another is not read.
+    pub features: Vec<String>,
+    /// The folders of the C that it bundles. They are listed only when a function is looked for.
+    pub c_folders: Vec<PathBuf>,
 }
 
 impl Crate {
     /// A checked crate with no dependencies.
     pub fn new(root: PathBuf, edition: Edition) -> Crate {
-        Crate { root, edition, dependencies: Vec::new(), checked: true, manifest_dir: None }
+        Crate { root, edition, dependencies: Vec::new(), checked: true, manifest_dir: None, fetched: None }
     }
 }
 
@@ -95,6 +112,8 @@ pub enum Edition {
 pub struct Settings {
     /// The project's own contracts.
     pub contracts: Contracts,
+    /// The contracts that dependencies ship, each with its package's name. The first that knows a function counts.
+    pub shipped: Vec<(String, Contracts)>,
     /// Analyse every function, even one that cannot matter. The findings are the same.
     pub exhaustive: bool,
 }

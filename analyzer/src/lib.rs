@@ -25,7 +25,7 @@ pub use coverage::{
     UnreadCode,
 };
 pub use index::IndexCache;
-pub use input::{Crate, Dependency, Edition, Package, Settings, Sources, Unreadable};
+pub use input::{Crate, Dependency, Edition, Fetched, Package, Settings, Sources, Unreadable};
 pub use picture::{Node, NodeKind, Picture, Scene};
 pub use report::{
     Alias, Assumption, Belief, Confidence, Edit, Finding, Fix, Inference, Location, Report, Skip, Step, StepKind,

@@ -190,7 +190,9 @@ pub struct Skip {
 pub enum Belief {
     /// The project's settings have a contract for it.
     Configured(Contract),
-    /// Its body is in the project. The sentences say what the body does.
+    /// The dependency of this name ships a contract for it.
+    Shipped(String, Contract),
+    /// Its body is in the project, or bundled in a dependency. The sentences say what the body does.
     Body(Location, Vec<String>),
     /// It has a built-in contract.
     BuiltIn(Contract),

@@ -19,6 +19,7 @@ const CALLS_SHOWN: usize = 3;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Strength {
     Configured,
+    Shipped,
     Body,
     BuiltIn,
     Declaration,
@@ -101,6 +102,10 @@ fn evidence(unit: &Unit, belief: Belief, files: &Files) -> (Strength, String, Ve
             let file = unit.project.file.as_ref().map(|file| paths::shown(&file.path));
             let evidence = format!("the contract in {}", file.unwrap_or_default());
             (Strength::Configured, sourced(evidence, &contract), contract.describe())
+        }
+        Belief::Shipped(package, contract) => {
+            let evidence = format!("the contract that `{package}` ships");
+            (Strength::Shipped, sourced(evidence, &contract), contract.describe())
         }
         Belief::Body(location, sentences) => {
             let evidence = format!("its body at {}", files.span(&location).shown());

@@ -121,6 +121,16 @@ pub(crate) fn contract_places(text: &str) -> BTreeMap<String, Range<usize>> {
     contracts.into_iter().flatten().map(|(key, _)| (key.get_ref().to_string(), key.span())).collect()
 }
 
+/// The `[contracts]` of a dependency's file. Its other keys are for whoever checks the dependency itself.
+pub(crate) fn shipped_contracts(text: &str) -> Result<Contracts, Mistake> {
+    #[derive(Deserialize)]
+    struct Shipped {
+        #[serde(default)]
+        contracts: Contracts,
+    }
+    Ok(toml::from_str::<Shipped>(text)?.contracts)
+}
+
 fn compile(patterns: &[Spanned<String>]) -> Result<Option<Gitignore>, Mistake> {
     let Some(first) = patterns.first() else {
         return Ok(None);

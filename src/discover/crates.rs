@@ -1,12 +1,13 @@
 //! Works out a package's crates and their dependencies as cargo would.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use finalint_analyzer::{Crate, Dependency, Edition};
+use finalint_analyzer::{Crate, Dependency, Edition, Fetched};
 
+use super::fetched::{self, Features, Fetcher, Found, LockedId};
 use super::manifest::{self, Manifest, PackageTable, Requirements, Table, Target};
 use super::patches::Patch;
 use super::{Discovery, Shortfall, Unit};
@@ -18,35 +19,56 @@ const RUNTIME: &str = "cvol";
 
 type Names = BTreeMap<String, Dependency>;
 
-/// Picks one kind of dependency.
-type Kind = fn(&Requirements) -> &Table;
-const NORMAL: Kind = |requirements| &requirements.dependencies;
-const DEV: Kind = |requirements| &requirements.dev_dependencies;
-const BUILD: Kind = |requirements| &requirements.build_dependencies;
+/// A kind of dependency.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Normal,
+    Dev,
+    Build,
+}
+
+impl Kind {
+    fn among(self, requirements: &Requirements) -> &Table {
+        match self {
+            Kind::Normal => &requirements.dependencies,
+            Kind::Dev => &requirements.dev_dependencies,
+            Kind::Build => &requirements.build_dependencies,
+        }
+    }
+}
 
 /// The crates of one unit, as they are gathered.
 struct Graph<'a, 'b> {
     discovery: &'a mut Discovery<'b>,
     unit: &'a mut Unit,
     patches: Vec<Patch>,
-    /// Path dependencies that are yet to be added.
-    pending: Vec<Rc<Manifest>>,
+    fetcher: Fetcher,
+    features: Features,
+    /// The dependencies that are yet to be added, the nearest first. A path dependency has no id.
+    pending: VecDeque<(Rc<Manifest>, Option<LockedId>)>,
 }
 
 impl Discovery<'_> {
-    /// Adds the targets of the unit's package, and the libraries and C files of its path
-    /// dependencies.
+    /// Adds the targets of the unit's package, and the libraries, C and contracts of its dependencies.
     pub(super) fn add_crates(&mut self, unit: &mut Unit) {
         let Some(manifest) = self.manifest(unit.home.folder()) else {
             return;
         };
         let patches = self.patches(&manifest, &mut unit.skipped);
-        let mut graph = Graph { discovery: self, unit, patches, pending: Vec::new() };
+        let fetcher = Fetcher::new(self, &manifest);
+        let (features, pending) = Default::default();
+        let mut graph = Graph { discovery: self, unit, patches, fetcher, features, pending };
         graph.add_targets(&manifest);
         let mut seen = HashSet::from([manifest.folder.clone()]);
-        while let Some(dependency) = graph.pending.pop() {
+        while let Some((dependency, id)) = graph.pending.pop_front() {
             if seen.insert(dependency.folder.clone()) {
-                graph.add_dependency(&dependency);
+                graph.add_dependency(&dependency, id);
+            }
+        }
+        let mut features = graph.features.settle();
+        for krate in &mut unit.package.crates {
+            if let (Some(fetched), Some(folder)) = (&mut krate.fetched, &krate.manifest_dir) {
+                fetched.features.extend(features.remove(folder).unwrap_or_default());
             }
         }
         unit.skipped.sort();
@@ -61,7 +83,7 @@ impl Graph<'_, '_> {
         self.add_missing_roots(manifest);
         let edition = self.edition(manifest);
         // A library's unit tests see the development dependencies too.
-        let mut names = self.names(manifest, &[DEV, NORMAL]);
+        let mut names = self.names(manifest, None, &[Kind::Dev, Kind::Normal]);
         if let Some(root) = self.library(manifest) {
             let edition = own_edition(manifest.lib.as_ref()).unwrap_or(edition);
             self.add(manifest, root.clone(), edition, &names, true);
@@ -99,21 +121,34 @@ impl Graph<'_, '_> {
             _ => manifest.path("build.rs"),
         };
         if self.exists(&script) {
-            let names = self.names(manifest, &[BUILD]);
+            let names = self.names(manifest, None, &[Kind::Build]);
             self.add(manifest, script, edition, &names, true);
         }
     }
 
-    fn add_dependency(&mut self, manifest: &Manifest) {
-        self.unit.skipped.extend(manifest.broken.clone());
+    fn add_dependency(&mut self, manifest: &Manifest, id: Option<LockedId>) {
         if let Some(root) = self.library(manifest) {
             let edition = own_edition(manifest.lib.as_ref());
             let edition = edition.unwrap_or_else(|| self.edition(manifest));
-            let names = self.names(manifest, &[NORMAL]);
-            self.add(manifest, root, edition, &names, false);
+            let names = self.names(manifest, id, &[Kind::Normal]);
+            let fetched = id.map(|id| {
+                let mut fetched = Fetched::default();
+                fetched.c_folders = self.fetcher.c_folders(self.discovery, manifest, id, &mut self.unit.shortfalls);
+                fetched
+            });
+            if let Some(new) = self.add(manifest, root, edition, &names, false) {
+                new.fetched = fetched;
+            }
         }
-        self.add_c_under(&manifest.folder);
-        self.add_outside_c(manifest);
+        match fetched::shipped_contracts(&mut self.discovery.reader, manifest) {
+            Ok(shipped) => self.unit.shipped.extend(shipped),
+            Err(broken) => drop(self.unit.shortfalls.insert(Shortfall::Broken(broken))),
+        }
+        if id.is_none() {
+            self.unit.skipped.extend(manifest.broken.clone());
+            self.add_c_under(&manifest.folder);
+            self.add_outside_c(manifest);
+        }
     }
 
     /// C often stands beside a crate root, and so outside the package if the root is.
@@ -143,15 +178,24 @@ impl Graph<'_, '_> {
         self.unit.package.c_files.extend(c_files);
     }
 
-    fn add(&mut self, manifest: &Manifest, root: PathBuf, edition: Edition, names: &Names, checked: bool) {
-        let known = self.unit.package.crates.iter().any(|old| old.root == root);
-        if !known && self.exists(&root) {
-            let mut new = Crate::new(root, edition);
-            new.dependencies = names.clone().into_iter().collect();
-            new.checked = checked;
-            new.manifest_dir = Some(manifest.folder.clone());
-            self.unit.package.crates.push(new);
+    /// `None` if there is no such crate, or it has been added.
+    fn add(
+        &mut self,
+        manifest: &Manifest,
+        root: PathBuf,
+        edition: Edition,
+        names: &Names,
+        checked: bool,
+    ) -> Option<&mut Crate> {
+        if self.unit.package.crates.iter().any(|old| old.root == root) || !self.exists(&root) {
+            return None;
         }
+        let mut new = Crate::new(root, edition);
+        new.dependencies = names.clone().into_iter().collect();
+        new.checked = checked;
+        new.manifest_dir = Some(manifest.folder.clone());
+        self.unit.package.crates.push(new);
+        self.unit.package.crates.last_mut()
     }
 
     fn exists(&self, path: &Path) -> bool {
@@ -159,13 +203,7 @@ impl Graph<'_, '_> {
     }
 
     fn library(&self, manifest: &Manifest) -> Option<PathBuf> {
-        let automatic = manifest.package.as_ref().and_then(|table| table.autolib);
-        let root = match &manifest.lib {
-            Some(Target { path: Some(path), .. }) => manifest.path(path),
-            None if automatic == Some(false) => return None,
-            _ => manifest.path("src/lib.rs"),
-        };
-        self.exists(&root).then_some(root)
+        manifest.library_root().filter(|root| self.exists(root))
     }
 
     /// `NAME.rs` and `NAME/main.rs` in `folder`, by name. Cargo builds those that git ignores too,
@@ -210,54 +248,71 @@ impl Graph<'_, '_> {
         Some(root)
     }
 
-    /// The dependencies of these kinds, for every platform, by the names that code uses.
-    fn names(&mut self, manifest: &Manifest, kinds: &[Kind]) -> Names {
-        let root = self.workspace_of(manifest);
+    /// The dependencies of these kinds, for every platform, by the names that code uses. `id` is that of
+    /// `manifest`, if it was fetched.
+    fn names(&mut self, manifest: &Manifest, id: Option<LockedId>, kinds: &[Kind]) -> Names {
+        let root = if id.is_some() { self.discovery.workspace_of(manifest) } else { self.workspace_of(manifest) };
         let mut names = Names::new();
-        for kind in kinds {
-            for (key, entry) in manifest.platforms().flat_map(kind) {
-                let (name, dependency) = self.resolve(manifest, root.as_deref(), key, entry);
-                names.insert(name, dependency);
+        for &kind in kinds {
+            for (key, written) in manifest.platforms().flat_map(|platform| kind.among(platform)) {
+                let (owner, entry) = manifest.inherited(root.as_deref(), key, written);
+                let package = manifest::package_name(key, entry);
+                let target = match owner.path_in(entry).filter(|_| id.is_none()) {
+                    _ if package == RUNTIME => None,
+                    Some(folder) => self.by_path(owner, key, &folder),
+                    None => match self.discovery.patched(&self.patches, package, entry) {
+                        Some(folder) => self.by_path(owner, key, &folder),
+                        // A build script drives tools such as `bindgen`, which are large and hand it no C values.
+                        None if kind == Kind::Build => None,
+                        None => self.by_lock(manifest, id, package, entry),
+                    },
+                };
+                let Some((target, library)) = target.and_then(|it| Some((it.clone(), self.library(&it)?))) else {
+                    // One name may stand for a package on each platform, of which only some are there.
+                    names.entry(identifier(key)).or_insert(Dependency::Unread(identifier(package)));
+                    continue;
+                };
+                self.features.add_edge(manifest, id.is_some(), key, [written, entry], &target);
+                let name = match entry.get("package") {
+                    None if target.package.is_some() => library_name(&target),
+                    _ => identifier(key),
+                };
+                names.insert(name, Dependency::Read(library));
             }
         }
         names
     }
 
-    fn resolve(
-        &mut self,
-        manifest: &Manifest,
-        root: Option<&Manifest>,
-        key: &str,
-        entry: &toml::Value,
-    ) -> (String, Dependency) {
-        let (owner, entry) = manifest.inherited(root, key, entry);
-        let package = manifest::package_name(key, entry);
-        let folder = owner.path_in(entry).or_else(|| self.discovery.patched(&self.patches, package, entry));
-        let unread = (identifier(key), Dependency::Unread(identifier(package)));
-        if folder.is_none() && !Dependency::is_modelled(&identifier(package)) {
-            self.unit.shortfalls.insert(match self.discovery.overrides.no_deps {
-                true => Shortfall::TurnedOff,
-                false => Shortfall::NotFetched(package.to_owned()),
-            });
+    fn by_path(&mut self, owner: &Manifest, key: &str, folder: &Path) -> Option<Rc<Manifest>> {
+        let target = self.discovery.manifest(&paths::resolve(folder));
+        match &target {
+            Some(target) => self.pending.push_back((target.clone(), None)),
+            None => {
+                let reason = format!("the path dependency `{key}` is not at {}", paths::shown(folder));
+                self.unit.skipped.push(Skipped::file(&owner.path(manifest::FILE_NAME), reason));
+            }
         }
-        let Some(folder) = folder.filter(|_| package != RUNTIME) else {
-            return unread;
-        };
-        let Some(target) = self.discovery.manifest(&paths::resolve(&folder)) else {
-            let reason = format!("the path dependency `{key}` is not at {}", paths::shown(&folder));
-            let path = owner.path(manifest::FILE_NAME);
-            self.unit.skipped.push(Skipped::file(&path, reason));
-            return unread;
-        };
-        self.pending.push(target.clone());
-        let Some(library) = self.library(&target) else {
-            return unread;
-        };
-        let name = match entry.get("package") {
-            None if target.package.is_some() => library_name(&target),
-            _ => identifier(key),
-        };
-        (name, Dependency::Read(library))
+        target
+    }
+
+    fn by_lock(
+        &mut self,
+        user: &Manifest,
+        id: Option<LockedId>,
+        package: &str,
+        entry: &toml::Value,
+    ) -> Option<Rc<Manifest>> {
+        match self.fetcher.dependency(self.discovery, user, id, package, entry) {
+            Ok(found) => {
+                let Found { manifest, id } = found?;
+                self.pending.push_back((manifest.clone(), Some(id)));
+                Some(manifest)
+            }
+            Err(shortfall) => {
+                self.unit.shortfalls.insert(shortfall);
+                None
+            }
+        }
     }
 }
 
@@ -275,7 +330,7 @@ fn library_name(manifest: &Manifest) -> String {
     identifier(name.unwrap_or_default())
 }
 
-fn identifier(name: &str) -> String {
+pub(super) fn identifier(name: &str) -> String {
     name.replace('-', "_")
 }
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use finalint_analyzer::Unreadable;
+use semver::VersionReq;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -35,6 +36,7 @@ pub(super) struct Manifest {
     #[serde(flatten)]
     pub(super) requirements: Requirements,
     pub(super) target: BTreeMap<String, Requirements>,
+    pub(super) features: BTreeMap<String, Vec<String>>,
     pub(super) patch: PatchTables,
     pub(super) replace: Table,
 }
@@ -50,6 +52,8 @@ pub(super) struct PackageTable {
     /// A number, or `{ workspace = true }`.
     pub(super) version: Option<toml::Value>,
     pub(super) workspace: Option<PathBuf>,
+    /// The C library that it links.
+    pub(super) links: Option<String>,
     pub(super) autolib: Option<bool>,
     pub(super) autobins: Option<bool>,
     pub(super) autotests: Option<bool>,
@@ -72,6 +76,8 @@ pub(super) struct Target {
     pub(super) name: Option<String>,
     pub(super) path: Option<PathBuf>,
     pub(super) edition: Option<String>,
+    #[serde(rename = "proc-macro", alias = "proc_macro")]
+    pub(super) proc_macro: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -97,6 +103,15 @@ impl Manifest {
 
     pub(super) fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
         paths::normalise(&self.folder.join(relative))
+    }
+
+    /// Where the library's root is, if there is such a file.
+    pub(super) fn library_root(&self) -> Option<PathBuf> {
+        match &self.lib {
+            Some(Target { path: Some(path), .. }) => Some(self.path(path)),
+            None if self.package.as_ref().and_then(|table| table.autolib) == Some(false) => None,
+            _ => Some(self.path("src/lib.rs")),
+        }
     }
 
     /// The `path` of one of this manifest's dependencies.
@@ -140,6 +155,11 @@ impl Manifest {
 /// The package that a dependency or a patch is about, which `package = "…"` sets apart from its key.
 pub(super) fn package_name<'a>(key: &'a str, entry: &'a toml::Value) -> &'a str {
     entry.get("package").and_then(toml::Value::as_str).unwrap_or(key)
+}
+
+/// The versions that a dependency allows, if it says.
+pub(super) fn requirement(entry: &toml::Value) -> Option<VersionReq> {
+    VersionReq::parse(entry.get("version").unwrap_or(entry).as_str()?).ok()
 }
 
 /// Parses one of cargo's files. The skip for one that cannot be used ends with `consequence`.

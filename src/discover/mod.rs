@@ -1,6 +1,7 @@
-//! From the paths that the user names to the packages that are analysed. No source file is opened.
+//! From the paths that the user names to the packages that are analysed. None of their source files is opened.
 
 mod crates;
+mod fetched;
 mod git;
 mod ignores;
 mod manifest;
@@ -21,6 +22,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use finalint_analyzer::{Crate, Edition, Package};
+use finalint_rules::contract::Contracts;
 
 use crate::config;
 use crate::files::{Overlay, Version};
@@ -72,6 +74,8 @@ pub(crate) struct Unit {
     pub(crate) skipped: Vec<Skipped>,
     /// The files and folders in it that git ignores. A crate may declare some of them all the same.
     pub(crate) ignored: Vec<PathBuf>,
+    /// The contracts that its dependencies ship, by package.
+    pub(crate) shipped: Vec<(String, Contracts)>,
     pub(crate) shortfalls: BTreeSet<Shortfall>,
 }
 
@@ -84,6 +88,7 @@ pub(crate) struct Discovery<'a> {
     overrides: &'a Overrides,
     manifests: HashMap<PathBuf, Option<Rc<manifest::Manifest>>>,
     cargo_configs: HashMap<PathBuf, Option<Rc<patches::CargoConfig>>>,
+    fetched: fetched::Cache,
     /// The members of each workspace, by its folder.
     members: HashMap<PathBuf, Rc<BTreeSet<PathBuf>>>,
     /// The members that the named folders select.
@@ -102,6 +107,7 @@ impl<'a> Discovery<'a> {
             overrides,
             manifests: HashMap::new(),
             cargo_configs: HashMap::new(),
+            fetched: fetched::Cache::default(),
             members: HashMap::new(),
             selected_members: Vec::new(),
             adopted: HashSet::new(),
@@ -135,7 +141,12 @@ impl<'a> Discovery<'a> {
             }
             let project = self.projects.governing(&mut self.reader, &folder).unwrap_or_default();
             let wanted = |nested: &&PathBuf| !project.excludes_folder(nested);
-            folders.extend(tree.nested.iter().filter(wanted).cloned());
+            for nested in tree.nested.iter().filter(wanted) {
+                // `finalint check vendor` asks for what `finalint check .` does not.
+                if paths::folder_of(nested) == folder || !fetched::is_vendored(self, nested) {
+                    folders.push(nested.clone());
+                }
+            }
             let members: Vec<_> = self.members_selected_by(&folder, named).iter().filter(wanted).cloned().collect();
             self.selected_members.extend(members.iter().cloned());
             folders.extend(members);
@@ -206,9 +217,9 @@ impl<'a> Discovery<'a> {
     /// The files of `home`, with `named` among them.
     pub(crate) fn unit(&mut self, home: Home, named: &[PathBuf]) -> Result<Unit, BadFile> {
         let project = self.projects.governing(&mut self.reader, home.folder())?;
-        let (package, skipped, ignored, shortfalls) = Default::default();
+        let (package, skipped, ignored, shipped, shortfalls) = Default::default();
         let surroundings = self.surroundings(&home, &project);
-        let mut unit = Unit { home, package, project, surroundings, skipped, ignored, shortfalls };
+        let mut unit = Unit { home, package, project, surroundings, skipped, ignored, shipped, shortfalls };
         let mut files = Vec::new();
         if let Home::Package(folder) | Home::Folder(folder) = &unit.home {
             let tree = self.tree(folder);

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Unit;
+use crate::lint::Skipped;
 
 /// How many packages a notice names. The rest are counted.
 const NAMES_SHOWN: usize = 3;
@@ -14,6 +15,8 @@ pub(crate) enum Shortfall {
     TurnedOff,
     /// This package is not in the lock file, or not on disk.
     NotFetched(String),
+    /// A lock file, or a dependency's manifest or contracts, cannot be used.
+    Broken(Skipped),
 }
 
 impl Unit {
@@ -30,6 +33,7 @@ pub(crate) fn notices<'a>(units: impl IntoIterator<Item = &'a Unit>) -> Vec<Stri
     for shortfall in shortfalls {
         match shortfall {
             Shortfall::TurnedOff => {}
+            Shortfall::Broken(file) => lines.push(file.to_string()),
             Shortfall::NotFetched(package) => missing.push(format!("`{package}`")),
         }
     }

@@ -3,22 +3,23 @@
 //! Only the workspace that is built has a say. The `[patch]` of a path dependency that lies in
 //! another workspace does nothing, and ours applies to that dependency too.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use finalint_analyzer::Unreadable;
-use semver::{Version, VersionReq};
+use semver::Version;
 use serde::Deserialize;
 
 use super::Discovery;
+use super::fetched::SourceTable;
 use super::manifest::{self, Manifest, PatchTables};
 use crate::lint::Skipped;
 use crate::paths;
 
 /// Where a dependency comes from.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Origin {
+pub(super) enum Origin {
     CratesIo,
     /// Another registry, by the name that cargo's configuration gives it.
     Registry(String),
@@ -28,7 +29,7 @@ enum Origin {
 
 impl Origin {
     /// Cargo takes `https://host/a.git` and `https://host/a/` for the same.
-    fn new(name: &str) -> Origin {
+    pub(super) fn new(name: &str) -> Origin {
         let name = name.trim_end_matches('/').trim_end_matches(".git").to_lowercase();
         match &*name {
             "crates-io" | "https://github.com/rust-lang/crates.io-index" => Origin::CratesIo,
@@ -37,13 +38,13 @@ impl Origin {
         }
     }
 
-    fn of(entry: &toml::Value) -> Origin {
+    pub(super) fn of(entry: &toml::Value) -> Origin {
         let named = ["git", "registry"].iter().find_map(|key| entry.get(key)?.as_str());
         named.map_or(Origin::CratesIo, Origin::new)
     }
 
     /// Registries' addresses are not looked up, so any address may be that of a named registry.
-    fn may_be(&self, patched: &Origin) -> bool {
+    pub(super) fn may_be(&self, patched: &Origin) -> bool {
         self == patched || matches!((self, patched), (Origin::Registry(_), Origin::Address(_)))
     }
 }
@@ -56,7 +57,7 @@ pub(super) struct Patch {
     folder: PathBuf,
 }
 
-/// The parts of one `.cargo/config.toml` that replace packages.
+/// The parts of one `.cargo/config.toml` that replace packages and their sources.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct CargoConfig {
@@ -68,11 +69,12 @@ pub(super) struct CargoConfig {
     include: Vec<toml::Value>,
     patch: PatchTables,
     paths: Vec<PathBuf>,
+    pub(super) source: BTreeMap<String, SourceTable>,
 }
 
 impl CargoConfig {
     /// Paths start at the folder that holds `.cargo`.
-    fn base(&self) -> &Path {
+    pub(super) fn base(&self) -> &Path {
         paths::folder_of(paths::folder_of(&self.file))
     }
 }
@@ -121,8 +123,7 @@ impl Discovery<'_> {
     /// The folder that stands in for the dependency `entry` on `package`.
     pub(super) fn patched(&mut self, patches: &[Patch], package: &str, entry: &toml::Value) -> Option<PathBuf> {
         let origin = Origin::of(entry);
-        let requirement = entry.get("version").unwrap_or(entry).as_str();
-        let requirement = requirement.and_then(|text| VersionReq::parse(text).ok());
+        let requirement = manifest::requirement(entry);
         let mut candidates =
             patches.iter().filter(|it| it.package == package && it.origin.as_ref().is_none_or(|it| origin.may_be(it)));
         // Two keys may patch two versions of one package. A patch of another version is not used.
@@ -143,7 +144,7 @@ impl Discovery<'_> {
     }
 
     /// The files that cargo reads when it is run in `folder`, strongest first.
-    fn cargo_configs(&mut self, folder: &Path) -> Vec<Rc<CargoConfig>> {
+    pub(super) fn cargo_configs(&mut self, folder: &Path) -> Vec<Rc<CargoConfig>> {
         let mut pending = Vec::new();
         for dot_cargo in folder.ancestors().map(|up| up.join(".cargo")).chain(home::cargo_home().ok()) {
             // Where both exist, cargo takes the older name.

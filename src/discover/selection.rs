@@ -49,6 +49,12 @@ impl Unit {
             && !self.is_of_dependency(file)
     }
 
+    /// Whether `file` is of a dependency from a registry or from git.
+    pub(crate) fn is_fetched(&self, file: &Path) -> bool {
+        let mut folders = self.package.crates.iter().flat_map(|krate| &krate.fetched).flat_map(|it| &it.c_folders);
+        folders.any(|folder| file.starts_with(folder) && !self.home.folder().starts_with(folder))
+    }
+
     /// A file is taken to belong to the crate whose package, or whose root file, is in the nearest
     /// folder above it.
     fn is_of_dependency(&self, file: &Path) -> bool {

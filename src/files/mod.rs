@@ -1,5 +1,6 @@
 //! The text of files: from the disk, or from an overlay that stands in for it.
 
+mod bundle;
 pub(crate) mod disk;
 mod source;
 
@@ -114,5 +115,9 @@ impl Files {
 impl Sources for Files {
     fn read(&self, path: &Path) -> Result<Arc<str>, Unreadable> {
         self.source(path).map(|source| source.text.clone())
+    }
+
+    fn c_files(&self, folder: &Path) -> Vec<PathBuf> {
+        bundle::c_files(folder)
     }
 }

@@ -53,6 +53,7 @@ impl Unit {
     pub(crate) fn session(&self, exhaustive: bool, cache: &IndexCache) -> Session {
         let mut settings = Settings::default();
         settings.contracts = self.project.config.contracts.clone();
+        settings.shipped.clone_from(&self.shipped);
         settings.exhaustive = exhaustive;
         Session::sharing(self.package.clone(), settings, cache.clone())
     }
@@ -154,6 +155,7 @@ impl Unit {
         report.known.retain(selected);
         // Cargo's files and the C files serve every Rust file of the package.
         let serves_all = |path: &Path| Language::of(path) == Some(Language::C) || discover::is_cargo_file(path);
+        report.skipped.retain(|skip| !self.is_fetched(&skip.path));
         report.skipped.extend(self.skipped.iter().cloned());
         report
             .skipped

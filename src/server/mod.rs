@@ -198,7 +198,7 @@ impl Server {
             }
         }
         let skips = self.workspace.report.skipped.iter();
-        let messages = skips.map(|skipped| format!("skipped: {skipped}"));
+        let messages = skips.map(|skipped| format!("skipped: {skipped}")).chain(self.workspace.notices());
         messages.filter(is_new).try_for_each(|message| log(&message))
     }
 }

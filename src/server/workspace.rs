@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use finalint_analyzer::{IndexCache, Session};
 
-use crate::discover::{BadFile, Discovery, Home, Overrides, Selection, Unit};
+use crate::discover::{self, BadFile, Discovery, Home, Overrides, Selection, Unit};
 use crate::files::{Files, Overlay, Version};
 use crate::lint::{Report, Skipped};
 
@@ -79,6 +79,11 @@ impl Workspace {
         self.consulted = discovery.into_consulted();
     }
 
+    /// What the user should know of the dependencies that could not be read.
+    pub(super) fn notices(&self) -> Vec<String> {
+        discover::notices(self.analyses.values().map(|analysis| &analysis.unit))
+    }
+
     /// The unit that reports on `path`.
     pub(super) fn unit_of(&self, path: &Path) -> Option<&Unit> {
         let reports = |it: &&Analysis| it.report.findings.iter().any(|it| it.span.path() == path);
@@ -94,7 +99,7 @@ impl Analysis {
     /// An editor's swap file is enough to set off discovery, so the session must outlive that.
     fn moved_to(mut self, unit: Unit, cache: &IndexCache) -> Analysis {
         let (old, new) = (&self.unit.project.config, &unit.project.config);
-        if self.unit.package != unit.package || old.contracts != new.contracts {
+        if self.unit.package != unit.package || old.contracts != new.contracts || self.unit.shipped != unit.shipped {
             self.session = unit.session(false, cache);
         }
         Analysis { unit, ..self }

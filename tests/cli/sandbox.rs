@@ -12,6 +12,9 @@ use tempfile::TempDir;
 pub(crate) const FINALINT: &str = env!("CARGO_BIN_EXE_finalint");
 pub(crate) const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 
+/// If a sandbox has this folder, it stands for cargo's own.
+pub(crate) const CARGO_HOME: &str = "cargo";
+
 pub(crate) const MANIFEST: &str = r#"[package]
 name = "demo"
 edition = "2024"
@@ -114,6 +117,9 @@ impl Sandbox {
         command.current_dir(self.0.path()).env("PATH", search_path());
         for name in ["NO_COLOR", "CLICOLOR_FORCE", "GIT_DIR", "GIT_INDEX_FILE"] {
             command.env_remove(name);
+        }
+        if self.path(CARGO_HOME).exists() {
+            command.env("CARGO_HOME", self.path(CARGO_HOME));
         }
         command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
         command

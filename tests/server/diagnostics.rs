@@ -125,3 +125,24 @@ fn a_patch_that_appears_in_cargo_s_configuration_is_picked_up() {
     sandbox.write(".cargo/config.toml", "patch.crates-io.sys.path = 'sys'");
     assert!(client.diagnostics("app/src/lib.rs").is_empty());
 }
+
+#[test]
+fn a_dependency_is_read_once_it_is_fetched() {
+    let library = "pub fn run(text: std::ffi::CString) { unsafe { text_sys::done(text.as_ptr() as *mut u8) } }";
+    let lock = "[[package]]\nname = 'text-sys'\nversion = '1.0.0'\nsource = 'sparse+https://ours.test/'";
+    let sandbox = Sandbox::new(&[
+        ("app/Cargo.toml", &format!("{MANIFEST}text-sys = {{ version = '1', registry = 'ours' }}")),
+        ("app/Cargo.lock", lock),
+        ("app/src/lib.rs", library),
+        (&format!("{CARGO_HOME}/env"), ""),
+    ]);
+    let mut client = Client::start(&sandbox, json!({}));
+    client.open("app/src/lib.rs", library);
+    assert!(client.diagnostics("app/src/lib.rs").is_empty());
+
+    let folder = format!("{CARGO_HOME}/registry/src/ours.test-0123/text-sys-1.0.0");
+    sandbox.write(&format!("{folder}/src/lib.rs"), "extern { pub fn done(p: *mut u8); }");
+    sandbox.write(&format!("{folder}/text.c"), "void done(char *p) { free(p); }");
+    sandbox.write(&format!("{folder}/Cargo.toml"), "[package]\nname = 'text-sys'");
+    assert_eq!(client.diagnostics("app/src/lib.rs").len(), 1);
+}

@@ -14,7 +14,7 @@ use crate::base::files::Span;
 use crate::base::id::{Interner, ids};
 use crate::domain::Point;
 use crate::index::{CrateRole, FnId, Program, Ty, TyId};
-use crate::ir::{BodyId, Source};
+use crate::ir::{BodyId, Source, Written};
 use crate::lower::Lowered;
 
 ids! {
@@ -93,8 +93,10 @@ impl<'a> Blame<'a> {
 
     /// `None` if all of the fault lies in code that is only read.
     pub(super) fn primary(&self, case: &Case<'_>) -> Option<Point> {
-        let is_checked =
-            |frame: Point| self.function(frame).is_none_or(|id| self.program.functions[id].role == CrateRole::Checked);
+        let is_checked = |frame: Point| {
+            self.function(frame).is_none_or(|id| self.program.functions[id].role == CrateRole::Checked)
+                && self.in_users_code(frame).is_some()
+        };
         let mut primary = case.frames.iter().rposition(|&frame| is_checked(frame))?;
         let innermost = primary;
         for (level, descent) in
@@ -113,7 +115,17 @@ impl<'a> Blame<'a> {
                 primary = level - 1;
             }
         }
-        Some(case.frames[primary])
+        self.in_users_code(case.frames[primary])
+    }
+
+    /// A function that a fetched crate's macro makes is written in that crate, so the invocation stands for it.
+    fn in_users_code(&self, frame: Point) -> Option<Point> {
+        let is_users = |span: &Span| !self.program.is_fetched_file(span.file);
+        if is_users(&frame.written.span) {
+            return Some(frame);
+        }
+        let invocation = frame.written.aside.filter(is_users)?;
+        Some(Point { written: Written { span: invocation, aside: Some(frame.written.span), ..frame.written }, ..frame })
     }
 
     /// Whether unseen callers may use the function rightly. Those of a method that takes no raw

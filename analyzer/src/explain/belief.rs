@@ -59,6 +59,9 @@ fn belief(env: &Environment<'_>, function: CFunction, basis: Basis, declaration:
     let program = env.program;
     match (basis, function.knowledge.clone()) {
         (Basis::Contract(Provenance::Configured), Knowledge::Contract(it)) => Belief::Configured(it.written.clone()),
+        (Basis::Contract(Provenance::Shipped(package)), Knowledge::Contract(it)) => {
+            Belief::Shipped(program.symbols.text(package).to_string(), it.written.clone())
+        }
         (Basis::Contract(Provenance::BuiltIn), Knowledge::Contract(it)) => Belief::BuiltIn(it.written.clone()),
         (Basis::Body, Knowledge::Body(body, name)) if let Some(location) = program.files.locate(name) => {
             let varies = || vec!["What it does is worked out for each call, from what that call passes.".to_owned()];

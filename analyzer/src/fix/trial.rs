@@ -2,7 +2,7 @@
 //!
 //! Each fix concerns one local variable, so they are tried together, and a group that fails is halved.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -96,5 +96,9 @@ impl Rewritten<'_> {
 impl Sources for Rewritten<'_> {
     fn read(&self, path: &Path) -> Result<Arc<str>, Unreadable> {
         self.files.get(path).map_or_else(|| self.sources.read(path), |(text, _)| Ok(text.clone()))
+    }
+
+    fn c_files(&self, folder: &Path) -> Vec<PathBuf> {
+        self.sources.c_files(folder)
     }
 }

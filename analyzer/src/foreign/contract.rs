@@ -10,6 +10,8 @@ use crate::index::Program;
 pub(crate) enum Provenance {
     /// The project's configuration.
     Configured,
+    /// The `finalint.toml` of the dependency that has this name.
+    Shipped(Sym),
     /// One of the packs in `rules/contracts`.
     BuiltIn,
     /// The declaration, the name, and how the package uses the function.

@@ -1,4 +1,5 @@
-//! Finds the strongest evidence about a C function: the project's contract, a body, or a built-in contract.
+//! Finds the strongest evidence about a C function, in this order:
+//! the project's contract, a dependency's, a body in the project, a built-in contract, or a body that is bundled.
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
@@ -7,13 +8,14 @@ use finalint_rules::contract::{Contracts, built_in};
 use finalint_rules::conventions::{Peculiarity, Suggestion, peculiarity, suggestion};
 use rustc_hash::FxHashMap;
 
+use super::bundled::{self, Bundles, CLibrary, CReader};
 use super::contract::{Contract, Provenance};
+use crate::base::bounds::PACK_FUNCTIONS_OF_A_COPY;
 use crate::base::files::{FileId, Span};
 use crate::base::symbol::Sym;
 use crate::index::{Container, CrateRole, FnId, FnKind, Program, Ty, TyId};
 use crate::ir::{BodyId, Callee, Op, Target};
-use crate::lower::{CCache, CCode, Lowered, lower_c};
-use crate::syntax::c::CSources;
+use crate::lower::{Lowered, is_wholly_understood, lower_c};
 
 #[derive(Clone)]
 pub(crate) enum Knowledge {
@@ -34,12 +36,13 @@ pub(crate) struct CFunction {
 /// What has been looked up so far.
 #[derive(Default)]
 pub(crate) struct EvidenceCache {
-    sources: OnceCell<CSources>,
+    own: OnceCell<CLibrary>,
+    has_copied_library: OnceCell<bool>,
+    bundles: Bundles,
     /// By symbol, and by the C file that calls it, which may have a `static` function of its own.
     functions: RefCell<FxHashMap<(Sym, Option<FileId>), CFunction>>,
     bodies: RefCell<FxHashMap<Span, Option<BodyId>>>,
     stand_ins: RefCell<FxHashMap<FnId, bool>>,
-    lowering: CCache,
 }
 
 #[derive(Clone, Copy)]
@@ -47,8 +50,9 @@ pub(crate) struct Evidence<'a> {
     pub(crate) program: &'a Program,
     pub(crate) bodies: &'a Lowered,
     pub(crate) contracts: &'a Contracts,
-    /// Reads the package's C, which is not done until a call asks for it.
-    pub(crate) read_c: &'a dyn Fn() -> CSources,
+    pub(crate) shipped: &'a [(String, Contracts)],
+    /// No C is read until a call asks for it.
+    pub(crate) reader: &'a dyn CReader,
     pub(crate) cache: &'a EvidenceCache,
 }
 
@@ -57,18 +61,23 @@ impl Evidence<'_> {
     pub(crate) fn about(&self, symbol: Sym, caller: Option<FileId>) -> CFunction {
         let find = || {
             let weaker = self.without_body(symbol);
-            let Some(contract) = self.contracts.get(&self.program.symbols.text(symbol)) else {
-                return match self.body(symbol, caller) {
-                    Some(knowledge) => CFunction { knowledge, ..weaker },
-                    None => weaker,
-                };
-            };
-            CFunction {
-                knowledge: Knowledge::Contract(Rc::new(Contract::new(self.program, contract, Provenance::Configured))),
-                ..weaker
+            match self.stated(symbol).or_else(|| self.body(&weaker, caller)) {
+                Some(knowledge) => CFunction { knowledge, ..weaker },
+                None => weaker,
             }
         };
         self.cache.functions.borrow_mut().entry((symbol, caller)).or_insert_with(find).clone()
+    }
+
+    /// The project's contract, or else one that a dependency ships.
+    fn stated(&self, symbol: Sym) -> Option<Knowledge> {
+        let (symbols, name) = (&self.program.symbols, self.program.symbols.text(symbol));
+        let shipped = |(package, contracts): &(String, Contracts)| {
+            Some((contracts.get(&name)?, Provenance::Shipped(symbols.intern(package))))
+        };
+        let configured = self.contracts.get(&name).map(|contract| (contract, Provenance::Configured));
+        let (contract, provenance) = configured.or_else(|| self.shipped.iter().find_map(shipped))?;
+        Some(Knowledge::Contract(Rc::new(Contract::new(self.program, contract, provenance))))
     }
 
     /// Whether the Rust function stands in for a C macro or inline function that the project has a contract for.
@@ -77,10 +86,13 @@ impl Evidence<'_> {
     /// stand-in takes and returns nothing that has a `Drop`, and its name is no C function's in sight.
     pub(crate) fn overrides(&self, id: FnId) -> bool {
         let (program, function) = (self.program, &self.program.functions[id]);
-        if function.container != Container::Module
-            || function.role == CrateRole::Model
-            || !self.contracts.names(&program.symbols.text(function.name))
-        {
+        let has_contract = || {
+            let name = program.symbols.text(function.name);
+            // A dependency has no say about the user's own Rust.
+            self.contracts.names(&name)
+                || (function.role == CrateRole::Dependency && self.shipped.iter().any(|it| it.1.names(&name)))
+        };
+        if function.container != Container::Module || function.role == CrateRole::Model || !has_contract() {
             return false;
         }
         let decide = || {
@@ -110,9 +122,20 @@ impl Evidence<'_> {
         CFunction { symbol, knowledge, name: suggestion(&text), peculiarity: peculiarity(&text) }
     }
 
-    /// The value of a constant of the C that has been read.
-    pub(crate) fn enumerator(&self, name: Sym) -> Option<i64> {
-        self.cache.sources.get()?.enumerator(name, &self.program.files, &self.program.symbols)
+    /// The value of a constant of the C that `function` is defined in.
+    pub(crate) fn enumerator(&self, name: Sym, function: &CFunction) -> Option<i64> {
+        let library = self.bundle_of(function).or(self.cache.own.get())?;
+        library.sources.enumerator(name, &self.program.files, &self.program.symbols)
+    }
+
+    /// Whether the evidence is a body that a dependency from a registry or from git bundles.
+    pub(crate) fn is_bundled(&self, function: &CFunction) -> bool {
+        self.bundle_of(function).is_some()
+    }
+
+    fn bundle_of(&self, function: &CFunction) -> Option<&CLibrary> {
+        let Knowledge::Body(_, name) = function.knowledge else { return None };
+        self.cache.bundles.with_file(name.file)
     }
 
     /// Whether a name that C code calls is probably a macro from a header that was not read.
@@ -120,11 +143,44 @@ impl Evidence<'_> {
         !self.program.symbols.text(symbol).contains(char::is_lowercase)
     }
 
-    fn body(&self, symbol: Sym, caller: Option<FileId>) -> Option<Knowledge> {
-        let sources = self.cache.sources.get_or_init(self.read_c);
-        let definition = sources.definition(symbol, caller)?;
-        let code = CCode { sources, files: &self.program.files, symbols: &self.program.symbols };
-        let lower = || Some(self.bodies.add(lower_c(code, &self.cache.lowering, symbol, definition)?));
+    /// A body, if there is one that outranks what `weaker` has.
+    fn body(&self, weaker: &CFunction, caller: Option<FileId>) -> Option<Knowledge> {
+        let (symbol, has_pack) = (weaker.symbol, matches!(weaker.knowledge, Knowledge::Contract(_)));
+        if let Some(bundle) = caller.and_then(|file| self.cache.bundles.with_file(file)) {
+            return if has_pack { None } else { self.body_in(bundle, symbol, caller) };
+        }
+        let own = self
+            .cache
+            .own
+            .get_or_init(|| CLibrary::read(Default::default(), self.reader.own_files(), self.program, self.reader));
+        match own.sources.definition(symbol, caller) {
+            Some(_) if has_pack && self.is_copied_from_library(symbol, own) => None,
+            Some(_) => self.body_in(own, symbol, caller),
+            None if has_pack => None,
+            None => self.bundled_body(symbol),
+        }
+    }
+
+    /// A real library's `sqlite3_free` goes through a table of allocators, so its body says less than the pack.
+    fn is_copied_from_library(&self, symbol: Sym, own: &CLibrary) -> bool {
+        let is_in_pack = |&name: &Sym| bundled::is_in_pack(&self.program.symbols.text(name));
+        let decide = || own.sources.exported().filter(is_in_pack).nth(PACK_FUNCTIONS_OF_A_COPY - 1).is_some();
+        is_in_pack(&symbol) && *self.cache.has_copied_library.get_or_init(decide)
+    }
+
+    /// Nobody has looked at this code with the lint in mind, so it counts only if all of it is understood.
+    fn bundled_body(&self, symbol: Sym) -> Option<Knowledge> {
+        let bundle = self.cache.bundles.defining(symbol, self.program, self.reader)?;
+        let definition = bundle.sources.definition(symbol, None)?;
+        if !is_wholly_understood(bundle.code(self.program), &bundle.lowering, symbol, definition) {
+            return None;
+        }
+        self.body_in(bundle, symbol, None)
+    }
+
+    fn body_in(&self, library: &CLibrary, symbol: Sym, caller: Option<FileId>) -> Option<Knowledge> {
+        let (code, definition) = (library.code(self.program), library.sources.definition(symbol, caller)?);
+        let lower = || Some(self.bodies.add(lower_c(code, &library.lowering, symbol, definition)?));
         let body = *self.cache.bodies.borrow_mut().entry(definition.name).or_insert_with(lower);
         Some(Knowledge::Body(body?, definition.name))
     }

@@ -86,6 +86,7 @@ pub(super) fn link(
         library: None,
         members: Default::default(),
         includes: Default::default(),
+        bundles: Vec::new(),
         expander: Expander::for_bodies(),
         resolver: Default::default(),
         types: Default::default(),

@@ -9,7 +9,7 @@ use super::cache::{IndexCache, Store};
 use super::crates::CrateSet;
 use super::krate::{Builder, CrateId, CrateIndex, Extern, Input, LexedFile, Recipe, Supplier, Text};
 use super::plan::{Plan, Planned};
-use super::{CrateRole, Gap, Program, link};
+use super::{Bundle, CrateRole, Gap, Program, link};
 use crate::base::files::{FileId, Files};
 use crate::base::limits::{Refusal, with_stack};
 use crate::base::symbol::{Symbols, sym};
@@ -66,8 +66,13 @@ impl<'a> Loader<'a> {
         let Gatherer { loaded, indexes, .. } = gatherer;
         let planned = plan.crates.iter().filter_map(|it| Some((indexes.get(&it.recipe.id)?.clone(), it.role)));
         let crates: Vec<_> = planned.chain(strays.into_iter().map(|index| (index, CrateRole::Checked))).collect();
-        let gaps = crates.iter().flat_map(|(index, role)| gaps_of(index, *role)).collect();
-        (link::link(symbols, files, models, crates), loaded, gaps)
+        let fetched: Vec<_> =
+            plan.crates.iter().filter_map(|it| Some((indexes.get(&it.recipe.id)?, it.c_folders.as_ref()?))).collect();
+        let own = crates.iter().filter(|(index, _)| fetched.iter().all(|other| other.0.id != index.id));
+        let gaps = own.flat_map(|(index, role)| gaps_of(index, *role)).collect();
+        let mut program = link::link(symbols, files, models, crates);
+        program.bundles = fetched.into_iter().map(|(index, c_folders)| Bundle::new(index, c_folders)).collect();
+        (program, loaded, gaps)
     }
 }
 
@@ -227,7 +232,8 @@ impl Gatherer<'_> {
         let Some((first, index)) = first.and_then(|it| Some((it, self.indexes.get(&self.store.crate_id(&it.root))?)))
         else {
             let (externs, available) = Default::default();
-            return (Recipe { id, root, edition: Edition::E2024, manifest_dir: None, externs, available }, Vec::new());
+            let (edition, manifest_dir) = (Edition::E2024, None);
+            return (Recipe { id, root, edition, manifest_dir, features: None, externs, available }, Vec::new());
         };
         let mut externs: Vec<_> = index.externs.iter().map(|(&name, &target)| (name, target)).collect();
         externs.sort_by_cached_key(|&(name, _)| self.symbols.text(name));
@@ -238,6 +244,9 @@ impl Gatherer<'_> {
             }
         }
         let manifest_dir = first.manifest_dir.clone();
-        (Recipe { id, root, edition: first.edition, manifest_dir, externs, available }, index.named.clone())
+        (
+            Recipe { id, root, edition: first.edition, manifest_dir, features: None, externs, available },
+            index.named.clone(),
+        )
     }
 }

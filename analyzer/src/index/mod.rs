@@ -12,6 +12,7 @@ mod configured;
 mod crates;
 mod facts;
 mod fallback;
+mod fetched;
 mod generics;
 mod krate;
 mod library;
@@ -58,6 +59,7 @@ use macros::{Expander, MacroSite, Macros};
 pub use cache::IndexCache;
 pub(crate) use facts::Outline;
 pub(crate) use fallback::Fallback;
+pub(crate) use fetched::Bundle;
 pub(crate) use generics::GenericSignature;
 pub(crate) use krate::{ModuleId, local_item_tokens};
 pub(crate) use library::Library;
@@ -88,6 +90,8 @@ pub(crate) struct Program {
     members: members::Members,
     /// The files that `include!` brings into function bodies, by the span of the file's name.
     pub(crate) includes: FxHashMap<Span, Tokens>,
+    /// One for each crate from a registry or from git that is read.
+    pub(crate) bundles: Vec<Bundle>,
     expander: Expander,
     resolver: resolve::Cache,
     types: types::Cache,
@@ -238,6 +242,11 @@ impl Program {
 
     pub(crate) fn is_model_file(&self, file: FileId) -> bool {
         self.files.path(file).is_none()
+    }
+
+    /// Whether the Rust file is of a crate from a registry or from git.
+    pub(crate) fn is_fetched_file(&self, file: FileId) -> bool {
+        self.bundles.iter().any(|bundle| bundle.rust_files.contains(&file))
     }
 
     fn crate_of(&self, module: ModuleId) -> &Linked {

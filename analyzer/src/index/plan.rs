@@ -1,6 +1,6 @@
 //! Turns a package's description into a recipe for each crate, without reading anything.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,6 +16,8 @@ pub(super) struct Planned {
     pub(super) recipe: Recipe,
     pub(super) role: CrateRole,
     pub(super) slot: Arc<Slot>,
+    /// Only for a crate from a registry or from git.
+    pub(super) c_folders: Option<Vec<PathBuf>>,
 }
 
 /// A package's crates, each after those whose macros it can use.
@@ -44,18 +46,20 @@ impl Plan {
             let is_ready = |waits: &[CrateId]| waits.iter().all(|&id| plan.get(id).is_some());
             let (krate, id, mut available) = pending.remove(pending.iter().position(|it| is_ready(&it.2)).unwrap_or(0));
             available.retain(|&id| plan.get(id).is_some());
+            let fetched = krate.fetched.as_ref();
             let recipe = Recipe {
                 id,
                 root: krate.root.clone(),
                 edition: krate.edition,
                 manifest_dir: krate.manifest_dir.clone(),
+                features: fetched.map(|it| it.features.iter().map(|name| symbols.intern(name)).collect()),
                 externs: krate.dependencies.iter().map(|it| extern_of(it, &ids, models, symbols)).collect(),
                 available,
             };
             let slot = store.slot(&recipe, recipe.available.iter().filter_map(|&id| Some(&*plan.get(id)?.slot)));
             let role = if krate.checked { CrateRole::Checked } else { CrateRole::Dependency };
             plan.positions.insert(id, plan.crates.len());
-            plan.crates.push(Planned { recipe, role, slot });
+            plan.crates.push(Planned { recipe, role, slot, c_folders: fetched.map(|it| it.c_folders.clone()) });
         }
         plan
     }

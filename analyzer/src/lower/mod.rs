@@ -10,7 +10,7 @@ use std::rc::Rc;
 use crate::base::id::Table;
 use crate::ir::{Body, BodyId};
 
-pub(crate) use c::{CCache, CCode, lower as lower_c};
+pub(crate) use c::{CCache, CCode, is_wholly_understood, lower as lower_c};
 pub(crate) use cache::Lowered;
 use rust::lower as lower_rust;
 

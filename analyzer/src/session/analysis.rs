@@ -78,9 +78,11 @@ impl Analysis {
         }
     }
 
-    /// Every Rust file that was read: roots, declared modules, included files and strays.
+    /// Every Rust file that was read: roots, declared modules, included files and strays. Those of fetched crates
+    /// are left out.
     pub(super) fn texts(&self) -> Vec<Arc<str>> {
-        self.files.values().filter_map(|file| file.text.clone().ok()).collect()
+        let is_fetched = |file: &Loaded| file.lexed.as_ref().is_some_and(|it| self.program.is_fetched_file(it.0));
+        self.files.values().filter(|file| !is_fetched(file)).filter_map(|file| file.text.clone().ok()).collect()
     }
 
     pub(super) fn check(&mut self, settings: &Settings, inputs: Inputs<'_>) -> Report {

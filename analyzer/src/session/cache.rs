@@ -1,21 +1,21 @@
 //! What is worked out once for a program, and then shared by all its queries.
 
 use std::cell::RefCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use finalint_rules::contract::Contracts;
+use rustc_hash::FxHashMap;
 
 use super::analysis::Text;
 use super::inference;
 use super::instances::Instances;
-use crate::Sources;
 use crate::check::Rules;
 use crate::domain::{FieldPaths, Layout, Sites};
 use crate::flow::{Environment, OwnerFacts, Stale, Summaries, study_owners};
-use crate::foreign::{Evidence, EvidenceCache};
+use crate::foreign::{CReader, Evidence, EvidenceCache};
 use crate::index::{FnId, Program};
 use crate::lower::Lowered;
-use crate::syntax::c::CSources;
+use crate::{Settings, Sources};
 
 pub(super) struct Cache {
     pub(super) bodies: Lowered,
@@ -23,7 +23,7 @@ pub(super) struct Cache {
     pub(super) instances: Instances,
 
     /// The C files that have been read, as they were then.
-    pub(super) c_texts: RefCell<Vec<(PathBuf, Text)>>,
+    pub(super) c_texts: RefCell<FxHashMap<PathBuf, Text>>,
     owners: OwnerFacts,
     evidence: EvidenceCache,
     paths: FieldPaths,
@@ -34,8 +34,27 @@ pub(super) struct Cache {
 #[derive(Clone, Copy)]
 pub(super) struct Inputs<'a> {
     pub(super) c_files: &'a [PathBuf],
-    pub(super) contracts: &'a Contracts,
+    pub(super) settings: &'a Settings,
     pub(super) sources: &'a dyn Sources,
+}
+
+struct Reader<'a> {
+    inputs: Inputs<'a>,
+    texts: &'a RefCell<FxHashMap<PathBuf, Text>>,
+}
+
+impl CReader for Reader<'_> {
+    fn own_files(&self) -> &[PathBuf] {
+        self.inputs.c_files
+    }
+
+    fn files_under(&self, folder: &Path) -> Vec<PathBuf> {
+        self.inputs.sources.c_files(folder)
+    }
+
+    fn text(&self, path: &Path) -> Option<Arc<str>> {
+        self.texts.borrow_mut().entry(path.to_owned()).or_insert_with(|| self.inputs.sources.read(path)).clone().ok()
+    }
 }
 
 impl Cache {
@@ -50,24 +69,15 @@ impl Cache {
         inputs: Inputs<'_>,
         work: impl FnOnce(&Environment<'_>) -> T,
     ) -> T {
-        let read_c = || {
-            let mut index = CSources::default();
-            for path in inputs.c_files {
-                let text = inputs.sources.read(path);
-                if let Ok(text) = &text {
-                    index.add(program.files.add(Some(path), text.clone()), text, &program.symbols);
-                }
-                self.c_texts.borrow_mut().push((path.clone(), text));
-            }
-            index
-        };
+        let reader = Reader { inputs, texts: &self.c_texts };
+        let Settings { contracts, shipped, .. } = inputs.settings;
         let bodies = &self.bodies;
         work(&Environment {
             program,
             layout: Layout { program, paths: &self.paths },
             sites: &self.sites,
             bodies,
-            evidence: Evidence { program, bodies, contracts: inputs.contracts, read_c: &read_c, cache: &self.evidence },
+            evidence: Evidence { program, bodies, contracts, shipped, reader: &reader, cache: &self.evidence },
             owners: &self.owners,
             summaries: &self.summaries,
             instances: &self.instances,

@@ -74,7 +74,7 @@ impl Session {
         Session::sharing(self.package.clone(), self.settings.clone(), self.cache.clone())
     }
 
-    /// The bytes of Rust that the last check read.
+    /// The bytes of the user's Rust that the last check read.
     pub(crate) fn size(&self) -> usize {
         self.analysis.iter().flat_map(Analysis::texts).map(|text| text.len()).sum()
     }
@@ -120,7 +120,7 @@ impl Session {
     }
 
     fn inputs<'a>(&'a self, sources: &'a dyn Sources) -> Inputs<'a> {
-        Inputs { c_files: &self.package.c_files, contracts: &self.settings.contracts, sources }
+        Inputs { c_files: &self.package.c_files, settings: &self.settings, sources }
     }
 
     /// The last analysis brought up to date, or else a new one.

@@ -9,6 +9,13 @@ pub(crate) const RECURSION_WITH_OWNERS: u32 = 6;
 /// Work for one call of a C body. If it needs more, that call is answered from weaker evidence.
 pub(crate) const C_STEPS: u64 = 100_000;
 
+/// The C functions that a call of a dependency's bundled body may lead to. With more, the call is guessed.
+pub(crate) const BUNDLED_FUNCTIONS: usize = 24;
+
+/// C that defines this many functions with a built-in contract is taken for a copy of their library, and the
+/// contracts outrank its bodies. With fewer, they are taken for functions of the project's own that share a name.
+pub(crate) const PACK_FUNCTIONS_OF_A_COPY: usize = 12;
+
 /// Objects and registers in the states of cached summaries. Past it the cache is emptied before the next entry
 /// point, which costs time and changes no result.
 pub(crate) const CACHED_STATE_SIZE: usize = 3_000_000;

@@ -85,6 +85,7 @@ impl<'a> Usage<'a> {
     pub(crate) fn evidence_of(&self, symbol: Sym, basis: Basis) -> Evidence {
         match basis {
             Basis::Contract(Provenance::Configured) => Evidence::Configured,
+            Basis::Contract(Provenance::Shipped(_)) => Evidence::Shipped,
             Basis::Contract(Provenance::BuiltIn) => Evidence::BuiltIn,
             Basis::Body => Evidence::Body,
             Basis::Guess if self.env.evidence.without_body(symbol).peculiarity == Some(Peculiarity::Diverges) => {

@@ -2,13 +2,13 @@
 
 use super::call::CCall;
 use super::{call, clause, effect};
-use crate::domain::{ObjId, Origin, Range, Reach, State, Val};
+use crate::domain::{ObjId, Object, Origin, Range, Reach, Reason, State, Suspicion, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::{Attempted, Interpreter};
 use crate::flow::strategy::{Generics, Within};
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{status, store};
-use crate::flow::{Basis, Outcomes, one};
+use crate::flow::{Basis, Fault, Outcomes, one};
 use crate::ir::{BodyId, Operator};
 
 /// Whether the value can be reached from a C object that the call was given, as a getter's result can.
@@ -46,11 +46,19 @@ pub(crate) fn try_c_body(
         }
     }
     let in_copies: Vec<_> = in_copies.into_iter().map(|held| held.1.obj).filter(|&obj| state[obj].is_live()).collect();
-    let args = call.args.iter().map(|arg| c_view(&mut interp.cx, &mut state, arg)).collect();
+    let args = call.args.iter().map(|arg| c_view(&mut interp.cx, &mut state, call, arg)).collect();
+    let earlier_faults = interp.cx.frame.faults.len();
     let mut outcomes = interp.attempt(
         state.clone(),
         Attempted { body, args, generics: Generics::of(None), c: call.using(0, None), within: Within::CAttempt },
     )?;
+    if interp.env.evidence.is_bundled(&call.function)
+        && (loses_sight(&state, &call.args, &outcomes)
+            || decides_who_owns(&state, &outcomes, &interp.cx.frame.faults[earlier_faults..]))
+    {
+        interp.cx.frame.faults.truncate(earlier_faults);
+        return Err(state);
+    }
     interp.cx.note_call(call.function.symbol, Basis::Body);
     tie_results(&mut interp.cx, &state, &call.args, &mut outcomes);
     Ok(interp.then(outcomes, |this, mut state, result| {
@@ -70,6 +78,35 @@ pub(crate) fn try_c_body(
         let result = status::as_declared(&mut this.cx, &mut state, result, call.declared_result(this.program));
         one(state, result)
     }))
+}
+
+/// Whether the body does to an argument what is not followed, as in `free((char *)text - HEADER)`. A guess would
+/// then say more, and reading more must never understand less.
+fn loses_sight(before: &State, args: &[Val], outcomes: &Outcomes) -> bool {
+    let mut given = Reach::from(before, args).objects().to_vec();
+    given.retain(|&obj| before[obj].loss().is_none());
+    let is_lost = |value: &Object| {
+        use Reason::{Arithmetic, BytesMoved, UnknownFunction, UnseenCode};
+        value.loss().is_some_and(|loss| matches!(loss.reason, Arithmetic | BytesMoved | UnknownFunction | UnseenCode))
+    };
+    outcomes.iter().any(|(state, _)| given.iter().any(|&obj| is_lost(&state[obj])))
+}
+
+/// Whether the body frees what it replaces on one path, and leaves it to its owner on another, as in
+/// `if (b->borrowed) b->data = copy(b->data); else b->data = realloc(b->data, n);`. The library sets such a flag
+/// where we do not see it, so the second path may be one that the caller can never take.
+fn decides_who_owns(before: &State, outcomes: &Outcomes, faults: &[Fault]) -> bool {
+    let is_displaced = |value: &Object| matches!(value.suspicion(), Some(Suspicion::Displaced { .. }));
+    let is_made = |value: &Object| value.origin() == Origin::Fresh && value.is_live();
+    let has_new = |state: &State, test: &dyn Fn(&Object) -> bool| {
+        let is_old = |obj| before.objects().any(|(old, value)| old == obj && test(value));
+        state.objects().any(|(obj, value)| test(value) && !is_old(obj))
+    };
+    let (displacing, others): (Vec<_>, Vec<_>) = outcomes.iter().partition(|(state, _)| has_new(state, &is_displaced));
+    // Where the body could see the owner, the leak is a fault already, and its outcome is among the others.
+    let has_leaked = faults.iter().any(|fault| matches!(fault.suspicion, Some(Suspicion::Displaced { .. })));
+    let replacing = others.iter().filter(|(state, _)| has_new(state, &is_made)).count();
+    (!displacing.is_empty() && replacing > 0) || (has_leaked && replacing > 1)
 }
 
 /// Links each result of a C body to the values that its outcomes treat differently. If `slot_check(&mut p)` frees
@@ -110,10 +147,10 @@ fn tie_results(cx: &mut Context<'_>, before: &State, args: &[Val], outcomes: &mu
 }
 
 /// To C, the address of a wrapper is that of the pointer inside it, and an enum is a number.
-fn c_view(cx: &mut Context<'_>, state: &mut State, arg: &Val) -> Val {
+fn c_view(cx: &mut Context<'_>, state: &mut State, call: &CCall, arg: &Val) -> Val {
     match *arg {
         Val::Ptr(address) if !address.is_symbolic() => Val::Ptr(effect::innermost_cell(cx, state, address)),
-        Val::Named(name) if let Some(value) = cx.env.evidence.enumerator(name) => Val::Int(value),
+        Val::Named(name) if let Some(value) = cx.env.evidence.enumerator(name, &call.function) => Val::Int(value),
         _ => cx.layout.as_number(arg).unwrap_or_else(|| arg.clone()),
     }
 }

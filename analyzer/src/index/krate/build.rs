@@ -81,7 +81,8 @@ impl<'a> Builder<'a> {
         tools: Tools<'_>,
     ) -> CrateIndex {
         let (root, externs, available) = Default::default();
-        let recipe = Recipe { id, root, edition: Edition::E2024, manifest_dir: None, externs, available };
+        let recipe =
+            Recipe { id, root, edition: Edition::E2024, manifest_dir: None, features: None, externs, available };
         let mut builder = Builder::new(&recipe, earlier, tools, None);
         for file in &files {
             builder.items(&file.tokens, &Context::root(id.root(), &recipe.root));

@@ -56,6 +56,8 @@ pub(super) struct Recipe {
     pub(super) root: PathBuf,
     pub(super) edition: Edition,
     pub(super) manifest_dir: Option<PathBuf>,
+    /// Only for a crate from a registry or from git: the features that may be on.
+    pub(super) features: Option<Vec<Sym>>,
     /// What its code calls other crates.
     pub(super) externs: Vec<(Sym, Extern)>,
     /// The dependencies whose macros it can expand among its items. That is all of them, unless one

@@ -59,7 +59,11 @@ impl Builder<'_> {
         outer: &Context,
     ) {
         let declare = |this: &mut Self, path: Option<Sym>, context: &Context| {
-            let module = this.module(name, path, items, context);
+            let module = if this.is_never_built(attributes) {
+                this.unread_module(context)
+            } else {
+                this.module(name, path, items, context)
+            };
             if attributes.macro_use {
                 this.index.macros.spilling.insert(module);
             }
@@ -81,6 +85,24 @@ impl Builder<'_> {
         if paths.is_empty() || (is_possible && (items.is_some() || self.usual_file(name, outer).is_some())) {
             declare(self, None, &Context { cfg: remaining, ..outer.clone() });
         }
+    }
+
+    /// Whether a fetched crate's module is for its own tests, or for a feature that nothing turns on. A crate such
+    /// as `windows-sys` has megabytes of those.
+    fn is_never_built(&self, attributes: &Attributes) -> bool {
+        let Some(features) = &self.recipe.features else { return false };
+        attributes.cfgs.iter().any(|predicate| match &predicate[..] {
+            [only] => only.is(sym::TEST),
+            [key, _, name] => &*self.symbols.text(key.sym) == "feature" && !features.contains(&name.sym),
+            _ => false,
+        })
+    }
+
+    /// It is left open, since a crate that we do not read may turn the feature on after all.
+    fn unread_module(&mut self, outer: &Context) -> ModuleId {
+        let module = self.add_module(Some(outer.module), false, outer.cfg);
+        self.leave_open(module);
+        module
     }
 
     /// `#[automock] mod ffi` makes a `mock_ffi` for tests. If that were not declared, it would pass for

@@ -52,6 +52,11 @@ pub(crate) fn lower(code: CCode<'_>, cache: &CCache, symbol: Sym, definition: &D
     Some(body)
 }
 
+/// Whether all that the function may do to its arguments is in sight.
+pub(crate) fn is_wholly_understood(code: CCode<'_>, cache: &CCache, symbol: Sym, definition: &Definition) -> bool {
+    Surveys::new(code, cache).is_wholly_understood(symbol, definition)
+}
+
 /// The function as it is written, with no count marked. `is_understood` is asked about each cleanup function.
 fn lower_alone(
     code: CCode<'_>,

@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::counts::{Evidence, Role};
 use super::survey::{Call, Field, Survey};
 use super::{CCode, lower_alone};
+use crate::base::bounds::BUNDLED_FUNCTIONS;
 use crate::base::files::{FileId, Span};
 use crate::base::symbol::Sym;
 use crate::syntax::c::Definition;
@@ -100,6 +101,32 @@ impl<'a> Surveys<'a> {
             }
         }
         fate
+    }
+
+    /// Whether the function and all that it calls are understood and have one form. It may call what is not in
+    /// sight, such as `abort` or a logger, as long as that gets no parameter.
+    pub(super) fn is_wholly_understood(&self, symbol: Sym, definition: &'a Definition) -> bool {
+        let CCode { sources, files, symbols } = self.code;
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![(symbol, definition)]);
+        while let Some((symbol, definition)) = pending.pop() {
+            if !seen.insert(definition.name) {
+                continue;
+            } else if seen.len() > BUNDLED_FUNCTIONS || !sources.has_one_form(symbol, definition, files) {
+                return false;
+            }
+            let Some(survey) = self.of(symbol, definition) else { return false };
+            for call in &survey.calls {
+                if call.callee.and_then(|callee| built_in(&symbols.text(callee))).is_some_and(|it| !it.partial) {
+                    continue;
+                }
+                match call.callee.and_then(|callee| Some((callee, sources.definition(callee, Some(survey.file))?))) {
+                    Some(callee) => pending.push(callee),
+                    None if call.callee.is_none() || call.args.iter().any(|arg| arg.param.is_some()) => return false,
+                    None => {}
+                }
+            }
+        }
+        true
     }
 
     pub(super) fn fate_in(&self, call: &Call, index: usize, file: FileId) -> Fate {

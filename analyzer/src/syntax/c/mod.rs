@@ -57,6 +57,7 @@ pub(crate) struct CSources {
     /// The text between each `typedef` and its `;`.
     typedefs: Vec<(FileId, Range<usize>)>,
     enumerators: OnceCell<FxHashMap<Sym, Option<i64>>>,
+    prefers_defaults: bool,
 }
 
 /// The lexemes of the branches that are read. Directives are taken out, and `#define`s noted.
@@ -66,11 +67,16 @@ struct Active<'a> {
     /// For each open `#if`: whether this branch is read, and whether one has been.
     branches: Vec<(bool, bool)>,
     defines: Vec<Range<usize>>,
+    /// For each open `#if`: whether a build with no options takes this branch, and whether it takes the first.
+    by_default: Vec<(bool, bool)>,
+    /// The `#define`s of such a build, whether or not their branches are read.
+    default_defines: Vec<Range<usize>>,
 }
 
 impl<'a> Active<'a> {
     fn new(text: &'a str, range: Range<usize>) -> Active<'a> {
-        Active { text, lexer: Lexer::new(text, range, Language::C), branches: Vec::new(), defines: Vec::new() }
+        let (branches, defines, by_default, default_defines) = Default::default();
+        Active { text, lexer: Lexer::new(text, range, Language::C), branches, defines, by_default, default_defines }
     }
 
     fn is_reading(&self) -> bool {
@@ -92,6 +98,7 @@ impl<'a> Active<'a> {
         let line = self.text[start..end].trim_start();
         let (word, rest) = line.split_at(line.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(line.len()));
         let possible = !matches!(rest.split_whitespace().next(), Some("0" | "__cplusplus"));
+        self.follow_default_build(word, rest, end);
         match word {
             "if" | "ifdef" | "ifndef" => {
                 let reading = self.is_reading();
@@ -109,6 +116,24 @@ impl<'a> Active<'a> {
             "define" if rest.trim_start().starts_with("__attribute") => {}
             "define" if declares_cleanup(rest) => self.defines.insert(0, end - rest.len()..end),
             "define" if self.is_reading() => self.defines.push(end - rest.len()..end),
+            _ => {}
+        }
+    }
+
+    /// Takes every option to be off, so `#ifndef` and `#if !` hold, and otherwise `#else` does.
+    fn follow_default_build(&mut self, word: &str, rest: &str, end: usize) {
+        match (word, self.by_default.last_mut()) {
+            ("if" | "ifdef" | "ifndef", _) => {
+                let holds = word == "ifndef" || rest.trim_start().starts_with('!');
+                self.by_default.push((holds, holds));
+            }
+            ("elif" | "else", Some((holds, first_holds))) => *holds = word == "else" && !*first_holds,
+            ("endif", _) => drop(self.by_default.pop()),
+            ("define", _) if !rest.trim_start().starts_with("__attribute") => {
+                if self.by_default.iter().all(|branch| branch.0) {
+                    self.default_defines.push(end - rest.len()..end);
+                }
+            }
             _ => {}
         }
     }
@@ -136,6 +161,12 @@ impl Iterator for Active<'_> {
 }
 
 impl CSources {
+    /// For a library that we cannot see being configured. Its first `#define FREE` is often for a rare option, such as
+    /// a custom allocator, so the one that a build with no options has comes first.
+    pub(crate) fn preferring_defaults() -> CSources {
+        CSources { prefers_defaults: true, ..CSources::default() }
+    }
+
     pub(crate) fn statics(&self, file: FileId) -> Vec<(Sym, Static)> {
         self.statics.get(&file).cloned().unwrap_or_default()
     }
@@ -214,6 +245,11 @@ impl CSources {
             }
             previous = Some(lexeme);
         }
+        if self.prefers_defaults {
+            // One that declares a cleanup stays in front.
+            let cleanups = active.defines.iter().take_while(|&define| declares_cleanup(&text[define.clone()])).count();
+            active.defines.splice(cleanups..cleanups, active.default_defines);
+        }
         for define in active.defines {
             if let Some(name) = Lexer::new(text, define.clone(), Language::C).next() {
                 let uses = self.defines.entry(symbols.intern(&text[name.range.clone()])).or_default();
@@ -229,6 +265,25 @@ impl CSources {
         let own = all.iter().find(|definition| Some(definition.name.file) == caller);
         own.or_else(|| all.iter().find(|definition| !definition.is_static))
             .or_else(|| all.first().filter(|_| caller.is_some() && all.len() == 1))
+    }
+
+    /// Forgets the macros whose names pass the test.
+    pub(crate) fn undefine(&mut self, test: impl Fn(Sym) -> bool) {
+        self.defines.retain(|&name, _| !test(name));
+    }
+
+    /// The names of the functions that other files can call, in no order.
+    pub(crate) fn exported(&self) -> impl Iterator<Item = Sym> {
+        self.functions.iter().filter(|(_, all)| all.iter().any(|it| !it.is_static)).map(|(&name, _)| name)
+    }
+
+    /// Whether what is read of the function is all that a build can make of it: no other file defines it for
+    /// another platform, and it has no `#if`.
+    pub(crate) fn has_one_form(&self, symbol: Sym, definition: &Definition, files: &Files) -> bool {
+        let rivals = self.functions.get(&symbol).into_iter().flatten().filter(|other| !other.is_static);
+        let text = files.text(definition.name.file);
+        let mut directives = text[definition.range.clone()].lines().filter_map(|line| line.trim().strip_prefix('#'));
+        rivals.count() <= 1 && !directives.any(|directive| directive.trim_start().starts_with("if"))
     }
 
     /// The parameters and the statements of a function, with macros expanded.
