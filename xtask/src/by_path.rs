@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 
 use crate::corpus::linter::{Confidence, Linter, LinterArgs};
-use crate::corpus::{self, copy_tree, read, write};
+use crate::corpus::{self, copy_tree, copy_with_dependencies, read, write};
 use crate::seeds::{self, Seed};
 
 const WRAPPER: &str = "rocksdb";
@@ -29,13 +29,18 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
 
     let copy = tempfile::tempdir()?;
     copy_tree(&vendor.join(WRAPPER), copy.path())?;
-    let from_registry = confidence(&seed, copy.path(), &linter, "from the registry")?;
+    write(&copy.path().join("Cargo.lock"), "")?;
+    let unread = confidence(&seed, copy.path(), &linter, "missing")?;
+
+    let fetched = copy_with_dependencies(&vendor, WRAPPER)?;
+    let from_registry = confidence(&seed, fetched.path(), &linter, "from the registry")?;
+    ensure!(from_registry >= unread, "{} is only `{from_registry}` once {SYS_CRATE} is fetched", seed.name());
 
     // As in rocksdb's own repository, the `-sys` crate is a subfolder.
     copy_tree(&vendor.join(SYS_CRATE), &copy.path().join(SYS_CRATE))?;
     depend_by_path(&copy.path().join("Cargo.toml"))?;
     let by_path = confidence(&seed, copy.path(), &linter, "as a path dependency")?;
-    ensure!(by_path >= from_registry, "{} is only `{by_path}` once {SYS_CRATE} can be read", seed.name());
+    ensure!(by_path >= unread, "{} is only `{by_path}` once {SYS_CRATE} can be read", seed.name());
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use crate::corpus::linter::{Finding, Linter, LinterArgs};
-use crate::corpus::{self, copy_tree, print_shares, read, write};
+use crate::corpus::{self, copy_with_dependencies, print_shares, read, write};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -84,8 +84,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
 
 /// Plants the seeds of one crate, one at a time, in a copy of it.
 fn outcomes(seeds: &[Seed], vendor: &Path, linter: &Linter) -> anyhow::Result<Vec<Outcome>> {
-    let copy = tempfile::tempdir()?;
-    copy_tree(&vendor.join(&seeds[0].krate), copy.path())?;
+    let copy = copy_with_dependencies(vendor, &seeds[0].krate)?;
     let before = linter.check(copy.path())?.findings;
     let outcome =
         |seed: &Seed| Ok(seed.outcome(&seed.new_findings(copy.path(), linter, &before).with_context(|| seed.name())?));

@@ -66,7 +66,7 @@ struct Server {
 impl Server {
     fn start(finalint: &Path, package: &Path) -> Result<Server> {
         let mut command = Command::new(finalint);
-        command.arg("server").stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.args(["server", "--no-deps"]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn().with_context(|| format!("cannot run {}", finalint.display()))?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
         let mut server = Server { child, input, output: BufReader::new(output) };

@@ -110,7 +110,7 @@ impl Bench<'_> {
 
     fn check(&self, paths: &[impl AsRef<Path>]) -> Command {
         let mut command = Command::new(&self.linter.binary);
-        command.args(["check", "--format=json"]).args(paths.iter().map(AsRef::as_ref));
+        command.args(["check", "--format=json", "--no-deps"]).args(paths.iter().map(AsRef::as_ref));
         command
     }
 

@@ -102,7 +102,12 @@ impl Linter {
         Ok(serde_json::from_value(self.json(folder, &[])?)?)
     }
 
-    /// The same, but it is an error if `--exhaustive` changes anything in any finding.
+    /// The same with `--no-deps`.
+    pub(crate) fn check_alone(&self, folder: &Path) -> anyhow::Result<Report> {
+        Ok(serde_json::from_value(self.json(folder, &["--no-deps"])?)?)
+    }
+
+    /// Like [`Linter::check`], but it is an error if `--exhaustive` changes anything in any finding.
     pub(crate) fn check_both_ways(&self, folder: &Path) -> anyhow::Result<Report> {
         let (default, exhaustive) = (self.json(folder, &[])?, self.json(folder, &["--exhaustive"])?);
         let differences = differences(&default, &exhaustive)?;

@@ -1,4 +1,5 @@
-//! `cargo xtask corpus`: lints two lists of pinned crates and compares the results with the committed ones.
+//! `cargo xtask corpus`: lints two lists of pinned crates, with their dependencies and without, and compares
+//! the results with the committed ones.
 
 pub(crate) mod linter;
 pub(crate) mod published;
@@ -12,6 +13,7 @@ use std::{fmt, fs};
 use anyhow::{Context, bail, ensure};
 use clap::ValueEnum;
 use rayon::prelude::*;
+use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use linter::{Linter, LinterArgs, Report};
@@ -87,13 +89,17 @@ fn check(list: List, linter: &Linter, bless: bool) -> anyhow::Result<Vec<String>
     let path = list.record_path();
     let committed = Record::parse(&read(&path)?).with_context(|| path.display().to_string())?;
     let (root, names) = list.fetch()?;
-    let lint = |name: &String| linter.check_both_ways(&root.join(name));
-    let reports: Vec<Report> = names.par_iter().map(lint).collect::<anyhow::Result<_>>()?;
+    let lint = |name: &String| {
+        let copy = (list == List::First).then(|| copy_with_dependencies(&root, name)).transpose()?;
+        let folder = copy.as_ref().map_or_else(|| root.join(name), |copy| copy.path().to_owned());
+        Ok((linter.check_both_ways(&folder)?, linter.check_alone(&folder)?))
+    };
+    let reports: Vec<(Report, Report)> = names.par_iter().map(lint).collect::<anyhow::Result<_>>()?;
 
     let mut problems = Vec::new();
     let mut current = Record::default();
-    for (name, report) in names.iter().zip(reports) {
-        current.add(name, report, &committed);
+    for (name, (report, alone)) in names.iter().zip(reports) {
+        current.add(name, report, alone.findings, &committed);
     }
     if list == List::First {
         problems.extend(dependency_skips(linter, &root, &names)?);
@@ -114,6 +120,7 @@ fn check(list: List, linter: &Linter, bless: bool) -> anyhow::Result<Vec<String>
         problems.push(format!("give each finding in {} a verdict, and each entry a reason", path.display()));
     }
     problems.extend(current.false_certainties().map(|finding| format!("a `certain` finding is false: {finding}")));
+    problems.extend(current.lost().map(|finding| format!("reading dependencies loses or weakens {finding}")));
     Ok(problems)
 }
 
@@ -129,7 +136,7 @@ fn dependency_skips(linter: &Linter, vendor: &Path, crates: &[String]) -> anyhow
     names.retain(|name| vendor.join(name).is_dir() && !crates.contains(name) && !known.contains_key(name));
     names.sort();
     let skips = |name: &String| {
-        let skipped = linter.check(&vendor.join(name))?.skipped;
+        let skipped = linter.check_alone(&vendor.join(name))?.skipped;
         Ok(skipped.iter().map(|skip| format!("{name}/{} is skipped: {}", skip.place, skip.reason)).collect())
     };
     Ok(names.par_iter().map(skips).collect::<anyhow::Result<Vec<Vec<_>>>>()?.concat())
@@ -179,6 +186,19 @@ pub(crate) fn copy_tree(from: &Path, to: &Path) -> anyhow::Result<()> {
         copied.with_context(|| format!("cannot copy {} to {}", entry.path().display(), target.display()))?;
     }
     Ok(())
+}
+
+/// A copy of one of the first list's crates, whose dependencies are those in `vendor`. The lock file that it was
+/// published with names other versions, so it gets the list's.
+pub(crate) fn copy_with_dependencies(vendor: &Path, name: &str) -> anyhow::Result<TempDir> {
+    let copy = tempfile::tempdir()?;
+    copy_tree(&vendor.join(name), copy.path())?;
+    write(&copy.path().join("Cargo.lock"), &read(&folder().join("Cargo.lock"))?)?;
+    let directory = toml::Value::from(vendor.to_str().context("the vendor folder's path is not UTF-8")?);
+    let config = format!("source.crates-io.replace-with = 'vendor'\nsource.vendor.directory = {directory}\n");
+    fs::create_dir_all(copy.path().join(".cargo"))?;
+    write(&copy.path().join(".cargo/config.toml"), &config)?;
+    Ok(copy)
 }
 
 /// The names of the first list's crates, each a subfolder of what [`fetch`] returns.

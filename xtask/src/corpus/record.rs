@@ -9,7 +9,8 @@ use super::linter::{Confidence, Finding, Report};
 const HEADER: &str = "\
 # Every finding and skip on one list of the corpus, written by `cargo xtask corpus --bless`. Edit only
 # `verdict` (\"real\" or \"false-alarm\") and `reason`. The verdicts are model-labelled, from each crate's
-# source and its C library's documentation or source.
+# source and its C library's documentation or source. `only` marks a finding that needs the dependencies
+# to be read, or needs them not to be.
 ";
 
 #[derive(Default, Deserialize, Serialize)]
@@ -27,6 +28,8 @@ pub(super) struct JudgedFinding {
     at: String,
     rule: String,
     confidence: Confidence,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    only: Option<Mode>,
     message: String,
     verdict: Verdict,
     reason: String,
@@ -40,6 +43,22 @@ struct ExpectedSkip {
     message: String,
     /// Why that is to be expected.
     reason: String,
+}
+
+#[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Mode {
+    WithDeps,
+    NoDeps,
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Mode::WithDeps => "with dependencies",
+            Mode::NoDeps => "with --no-deps",
+        })
+    }
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
@@ -62,7 +81,8 @@ impl fmt::Display for Verdict {
 
 impl fmt::Display for JudgedFinding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {} ({}, {}): {}", self.at, self.rule, self.confidence, self.verdict, self.message)
+        write!(f, "{}: {} ({}, {}): {}", self.at, self.rule, self.confidence, self.verdict, self.message)?;
+        self.only.map_or(Ok(()), |mode| write!(f, " (only {mode})"))
     }
 }
 
@@ -81,10 +101,18 @@ impl Record {
         Ok(format!("{HEADER}\n{}", toml::to_string(self)?))
     }
 
-    /// Adds the report on one crate, with the verdicts and reasons that `earlier` gives on the same lines.
-    pub(super) fn add(&mut self, krate: &str, report: Report, earlier: &Record) {
+    /// Adds the report on one crate and its findings with `--no-deps`, with the verdicts and reasons that `earlier`
+    /// gives on the same lines.
+    pub(super) fn add(&mut self, krate: &str, report: Report, mut alone: Vec<Finding>, earlier: &Record) {
         for finding in report.findings {
-            self.add_finding(krate, finding, earlier);
+            let is_same = |other: &Finding| {
+                (&other.place, &other.rule, other.confidence) == (&finding.place, &finding.rule, finding.confidence)
+            };
+            let twin = alone.iter().position(is_same).map(|position| alone.remove(position));
+            self.add_finding(krate, finding, twin.is_none().then_some(Mode::WithDeps), earlier);
+        }
+        for finding in alone {
+            self.add_finding(krate, finding, Some(Mode::NoDeps), earlier);
         }
         for skip in report.skipped {
             let at = format!("{krate}/{}", skip.place);
@@ -94,7 +122,7 @@ impl Record {
         }
     }
 
-    fn add_finding(&mut self, krate: &str, finding: Finding, earlier: &Record) {
+    fn add_finding(&mut self, krate: &str, finding: Finding, only: Option<Mode>, earlier: &Record) {
         let Finding { rule, confidence, message, place, .. } = finding;
         let at = format!("{krate}/{place}");
         let same = |entry: &&JudgedFinding| entry.at == at && entry.rule == rule;
@@ -104,7 +132,7 @@ impl Record {
             Some(entry) => (entry.verdict, entry.reason.clone()),
             None => (Verdict::Unlabelled, String::new()),
         };
-        self.findings.push(JudgedFinding { at, rule, confidence, message, verdict, reason });
+        self.findings.push(JudgedFinding { at, rule, confidence, only, message, verdict, reason });
     }
 
     /// A line for each finding and skip that `current` has lost or gained.
@@ -123,13 +151,29 @@ impl Record {
         self.with(Confidence::Certain, Verdict::FalseAlarm)
     }
 
+    /// The real findings of `--no-deps` that are gone, or less sure, once the dependencies are read.
+    pub(super) fn lost(&self) -> impl Iterator<Item = &JudgedFinding> {
+        let is_kept = |old: &JudgedFinding| {
+            let mut new = self.findings.iter().filter(|new| new.only == Some(Mode::WithDeps));
+            new.any(|new| (&new.at, &new.rule) == (&old.at, &old.rule) && new.confidence > old.confidence)
+        };
+        self.findings
+            .iter()
+            .filter(move |it| it.only == Some(Mode::NoDeps) && it.verdict == Verdict::Real && !is_kept(it))
+    }
+
     pub(super) fn tally(&self) -> String {
-        let [certain, possible] = [Confidence::Certain, Confidence::Possible].map(|confidence| {
-            let counts = [Verdict::Real, Verdict::FalseAlarm, Verdict::Unlabelled]
-                .map(|verdict| format!("{} {verdict}", self.with(confidence, verdict).count()));
-            format!("{confidence}: {}", counts.join(", "))
-        });
-        format!("{certain}\n{possible}\nskips: {}", self.skips.len())
+        let mut lines = Vec::new();
+        for mode in [Mode::WithDeps, Mode::NoDeps] {
+            for confidence in [Confidence::Certain, Confidence::Possible] {
+                let count =
+                    |verdict| self.with(confidence, verdict).filter(|it| it.only.unwrap_or(mode) == mode).count();
+                let counts = [Verdict::Real, Verdict::FalseAlarm, Verdict::Unlabelled]
+                    .map(|verdict| format!("{} {verdict}", count(verdict)));
+                lines.push(format!("{confidence} {mode}: {}", counts.join(", ")));
+            }
+        }
+        format!("{}\nskips: {}", lines.join("\n"), self.skips.len())
     }
 
     fn with(&self, confidence: Confidence, verdict: Verdict) -> impl Iterator<Item = &JudgedFinding> {
@@ -163,21 +207,37 @@ mod tests {
         reason = "a generated table"
     "#;
 
+    fn place(line: usize) -> Place {
+        Place { path: "src/lib.rs".into(), line }
+    }
+
+    fn finding(line: usize, message: &str, confidence: Confidence) -> Finding {
+        let (rule, item) = ("double-finalise".into(), "Zip::close".into());
+        Finding { rule, confidence, message: message.into(), item, place: place(line), trace: Vec::new() }
+    }
+
     fn relint(findings: &[(usize, &str)], skips: &[usize]) -> (Vec<String>, Record) {
-        let place = |line| Place { path: "src/lib.rs".into(), line };
-        let findings = findings.iter().map(|&(line, message)| Finding {
-            rule: "double-finalise".into(),
-            confidence: Confidence::Certain,
-            message: message.into(),
-            item: "Zip::close".into(),
-            place: place(line),
-            trace: Vec::new(),
-        });
+        let findings = || findings.iter().map(|&(line, text)| finding(line, text, Confidence::Certain)).collect();
         let skipped = skips.iter().map(|&line| Skip { place: place(line), reason: "too many steps".into() });
         let committed = Record::parse(COMMITTED).unwrap();
         let mut current = Record::default();
-        current.add("zip", Report { findings: findings.collect(), skipped: skipped.collect() }, &committed);
+        current.add("zip", Report { findings: findings(), skipped: skipped.collect() }, findings(), &committed);
         (committed.differences(&current), Record::parse(&current.render().unwrap()).unwrap())
+    }
+
+    #[test]
+    fn reading_dependencies_must_not_lose_or_weaken_a_real_finding() {
+        use Confidence::{Certain, Possible};
+        let lost = |with: Option<Confidence>, without| {
+            let at_7 = |confidence| finding(7, "freed twice", confidence);
+            let report = Report { findings: with.map(at_7).into_iter().collect(), skipped: Vec::new() };
+            let mut current = Record::default();
+            current.add("zip", report, vec![at_7(without)], &Record::default());
+            current.findings.iter_mut().for_each(|finding| finding.verdict = Verdict::Real);
+            current.lost().count()
+        };
+        assert_eq!([lost(None, Possible), lost(Some(Possible), Certain)], [1, 1]);
+        assert_eq!([lost(Some(Certain), Certain), lost(Some(Certain), Possible)], [0, 0]);
     }
 
     #[test]
