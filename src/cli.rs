@@ -155,6 +155,9 @@ pub(crate) struct InferArgs {
     /// How to print them; text is TOML
     #[arg(long, value_enum, default_value_t = ListFormat::Text)]
     pub(crate) format: ListFormat,
+    /// Use no built-in contract
+    #[arg(long, hide = true)]
+    pub(crate) no_packs: bool,
 }
 
 #[derive(Args)]

@@ -116,4 +116,6 @@ pub struct Settings {
     pub shipped: Vec<(String, Contracts)>,
     /// Analyse every function, even one that cannot matter. The findings are the same.
     pub exhaustive: bool,
+    /// Use no built-in contract. It is for measuring how well contracts are inferred.
+    pub without_packs: bool,
 }

@@ -11,7 +11,7 @@ use super::Status;
 use crate::cli::CheckArgs;
 use crate::config::Level;
 use crate::files::disk;
-use crate::lint::{self, Baseline, Finding, Outcome, Request, fix};
+use crate::lint::{self, Baseline, Finding, Mode, Outcome, Request, fix};
 use crate::output::{self, count};
 use crate::paths;
 
@@ -57,8 +57,8 @@ pub(super) fn run(arguments: CheckArgs) -> anyhow::Result<Status> {
 }
 
 fn request(arguments: &CheckArgs) -> anyhow::Result<Request> {
-    let mut request =
-        Request { exhaustive: arguments.exhaustive, ..arguments.dependencies.request(arguments.paths.clone()) };
+    let mode = if arguments.exhaustive { Mode::Exhaustive } else { Mode::Ordinary };
+    let mut request = Request { mode, ..arguments.dependencies.request(arguments.paths.clone()) };
     request.overrides.config = arguments.config.as_deref().map(paths::resolve);
     if let Some(path) = &arguments.baseline {
         let path = paths::resolve(path);

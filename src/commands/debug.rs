@@ -7,7 +7,7 @@ use finalint_analyzer::IndexCache;
 
 use crate::cli::DebugArgs;
 use crate::files::Files;
-use crate::lint;
+use crate::lint::{self, Mode};
 use crate::output::escape;
 
 pub(super) fn run(DebugArgs { function, paths, dependencies }: DebugArgs) -> anyhow::Result<String> {
@@ -19,7 +19,7 @@ pub(super) fn run(DebugArgs { function, paths, dependencies }: DebugArgs) -> any
     let (indexes, mut dumps) = (IndexCache::default(), Vec::new());
     for unit in &units {
         let files = Files::new(&Default::default());
-        dumps.extend(lint::catch_panic(|| unit.session(false, &indexes).debug(&files, &function))?);
+        dumps.extend(lint::catch_panic(|| unit.session(Mode::Ordinary, &indexes).debug(&files, &function))?);
     }
     if dumps.is_empty() {
         bail!("no function with a body is called `{}`", escape::line(&function));

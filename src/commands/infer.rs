@@ -3,10 +3,12 @@
 use super::Status;
 use crate::cli::{InferArgs, ListFormat};
 use crate::lint::infer::{self, Drafts};
+use crate::lint::{Mode, Request};
 use crate::output::{self, count, escape};
 
 pub(super) fn run(arguments: InferArgs) -> anyhow::Result<Status> {
-    let drafts = infer::drafts(&arguments.analysed.request());
+    let mode = if arguments.no_packs { Mode::WithoutPacks } else { Mode::Ordinary };
+    let drafts = infer::drafts(&Request { mode, ..arguments.analysed.request() });
     output::print(&match arguments.format {
         ListFormat::Text => output::infer::toml(&drafts),
         ListFormat::Json => escape::json(&output::infer::Document::of(&drafts))?,

@@ -32,7 +32,7 @@ use coverage::Coverage;
 #[cfg(test)]
 pub(crate) use finding::Step;
 pub(crate) use finding::{Finding, Skipped};
-pub(crate) use unit::Report;
+pub(crate) use unit::{Mode, Report};
 
 /// As much as the main thread has, so that a package fares the same on either.
 const STACK_BYTES: usize = 8 << 20;
@@ -44,7 +44,7 @@ pub(crate) struct Request {
     pub(crate) paths: Vec<PathBuf>,
     pub(crate) overlay: Overlay,
     pub(crate) overrides: Overrides,
-    pub(crate) exhaustive: bool,
+    pub(crate) mode: Mode,
     /// Whether the coverage is to have the values that were lost.
     pub(crate) wants_losses: bool,
 }
@@ -213,7 +213,7 @@ pub(crate) fn each_unit<'u, T: Send>(
     let progress = progress::Progress::start(units.len());
     let cache = IndexCache::default();
     let check = |(index, unit): (usize, &&'u Unit)| {
-        let mut session = unit.session(request.exhaustive, &cache);
+        let mut session = unit.session(request.mode, &cache);
         let result = work(unit, &mut session, &mut Files::new(&request.overlay));
         progress.advance();
         (index, result)

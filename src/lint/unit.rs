@@ -49,12 +49,22 @@ impl Report {
     }
 }
 
+/// How the analysis is run. All but the first are for testing the lint.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Mode {
+    #[default]
+    Ordinary,
+    Exhaustive,
+    WithoutPacks,
+}
+
 impl Unit {
-    pub(crate) fn session(&self, exhaustive: bool, cache: &IndexCache) -> Session {
+    pub(crate) fn session(&self, mode: Mode, cache: &IndexCache) -> Session {
         let mut settings = Settings::default();
         settings.contracts = self.project.config.contracts.clone();
         settings.shipped.clone_from(&self.shipped);
-        settings.exhaustive = exhaustive;
+        settings.exhaustive = mode == Mode::Exhaustive;
+        settings.without_packs = mode == Mode::WithoutPacks;
         Session::sharing(self.package.clone(), settings, cache.clone())
     }
 

@@ -11,7 +11,7 @@ use finalint_analyzer::{Confidence, Finding, Location, Picture, Scene};
 
 use crate::discover::Overrides;
 use crate::files::{Files, Span};
-use crate::lint::{self, Request};
+use crate::lint::{self, Mode, Request};
 use crate::output::{self, escape};
 use crate::paths;
 use canvas::Ink;
@@ -37,7 +37,7 @@ pub(crate) fn of_line(file: &Path, line: usize, overrides: Overrides) -> anyhow:
     let mut skipped = None;
     for unit in &units {
         let files = Files::new(&Default::default());
-        let mut session = unit.session(false, &Default::default());
+        let mut session = unit.session(Mode::Ordinary, &Default::default());
         let report = session.check(&files);
         let lines = |location: &Location| {
             let span = (location.path == path).then(|| files.span(location))?;

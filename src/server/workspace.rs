@@ -8,7 +8,7 @@ use finalint_analyzer::{IndexCache, Session};
 
 use crate::discover::{self, BadFile, Discovery, Home, Overrides, Selection, Unit};
 use crate::files::{Files, Overlay, Version};
-use crate::lint::{Report, Skipped};
+use crate::lint::{Mode, Report, Skipped};
 
 struct Analysis {
     unit: Unit,
@@ -93,14 +93,19 @@ impl Workspace {
 
 impl Analysis {
     fn new(unit: Unit, overlay: &Overlay, cache: &IndexCache) -> Analysis {
-        Analysis { session: unit.session(false, cache), files: Files::new(overlay), report: Report::default(), unit }
+        Analysis {
+            session: unit.session(Mode::Ordinary, cache),
+            files: Files::new(overlay),
+            report: Report::default(),
+            unit,
+        }
     }
 
     /// An editor's swap file is enough to set off discovery, so the session must outlive that.
     fn moved_to(mut self, unit: Unit, cache: &IndexCache) -> Analysis {
         let (old, new) = (&self.unit.project.config, &unit.project.config);
         if self.unit.package != unit.package || old.contracts != new.contracts || self.unit.shipped != unit.shipped {
-            self.session = unit.session(false, cache);
+            self.session = unit.session(Mode::Ordinary, cache);
         }
         Analysis { unit, ..self }
     }
@@ -108,7 +113,7 @@ impl Analysis {
     fn run(&mut self, selection: &Selection, cache: &IndexCache) {
         let checked = self.unit.check(&mut self.session, &mut self.files, selection);
         self.report = checked.unwrap_or_else(|error| {
-            self.session = self.unit.session(false, cache);
+            self.session = self.unit.session(Mode::Ordinary, cache);
             let mut report = Report::default();
             let reason = error.root_cause().to_string();
             report.skipped.push(Skipped::file(self.unit.home.folder(), reason));

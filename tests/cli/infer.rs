@@ -58,3 +58,11 @@ fn a_function_of_two_members_gets_one_table_and_paths_select() {
     assert!(!sandbox.run("check").ends(1, "all known").stderr.contains("warning"));
     sandbox.run("infer gone").ends(2, "cannot check gone");
 }
+
+#[test]
+fn without_the_packs_a_function_of_libc_is_inferred_too() {
+    let library = TWICE.replace("doc_finish", "fclose").replace("doc_open", "tmpfile");
+    let sandbox = Sandbox::new(&[("lib.rs", &library)]);
+    assert!(symbols(&sandbox, "").is_empty());
+    assert_eq!(symbols(&sandbox, "--no-packs"), ["fclose", "tmpfile"]);
+}

@@ -51,6 +51,7 @@ pub(crate) struct Evidence<'a> {
     pub(crate) bodies: &'a Lowered,
     pub(crate) contracts: &'a Contracts,
     pub(crate) shipped: &'a [(String, Contracts)],
+    pub(crate) without_packs: bool,
     /// No C is read until a call asks for it.
     pub(crate) reader: &'a dyn CReader,
     pub(crate) cache: &'a EvidenceCache,
@@ -117,7 +118,9 @@ impl Evidence<'_> {
     /// What is left to go by when the function's body is too much to follow.
     pub(crate) fn without_body(&self, symbol: Sym) -> CFunction {
         let text = self.program.symbols.text(symbol);
-        let contract = built_in(&text).map(|contract| Contract::new(self.program, contract, Provenance::BuiltIn));
+        let contract = built_in(&text)
+            .filter(|_| !self.without_packs)
+            .map(|contract| Contract::new(self.program, contract, Provenance::BuiltIn));
         let knowledge = contract.map_or(Knowledge::Nothing, |contract| Knowledge::Contract(Rc::new(contract)));
         CFunction { symbol, knowledge, name: suggestion(&text), peculiarity: peculiarity(&text) }
     }

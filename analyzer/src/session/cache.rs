@@ -70,14 +70,22 @@ impl Cache {
         work: impl FnOnce(&Environment<'_>) -> T,
     ) -> T {
         let reader = Reader { inputs, texts: &self.c_texts };
-        let Settings { contracts, shipped, .. } = inputs.settings;
+        let &Settings { ref contracts, ref shipped, without_packs, .. } = inputs.settings;
         let bodies = &self.bodies;
         work(&Environment {
             program,
             layout: Layout { program, paths: &self.paths },
             sites: &self.sites,
             bodies,
-            evidence: Evidence { program, bodies, contracts, shipped, reader: &reader, cache: &self.evidence },
+            evidence: Evidence {
+                program,
+                bodies,
+                contracts,
+                shipped,
+                without_packs,
+                reader: &reader,
+                cache: &self.evidence,
+            },
             owners: &self.owners,
             summaries: &self.summaries,
             instances: &self.instances,
