@@ -91,6 +91,11 @@ pub struct Reason {
     pub message: String,
 }
 
+impl Reason {
+    /// The name for an `include!` of a file that only a build can tell.
+    pub const INCLUDE: &str = "include";
+}
+
 /// Code that was not read, and that is no skip.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -41,6 +41,12 @@ impl Unit {
         (is_whole || selection.covers(file)) && !self.project.excludes(file)
     }
 
+    /// Whether a Rust file that the analysis asked for is the unit's own, and no dependency's.
+    pub(crate) fn has_file(&self, file: &Path) -> bool {
+        self.package.rust_files.binary_search_by(|listed| listed.as_path().cmp(file)).is_ok()
+            || self.is_unlisted_module(file)
+    }
+
     /// Whether `file`, which the analysis asked for, is one of the unit's own Rust files that the walk
     /// did not list. Only `mod`, `#[path]` or `include!` can have led to it.
     pub(crate) fn is_unlisted_module(&self, file: &Path) -> bool {

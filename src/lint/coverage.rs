@@ -87,9 +87,8 @@ impl Coverage {
             }
         }
         // The bindings that a dependency generates are missed by every file that uses it.
-        let is_own = |path: &PathBuf| unit.package.rust_files.contains(path) || unit.is_unlisted_module(path);
         for code in all.unread {
-            if checked.contains(&code.location.path) || !is_own(&code.location.path) {
+            if checked.contains(&code.location.path) || !unit.has_file(&code.location.path) {
                 coverage.unread.push((files.span(&code.location), code.reason));
             }
         }

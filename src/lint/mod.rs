@@ -18,7 +18,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
-use finalint_analyzer::{IndexCache, Session, Unreadable};
+use finalint_analyzer::{IndexCache, Reason, Session, Unreadable};
 use rayon::ThreadPoolBuilder;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
@@ -58,15 +58,29 @@ pub(crate) struct Outcome {
     pub(crate) ignored: Vec<PathBuf>,
     /// What the user should know of the dependencies that could not be read. It is no skip.
     pub(crate) notices: Vec<String>,
-    /// The packages that `cargo fetch` would bring, in order.
-    pub(crate) missing_dependencies: Vec<String>,
-    /// Whether `--no-deps` has left some dependency unread.
-    pub(crate) dependencies_are_off: bool,
+    /// Why those were not read.
+    pub(crate) shortfalls: BTreeSet<Shortfall>,
     /// What kept a path or a package from being checked. The rest was checked.
     pub(crate) errors: BTreeSet<String>,
 }
 
 impl Outcome {
+    /// The packages that `cargo fetch` would bring, in order.
+    pub(crate) fn missing_dependencies(&self) -> Vec<&str> {
+        self.shortfalls
+            .iter()
+            .filter_map(|it| if let Shortfall::NotFetched(name) = it { Some(&**name) } else { None })
+            .collect()
+    }
+
+    /// The lock files, and the dependencies' manifests and contracts, that cannot be used.
+    pub(crate) fn broken_files(&self) -> Vec<&Skipped> {
+        self.shortfalls
+            .iter()
+            .filter_map(|it| if let Shortfall::Broken(file) = it { Some(file) } else { None })
+            .collect()
+    }
+
     /// Whether the report is about the file at `path`, which need not exist any more.
     pub(crate) fn is_about(&self, path: &Path) -> bool {
         self.selection.contains(path) || self.report.checked.contains(path)
@@ -119,20 +133,8 @@ pub(crate) fn lint(request: &Request) -> Outcome {
         errors.insert(request.nothing_to_check());
     }
     let ignored = ignored::unchecked(&units, &selection, &report);
-    let shortfalls: BTreeSet<_> = busy.iter().flat_map(|unit| &unit.shortfalls).collect();
-    let missing =
-        shortfalls.iter().filter_map(|it| if let Shortfall::NotFetched(name) = it { Some(name) } else { None });
-    Outcome {
-        report,
-        coverage: Coverage::merge(coverages),
-        warnings,
-        selection,
-        ignored,
-        notices,
-        missing_dependencies: missing.cloned().collect(),
-        dependencies_are_off: shortfalls.contains(&Shortfall::TurnedOff),
-        errors,
-    }
+    let shortfalls = busy.iter().flat_map(|unit| &unit.shortfalls).cloned().collect();
+    Outcome { report, coverage: Coverage::merge(coverages), warnings, selection, ignored, notices, shortfalls, errors }
 }
 
 /// What the check that gave `report` understood, and what its contracts may be meant for.
@@ -144,9 +146,14 @@ fn understanding<'u>(
     request: &Request,
 ) -> (Coverage, Vec<Audience<'u>>) {
     let losses = if request.wants_losses { session.losses(files) } else { Vec::new() };
-    let coverage = Coverage::select(unit, (session.coverage(files), losses), &report.checked, files);
+    let all = session.coverage(files);
+    // A `-sys` crate has contracts for its users, about functions that only its generated bindings declare.
+    let generates_code =
+        all.unread.iter().any(|code| code.reason.name == Reason::INCLUDE && unit.has_file(&code.location.path));
+    let coverage = Coverage::select(unit, (all, losses), &report.checked, files);
     let is_refused = |outcome: &Result<_, Unreadable>| matches!(outcome, Err(Unreadable::Refused(_)));
-    let lacks_files = !unit.skipped.is_empty() || files.asked().iter().any(|(_, outcome)| is_refused(outcome));
+    let lacks_files =
+        generates_code || !unit.skipped.is_empty() || files.asked().iter().any(|(_, outcome)| is_refused(outcome));
     (coverage, Audience::all_in(unit, session, files, lacks_files))
 }
 

@@ -121,6 +121,14 @@ fn a_dependency_that_was_not_read_may_have_the_call() {
     }
 }
 
+#[test]
+fn generated_bindings_may_declare_the_function_for_users() {
+    let sandbox = package("include!(concat!(env!(\"OUT_DIR\"), \"/bindings.rs\"));", "[contracts.doc_free]\n");
+    assert_eq!(warnings(&sandbox, ""), NONE);
+    sandbox.write("src/lib.rs", "");
+    assert_eq!(warnings(&sandbox, "").len(), 1);
+}
+
 fn workspace(config: &str) -> Sandbox {
     Sandbox::new(&[
         ("Cargo.toml", "workspace.members = ['a', 'b']"),

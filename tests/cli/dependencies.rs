@@ -392,3 +392,20 @@ fn a_missing_dependency_gets_one_line_and_nothing_is_called_unused() {
         assert_eq!(sandbox.read("known.json"), known);
     }
 }
+
+#[test]
+fn coverage_names_shipped_contracts_bundled_bodies_and_what_is_broken() {
+    let bodies = format!("{BODIES}void text_other(char *text) {{ text_inner(text); }}\n");
+    let (build, folder) = Build::with_c(TWICE, &bodies);
+    build.0.write(&format!("{folder}/finalint.toml"), "contracts.text_new.returns = 'new'");
+    build.0.write("app/finalint.toml", "[contracts.text_inner]\n[contracts.text_stale]\n");
+    let coverage = build.0.run("coverage --format json app").json();
+    let evidence: Vec<_> = list(&coverage["functions"]).iter().map(|it| text(&it["evidence"])).collect();
+    assert_eq!(evidence, ["built-in", "body", "shipped"]);
+    let warnings = list(&coverage["warnings"]);
+    assert!(matches!(warnings, [only] if text(&only["message"]).contains("`text_stale`")), "{warnings:?}");
+
+    build.0.write(&format!("{folder}/finalint.toml"), "contracts = 1");
+    let broken = &build.0.run("coverage --format json app").json()["broken_files"][0];
+    assert_eq!(text(&broken["path"]), format!("{folder}/finalint.toml"));
+}

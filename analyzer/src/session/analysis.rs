@@ -62,6 +62,7 @@ impl Analysis {
                 entries: &self.entries,
                 verdicts: &self.verdicts,
                 gaps: &self.gaps,
+                c_texts: &self.cache.c_texts,
             })
         })
     }

@@ -1,7 +1,11 @@
 //! Lets `explain` see what the last check did, and run an entry point again.
 
-use rustc_hash::FxHashSet;
+use std::cell::RefCell;
+use std::path::PathBuf;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::analysis::Text;
 use super::entries::{Entry, Verdicts};
 use super::instances::Instances;
 use super::verdict::{Caller, Effort, PRECISE, TRIAGE};
@@ -16,6 +20,7 @@ pub(crate) struct Inspector<'a> {
     pub(super) entries: &'a [Entry],
     pub(super) verdicts: &'a Verdicts,
     pub(crate) gaps: &'a [Gap],
+    pub(super) c_texts: &'a RefCell<FxHashMap<PathBuf, Text>>,
 }
 
 impl Inspector<'_> {
@@ -45,6 +50,11 @@ impl Inspector<'_> {
         let strategy = Strategy { opening: Opening::Rough { depth: 0 }, ..TRIAGE };
         let run = |twin| run_entry(env, twin, &starts::general(env, twin), strategy, Record::Nothing);
         env.program.twins(function).map(run).collect()
+    }
+
+    /// The C files that the check has looked at, in no order.
+    pub(crate) fn c_files(&self) -> Vec<PathBuf> {
+        self.c_texts.borrow().keys().cloned().collect()
     }
 
     pub(crate) fn is_entry(&self, function: FnId) -> bool {

@@ -19,7 +19,8 @@ pub(crate) struct Document<'a> {
     functions: Vec<Function<'a>>,
     skipped: Vec<Skipped<'a>>,
     unread: Vec<Unread<'a>>,
-    missing_dependencies: &'a [String],
+    missing_dependencies: Vec<&'a str>,
+    broken_files: Vec<Skipped<'a>>,
     losses: Vec<Losses<'a>>,
     warnings: Vec<Warning<'a>>,
 }
@@ -115,7 +116,8 @@ impl Document<'_> {
             functions: listed.collect(),
             skipped: outcome.report.skipped.iter().map(Skipped::of).collect(),
             unread: unread.collect(),
-            missing_dependencies: &outcome.missing_dependencies,
+            missing_dependencies: outcome.missing_dependencies(),
+            broken_files: outcome.broken_files().into_iter().map(Skipped::of).collect(),
             losses: coverage.losses().into_iter().map(Losses::of).collect(),
             warnings: outcome.warnings.iter().map(Warning::of).collect(),
         }

@@ -7,6 +7,7 @@ use finalint_analyzer::{Destructor, Evidence};
 
 use super::table::Page;
 use super::{gist, words};
+use crate::discover::Shortfall;
 use crate::files::Span;
 use crate::lint::Outcome;
 use crate::lint::coverage::{Coverage, DropType, Function};
@@ -77,6 +78,9 @@ fn owners(page: &mut Page, coverage: &Coverage) {
 fn functions(page: &mut Page, coverage: &Coverage) {
     let calls =
         |functions: &mut dyn Iterator<Item = &Function>| count(functions.map(|it| it.calls.len()).sum(), "call");
+    if coverage.functions.is_empty() {
+        return page.title("C functions: none");
+    }
     page.title(&format!(
         "C functions: {}, with {}",
         coverage.gist().functions,
@@ -109,20 +113,22 @@ fn functions(page: &mut Page, coverage: &Coverage) {
 }
 
 fn unread(page: &mut Page, outcome: &Outcome) {
-    let (skipped, missing) = (&outcome.report.skipped, &outcome.missing_dependencies);
+    let (skipped, missing) = (&outcome.report.skipped, outcome.missing_dependencies());
     let mut by_reason = BTreeMap::<_, Vec<_>>::new();
     for (span, reason) in &outcome.coverage.unread {
         by_reason.entry(reason).or_default().push(span);
     }
-    if skipped.is_empty() && missing.is_empty() && by_reason.is_empty() && !outcome.dependencies_are_off {
+    if skipped.is_empty() && by_reason.is_empty() && outcome.shortfalls.is_empty() {
         return page.title("Not read: nothing");
     }
     page.title("Not read");
-    if outcome.dependencies_are_off {
+    if outcome.shortfalls.contains(&Shortfall::TurnedOff) {
         page.line(2, "Dependencies from a registry or from git, because of `--no-deps`");
     }
     let heading = format!("Dependencies that `cargo fetch` would bring: {}", missing.len());
-    page.list(&heading, TO_DO, missing.iter().map(|name| vec![name.clone()]).collect());
+    page.list(&heading, TO_DO, missing.iter().map(|name| vec![(*name).to_owned()]).collect());
+    let broken = outcome.broken_files().into_iter().map(|it| vec![it.to_string()]);
+    page.list("Files that are needed to read dependencies, and cannot be used", TO_DO, broken.collect());
     page.list(&format!("Skipped: {}", skipped.len()), TO_DO, skipped.iter().map(|it| vec![it.to_string()]).collect());
     let mut by_reason: Vec<_> = by_reason.into_iter().collect();
     // A file may hold any number of declarations, so it matters more than a macro.

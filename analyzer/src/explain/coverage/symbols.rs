@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use finalint_rules::contract::Contracts;
+use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::functions::Usage;
@@ -56,7 +57,13 @@ pub(crate) fn of(
             }
         };
         words_not_followed(inspector, &survey, &mut consider);
-        for text in c_files.iter().filter_map(|path| sources.read(path).ok()) {
+        // A dependency's C counts once the check has had to open it. It can be huge, and most of it has no such word.
+        let paths: FxHashSet<_> = inspector.c_files().into_iter().chain(c_files.iter().cloned()).collect();
+        let may_match = |text: &str, key: &&str| {
+            key.split('*').all(|part| memmem::find(text.as_bytes(), part.as_bytes()).is_some())
+        };
+        let texts = paths.iter().filter_map(|path| sources.read(path).ok());
+        for text in texts.filter(|text| idle.iter().any(|key| may_match(text, key))) {
             words_in_c_bodies(&text).for_each(&mut consider);
         }
     }

@@ -18,7 +18,7 @@ pub(super) fn of(inspector: &Inspector<'_>, survey: &Survey) -> Vec<UnreadCode> 
         &Gap::Macro(span, name) => at(span, unexpanded(name)),
         &Gap::Include(span) => {
             let message = "`include!` names a file that only a build can tell, such as generated bindings".to_owned();
-            at(span, Reason { name: "include", message })
+            at(span, Reason { name: Reason::INCLUDE, message })
         }
         Gap::Missing(by, path) => {
             let name = by.parent().and_then(|folder| path.strip_prefix(folder).ok()).unwrap_or(path);
