@@ -96,9 +96,16 @@ pub fn suggestion(symbol: &str) -> Option<Suggestion> {
 /// The role that the words in `symbol` suggest, if any.
 pub fn role(symbol: &str) -> Option<Role> {
     let (Words { taking, retaining, making, getting, .. }, words) = (&CONVENTIONS.words, words(symbol));
-    let lists = [(taking, Role::Takes), (retaining, Role::Retains), (making, Role::Makes), (getting, Role::Gets)];
-    let found = lists.into_iter().find(|(list, _)| has_any(&words, list))?;
-    (suggestion(symbol) != Some(Suggestion::Release)).then_some(found.1)
+    // In `git_reference_name`, the word is a noun.
+    let last = &words[words.len().saturating_sub(1)..];
+    let lists = [
+        (taking, &words[..], Role::Takes),
+        (making, &words, Role::Makes),
+        (getting, &words, Role::Gets),
+        (retaining, last, Role::Retains),
+    ];
+    let found = lists.into_iter().find(|(list, words, _)| has_any(words, list))?;
+    (suggestion(symbol) != Some(Suggestion::Release)).then_some(found.2)
 }
 
 /// Whether the words in `symbol` fit a function that ends the use of something and leaves it to be freed.
@@ -163,9 +170,11 @@ mod tests {
     }
 
     #[test]
-    fn a_function_that_frees_has_no_role() {
+    fn a_role_is_read_from_the_verb() {
         assert_eq!(role("Z3_inc_ref"), Some(Role::Retains));
         assert_eq!(role("Z3_dec_ref"), None);
+        assert_eq!(role("git_reference_name"), None);
+        assert_eq!(role("OGR_F_GetGeometryRef"), Some(Role::Gets));
         assert_eq!(role("X509_get1_email"), Some(Role::Makes));
     }
 

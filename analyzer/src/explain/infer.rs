@@ -174,11 +174,9 @@ impl Draft<'_> {
         if !is_only || (self.declaration.is_some() && self.pointee(Some(param)).is_none()) {
             return false;
         }
-        let is_cell = self.pointee(Some(param)).is_some_and(|(_, to)| self.is_pointer(to))
-            || self.seen(Seen::MadeAndLeft, Some(param)).is_some();
+        let is_cell = self.pointee(Some(param)).is_some_and(|(_, to)| self.is_pointer(to));
         // With no declaration, only a call shows whether the argument is a value or its address.
         if self.declaration.is_none()
-            && !is_cell
             && self.seen(Seen::Passed, Some(param)).is_none()
             && role(&self.name).is_none()
         {

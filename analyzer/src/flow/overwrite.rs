@@ -25,6 +25,11 @@ pub(crate) fn displace(interp: &mut Interpreter<'_>, state: &mut State, cell: Pt
     if !interp.cx.minds_overwrites() {
         return;
     }
+    // To a C function, the address of a block that is not tracked is a handle far more often than a cell.
+    let is_guess = matches!(writer, Writer::C(Some(c)) if c.guess.is_some());
+    if is_guess && cell.is_whole() && state[cell.obj].origin() == Origin::Untracked && holds_struct(state, cell.obj) {
+        return;
+    }
     let mut old_values = Vec::new();
     store::held(&mut interp.cx, state, cell, writer, &mut old_values);
     let new_values = interp.layout.bare_values(new);
@@ -60,6 +65,10 @@ pub(crate) fn displace(interp: &mut Interpreter<'_>, state: &mut State, cell: Pt
         let site = interp.cx.here(c);
         resolve_write(interp, state, Latent { cell, old, by_c, with_null, site }, None);
     }
+}
+
+fn holds_struct(state: &State, block: ObjId) -> bool {
+    state[block].content().as_object().is_some_and(|held| state[held].is_inline_value())
 }
 
 /// Whether this is a struct that has lost its `data`, so that `buffer_init(&mut buffer)` has nothing to leak. The field

@@ -47,6 +47,8 @@ pub(crate) struct Destructors {
     on_borrowed: FxHashSet<Sym>,
     /// Those that a `Drop` calls on a value after a function that is named to free it.
     after_release: FxHashSet<Sym>,
+    /// Those that are not named to free, and get a C type that another `Drop` gives to a function which is.
+    outranked: FxHashSet<Sym>,
 }
 
 impl Destructors {
@@ -72,6 +74,14 @@ impl Destructors {
         self.after_release.insert(symbol);
     }
 
+    /// Takes each `Drop`'s last call, with the name of the C type that it gets. A `Drop` that calls `stream_destroy`
+    /// names the destructor of a `Stream`, so another's `stream_end_read` is none. Test: `inference/guard_of_a_stream`.
+    pub(crate) fn rank(&mut self, last_calls: &[(CFunction, Sym)]) {
+        let is_named = |ty: Sym| last_calls.iter().any(|other| other.1 == ty && other.0.is_named_to_release());
+        let others = last_calls.iter().filter(|(function, ty)| !function.is_named_to_release() && is_named(*ty));
+        self.outranked.extend(others.map(|other| other.0.symbol));
+    }
+
     /// Whether some `Drop` goes on using a value after this function has had it, as in
     /// `close(p); if self.owned { destroy(p) }`. Then it frees nothing, even on a path where it comes last. Calls
     /// that follow each other both ways are in a loop. Test: `advice/close_before_the_release`.
@@ -92,7 +102,9 @@ impl Destructors {
     }
 
     pub(crate) fn get(&self, symbol: Sym) -> Option<CUse> {
-        self.uses.get(&symbol).copied().filter(|_| !self.is_outlived(symbol) && !self.after_release.contains(&symbol))
+        self.uses.get(&symbol).copied().filter(|_| {
+            !self.is_outlived(symbol) && !self.after_release.contains(&symbol) && !self.outranked.contains(&symbol)
+        })
     }
 }
 

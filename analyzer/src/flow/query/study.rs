@@ -5,7 +5,7 @@ use finalint_rules::conventions::Peculiarity;
 use crate::base::bounds;
 use crate::base::limits::QUERY_STEPS;
 use crate::base::symbol::Sym;
-use crate::domain::{Lazy, Object, Origin, Ptr, Reason, State, UNIQUE, Val};
+use crate::domain::{Lazy, Object, Origin, Ptr, Reason, State, Suspicion, UNIQUE, Val};
 use crate::flow::environment::{Environment, OwnerFacts};
 use crate::flow::interpreter::Interpreter;
 use crate::flow::strategy::{Merge, Purpose, Strategy};
@@ -13,17 +13,20 @@ use crate::flow::summaries::Summaries;
 use crate::flow::transfer::counts::Count;
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{cells, ownership, store};
-use crate::foreign::{CUse, Destructors};
+use crate::foreign::{CFunction, CUse, Destructors};
 use crate::index::{AdtId, FnId, Program, Ty, TyId};
 use crate::ir::PointerKind;
 
 pub(crate) fn study_owners(env: &Environment<'_>) -> OwnerFacts {
     let (program, mut facts) = (env.program, OwnerFacts::default());
+    let mut last_calls = Vec::new();
     for (adt, data) in program.adts.iter().filter(|&(adt, _)| !program.is_model(adt)) {
         let Some(drop) = data.drop else { continue };
         // An internal error here comes again, and is reported, when the `Drop` is an entry point.
-        let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| study(env, adt, drop, &mut facts)));
+        let studied = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| study(env, adt, drop, &mut facts)));
+        last_calls.extend(studied.unwrap_or_default());
     }
+    facts.destructors.rank(&last_calls);
     facts
 }
 
@@ -32,7 +35,7 @@ struct Trial {
     /// The pointers and handles that the value held, each with the field that it was in.
     held: Vec<(Sym, Ptr)>,
     /// The type that each of those points at.
-    pointees: Vec<Option<AdtId>>,
+    pointees: Vec<TyId>,
     outcomes: Vec<State>,
     destructors: Destructors,
 }
@@ -68,7 +71,11 @@ impl Trial {
         if let Some((_, value)) = shared.and_then(|at| held.get(at)) {
             state[value.obj].set_extra_refs(1);
         }
-        let pointees = held.iter().map(|held| env.layout.adt_of(&state, state[held.1.obj].content())).collect();
+        let pointee = |held: &(Sym, Ptr)| match *state[held.1.obj].content() {
+            Val::Lazy(lazy) => lazy.ty,
+            _ => TyId::UNKNOWN,
+        };
+        let pointees = held.iter().map(pointee).collect();
         let outcomes = interp.call_function(state, drop, vec![owner.with(UNIQUE)], None);
         let outcomes: Vec<_> = outcomes.into_iter().map(|outcome| outcome.0).collect();
         for state in &outcomes {
@@ -83,7 +90,8 @@ impl Trial {
     }
 }
 
-fn study(env: &Environment<'_>, adt: AdtId, drop: FnId, facts: &mut OwnerFacts) {
+/// Gives the C function that gets each pointer last, with the name of the type that it points at.
+fn study(env: &Environment<'_>, adt: AdtId, drop: FnId, facts: &mut OwnerFacts) -> Vec<(CFunction, Sym)> {
     let mut trial = Trial::run(env, adt, drop, &[], None);
     let counts = find_counts(env, adt, drop, &trial);
     if !counts.is_empty() {
@@ -113,9 +121,24 @@ fn study(env: &Environment<'_>, adt: AdtId, drop: FnId, facts: &mut OwnerFacts) 
         facts.with_stored_destructor.push(adt);
     }
     for at in values().filter(|&at| trial.fates(at).any(|fate| is_freed_as_block(env, fate))) {
-        facts.freed_as_blocks.extend(trial.pointees[at]);
+        facts.freed_as_blocks.extend(env.program.adt_of(trial.pointees[at]));
+    }
+    let mut last_calls = Vec::new();
+    for at in values() {
+        let Some(ty) = env.program.base_name(trial.pointees[at]) else { continue };
+        let symbols = trial.fates(at).filter_map(|fate| last_call(env, fate));
+        last_calls.extend(symbols.map(|c| (env.evidence.without_body(c.symbol), ty)));
     }
     facts.destructors.extend(trial.destructors);
+    last_calls
+}
+
+/// The call that has freed the value, or else the unknown one that had it last.
+fn last_call(env: &Environment<'_>, value: &Object) -> Option<CUse> {
+    match value.suspicion() {
+        Some(Suspicion::LastSeen(call)) => Some(call),
+        _ => env.sites.chain(value.ending_site()?).find_map(|point| point.c),
+    }
 }
 
 /// A number in a block is its reference count if the `Drop` changes it, and frees the block when it was 1 but not
@@ -152,7 +175,7 @@ fn is_released(value: &Object) -> bool {
 
 fn is_freed_as_block(env: &Environment<'_>, value: &Object) -> bool {
     let is_plain = |c: CUse| env.evidence.without_body(c.symbol).peculiarity == Some(Peculiarity::FreesShallowly);
-    value.ending_site().is_some_and(|at| env.sites.chain(at).find_map(|point| point.c).is_none_or(is_plain))
+    value.ended().is_some() && last_call(env, value).is_none_or(is_plain)
 }
 
 fn is_passed_on(value: &Object) -> bool {

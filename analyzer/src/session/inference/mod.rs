@@ -29,12 +29,17 @@ pub(super) fn for_check(env: &Environment<'_>, owners: &OwnerFacts) -> Inferred 
     let may_show = |caller: &&Caller| {
         caller.calls.iter().any(|call| (caller.may_give_up || assigned.contains(&call.0)) && is_open(call.0))
     };
-    let chosen: Vec<_> = callers.iter().filter(may_show).map(|caller| caller.function).collect();
+    let chosen: Vec<_> = callers.iter().filter(may_show).collect();
     if chosen.is_empty() {
         return Inferred::default();
     }
     let watching = under_way(owners);
-    let watched = watch::all(env, &watching, &chosen);
+    let mut watched = watch::all(env, &watching, &Vec::from_iter(chosen.iter().map(|caller| caller.function)));
+    // A value also goes out of sight in a static, or in a callee's leak.
+    for (caller, watched) in chosen.iter().zip(&mut watched) {
+        let is_meant = |it: &Observation| caller.may_give_up && caller.calls.contains(&(it.call.symbol, it.at));
+        watched.observations.retain(|it| it.seen != Seen::PassedAndGivenUp || is_meant(it));
+    }
     let (counts, mut inferred, mut tried) = (callers::count_calls(&callers), Inferred::default(), FxHashSet::default());
     for symbol in watched.iter().flat_map(|it| &it.observations).map(|seen| seen.call.symbol) {
         if !tried.insert(symbol) || !is_open(symbol) {
@@ -46,7 +51,7 @@ pub(super) fn for_check(env: &Environment<'_>, owners: &OwnerFacts) -> Inferred 
             watched.observations.iter().any(|it| it.call.symbol == symbol && it.seen == Seen::PassedAndGivenUp)
         };
         if !takings.is_empty() {
-            let givers: Vec<_> = chosen.iter().zip(&watched).filter(|it| gives(it.1)).map(|it| *it.0).collect();
+            let givers: Vec<_> = chosen.iter().zip(&watched).filter(|it| gives(it.1)).map(|it| it.0.function).collect();
             let giving = about().filter(|it| it.seen == Seen::PassedAndGivenUp).map(|it| it.at).collect();
             inferred
                 .takers

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use finalint_rules::conventions::{Role, role};
+use finalint_rules::conventions::{Role, Suggestion, role, suggestion};
 
 use crate::base::bounds;
 use crate::base::files::Span;
@@ -126,10 +126,13 @@ fn observation(env: &Environment<'_>, fault: &Fault) -> Option<Observation> {
     if seen != Seen::MadeAndRetained {
         return Some(Observation { seen, call, at });
     }
+    // The value was passed on with no owner, and only the name of that function says what for.
     let (made, at) = call_at(Mark::Made)?;
-    (role(&env.program.symbols.text(call.symbol)) == Some(Role::Retains)).then_some(Observation {
-        seen,
-        call: made,
-        at,
-    })
+    let name = env.program.symbols.text(call.symbol);
+    let seen = match role(&name) {
+        Some(Role::Retains) => Seen::MadeAndRetained,
+        _ if suggestion(&name) == Some(Suggestion::Release) && call.param == Some(0) => Seen::MadeAndReleased,
+        _ => return None,
+    };
+    Some(Observation { seen, call: made, at })
 }

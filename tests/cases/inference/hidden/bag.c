@@ -12,6 +12,8 @@ struct bag *bag_new(void) { return calloc(1, sizeof(struct bag)); }
 void bag_put(struct bag *b, char *item) { b->items[b->count++] = item; }
 /* A full bag leaves the item to the caller. */
 int bag_offer(struct bag *b, char *item) { return b->count == 2 ? -1 : (bag_put(b, item), 0); }
+void bag_begin_round(struct bag *b) { (void)b; }
+void bag_end_round(struct bag *b) { (void)b; }
 void bag_free(struct bag *b) {
   while (b->count) free(b->items[--b->count]);
   free(b);
