@@ -69,6 +69,7 @@ known! {
     STD "std" CORE "core" ALLOC "alloc" PRELUDE "prelude" BOOL "bool"
     CLONE_TRAIT "Clone" DEFAULT_TRAIT "Default" DROP_TRAIT "Drop" DEREF_TRAIT "Deref"
     FOREIGN_TYPE_REF "ForeignTypeRef"
+    WINDOWS_SYS "windows_sys"
     CLONE "clone" DROP "drop" DEREF "deref" FROM "from" INDEX "index" INTO "into" INTO_ITER "into_iter"
     COPY_TRAIT "Copy" INTO_TRAIT "Into" FN_ONCE "FnOnce" NEG "neg" FROM_ELEM "from_elem"
     IS_NULL "is_null" CAST "cast" NEXT "next" START "start" END "end" ITER "iter"

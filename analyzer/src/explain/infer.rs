@@ -176,10 +176,7 @@ impl Draft<'_> {
         }
         let is_cell = self.pointee(Some(param)).is_some_and(|(_, to)| self.is_pointer(to));
         // With no declaration, only a call shows whether the argument is a value or its address.
-        if self.declaration.is_none()
-            && self.seen(Seen::Passed, Some(param)).is_none()
-            && role(&self.name).is_none()
-        {
+        if self.declaration.is_none() && self.seen(Seen::Passed, Some(param)).is_none() && role(&self.name).is_none() {
             return false;
         }
         let is_outlived = self.seen(Seen::PassedAndReleased, Some(param)).is_some();

@@ -191,6 +191,13 @@ impl Program {
                 return self.type_sides(self.alias_ty(alias, &[])).into_iter().flat_map(children).collect();
             }
             Res::Trait(_) | Res::Dynamic(_) | Res::Member(..) => Res::Dynamic(name),
+            // The modules of `windows_sys::Win32::System::IO` have capitals, and it has no methods. Its types are
+            // written in capitals throughout.
+            Res::External(sym::WINDOWS_SYS)
+                if namespace == Namespace::Type && is_windows_module(&self.symbols.text(name)) =>
+            {
+                parent
+            }
             // `Type::function` and `usize::function` are not C functions.
             Res::External(ty) | Res::Unmodelled(ty) if self.symbols.is_capitalised(ty) || self.is_number_type(ty) => {
                 Res::Dynamic(name)
@@ -330,4 +337,8 @@ impl Program {
         }
         targets.into()
     }
+}
+
+fn is_windows_module(name: &str) -> bool {
+    name.contains(char::is_lowercase) || name.len() <= 2
 }

@@ -59,6 +59,12 @@ fn paths_start_from_the_module_or_the_crate() {
 }
 
 #[test]
+fn a_function_of_windows_sys_is_no_member_of_a_type() {
+    let app = "use windows_sys::Win32::System::IO::CancelIo; use windows_sys::Win32::Foundation::*; fn here() {}";
+    check(app, &[("CancelIo", "external CancelIo"), ("CloseHandle", "external CloseHandle")]);
+}
+
+#[test]
 fn imports_rename_nest_and_chain() {
     let app = "mod a { pub fn f() {} pub mod b {
             pub fn g() {} } }
