@@ -19,6 +19,8 @@ mod report;
 mod session;
 mod suppress;
 mod syntax;
+#[doc(hidden)]
+pub mod trial;
 
 pub use coverage::{
     Account, CalledFunction, Coverage, Demand, Destructor, DropType, Evidence, Loss, Parameters, Reason, Symbol,

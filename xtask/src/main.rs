@@ -8,6 +8,7 @@ mod generate;
 mod inference;
 mod mistakes;
 mod moves;
+mod packs;
 mod polyml;
 mod seeds;
 
@@ -31,6 +32,8 @@ enum Command {
     Mistakes(mistakes::Args),
     /// Check that the lint moves and drops values when rustc does, on generated programs
     Moves(moves::Args),
+    /// Compare the built-in contracts with the source of the libraries that crates bundle
+    Packs(packs::Args),
     /// Compare cvol with Poly/ML on generated sequences of operations
     Polyml(polyml::Args),
     /// Plant faults in the pinned crates and report the share that the lint finds
@@ -47,6 +50,7 @@ fn main() -> anyhow::Result<()> {
         Command::Inference(args) => inference::run(&args),
         Command::Mistakes(args) => mistakes::run(&args),
         Command::Moves(args) => moves::run(&args),
+        Command::Packs(args) => packs::run(&args),
         Command::Polyml(args) => polyml::run(&args),
         Command::Seeds(args) => seeds::run(&args),
     }

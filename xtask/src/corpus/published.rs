@@ -51,10 +51,17 @@ impl Release {
         root().join(self.to_string())
     }
 
-    fn fetch(&self) -> anyhow::Result<()> {
+    /// Fetches the release without its dependencies, and gives its folder.
+    pub(crate) fn fetch_alone(&self) -> anyhow::Result<PathBuf> {
         if !self.folder().exists() {
+            fs::create_dir_all(root()).with_context(|| format!("cannot create {}", root().display()))?;
             self.copy_from_registry()?;
         }
+        Ok(self.folder())
+    }
+
+    fn fetch(&self) -> anyhow::Result<()> {
+        self.fetch_alone()?;
         // Asked on every run, as cargo may have cleaned its folder since. A failure is no error: an old
         // release may need a version that was yanked, and is then linted without its dependencies.
         let manifest = self.folder().join("Cargo.toml");
