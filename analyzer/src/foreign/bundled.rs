@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use finalint_rules::contract::built_in;
-use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::files::{FileId, Span};
+use crate::base::bounds::C_PARAMETER_BYTES;
+use crate::base::files::FileId;
 use crate::base::symbol::Sym;
 use crate::index::{Bundle, Program};
 use crate::lower::{CCache, CCode};
@@ -52,8 +52,8 @@ impl CLibrary {
 #[derive(Default)]
 struct Opened {
     paths: OnceCell<Vec<PathBuf>>,
-    /// The texts of the files that are no headers.
-    bodies: OnceCell<Vec<Arc<str>>>,
+    /// The functions that its files other than headers seem to define.
+    names: OnceCell<FxHashSet<Box<str>>>,
     library: OnceCell<CLibrary>,
 }
 
@@ -82,12 +82,15 @@ impl Bundles {
             }
             let list = || bundle.folders.iter().flat_map(|folder| reader.files_under(folder)).collect();
             let paths = opened.paths.get_or_init(list);
-            if opened.library.get().is_none() {
-                let not_headers = paths.iter().filter(|path| !is_header(path));
-                let bodies = opened.bodies.get_or_init(|| not_headers.filter_map(|path| reader.text(path)).collect());
-                if !bodies.iter().any(|text| seems_to_define(text, &name)) {
-                    continue;
+            let names = opened.names.get_or_init(|| {
+                let mut names = FxHashSet::default();
+                for text in paths.iter().filter(|path| !is_header(path)).filter_map(|path| reader.text(path)) {
+                    names.extend(seemingly_defined(&text).map(Box::from));
                 }
+                names
+            });
+            if !names.contains(&*name) {
+                continue;
             }
             let library = opened.library.get_or_init(|| {
                 let mut library = CLibrary::read(CSources::preferring_defaults(), paths, program, reader);
@@ -96,12 +99,7 @@ impl Bundles {
                 self.homes.borrow_mut().extend(library.files.iter().map(|&file| (file, position)));
                 library
             });
-            // What the search above would miss does not count, or the answer would depend on who asked before.
-            let is_found_by_search = |Span { file, end, .. }| {
-                program.files.path(file).is_some_and(|path| !is_header(&path))
-                    && starts_definition(&program.files.text(file)[end as usize..])
-            };
-            if library.sources.definition(symbol, None).is_some_and(|found| is_found_by_search(found.name)) {
+            if library.sources.definition(symbol, None).is_some() {
                 return Some(library);
             }
         }
@@ -125,21 +123,32 @@ fn is_header(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "h")
 }
 
-fn seems_to_define(text: &str, name: &str) -> bool {
-    memmem::find_iter(text.as_bytes(), name).any(|at| {
-        !text[..at].ends_with(|it: char| it.is_ascii_alphanumeric() || it == '_')
-            && starts_definition(&text[at + name.len()..])
+/// Each `name` in a `name(…) {`, but for `if` and its like. It takes a small part of the time that lexing does.
+fn seemingly_defined(text: &str) -> impl Iterator<Item = &str> {
+    text.match_indices('{').filter_map(|(brace, _)| {
+        let mut before = text[..brace].trim_ascii_end();
+        if let Some(commented) = before.strip_suffix("*/") {
+            before = commented.rsplit_once("/*")?.0.trim_ascii_end();
+        }
+        let mut depth = 1;
+        let params = before.strip_suffix(')')?;
+        let length = params.bytes().rev().take(C_PARAMETER_BYTES).position(|byte| {
+            depth += i32::from(byte == b')') - i32::from(byte == b'(');
+            depth == 0
+        })?;
+        let head = params[..params.len() - length - 1].trim_ascii_end();
+        let name = &head[head.trim_end_matches(|it: char| it.is_ascii_alphanumeric() || it == '_').len()..];
+        (!matches!(name, "if" | "for" | "while" | "switch")).then_some(name)
     })
 }
 
-/// Whether the text after a name is `(…) {`. So `if (name(x)) {` is none.
-fn starts_definition(after_name: &str) -> bool {
-    let Some(params) = after_name.trim_start().strip_prefix('(') else { return false };
-    let mut depth = 1;
-    let close = params.bytes().position(|byte| {
-        depth += i32::from(byte == b'(') - i32::from(byte == b')');
-        depth == 0
-    });
-    let rest = close.map_or("", |close| params[close + 1..].trim_start());
-    ["{", "/*", "//"].iter().any(|start| rest.starts_with(start))
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn definitions_are_told_from_calls_and_declarations() {
+        let text = "int a(void);\nint b (int (*f)(int))\n{ if (c(1)) { d(); } }\nvoid é e(void) /* (x) */ {} ) {";
+        assert_eq!(Vec::from_iter(seemingly_defined(text)), ["b", "e"]);
+    }
 }

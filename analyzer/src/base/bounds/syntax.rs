@@ -44,3 +44,6 @@ pub(crate) const C_BODY_TOKENS: usize = 20_000;
 
 /// C macros inside each other. A body with more is no evidence.
 pub(crate) const C_MACRO_DEPTH: usize = 16;
+
+/// The text of a bundled C function's parameters. With more, its definition is not found, and its calls are guessed.
+pub(crate) const C_PARAMETER_BYTES: usize = 4096;
