@@ -141,3 +141,25 @@ fn the_size_of_a_package_changes_no_trace() {
     assert_eq!(list(&small).len(), 1);
     assert_eq!(findings(&"// padding\n".repeat(7_000)), small);
 }
+
+#[test]
+fn a_skipped_call_may_wrap_a_code() {
+    let library = r#"unsafe extern "C" { fn close_text(text: *mut u8) -> i32; }
+        #[derive(PartialEq)] pub enum Code { Again, Other(i32) }
+        pub struct Error { code: Code, message: &'static str }
+        pub fn error(code: Code) -> Error {
+            let message = match code { Code::Other(1) => "a", Code::Other(2) => "b", Code::Other(3) => "c", _ => "d" };
+            Error { code, message }
+        }
+        pub struct Text(*mut u8);
+        impl Drop for Text { fn drop(&mut self) { unsafe { libc::free(self.0.cast()) } } }
+        pub fn close(text: Text) {
+            let detail = unsafe { close_text(text.0) };
+            if detail == 0 || error(Code::Other(detail)).code != Code::Other(11) {
+                std::mem::forget(text)
+            }
+        }"#;
+    let sandbox = Sandbox::package(library);
+    sandbox.write("finalint.toml", "contracts.close_text.params.1 = { effect = 'frees', when.result_not = 11 }");
+    assert_eq!(sandbox.json("")["findings"][0]["confidence"], "possible");
+}

@@ -7,7 +7,9 @@ use crate::base::symbol::Sym;
 use crate::domain::{Masked, ObjId, Origin, Ptr, Question, Range, Reason, State, Val};
 use crate::flow::context::Context;
 use crate::flow::{Outcomes, one};
+use crate::index::AdtKind;
 use crate::ir::{AggKind, Operator, PointerKind};
+use crate::syntax::rust::cfg::{Does, Unread};
 
 pub(crate) fn binary(cx: &mut Context<'_>, mut state: State, operator: Operator, left: Val, right: Val) -> Outcomes {
     let is_equality = matches!(operator, Operator::Eq | Operator::Ne);
@@ -36,6 +38,10 @@ pub(crate) fn binary(cx: &mut Context<'_>, mut state: State, operator: Operator,
         cx.layout.as_address(value).filter(|_| is_address(&left) && is_address(&right)).unwrap_or_else(|| value.clone())
     };
     let (left, right) = (known(plain(&left)), known(plain(&right)));
+    if is_equality {
+        doubt_unknown_code(cx, &mut state, &left, &right);
+        doubt_unknown_code(cx, &mut state, &right, &left);
+    }
     let truth = |equal: bool| Val::Int((equal == (operator == Operator::Eq)).into());
     let value = match (&left, &right) {
         (&Val::Int(left), &Val::Int(right)) => exact(cx, &mut state, operator, left, right),
@@ -63,6 +69,17 @@ pub(crate) fn binary(cx: &mut Context<'_>, mut state: State, operator: Operator,
                 && (left.shape != right.shape || left.fields.is_empty()) =>
         {
             truth(left.shape == right.shape)
+        }
+        // `Code::Session(rc) == Code::Session(AGAIN)`. Test: `contracts/status_code_in_a_variant`.
+        (Val::Agg(left), Val::Agg(right))
+            if is_equality
+                && left.shape == right.shape
+                && let AggKind::Adt(adt, variant) = left.shape
+                && cx.program.variants(adt)[usize::from(variant)].fields.len() == 1
+                && let ([(_, left)], [(_, right)]) = (&left.fields[..], &right.fields[..])
+                && matches!((left, right), (Val::Int(_), _) | (_, Val::Int(_))) =>
+        {
+            return binary(cx, state, operator, left.clone(), right.clone());
         }
         (&Val::Ptr(boxed), Val::Agg(unit))
             if is_equality
@@ -98,6 +115,25 @@ pub(crate) fn binary(cx: &mut Context<'_>, mut state: State, operator: Operator,
         }
     };
     one(state, value)
+}
+
+/// In `error.code() == Code::Session(AGAIN)`, an error out of a call that was skipped may wrap a C function's result,
+/// which would decide the test. Both sides are followed, so each is a guess. Test: `a_skipped_call_may_wrap_a_code`.
+fn doubt_unknown_code(cx: &Context<'_>, state: &mut State, unknown: &Val, code: &Val) {
+    let is_unknown = match *unknown {
+        Val::Lazy(lazy) => !lazy.live,
+        _ => unknown.as_object().is_some_and(|obj| state[obj].origin() == Origin::Untracked),
+    };
+    if let Val::Agg(code) = code
+        && let (Some(adt), [(_, Val::Int(_))]) = (code.adt(), &code.fields[..])
+        && is_unknown
+        && !cx.program.is_model(adt)
+        && cx.program.adts[adt].kind == AdtKind::Enum
+    {
+        let (cfgs, name) = (&cx.program.cfgs, Some(cx.program.adts[adt].name));
+        let guess = Unread { name, span: cx.frame.written.span, does: Does::GiveAnything };
+        cfgs.assume(state.cfg_mut(), cfgs.crossing(guess), true);
+    }
 }
 
 fn each_side(

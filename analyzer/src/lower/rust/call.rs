@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::Lowerer;
 use super::conversion::{self, Explicit};
 use super::infer::{self, Inference};
+use super::{Lowerer, extremes};
 use crate::Edition;
 use crate::base::limits::Refusal;
 use crate::base::symbol::sym;
@@ -66,6 +66,11 @@ impl Lowerer<'_> {
         if let Some(hints) = self.inference().of_const_parameter(node) {
             let value = self.frame.b.constant(Const::Unknown);
             return self.hinted(value, Some(hints));
+        }
+        if self.cx.program.symbols.is_capitalised(node.token_list().last().map_or(sym::EMPTY, |last| last.sym))
+            && let Some(value) = extremes::value(&self.cx, node)
+        {
+            return self.frame.b.constant(Const::Int(value));
         }
         self.on_each_side(node, Namespace::Value, |this, res| this.item_value(node, res))
     }
@@ -132,6 +137,11 @@ impl Lowerer<'_> {
 
     fn plain_call(&mut self, node: Node<'_>) -> Option<Reg> {
         let (mut function, arguments) = (node.child(Role::Function)?, node.child(Role::Arguments)?);
+        if function.kind() == Kind::Path
+            && let Some(value) = extremes::value(&self.cx, function)
+        {
+            return Some(self.frame.b.constant(Const::Int(value)));
+        }
         if function.kind() == Kind::Generic {
             function = function.child(Role::Function).filter(|inner| inner.kind() == Kind::Field).unwrap_or(function);
         }

@@ -11,6 +11,7 @@ mod context;
 mod control;
 mod conversion;
 mod expression;
+mod extremes;
 mod frame;
 mod infer;
 mod macros;
