@@ -93,10 +93,8 @@ impl Worth<'_, '_> {
         let uses = self.uses(manifest, *id);
         let is_wrapped = |used: &Use| {
             let name = &*lock[used.id].name;
-            is_named_as_binding(name)
-                && !PLATFORM.contains(&name)
-                && !is_never_read(name)
-                && !(used.is_optional && used.is_for_some_platforms)
+            let is_incidental = PLATFORM.contains(&name) || (used.is_optional && used.is_for_some_platforms);
+            is_named_as_binding(name) && !is_incidental && !is_never_read(name)
         };
         if uses.iter().any(is_wrapped) {
             return true;

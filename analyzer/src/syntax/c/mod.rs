@@ -122,6 +122,7 @@ impl<'a> Active<'a> {
 
     /// Takes every option to be off, so `#ifndef` and `#if !` hold, and otherwise `#else` does.
     fn follow_default_build(&mut self, word: &str, rest: &str, end: usize) {
+        let is_default = self.by_default.iter().all(|branch| branch.0);
         match (word, self.by_default.last_mut()) {
             ("if" | "ifdef" | "ifndef", _) => {
                 let holds = word == "ifndef" || rest.trim_start().starts_with('!');
@@ -129,10 +130,8 @@ impl<'a> Active<'a> {
             }
             ("elif" | "else", Some((holds, first_holds))) => *holds = word == "else" && !*first_holds,
             ("endif", _) => drop(self.by_default.pop()),
-            ("define", _) if !rest.trim_start().starts_with("__attribute") => {
-                if self.by_default.iter().all(|branch| branch.0) {
-                    self.default_defines.push(end - rest.len()..end);
-                }
+            ("define", _) if is_default && !rest.trim_start().starts_with("__attribute") => {
+                self.default_defines.push(end - rest.len()..end);
             }
             _ => {}
         }
