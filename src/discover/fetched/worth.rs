@@ -76,7 +76,13 @@ impl Worth<'_, '_> {
         id: LockedId,
     ) -> Result<Option<Found>, Shortfall> {
         let (name, uses) = (&*self.lock[id].name, self.uses(user, user_id));
+        let is_binding = is_named_as_binding(&self.lock[user_id].name);
         let is_needed = |used: &Use| {
+            // A binding's options are other libraries in place of its own, as `aws-lc-sys` is for `openssl-sys`.
+            // They declare each function again, and every call would branch for each declaration.
+            if is_binding && used.is_optional {
+                return false;
+            }
             (!PLATFORM.contains(&name) && (used.is_in_every_build() || is_named_as_binding(name)))
                 || Survey::of(&mut self.discovery.fetched, user).exported.contains(&used.name)
         };
