@@ -221,6 +221,8 @@ pub(crate) fn on_unreachable(cx: &mut Context<'_>, state: &State, obj: ObjId) {
         }
         Some(Suspicion::Used) => cx.emit(state, Event::UsedAfterEnd, obj),
         Some(Suspicion::LastSeen(call)) => cx.learned.add(call),
+        // Nor is an owner given up that a field of an argument only borrows. Test: `inference/owner_is_only_borrowed`.
+        None if state[obj].is_owned() && state[obj].is_excused() && state.objects().any(|it| holds_it(it.1)) => {}
         Some(Suspicion::Copied { .. }) | None => cx.emit(state, Event::Unreachable(None), obj),
     }
 }

@@ -6,12 +6,12 @@
 //! ```
 //!
 //! `users` is a count because a function lowers it, and a test of it there decides whether the struct
-//! is freed. The field's name says nothing: `reflow_count++` allows no second owner.
+//! is freed. The field's name proves nothing, and counts only where no code that lowers it is recognised.
 //! Tests: `tests/cases/c_counts`.
 
 use std::rc::Rc;
 
-use finalint_rules::conventions::lowers_count;
+use finalint_rules::conventions::{lowers_count, names_count};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::survey::{Call, Change, Direction, Field, FieldUse, Survey, TermId};
@@ -45,6 +45,8 @@ pub(super) struct Evidence {
     is_lowered_unread: bool,
     /// Something is done with it other than raising it.
     is_read: bool,
+    /// A function gets its address.
+    is_passed: bool,
 }
 
 /// Adds `Op::Retain` and `Op::Release`, each right after the count's address is worked out.
@@ -53,6 +55,7 @@ pub(super) fn mark(surveys: &Surveys<'_>, body: &mut Body, types: &Types, file: 
     enum Mark {
         Changed(Direction),
         /// `g_atomic_int_inc(&x->refs)`. What the callee does is not followed, so it may have added a reference.
+        /// The same goes for a raise of a field whose lowering is not followed.
         Passed,
     }
     let survey = Survey::of(body, types, file);
@@ -65,8 +68,11 @@ pub(super) fn mark(surveys: &Surveys<'_>, body: &mut Body, types: &Types, file: 
     let mut marks = FxHashMap::default();
     for (used, mark) in changed.chain(passed) {
         match (role(surveys, used.field), mark) {
-            (Role::Count, _) | (Role::PerhapsCount, Mark::Changed(Direction::Up) | Mark::Passed) => {
+            (Role::Count, _) => {
                 marks.entry(used.address).or_insert((used.pointer, mark));
+            }
+            (Role::PerhapsCount, Mark::Changed(Direction::Up) | Mark::Passed) => {
+                marks.entry(used.address).or_insert((used.pointer, Mark::Passed));
             }
             _ => {}
         }
@@ -116,7 +122,13 @@ fn role(surveys: &Surveys<'_>, field: Field) -> Role {
         // A header has `static inline void font_ref(font *f) { f->users++; }`, and the library has the rest.
         let may_be_for_unseen_code =
             || !evidence.is_read && !is_freed_in_sight(surveys, field.of) && !is_made_in_sight(surveys, field.of);
-        if evidence.is_lowered_unread || may_be_shared() || may_be_for_unseen_code() {
+        // `down(&x->refs, &left)` lowers it in a way that is not recognised, and so does code that goes by its offset.
+        let may_be_as_named = || {
+            evidence.lowered_in.is_empty()
+                && names_count(&surveys.code.symbols.text(field.name))
+                && (evidence.is_passed || !is_freed_in_sight(surveys, field.of))
+        };
+        if evidence.is_lowered_unread || may_be_shared() || may_be_for_unseen_code() || may_be_as_named() {
             Role::PerhapsCount
         } else {
             Role::Number
@@ -134,6 +146,8 @@ fn evidence(surveys: &Surveys<'_>, name: Sym) -> Evidence {
             continue;
         };
         evidence.is_read |= is_read(&survey, name);
+        let mut passed = survey.calls.iter().flat_map(|call| &call.args).filter_map(|arg| arg.field);
+        evidence.is_passed |= passed.any(|used| used.field.name == name);
         let mut seen = FxHashSet::default();
         for (used, by) in lowerings(surveys, &survey, name).into_iter().take(COUNT_TESTS) {
             evidence.lowered_in.extend(used.field.of);

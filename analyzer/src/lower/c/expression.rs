@@ -172,6 +172,10 @@ impl CLowerer<'_> {
             (Kind::Call, _) if let Some(update) = Atomic::named(&self.code.symbols.text(token.sym)) => {
                 self.atomic(node, update)?
             }
+            // `likely` and `unlikely` expand to this, which is only its first argument.
+            (Kind::Call, _) if &*self.code.symbols.text(token.sym) == "__builtin_expect" => {
+                self.value(node.child(Role::Arguments)?.children().next()?)?
+            }
             // `g_steal_pointer(&text)` is how a value is kept from `g_autofree`. It leaves null behind.
             (Kind::Call, _) if &*self.code.symbols.text(token.sym) == "g_steal_pointer" => {
                 let address = self.value(node.child(Role::Arguments)?.children().next()?)?;
