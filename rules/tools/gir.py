@@ -36,6 +36,10 @@ SUSPECT = re.compile(
 MAY_FLOAT = re.compile(r"\b(GVariant|GClosure|GParamSpec|GInitiallyUnowned)\b")
 # The constructors of these return a floating reference, and are annotated as giving a full one.
 STARTS_FLOATING = re.compile(r"\b(GClosure|GParamSpec)\b")
+# Besides pointers, the results that are zero whenever the error is set.
+ZERO_ON_ERROR = ("gboolean", "GIOStatus", "GConverterResult", "GPollableReturn")
+# The strings that a GParamSpec does not copy, by the value of their G_PARAM_STATIC flag.
+STATIC_STRINGS = {"name": 0x20, "nick": 0x40, "blurb": 0x80}
 
 
 class Unsure(Exception):
@@ -88,11 +92,11 @@ class Slot:
 
 def success(result: Slot) -> str | None:
     """Which results mean that no GError was set, if the result tells."""
-    if result.depth or result.c_type in ("gboolean", "GIOStatus"):
+    if result.depth or result.c_type in ZERO_ON_ERROR:
         return "nonzero"
     if result.c_type == "gssize" or re.search(r"-1\b", result.doc):
         return "nonnegative"
-    return "nonzero" if re.search(r"\b0 (if|on)\b", result.doc) else None
+    return "nonzero" if re.search(r"\b0`?\s(if|on|in case)\b", result.doc) else None
 
 
 def overwrites(value: str, when: str | None = None) -> str:
@@ -124,6 +128,15 @@ def clause(slot: Slot, is_receiver: bool, can_fail: bool) -> str | None:
     return f"[{overwrites(slot.value(), 'success')}, {overwrites('unknown', 'failure')}]"
 
 
+def static_strings(elements: list[Element], slots: list[Slot]) -> Iterator[str]:
+    """The keys for the strings that a GParamSpec's constructor may keep."""
+    flags = next((n for n, slot in enumerate(slots, 1) if slot.c_type == "GParamFlags"), None)
+    for position, element in enumerate(elements, 1):
+        if flags and (bit := STATIC_STRINGS.get(element.get("name", ""))):
+            test = f"{{ param = {flags}, has = {bit:#x}, assume = true }}"
+            yield f'params.{position} = {{ effect = "keeps", when = {test} }}'
+
+
 def contract(function: Element) -> list[str]:
     """The keys of the function's contract."""
     throws = function.get("throws") == "1"
@@ -148,14 +161,16 @@ def contract(function: Element) -> list[str]:
         for position, (element, slot) in enumerate(zip(elements, slots), 1)
         if (effect := clause(slot, element.tag == CORE + "instance-parameter", bool(outcome)))
     ]
+    keys += static_strings(elements, slots)
     # A plain truth value does not say whether anything was stored.
     if result.c_type == "gboolean" and not throws and any("overwrites" in key for key in keys):
         raise Unsure
     is_string = result.c_type in ("gchar*", "char*") and result.value() == "new" and not keys
     if throws:
-        when = "failure" if outcome else "sometimes"
+        # The caller may know which results mean an error, and rightly ignore it after the others.
+        when = '"failure"' if outcome else '"sometimes", with = "unknown"'
         family = ', family = "GError"' if is_string else ""
-        error = f'{{ effect = "overwrites", when = "{when}"{family} }}'
+        error = f'{{ effect = "overwrites", when = {when}{family} }}'
         keys.append(f"params.{len(slots) + 1} = {error}")
     if result.depth:
         # No annotation says that the result is the function's own argument.
