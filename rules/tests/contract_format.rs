@@ -89,7 +89,7 @@ When argument 5 is not `-1` or is not known, it keeps argument 4 for argument 2 
 function, that frees it later.
 It stores argument 6 in the slot `data` of argument 2 that argument 7 chooses.
 It changes argument 8, which ends the loans that last until a change.
-When the result is `3`, it may give the caller something that argument 8 has lent.
+When the result is `3`, it may give the caller argument 8, or something that it has lent.
 When it succeeds and the cell holds null, it overwrites what the argument `out` points at, without freeing the old \
 value, with a new value that the caller must release. If the argument `free` is a function, that frees what is left \
 in that value's slots later. That value is of the family `malloc`.

@@ -116,7 +116,7 @@ fn describe_clause(clause: &Clause) -> String {
         Effect::Stores => format!("stores {argument} in {}", clause.slot.map_or("a slot".to_owned(), describe_slot)),
         Effect::Changes => format!("changes {argument}, which ends the loans that last until a change"),
         Effect::Unknown => format!("does something with {argument} that can only be guessed"),
-        Effect::Detaches => format!("may give the caller something that {argument} has lent"),
+        Effect::Detaches => format!("may give the caller {argument}, or something that it has lent"),
     };
     let limit = match &clause.type_name {
         Some(name) => format!(", if that argument's type is a pointer to `{name}`"),

@@ -194,7 +194,7 @@ pub enum Effect {
     Stores,
     /// Changes the argument, so that what it has lent until a change is no longer valid.
     Changes,
-    /// Takes a part out of the argument without freeing it, so that something which it has lent may now be the caller's.
+    /// Takes a part out of the argument, or it out of its holder, so that it or what it has lent may now be the caller's.
     Detaches,
     /// More than a contract can say, so the argument is guessed at like one of a function that has no contract.
     Unknown,

@@ -38,8 +38,12 @@ pub(crate) fn change(cx: &Context<'_>, state: &mut State, lender: ObjId, c: Opti
     }
 }
 
-/// Any of the lender's loans may now be the caller's own.
+/// Any of the lender's loans may now be the caller's own. So may the lender itself, if C had it, as a node that is
+/// unlinked from its tree. Test: `contracts/given_and_detached`.
 pub(crate) fn detach(cx: &mut Context<'_>, state: &mut State, lender: ObjId) {
+    if state[lender].ended() == Some(End::Given) || state[lender].origin() == Origin::Lent {
+        cx.untrack(state, lender, Reason::Detached);
+    }
     let inherited = state[lender].relations().term();
     for term in take_terms(state, lender, |_| true).into_iter().chain(inherited) {
         if state[term].ended().is_none() {

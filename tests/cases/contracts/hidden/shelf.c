@@ -25,6 +25,7 @@ void shelf_forget_title(struct shelf *s) { s->title = NULL; }
 void shelf_set_data(struct shelf *s, int key, void *data) { s->data[key] = data; }
 void *shelf_data(struct shelf *s, int key) { return s->data[key]; }
 void shelf_keep(struct shelf *s, void *p, destructor free_kept) { s->kept = p, s->free_kept = free_kept; }
+void text_unshelve(char *text, struct shelf *s) { if (s->kept == text) s->kept = NULL; }
 /* Frees the text unless it is told to try again. */
 int text_close(char *text, int result) { if (result != 11) free(text); return result; }
 int text_flush(char *text) { return *text ? 0 : -1; }
