@@ -48,6 +48,12 @@ rules! {
     UseAfterFinalise = "use-after-finalise",
     /// `set_final` is called on an entry that has a finaliser.
     RepeatedFinaliser = "repeated-finaliser",
+    /// A value that must be released is lost with no finaliser.
+    NeverFinalised = "never-finalised",
+    /// A value is released by another family than made it.
+    WrongFinaliser = "wrong-finaliser",
+    /// A safe public function lets a pointer outlive its owner.
+    OutlivesOwner = "outlives-owner",
 }
 
 impl Rule {
@@ -55,6 +61,12 @@ impl Rule {
     pub fn summary(self) -> &'static str {
         // A page opens with its title, a blank line and this sentence.
         self.page().lines().nth(2).unwrap_or_default()
+    }
+
+    /// Whether a finding only warns, unless the configuration says otherwise. A rule that is newer than a project's
+    /// configuration must not make its check fail.
+    pub fn warns_by_default(self) -> bool {
+        matches!(self, Rule::NeverFinalised | Rule::WrongFinaliser | Rule::OutlivesOwner)
     }
 
     /// The rule with this name.

@@ -22,7 +22,8 @@ pub(crate) const FILE_NAME: &str = "finalint.toml";
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 #[schemars(title = "finalint.toml")]
 pub(crate) struct Config {
-    /// The level of each rule. The default is `deny`.
+    /// The level of each rule. The default is `deny`, but `warn` for `never-finalised`, `wrong-finaliser` and
+    /// `outlives-owner`.
     #[serde(default)]
     rules: BTreeMap<Code, Level>,
     /// The lowest confidence that is reported. The default is `possible`.
@@ -109,8 +110,15 @@ impl Config {
     pub(crate) fn level(&self, code: Code, confidence: Confidence) -> Level {
         match (self.min_confidence, confidence) {
             (MinConfidence::Certain, Confidence::Possible) => Level::Allow,
-            _ => self.rules.get(&code).copied().unwrap_or(Level::Deny),
+            _ => self.rules.get(&code).copied().unwrap_or_else(|| default_level(code)),
         }
+    }
+}
+
+fn default_level(code: Code) -> Level {
+    match code {
+        Code::Fault(rule) if rule.warns_by_default() => Level::Warn,
+        _ => Level::Deny,
     }
 }
 

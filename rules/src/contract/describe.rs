@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Clause, Constant, Contract, Effect, Param, Slot, Success, Test, Value, When};
+use super::{Clause, Constant, Contract, Effect, Keeper, Param, Slot, Success, Test, Value, When};
 
 impl Contract {
     /// What the function does, one sentence for each fact. The source is left to the caller.
@@ -110,7 +110,8 @@ fn describe_clause(clause: &Clause) -> String {
         Effect::Retains => format!("adds a reference to {argument}"),
         Effect::Takes => format!("takes ownership of {argument}"),
         Effect::Keeps => match clause.by {
-            Some(holder) => format!("keeps {argument} for {} to use later", describe_param(holder)),
+            Some(Keeper::Argument(holder)) => format!("keeps {argument} for {} to use later", describe_param(holder)),
+            Some(Keeper::Result) => format!("keeps {argument} for the result to use later"),
             None => format!("keeps {argument} to use later"),
         },
         Effect::Stores => format!("stores {argument} in {}", clause.slot.map_or("a slot".to_owned(), describe_slot)),

@@ -15,7 +15,7 @@ pub use packs::{built_in, constant};
 /// A `[contracts]` table: contracts by C symbol, or by a pattern with `*`.
 ///
 /// ```
-/// use finalint_rules::contract::{Contracts, Effect, Param};
+/// use finalint_rules::contract::{Contracts, Effect, Keeper, Param};
 ///
 /// let contracts: Contracts = toml::from_str("dup_string.params.1 = 'overwrites'")?;
 /// let clause = &contracts.get("dup_string").unwrap().params[0];

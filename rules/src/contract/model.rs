@@ -54,8 +54,8 @@ pub struct Clause {
     /// The argument with a function that C calls later: on the value that it `keeps`, or on what is left in the slots
     /// of the new value that it `overwrites` with.
     pub destructor: Option<Param>,
-    /// For `keeps`: the argument that goes on pointing at this one.
-    pub by: Option<Param>,
+    /// For `keeps`: the C object that goes on pointing at this one, until it is freed.
+    pub by: Option<Keeper>,
     /// Where `stores` puts the argument.
     pub slot: Option<Slot>,
     /// The family of allocator, where it is not the contract's.
@@ -89,7 +89,8 @@ impl Contract {
         let mut conditions: Vec<_> = self.returns_when.iter().map(|case| &case.0).collect();
         let mut values: Vec<_> = self.returns_when.iter().map(|case| case.1).chain(self.returns).collect();
         for clause in &self.params {
-            all.extend([Some(clause.param), clause.size, clause.destructor, clause.by].into_iter().flatten());
+            let keeper = if let Some(Keeper::Argument(param)) = clause.by { Some(param) } else { None };
+            all.extend([Some(clause.param), clause.size, clause.destructor, keeper].into_iter().flatten());
             values.extend(clause.slot.map(Value::InSlot).into_iter().chain([clause.with]));
             conditions.push(&clause.when);
         }
@@ -148,6 +149,16 @@ pub struct Slot {
     pub name: Name,
     /// The argument that chooses among several slots of this name.
     pub key: Option<Param>,
+}
+
+/// The C object that [keeps](Effect::Keeps) a pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Keeper {
+    /// An argument, or the new value that the function stores through it.
+    Argument(Param),
+    /// The function's result.
+    Result,
 }
 
 /// A parameter's position.

@@ -2,7 +2,7 @@
 
 use toml::{Table, Value as Toml};
 
-use super::{Clause, Constant, Contract, Param, Slot, Test, Value, When};
+use super::{Clause, Constant, Contract, Keeper, Param, Slot, Test, Value, When};
 
 impl Contract {
     /// The table that gives `symbol` this contract in `finalint.toml`.
@@ -72,6 +72,13 @@ fn position(param: Param) -> Toml {
     }
 }
 
+fn keeper(by: Keeper) -> Toml {
+    match by {
+        Keeper::Argument(param) => position(param),
+        Keeper::Result => "return".into(),
+    }
+}
+
 fn clause(clause: &Clause) -> Toml {
     if *clause == Clause::new(clause.param, clause.effect) {
         return word(clause.effect);
@@ -84,7 +91,7 @@ fn clause(clause: &Clause) -> Toml {
         ("contents", flag(clause.contents)),
         ("size", clause.size.map(position)),
         ("destructor", clause.destructor.map(position)),
-        ("by", clause.by.map(position)),
+        ("by", clause.by.map(keeper)),
         ("slot", clause.slot.map(slot)),
         ("family", clause.family.clone().map(Toml::from)),
         ("type", clause.type_name.clone().map(Toml::from)),

@@ -1,6 +1,6 @@
 //! Compares a contract with the types in a function's definition.
 
-use finalint_rules::contract::{Contract, Effect, Param, Success, Value};
+use finalint_rules::contract::{Contract, Effect, Keeper, Param, Success, Value};
 
 use super::disagreement::Disagreement;
 use super::types::{Signature, Type};
@@ -38,7 +38,9 @@ pub(super) fn check(contract: &Contract, signature: &Signature) -> Vec<Disagreem
         };
         require(Some(clause.param), fits);
         require(clause.destructor, Type::is_function);
-        require(clause.by, Type::is_pointer);
+        if let Some(Keeper::Argument(keeper)) = clause.by {
+            require(Some(keeper), Type::is_pointer);
+        }
         require(clause.size, Type::is_number);
     }
     let results = Vec::from_iter(contract.returns_when.iter().map(|case| case.1).chain(contract.returns));

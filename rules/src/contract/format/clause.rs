@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::condition::{Condition, all_of};
 use super::shapes::{Expected, OneOrMany, WordOrTable};
 use super::value::{Position, SlotTable, ValueText};
-use crate::contract::{Clause, Effect, Param, Slot, Value, When};
+use crate::contract::{Clause, Effect, Keeper, Param, Slot, Value, When};
 
 /// One effect on a parameter.
 #[derive(Deserialize, JsonSchema)]
@@ -30,7 +30,7 @@ struct ClauseTable {
     /// The argument with a function that C calls later: on the value that it `keeps`, or on what is left in the slots
     /// of the new value that it `overwrites` with.
     destructor: Option<Position>,
-    /// For `keeps`: the argument that goes on pointing at this one.
+    /// For `keeps`: the argument that goes on pointing at this one, or `return` for the result.
     by: Option<Position>,
     /// Where `stores` puts the argument.
     slot: Option<SlotTable>,
@@ -99,9 +99,17 @@ impl TryFrom<WordOrTable<Effect, ClauseTable>> for CheckedClause {
             contents: table.contents,
             size: table.size.map(|size| size.0),
             destructor: table.destructor.map(|destructor| destructor.0),
-            by: table.by.map(|by| by.0),
+            by: table.by.map(keeper),
             slot: table.slot.map(Slot::from),
             family: table.family,
         }))
+    }
+}
+
+/// `return` is a keyword, so no parameter has that name.
+fn keeper(by: Position) -> Keeper {
+    match by.0 {
+        Param::Named(name) if name.as_str() == "return" => Keeper::Result,
+        param => Keeper::Argument(param),
     }
 }
