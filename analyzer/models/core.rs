@@ -16,6 +16,14 @@ pub mod engine {
         pub fn allocate(value: T);
         pub fn storage(value: T);
         pub fn deallocate(block: *mut T);
+        /// A new file descriptor, and its end.
+        pub fn descriptor();
+        pub fn close(descriptor: i32);
+        /// Notes that the owners in the cell are never dropped, and that a block is meant never to be freed.
+        pub fn forget_owners(cell: *const T);
+        pub fn spare(block: *const T);
+        /// Whether the cell holds a raw pointer or a function.
+        pub fn is_address(cell: *const T);
         /// Drops what is in the block, and deallocates it.
         pub fn drop_block(block: *mut T);
         /// A block that lives for as long as anything reaches it.
@@ -174,10 +182,17 @@ pub mod mem {
     use crate::engine::*;
 
     pub fn drop<T>(value: T) {}
-    pub fn forget<T>(value: T) { ManuallyDrop { _value: value }; }
+    pub fn forget<T>(value: T) { ManuallyDrop::new(value); }
     pub fn zeroed<T>() -> T { 0 }
     pub fn uninitialized<T>() -> T { any() }
     pub fn size_of_val<T>(value: &T) -> usize { any() }
+
+    /// The result may be an owner, whose type is not known here.
+    pub fn transmute(value: T) -> U { if is_address(&value) { spare(value); value } else { unseen(value) } }
+
+    pub fn transmute_copy(value: &T) -> U {
+        if has_type(value, crate::boxed::Box::<T>::default) == 1 { value._block } else { unseen(value) }
+    }
 
     pub fn replace<T>(cell: T, value: T) -> T {
         let old = read(cell);
@@ -200,7 +215,7 @@ pub mod mem {
     pub struct ManuallyDrop<T> { _value: T }
 
     impl<T> ManuallyDrop<T> {
-        pub fn new(value: T) -> Self { ManuallyDrop { _value: value } }
+        pub fn new(value: T) -> Self { forget_owners(&value); ManuallyDrop { _value: value } }
         pub fn into_inner(this: Self) -> T { read(&this._value) }
         pub fn take(this: &mut Self) -> T { read(&this._value) }
         pub fn drop(this: &mut Self) { drop_in_place(&mut this._value) }

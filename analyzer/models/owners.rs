@@ -10,7 +10,7 @@ pub mod boxed {
         pub fn new(value: T) -> Self { Box { _block: allocate(value) } }
         pub fn from_raw(block: *mut T) -> Self { Box { _block: block } }
         pub fn into_raw(this: Self) -> *mut T { ManuallyDrop::new(this)._block }
-        pub fn leak(this: Self) -> &mut T { &mut *Box::into_raw(this) }
+        pub fn leak(this: Self) -> &mut T { spare(this._block); &mut *Box::into_raw(this) }
         pub fn pin(value: T) -> P { Box::into_pin(Box::new(value)) }
         pub fn into_pin(this: Self) -> P { crate::pin::Pin::new(this) }
         fn as_ref(&self) -> &T { &*self._block }
@@ -219,10 +219,10 @@ pub mod os {
         }
 
         impl Drop for OwnedFd {
-            fn drop(&mut self) { deallocate(self._fd) }
+            fn drop(&mut self) { close(self._fd) }
         }
 
-        pub fn open() -> Result<OwnedFd, E> { if any() { Ok(OwnedFd { _fd: allocate(any()) }) } else { Err(any()) } }
+        pub fn open() -> Result<OwnedFd, E> { if any() { Ok(OwnedFd { _fd: descriptor() }) } else { Err(any()) } }
     }
 
     pub mod unix {

@@ -142,7 +142,7 @@ pub mod vec {
             if self.has_elements() { Box::new(replace(self._block, [])) } else { unseen(self) }
         }
 
-        fn leak(self) -> &mut [T] { if self.has_elements() { ManuallyDrop::new(self)._block } else { unseen(self) } }
+        fn leak(self) -> &mut [T] { if self.has_elements() { spare(self._block); ManuallyDrop::new(self)._block } else { unseen(self) } }
 
         fn reserve(&mut self, more: usize) {
             if self.has_elements() { *self = self.take_all(); } else { unseen(self) }

@@ -133,6 +133,10 @@ pub enum StepKind {
     Returned,
     /// No step of the path, but other code from which a guess about a C function on it was inferred.
     Inferred,
+    /// The value's owner is given up, as by `into_raw` or `forget`.
+    GivenUp,
+    /// The last pointer to the value goes, and nothing has released it.
+    Lost,
 }
 
 /// What a `possible` finding takes for granted about a C function. The texts are empty if the

@@ -74,7 +74,7 @@ known! {
     COPY_TRAIT "Copy" INTO_TRAIT "Into" FN_ONCE "FnOnce" NEG "neg" FROM_ELEM "from_elem"
     IS_NULL "is_null" CAST "cast" NEXT "next" START "start" END "end" ITER "iter"
     TRY_INTO "try_into" TRY_FROM "try_from" UNWRAP "unwrap" EXPECT "expect" EQ "eq" MAP "map" COLLECT "collect"
-    FN_TRAIT "Fn" FN_MUT "FnMut"
+    FROM_RAW "from_raw" FD "fd" FN_TRAIT "Fn" FN_MUT "FnMut"
     COUNT "_count" AT "_at" ID "_id" KEY "_key" BLOCK "_block" VALUE "_value"
 }
 

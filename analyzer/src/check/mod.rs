@@ -4,6 +4,7 @@
 mod blame;
 mod case;
 mod dangling;
+mod misuse;
 mod report;
 mod rule;
 mod rules;

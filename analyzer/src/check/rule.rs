@@ -105,4 +105,10 @@ pub(crate) enum Plot {
     Returned,
     /// A volatile's entry is changed.
     Registered,
+    /// C gets the address of a variable that has died.
+    Expired,
+    /// The last pointer to the value goes.
+    Leaked,
+    /// The caller drops the value's owner, and keeps the result.
+    Outlived,
 }

@@ -24,7 +24,7 @@ impl<'a> Story<'a> {
         Story { program: places.program, places, fault, primary, steps: Vec::new() }
     }
 
-    fn point(&self, mark: Mark) -> Option<Point> {
+    pub(crate) fn point(&self, mark: Mark) -> Option<Point> {
         self.places.frames(self.fault.marks[mark]).pop()
     }
 
@@ -108,13 +108,13 @@ impl<'a> Story<'a> {
     }
 
     /// The `?`, the keyword or the macro's name with which a jump starts, in backticks.
-    fn jump_word(&self, span: Span) -> String {
+    pub(crate) fn jump_word(&self, span: Span) -> String {
         let text = self.program.files.snippet(span);
         let is_part = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | ':' | '!' | '?');
         format!("`{}`", text.split(|letter| !is_part(letter)).next().unwrap_or_default())
     }
 
-    fn is_jump(&self, point: &Point) -> bool {
+    pub(crate) fn is_jump(&self, point: &Point) -> bool {
         point.body.is_some_and(|body| self.places.bodies.get(body).jumps_at(point.written.span))
     }
 
@@ -222,11 +222,12 @@ impl<'a> Story<'a> {
 
     /// Adds the call elsewhere in the package from which the fault's guess was inferred, if there is one.
     pub(crate) fn inference(&mut self) {
-        let Some(CUse { symbol, param: Some(param), .. }) = self.fault.guess(self.places.sites) else { return };
-        let Some((at, ground)) = self.places.inferred.ground(symbol, param) else { return };
-        let function = self.program.symbols.text(symbol);
+        let Some(guess) = self.fault.guess(self.places.sites) else { return };
+        let Some((at, ground)) = self.places.inferred.ground(guess) else { return };
+        let function = self.program.symbols.text(guess.symbol);
         let message = match ground {
             Ground::GivenUp => format!("`{function}` is taken to own that argument, since this caller gives it up"),
+            Ground::Released => format!("`{function}` is taken to make a new value, since this caller releases it"),
             Ground::BothFreed => {
                 format!("`{function}` is taken to make a new value, since this caller frees both that and its argument")
             }
@@ -236,19 +237,28 @@ impl<'a> Story<'a> {
 
     pub(crate) fn assumption(&self) -> Option<Assumption> {
         let CUse { symbol, param, guess } = self.fault.guess(self.places.sites)?;
-        let (param, taker) = (param?, self.places.inferred.takers.get(&symbol));
+        let taker = self.places.inferred.takers.get(&symbol);
         let symbol = self.program.symbols.text(symbol).to_string();
+        let effect = |effect: &str| Some(format!("params.{} = {effect}", param? + 1));
+        let value = |value: &str| match param {
+            Some(_) => effect(&format!("{{ effect = \"overwrites\", with = {value} }}")),
+            None => Some(format!("returns = {value}")),
+        };
+        let word = |word: &str| effect(&format!("{word:?}"));
         let (confirming, clearing) = match guess? {
-            Guess::Overwrites => ("overwrites", "replaces"),
-            Guess::Replaces => ("replaces", "reads"),
-            Guess::Clears => ("clears", "reads"),
-            Guess::Frees => ("frees", "reads"),
-            Guess::Takes => ("takes", "reads"),
-            Guess::Reads => ("reads", "takes"),
+            Guess::Overwrites => (word("overwrites")?, word("replaces")?),
+            Guess::Replaces => (word("replaces")?, word("reads")?),
+            Guess::Clears => (word("clears")?, word("reads")?),
+            Guess::Frees => (word("frees")?, word("reads")?),
+            Guess::Takes => (word("takes")?, word("reads")?),
+            Guess::Reads => (word("reads")?, word("takes")?),
+            Guess::Keeps => (word("keeps")?, word("reads")?),
+            Guess::Makes => (value("\"new\"")?, value("\"unknown\"")?),
+            Guess::Lends => (value("{ lent_by = 1 }")?, value("\"unknown\"")?),
         };
         let is_bare = symbol.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let key = if is_bare { symbol.clone() } else { format!("{symbol:?}") };
-        let table = |effect: &str| format!("[contracts.{key}]\nparams.{} = \"{effect}\"\n", param + 1);
+        let table = |line: String| format!("[contracts.{key}]\n{line}\n");
         // An inferred contract also says on which results the value is taken.
         let inferred = taker.filter(|_| guess == Some(Guess::Takes)).map(|it| it.contract.written.to_toml(&symbol));
         Some(Assumption {
@@ -287,6 +297,7 @@ impl<'a> Story<'a> {
                 "`{}` is `unsafe`, and may require its caller to empty the cell first; it is assumed not to",
                 name?
             ),
+            Does::CallBack => "C is assumed to pass this data to the callback beside it".to_owned(),
             Does::Convert => {
                 "this `into` is assumed to call the only `From` for its type; naming the target would settle it"
                     .to_owned()

@@ -7,7 +7,9 @@ use std::cell::RefCell;
 use std::ops::{Index, IndexMut};
 
 use crate::base::id::{Id, Interner, ids};
+use crate::base::symbol::Sym;
 use crate::foreign::CUse;
+use crate::index::AdtId;
 use crate::ir::{BodyId, Written};
 
 ids!(SiteId);
@@ -60,10 +62,20 @@ pub(crate) enum Mark {
     Finaliser,
     /// It stopped being tracked.
     Lost,
+    /// Its owner was given up, or a reference to it was added.
+    Owed,
+    /// C got it and did not take it, or something got it that may have.
+    Shown,
+    /// C was given it to keep.
+    Kept,
+    /// It was rebuilt as a `Box`.
+    Rebuilt,
+    /// A variable that held it went out of scope. On a cell: its own scope ended.
+    Left,
 }
 
 impl Mark {
-    pub(crate) const ALL: [Mark; 13] = [
+    pub(crate) const ALL: [Mark; 18] = [
         Mark::Made,
         Mark::OwnedBefore,
         Mark::Owned,
@@ -77,6 +89,11 @@ impl Mark {
         Mark::Used,
         Mark::Finaliser,
         Mark::Lost,
+        Mark::Owed,
+        Mark::Shown,
+        Mark::Kept,
+        Mark::Rebuilt,
+        Mark::Left,
     ];
 }
 
@@ -109,6 +126,8 @@ pub(crate) struct History {
     pub(crate) turned: At,
     /// Which way the path went at `turned`.
     pub(crate) turn: Option<Turn>,
+    /// The field of the package's own that it was last put in while it had no owner.
+    pub(crate) holder: Option<(AdtId, Sym)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -160,14 +179,14 @@ const INPUT: u32 = 1 << 31;
 impl Sites {
     pub(crate) fn intern(&self, site: Site) -> At {
         match site {
-            Site::Input(input, mark) => At(INPUT | input << 4 | mark as u32),
+            Site::Input(input, mark) => At(INPUT | input << 5 | mark as u32),
             _ => At(self.0.borrow_mut().intern(site).index() as u32 + 1),
         }
     }
 
     pub(crate) fn get(&self, at: At) -> Option<Site> {
         if at.0 & INPUT != 0 {
-            return Some(Site::Input((at.0 & !INPUT) >> 4, Mark::ALL[at.0 as usize & 15]));
+            return Some(Site::Input((at.0 & !INPUT) >> 5, Mark::ALL[at.0 as usize & 31]));
         }
         Some(self.0.borrow()[SiteId::new(at.0.checked_sub(1)? as usize)])
     }

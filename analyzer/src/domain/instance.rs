@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::duty::Debt;
 use super::history::{At, History, Point, Site, Sites};
 use super::layout::Layout;
 use super::object::{Object, Origin};
@@ -31,7 +32,7 @@ impl Instance {
             generalise_value(layout, &state, &mut content);
             generalise_object(layout, sites, &mut state[obj], content);
         }
-        state.collect(|_, _| {});
+        state.collect(|_, _, _| {});
         forget_shared_counts(layout, &mut state);
         Instance(state)
     }
@@ -119,6 +120,11 @@ fn generalise_object(layout: Layout<'_>, sites: &Sites, object: &mut Object, con
     });
     object.ownership = Ownership { ending, extra_refs: object.extra_refs(), ..Ownership::default() };
     (object.status, object.history) = (None, History::default());
+    object.waive_duty();
+    object.unregister();
+    if object.origin == Origin::FromCaller && owned.is_some() {
+        object.incur(Debt::Covered, None);
+    }
     let aside = |point: Option<Point>| point.map_or(At::NOWHERE, |point| sites.intern(Site::Aside(point)));
     object.set_owner(owned.filter(|point| point.is_some() || object.origin.is_cell()).map(aside).map(Owner::at));
 }

@@ -93,7 +93,7 @@ impl State {
         if is_weaker {
             self.0.regs = regs;
             objects.into_iter().for_each(|(obj, object)| self[obj] = object);
-            self.collect(|_, _| {});
+            self.collect(|_, _, _| {});
         }
         self.0.has_guessed |= new.0.has_guessed;
         self.0.statics.are_initial &= new.0.statics.are_initial;
@@ -164,11 +164,12 @@ impl Join<'_> {
         if a.is_excused() && (!b.is_excused() || (a.may_be_nulled() && !b.may_be_nulled())) {
             joined.ownership.excuse = b.ownership.excuse;
         }
+        joined.join_duty(b);
         if a.relations.is_some() || b.relations.is_some() {
             joined.relations = Some(Rc::new(self.relations(a.relations(), b.relations())?));
         }
-        self.is_weaker |= (joined.range, joined.status, joined.ownership, joined.relations())
-            != (a.range, a.status, a.ownership, a.relations());
+        self.is_weaker |= (joined.range, joined.status, joined.ownership, joined.duty, joined.relations())
+            != (a.range, a.status, a.ownership, a.duty, a.relations());
         Ok(joined)
     }
 
@@ -178,7 +179,8 @@ impl Join<'_> {
             let offsets: Vec<_> = of.elements.iter().map(|element| element.0).collect();
             let copied = of.copied.as_ref().map(|copied| copied.with.is_some());
             let slots: Vec<_> = of.slots.iter().map(|slot| slot.0.clone()).collect();
-            let in_c = (of.is_kept_by_c, slots, of.frees_slots, of.term.is_some());
+            let needs: Vec<_> = of.needs.iter().map(|need| need.given).collect();
+            let in_c = (of.is_kept_by_c, slots, of.frees_slots, of.term.is_some(), needs);
             (of.inside.is_some(), offsets, of.keeps.is_some(), copied, of.succeeds.len(), in_c)
         };
         if outline(a) != outline(b) {
@@ -215,6 +217,10 @@ impl Join<'_> {
         for ((name, a), (_, b)) in a.slots.iter().zip(&b.slots) {
             joined.slots.push((name.clone(), self.values(a, b)?));
         }
+        for (a, b) in a.needs.iter().zip(&b.needs) {
+            self.pair(a.value, b.value)?;
+            joined.needs.push(*a);
+        }
         if let Some((a, b)) = a.term.zip(b.term) {
             self.pair(a, b)?;
         }
@@ -231,6 +237,7 @@ impl Join<'_> {
         };
         (joined.decides, joined.derived_from) =
             (in_both(&a.decides, &b.decides), in_both(&a.derived_from, &b.derived_from));
+        joined.carries = in_both(&a.carries, &b.carries);
         if let Some((a, b)) = a.masked.zip(b.masked).filter(|(a, b)| (a.kept, a.set) == (b.kept, b.set)) {
             joined.masked = self.related(a.source, b.source, PointerKind::Number)?.map(|_| a);
         }
@@ -479,6 +486,7 @@ impl Join<'_> {
                 let is_damaged = object.content.any_object(&|part| self.sides[side][part].ended().is_some());
                 let is_plain = match object.origin {
                     Origin::Runtime => false,
+                    _ if object.is_expired() => false,
                     Origin::Variable | Origin::Temporary => {
                         ptr.kind == PointerKind::Place || ptr.kind == PointerKind::Reference { mutable: false }
                     }

@@ -225,6 +225,16 @@ impl Layout<'_> {
         object.origin.is_cell() && !object.is_owned() && self.enclosing_owners(state, cell).is_empty()
     }
 
+    /// Whether what is at the address is data that C can read, and no Rust type that it only carries about.
+    pub(crate) fn is_plain_data(&self, state: &State, ptr: Ptr) -> bool {
+        match self.read(state, ptr) {
+            Val::Agg(agg) => !agg.shape.is_code() && agg.adt().is_none_or(|adt| {
+                self.program.adts[adt].repr_c || self.is_inert_type(adt)
+            }),
+            _ => true,
+        }
+    }
+
     /// The pointers and handles that are in the value itself, and not in an owner inside it.
     pub(crate) fn bare_values(&self, value: &Val) -> Vec<Ptr> {
         match value {

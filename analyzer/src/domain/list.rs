@@ -79,7 +79,7 @@ impl Instance {
     pub(crate) fn exactly(from: &State, value: Val) -> Instance {
         let mut state = State(Box::new(Contents { heap: from.0.heap.clone(), ..Contents::default() }));
         state.set_regs([value]);
-        state.collect(|_, _| {});
+        state.collect(|_, _, _| {});
         Instance(state)
     }
 }

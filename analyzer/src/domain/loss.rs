@@ -35,6 +35,7 @@ pub(crate) enum Reason {
     NotTheOwners,
     TooLarge,
     FreedAsUnowned,
+    MayBeTaken,
     AlreadyReported,
 }
 
@@ -65,6 +66,7 @@ impl Reason {
             Reason::NotTheOwners => "not-freed-by-holder",
             Reason::TooLarge => "too-large",
             Reason::FreedAsUnowned => "freed-as-unowned",
+            Reason::MayBeTaken => "may-be-taken",
             Reason::AlreadyReported => "already-reported",
         }
     }
@@ -96,6 +98,7 @@ impl fmt::Display for Reason {
             Reason::NotTheOwners => "the `Drop` of its holder does not free it",
             Reason::TooLarge => "what holds it is too large to follow",
             Reason::FreedAsUnowned => "it was freed by hand, though nothing seemed to own it",
+            Reason::MayBeTaken => "nothing is seen to free it, but what got it here may have taken it",
             Reason::AlreadyReported => "what went wrong with it has been noted",
         })
     }

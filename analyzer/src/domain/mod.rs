@@ -1,9 +1,10 @@
 //! What is known at the end of one path: a [`State`].
 //!
-//! A state is a heap of [`Object`]s. Each keeps four things apart: its content and its range as a
-//! number, its `ownership`, its `relations` to other objects, and its `history`. Only this folder
+//! A state is a heap of [`Object`]s. Each keeps five things apart: its content and its range as a
+//! number, its `ownership`, its `duty`, its `relations` to other objects, and its `history`. Only this folder
 //! sees their fields. Nothing here runs code.
 
+mod duty;
 mod fields;
 mod footprint;
 mod history;
@@ -27,6 +28,7 @@ mod statics;
 mod tests;
 mod value;
 
+pub(crate) use duty::{Debt, Family, Registration};
 pub(crate) use fields::{FieldPath, FieldPaths};
 pub(crate) use footprint::Footprint;
 pub(crate) use history::{At, History, Mark, Marks, Point, Site, Sites, Turn};
@@ -42,7 +44,7 @@ pub(crate) use print::Printer;
 pub(crate) use range::Range;
 pub(crate) use reach::Reach;
 pub(crate) use recording::{Recording, Snapshot};
-pub(crate) use relations::{Masked, Question, Relations, SlotName, Until};
+pub(crate) use relations::{Masked, Need, Question, Relations, SlotName, Until};
 pub(crate) use sameness::Detail;
 pub(crate) use state::{Latent, State, result_reg};
 pub(crate) use value::{Agg, Lazy, ObjId, Ptr, RAW, SHARED, UNIQUE, Val};

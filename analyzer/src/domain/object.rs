@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use finalint_rules::contract::Success;
 
+use super::duty::{Duty, DutySites};
 use super::history::{At, History, Mark, Marks};
 use super::loss::Loss;
 use super::ownership::{Owners, Ownership};
@@ -63,6 +64,8 @@ pub(crate) struct Object {
     /// content is then that value's fields.
     pub(super) is_inline_value: bool,
     pub(super) ownership: Ownership,
+    pub(super) duty: Duty,
+    pub(super) duty_sites: DutySites,
     /// Few objects have any, and states share them until they change.
     pub(super) relations: Option<Rc<Relations>>,
     pub(super) history: History,
@@ -79,6 +82,8 @@ impl Object {
             status: None,
             is_inline_value: false,
             ownership: Ownership::default(),
+            duty: Duty::default(),
+            duty_sites: DutySites::default(),
             relations: None,
             history: History::default(),
             loss: None,
@@ -152,11 +157,11 @@ impl Object {
 
     /// Every site that the object holds, by the event that it is the place of.
     pub(super) fn each_site(&mut self, mut visit: impl FnMut(Mark, &mut At)) {
-        Object::sites((&mut self.history, &mut self.ownership, &mut self.loss), &mut visit);
+        Object::sites((&mut self.history, &mut self.ownership, &mut self.duty_sites, &mut self.loss), &mut visit);
     }
 
     fn sites(
-        (history, ownership, loss): (&mut History, &mut Ownership, &mut Option<Loss>),
+        (history, ownership, duty, loss): (&mut History, &mut Ownership, &mut DutySites, &mut Option<Loss>),
         visit: &mut impl FnMut(Mark, &mut At),
     ) {
         let mut visit = |mark, at: Option<&mut At>| {
@@ -182,13 +187,14 @@ impl Object {
         visit(Mark::Used, Some(&mut history.used));
         visit(Mark::Finaliser, Some(&mut history.finaliser));
         visit(Mark::Lost, loss.as_mut().map(|loss| &mut loss.at));
+        duty.each(&mut visit);
     }
 
     /// Where each thing happened to it, for a trace.
     pub(crate) fn story(&self) -> Marks {
         let mut marks = Marks::default();
-        let (mut history, mut ownership, mut loss) = (self.history, self.ownership, self.loss);
-        Object::sites((&mut history, &mut ownership, &mut loss), &mut |mark, at| marks[mark] = *at);
+        let (mut history, mut ownership, mut duty, mut loss) = (self.history, self.ownership, self.duty_sites, self.loss);
+        Object::sites((&mut history, &mut ownership, &mut duty, &mut loss), &mut |mark, at| marks[mark] = *at);
         marks
     }
 

@@ -1,5 +1,6 @@
 //! Who has to free a value, and whether anyone has. Each fact carries the place where it came about.
 
+use super::duty::Debt;
 use super::history::At;
 use super::loss::{Loss, Reason};
 use super::object::{Object, Origin};
@@ -194,7 +195,9 @@ impl Object {
     pub(crate) fn is_in_order(&self) -> bool {
         let is_ownable = self.origin.is_resource()
             || (matches!(self.origin, Origin::Untracked | Origin::Global) && !self.is_owned());
-        is_ownable && !self.is_harmed() && !self.has_second_holder() && self.relations().inside().is_none()
+        // The `Drop` may be of another family than a new value, or leave it alone.
+        let is_plain = self.debt() <= Debt::Covered && !self.is_reclaimed() && !self.is_mistyped();
+        is_ownable && is_plain && !self.is_harmed() && !self.has_second_holder() && self.relations().inside().is_none()
     }
 
     /// It gets one more owner. If it was displaced, as by `Owner(mem::replace(&mut self.raw, new))`, it no longer
@@ -277,6 +280,7 @@ impl Object {
         if self.origin.is_resource() || self.origin == Origin::Lent || self.ended().is_some() {
             (self.origin, self.loss) = (Origin::Untracked, Some(Loss { reason, at: at() }));
             (self.ownership, self.history) = Default::default();
+            self.waive_duty();
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::duty::Debt;
 use super::layout::Layout;
 use super::object::Object;
 use super::ownership::Suspicion;
@@ -97,6 +98,13 @@ impl Printer<'_> {
             .to_owned()
         }));
         facts.extend(object.loss.map(|loss| format!("{:?}", loss.reason)));
+        if object.debt() > Debt::Covered && object.ended().is_none() {
+            facts.push(format!("{:?} {:?}", object.debt(), object.duty.custody));
+        }
+        if object.is_expired() {
+            facts.push("expired".to_owned());
+        }
+        facts.extend(relations.needs.iter().map(|need| format!("needs {}", self.name(need.value))));
         if ownership.extra_refs > 0 {
             facts.push(format!("+{} refs", ownership.extra_refs));
         }

@@ -28,6 +28,13 @@ pub(crate) struct SlotName {
     pub(crate) key: Val,
 }
 
+/// A value that a C object goes on pointing at, and the function and parameter by which it was `given`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Need {
+    pub(crate) given: (Sym, usize),
+    pub(crate) value: ObjId,
+}
+
 /// How long a loan lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Until {
@@ -71,12 +78,16 @@ pub(crate) struct Relations {
     pub(super) frees_slots: bool,
     /// This is a loan, and that object stands for its term: it ends when the loan does.
     pub(super) term: Option<ObjId>,
+    /// What must stay valid for as long as this C object is used.
+    pub(super) needs: Vec<Need>,
 
     // The rest are hints, which a join drops if the two sides differ.
     /// Weak: the values whose fate this C result tells, as `rc` does for `p` if `rc = send(p)` takes `p` on success.
     pub(super) decides: Vec<ObjId>,
     /// Weak: the terms of the loans that this has made.
     pub(super) terms: Vec<(Until, ObjId)>,
+    /// Weak: what C can reach through this block, which it has been given with a callback.
+    pub(super) carries: Vec<ObjId>,
     /// The program has compared that result with a number.
     pub(super) is_tested: bool,
     /// It is no C result itself, but what code that is not followed made of a tested one, as `describe(rc)` is.
@@ -105,6 +116,8 @@ impl Relations {
         slots: Vec::new(),
         frees_slots: false,
         term: None,
+        needs: Vec::new(),
+        carries: Vec::new(),
         terms: Vec::new(),
         decides: Vec::new(),
         is_tested: false,
@@ -213,6 +226,22 @@ impl Relations {
         &mut self.terms
     }
 
+    pub(crate) fn needs(&self) -> &[Need] {
+        &self.needs
+    }
+
+    pub(crate) fn needs_mut(&mut self) -> &mut Vec<Need> {
+        &mut self.needs
+    }
+
+    pub(crate) fn carries(&self) -> &[ObjId] {
+        &self.carries
+    }
+
+    pub(crate) fn set_carries(&mut self, carried: Vec<ObjId>) {
+        self.carries = carried;
+    }
+
     /// Whether it is the result of a C function, and tells what that did.
     pub(crate) fn decides(&self) -> bool {
         !self.decides.is_empty()
@@ -248,6 +277,10 @@ impl Relations {
 
     pub(crate) fn is_derived_from(&self, obj: ObjId) -> bool {
         self.derived_from.contains(&obj)
+    }
+
+    pub(crate) fn sources(&self) -> &[ObjId] {
+        &self.derived_from
     }
 
     pub(crate) fn add_source(&mut self, obj: ObjId) {
@@ -307,13 +340,14 @@ impl Relations {
             .chain(self.keeps)
             .chain(masked)
             .chain(self.term)
+            .chain(self.needs.iter().map(|need| need.value))
             .for_each(&mut *each);
         self.slots.iter().for_each(|(_, value)| value.objects(each));
         self.answers.iter().for_each(|(_, answer)| answer.objects(each));
     }
 
     pub(super) fn weak(&self, each: &mut impl FnMut(ObjId)) {
-        self.succeeds.iter().chain(&self.decides).chain(&self.derived_from).copied().for_each(&mut *each);
+        self.succeeds.iter().chain(&self.decides).chain(&self.derived_from).chain(&self.carries).copied().for_each(&mut *each);
         self.terms.iter().for_each(|term| each(term.1));
         if let Some(Copied { with: Some(with) }) = &self.copied {
             with.objects(each);
@@ -327,7 +361,7 @@ impl Relations {
 
     /// Drops the weak entries that name a dead object.
     pub(super) fn drop_dead(&mut self, is_dead: &impl Fn(ObjId) -> bool) {
-        for list in [&mut self.succeeds, &mut self.decides, &mut self.derived_from] {
+        for list in [&mut self.succeeds, &mut self.decides, &mut self.derived_from, &mut self.carries] {
             list.retain(|&obj| !is_dead(obj));
         }
         self.terms.retain(|term| !is_dead(term.1));
@@ -351,6 +385,8 @@ impl Relations {
             slots,
             frees_slots: _,
             term,
+            needs,
+            carries,
             terms,
             decides,
             is_tested: _,
@@ -364,8 +400,9 @@ impl Relations {
         } = self;
         let single = [inside.as_mut(), keeps.as_mut(), term.as_mut(), masked.as_mut().map(|masked| &mut masked.source)];
         let listed =
-            elements.iter_mut().map(|element| &mut element.1).chain(succeeds).chain(decides).chain(derived_from);
+            elements.iter_mut().map(|element| &mut element.1).chain(succeeds).chain(decides).chain(derived_from).chain(carries);
         single.into_iter().flatten().chain(listed).for_each(|obj| *obj = new(*obj));
+        needs.iter_mut().for_each(|need| need.value = new(need.value));
         terms.iter_mut().for_each(|term| term.1 = new(term.1));
         slots.iter_mut().for_each(|slot| slot.1.rename(new));
         if let Some(Copied { with: Some(with) }) = copied {

@@ -11,6 +11,7 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 
+use super::duty::{Duty, DutySites};
 use super::history::{At, History};
 use super::object::{Object, Origin, Status};
 use super::ownership::{End, Owners, Ownership, Suspicion};
@@ -44,12 +45,14 @@ pub(super) struct Fate {
     guessed_end: Option<Sym>,
     extra_refs: u8,
     is_inline_value: bool,
+    is_expired: bool,
     owners: std::mem::Discriminant<Owners>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Cause {
     fate: Fate,
+    duty: Duty,
     is_shared: bool,
     is_excused: bool,
     may_be_nulled: bool,
@@ -66,7 +69,7 @@ struct Identity<'o> {
     range: Range,
     status: Option<Status>,
     relations: Option<&'o Relations>,
-    story: Option<(&'o Ownership, &'o History)>,
+    story: Option<(&'o Ownership, &'o DutySites, &'o History)>,
 }
 
 impl Object {
@@ -81,6 +84,7 @@ impl Object {
             guessed_end: self.guessed_end(),
             extra_refs: self.extra_refs(),
             is_inline_value: self.is_inline_value,
+            is_expired: self.is_expired(),
             owners: std::mem::discriminant(&self.ownership.owners),
         }
     }
@@ -92,6 +96,7 @@ impl Object {
         let freed = self.ownership.ending.filter(|ending| ending.how != End::Finalised && detail != Detail::Fates);
         Cause {
             fate: self.fate(),
+            duty: self.duty,
             is_shared: self.is_shared(),
             is_excused: self.is_excused(),
             may_be_nulled: self.may_be_nulled(),
@@ -111,6 +116,8 @@ impl Object {
             status,
             is_inline_value: _,
             ownership,
+            duty: _,
+            duty_sites,
             relations,
             history,
             loss: _,
@@ -122,7 +129,7 @@ impl Object {
             range: *range,
             status: *status,
             relations: relations.as_deref().filter(|&relations| relations != Relations::NONE),
-            story: (detail == Detail::Story).then_some((ownership, history)),
+            story: (detail == Detail::Story).then_some((ownership, duty_sites, history)),
         }
     }
 }

@@ -204,6 +204,23 @@ impl State {
             || (ptr.kind == PointerKind::Opaque && object.origin == Origin::Fresh && !object.is_inline_value)
     }
 
+    /// The variables and temporaries that a raw pointer points at.
+    pub(crate) fn raw_targets(&self) -> Vec<ObjId> {
+        fn gather(state: &State, value: &Val, found: &mut Vec<ObjId>) {
+            match value {
+                Val::Ptr(ptr @ Ptr { kind: PointerKind::Raw { .. }, .. }) if state[ptr.obj].origin.is_cell() => {
+                    found.push(ptr.obj)
+                }
+                Val::Agg(agg) => agg.fields.iter().for_each(|field| gather(state, &field.1, found)),
+                _ => {}
+            }
+        }
+        let mut found = Vec::new();
+        let values = self.objects().map(|(_, object)| &object.content).chain(self.0.regs.iter().map(|reg| &reg.1));
+        values.for_each(|value| gather(self, value, &mut found));
+        found
+    }
+
     pub(crate) fn is_input(&self, obj: ObjId) -> bool {
         obj.index() < self.0.inputs
     }
@@ -228,14 +245,15 @@ impl State {
     }
 
     /// Keeps only what can be reached, and numbers it in a way that depends on nothing but its
-    /// shape, so that equal states become identical. `on_unreachable` sees each resource or suspect that dies.
-    pub(crate) fn collect(&mut self, mut on_unreachable: impl FnMut(&State, ObjId)) {
+    /// shape, so that equal states become identical. `on_unreachable` sees each resource or suspect that dies,
+    /// and what survives.
+    pub(crate) fn collect(&mut self, mut on_unreachable: impl FnMut(&State, &Reach, ObjId)) {
         let mut reach = self.roots();
         reach.close(self, Follow::Strong);
         for (obj, _) in self.0.heap.iter().filter(|(obj, object)| {
-            (object.suspicion().is_some() || object.origin.is_resource()) && !reach.contains(*obj)
+            (object.suspicion().is_some() || object.origin.is_resource() || object.is_unpaid()) && !reach.contains(*obj)
         }) {
-            on_unreachable(self, obj);
+            on_unreachable(self, &reach, obj);
         }
         let new = |obj| reach.position(obj);
         let mut heap = Table::with_capacity(reach.order.len() + 8);

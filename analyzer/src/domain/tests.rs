@@ -84,7 +84,7 @@ fn state_of(registers: &[Sketch]) -> State {
     let mut state = State::default();
     let values: Vec<_> = registers.iter().map(|sketch| build(&mut state, sketch)).collect();
     state.set_regs(values);
-    state.collect(|_, _| {});
+    state.collect(|_, _, _| {});
     state
 }
 

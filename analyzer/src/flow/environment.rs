@@ -9,7 +9,7 @@ use super::transfer::counts::Count;
 use crate::base::symbol::Sym;
 use crate::domain::{Instance, Layout, Lazy, Sites};
 use crate::foreign::{Destructors, Evidence, Inferred};
-use crate::index::{AdtId, Program};
+use crate::index::{AdtId, FnId, Program};
 use crate::lower::Lowered;
 
 #[derive(Clone, Copy)]
@@ -25,13 +25,19 @@ pub(crate) struct Environment<'a> {
     pub(crate) observer: &'a dyn Observer,
 }
 
-/// Whoever knows the states that the package can leave a value in.
+/// Whoever knows the states that the package can leave a value in, and what it can do with one.
 pub(crate) trait Reachable {
     /// Whether only a constructor can tell how the type is finalised: it has a volatile or a stored destructor in it.
     fn needs_constructor(&self, env: &Environment<'_>, adt: AdtId) -> bool;
 
     /// The states of the value, found by running code with this `opening`.
     fn of(&self, env: &Environment<'_>, value: Lazy, opening: Opening) -> Vec<Instance>;
+
+    /// Whether something other than its holder's `Drop` may release what is in the field.
+    fn is_released_by_hand(&self, env: &Environment<'_>, field: (AdtId, Sym)) -> bool;
+
+    /// A method by which safe code can use what is in the field.
+    fn user_of(&self, env: &Environment<'_>, field: (AdtId, Sym)) -> Option<FnId>;
 }
 
 /// What the `Drop`s of the program have shown, before any entry point is run.

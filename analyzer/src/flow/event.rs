@@ -2,9 +2,10 @@
 
 use crate::base::id::ids;
 use crate::base::symbol::Sym;
-use crate::domain::{At, End, Mark, Marks, Object, Recording, Serial, Sites, Suspicion, Turn};
-use crate::foreign::CUse;
-use crate::index::AdtId;
+use crate::domain::{At, Debt, End, Family, Mark, Marks, Object, Recording, Serial, Sites, Suspicion, Turn};
+use crate::foreign::{CUse, Guess};
+use crate::index::{AdtId, FnId};
+use crate::ir::BodyId;
 use crate::syntax::rust::cfg::CfgFacts;
 
 /// Each is emitted with the value as it is at that moment. Its story has the place.
@@ -35,6 +36,70 @@ pub(crate) enum Event {
     FinaliserSetAgain { is_same: bool },
     /// For a volatile's cell: its finaliser is about to run.
     FinaliserRuns,
+    /// The last pointer to a value is gone, though it had to be released and nothing may have taken it.
+    Leaked,
+    /// A value is about to be released by another family than made it, or as another type.
+    Mismatched(Mismatch),
+    /// C gets the address of a variable or a temporary whose scope has ended.
+    UsedAfterScope,
+    /// The caller of a safe function can go on using something after this value has gone.
+    Outlives(Escape),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Mismatch {
+    Family { made: Family, by: Family },
+    /// A `CString` frees what an unknown C function returned.
+    Presumed,
+    /// It was rebuilt as a `Box` of another type.
+    Type,
+}
+
+/// A way for the caller of `function` to use a value that has gone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Escape {
+    pub(crate) function: FnId,
+    /// The parameter that the caller drops. With none, the value has gone when the function returns.
+    pub(crate) lender: Option<usize>,
+    pub(crate) survivor: Survivor,
+    pub(crate) dependence: Dependence,
+    pub(crate) usage: Usage,
+}
+
+/// What the caller still has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Survivor {
+    Result,
+    Argument(usize),
+}
+
+/// Why that needs the value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Dependence {
+    /// It has a pointer to it, or into it.
+    Copied,
+    /// It has a pointer that the value has lent.
+    Lent,
+    /// The same, by the name of the C function alone.
+    PresumedLent,
+    /// It has a C object that keeps the value.
+    Kept,
+    /// C calls back with the value, which may borrow.
+    Callback,
+    /// The same until the result is dropped, which the caller need never do.
+    GuardedCallback,
+}
+
+/// How safe code uses the survivor's pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Usage {
+    /// It is a reference.
+    Itself,
+    /// It has one in this public field.
+    Field(Sym),
+    Method(FnId),
+    /// Through a part of it.
+    Inner,
 }
 
 /// A write to a finalised cell.
@@ -88,6 +153,11 @@ pub(crate) struct Fault {
     pub(crate) turn: Option<Turn>,
     /// What the value was suspected of at the time.
     pub(crate) suspicion: Option<Suspicion>,
+    /// The field of the package's own that it was last put in.
+    pub(crate) holder: Option<(AdtId, Sym)>,
+    pub(crate) debt: Debt,
+    /// The body that was running at the event, unless the unseen caller was.
+    pub(crate) body: Option<BodyId>,
     /// Whether the value came from an unseen caller.
     pub(crate) is_from_caller: bool,
     /// Whether that caller could have passed null in its place, on every path that meets the fault.
@@ -117,10 +187,17 @@ impl Fault {
     }
 
     /// The first guess about a C function that the fault depends on, which makes its finding only `possible`.
-    /// `Mark::Made` never counts: `Owner(unknown())` says that the result has to be freed, whatever `unknown` is.
+    /// `Mark::Made` seldom counts: `Owner(unknown())` says that the result has to be freed, whatever `unknown` is.
     pub(crate) fn guess(&self, sites: &Sites) -> Option<CUse> {
+        let maker = |guess| sites.chain(self.marks[Mark::Made]).find_map(|it| Some(CUse { guess: Some(guess), ..it.c? }));
         let grounds: &[Mark] = match self.event {
-            Event::Released { .. } | Event::FinalisedInside(_) => &[Mark::Owned, Mark::Written, Mark::Finaliser],
+            Event::Mismatched(Mismatch::Presumed) => return maker(Guess::Makes),
+            Event::Outlives(Escape { dependence: Dependence::PresumedLent, .. }) => return maker(Guess::Lends),
+            Event::Outlives(_) => &[Mark::Kept, Mark::Ended],
+            Event::Leaked => &[Mark::Made, Mark::Shown],
+            Event::Mismatched(_) => &[Mark::Finaliser],
+            Event::UsedAfterScope => &[],
+            Event::Released { .. } | Event::FinalisedInside(_) => &[Mark::Owned, Mark::Written, Mark::Finaliser, Mark::Kept],
             Event::ReleasedAgain { .. } => &[Mark::OwnedBefore, Mark::Owned, Mark::Ended, Mark::Finaliser, Mark::Used],
             Event::FinalisedUnowned(_) => &[Mark::Owned, Mark::Ended, Mark::Finaliser],
             Event::UsedAfterEnd | Event::Returned => &[Mark::Owned, Mark::Ended, Mark::Used],

@@ -34,11 +34,12 @@ use smallvec::SmallVec;
 use crate::domain::{State, Val};
 
 pub(crate) use environment::{Environment, OwnerFacts, Reachable};
-pub(crate) use event::{Displacement, Event, Fault, Interest, Observer, Unowned, WatcherId};
+pub(crate) use event::{Dependence, Displacement, Escape, Event, Fault, Interest, Mismatch, Observer, Survivor, Unowned, Usage, WatcherId};
 pub(crate) use graph::CallGraph;
 pub(crate) use notes::{Basis, LostValue, MadeCall, Notes};
 pub(crate) use query::c_function::{CTrial, try_c_function};
 pub(crate) use query::entry::{Run, Start, general_start, run_entry};
+pub(crate) use query::holders::{releases_field, uses_field};
 pub(crate) use query::instances::{Left, default_instance, escaped_instances, instances_after, vet_instance};
 pub(crate) use query::loans::{loan_of_field, loans_by};
 pub(crate) use query::study::study_owners;

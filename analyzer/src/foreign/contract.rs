@@ -1,6 +1,6 @@
 //! Contracts as the interpreter carries them out, whether someone wrote them or they are guessed.
 
-use finalint_rules::contract::{self as written, Param, Slot, Value, When};
+use finalint_rules::contract::{self as written, Keeper, Param, Slot, Value, When};
 
 use crate::base::symbol::Sym;
 use crate::index::Program;
@@ -21,6 +21,8 @@ pub(crate) enum Provenance {
 pub(crate) struct Contract {
     pub(crate) provenance: Provenance,
     pub(crate) clauses: Vec<Clause>,
+    /// That of its result.
+    pub(crate) family: Option<Sym>,
     /// As it was written. That has its result, and what means success.
     pub(crate) written: written::Contract,
 }
@@ -35,6 +37,11 @@ pub(crate) struct Clause {
     pub(crate) size: Option<Param>,
     /// The argument with a function that C calls later, on what it keeps or on what is left in a slot.
     pub(crate) destructor: Option<Param>,
+    pub(crate) keeper: Option<Keeper>,
+    /// That of the value which it makes or releases.
+    pub(crate) family: Option<Sym>,
+    /// Whether that is the clause's own. `fdopen` makes a `FILE`, and takes something else.
+    pub(crate) has_own_family: bool,
     /// It holds only for the address of a pointer to this type.
     pub(crate) type_name: Option<Sym>,
 }
@@ -99,6 +106,10 @@ impl Effect {
         matches!(self, Effect::Reads | Effect::Keeps | Effect::Changes | Effect::Detaches)
     }
 
+    pub(crate) fn releases(self) -> bool {
+        matches!(self, Effect::Frees | Effect::Reallocates | Effect::Destroys | Effect::Clears | Effect::Replaces)
+    }
+
     /// Whether it acts on what the argument points at, and not on the argument itself.
     pub(crate) fn is_on_cell(self) -> bool {
         matches!(self, Effect::Overwrites(_) | Effect::Advances | Effect::Replaces | Effect::Clears | Effect::Destroys)
@@ -124,6 +135,11 @@ pub(crate) enum Guess {
     Overwrites,
     Takes,
     Reads,
+    Keeps,
+    /// What it returns or stores is new.
+    Makes,
+    /// What it returns is lent by its first argument.
+    Lends,
 }
 
 impl Clause {
@@ -136,6 +152,9 @@ impl Clause {
             parts: Parts::GUESSED,
             size: None,
             destructor: None,
+            keeper: None,
+            family: None,
+            has_own_family: false,
             type_name: None,
         }
     }
@@ -161,6 +180,8 @@ impl Clause {
 
 impl Contract {
     pub(super) fn new(program: &Program, written: written::Contract, provenance: Provenance) -> Contract {
+        let intern = |name: &Option<String>| name.as_ref().map(|name| program.symbols.intern(name));
+        let family = intern(&written.family);
         let clause = |clause: &written::Clause| Clause {
             provenance,
             param: clause.param,
@@ -172,9 +193,17 @@ impl Contract {
             },
             size: clause.size,
             destructor: clause.destructor,
-            type_name: clause.type_name.as_ref().map(|name| program.symbols.intern(name)),
+            keeper: clause.by,
+            family: intern(&clause.family).or(family),
+            has_own_family: clause.family.is_some(),
+            type_name: intern(&clause.type_name),
         };
-        Contract { provenance, clauses: written.params.iter().map(clause).collect(), written }
+        Contract { provenance, clauses: written.params.iter().map(clause).collect(), family, written }
+    }
+
+    /// Whether it says all there is to say about the parameter that passes the test.
+    pub(crate) fn is_whole_about(&self, is_meant: impl Fn(Param) -> bool) -> bool {
+        !self.written.partial && self.clauses.iter().all(|it| !is_meant(it.param) || it.effect != Effect::Unknown)
     }
 }
 

@@ -4,7 +4,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use finalint_rules::contract::{Contracts, built_in};
+use finalint_rules::contract::{Contracts, Param, built_in};
 use finalint_rules::conventions::{Peculiarity, Suggestion, peculiarity, suggestion};
 use rustc_hash::FxHashMap;
 
@@ -31,6 +31,19 @@ pub(crate) struct CFunction {
     pub(crate) knowledge: Knowledge,
     pub(crate) name: Option<Suggestion>,
     pub(crate) peculiarity: Option<Peculiarity>,
+}
+
+impl CFunction {
+    /// Whether its contract says which results mean success.
+    pub(crate) fn tells_success(&self) -> bool {
+        matches!(&self.knowledge, Knowledge::Contract(contract) if contract.written.success.is_some())
+    }
+
+    /// Whether its contract names a destructor for the parameter that passes the test.
+    pub(crate) fn has_destructor_for(&self, is_meant: impl Fn(Param) -> bool) -> bool {
+        let Knowledge::Contract(contract) = &self.knowledge else { return false };
+        contract.clauses.iter().any(|clause| clause.destructor.is_some() && is_meant(clause.param))
+    }
 }
 
 /// What has been looked up so far.

@@ -1,11 +1,12 @@
 //! Guesses a contract for a C function that has neither one nor a body.
 
-use finalint_rules::conventions::Suggestion;
+use finalint_rules::conventions::{Role, Suggestion, role};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::contract::{CUse, Clause, Effect, Guess};
 use super::evidence::CFunction;
 use crate::base::symbol::Sym;
+use crate::index::Program;
 
 /// What a call passes in one place.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -126,6 +127,14 @@ impl CFunction {
 
     pub(crate) fn is_named_to_release(&self) -> bool {
         self.name == Some(Suggestion::Release)
+    }
+
+    pub(crate) fn is_named_to_keep(&self) -> bool {
+        matches!(self.name, Some(Suggestion::Release | Suggestion::Keeping))
+    }
+
+    pub(crate) fn is_named_to_lend(&self, program: &Program) -> bool {
+        role(&program.symbols.text(self.symbol)) == Some(Role::Gets)
     }
 
     /// Whether `candidate`, one of `all`, may be what the call frees. A number is taken for a flag or a size,

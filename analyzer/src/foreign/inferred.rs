@@ -5,7 +5,7 @@ use std::rc::Rc;
 use finalint_rules::contract::{self as written, Param, Success, When};
 use rustc_hash::FxHashMap;
 
-use super::contract::{Contract, Provenance};
+use super::contract::{CUse, Contract, Guess, Provenance};
 use crate::base::files::Span;
 use crate::base::symbol::Sym;
 use crate::index::Program;
@@ -51,13 +51,21 @@ pub(crate) struct Inferred {
     /// The functions that return something new and leave their arguments alone, each with a call after which both
     /// are freed.
     pub(crate) copiers: FxHashMap<Sym, Span>,
+    /// The results, and the parameters that are stored through, whose value some caller releases. Each has that call.
+    pub(crate) makers: FxHashMap<(Sym, Option<usize>), Span>,
+    /// The parameters at which some caller passes a value that it goes on to release. Each has that call.
+    pub(crate) borrowers: FxHashMap<(Sym, usize), Span>,
     /// Set while the calls are being watched. A name such as `set0` must not stop a value being tracked then.
     pub(crate) is_under_way: bool,
 }
 
 impl Inferred {
-    /// The call from which something was inferred about this parameter, and what it shows.
-    pub(crate) fn ground(&self, symbol: Sym, param: usize) -> Option<(Span, Ground)> {
+    /// The call from which the guess was inferred, and what it shows.
+    pub(crate) fn ground(&self, CUse { symbol, param, guess }: CUse) -> Option<(Span, Ground)> {
+        if guess == Some(Guess::Makes) {
+            return self.makers.get(&(symbol, param)).map(|&at| (at, Ground::Released));
+        }
+        let param = param?;
         let taken = self.takers.get(&symbol).and_then(|taker| taker.takings.iter().find(|it| it.param == param));
         let copied = || self.copiers.get(&symbol).map(|&at| (at, Ground::BothFreed));
         taken.map(|taking| (taking.at, Ground::GivenUp)).or_else(copied)
@@ -72,4 +80,5 @@ impl Inferred {
 pub(crate) enum Ground {
     GivenUp,
     BothFreed,
+    Released,
 }

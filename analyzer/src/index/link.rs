@@ -92,6 +92,7 @@ pub(super) fn link(
         types: Default::default(),
         configured: Default::default(),
         stateful_statics: OnceCell::new(),
+        exports: OnceCell::new(),
     };
     for model in models.iter() {
         add_crate(&mut program, model, CrateRole::Model);
@@ -164,7 +165,7 @@ fn add_crate(program: &mut Program, index: &Arc<CrateIndex>, role: CrateRole) {
         });
     }
     for (_, local) in index.items.traits.iter() {
-        program.traits.push(Trait { functions: linked.function_list(&local.functions), ..*local });
+        program.traits.push(Trait { functions: linked.function_list(&local.functions), header: local.header.clone(), ..*local });
     }
     for (_, (declaration, cfg)) in index.items.aliases.iter() {
         program.aliases.push(Alias { declaration: declaration.clone(), cfg: linked.cfg(*cfg) });

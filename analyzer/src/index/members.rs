@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{AdtId, Container, CrateRole, FnId, Program, TyId};
+use super::{AdtId, Container, CrateRole, FnId, FnKind, Program, Ty, TyId};
 use crate::base::symbol::{Sym, sym};
 use crate::syntax::rust::item::Visibility;
 
@@ -133,6 +133,23 @@ impl Program {
         let defaults = of_trait.iter().flat_map(|&id| &self.traits[id].functions).map(|&id| &self.functions[id]);
         let mut versions = defaults.filter(|default| default.name == function.name).chain([function]);
         versions.any(|version| version.body.as_ref().is_some_and(|body| body.len() == 2))
+    }
+
+    /// Whether the type's module has items that were not read, which may give it a `Drop`.
+    pub(crate) fn may_have_unread_impls(&self, adt: AdtId) -> bool {
+        self.module(self.adts[adt].module).is_open
+    }
+
+    /// Whether the C function is declared to take a `*const T` there, with some `T` other than `c_void`.
+    pub(crate) fn declares_const(&self, symbol: Sym, param: usize) -> bool {
+        let declaration = self.functions.ids().find(|&id| self.functions[id].kind == FnKind::Foreign(symbol));
+        let declared = declaration.and_then(|id| self.signature(id).params.get(param)).map(|param| self.ty(param.1));
+        matches!(declared, Some(Ty::Pointer { mutable: false, to }) if !self.is_opaque(to))
+    }
+
+    /// Whether a pointer to the type says nothing of what it points at, as with `c_void`.
+    pub(crate) fn is_opaque(&self, ty: TyId) -> bool {
+        ty == TyId::UNKNOWN || self.base_name(ty) == Some(sym::C_VOID) && !matches!(self.ty(ty), Ty::Pointer { .. })
     }
 
     /// Whether the type is one of `models/`, whose declaration users never see.

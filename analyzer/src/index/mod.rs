@@ -7,9 +7,11 @@
 //! | Number the items of all crates, and join impls to types | `link` | no |
 //! | Resolve a name, a signature or a field's type when it is first asked for | [`Program`] | no |
 
+mod borrows;
 mod cache;
 mod configured;
 mod crates;
+mod exports;
 mod facts;
 mod fallback;
 mod fetched;
@@ -40,7 +42,7 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Edition;
 use crate::base::files::{FileId, Files, Span};
@@ -56,6 +58,7 @@ use krate::{AdtDeclaration, AliasDeclaration, CrateId, FnDeclaration, ImplDeclar
 use link::Linked;
 use macros::{Expander, MacroSite, Macros};
 
+pub(crate) use borrows::Borrows;
 pub use cache::IndexCache;
 pub(crate) use facts::Outline;
 pub(crate) use fallback::Fallback;
@@ -98,6 +101,8 @@ pub(crate) struct Program {
     configured: configured::Cache,
     /// How many statics of each file can be given an owner or a pointer.
     stateful_statics: OnceCell<FxHashMap<FileId, usize>>,
+    /// What other crates can name in the checked ones.
+    exports: OnceCell<FxHashSet<Res>>,
 }
 
 /// Why a crate is in the program.
@@ -213,6 +218,8 @@ impl Deref for Impl {
 pub(crate) struct Trait {
     pub(crate) name: Sym,
     visibility: Visibility,
+    /// Its parameters and supertraits.
+    header: Tokens,
     functions: Vec<FnId>,
 }
 

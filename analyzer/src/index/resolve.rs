@@ -25,7 +25,7 @@ pub(crate) enum Namespace {
 }
 
 /// What a path refers to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Res {
     Module(ModuleId),
     Adt(AdtId),

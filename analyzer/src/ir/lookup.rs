@@ -1,7 +1,8 @@
 //! What a body's source looks like at some place, for choosing and wording a finding.
 
-use super::{Body, Const, Depth, Exit, Instr, Op, Reg, Written};
+use super::{AggKind, Body, Callee, Const, Depth, Exit, Instr, Op, Reg, Target, Written};
 use crate::base::files::Span;
+use crate::index::AdtId;
 
 /// The kind of cell that a value is dropped from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,6 +39,35 @@ impl Body {
             Op::Declare { .. } => Some(Holder::Variable),
             _ => None,
         })
+    }
+
+    /// Where the address of the variable or the temporary that has this name is last taken with `&`.
+    pub(crate) fn borrowed_at(&self, name: Span) -> Option<Written> {
+        let is_cell = |instr: &&Instr| instr.written.span == name && matches!(instr.op, Op::Declare { .. });
+        let mut places = vec![self.instrs().find(is_cell)?.dest];
+        let mut borrowed = None;
+        for instr in self.instrs() {
+            match instr.op {
+                Op::Project(base, _) if places.contains(&base) => places.push(instr.dest),
+                Op::Borrow(place, _) if places.contains(&place) => borrowed = Some(instr.written),
+                _ => {}
+            }
+        }
+        borrowed
+    }
+
+    /// Where the result is made: the last literal of the type, or else the last expression that is returned.
+    pub(crate) fn result_site(&self, of: Option<AdtId>) -> Option<Written> {
+        let builds = |instr: &&Instr| match instr.op {
+            Op::Build { shape: AggKind::Adt(adt, _), .. }
+            | Op::Call { callee: Callee::Target(Target::Constructor(adt, _)), .. } => Some(adt) == of,
+            _ => false,
+        };
+        let returned = self.blocks.iter().filter_map(|(_, block)| match block.exit {
+            Exit::Return(reg) => self.source_of(reg),
+            _ => None,
+        });
+        self.instrs().filter(builds).last().map(|instr| instr.written).or_else(|| returned.last())
     }
 
     /// Whether the span is a `?`, `return`, `break` or `continue`.

@@ -136,6 +136,8 @@ pub(crate) struct RegInfo {
     pub(crate) cell: Option<Span>,
     /// The depth of that scope.
     pub(crate) depth: Depth,
+    /// Whether the cell may be a constant in static memory, so that its address stays valid after that scope.
+    pub(crate) is_promoted: bool,
 }
 
 pub(crate) struct Block {

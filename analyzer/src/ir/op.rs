@@ -117,6 +117,8 @@ pub(crate) enum Conversion {
     Transmute,
     /// From a boxed closure to a `Box<dyn FnOnce()>`.
     ToFnOnce,
+    /// None at all: the value is a `Box` that `from_raw` has made of a pointer to this type.
+    Rebuilt,
 }
 
 #[derive(Clone, Copy)]

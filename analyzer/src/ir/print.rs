@@ -264,6 +264,7 @@ fn conversion(how: Conversion) -> &'static str {
         Conversion::Error => "error",
         Conversion::Transmute => "transmute",
         Conversion::ToFnOnce => "fn_once",
+        Conversion::Rebuilt => "rebuilt",
     }
 }
 

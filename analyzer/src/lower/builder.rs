@@ -68,6 +68,7 @@ impl Builder {
 
     pub(super) fn reg(&mut self) -> Reg {
         self.body.regs.push(RegInfo {
+            is_promoted: false,
             first_set: BlockId::new(0),
             last_use: BlockId::new(0),
             cell: None,
@@ -79,6 +80,10 @@ impl Builder {
     pub(super) fn own(&mut self, reg: Reg, name: Span, depth: Depth) {
         let info = &mut self.body.regs[reg];
         (info.cell, info.depth) = (Some(name), depth);
+    }
+
+    pub(super) fn promote(&mut self, cell: Reg) {
+        self.body.regs[cell].is_promoted = true;
     }
 
     pub(super) fn emit(&mut self, op: Op) -> Reg {

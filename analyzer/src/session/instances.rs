@@ -5,10 +5,11 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::holders::Holders;
 use super::starts::given_to;
 use super::views::Loans;
 use crate::base::bounds;
-use crate::base::symbol::sym;
+use crate::base::symbol::{Sym, sym};
 use crate::domain::{Detail, Instance, Lazy, Origin, Val};
 use crate::flow::{
     Environment, Left, Opening, Reachable, Start, default_instance, escaped_instances, general_start, instances_after,
@@ -39,6 +40,7 @@ pub(super) struct Instances {
     values: RefCell<FxHashMap<Wanted, Rc<[Typed]>>>,
     needs_constructor: RefCell<FxHashMap<AdtId, bool>>,
     pub(super) loans: Loans,
+    holders: Holders,
 }
 
 impl Instances {
@@ -73,6 +75,14 @@ impl Reachable for Instances {
         let Some(adt) = env.program.adt_of(value.ty) else { return Vec::new() };
         let all = self.all(env, Wanted { adt, opening, with_escaped: value.is_received });
         all.iter().filter(|typed| typed.fits(env.program, adt, value.ty)).map(|typed| typed.value.clone()).collect()
+    }
+
+    fn is_released_by_hand(&self, env: &Environment<'_>, field: (AdtId, Sym)) -> bool {
+        self.holders.is_released_by_hand(env, field)
+    }
+
+    fn user_of(&self, env: &Environment<'_>, field: (AdtId, Sym)) -> Option<FnId> {
+        self.holders.user_of(env, field)
     }
 }
 

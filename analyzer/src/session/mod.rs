@@ -4,6 +4,7 @@ mod analysis;
 mod cache;
 mod edit;
 mod entries;
+mod holders;
 pub(crate) mod inference;
 mod inspector;
 mod instances;

@@ -13,7 +13,8 @@ impl Contract {
     ///     contract.describe(),
     ///     [
     ///         "It only borrows its arguments.",
-    ///         "It returns a new value that the caller must release."
+    ///         "It returns a new value that the caller must release.",
+    ///         "What it makes or releases is of the family `curl-url`."
     ///     ]
     /// );
     /// ```

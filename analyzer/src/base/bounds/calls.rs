@@ -39,3 +39,10 @@ pub(crate) const OWNER_TYPE_DEPTH: usize = 4;
 
 /// The same for a raw pointer.
 pub(crate) const POINTER_TYPE_DEPTH: usize = 2;
+
+/// Callbacks of one C call that its data is followed into. With more, any of them may free it.
+pub(crate) const CALLBACKS: usize = 8;
+
+/// Pointers in the structs and arrays behind one argument of a C call. A further one is not checked for dangling, and
+/// is taken to be left alone.
+pub(crate) const NESTED_POINTERS: usize = 64;

@@ -40,3 +40,6 @@ pub(crate) const STATIC_TYPE_DEPTH: usize = 3;
 /// Statics in one file that can be given a pointer. More are a table of loaded symbols, each of which may or may not
 /// be set. None of them is then followed, unless it holds an owner or a function pointer.
 pub(crate) const STATIC_POINTERS: usize = 16;
+
+/// Supertraits that are followed in search of a `'static` bound. A trait with more above it is taken to have one.
+pub(crate) const SUPERTRAITS: usize = 4;

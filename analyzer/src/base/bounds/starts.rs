@@ -24,3 +24,7 @@ pub(crate) const CONSTRUCTOR_DEPTH: u8 = 2;
 
 /// Owners that a borrowed view is tried as a part of. A fault that needs another is missed.
 pub(crate) const LENDERS: usize = 4;
+
+/// Methods of a type that are run to see if one uses a pointer in it. If none of these does, the pointer may outlive its
+/// owner unreported.
+pub(crate) const TRIED_USERS: usize = 16;

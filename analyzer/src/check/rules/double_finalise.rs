@@ -20,6 +20,7 @@ impl Check for DoubleFinalise {
         let Event::ReleasedAgain { first, second, is_lent: false } = event else { return None };
         Some(Interest::Fault(match first {
             End::Stale => return None,
+            End::FreedByHand | End::Given if second != End::Finalised => Mark::Used,
             End::FreedByHand | End::Given => Mark::Ended,
             End::Finalised if value.is_also_held() => Mark::Held,
             End::Finalised if second != End::Finalised => Mark::Used,
@@ -40,7 +41,10 @@ impl Check for DoubleFinalise {
             first_end(other.fault) == Some(End::Stale)
                 && other.fault.marks[Mark::Owned] == case.fault.marks[Mark::OwnedBefore]
         };
+        // If a finaliser frees the value too, the first release is blamed for that.
+        let has_same_start = |other: &Case<'_>| other.fault.cause() == case.fault.marks[Mark::Ended];
         match first_end(case.fault) {
+            _ if is_twice_by_hand(case.fault) => !all.beside(case).any(has_same_start) && !follows_from_two_owners(case.fault, all),
             Some(End::Finalised) => !follows_from_two_owners(case.fault, all) && !all.beside(case).any(is_stale),
             Some(End::FreedByHand) => !follows_from_two_owners(case.fault, all),
             _ => true,
@@ -57,6 +61,9 @@ impl Check for DoubleFinalise {
     fn root(&self, case: &Case<'_>, all: &Cases<'_>) -> Option<Root> {
         let (places, fault) = (all.places, case.fault);
         let frames = |mark| places.frames(fault.marks[mark]);
+        if is_twice_by_hand(fault) {
+            return Some(Root { floor: parting(&frames(Mark::Ended), &case.frames)?, ..Root::among(case.frames.clone()) });
+        }
         if first_end(fault) != Some(End::Finalised) {
             return outside_shared_helper(places, fault);
         }
@@ -93,6 +100,9 @@ impl Check for DoubleFinalise {
     }
 
     fn tell(&self, story: &mut Story<'_>, _: &Case<'_>, all: &Cases<'_>) -> Wording {
+        if is_twice_by_hand(story.fault) {
+            return twice_by_hand(story);
+        }
         if let Some(first) = first_end(story.fault).filter(|&first| first != End::Finalised) {
             return released_by_hand(story, first);
         }
@@ -142,6 +152,28 @@ pub(super) fn released_by_hand(story: &mut Story<'_>, first: End) -> Wording {
         rule: Rule::DoubleFinalise,
         message: format!("{function} {act} a value that {} finalises too", story.finalised(Mark::Finaliser)),
         help: format!("{} when {function} {act} the value{more}", disarm(story, Mark::Finaliser)),
+    }
+}
+
+/// Whether no finaliser does either release.
+fn is_twice_by_hand(fault: &Fault) -> bool {
+    matches!(fault.event, Event::ReleasedAgain { first, second, .. } if first != End::Finalised && second != End::Finalised)
+}
+
+fn twice_by_hand(story: &mut Story<'_>) -> Wording {
+    let [first, second] = [Mark::Ended, Mark::Used].map(|mark| story.function(mark).unwrap_or_else(|| "this".to_owned()));
+    let (act, done) = match first_end(story.fault) {
+        Some(End::Given) => ("takes ownership of", "taken"),
+        _ => ("frees", "freed"),
+    };
+    story.made();
+    story.step(Mark::Ended, StepKind::Freed, format!("{first} {act} the value here"));
+    story.turn();
+    story.step(Mark::Used, StepKind::Freed, format!("{second} releases it again here"));
+    Wording {
+        rule: Rule::DoubleFinalise,
+        message: format!("{second} releases a value that {first} has already {done}"),
+        help: "remove one of the two, or null the pointer after the first so that this path skips the second".to_owned(),
     }
 }
 

@@ -1,11 +1,16 @@
 //! The rules. To add one, write a module with a [`Check`], and list it in [`CHECKS`].
 
 mod double_finalise;
+mod expired;
 mod finalises_unowned;
+mod never_finalised;
+mod outlives_owner;
 mod overwritten;
+mod reclaimed;
 mod repeated_finaliser;
 mod stale_after_call;
 mod use_after_finalise;
+mod wrong_finaliser;
 
 use super::rule::Check;
 use crate::base::id::Id;
@@ -17,8 +22,13 @@ const CHECKS: &[&dyn Check] = &[
     &stale_after_call::StaleAfterCall,
     &double_finalise::DoubleFinalise,
     &finalises_unowned::FinalisesUnowned,
+    &reclaimed::Reclaimed,
     &use_after_finalise::UseAfterFinalise,
+    &expired::Expired,
     &repeated_finaliser::RepeatedFinaliser,
+    &never_finalised::NeverFinalised,
+    &wrong_finaliser::WrongFinaliser,
+    &outlives_owner::OutlivesOwner,
 ];
 
 /// Passes each event to every rule.

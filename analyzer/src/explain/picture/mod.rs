@@ -70,6 +70,9 @@ fn timeline_of<'f>(env: &Environment<'_>, fault: &'f Fault, ran: Option<&'f Faul
     }
     let last = match ending(fault).plot {
         Plot::Lost | Plot::Used | Plot::Registered => fault.cause(),
+        Plot::Expired => fault.marks[Mark::Used],
+        Plot::Leaked => fault.marks[Mark::Left].or(fault.cause()),
+        Plot::Outlived => fault.marks[Mark::Ended].or(fault.cause()),
         Plot::Released | Plot::Returned => fault.marks[Mark::Finaliser].or(fault.marks[Mark::Used]),
     };
     Timeline::new(env, snapshots, last)

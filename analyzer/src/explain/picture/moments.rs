@@ -66,7 +66,7 @@ impl Moments {
             Plot::Lost => turning,
             Plot::Returned => ended,
             Plot::Used => used,
-            Plot::Released | Plot::Registered => None,
+            Plot::Released | Plot::Registered | Plot::Expired | Plot::Leaked | Plot::Outlived => None,
         };
         let limit = turning.or(last_snapshot).unwrap_or(end_of_film);
 

@@ -3,7 +3,7 @@
 use finalint_rules::contract::Param;
 use finalint_rules::conventions::Peculiarity;
 
-use super::{body, contract, unknown};
+use super::{body, callback, contract, custody, unknown};
 use crate::base::symbol::Sym;
 use crate::domain::{State, Val};
 use crate::flow::Outcomes;
@@ -47,7 +47,7 @@ impl CCall {
         self.position(program, param).map_or(Val::UNKNOWN, |index| self.args[index].clone())
     }
 
-    fn declared_param(&self, program: &Program, index: usize) -> Option<TyId> {
+    pub(super) fn declared_param(&self, program: &Program, index: usize) -> Option<TyId> {
         program.signature(self.declaration?).params.get(index).map(|param| param.1)
     }
 
@@ -61,6 +61,27 @@ impl CCall {
             Ty::Pointer { mutable, to } | Ty::Reference { mutable, to } => Some((mutable, to)),
             _ => None,
         }
+    }
+
+    /// Whether it is declared as a `*const T`. A `*const c_void` is as often data that C keeps for its user.
+    pub(super) fn only_reads(&self, program: &Program, index: usize) -> bool {
+        self.declared_pointee(program, index).is_some_and(|(mutable, to)| !mutable && !program.is_opaque(to))
+    }
+
+    pub(super) fn has_callback(&self, program: &Program) -> bool {
+        let mut found = Vec::new();
+        self.args.iter().for_each(|arg| callback::functions_in(program, arg, &mut found));
+        !found.is_empty() || (0..self.args.len()).any(|index| self.is_unseen_callback(program, index))
+    }
+
+    /// Whether the parameter is for a function, and it is not known which one is passed.
+    pub(super) fn is_unseen_callback(&self, program: &Program, index: usize) -> bool {
+        let is_code = |ty| match program.ty(ty) {
+            Ty::Adt(_, arguments) => arguments.first() == Some(&TyId::CODE),
+            _ => ty == TyId::CODE,
+        };
+        !matches!(self.args[index], Val::Function(_) | Val::Int(_) | Val::Named(_))
+            && self.declared_param(program, index).is_some_and(is_code)
     }
 
     /// Whether it is declared as a pointer to a pointer.
@@ -77,12 +98,7 @@ pub(crate) fn call_c(
     args: Vec<Val>,
 ) -> Outcomes {
     args.iter().for_each(|arg| statics::hand_over(&mut interp.cx, &mut state, arg));
-    let function = interp.cx.c_function(symbol);
-    call_as(interp, state, CCall { function, declaration, args })
-}
-
-/// Makes the call by the evidence that it comes with.
-pub(crate) fn call_as(interp: &mut Interpreter<'_>, mut state: State, mut call: CCall) -> Outcomes {
+    let mut call = CCall { function: interp.cx.c_function(symbol), declaration, args };
     for index in 0..call.args.len() {
         call.args[index] = c_argument(
             &mut interp.cx,
@@ -102,6 +118,13 @@ pub(crate) fn call_as(interp: &mut Interpreter<'_>, mut state: State, mut call: 
     }
     counts::hand_to_c(&mut interp.cx, &mut state, &call.args);
     hide_printed_addresses(&interp.cx, &state, &mut call.args);
+    custody::check_arguments(&mut interp.cx, &mut state, &call);
+    callback::follow(interp, &mut state, &call);
+    call_as(interp, state, call)
+}
+
+/// Makes the call by the evidence that it comes with.
+pub(crate) fn call_as(interp: &mut Interpreter<'_>, mut state: State, call: CCall) -> Outcomes {
     match call.function.knowledge.clone() {
         Knowledge::Contract(contract) => {
             // In `stop(p); free(p)`, the unknown `stop` is not the destructor.

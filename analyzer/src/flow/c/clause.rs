@@ -1,17 +1,20 @@
 //! Carries out one clause on one argument. Written and guessed clauses all come through here.
 
+use finalint_rules::contract::Value;
+
 use super::call::CCall;
 use super::unknown::Passed;
 use super::{effect, keeping, unknown, value};
-use crate::domain::{End, Excuse, Object, Origin, OwnerKind, Ptr, Question, Range, Reason, State, Suspicion, Val};
+use crate::domain::{Debt, End, Excuse, Family, Object, Origin, OwnerKind, Ptr, Question, Range, Reason, State, Suspicion, Val};
 use crate::flow::context::Context;
 use crate::flow::event::Event;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::overwrite;
 use crate::flow::transfer::escaping::{escape, escape_cell, escape_elements};
 use crate::flow::transfer::store::Writer;
-use crate::flow::transfer::{cells, loans, ownership, pointers, slots, status, store};
+use crate::flow::transfer::{cells, duties, loans, ownership, pointers, slots, status, store};
 use crate::foreign::{CUse, Clause, Effect, Guess};
+use crate::index::Outline;
 use crate::ir::PointerKind;
 
 /// The use without its guess. What an unknown function does with an argument is guessed, but passing it a freed
@@ -41,6 +44,7 @@ pub(crate) fn carry_out(interp: &mut Interpreter<'_>, state: &mut State, call: &
     let cell =
         if clause.effect.is_on_cell() { effect::innermost_cell(&mut interp.cx, state, argument) } else { argument };
     let is_pointer = call.takes_pointer_cell(interp.program, index);
+    check_family(&mut interp.cx, state, cell, clause, c);
     match clause.effect {
         Effect::Reads | Effect::Unknown => {}
         Effect::Frees if may_be_a_part(&interp.cx, state, call, argument, clause) => {
@@ -56,13 +60,19 @@ pub(crate) fn carry_out(interp: &mut Interpreter<'_>, state: &mut State, call: &
         Effect::Retains => {
             ownership::touch(&mut interp.cx, state, argument.obj, c);
             ownership::retain(&mut interp.cx, state, argument.obj);
+            if !interp.cx.semantics().is_evidence {
+                state[argument.obj].owe_reference(interp.cx.here(c));
+            }
         }
-        Effect::Keeps => keeping::keep(interp, state, call, index, clause.destructor),
+        Effect::Keeps => keeping::keep(interp, state, call, index, clause),
         Effect::Stores(slot) => keeping::store(&mut interp.cx, state, call, index, slot),
         Effect::Changes => loans::change(&interp.cx, state, argument.obj, c),
         Effect::Detaches => loans::detach(&mut interp.cx, state, argument.obj),
         Effect::Overwrites(with) => {
             let new = value::made(&mut interp.cx, state, call, with, c);
+            if with == Value::New {
+                incur(&interp.cx, state, call, clause, &new);
+            }
             if let Some((holder, destructor)) = new.as_object().zip(clause.destructor)
                 && keeping::fate_under(interp, state, call, destructor) == keeping::Fate::Freed
             {
@@ -88,6 +98,7 @@ pub(crate) fn carry_out(interp: &mut Interpreter<'_>, state: &mut State, call: &
             } else {
                 made_as(&mut interp.cx, state, Origin::Fresh, c)
             };
+            incur(&interp.cx, state, call, clause, &new);
             let new = effect::fit(&mut interp.cx, state, cell, new, is_pointer);
             store::store(&mut interp.cx, state, cell, new, c);
         }
@@ -101,6 +112,27 @@ pub(crate) fn carry_out(interp: &mut Interpreter<'_>, state: &mut State, call: &
         }
         Effect::MayFree => escape(&mut interp.cx, state, arg, Reason::AmbiguousDestructor),
         Effect::Escapes => escape(&mut interp.cx, state, arg, Reason::UnknownFunction),
+    }
+}
+
+/// The call has stored a new value. Unless its contract tells success from failure, a status may say that it has not.
+fn incur(cx: &Context<'_>, state: &mut State, call: &CCall, clause: &Clause, new: &Val) {
+    let has_status = call.declaration.is_none_or(|id| Outline::of(cx.program, id).has_result());
+    let debt = if has_status && !call.function.tells_success() { Debt::Unconfirmed } else { Debt::New };
+    new.objects(&mut |obj| state[obj].incur(debt, Some(Family::C(clause.family))));
+}
+
+/// `target` is the argument, or the cell that it is the address of.
+fn check_family(cx: &mut Context<'_>, state: &mut State, target: Ptr, clause: &Clause, c: Option<CUse>) {
+    let value = match clause.effect {
+        _ if clause.guess().is_some() => None,
+        Effect::Frees | Effect::Reallocates => Some(target),
+        Effect::Takes if clause.family.is_some() && clause.has_own_family => Some(target),
+        Effect::Replaces | Effect::Clears | Effect::Destroys => cx.layout.read(state, target).as_ptr(),
+        _ => None,
+    };
+    if let Some(value) = value {
+        duties::check_family(cx, state, value, Family::C(clause.family), c);
     }
 }
 
@@ -175,7 +207,7 @@ fn fill_with_unknown(
     let (cell, mut held) = (effect::innermost_cell(&mut interp.cx, state, argument), Vec::new());
     store::held(&mut interp.cx, state, cell, Writer::Rust, &mut held);
     let is_declared = unknown::is_declared_pointer(&interp.cx, state, call, index, cell);
-    let new = made_as(&mut interp.cx, state, Origin::Foreign, call.using(index, None));
+    let new = unknown::made_by(&mut interp.cx, state, call, Some(index));
     for (_, old) in held {
         let is_also_passed = call.args.iter().any(|arg| arg.as_object() == Some(old.obj));
         let is_copy = interp.layout.is_copy(state, cell) && overwrite::finaliser_of(interp, state, cell, old).is_none();

@@ -4,9 +4,9 @@ use finalint_rules::contract::{Param, Success, Value, When};
 
 use super::call::CCall;
 use super::condition::{self, Results};
-use super::{clause, effect, unknown, value};
+use super::{clause, custody, effect, keeping, unknown, value};
 use crate::base::symbol::Sym;
-use crate::domain::{Excuse, Lazy, ObjId, Origin, Question, Range, Reason, State, Val};
+use crate::domain::{Debt, Excuse, Family, Lazy, ObjId, Origin, Question, Range, Reason, State, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::transfer::escaping::escape;
@@ -52,7 +52,12 @@ pub(crate) fn apply_contract(
         let mut own = clauses.iter().filter(|clause| clause.0 == index).peekable();
         if is_partial && own.peek().is_none() {
             unknown::guess_argument(interp, &mut state, call, index);
-        } else if own.all(|clause| clause.1.effect.also_reads()) {
+            continue;
+        }
+        if own.clone().all(|clause| !clause.1.effect.is_on_cell() && clause.1.effect != Effect::Unknown) {
+            custody::leave_with_caller(&mut interp.cx, &mut state, call, index, is_guess);
+        }
+        if own.all(|clause| clause.1.effect.also_reads()) {
             effect::only_read(&mut interp.cx, &mut state, call, index);
         }
     }
@@ -139,6 +144,10 @@ fn apply_case(
                 true => told_result(&mut interp.cx, &mut state, call, contract, case, results),
                 false => result(&mut interp.cx, &mut state, call, contract, case, None),
             };
+            let kept = case.clauses.iter().filter(|it| it.1.keeper.is_some() && results.meet(&it.1.when) == Some(true));
+            for &(index, clause) in kept {
+                keeping::attach(&mut interp.cx, &mut state, call, index, clause, &result);
+            }
             if let Some(result) = result.as_object().filter(|_| is_told) {
                 before.iter().chain(&after).for_each(|&obj| state[result].relations_mut().add_decided(obj));
             }
@@ -180,6 +189,11 @@ fn apply_clause(
 ) -> Vec<State> {
     match results.meet(&clause.when) {
         Some(true) => {}
+        // Nothing more can be done about a value that its destructor has failed to free.
+        Some(false) if clause.effect.releases() => {
+            custody::pass_to_c(&mut interp.cx, &mut state, call, index);
+            return vec![state];
+        }
         Some(false) => return vec![state],
         None => {
             escape(&mut interp.cx, &mut state, &call.args[index], Reason::UnknownCondition);
@@ -192,9 +206,13 @@ fn apply_clause(
     let must_retain = clause.effect == Effect::Retains && call.args[index].as_object().is_some_and(has_owner);
     let mut states = Vec::new();
     if clause.when.parts().contains(&When::Sometimes) && !must_retain {
+        custody::pass_to_c(&mut interp.cx, &mut state, call, index);
         states.push(state.clone());
     }
     clause::carry_out(interp, &mut state, call, index, clause);
+    if clause.when.parts().contains(&When::Sometimes) {
+        custody::pass_to_c(&mut interp.cx, &mut state, call, index);
+    }
     states.push(state);
     states
 }
@@ -260,6 +278,12 @@ fn result(
         }
         for old in reallocated(call, case) {
             state[obj].relations_mut().add_source(old);
+        }
+        if returns == Value::New {
+            let is_sure = results.is_some() || !custody::has_out_parameter(state, call);
+            state[obj].incur(if is_sure { Debt::New } else { Debt::Unconfirmed }, Some(Family::C(contract.family)));
+        } else if let Some(lender) = call.args.first().and_then(Val::as_object).filter(|_| returns == Value::Lent) {
+            state[obj].relations_mut().add_source(lender);
         }
         let size = contract.written.size.filter(|_| returns == Value::New).map(|size| call.argument(cx.program, size));
         if let Some(size @ (Val::Int(_) | Val::Ptr(_))) = size {

@@ -1,15 +1,16 @@
 //! Pointers that C goes on holding after the call: in a slot, or with a destructor.
 
-use finalint_rules::contract::{Param, Slot};
+use finalint_rules::contract::{Keeper, Param, Slot, When};
 
 use super::call::CCall;
-use crate::domain::{End, ObjId, Object, Origin, Ptr, RAW, Range, Reason, SlotName, State, Val};
+use super::{custody, value};
+use crate::domain::{End, Need, ObjId, Object, Origin, Ptr, RAW, Range, Reason, SlotName, State, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::strategy::Purpose;
 use crate::flow::transfer::escaping::escape;
-use crate::flow::transfer::{ownership, slots};
-use crate::foreign::Knowledge;
+use crate::flow::transfer::{duties, ownership, slots};
+use crate::foreign::{Clause, Knowledge};
 use crate::ir::Target;
 
 /// What becomes of a value that C keeps.
@@ -26,13 +27,39 @@ pub(super) fn keep(
     state: &mut State,
     call: &CCall,
     index: usize,
-    destructor: Option<Param>,
+    clause: &Clause,
 ) {
     let value = &call.args[index];
-    match destructor.map_or(Fate::Kept, |destructor| fate_under(interp, state, call, destructor)) {
-        Fate::Kept => {}
+    match clause.destructor.map_or(Fate::Kept, |destructor| fate_under(interp, state, call, destructor)) {
+        Fate::Kept if clause.keeper.is_some() => {}
+        Fate::Kept => custody::pass_to_c(&mut interp.cx, state, call, index),
         Fate::Freed => ownership::release(&mut interp.cx, state, value, End::Given, call.using(index, None)),
         Fate::Unknown => escape(&mut interp.cx, state, value, Reason::GivenWithDestructor),
+    }
+}
+
+/// The call is over, and has given `result`. From now on the clause's keeper needs the argument.
+pub(super) fn attach(cx: &mut Context<'_>, state: &mut State, call: &CCall, index: usize, clause: &Clause, result: &Val) {
+    let keeper = match clause.keeper {
+        Some(Keeper::Argument(param)) => match call.argument(cx.program, param).as_ptr() {
+            Some(cell) if !cell.is_whole() || state[cell.obj].origin().is_cell() => value::held_at(cx, state, call, param),
+            keeper => keeper.map(Val::Ptr),
+        },
+        _ => Some(result.clone()),
+    };
+    let Some(keeper) = keeper.as_ref().and_then(Val::as_object) else { return };
+    if cx.semantics().is_evidence || clause.when.parts().contains(&When::Sometimes) {
+        return custody::pass_to_c(cx, state, call, index);
+    }
+    let given = (call.function.symbol, index);
+    let is_replaced = |need: &mut Need| need.given == given;
+    for old in state[keeper].relations_mut().needs_mut().extract_if(.., is_replaced).collect::<Vec<_>>() {
+        duties::pass(cx, state, old.value, None);
+    }
+    let value = call.args[index].as_ptr().map(|ptr| state.block(ptr.obj));
+    if let Some(value) = value.filter(|&it| it != keeper && state[it].ended().is_none() && state[it].origin() != Origin::Literal) {
+        state[value].keep_in_c(None, cx.here(call.using(index, None)));
+        state[keeper].relations_mut().needs_mut().push(Need { given, value });
     }
 }
 

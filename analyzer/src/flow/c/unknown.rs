@@ -4,9 +4,9 @@
 use finalint_rules::conventions;
 
 use super::call::CCall;
-use super::{clause, effect};
+use super::{clause, custody, effect};
 use crate::base::symbol::{Sym, sym};
-use crate::domain::{Layout, ObjId, Origin, Ptr, State, Suspicion, Val};
+use crate::domain::{Debt, Layout, ObjId, Origin, Ptr, State, Suspicion, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::strategy::Purpose;
@@ -122,8 +122,21 @@ fn is_in_unread_struct(state: &State, value: ObjId) -> bool {
     })
 }
 
+/// What the call returns, or stores through the parameter. It has to be released if the package does so elsewhere.
+pub(super) fn made_by(cx: &mut Context<'_>, state: &mut State, call: &CCall, param: Option<usize>) -> Val {
+    let symbol = call.function.symbol;
+    let is_new = cx.env.owners.inferred.makers.contains_key(&(symbol, param)) && !cx.semantics().is_evidence;
+    let c = CUse { symbol, param, guess: is_new.then_some(Guess::Makes) };
+    let debt = if param.is_none() && !custody::has_out_parameter(state, call) { Debt::New } else { Debt::Unconfirmed };
+    let made = clause::made_as(cx, state, Origin::Foreign, Some(c));
+    if is_new {
+        made.objects(&mut |obj| state[obj].incur(debt, None));
+    }
+    made
+}
+
 pub(crate) fn unknown_result(cx: &mut Context<'_>, state: &mut State, call: &CCall) -> Val {
-    let result = clause::made_as(cx, state, Origin::Foreign, call.returning());
+    let result = made_by(cx, state, call, None);
     if let Some(new) =
         result.as_object().filter(|_| !cx.env.owners.inferred.copiers.contains_key(&call.function.symbol))
     {
@@ -204,6 +217,7 @@ fn guess_destroyed(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall
 /// Carries out the guess about an argument that nothing says anything about.
 pub(crate) fn guess_argument(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall, index: usize) {
     let argument = describe(interp, state, call, index);
+    custody::guess(&mut interp.cx, state, call, index);
     if matches!(argument, Argument::HandleCell { .. } | Argument::Struct)
         && let Some(field) = call.args[index].as_ptr()
         && !is_declared_pointer(&interp.cx, state, call, index, field)

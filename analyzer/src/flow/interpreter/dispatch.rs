@@ -6,7 +6,7 @@ use crate::base::limits::with_stack;
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{List, Origin, Ptr, Slot, State, UNIQUE, Val};
 use crate::flow::language::{clone, closure, conversion, list, overload};
-use crate::flow::transfer::{arithmetic, cells, ownership, status, typing};
+use crate::flow::transfer::{arithmetic, cells, duties, ownership, status, typing};
 use crate::flow::{Outcomes, one};
 use crate::index::{AdtId, Choice, Choices, Fallback, FnId, Receiver, Ty};
 use crate::ir::{AggKind, Operator, PointerKind, Source};
@@ -246,6 +246,7 @@ impl Interpreter<'_> {
                 // value is no certain leak.
                 let is_live = state[obj].is_live();
                 state[obj].set_shared(is_live);
+                duties::pass(&self.cx, &mut state, obj, None);
                 return one(state, answer);
             }
             (Fallback::Looks, _) if symbol.is_none_or(|obj| !state[obj].relations().decides()) => {

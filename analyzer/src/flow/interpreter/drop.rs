@@ -5,15 +5,21 @@ use crate::base::limits::with_stack;
 use crate::domain::{Agg, At, Detail, Lazy, Mark, ObjId, Object, Ptr, Reason, State, Suspicion, UNIQUE, Val};
 use crate::flow::event::Fault;
 use crate::flow::strategy::Purpose;
-use crate::flow::transfer::ownership;
+use crate::flow::transfer::{duties, ownership};
 use crate::flow::{Outcomes, one};
-use crate::index::FnId;
+use crate::index::{FnId, FnKind};
 use crate::ir::{Body, Depth, Reg};
 
 impl Interpreter<'_> {
-    pub(crate) fn end_scope(&mut self, mut state: State, reg: Reg) -> Outcomes {
+    pub(crate) fn end_scope(&mut self, mut state: State, reg: Reg, body: &Body) -> Outcomes {
         match state.take_reg(reg) {
-            Some(Val::Ptr(cell)) => self.drop_in_place(state, cell),
+            Some(Val::Ptr(cell)) => {
+                // All that a constant or a static borrows lasts for ever.
+                let is_constant = |id| self.program.functions[id].kind != FnKind::Rust;
+                let is_promoted = body.regs[reg].is_promoted || body.source.function().is_some_and(is_constant);
+                duties::end_scope(&self.cx, &mut state, cell.obj, is_promoted);
+                self.drop_in_place(state, cell)
+            }
             _ => one(state, Val::Nothing),
         }
     }
@@ -24,7 +30,7 @@ impl Interpreter<'_> {
         cells.sort_by_key(|cell| body.regs[cell.0].depth);
         cells.into_iter().rev().fold(one(state, Val::Nothing), |outcomes, (reg, name)| {
             self.cx.frame.written.subject = name;
-            let outcomes = self.then(outcomes, |this, state, _| this.end_scope(state, reg));
+            let outcomes = self.then(outcomes, |this, state, _| this.end_scope(state, reg, body));
             self.distinct(outcomes)
         })
     }

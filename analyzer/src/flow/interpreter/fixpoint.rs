@@ -10,7 +10,7 @@ use crate::domain::{Lazy, Origin, State, Turn, Val};
 use crate::flow::strategy::Purpose;
 use crate::flow::transfer::branch::Sides;
 use crate::flow::transfer::merge::{Seen, States};
-use crate::flow::transfer::{branch, lists, merge, ownership, waymarks};
+use crate::flow::transfer::{branch, duties, lists, merge, ownership, waymarks};
 use crate::ir::{BlockId, Body, Exit, Test};
 
 /// The states that wait for the end of a long `match` are merged whenever there are this many more.
@@ -115,11 +115,16 @@ impl Interpreter<'_> {
                         let value = state.reg(reg);
                         let value = self.returning(&mut state, body, value);
                         waymarks::returning(&self.cx, &mut state, body, reg, &value);
+                        duties::returning(&self.cx, &mut state, &value);
                         state.set_regs([value]);
-                        ownership::collect(&mut self.cx, &mut state);
+                        ownership::collect_leaks(&mut self.cx, &mut state);
                         returned.push(state);
                     }
-                    Exit::Abort => self.tidy(&mut state, body, BlockId::new(id.index() + 1)),
+                    // A path that ends the process leaks nothing.
+                    Exit::Abort => {
+                        self.forget_registers(&mut state, body, BlockId::new(id.index() + 1));
+                        ownership::collect(&mut self.cx, &mut state);
+                    }
                 }
             }
         }
@@ -181,15 +186,22 @@ impl Interpreter<'_> {
 
     /// Forgets the registers that `block` and its successors do not need, and what only they reach.
     fn tidy(&mut self, state: &mut State, body: &Body, block: BlockId) {
+        self.forget_registers(state, body, block);
+        ownership::collect_leaks(&mut self.cx, state);
+    }
+
+    fn forget_registers(&self, state: &mut State, body: &Body, block: BlockId) {
+        let addressed = state.raw_targets();
         state.retain_regs(|state, reg, value| {
             let info = &body.regs[reg];
-            let must_drop =
-                |value: &Val| value.as_object().is_some_and(|cell| self.layout.has_glue(state[cell].content()));
+            // The end of its scope may drop something, lose something, or leave a raw pointer dangling.
+            let matters = |cell| {
+                self.layout.has_glue(state[cell].content()) || duties::holds_loose(state, cell) || addressed.contains(&cell)
+            };
+            let must_drop = |value: &Val| value.as_object().is_some_and(matters);
             // What an earlier round of a loop has left in a register is set again before it is read.
             let is_read = info.last_use >= block && (info.first_set < block || reg.index() < body.params);
             if info.cell.is_some() { *value != Val::Nothing && (is_read || must_drop(value)) } else { is_read }
         });
-
-        ownership::collect(&mut self.cx, state);
     }
 }

@@ -106,7 +106,7 @@ impl Interpreter<'_> {
                 let (cell, value) = (state.address(cell), state.reg(value));
                 return operator::update(self, state, operator, cell, value);
             }
-            Op::Drop(cell) => return self.end_scope(state, cell),
+            Op::Drop(cell) => return self.end_scope(state, cell, body),
             Op::DropFrom(depth) => return self.end_scopes(state, depth, body),
         };
         one(state, value)

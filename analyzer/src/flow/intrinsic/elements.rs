@@ -6,6 +6,7 @@ use crate::base::symbol::{Sym, sym};
 use crate::domain::{Agg, List, ObjId, Origin, Ptr, Question, RAW, Range, Reason, Slot, State, UNIQUE, Val};
 use crate::flow::context::Context;
 use crate::flow::language::list::part_of;
+use crate::flow::transfer::duties;
 use crate::flow::transfer::escaping::{escape, escape_cell};
 use crate::flow::transfer::lists::{self, Located, Worth};
 use crate::flow::transfer::{arithmetic, cells, ownership};
@@ -101,6 +102,7 @@ pub(crate) fn on_list(
                 && has_room(cx, &state, &list, new) =>
         {
             ownership::note_holder(cx, &mut state, new);
+            duties::pass_bare(cx, &mut state, new);
             if slot < list.0.len() {
                 list.forget_places();
             }

@@ -10,11 +10,11 @@ use super::interpreter::Interpreter;
 use super::language::{clone, coercion, generics, statics};
 use super::transfer::escaping::{escape, escape_bytes};
 use super::transfer::store::Writer;
-use super::transfer::{cells, lists, ownership, pointers, store};
+use super::transfer::{cells, duties, lists, ownership, pointers, store};
 use super::{Outcomes, one, overwrite};
 use crate::base::bounds;
 use crate::base::symbol::sym;
-use crate::domain::{End, Lazy, Object, Origin, Ptr, RAW, Range, Reason, State, UNIQUE, Val};
+use crate::domain::{Debt, End, Family, Lazy, Object, Origin, Ptr, RAW, Range, Reason, State, UNIQUE, Val};
 use crate::ir::{self, AggKind, Intrinsic, Target};
 use crate::syntax::rust::cfg::Does;
 
@@ -31,7 +31,9 @@ pub(crate) fn call_intrinsic(
         (Intrinsic::Any, _) => Val::UNKNOWN,
         (Intrinsic::Unseen, _) => return interp.call_unseen(state, args),
         (Intrinsic::UnseenEach, _) => return interp.call_unseen_repeating(state, args, 2),
-        (Intrinsic::Allocate, _) => allocate(&mut interp.cx, &mut state, Origin::Fresh, argument(0)),
+        (Intrinsic::Allocate, _) => owned_block(&mut interp.cx, &mut state, argument(0), Family::Rust),
+        (Intrinsic::Descriptor, _) => owned_block(&mut interp.cx, &mut state, Val::UNKNOWN, DESCRIPTORS),
+        (Intrinsic::IsAddress, _) => Val::Int(is_address(&interp.cx, &state, &argument(0)).into()),
         (Intrinsic::Storage, _) => allocate(&mut interp.cx, &mut state, Origin::Runtime, argument(0)),
         (Intrinsic::Shared, _) => {
             Ptr::place(state.push(Object::new(Origin::Untracked, argument(0)).in_range(Range::NONZERO))).with(UNIQUE)
@@ -68,6 +70,7 @@ pub(crate) fn call_intrinsic(
             return interp.drop_in_place(state, cell);
         }
         (Intrinsic::DropBlock, Some(block)) => {
+            duties::check_family(&mut interp.cx, &mut state, block, Family::Rust, None);
             let emptied = if state[block.obj].ended().is_none() {
                 interp.drop_in_place(state, block)
             } else {
@@ -174,7 +177,22 @@ fn on_cell(
             ownership::touch(&mut interp.cx, state, cell.obj, None);
             escape_bytes(&mut interp.cx, state, cell);
         }
-        Intrinsic::Deallocate => deallocate(&mut interp.cx, state, cell),
+        Intrinsic::Deallocate => {
+            duties::check_string(&mut interp.cx, state, cell);
+            deallocate(&mut interp.cx, state, cell);
+        }
+        Intrinsic::Close => {
+            duties::check_family(&mut interp.cx, state, cell, DESCRIPTORS, None);
+            deallocate(&mut interp.cx, state, cell);
+        }
+        Intrinsic::Forget => {
+            // An argument's pointers have to be there to be forgotten.
+            if interp.layout.has_glue(&interp.layout.read(state, cell)) {
+                store::held(&mut interp.cx, state, cell, Writer::Raw, &mut Vec::new());
+            }
+            duties::forget_owners(&interp.cx, state, &interp.layout.read(state, cell));
+        }
+        Intrinsic::Spare => duties::pass(&interp.cx, state, cell.obj, None),
         Intrinsic::Addressed => state[cell.obj].take_address(interp.cx.here(None)),
         Intrinsic::Register => volatile::register(&mut interp.cx, state, cell, &second, &third),
         Intrinsic::InPlace => volatile::finalise_in_place(state, cell),
@@ -194,6 +212,8 @@ fn on_cell(
         | Intrinsic::Unseen
         | Intrinsic::UnseenEach
         | Intrinsic::Allocate
+        | Intrinsic::Descriptor
+        | Intrinsic::IsAddress
         | Intrinsic::Storage
         | Intrinsic::Shared
         | Intrinsic::IsFullRange
@@ -217,6 +237,23 @@ fn empty_like(interp: &mut Interpreter<'_>, mut state: State, cell: Ptr) -> Outc
         (_, Val::Int(_) | Val::Test(..) | Val::Ptr(_)) => one(state, Val::Int(0)),
         _ => one(state, Val::UNKNOWN),
     }
+}
+
+/// The family that contracts give to `open` and `close`.
+const DESCRIPTORS: Family = Family::C(Some(sym::FD));
+
+/// Whether the cell that `value` points at holds a raw pointer or a function.
+fn is_address(cx: &Context<'_>, state: &State, value: &Val) -> bool {
+    match value.as_ptr().map(|cell| cx.layout.read(state, cell)) {
+        Some(Val::Ptr(ptr)) => state.is_address(ptr),
+        held => matches!(held, Some(Val::Function(_))),
+    }
+}
+
+fn owned_block(cx: &mut Context<'_>, state: &mut State, content: Val, family: Family) -> Val {
+    let block = allocate(cx, state, Origin::Fresh, content);
+    block.objects(&mut |obj| state[obj].incur(Debt::Covered, Some(family)));
+    block
 }
 
 fn allocate(cx: &mut Context<'_>, state: &mut State, origin: Origin, content: Val) -> Val {

@@ -5,6 +5,7 @@ use crate::base::symbol::{Sym, sym};
 use crate::domain::{Ptr, State, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
+use crate::flow::transfer::duties;
 use crate::flow::transfer::cells;
 use crate::flow::{Outcomes, one};
 use crate::index::{AdtId, FnId, Ty, TyId};
@@ -22,6 +23,10 @@ pub(crate) fn call_conversion(
     match (how, interp.program.adt_of(to)) {
         (Conversion::ToFnOnce, _) => {
             closure::make_once(&interp.cx, &mut state, &mut value);
+            one(state, value)
+        }
+        (Conversion::Rebuilt, _) => {
+            duties::rebuild(&interp.cx, &mut state, &value, to);
             one(state, value)
         }
         (Conversion::Error, Some(adt)) => convert_error(interp, state, value, adt),

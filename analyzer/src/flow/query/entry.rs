@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::{handover, outliving};
 use crate::base::files::Span;
 use crate::base::limits::{QUERY_STEPS, Refusal};
 use crate::base::symbol::sym;
@@ -15,10 +16,10 @@ use crate::flow::language::statics;
 use crate::flow::recorder::Record;
 use crate::flow::strategy::{Drops, Purpose, Strategy};
 use crate::flow::summaries::Summaries;
-use crate::flow::transfer::loans;
-use crate::flow::transfer::{cells, ownership};
+use crate::flow::transfer::store::Writer;
+use crate::flow::transfer::{cells, loans, ownership, store};
 use crate::flow::{Outcomes, one};
-use crate::index::{Field, FnId, Parameter, Program, Ty, TyId};
+use crate::index::{Borrows, Field, FnId, Parameter, Program, Ty, TyId};
 use crate::ir::AggKind;
 use crate::syntax::rust::cfg::CfgId;
 
@@ -70,7 +71,8 @@ pub(crate) fn run_entry(
         let passed = args.iter().take(program.signature(function).params.len()).cloned().collect();
         for (state, result) in interp.call_definition(state, function, passed, None) {
             let earlier = interp.cx.frame.faults.len();
-            finish_caller(&mut interp, state, args, result, is_drop, strategy.drops);
+            outliving::try_caller(&mut interp, &state, function, args, &result);
+            finish_caller(&mut interp, state, function, args, result, strategy.drops);
             interp.cx.frame.faults.iter_mut().skip(earlier).for_each(|fault| fault.is_after_return = true);
         }
     }
@@ -99,6 +101,10 @@ pub(crate) fn general_start(env: &Environment<'_>, function: FnId, configuration
         if program.adt_of(ty) == Some(program.library().items) {
             Lazy::of(ty, true)
         } else {
+            // A closure that C may keep is followed by the block that it is in.
+            if program.adt_of(ty) == Some(program.library().boxed) && Borrows::of(program, function).may_borrow(index) {
+                store::held(&mut cx, &mut state, cell, Writer::Raw, &mut Vec::new());
+            }
             cells::take(&mut cx, &mut state, cell)
         }
     });
@@ -143,11 +149,12 @@ fn iterator_of_owners(program: &Program, function: FnId, index: usize) -> Option
 fn finish_caller(
     interp: &mut Interpreter<'_>,
     mut state: State,
+    function: FnId,
     args: &[Val],
     result: Val,
-    is_drop: bool,
     drops: Drops,
 ) {
+    let is_drop = interp.program.is_drop(function);
     let mut returned = interp.layout.bare_values(&result);
     returned.extend(result.as_ptr().filter(|ptr| ptr.is_reference()));
     for ptr in returned.into_iter().filter(|ptr| !ptr.is_symbolic()) {
@@ -156,13 +163,15 @@ fn finish_caller(
         interp.cx.emit(&state, Event::Returned, block);
     }
 
+    let kept = args.iter().filter(|arg| arg.as_ptr().is_some()).chain([&result]);
+    handover::hand_over(&mut interp.cx, &mut state, function, &kept.collect::<Vec<_>>());
     if drops == Drops::IfSuspect
         && state.statics().cells().next().is_none()
         && Reach::from(&state, args.iter().chain([&result]))
             .objects()
             .iter()
             .all(|&obj| state[obj].is_in_order() && !interp.cx.is_watched(&state[obj]))
-        && state.objects().all(|(_, object)| object.suspicion().is_none())
+        && state.objects().all(|(_, object)| object.suspicion().is_none() && !object.is_due())
     {
         return;
     }
@@ -177,6 +186,7 @@ fn finish_caller(
     });
     let outcomes = interp.then(outcomes, |this, state, _| statics::end_thread(this, state));
     for (mut state, _) in interp.then(outcomes, |this, state, _| drop_shared(this, state)) {
+        handover::settle(&mut interp.cx, &state);
         ownership::collect(&mut interp.cx, &mut state);
         for obj in state.ids().filter(|&obj| state[obj].suspicion() == Some(Suspicion::Used)) {
             ownership::on_unreachable(&mut interp.cx, &state, obj);

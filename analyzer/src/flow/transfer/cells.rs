@@ -6,7 +6,7 @@ use super::escaping::escape_cell;
 use super::{ownership, store};
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
-use crate::domain::{Agg, Lazy, Object, Origin, Owner, Ptr, Range, Reason, State, Val};
+use crate::domain::{Agg, Debt, Family, Lazy, Object, Origin, Owner, Ptr, Range, Reason, State, Val};
 use crate::flow::context::Context;
 use crate::flow::language::list;
 use crate::flow::strategy::Purpose;
@@ -112,6 +112,10 @@ fn symbolic(cx: &mut Context<'_>, state: &mut State, cell: Ptr, mut content: Val
             cx.layout.enclosing_owners(state, cell).first().copied().filter(|owner| cx.may_finalise(owner.1, owner.2));
         let inherited = state[cell.obj].owner().filter(|_| state[cell.obj].is_inline_value());
         object.set_owner(owner.map(|(_, adt, _)| Owner::at(store::drop_site(cx, adt))).or(inherited));
+        if let Some((_, adt, field)) = owner.filter(|owner| kind != PointerKind::Number || cx.program.is_model(owner.1)) {
+            let is_block = cx.program.is_model(adt) && field == sym::BLOCK;
+            object.incur(Debt::Covered, is_block.then_some(Family::Rust));
+        }
     }
     Ptr::place(state.push(object)).with(kind)
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{slots, status};
+use super::{duties, slots, status};
 use crate::base::symbol::sym;
 use crate::domain::{FieldPath, Instance, ObjId, Origin, Ptr, Reach, Reason, State, UNIQUE, Val};
 use crate::flow::context::Context;
@@ -65,9 +65,13 @@ pub(crate) fn escape(cx: &mut Context<'_>, state: &mut State, value: &Val, reaso
                     cx.untrack(state, block, reason);
                 } else if state[block].is_live() && ptr.is_whole() {
                     state[block].set_shared(true);
+                    duties::pass(cx, state, block, None);
                     state[block].clear_suspicion();
                 }
                 pending.extend(slots::take_all(state, block).into_iter().map(|value| (value, None, Rights::Anything)));
+                for need in state[block].relations().needs().to_vec() {
+                    duties::pass(cx, state, need.value, None);
+                }
                 let relations = state[block].relations();
                 pending.extend(
                     relations.elements().chain(relations.keeps()).map(|obj| (Val::Ptr(Ptr::place(obj)), None, rights)),

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::duties;
 use super::escaping::{escape, escape_cell};
 use super::{arithmetic, branch, ownership};
 use crate::base::bounds;
@@ -77,6 +78,7 @@ pub(crate) fn element(cx: &Context<'_>, state: &State, list: Ptr, slot: usize) -
 /// Another element like the sample, with resources of its own.
 pub(crate) fn another(cx: &mut Context<'_>, state: &mut State, sample: &Val) -> Val {
     cx.spend(state.size() / 4);
+    duties::pass_all(cx, state, sample);
     Instance::exactly(state, sample.clone()).add_to(state)
 }
 

@@ -4,6 +4,7 @@ pub(super) mod arithmetic;
 pub(super) mod branch;
 pub(super) mod cells;
 pub(super) mod counts;
+pub(super) mod duties;
 pub(super) mod escaping;
 pub(super) mod lists;
 pub(super) mod loans;

@@ -1,6 +1,8 @@
 //! The life of a value: it gets owners, is used, and ends.
 
-use super::loans;
+use finalint_rules::conventions;
+
+use super::{duties, loans};
 use crate::base::bounds;
 use crate::domain::{At, End, History, ObjId, Object, Origin, Owner, OwnerKind, Ptr, Reason, State, Suspicion, Val};
 use crate::flow::context::Context;
@@ -71,6 +73,7 @@ fn running_type(cx: &Context<'_>) -> Option<AdtId> {
 /// The value is read or written through.
 pub(crate) fn touch(cx: &mut Context<'_>, state: &mut State, obj: ObjId, c: Option<CUse>) {
     let obj = state.block(obj);
+    state[obj].confirm();
     if loans::settle(state, obj) {
         state[obj].history_mut().used = cx.here(c);
         cx.emit(state, Event::UsedAfterEnd, obj);
@@ -90,9 +93,17 @@ pub(crate) fn touch(cx: &mut Context<'_>, state: &mut State, obj: ObjId, c: Opti
         cx.emit(state, Event::UsedAfterEnd, obj);
         state[obj].revive();
         cx.untrack(state, obj, Reason::AlreadyReported);
-    } else if end == End::Finalised || state[obj].is_owned() {
+    } else if end == End::Finalised || state[obj].is_owned() || was_last_reference(cx, &state[obj]) {
         state[obj].suspect(Suspicion::Used);
     }
+}
+
+/// Whether a value with no owner is surely gone after its release. After `list_add(list, item); item_unref(item)` the
+/// list may well have a reference. Test: `lifecycle/used_after_unref`.
+fn was_last_reference(cx: &Context<'_>, value: &Object) -> bool {
+    let releaser = value.ending_site().and_then(|at| cx.env.sites.chain(at).find_map(|point| point.c));
+    let lowers_count = |c: CUse| conventions::lowers_count(&cx.program.symbols.text(c.symbol));
+    !cx.semantics().is_evidence && value.guessed_end().is_none() && !releaser.is_some_and(lowers_count)
 }
 
 pub(crate) fn retain(cx: &mut Context<'_>, state: &mut State, obj: ObjId) {
@@ -121,6 +132,11 @@ pub(crate) fn release(cx: &mut Context<'_>, state: &mut State, value: &Val, end:
     let end = if cx.is_finalising() && end != End::Given { End::Finalised } else { end };
     let (obj, block) = (ptr.obj, state.block(ptr.obj));
     loans::forget_if_detached(state, obj);
+    if end != End::Given {
+        for carried in state[obj].relations().carries().to_vec() {
+            state[carried].unregister();
+        }
+    }
     let object = &mut state[obj];
 
     if !object.range().can_be_resource() {
@@ -157,6 +173,16 @@ pub(crate) fn release(cx: &mut Context<'_>, state: &mut State, value: &Val, end:
             object.clear_suspicion();
             *object.history_mut() = History { written: At::NOWHERE, finaliser: At::NOWHERE, ..object.history() };
             loans::end_all(state, obj);
+            end_needs(cx, state, obj, end);
+        }
+    }
+}
+
+/// A C object that is freed needs nothing any more. One that C has taken goes on needing it, out of sight.
+fn end_needs(cx: &Context<'_>, state: &mut State, keeper: ObjId, end: End) {
+    if !state[keeper].relations().needs().is_empty() {
+        for need in std::mem::take(state[keeper].relations_mut().needs_mut()).into_iter().filter(|_| end == End::Given) {
+            duties::pass(cx, state, need.value, None);
         }
     }
 }
@@ -194,7 +220,12 @@ fn release_again(cx: &mut Context<'_>, state: &mut State, obj: ObjId, first: End
         let is_lent = first == second && state[obj].relations().is_kept_by_c();
         cx.emit(state, Event::ReleasedAgain { first, second, is_lent }, obj);
     } else if !is_doubtful {
-        // A finaliser may yet run on it, and the first release is then the cause.
+        // A finaliser may yet run on it too, so it stays tracked.
+        if object.guessed_end().is_none() && assumed.is_none() && (first == End::Given || was_last_reference(cx, object)) {
+            state[obj].history_mut().used = cx.here(c);
+            cx.emit(state, Event::ReleasedAgain { first, second, is_lent: false }, obj);
+            state[obj].clear_suspicion();
+        }
         return;
     }
     cx.untrack(state, obj, if is_doubtful { Reason::AmbiguousDestructor } else { Reason::AlreadyReported });
@@ -203,7 +234,16 @@ fn release_again(cx: &mut Context<'_>, state: &mut State, obj: ObjId, first: End
 /// Drops what nothing reaches.
 pub(crate) fn collect(cx: &mut Context<'_>, state: &mut State) {
     cx.spend(state.size() / 2);
-    state.collect(|state, obj| on_unreachable(cx, state, obj));
+    state.collect(|state, _, obj| on_unreachable(cx, state, obj));
+}
+
+/// The same for a state that has all that is in use in its registers, and goes on, so that what it drops has leaked.
+pub(crate) fn collect_leaks(cx: &mut Context<'_>, state: &mut State) {
+    cx.spend(state.size() / 2);
+    state.collect(|state, survivors, obj| {
+        on_unreachable(cx, state, obj);
+        duties::on_lost(cx, state, &|obj| survivors.contains(obj), obj);
+    });
 }
 
 /// Nothing reaches the object any more, so nothing can make up for what it was suspected of.

@@ -2,7 +2,7 @@
 //! Tests: `tests/cases/contracts/slot_*`.
 
 use super::escaping::escape;
-use super::ownership;
+use super::{duties, ownership};
 use crate::domain::{ObjId, Owner, Ptr, Reason, SlotName, State, Suspicion, Val};
 use crate::flow::context::Context;
 use crate::foreign::CUse;
@@ -27,6 +27,7 @@ pub(crate) fn store(cx: &mut Context<'_>, state: &mut State, holder: ObjId, slot
             ownership::note_holder(cx, state, &Val::Ptr(Ptr::place(new)));
             state[new].set_shared(true);
         }
+        duties::pass(cx, state, new, c);
     }
     let slots = state[holder].relations_mut().slots_mut();
     match slots.iter_mut().find(|known| known.0 == slot) {

@@ -1,8 +1,9 @@
 //! Puts values in cells, and finds the pointers that a cell holds.
 
 use super::escaping::escape;
-use super::{cells, counts, ownership};
+use super::{cells, counts, duties, ownership};
 use crate::base::bounds;
+use crate::base::symbol::Sym;
 use crate::domain::{At, Lazy, ObjId, Origin, Point, Ptr, Reason, Site, State, Val};
 use crate::flow::context::Context;
 use crate::foreign::CUse;
@@ -49,6 +50,12 @@ pub(crate) fn store(cx: &mut Context<'_>, state: &mut State, cell: Ptr, value: V
                 state[ptr.obj].set_shared(is_live);
             }
         }
+        match own_field(cx, state, cell) {
+            Some(field) => duties::note_field(cx, state, &value, field),
+            None if cell.is_whole() && state[cell.obj].origin().is_cell() && state.block(cell.obj) == cell.obj => {}
+            None if is_owners_cell(cx, state, cell) => {}
+            None => duties::pass_bare(cx, state, &value),
+        }
     }
     // A C struct that is held by value is tracked as one resource. After `destroy(&mut buffer); buffer.data = new`
     // it is neither wholly freed nor wholly live, so that stops. Test: `generated/struct_refilled_by_fields`.
@@ -60,6 +67,13 @@ pub(crate) fn store(cx: &mut Context<'_>, state: &mut State, cell: Ptr, value: V
         cx.untrack(state, cell.obj, Reason::TakenApart);
     }
     cx.layout.write(state, cell, value);
+}
+
+/// The Rust struct of the package's own that the cell is a field of, and the field's name.
+fn own_field(cx: &Context<'_>, state: &State, cell: Ptr) -> Option<(AdtId, Sym)> {
+    let (outer, name) = cx.layout.parent(cell)?;
+    let adt = cx.layout.adt_of(state, &cx.layout.read(state, outer))?;
+    (!cx.program.is_model(adt) && !cx.program.adts[adt].repr_c).then_some((adt, name))
 }
 
 /// Whether the cell is a volatile's with a finaliser, or a field that a `Drop` may free.

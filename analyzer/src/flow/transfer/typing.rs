@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::escaping::{escape, escape_cell};
-use super::{cells, ownership};
+use super::{cells, duties, ownership};
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{Agg, Lazy, Origin, Ptr, RAW, Reason, State, Val};
 use crate::flow::context::Context;
@@ -59,9 +59,15 @@ pub(crate) fn build(
             if program.adts[adt].drop.is_some() && cx.may_finalise(adt, field.name) {
                 ownership::adopt(cx, state, &value, None);
             }
+            if !program.is_model(adt) {
+                duties::note_field(cx, state, &value, (adt, field.name));
+            }
             Some((field.name, value))
         });
         fields = in_order.collect();
+    } else if shape == AggKind::List || fields.iter().any(|field| field.0.as_position().is_none()) {
+        // Which elements a loop frees is seldom known, and a struct that was not read may have a `Drop`.
+        fields.iter().for_each(|field| duties::pass_bare(cx, state, &field.1));
     }
     Val::Agg(Rc::new(Agg { shape, fields, missing }))
 }

@@ -250,8 +250,8 @@ impl Builder<'_> {
                 let declaration = Arc::new(AliasDeclaration { module, generics, tokens: ty });
                 (name.sym, LocalItem::Alias(self.index.items.aliases.push((declaration, cfg))))
             }
-            ItemKind::Trait { name, items } => {
-                let id = self.index.items.traits.push(Trait { name: name.sym, visibility, functions: Vec::new() });
+            ItemKind::Trait { name, header, items } => {
+                let id = self.index.items.traits.push(Trait { name: name.sym, visibility, header, functions: Vec::new() });
                 self.items(&items, &Context { container: Container::Trait(id), ..context.clone() });
                 (name.sym, LocalItem::Trait(id))
             }

@@ -160,6 +160,12 @@ pub(super) struct Module {
 }
 
 impl Module {
+    /// In no order.
+    pub(super) fn public_names(&self) -> impl Iterator<Item = Sym> {
+        let is_public = |binding: &(Binding, Gate)| binding.1.visibility == Visibility::Public;
+        self.names.iter().filter(move |(_, bindings)| bindings.iter().any(is_public)).map(|(&name, _)| name)
+    }
+
     pub(super) fn bindings(&self, name: Sym) -> &[(Binding, Gate)] {
         self.names.get(&name).map_or(&[], |bindings| bindings)
     }

@@ -9,7 +9,7 @@ use crate::Edition;
 use crate::base::limits::Refusal;
 use crate::base::symbol::sym;
 use crate::index::{Choice, FnKind, Namespace, Res};
-use crate::ir::{AggKind, Callee, Const, Exit, Hints, Op, Projection, Reg, Target, Test};
+use crate::ir::{AggKind, Callee, Const, Conversion, Exit, Hints, Op, Projection, Reg, Target, Test};
 use crate::syntax::tree::{Kind, Node, Role};
 
 impl Lowerer<'_> {
@@ -108,6 +108,9 @@ impl Lowerer<'_> {
 
     pub(super) fn call(&mut self, node: Node<'_>) -> Option<Reg> {
         let value = self.conversion(node).or_else(|| self.old_into_iter(node)).or_else(|| self.plain_call(node))?;
+        if let Some(to) = self.rebuilt_type(node) {
+            return Some(self.frame.b.emit(Op::Convert { value, to, how: Conversion::Rebuilt }));
+        }
         Some(match conversion::inert_cast(&self.cx, node) {
             Some(to) => self.frame.b.emit(Op::Cast { value, to, is_explicit: true }),
             None => value,

@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use crate::base::symbol::sym;
-use crate::index::{Namespace, Path, Res, Ty, TyId};
+use crate::index::{CrateRole, Namespace, Path, Res, Ty, TyId};
 use crate::ir::Conversion;
 use crate::syntax::tree::{Kind, Node, Role};
 
@@ -41,7 +41,8 @@ pub(super) fn explicit<'t>(cx: &Context<'_>, call: Node<'t>) -> Option<Explicit<
     }
     let path = Path::parse(&function.tokens());
     let last_argument = || path.arguments.as_ref()?.split_types().pop();
-    let is_transmute = |res| matches!(res, Res::Unmodelled(name) if &*cx.program.symbols.text(name) == "transmute");
+    let is_transmute = |res| matches!(res, Res::Function(id) if cx.program.functions[id].role == CrateRole::Model
+            && &*cx.program.symbols.text(cx.program.functions[id].name) == "transmute");
     let (how, target) = match (function.tokens().cursor().angles(), path.last()) {
         (Some(qualified), sym::FROM) => (Conversion::From, qualified),
         (Some(_), _) => return None,

@@ -13,8 +13,16 @@ impl Lowerer<'_> {
     pub(super) fn place(&mut self, node: Node<'_>) -> Reg {
         self.existing_place(node).unwrap_or_else(|| {
             let value = self.value(node);
-            self.temporary(value, node)
+            let cell = self.temporary(value, node);
+            self.promoted(cell, node)
         })
+    }
+
+    fn promoted(&mut self, cell: Reg, node: Node<'_>) -> Reg {
+        if self.may_be_promoted(node) {
+            self.frame.b.promote(cell);
+        }
+        cell
     }
 
     pub(super) fn existing_place(&mut self, node: Node<'_>) -> Option<Reg> {
@@ -157,7 +165,8 @@ impl Lowerer<'_> {
         };
         place.unwrap_or_else(|| {
             let value = self.operand(node, extend);
-            self.frame.declare(value, ScopeKind::Extended, self.cx.span(node), true)
+            let cell = self.frame.declare(value, ScopeKind::Extended, self.cx.span(node), true);
+            self.promoted(cell, node)
         })
     }
 }

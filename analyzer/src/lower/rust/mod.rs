@@ -10,6 +10,7 @@ mod closure;
 mod context;
 mod control;
 mod conversion;
+mod erasure;
 mod expression;
 mod extremes;
 mod frame;

@@ -5,6 +5,7 @@
 //! Tests: `tests/cases/inference`.
 
 mod callers;
+mod habits;
 mod watch;
 
 use finalint_rules::contract::Success;
@@ -16,20 +17,16 @@ use crate::base::symbol::Sym;
 use crate::flow::{Environment, OwnerFacts};
 use crate::foreign::{Inferred, Knowledge, Taker, Taking};
 use crate::index::FnId;
-use callers::Caller;
 use watch::Watched;
 
 pub(crate) use watch::{Observation, Seen};
 
-/// What can change a finding. Only the callers that may show such a thing are run.
+/// What can change a finding.
 pub(super) fn for_check(env: &Environment<'_>, owners: &OwnerFacts) -> Inferred {
     let callers = callers::all(env);
     let is_open = |symbol| is_unknown(env, symbol) && owners.destructors.get(symbol).is_none();
     let assigned: FxHashSet<_> = callers.iter().flat_map(|caller| &caller.assigned).copied().collect();
-    let may_show = |caller: &&Caller| {
-        caller.calls.iter().any(|call| (caller.may_give_up || assigned.contains(&call.0)) && is_open(call.0))
-    };
-    let chosen: Vec<_> = callers.iter().filter(may_show).collect();
+    let chosen: Vec<_> = callers.iter().filter(|caller| caller.calls.iter().any(|call| is_open(call.0))).collect();
     if chosen.is_empty() {
         return Inferred::default();
     }
@@ -41,6 +38,7 @@ pub(super) fn for_check(env: &Environment<'_>, owners: &OwnerFacts) -> Inferred 
         watched.observations.retain(|it| it.seen != Seen::PassedAndGivenUp || is_meant(it));
     }
     let (counts, mut inferred, mut tried) = (callers::count_calls(&callers), Inferred::default(), FxHashSet::default());
+    (inferred.makers, inferred.borrowers) = (habits::makers(&watched), habits::borrowers(&chosen, &watched));
     for symbol in watched.iter().flat_map(|it| &it.observations).map(|seen| seen.call.symbol) {
         if !tried.insert(symbol) || !is_open(symbol) {
             continue;
@@ -94,7 +92,7 @@ fn takings(env: &Environment<'_>, symbol: Sym, mut seen: Vec<&Observation>, call
         return Vec::new();
     }
     let is_named_so = role(&name) == Some(Role::Takes) || suggestion(&name) == Some(Suggestion::Release);
-    seen.retain(|it| it.seen == Seen::PassedAndGivenUp);
+    seen.retain(|it| it.seen == Seen::PassedAndGivenUp && !it.is_const);
     seen.sort_by_key(|it| it.call.param);
     let taking = |group: &[&Observation]| {
         let (param, givers) = (group[0].call.param?, group.iter().map(|it| it.at).collect::<FxHashSet<_>>().len());

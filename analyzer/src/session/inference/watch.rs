@@ -28,6 +28,8 @@ pub(crate) enum Seen {
     MadeAndLeft,
     /// It was passed while something else had to release it.
     Passed,
+    /// C made it, and it was passed with no owner.
+    PassedBare,
     /// It was passed, and released later.
     PassedAndReleased,
     /// It had an owner, was passed, and was never released.
@@ -43,6 +45,10 @@ pub(crate) struct Observation {
     pub(crate) seen: Seen,
     pub(crate) call: CUse,
     pub(crate) at: Span,
+    /// The call that made the value, if C did.
+    pub(super) made_at: Option<Span>,
+    /// For a value that is given up: whether the parameter is declared as a `*const T`.
+    pub(super) is_const: bool,
 }
 
 #[derive(Default)]
@@ -86,6 +92,7 @@ impl Observer for Watcher {
                 Seen::Passed => event == Event::PassedToUnknown && (value.is_owned() || value.origin() == Origin::Lent),
                 Seen::PassedAndReleased => is_released && value.is_excused(),
                 Seen::PassedAndGivenUp => is_lost && value.is_excused(),
+                Seen::PassedBare => false,
                 Seen::Released => is_released,
                 Seen::ReleasedTwice => matches!(event, Event::ReleasedAgain { .. }),
             };
@@ -123,16 +130,18 @@ fn observation(env: &Environment<'_>, fault: &Fault) -> Option<Observation> {
     let call_at = |mark| env.sites.chain(fault.marks[mark]).find_map(|point| Some((point.c?, point.written.span)));
     let (seen, mark) = WATCHERS[fault.watcher.index()];
     let (call, at) = call_at(mark)?;
+    let made_at = call_at(Mark::Made).map(|made| made.1);
+    let is_const = seen == Seen::PassedAndGivenUp && call.param.is_some_and(|param| env.program.declares_const(call.symbol, param));
     if seen != Seen::MadeAndRetained {
-        return Some(Observation { seen, call, at });
+        return Some(Observation { seen, call, at, made_at, is_const });
     }
     // The value was passed on with no owner, and only the name of that function says what for.
-    let (made, at) = call_at(Mark::Made)?;
+    let (passed_at, (made, at)) = (at, call_at(Mark::Made)?);
     let name = env.program.symbols.text(call.symbol);
     let seen = match role(&name) {
         Some(Role::Retains) => Seen::MadeAndRetained,
         _ if suggestion(&name) == Some(Suggestion::Release) && call.param == Some(0) => Seen::MadeAndReleased,
-        _ => return None,
+        _ => return Some(Observation { seen: Seen::PassedBare, call, at: passed_at, made_at, is_const }),
     };
-    Some(Observation { seen, call: made, at })
+    Some(Observation { seen, call: made, at, made_at, is_const: false })
 }

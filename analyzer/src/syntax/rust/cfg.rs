@@ -64,6 +64,8 @@ pub(crate) enum Does {
     PassAnything,
     /// It calls the named `unsafe fn` with a value in a cell, though the function may require an empty one.
     PassFullCell,
+    /// It is a C call, and passes the data that it gets to the callback beside that.
+    CallBack,
 }
 
 /// What a path has assumed.

@@ -43,7 +43,7 @@ pub(crate) enum ItemKind {
     Static { name: Token, mutable: bool, ty: Tokens, value: Option<Tokens> },
     Adt { keyword: Sym, name: Token, generics: Tokens, fields: Tokens, is_tuple: bool },
     Alias { name: Token, generics: Tokens, ty: Tokens },
-    Trait { name: Token, items: Tokens },
+    Trait { name: Token, header: Tokens, items: Tokens },
     Impl { generics: Tokens, of_trait: Option<Tokens>, ty: Tokens, bounds: Tokens, items: Tokens },
     Module { name: Token, items: Option<Tokens> },
     Use(Tokens),
@@ -324,7 +324,7 @@ fn keyword_item(outer: &mut Cursor<'_>, indent: Indent, parts: &mut Parts) -> Op
             }
             ItemKind::Alias { name, generics, ty: cursor.rest() }
         }
-        sym::TRAIT => ItemKind::Trait { name: name(cursor)?, items: body.map(inside)? },
+        sym::TRAIT => ItemKind::Trait { name: name(cursor)?, header: cursor.rest(), items: body.map(inside)? },
         sym::IMPL => {
             let (generics, first) = (generics(cursor), up_to(cursor, &[sym::WHERE, sym::FOR]));
             let (of_trait, ty) = match cursor.eat(sym::FOR) {

@@ -5,6 +5,7 @@ use super::{Inference, method_call};
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::index::{FnId, Namespace, Res, Ty, TyId};
+use crate::syntax::token::Tokens;
 use crate::syntax::tree::{Kind, Node, Role};
 
 impl Inference<'_> {
@@ -49,6 +50,31 @@ impl Inference<'_> {
             _ => None,
         };
         given.filter(|&ty| ty != TyId::UNKNOWN)
+    }
+
+    /// The `T` of an expression that is written to be a `*mut T`, or is declared so.
+    pub(in crate::lower::rust) fn written_pointee(&self, node: Node<'_>) -> Option<Tokens> {
+        self.step()?;
+        let pointer = match node.kind() {
+            Kind::Parens => return self.written_pointee(node.children().next()?),
+            Kind::Cast => node.child(Role::Type)?.tokens(),
+            Kind::Call if method_call(node)?.1 == sym::CAST => {
+                return node.child(Role::Function)?.children().last()?.tokens().cursor().angles();
+            }
+            Kind::Path => match variables::declaration(node)? {
+                Declaration::Let(statement) => match statement.child(Role::Type) {
+                    Some(ty) => ty.tokens(),
+                    None => return self.written_pointee(statement.child(Role::Value)?),
+                },
+                Declaration::Outside(name) => {
+                    let param = self.program.functions[self.cx.function].params.split_types().into_iter().nth(self.parameter(name)?)?;
+                    param.slice(param.iter().position(|token| token.is_punct(b':'))? + 1..param.len())
+                }
+                Declaration::Pattern => return None,
+            },
+            _ => return None,
+        };
+        (pointer.len() > 2 && pointer[0].is_punct(b'*')).then(|| pointer.slice(2..pointer.len()))
     }
 
     /// The position of the function's parameter of this name.

@@ -1,0 +1,177 @@
+//! Tries what the signature of a safe function allows its caller: to drop an argument, and go on using what the function
+//! has made of it. Tests: the `outlives-owner` cases in `tests/cases/lifecycle`.
+
+use super::exposure::{self, Exposed};
+use crate::domain::{End, Mark, ObjId, Origin, Point, Ptr, Reach, Registration, Site, State, Val};
+use crate::flow::event::{Dependence, Escape, Event, Survivor, Usage};
+use crate::flow::interpreter::Interpreter;
+use crate::flow::{Outcomes, one};
+use crate::index::{Borrows, FnId};
+use crate::ir::Written;
+
+/// Something that the caller still has after the call, and a value that it is useless without.
+struct Link<'e> {
+    holder: &'e Exposed,
+    value: ObjId,
+    dependence: Dependence,
+}
+
+pub(super) fn try_caller(interp: &mut Interpreter<'_>, state: &State, function: FnId, args: &[Val], result: &Val) {
+    let (program, layout) = (interp.program, interp.layout);
+    let declared = &program.functions[function];
+    if declared.is_unsafe || program.is_drop(function) || !program.is_public(function) {
+        return;
+    }
+    let args = &args[..program.signature(function).params.len()];
+    let has_needs = state.objects().any(|(_, object)| !object.relations().needs().is_empty());
+    let lent = (0..args.len()).filter(|&at| has_needs && args[at].as_ptr().is_some_and(Ptr::is_reference));
+    for survivor in [Survivor::Result].into_iter().chain(lent.map(Survivor::Argument)) {
+        let value = if let Survivor::Argument(at) = survivor { &args[at] } else { result };
+        let holders = exposure::pointers(layout, state, value);
+        let links: Vec<_> = holders.iter().flat_map(|holder| links(interp, state, function, holder, survivor)).collect();
+        for link in links {
+            try_link(interp, state, function, args, survivor, &link);
+        }
+    }
+    try_callbacks(interp, state, function, args);
+}
+
+fn links<'e>(interp: &Interpreter<'_>, state: &State, function: FnId, holder: &'e Exposed, survivor: Survivor) -> Vec<Link<'e>> {
+    let link = |value, dependence| Link { holder, value, dependence };
+    let block = state.block(holder.pointer.obj);
+    let (object, relations) = (&state[block], state[block].relations());
+    if object.ended().is_some() || !object.range().can_be_resource() {
+        return Vec::new();
+    }
+    let mut links: Vec<_> = relations.needs().iter().map(|need| link(need.value, Dependence::Kept)).collect();
+    // A raw pointer is no use to safe code. An owner of its own makes the fault a second finaliser.
+    let is_usable = holder.pointer.is_reference() || !holder.fields.is_empty();
+    let is_address = !holder.pointer.is_symbolic() || (state.is_address(holder.pointer) || !object.is_inline_value()) && holder.pointer.kind != crate::ir::PointerKind::Number;
+    if survivor != Survivor::Result || !is_usable || !is_address || object.has_two_owners() || object.extra_refs() > 0 {
+        return links;
+    }
+    match (object.origin(), relations.term()) {
+        (Origin::Lent, Some(term)) if !object.is_owned() => links.push(link(term, Dependence::Lent)),
+        (Origin::Lent | Origin::Foreign, None) if !object.is_owned() && !relations.sources().is_empty() => {
+            if is_presumed_lent(interp, state, function, block) {
+                links.extend(relations.sources().first().map(|&lender| link(lender, Dependence::PresumedLent)));
+            }
+        }
+        _ => links.push(link(block, Dependence::Copied)),
+    }
+    links
+}
+
+/// Whether a getter's result is taken to be a part of its argument, though no contract says so. If the function gives
+/// it a lifetime, its author does not believe that it is static.
+fn is_presumed_lent(interp: &Interpreter<'_>, state: &State, function: FnId, value: ObjId) -> bool {
+    let maker = interp.env.sites.chain(state[value].history().made).find_map(|point| point.c);
+    maker.is_some_and(|c| interp.env.evidence.without_body(c.symbol).is_named_to_lend(interp.program))
+        && !state[value].is_loose()
+        && Borrows::of(interp.program, function).result_names_lifetime()
+}
+
+fn try_link(interp: &mut Interpreter<'_>, state: &State, function: FnId, args: &[Val], survivor: Survivor, link: &Link<'_>) {
+    let borrows = Borrows::of(interp.program, function);
+    let is_dead = |state: &State| {
+        let value = &state[link.value];
+        value.is_expired() || value.ended().is_some_and(|end| end != End::Given)
+    };
+    if is_dead(state) {
+        if link.dependence == Dependence::Kept {
+            report(interp, state.clone(), function, None, survivor, link);
+        }
+        return;
+    }
+    for (index, arg) in args.iter().enumerate().filter(|&(at, _)| survivor != Survivor::Argument(at)) {
+        let Some(lender) = arg.as_ptr().filter(|ptr| ptr.is_reference()) else { continue };
+        let reach = Reach::from(state, [arg]);
+        let lends = |&obj: &ObjId| state[obj].relations().terms().iter().any(|term| term.1 == link.value);
+        let from = if reach.contains(link.value) { Some(link.value) } else { reach.objects().iter().copied().find(lends) };
+        let Some(from) = from else { continue };
+        let is_tied = match survivor {
+            Survivor::Result => borrows.result_borrows(index),
+            Survivor::Argument(keeper) => borrows.parameter_borrows(keeper, index),
+        };
+        if is_tied || !interp.program.is_exported(function) {
+            continue;
+        }
+        // What the argument refers to goes with it, whether or not it has a `Drop`.
+        let is_referent = from == lender.obj || is_answer_of(state, lender.obj, from);
+        let outcomes = if is_referent { one(state.clone(), Val::Nothing) } else { drop_quietly(interp, state, lender) };
+        if let Some((state, _)) = outcomes.into_iter().find(|outcome| is_referent || is_dead(&outcome.0)) {
+            return report(interp, state, function, Some(index), survivor, link);
+        }
+    }
+}
+
+/// Whether the value is what a method of an object of unknown type returned, as `geometry.as_raw()` may.
+fn is_answer_of(state: &State, object: ObjId, value: ObjId) -> bool {
+    let inline = state[object].content().as_object().filter(|&inline| state[inline].is_inline_value());
+    let answers = inline.into_iter().chain([object]).flat_map(|obj| state[obj].relations().answers());
+    answers.into_iter().any(|answer| answer.1.as_object() == Some(value))
+}
+
+/// What goes wrong in the `Drop` itself is reported when the caller drops everything.
+fn drop_quietly(interp: &mut Interpreter<'_>, state: &State, cell: Ptr) -> Outcomes {
+    let (faults, calls) = (std::mem::take(&mut interp.cx.frame.faults), interp.cx.frame.calls.followed.len());
+    let outcomes = interp.drop_in_place(state.clone(), cell);
+    interp.cx.frame.faults = faults;
+    interp.cx.frame.calls.followed[calls..].iter_mut().for_each(|call| call.0 = None);
+    outcomes
+}
+
+fn report(interp: &mut Interpreter<'_>, mut state: State, function: FnId, lender: Option<usize>, survivor: Survivor, link: &Link<'_>) {
+    let Some(usage) = usage(interp, link).filter(|_| interp.program.is_exported(function)) else { return };
+    let body = interp.env.bodies.of(interp.program, function);
+    let built = interp.env.bodies.get(body).result_site(link.holder.fields.first().map(|field| field.0));
+    let written = built.unwrap_or(Written::at(interp.program.functions[function].span));
+    let made = state[link.holder.pointer.obj].history().made;
+    let history = state[link.value].history_mut();
+    history.returned = interp.env.sites.intern(Site::At(Point { body: Some(body), written, c: None }));
+    if matches!(link.dependence, Dependence::Lent | Dependence::PresumedLent) || made.is_set() && link.dependence == Dependence::Copied {
+        history.made = made;
+    }
+    let escape = Escape { function, lender, survivor, dependence: link.dependence, usage };
+    interp.cx.emit(&state, Event::Outlives(escape), link.value);
+}
+
+/// How safe code can use the holder's pointer. `None` if it cannot, as when that only serves as a key.
+fn usage(interp: &mut Interpreter<'_>, link: &Link<'_>) -> Option<Usage> {
+    let Exposed { pointer, ref fields, is_hidden } = *link.holder;
+    if pointer.is_reference() && !is_hidden {
+        return Some(fields.first().map_or(Usage::Itself, |field| Usage::Field(field.1)));
+    }
+    interp.cx.frame.calls.uses_instances = true;
+    let user = |&field| interp.env.instances.user_of(interp.env, field);
+    match fields.iter().position(|field| user(field).is_some())? {
+        0 => user(&fields[0]).map(Usage::Method),
+        _ => Some(Usage::Inner),
+    }
+}
+
+/// Finds the arguments that may borrow, and that C can still call back with.
+fn try_callbacks(interp: &mut Interpreter<'_>, state: &State, function: FnId, args: &[Val]) {
+    if state.objects().all(|(_, object)| object.registration().is_none()) {
+        return;
+    }
+    let borrows = Borrows::of(interp.program, function);
+    for (index, arg) in args.iter().enumerate().filter(|(_, arg)| !arg.as_ptr().is_some_and(Ptr::is_reference)) {
+        let reach = Reach::from(state, [arg]);
+        let registered = |&obj: &ObjId| Some((obj, state[obj].registration()?));
+        let Some((value, registration)) = reach.objects().iter().find_map(registered) else { continue };
+        if !borrows.may_borrow(index) || !interp.program.is_exported(function) {
+            continue;
+        }
+        let dependence = match (borrows.is_recorded(index), registration) {
+            (false, _) => Dependence::Callback,
+            // A guard's type says how long the argument must live, but nothing makes its `Drop` run.
+            (true, Registration::Global) if borrows.is_recorded_in_result(index) => Dependence::GuardedCallback,
+            (true, _) => continue,
+        };
+        let escape = Escape { function, lender: Some(index), survivor: Survivor::Result, dependence, usage: Usage::Inner };
+        if state[value].story()[Mark::Kept].is_set() {
+            interp.cx.emit(state, Event::Outlives(escape), value);
+        }
+    }
+}
