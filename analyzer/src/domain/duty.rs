@@ -183,8 +183,9 @@ impl Object {
         }
     }
 
+    /// A reference has been added. Of several that are outstanding, the first is blamed, since a `Clone` adds the rest.
     pub(crate) fn owe_reference(&mut self, at: At) {
-        if self.duty.debt != Debt::None || self.origin == Origin::Lent {
+        if self.extra_refs() == 1 && (self.duty.debt != Debt::None || self.origin == Origin::Lent) {
             (self.duty.debt, self.duty_sites.owed) = (Debt::Retained, at);
             self.duty.was_offered = false;
         }

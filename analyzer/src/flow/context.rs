@@ -88,6 +88,11 @@ impl Context<'_> {
         self.frame.body.map_or(Semantics::RUST, |body| Semantics::of(self.env.bodies.source(body)))
     }
 
+    /// Whether the running operation is neither in C nor in a model.
+    pub(crate) fn is_in_users_rust(&self) -> bool {
+        !self.semantics().is_evidence && !self.program.is_model_file(self.frame.written.span.file)
+    }
+
     pub(crate) fn is_finalising(&self) -> bool {
         self.frame.mode.purpose != Purpose::Ordinary
     }

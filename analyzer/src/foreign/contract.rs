@@ -201,6 +201,10 @@ impl Contract {
         Contract { provenance, clauses: written.params.iter().map(clause).collect(), family, written }
     }
 
+    pub(crate) fn makes_value(&self) -> bool {
+        self.written.returns == Some(Value::New) || self.clauses.iter().any(|it| it.effect == Effect::Overwrites(Value::New))
+    }
+
     /// Whether it says all there is to say about the parameter that passes the test.
     pub(crate) fn is_whole_about(&self, is_meant: impl Fn(Param) -> bool) -> bool {
         !self.written.partial && self.clauses.iter().all(|it| !is_meant(it.param) || it.effect != Effect::Unknown)

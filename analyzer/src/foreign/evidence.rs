@@ -34,11 +34,6 @@ pub(crate) struct CFunction {
 }
 
 impl CFunction {
-    /// Whether its contract says which results mean success.
-    pub(crate) fn tells_success(&self) -> bool {
-        matches!(&self.knowledge, Knowledge::Contract(contract) if contract.written.success.is_some())
-    }
-
     /// Whether its contract names a destructor for the parameter that passes the test.
     pub(crate) fn has_destructor_for(&self, is_meant: impl Fn(Param) -> bool) -> bool {
         let Knowledge::Contract(contract) = &self.knowledge else { return false };

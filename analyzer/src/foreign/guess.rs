@@ -50,6 +50,8 @@ pub(crate) struct Destructors {
     after_release: FxHashSet<Sym>,
     /// Those that are not named to free, and get a C type that another `Drop` gives to a function which is.
     outranked: FxHashSet<Sym>,
+    /// Whether some `Drop` asks C for the object that its own was made from.
+    is_parent_fetched: bool,
 }
 
 impl Destructors {
@@ -69,6 +71,14 @@ impl Destructors {
 
     pub(crate) fn add_on_borrowed(&mut self, symbol: Sym) {
         self.on_borrowed.insert(symbol);
+    }
+
+    pub(crate) fn note_parent_fetched(&mut self) {
+        self.is_parent_fetched = true;
+    }
+
+    pub(crate) fn is_parent_fetched(&self) -> bool {
+        self.is_parent_fetched
     }
 
     pub(crate) fn add_after_release(&mut self, symbol: Sym) {
@@ -100,6 +110,7 @@ impl Destructors {
         self.sequences.extend(more.sequences);
         self.on_borrowed.extend(more.on_borrowed);
         self.after_release.extend(more.after_release);
+        self.is_parent_fetched |= more.is_parent_fetched;
     }
 
     pub(crate) fn get(&self, symbol: Sym) -> Option<CUse> {

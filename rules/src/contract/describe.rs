@@ -40,6 +40,9 @@ impl Contract {
         if let Some(family) = &self.family {
             sentences.push(format!("What it makes or releases is of the family `{family}`."));
         }
+        if self.is_release_optional {
+            sentences.push("To lose what it makes is no leak.".to_owned());
+        }
         if let Some(success) = self.success {
             let results = match success {
                 Success::Zero => "0",

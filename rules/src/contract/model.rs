@@ -22,6 +22,8 @@ pub struct Contract {
     pub size: Option<Param>,
     /// The family of allocator that makes the function's new values, and that made those which it releases.
     pub family: Option<String>,
+    /// Whether something else releases the function's new values in the end, so that to lose one is no leak.
+    pub is_release_optional: bool,
     /// Which results mean success. Required when a clause depends on success or failure.
     pub success: Option<Success>,
     /// The manual page or header that this was checked against.

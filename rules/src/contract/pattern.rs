@@ -44,6 +44,7 @@ fn fill_gaps(mut specific: Contract, mut general: Contract) -> Contract {
         (specific.nullable, specific.size) = (general.nullable, general.size);
     }
     specific.family = specific.family.or(general.family.filter(|_| contributes));
+    specific.is_release_optional |= general.is_release_optional && contributes;
     specific.source = match (specific.source, general.source.filter(|_| contributes)) {
         (Some(first), Some(second)) if first != second => Some(format!("{first}; {second}")),
         (first, second) => first.or(second),

@@ -32,6 +32,7 @@ impl Contract {
             ("nullable", flag(self.nullable)),
             ("size", self.size.map(position)),
             ("family", self.family.clone().map(Toml::from)),
+            ("optional_release", flag(self.is_release_optional)),
             ("success", self.success.map(word)),
             ("source", self.source.clone().map(Toml::from)),
         ];

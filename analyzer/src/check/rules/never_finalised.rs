@@ -8,7 +8,7 @@ use crate::check::rule::{Check, Ending, Plot, Wording};
 use crate::check::story::Story;
 use crate::domain::{Debt, End, Mark, Object, Point};
 use crate::flow::{Event, Fault, Interest};
-use crate::index::Outline;
+use crate::index::{Outline, Ty};
 
 pub(super) struct NeverFinalised;
 
@@ -28,8 +28,14 @@ impl Check for NeverFinalised {
         value.is_loose()
     }
 
-    /// A type with no `Drop` may be meant for code of the package's that releases its field by hand.
     fn is_reported(&self, case: &Case<'_>, all: &Cases<'_>) -> bool {
+        // On another path the same value has a fault of another rule, whose mending will be this one's too.
+        let made = case.fault.marks[Mark::Made];
+        let is_other_fault = |other: &Case<'_>| other.fault.watcher != case.fault.watcher && other.fault.marks[Mark::Made] == made;
+        if made.is_set() && all.beside(case).any(is_other_fault) {
+            return false;
+        }
+        // A type with no `Drop` may be meant for code of the package's that releases its field by hand.
         let is_released_elsewhere = |note: &Case<'_>| note.entry != case.entry && note.fault.holder == case.fault.holder;
         !(case.fault.is_after_return && case.fault.holder.is_some() && all.notes_for(case).any(is_released_elsewhere))
     }
@@ -37,12 +43,20 @@ impl Check for NeverFinalised {
     /// A helper such as `into_raw` or `fn make() -> *mut T` passes the duty on, so the function that loses the value is
     /// blamed, at its call of that helper.
     fn root(&self, case: &Case<'_>, all: &Cases<'_>) -> Option<Root> {
+        let returns_pointer = |frame: &Point| {
+            let result = all.places.function(frame).map(|id| all.places.program.signature(id).result);
+            result.is_some_and(|ty| matches!(all.places.program.ty(ty), Ty::Pointer { .. } | Ty::Number))
+        };
         let makes_holder = |frame: &Point| {
             let function = all.places.function(frame).zip(case.fault.holder);
             function.is_some_and(|(id, (adt, _))| Outline::of(all.places.program, id).result_mentions(adt))
         };
         let level = case.frames.iter().rposition(makes_holder).filter(|_| !is_lost_by_jump(all.places, case.fault));
-        let level = level.or_else(|| case.frames.iter().rposition(|frame| frame.body == case.fault.body));
+        let level = level.or_else(|| match case.fault.debt {
+            Debt::Forgotten => Some(case.frames.len() - 1),
+            Debt::Unwrapped | Debt::Retained => case.frames.iter().rposition(|frame| !returns_pointer(frame)),
+            _ => case.frames.iter().rposition(|frame| frame.body == case.fault.body),
+        });
         Some(Root::at(case.frames[..=level.unwrap_or(0)].to_vec()))
     }
 

@@ -13,7 +13,7 @@ use crate::flow::overwrite;
 use crate::flow::transfer::escaping::{escape, escape_cell, escape_elements};
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{cells, duties, loans, ownership, pointers, slots, status, store};
-use crate::foreign::{CUse, Clause, Effect, Guess};
+use crate::foreign::{CUse, Clause, Effect, Guess, Knowledge};
 use crate::index::Outline;
 use crate::ir::PointerKind;
 
@@ -118,7 +118,12 @@ pub(crate) fn carry_out(interp: &mut Interpreter<'_>, state: &mut State, call: &
 /// The call has stored a new value. Unless its contract tells success from failure, a status may say that it has not.
 fn incur(cx: &Context<'_>, state: &mut State, call: &CCall, clause: &Clause, new: &Val) {
     let has_status = call.declaration.is_none_or(|id| Outline::of(cx.program, id).has_result());
-    let debt = if has_status && !call.function.tells_success() { Debt::Unconfirmed } else { Debt::New };
+    let Knowledge::Contract(contract) = &call.function.knowledge else { return };
+    let debt = match has_status && contract.written.success.is_none() {
+        _ if contract.written.is_release_optional => Debt::None,
+        true => Debt::Unconfirmed,
+        false => Debt::New,
+    };
     new.objects(&mut |obj| state[obj].incur(debt, Some(Family::C(clause.family))));
 }
 

@@ -61,6 +61,13 @@ pub(crate) fn apply_contract(
             effect::only_read(&mut interp.cx, &mut state, call, index);
         }
     }
+    if contract.written.returns == Some(Value::Parent) && interp.cx.is_learning() {
+        interp.cx.learned.note_parent_fetched();
+    } else if interp.env.owners.destructors.is_parent_fetched() && contract.makes_value() && !call.args.is_empty() {
+        // The new value's `Drop` may ask for what it was made from, and free that.
+        // Test: `system_libraries/sqlite_parent_closed_in_drop`.
+        custody::pass_to_c(&mut interp.cx, &mut state, call, 0);
+    }
     let mut outcomes = Outcomes::new();
     for (state, case) in cases(&mut interp.cx, state, call, contract, &clauses) {
         apply_case(interp, state, call, contract, &Case { is_partial, ..case }, &mut outcomes);
@@ -280,8 +287,8 @@ fn result(
             state[obj].relations_mut().add_source(old);
         }
         if returns == Value::New {
-            let is_sure = results.is_some() || !custody::has_out_parameter(state, call);
-            state[obj].incur(if is_sure { Debt::New } else { Debt::Unconfirmed }, Some(Family::C(contract.family)));
+            let debt = debt_of_result(cx, state, call, contract, results.is_some());
+            state[obj].incur(debt, Some(Family::C(contract.family)));
         } else if let Some(lender) = call.args.first().and_then(Val::as_object).filter(|_| returns == Value::Lent) {
             state[obj].relations_mut().add_source(lender);
         }
@@ -291,6 +298,24 @@ fn result(
         }
     }
     status::as_declared(cx, state, result, call.declared_result(cx.program))
+}
+
+/// `is_told` if the contract tells this result from a failure.
+fn debt_of_result(cx: &Context<'_>, state: &State, call: &CCall, contract: &Contract, is_told: bool) -> Debt {
+    // `list_append(list, item)` makes a list only of null, and an argument that merely may be null seldom is.
+    let tested = contract.written.returns_when.iter().flat_map(|case| case.0.parts()).filter_map(|part| match *part {
+        When::Argument { param, .. } | When::Assumed { param, .. } => Some(call.argument(cx.program, param)),
+        _ => None,
+    });
+    // What a call detaches may be a loan that the caller has already, and goes on to free.
+    let is_alias = contract.clauses.iter().any(|clause| clause.effect == Effect::Detaches);
+    if contract.written.is_release_optional || tested.into_iter().any(|argument| !matches!(argument, Val::Int(_))) {
+        Debt::None
+    } else if is_alias || (!is_told && custody::has_out_parameter(state, call)) {
+        Debt::Unconfirmed
+    } else {
+        Debt::New
+    }
 }
 
 /// Whether a finaliser asks C to do something to a value, as in `close(self.raw)?; free(self.raw)`. That can go either

@@ -7,7 +7,7 @@ use super::clause::made_as;
 use super::{effect, keeping};
 use crate::domain::{Origin, Range, State, Until, Val};
 use crate::flow::context::Context;
-use crate::flow::transfer::{cells, duties, loans, pointers};
+use crate::flow::transfer::{cells, loans, pointers};
 use crate::foreign::CUse;
 
 /// The offset by which `strsep` advances a pointer, or at which `strchr` finds something. It is positive and
@@ -23,10 +23,6 @@ pub(super) fn made(cx: &mut Context<'_>, state: &mut State, call: &CCall, value:
         // A statement's `Drop` may ask for its connection in order to close that too.
         // Test: `system_libraries/sqlite_parent_closed_in_drop`.
         Value::Parent if !cx.is_finalising() => made_as(cx, state, Origin::Lent, c),
-        Value::Parent => {
-            call.args.iter().for_each(|child| duties::pass_all(cx, state, child));
-            made_as(cx, state, Origin::Untracked, c)
-        }
         Value::LentBy(lender) => loan(cx, state, &argument(lender), Until::Freed, c),
         Value::LentUntilChanged(lender) => loan(cx, state, &argument(lender), Until::Changed, c),
         Value::Null => Val::Int(0),

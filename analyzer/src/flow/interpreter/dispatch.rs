@@ -246,7 +246,9 @@ impl Interpreter<'_> {
                 // value is no certain leak.
                 let is_live = state[obj].is_live();
                 state[obj].set_shared(is_live);
-                duties::pass(&self.cx, &mut state, obj, None);
+                if symbol.is_some() {
+                    duties::pass(&self.cx, &mut state, obj, None);
+                }
                 return one(state, answer);
             }
             (Fallback::Looks, _) if symbol.is_none_or(|obj| !state[obj].relations().decides()) => {
@@ -259,6 +261,10 @@ impl Interpreter<'_> {
             [callable] if name == sym::MAP => closure::owner_made_by(self, &state, callable),
             _ => None,
         };
+        // A method that is found through a `Deref` makes the owner's block escape, and leaves the owner.
+        if let Val::Agg(owner) = self.layout.read(&state, outermost) {
+            duties::check_escaping(&mut self.cx, &mut state, &owner);
+        }
         let is_closure =
             matches!(&value, Val::Agg(agg) if agg.shape.is_code() || agg.adt() == Some(self.program.library().future));
         args.push(match outermost.is_read_only() {

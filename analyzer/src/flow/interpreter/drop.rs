@@ -13,13 +13,18 @@ use crate::ir::{Body, Depth, Reg};
 impl Interpreter<'_> {
     pub(crate) fn end_scope(&mut self, mut state: State, reg: Reg, body: &Body) -> Outcomes {
         match state.take_reg(reg) {
-            Some(Val::Ptr(cell)) => {
+            Some(Val::Ptr(cell)) if self.cx.is_in_users_rust() => {
+                duties::leave(&self.cx, &mut state, cell.obj);
+                let mut outcomes = self.drop_in_place(state, cell);
                 // All that a constant or a static borrows lasts for ever.
                 let is_constant = |id| self.program.functions[id].kind != FnKind::Rust;
-                let is_promoted = body.regs[reg].is_promoted || body.source.function().is_some_and(is_constant);
-                duties::end_scope(&self.cx, &mut state, cell.obj, is_promoted);
-                self.drop_in_place(state, cell)
+                if !body.regs[reg].is_promoted && !body.source.function().is_some_and(is_constant) {
+                    let site = self.cx.here(None);
+                    outcomes.iter_mut().for_each(|(state, _)| state[cell.obj].expire(site));
+                }
+                outcomes
             }
+            Some(Val::Ptr(cell)) => self.drop_in_place(state, cell),
             _ => one(state, Val::Nothing),
         }
     }

@@ -1,6 +1,6 @@
 //! Values that nothing may be going to release, and releases by the wrong family. Tests: `tests/cases/lifecycle`.
 
-use crate::domain::{Debt, Family, Mark, ObjId, Object, Origin, Ptr, Reach, Reason, Site, State, Val};
+use crate::domain::{Agg, Debt, Family, Mark, ObjId, Object, Origin, Ptr, Reach, Reason, Site, State, Val};
 use crate::flow::context::Context;
 use crate::flow::event::{Event, Mismatch};
 use crate::flow::notes::Note;
@@ -67,20 +67,14 @@ pub(crate) fn holds_loose(state: &State, cell: ObjId) -> bool {
     state[cell].content().any_object(&|obj| state[state.block(obj)].is_loose())
 }
 
-/// The scope of a variable or a temporary ends.
-pub(crate) fn end_scope(cx: &Context<'_>, state: &mut State, cell: ObjId, is_promoted: bool) {
-    if cx.semantics().is_evidence || cx.program.is_model_file(cx.frame.written.span.file) {
-        return;
-    }
-    let (mut loose, site) = (Vec::new(), cx.here(None));
+/// A variable or a temporary is about to be dropped.
+pub(crate) fn leave(cx: &Context<'_>, state: &mut State, cell: ObjId) {
+    let mut loose = Vec::new();
     state[cell].content().objects(&mut |obj| loose.extend(Some(state.block(obj)).filter(|&obj| state[obj].is_loose())));
     for obj in loose {
         if is_own(cx, &state[obj], Mark::Made) || is_own(cx, &state[obj], Mark::Owed) {
-            state[obj].leave(site);
+            state[obj].leave(cx.here(None));
         }
-    }
-    if !is_promoted {
-        state[cell].expire(site);
     }
 }
 
@@ -150,6 +144,16 @@ pub(crate) fn check_string(cx: &mut Context<'_>, state: &mut State, value: Ptr) 
     match object.origin() == Origin::Foreign && object.is_live() && value.is_whole() {
         true => report_mismatch(cx, state, value.obj, Mismatch::Presumed, None),
         false => check_family(cx, state, value, Family::Rust, None),
+    }
+}
+
+/// Code that is not followed gets one of the standard library's owners, and will drop it sooner or later.
+pub(crate) fn check_escaping(cx: &mut Context<'_>, state: &mut State, owner: &Agg) {
+    let block = owner.field(sym::BLOCK).and_then(Val::as_ptr).filter(|block| !block.is_reference());
+    match owner.adt().filter(|&adt| cx.program.is_model(adt) && adt != cx.program.library().vol).zip(block) {
+        Some((adt, block)) if adt == cx.program.library().c_string => check_string(cx, state, block),
+        Some((_, block)) => check_family(cx, state, block, Family::Rust, None),
+        None => {}
     }
 }
 

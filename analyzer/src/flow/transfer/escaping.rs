@@ -36,6 +36,9 @@ pub(crate) fn escape(cx: &mut Context<'_>, state: &mut State, value: &Val, reaso
             Val::Test(obj, ..) => status::pass_on(cx, state, obj),
             Val::Agg(agg) => {
                 let library = cx.program.library();
+                if reason == Reason::UnseenCode && rights == Rights::Anything {
+                    duties::check_escaping(cx, state, &agg);
+                }
                 for (name, field) in &agg.fields {
                     let inner = cell.map(|cell| cx.layout.child(cell, *name));
                     let is_mutable = agg.adt() == Some(library.unsafe_cell)
@@ -65,7 +68,10 @@ pub(crate) fn escape(cx: &mut Context<'_>, state: &mut State, value: &Val, reaso
                     cx.untrack(state, block, reason);
                 } else if state[block].is_live() && ptr.is_whole() {
                     state[block].set_shared(true);
-                    duties::pass(cx, state, block, None);
+                    // Nothing is freed through a `&CStr`, as it may be through a pointer that is only looked at.
+                    if !ptr.is_reference() {
+                        duties::pass(cx, state, block, None);
+                    }
                     state[block].clear_suspicion();
                 }
                 pending.extend(slots::take_all(state, block).into_iter().map(|value| (value, None, Rights::Anything)));

@@ -83,6 +83,9 @@ struct ContractTable {
     size: Option<Position>,
     /// The family of allocator that makes the function's new values, and that made those which it releases.
     family: Option<String>,
+    /// Whether something else releases the function's new values in the end, so that to lose one is no leak.
+    #[serde(default)]
+    optional_release: bool,
     /// Which results mean success. Required when an effect depends on success or failure.
     success: Option<Success>,
     /// The manual page or header that this was checked against.
@@ -112,6 +115,7 @@ impl TryFrom<ContractTable> for Checked {
             nullable: table.nullable,
             size: table.size.map(|size| size.0),
             family: table.family,
+            is_release_optional: table.optional_release,
             success: table.success,
             source: table.source,
             partial: false,
