@@ -22,8 +22,9 @@ pub mod engine {
         /// Notes that the owners in the cell are never dropped, and that a block is meant never to be freed.
         pub fn forget_owners(cell: *const T);
         pub fn spare(block: *const T);
-        /// Whether the cell holds a raw pointer or a function.
+        /// Whether the cell holds a raw pointer or a function, and whether it holds a `Box`.
         pub fn is_address(cell: *const T);
+        pub fn is_box(cell: *const T);
         /// Drops what is in the block, and deallocates it.
         pub fn drop_block(block: *mut T);
         /// A block that lives for as long as anything reaches it.
@@ -190,9 +191,7 @@ pub mod mem {
     /// The result may be an owner, whose type is not known here.
     pub fn transmute(value: T) -> U { if is_address(&value) { spare(value); value } else { unseen(value) } }
 
-    pub fn transmute_copy(value: &T) -> U {
-        if has_type(value, crate::boxed::Box::<T>::default) == 1 { value._block } else { unseen(value) }
-    }
+    pub fn transmute_copy(value: &T) -> U { if is_box(value) { value._block } else { unseen(value) } }
 
     pub fn replace<T>(cell: T, value: T) -> T {
         let old = read(cell);

@@ -251,7 +251,8 @@ impl Object {
 
     /// Takes on whatever of `other` is the likelier to be a fault.
     pub(super) fn join_duty(&mut self, other: &Object) {
-        let (own, sites, (theirs, their_sites)) = (&mut self.duty, &mut self.duty_sites, (other.duty, other.duty_sites));
+        let (own, sites, (theirs, their_sites)) =
+            (&mut self.duty, &mut self.duty_sites, (other.duty, other.duty_sites));
         if theirs.debt > own.debt {
             (own.debt, sites.owed) = (theirs.debt, their_sites.owed);
         }

@@ -228,9 +228,10 @@ impl Layout<'_> {
     /// Whether what is at the address is data that C can read, and no Rust type that it only carries about.
     pub(crate) fn is_plain_data(&self, state: &State, ptr: Ptr) -> bool {
         match self.read(state, ptr) {
-            Val::Agg(agg) => !agg.shape.is_code() && agg.adt().is_none_or(|adt| {
-                self.program.adts[adt].repr_c || self.is_inert_type(adt)
-            }),
+            Val::Agg(agg) => {
+                !agg.shape.is_code()
+                    && agg.adt().is_none_or(|adt| self.program.adts[adt].repr_c || self.is_inert_type(adt))
+            }
             _ => true,
         }
     }

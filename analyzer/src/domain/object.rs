@@ -193,7 +193,8 @@ impl Object {
     /// Where each thing happened to it, for a trace.
     pub(crate) fn story(&self) -> Marks {
         let mut marks = Marks::default();
-        let (mut history, mut ownership, mut duty, mut loss) = (self.history, self.ownership, self.duty_sites, self.loss);
+        let (mut history, mut ownership, mut duty, mut loss) =
+            (self.history, self.ownership, self.duty_sites, self.loss);
         Object::sites((&mut history, &mut ownership, &mut duty, &mut loss), &mut |mark, at| marks[mark] = *at);
         marks
     }

@@ -347,7 +347,13 @@ impl Relations {
     }
 
     pub(super) fn weak(&self, each: &mut impl FnMut(ObjId)) {
-        self.succeeds.iter().chain(&self.decides).chain(&self.derived_from).chain(&self.carries).copied().for_each(&mut *each);
+        self.succeeds
+            .iter()
+            .chain(&self.decides)
+            .chain(&self.derived_from)
+            .chain(&self.carries)
+            .copied()
+            .for_each(&mut *each);
         self.terms.iter().for_each(|term| each(term.1));
         if let Some(Copied { with: Some(with) }) = &self.copied {
             with.objects(each);
@@ -399,8 +405,13 @@ impl Relations {
             is_nested: _,
         } = self;
         let single = [inside.as_mut(), keeps.as_mut(), term.as_mut(), masked.as_mut().map(|masked| &mut masked.source)];
-        let listed =
-            elements.iter_mut().map(|element| &mut element.1).chain(succeeds).chain(decides).chain(derived_from).chain(carries);
+        let listed = elements
+            .iter_mut()
+            .map(|element| &mut element.1)
+            .chain(succeeds)
+            .chain(decides)
+            .chain(derived_from)
+            .chain(carries);
         single.into_iter().flatten().chain(listed).for_each(|obj| *obj = new(*obj));
         needs.iter_mut().for_each(|need| need.value = new(need.value));
         terms.iter_mut().for_each(|term| term.1 = new(term.1));

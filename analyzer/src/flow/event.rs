@@ -38,6 +38,8 @@ pub(crate) enum Event {
     FinaliserRuns,
     /// The last pointer to a value is gone, though it had to be released and nothing may have taken it.
     Leaked,
+    /// An owner is forgotten, and only its type's constructors could tell what it holds.
+    ForgottenUnseen,
     /// A value is about to be released by another family than made it, or as another type.
     Mismatched(Mismatch),
     /// C gets the address of a variable or a temporary whose scope has ended.
@@ -48,7 +50,10 @@ pub(crate) enum Event {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Mismatch {
-    Family { made: Family, by: Family },
+    Family {
+        made: Family,
+        by: Family,
+    },
     /// A `CString` frees what an unknown C function returned.
     Presumed,
     /// It was rebuilt as a `Box` of another type.
@@ -62,6 +67,8 @@ pub(crate) struct Escape {
     /// The parameter that the caller drops. With none, the value has gone when the function returns.
     pub(crate) lender: Option<usize>,
     pub(crate) survivor: Survivor,
+    /// The outermost of the package's own types in the survivor that has the pointer.
+    pub(crate) holder: Option<AdtId>,
     pub(crate) dependence: Dependence,
     pub(crate) usage: Usage,
 }
@@ -189,15 +196,18 @@ impl Fault {
     /// The first guess about a C function that the fault depends on, which makes its finding only `possible`.
     /// `Mark::Made` seldom counts: `Owner(unknown())` says that the result has to be freed, whatever `unknown` is.
     pub(crate) fn guess(&self, sites: &Sites) -> Option<CUse> {
-        let maker = |guess| sites.chain(self.marks[Mark::Made]).find_map(|it| Some(CUse { guess: Some(guess), ..it.c? }));
+        let maker =
+            |guess| sites.chain(self.marks[Mark::Made]).find_map(|it| Some(CUse { guess: Some(guess), ..it.c? }));
         let grounds: &[Mark] = match self.event {
             Event::Mismatched(Mismatch::Presumed) => return maker(Guess::Makes),
             Event::Outlives(Escape { dependence: Dependence::PresumedLent, .. }) => return maker(Guess::Lends),
             Event::Outlives(_) => &[Mark::Kept, Mark::Ended],
             Event::Leaked => &[Mark::Made, Mark::Shown],
             Event::Mismatched(_) => &[Mark::Finaliser],
-            Event::UsedAfterScope => &[],
-            Event::Released { .. } | Event::FinalisedInside(_) => &[Mark::Owned, Mark::Written, Mark::Finaliser, Mark::Kept],
+            Event::UsedAfterScope | Event::ForgottenUnseen => &[],
+            Event::Released { .. } | Event::FinalisedInside(_) => {
+                &[Mark::Owned, Mark::Written, Mark::Finaliser, Mark::Kept]
+            }
             Event::ReleasedAgain { .. } => &[Mark::OwnedBefore, Mark::Owned, Mark::Ended, Mark::Finaliser, Mark::Used],
             Event::FinalisedUnowned(_) => &[Mark::Owned, Mark::Ended, Mark::Finaliser],
             Event::UsedAfterEnd | Event::Returned => &[Mark::Owned, Mark::Ended, Mark::Used],

@@ -34,7 +34,9 @@ use smallvec::SmallVec;
 use crate::domain::{State, Val};
 
 pub(crate) use environment::{Environment, OwnerFacts, Reachable};
-pub(crate) use event::{Dependence, Displacement, Escape, Event, Fault, Interest, Mismatch, Observer, Survivor, Unowned, Usage, WatcherId};
+pub(crate) use event::{
+    Dependence, Displacement, Escape, Event, Fault, Interest, Mismatch, Observer, Survivor, Unowned, Usage, WatcherId,
+};
 pub(crate) use graph::CallGraph;
 pub(crate) use notes::{Basis, LostValue, MadeCall, Notes};
 pub(crate) use query::c_function::{CTrial, try_c_function};

@@ -202,7 +202,8 @@ impl Contract {
     }
 
     pub(crate) fn makes_value(&self) -> bool {
-        self.written.returns == Some(Value::New) || self.clauses.iter().any(|it| it.effect == Effect::Overwrites(Value::New))
+        self.written.returns == Some(Value::New)
+            || self.clauses.iter().any(|it| it.effect == Effect::Overwrites(Value::New))
     }
 
     /// Whether it says all there is to say about the parameter that passes the test.

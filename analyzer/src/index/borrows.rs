@@ -55,11 +55,21 @@ impl<'p> Borrows<'p> {
     /// Whether the type of the result or of another parameter says how long this one must live.
     pub(crate) fn is_recorded(&self, index: usize) -> bool {
         let others = (0..self.program.signature(self.id).params.len()).filter(|&other| other != index);
-        self.is_recorded_in_result(index) || others.into_iter().any(|other| self.shares_name(&self.parameter(other), index))
+        self.is_recorded_in_result(index)
+            || others.into_iter().any(|other| self.shares_name(&self.parameter(other), index))
     }
 
     pub(crate) fn is_recorded_in_result(&self, index: usize) -> bool {
         self.shares_name(&self.expanded(&self.function.result), index)
+    }
+
+    /// Whether the other parameter, or else the result, has a type parameter that this one has.
+    pub(crate) fn shares_type_parameter(&self, other: Option<usize>, index: usize) -> bool {
+        let other = other.map_or_else(|| self.expanded(&self.function.result), |other| self.parameter(other));
+        let (own, ty) = (self.type_parameters(), self.parameter(index));
+        other
+            .iter()
+            .any(|token| token.is(sym::SELF_TYPE) || (own.contains(&token.sym) && ty.iter().any(|it| it.is(token.sym))))
     }
 
     fn shares_name(&self, other: &[Token], index: usize) -> bool {
@@ -147,7 +157,9 @@ impl<'p> Borrows<'p> {
     }
 
     fn type_parameters(&self) -> Vec<Sym> {
-        parameter_names(&self.function.generics).chain(self.block.into_iter().flat_map(|it| parameter_names(&it.generics))).collect()
+        parameter_names(&self.function.generics)
+            .chain(self.block.into_iter().flat_map(|it| parameter_names(&it.generics)))
+            .collect()
     }
 
     /// Each parameter with its bounds, and each part of a `where`.
@@ -159,15 +171,18 @@ impl<'p> Borrows<'p> {
     /// Whether the bounds have `'static`, or a trait that has it or may have. They are `depth` supertraits down.
     fn implies_static(&self, bounds: &Tokens, depth: usize) -> bool {
         let program = self.program;
-        let is_static = |token: &Token| match program.traits.iter().find(|(_, it)| token.is(it.name) && !it.header.is_empty()) {
-            _ if self.is_spelt(token, "'static") || self.is_spelt(token, "Any") => true,
-            Some((_, own)) => depth >= bounds::SUPERTRAITS || self.implies_static(&own.header, depth + 1),
-            None if token.kind != TokenKind::Ident || !program.symbols.is_capitalised(token.sym) => false,
-            None => {
-                let res = program.resolve(&program.scope(self.id), &Path::of(&[token.sym]), Namespace::Type);
-                matches!(res, Some(Res::External(_))) && !is_of_prelude(&program.symbols.text(token.sym)) && depth == 0
-            }
-        };
+        let is_static =
+            |token: &Token| match program.traits.iter().find(|(_, it)| token.is(it.name) && !it.header.is_empty()) {
+                _ if self.is_spelt(token, "'static") || self.is_spelt(token, "Any") => true,
+                Some((_, own)) => depth >= bounds::SUPERTRAITS || self.implies_static(&own.header, depth + 1),
+                None if token.kind != TokenKind::Ident || !program.symbols.is_capitalised(token.sym) => false,
+                None => {
+                    let res = program.resolve(&program.scope(self.id), &Path::of(&[token.sym]), Namespace::Type);
+                    matches!(res, Some(Res::External(_)))
+                        && !is_of_prelude(&program.symbols.text(token.sym))
+                        && depth == 0
+                }
+            };
         let own = self.type_parameters();
         without_signatures(bounds).iter().filter(|token| !own.contains(&token.sym)).any(is_static)
     }
@@ -182,7 +197,10 @@ impl<'p> Borrows<'p> {
 }
 
 fn is_of_prelude(name: &str) -> bool {
-    matches!(name, "Fn" | "FnMut" | "FnOnce" | "Send" | "Sync" | "Sized" | "Clone" | "Copy" | "Unpin" | "Into" | "AsRef")
+    matches!(
+        name,
+        "Fn" | "FnMut" | "FnOnce" | "Send" | "Sync" | "Sized" | "Clone" | "Copy" | "Unpin" | "Into" | "AsRef"
+    )
 }
 
 /// Leaves out the `(&'a T) -> R` of each `Fn`, which says nothing of what the closure itself holds.

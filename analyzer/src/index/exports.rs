@@ -10,7 +10,9 @@ impl Program {
     pub(crate) fn is_exported(&self, id: FnId) -> bool {
         let exports = self.exports.get_or_init(|| self.find_exports());
         let is_named = match self.functions[id].container {
-            Container::Module => exports.iter().any(|&res| matches!(res, Res::Function(first) if self.twins(first).any(|twin| twin == id))),
+            Container::Module => exports
+                .iter()
+                .any(|&res| matches!(res, Res::Function(first) if self.twins(first).any(|twin| twin == id))),
             Container::Trait(of) => exports.contains(&Res::Trait(of)),
             Container::Impl(block) => {
                 let adt = self.adt_of(self.referent(self.impls[block].self_ty)).filter(|&adt| !self.is_model(adt));
@@ -39,7 +41,8 @@ impl Program {
     fn public_items(&self, id: ModuleId) -> Vec<Res> {
         let module = self.module(id);
         let named = module.public_names().flat_map(|name| {
-            [Namespace::Type, Namespace::Value].map(|namespace| self.sides(&Scope::of(id), &Path::of(&[name]), namespace))
+            [Namespace::Type, Namespace::Value]
+                .map(|namespace| self.sides(&Scope::of(id), &Path::of(&[name]), namespace))
         });
         let globs = module.globs.iter().filter(|glob| glob.1.visibility == Visibility::Public);
         let globbed = globs.map(|glob| self.import(id, &glob.0, None, Namespace::Type));

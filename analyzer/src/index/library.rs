@@ -12,6 +12,8 @@ pub(crate) struct Library {
     pub(crate) range_from: AdtId,
     pub(crate) range_inclusive: AdtId,
     pub(crate) boxed: AdtId,
+    /// `Arc` too.
+    pub(crate) rc: AdtId,
     /// What an async block, or a call of an `async fn`, gives.
     pub(crate) future: AdtId,
     /// Carries the methods that every type with a `Clone` has.
@@ -57,6 +59,7 @@ impl Library {
             range_from: adt("std::ops::RangeFrom"),
             range_inclusive: adt("std::ops::RangeInclusive"),
             boxed: adt("std::boxed::Box"),
+            rc: adt("std::rc::Rc"),
             future: adt("std::future::Async"),
             any_clone: adt("std::clone::Any"),
             list: adt("std::slice::List"),

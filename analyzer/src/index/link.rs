@@ -165,7 +165,11 @@ fn add_crate(program: &mut Program, index: &Arc<CrateIndex>, role: CrateRole) {
         });
     }
     for (_, local) in index.items.traits.iter() {
-        program.traits.push(Trait { functions: linked.function_list(&local.functions), header: local.header.clone(), ..*local });
+        program.traits.push(Trait {
+            functions: linked.function_list(&local.functions),
+            header: local.header.clone(),
+            ..*local
+        });
     }
     for (_, (declaration, cfg)) in index.items.aliases.iter() {
         program.aliases.push(Alias { declaration: declaration.clone(), cfg: linked.cfg(*cfg) });

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{AdtId, Container, CrateRole, FnId, FnKind, Program, Ty, TyId};
+use super::{AdtId, Container, CrateRole, FnId, FnKind, Program, Receiver, Ty, TyId};
 use crate::base::symbol::{Sym, sym};
 use crate::syntax::rust::item::Visibility;
 
@@ -107,6 +107,17 @@ impl Program {
     /// Whether an impl of a trait that was read has a constant of this name that is a function pointer.
     pub(crate) fn names_code_in_trait(&self, name: Sym) -> bool {
         self.implementations(name).iter().any(|&id| self.signature(id).result == TyId::CODE)
+    }
+
+    /// Whether the name is that of a method like `fn as_raw(&self) -> *mut T`, in a trait that was read.
+    pub(crate) fn is_pointer_getter(&self, name: Sym) -> bool {
+        let is_getter = |&id: &FnId| {
+            let signature = self.signature(id);
+            signature.receiver == Some(Receiver::Reference { mutable: false })
+                && signature.params.len() == 1
+                && matches!(self.ty(signature.result), Ty::Pointer { .. })
+        };
+        !self.implementations(name).is_empty() && self.implementations(name).iter().all(is_getter)
     }
 
     pub(crate) fn implementations(&self, name: Sym) -> &[FnId] {

@@ -29,6 +29,7 @@ mod precedence;
 mod resolve;
 mod sides;
 mod signature;
+mod spelling;
 mod statics;
 #[cfg(test)]
 pub(crate) mod testing;
@@ -73,6 +74,7 @@ pub(crate) use path::Path;
 pub(crate) use resolve::{Namespace, Res};
 pub(crate) use sides::{Choice, Choices};
 pub(crate) use signature::{Parameter, Receiver, Signature};
+pub(crate) use spelling::{Spelling, SpeltParameter};
 pub(crate) use types::{Scope, Ty, TyId};
 
 ids!(FnId, AdtId, ImplId, TraitId, AliasId);

@@ -22,7 +22,7 @@ intrinsics! {
     Exchange "exchange" DropInPlace "drop_in_place" Touch "touch" CopyBytes "copy_bytes" EmptyLike "empty_like"
     Offset "offset" Count "count" ClonesByCopy "clones_by_copy" IsOwnType "is_own_type" CoerceLike "coerce_like"
     Exactly "exactly" Step "step" IsFullRange "is_full_range" Repeat "repeat"
-    Descriptor "descriptor" Close "close" Forget "forget_owners" Spare "spare" IsAddress "is_address"
+    Descriptor "descriptor" Close "close" Forget "forget_owners" Spare "spare" IsAddress "is_address" IsBox "is_box"
     Addressed "addressed" Kept "kept" DropKept "drop_kept" InPlace "in_place"
     Copied "copied" HasChanged "has_changed" IsSet "is_set" Register "register" Finalising "finalising"
     Another "another" KeyOf "key_of" CopyText "copy_text" GuessElement "guess_element"

@@ -119,6 +119,8 @@ pub(crate) enum Conversion {
     ToFnOnce,
     /// None at all: the value is a `Box` that `from_raw` has made of a pointer to this type.
     Rebuilt,
+    /// None either: the value is a pointer to `c_void`, of which an `Rc` or an `Arc` is about to be rebuilt.
+    Erased,
 }
 
 #[derive(Clone, Copy)]

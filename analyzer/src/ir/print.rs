@@ -265,6 +265,7 @@ fn conversion(how: Conversion) -> &'static str {
         Conversion::Transmute => "transmute",
         Conversion::ToFnOnce => "fn_once",
         Conversion::Rebuilt => "rebuilt",
+        Conversion::Erased => "erased",
     }
 }
 

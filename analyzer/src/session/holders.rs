@@ -47,7 +47,9 @@ impl Holders {
             is_method && program.is_public(id) && !program.functions[id].is_unsafe
         });
         // The first is shown to the user, so it should be easy to call.
-        methods.sort_by_key(|&id| (program.is_drop(id), program.signature(id).params.len(), program.trait_name(id).is_some()));
+        methods.sort_by_key(|&id| {
+            (program.is_drop(id), program.signature(id).params.len(), program.trait_name(id).is_some())
+        });
         let found = methods.into_iter().take(bounds::TRIED_USERS).find(|&id| uses_field(env, id, field));
         *self.users.borrow_mut().entry(field).or_insert(found)
     }

@@ -44,7 +44,9 @@ impl Check for DoubleFinalise {
         // If a finaliser frees the value too, the first release is blamed for that.
         let has_same_start = |other: &Case<'_>| other.fault.cause() == case.fault.marks[Mark::Ended];
         match first_end(case.fault) {
-            _ if is_twice_by_hand(case.fault) => !all.beside(case).any(has_same_start) && !follows_from_two_owners(case.fault, all),
+            _ if is_twice_by_hand(case.fault) => {
+                !all.beside(case).any(has_same_start) && !follows_from_two_owners(case.fault, all)
+            }
             Some(End::Finalised) => !follows_from_two_owners(case.fault, all) && !all.beside(case).any(is_stale),
             Some(End::FreedByHand) => !follows_from_two_owners(case.fault, all),
             _ => true,
@@ -62,7 +64,10 @@ impl Check for DoubleFinalise {
         let (places, fault) = (all.places, case.fault);
         let frames = |mark| places.frames(fault.marks[mark]);
         if is_twice_by_hand(fault) {
-            return Some(Root { floor: parting(&frames(Mark::Ended), &case.frames)?, ..Root::among(case.frames.clone()) });
+            return Some(Root {
+                floor: parting(&frames(Mark::Ended), &case.frames)?,
+                ..Root::among(case.frames.clone())
+            });
         }
         if first_end(fault) != Some(End::Finalised) {
             return outside_shared_helper(places, fault);
@@ -161,7 +166,8 @@ fn is_twice_by_hand(fault: &Fault) -> bool {
 }
 
 fn twice_by_hand(story: &mut Story<'_>) -> Wording {
-    let [first, second] = [Mark::Ended, Mark::Used].map(|mark| story.function(mark).unwrap_or_else(|| "this".to_owned()));
+    let [first, second] =
+        [Mark::Ended, Mark::Used].map(|mark| story.function(mark).unwrap_or_else(|| "this".to_owned()));
     let (act, done) = match first_end(story.fault) {
         Some(End::Given) => ("takes ownership of", "taken"),
         _ => ("frees", "freed"),
@@ -173,7 +179,8 @@ fn twice_by_hand(story: &mut Story<'_>) -> Wording {
     Wording {
         rule: Rule::DoubleFinalise,
         message: format!("{second} releases a value that {first} has already {done}"),
-        help: "remove one of the two, or null the pointer after the first so that this path skips the second".to_owned(),
+        help: "remove one of the two, or null the pointer after the first so that this path skips the second"
+            .to_owned(),
     }
 }
 

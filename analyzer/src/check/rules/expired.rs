@@ -23,7 +23,11 @@ impl Check for Expired {
     }
 
     fn ending(&self, _: &Fault) -> Ending {
-        Ending { plot: Plot::Expired, label: "out of scope, then used", outcome: "C gets the address of A after its scope" }
+        Ending {
+            plot: Plot::Expired,
+            label: "out of scope, then used",
+            outcome: "C gets the address of A after its scope",
+        }
     }
 
     fn tell(&self, story: &mut Story<'_>, _: &Case<'_>, all: &Cases<'_>) -> Wording {
@@ -33,7 +37,11 @@ impl Check for Expired {
         let name = story.subject(Mark::Left).filter(|_| holder != Some(Holder::Temporary));
         let name = name.unwrap_or_else(|| "a temporary".to_owned());
 
-        story.push(StepKind::Addressed, addressed(all.places, &end).written.span, format!("the address of {name} is taken here"));
+        story.push(
+            StepKind::Addressed,
+            addressed(all.places, &end).written.span,
+            format!("the address of {name} is taken here"),
+        );
         story.step(Mark::Left, StepKind::Freed, "its scope ends here".to_owned());
         story.step(Mark::Used, StepKind::Used, format!("{user} gets the address here"));
         let help = match holder {
@@ -41,10 +49,16 @@ impl Check for Expired {
             Some(Holder::Parameter) if matches!(all.places.source(&end), Some(Source::Closure(_))) => {
                 format!("the closure takes {name} by value: let it borrow, as with `.as_ref()` before `map`")
             }
-            Some(Holder::Parameter) => format!("take {name} by reference, so that the address is that of the caller's value"),
+            Some(Holder::Parameter) => {
+                format!("take {name} by reference, so that the address is that of the caller's value")
+            }
             _ => format!("declare {name} in a scope that lasts until after the call"),
         };
-        Wording { rule: Rule::UseAfterFinalise, message: format!("{user} uses the address of {name} after its scope has ended"), help }
+        Wording {
+            rule: Rule::UseAfterFinalise,
+            message: format!("{user} uses the address of {name} after its scope has ended"),
+            help,
+        }
     }
 }
 

@@ -16,6 +16,8 @@ impl Check for NeverFinalised {
     fn detect(&self, event: Event, value: &Object) -> Option<Interest> {
         match event {
             Event::Leaked => Some(Interest::Fault(cause(value))),
+            // Only a suspicion, so that the function is run again with what the constructors make.
+            Event::ForgottenUnseen => Some(Interest::Fault(Mark::Owned)),
             // No fault. It lets the trace show the other exit, which does release the value.
             Event::Released { how } if value.is_loose() || (how != End::Finalised && value.is_due()) => {
                 Some(Interest::Note(cause(value)))
@@ -31,12 +33,14 @@ impl Check for NeverFinalised {
     fn is_reported(&self, case: &Case<'_>, all: &Cases<'_>) -> bool {
         // On another path the same value has a fault of another rule, whose mending will be this one's too.
         let made = case.fault.marks[Mark::Made];
-        let is_other_fault = |other: &Case<'_>| other.fault.watcher != case.fault.watcher && other.fault.marks[Mark::Made] == made;
-        if made.is_set() && all.beside(case).any(is_other_fault) {
+        let is_other_fault =
+            |other: &Case<'_>| other.fault.watcher != case.fault.watcher && other.fault.marks[Mark::Made] == made;
+        if case.fault.event != Event::Leaked || made.is_set() && all.beside(case).any(is_other_fault) {
             return false;
         }
         // A type with no `Drop` may be meant for code of the package's that releases its field by hand.
-        let is_released_elsewhere = |note: &Case<'_>| note.entry != case.entry && note.fault.holder == case.fault.holder;
+        let is_released_elsewhere =
+            |note: &Case<'_>| note.entry != case.entry && note.fault.holder == case.fault.holder;
         !(case.fault.is_after_return && case.fault.holder.is_some() && all.notes_for(case).any(is_released_elsewhere))
     }
 
@@ -84,7 +88,9 @@ impl Check for NeverFinalised {
             }
             (Debt::Forgotten | Debt::Unwrapped, _) => {
                 story.step(Mark::Owed, StepKind::GivenUp, "its owner is given up here".to_owned());
-                story.subject(Mark::Owed).map_or("a value that is given up".to_owned(), |it| format!("{it} is given up, and"))
+                story
+                    .subject(Mark::Owed)
+                    .map_or("a value that is given up".to_owned(), |it| format!("{it} is given up, and"))
             }
             (_, Some(maker)) => format!("the new value from {maker}"),
             (_, None) => "a new value".to_owned(),
@@ -98,13 +104,19 @@ impl Check for NeverFinalised {
         match (&field, &jump) {
             (Some((name, field, holder)), _) => {
                 let (span, message) = match holder.drop {
-                    Some(drop) => (story.program.functions[drop].span, format!("this `Drop` does not release `{name}.{field}`")),
+                    Some(drop) => {
+                        (story.program.functions[drop].span, format!("this `Drop` does not release `{name}.{field}`"))
+                    }
                     None => (holder.span, format!("`{name}` holds it, and has no `Drop`")),
                 };
                 story.push(StepKind::Lost, span, message);
             }
-            (None, Some(jump)) => story.step(Mark::Left, StepKind::Lost, format!("{jump} leaves early here, and loses it")),
-            (None, None) if exit.is_some() => story.step(Mark::Left, StepKind::Lost, "the last pointer to it is lost here".to_owned()),
+            (None, Some(jump)) => {
+                story.step(Mark::Left, StepKind::Lost, format!("{jump} leaves early here, and loses it"))
+            }
+            (None, None) if exit.is_some() => {
+                story.step(Mark::Left, StepKind::Lost, "the last pointer to it is lost here".to_owned())
+            }
             (None, None) => {}
         }
 
@@ -117,9 +129,13 @@ impl Check for NeverFinalised {
             (Debt::Retained, _, None, _) if maker.is_some() && fault.marks[Mark::Owned].is_set() => {
                 "do not add a reference to a value that comes with one".to_owned()
             }
-            (_, Some((name, field, holder)), ..) if holder.drop.is_some() => format!("release `{field}` in the `Drop` of `{name}`"),
+            (_, Some((name, field, holder)), ..) if holder.drop.is_some() => {
+                format!("release `{field}` in the `Drop` of `{name}`")
+            }
             (_, Some((name, field, _)), ..) => format!("give `{name}` a `Drop` that releases `{field}`"),
-            (Debt::Forgotten | Debt::Unwrapped, _, Some(jump), None) => format!("give the owner up only after the {jump}"),
+            (Debt::Forgotten | Debt::Unwrapped, _, Some(jump), None) => {
+                format!("give the owner up only after the {jump}")
+            }
             (Debt::Forgotten | Debt::Unwrapped, _, None, Some(reader)) => {
                 format!("keep the owner, and let it drop when {reader} has done with the value or has not taken it")
             }

@@ -27,7 +27,11 @@ impl Check for OutlivesOwner {
     }
 
     fn ending(&self, _: &Fault) -> Ending {
-        Ending { plot: Plot::Outlived, label: "freed, but still in reach", outcome: "the caller can still use A after it has gone" }
+        Ending {
+            plot: Plot::Outlived,
+            label: "freed, but still in reach",
+            outcome: "the caller can still use A after it has gone",
+        }
     }
 
     fn tell(&self, story: &mut Story<'_>, _: &Case<'_>, _: &Cases<'_>) -> Wording {

@@ -39,7 +39,8 @@ impl Check for Reclaimed {
         Wording {
             rule: Rule::FinalisesUnowned,
             message: "a callback frees its data, which still has an owner".to_owned(),
-            help: "only borrow the data here, with `&*`, or give its owner up when the callback is registered".to_owned(),
+            help: "only borrow the data here, with `&*`, or give its owner up when the callback is registered"
+                .to_owned(),
         }
     }
 }

@@ -32,7 +32,11 @@ impl Check for WrongFinaliser {
     }
 
     fn ending(&self, _: &Fault) -> Ending {
-        Ending { plot: Plot::Released, label: "wrongly freed", outcome: "A is freed, but not in the way that it was made" }
+        Ending {
+            plot: Plot::Released,
+            label: "wrongly freed",
+            outcome: "A is freed, but not in the way that it was made",
+        }
     }
 
     fn tell(&self, story: &mut Story<'_>, _: &Case<'_>, _: &Cases<'_>) -> Wording {
@@ -42,9 +46,13 @@ impl Check for WrongFinaliser {
         story.made();
         let (message, help) = match mismatch {
             Mismatch::Type => {
-                story.step(Mark::Rebuilt, StepKind::Finalised, "it is rebuilt here, from a pointer to another type".to_owned());
+                story.step(
+                    Mark::Rebuilt,
+                    StepKind::Finalised,
+                    "it is rebuilt here, from a pointer to another type".to_owned(),
+                );
                 (
-                    "a `Box` is rebuilt as another type than it was made with".to_owned(),
+                    "an owner is rebuilt as another type than it was made with".to_owned(),
                     "cast the pointer to the type that was boxed, with its length if that is a slice".to_owned(),
                 )
             }
@@ -52,7 +60,8 @@ impl Check for WrongFinaliser {
                 story.step(Mark::Owed, StepKind::GivenUp, "its owner is given up here".to_owned());
                 (
                     format!("{releaser} releases memory from Rust's allocator"),
-                    "rebuild the owner with its `from_raw` and drop that, or make the value with C's allocator".to_owned(),
+                    "rebuild the owner with its `from_raw` and drop that, or make the value with C's allocator"
+                        .to_owned(),
                 )
             }
             Mismatch::Family { by: Family::Rust, .. } | Mismatch::Presumed => {

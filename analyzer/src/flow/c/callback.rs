@@ -39,7 +39,8 @@ pub(super) fn follow(interp: &mut Interpreter<'_>, state: &mut State, call: &CCa
     if interp.cx.semantics().is_evidence || interp.cx.frame.mode.purpose != Purpose::Ordinary {
         return;
     }
-    let is_data = |&index: &usize| call.args[index].as_ptr().is_some_and(|ptr| is_data(interp, state, call, index, ptr));
+    let is_data =
+        |&index: &usize| call.args[index].as_ptr().is_some_and(|ptr| is_data(interp, state, call, index, ptr));
     let data: Vec<_> = (0..call.args.len()).filter(is_data).collect();
     let mut callbacks = Vec::new();
     for (index, arg) in call.args.iter().enumerate() {
@@ -64,7 +65,8 @@ pub(super) fn follow(interp: &mut Interpreter<'_>, state: &mut State, call: &CCa
 /// Whether the argument is the address of something of Rust's, passed as a pointer to nothing in particular.
 fn is_data(interp: &Interpreter<'_>, state: &State, call: &CCall, index: usize, ptr: Ptr) -> bool {
     let object = &state[ptr.obj];
-    let is_rusts = object.family() == Some(Family::Rust) || matches!(object.origin(), Origin::Variable | Origin::Temporary);
+    let is_rusts =
+        object.family() == Some(Family::Rust) || matches!(object.origin(), Origin::Variable | Origin::Temporary);
     let is_untyped = call.declared_pointee(interp.program, index).is_none_or(|(mutable, to)| {
         interp.program.is_opaque(to) || (mutable && to == TyId::NUMBER && !object.origin().is_cell())
     });
@@ -111,8 +113,12 @@ fn try_callback(
 
     // The callback is an entry point by itself, so all that counts here is what it does wrong with this data.
     let frame = &mut interp.cx.frame;
-    let (faults, gaps, calls, was_pruned) =
-        (std::mem::take(&mut frame.faults), std::mem::take(&mut frame.gaps), frame.calls.followed.len(), frame.is_pruned);
+    let (faults, gaps, calls, was_pruned) = (
+        std::mem::take(&mut frame.faults),
+        std::mem::take(&mut frame.gaps),
+        frame.calls.followed.len(),
+        frame.is_pruned,
+    );
     let attempted = Attempted { body, args, generics: Generics::of(None), c: None, within: Within::CAttempt };
     let outcomes = interp.attempt(trial, attempted).unwrap_or_default();
     let frame = &mut interp.cx.frame;
@@ -142,11 +148,12 @@ fn register(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall, index
     }
     let contract = if let Knowledge::Contract(contract) = &call.function.knowledge { Some(contract) } else { None };
     let clauses = contract.iter().flat_map(|contract| &contract.clauses);
-    let clause = clauses.filter(|clause| call.position(program, clause.param) == Some(index)).find(|clause| {
-        matches!(clause.effect, Effect::Keeps | Effect::Takes | Effect::Stores(_))
-    });
+    let clause = clauses
+        .filter(|clause| call.position(program, clause.param) == Some(index))
+        .find(|clause| matches!(clause.effect, Effect::Keeps | Effect::Takes | Effect::Stores(_)));
     let is_left_to_contract = clause.is_some_and(|it| it.effect == Effect::Takes || it.destructor.is_some());
-    let is_only_read = clause.is_none() && contract.is_some_and(|it| it.is_whole_about(|at| call.position(program, at) == Some(index)));
+    let is_only_read = clause.is_none()
+        && contract.is_some_and(|it| it.is_whole_about(|at| call.position(program, at) == Some(index)));
     if fate != Fate::Borrowed && !is_left_to_contract {
         custody::pass_to_c(cx, state, call, index);
     }
@@ -160,7 +167,8 @@ fn register(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall, index
     {
         state[block].reclaim_later(kept, rebuilt);
     }
-    let is_global = clause.is_some_and(|it| it.effect == Effect::Keeps && it.keeper.is_none() && it.destructor.is_none());
+    let is_global =
+        clause.is_some_and(|it| it.effect == Effect::Keeps && it.keeper.is_none() && it.destructor.is_none());
     let registration = if is_global { Registration::Global } else { Registration::Bounded };
     let mut carried = Reach::from(state, [&Val::Ptr(Ptr::place(block))]).objects().to_vec();
     carried.retain(|&obj| state[obj].origin() == Origin::FromCaller);

@@ -1,11 +1,13 @@
 //! Carries out one clause on one argument. Written and guessed clauses all come through here.
 
-use finalint_rules::contract::Value;
+use finalint_rules::contract::{Value, When};
 
 use super::call::CCall;
 use super::unknown::Passed;
 use super::{effect, keeping, unknown, value};
-use crate::domain::{Debt, End, Excuse, Family, Object, Origin, OwnerKind, Ptr, Question, Range, Reason, State, Suspicion, Val};
+use crate::domain::{
+    Debt, End, Excuse, Family, Object, Origin, OwnerKind, Ptr, Question, Range, Reason, State, Suspicion, Val,
+};
 use crate::flow::context::Context;
 use crate::flow::event::Event;
 use crate::flow::interpreter::Interpreter;
@@ -119,7 +121,8 @@ pub(crate) fn carry_out(interp: &mut Interpreter<'_>, state: &mut State, call: &
 fn incur(cx: &Context<'_>, state: &mut State, call: &CCall, clause: &Clause, new: &Val) {
     let has_status = call.declaration.is_none_or(|id| Outline::of(cx.program, id).has_result());
     let Knowledge::Contract(contract) = &call.function.knowledge else { return };
-    let debt = match has_status && contract.written.success.is_none() {
+    let is_sometimes = clause.when.parts().contains(&When::Sometimes);
+    let debt = match is_sometimes || (has_status && contract.written.success.is_none()) {
         _ if contract.written.is_release_optional => Debt::None,
         true => Debt::Unconfirmed,
         false => Debt::New,

@@ -217,7 +217,7 @@ fn apply_clause(
         states.push(state.clone());
     }
     clause::carry_out(interp, &mut state, call, index, clause);
-    if clause.when.parts().contains(&When::Sometimes) {
+    if clause.when.parts().contains(&When::Sometimes) && !clause.effect.is_on_cell() {
         custody::pass_to_c(&mut interp.cx, &mut state, call, index);
     }
     states.push(state);

@@ -22,13 +22,7 @@ pub(super) enum Fate {
     Unknown,
 }
 
-pub(super) fn keep(
-    interp: &mut Interpreter<'_>,
-    state: &mut State,
-    call: &CCall,
-    index: usize,
-    clause: &Clause,
-) {
+pub(super) fn keep(interp: &mut Interpreter<'_>, state: &mut State, call: &CCall, index: usize, clause: &Clause) {
     let value = &call.args[index];
     match clause.destructor.map_or(Fate::Kept, |destructor| fate_under(interp, state, call, destructor)) {
         Fate::Kept if clause.keeper.is_some() => {}
@@ -39,10 +33,19 @@ pub(super) fn keep(
 }
 
 /// The call is over, and has given `result`. From now on the clause's keeper needs the argument.
-pub(super) fn attach(cx: &mut Context<'_>, state: &mut State, call: &CCall, index: usize, clause: &Clause, result: &Val) {
+pub(super) fn attach(
+    cx: &mut Context<'_>,
+    state: &mut State,
+    call: &CCall,
+    index: usize,
+    clause: &Clause,
+    result: &Val,
+) {
     let keeper = match clause.keeper {
         Some(Keeper::Argument(param)) => match call.argument(cx.program, param).as_ptr() {
-            Some(cell) if !cell.is_whole() || state[cell.obj].origin().is_cell() => value::held_at(cx, state, call, param),
+            Some(cell) if !cell.is_whole() || state[cell.obj].origin().is_cell() => {
+                value::held_at(cx, state, call, param)
+            }
             keeper => keeper.map(Val::Ptr),
         },
         _ => Some(result.clone()),
@@ -57,7 +60,9 @@ pub(super) fn attach(cx: &mut Context<'_>, state: &mut State, call: &CCall, inde
         duties::pass(cx, state, old.value, None);
     }
     let value = call.args[index].as_ptr().map(|ptr| state.block(ptr.obj));
-    if let Some(value) = value.filter(|&it| it != keeper && state[it].ended().is_none() && state[it].origin() != Origin::Literal) {
+    if let Some(value) =
+        value.filter(|&it| it != keeper && state[it].ended().is_none() && state[it].origin() != Origin::Literal)
+    {
         state[value].keep_in_c(None, cx.here(call.using(index, None)));
         state[keeper].relations_mut().needs_mut().push(Need { given, value });
     }

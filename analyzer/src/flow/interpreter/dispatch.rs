@@ -230,7 +230,10 @@ impl Interpreter<'_> {
         let value = self.layout.read(&state, cell);
         let symbol = value.as_ptr().filter(|ptr| ptr.is_symbolic()).map(|ptr| ptr.obj);
         let is_scalar = symbol.is_some() || matches!(value, Val::Int(_) | Val::Test(..) | Val::Named(_));
-        let fallback = Fallback::of(&self.program.symbols.text(name));
+        let fallback = match Fallback::of(&self.program.symbols.text(name)) {
+            Fallback::Unknown if self.program.is_pointer_getter(name) => Fallback::Asks,
+            fallback => fallback,
+        };
         if self.layout.adt_of(&state, &value).is_none() {
             self.cx.note_unresolved(name);
         }

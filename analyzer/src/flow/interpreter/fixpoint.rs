@@ -196,7 +196,9 @@ impl Interpreter<'_> {
             let info = &body.regs[reg];
             // The end of its scope may drop something, lose something, or leave a raw pointer dangling.
             let matters = |cell| {
-                self.layout.has_glue(state[cell].content()) || duties::holds_loose(state, cell) || addressed.contains(&cell)
+                self.layout.has_glue(state[cell].content())
+                    || duties::holds_loose(state, cell)
+                    || addressed.contains(&cell)
             };
             let must_drop = |value: &Val| value.as_object().is_some_and(matters);
             // What an earlier round of a loop has left in a register is set again before it is read.

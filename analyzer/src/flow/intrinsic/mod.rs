@@ -190,7 +190,12 @@ fn on_cell(
             if interp.layout.has_glue(&interp.layout.read(state, cell)) {
                 store::held(&mut interp.cx, state, cell, Writer::Raw, &mut Vec::new());
             }
-            duties::forget_owners(&interp.cx, state, &interp.layout.read(state, cell));
+            let value = interp.layout.read(state, cell);
+            duties::forget_owners(&mut interp.cx, state, &value);
+        }
+        Intrinsic::IsBox => {
+            let own = interp.layout.adt_of(state, &interp.layout.read(state, cell));
+            return Val::Int((own == Some(interp.program.library().boxed)).into());
         }
         Intrinsic::Spare => duties::pass(&interp.cx, state, cell.obj, None),
         Intrinsic::Addressed => state[cell.obj].take_address(interp.cx.here(None)),

@@ -5,8 +5,8 @@ use crate::base::symbol::{Sym, sym};
 use crate::domain::{Ptr, State, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::Interpreter;
-use crate::flow::transfer::duties;
 use crate::flow::transfer::cells;
+use crate::flow::transfer::duties;
 use crate::flow::{Outcomes, one};
 use crate::index::{AdtId, FnId, Ty, TyId};
 use crate::ir::{AggKind, Conversion, PointerKind, Target};
@@ -27,6 +27,10 @@ pub(crate) fn call_conversion(
         }
         (Conversion::Rebuilt, _) => {
             duties::rebuild(&interp.cx, &mut state, &value, to);
+            one(state, value)
+        }
+        (Conversion::Erased, _) => {
+            duties::rebuild_erased(&mut interp.cx, &mut state, &value);
             one(state, value)
         }
         (Conversion::Error, Some(adt)) => convert_error(interp, state, value, adt),

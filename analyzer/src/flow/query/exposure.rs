@@ -27,7 +27,11 @@ pub(super) fn pointers(layout: Layout<'_>, state: &State, value: &Val) -> Vec<Ex
                 for (name, inner) in &agg.fields {
                     let (mut fields, own) = (fields.clone(), own_field(layout, &agg, *name));
                     fields.extend(own.map(|(adt, _)| (adt, *name)));
-                    pending.push((inner.clone(), fields, is_hidden || own.is_some_and(|own| own.1 != Visibility::Public)));
+                    pending.push((
+                        inner.clone(),
+                        fields,
+                        is_hidden || own.is_some_and(|own| own.1 != Visibility::Public),
+                    ));
                 }
             }
             Val::Ptr(pointer) => {

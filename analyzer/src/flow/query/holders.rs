@@ -4,12 +4,12 @@ use super::entry::general_start;
 use crate::base::bounds;
 use crate::base::symbol::Sym;
 use crate::domain::{At, End, ObjId, Ptr, Reason, State, Suspicion, Val};
+use crate::flow::Outcomes;
 use crate::flow::environment::Environment;
 use crate::flow::interpreter::Interpreter;
 use crate::flow::strategy::{Opening, Purpose, Strategy};
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{cells, store};
-use crate::flow::Outcomes;
 use crate::index::{AdtId, FnId};
 
 /// One call of a function that takes the type.

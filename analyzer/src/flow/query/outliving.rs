@@ -28,7 +28,8 @@ pub(super) fn try_caller(interp: &mut Interpreter<'_>, state: &State, function: 
     for survivor in [Survivor::Result].into_iter().chain(lent.map(Survivor::Argument)) {
         let value = if let Survivor::Argument(at) = survivor { &args[at] } else { result };
         let holders = exposure::pointers(layout, state, value);
-        let links: Vec<_> = holders.iter().flat_map(|holder| links(interp, state, function, holder, survivor)).collect();
+        let links: Vec<_> =
+            holders.iter().flat_map(|holder| links(interp, state, function, holder, survivor)).collect();
         for link in links {
             try_link(interp, state, function, args, survivor, &link);
         }
@@ -36,7 +37,13 @@ pub(super) fn try_caller(interp: &mut Interpreter<'_>, state: &State, function: 
     try_callbacks(interp, state, function, args);
 }
 
-fn links<'e>(interp: &Interpreter<'_>, state: &State, function: FnId, holder: &'e Exposed, survivor: Survivor) -> Vec<Link<'e>> {
+fn links<'e>(
+    interp: &Interpreter<'_>,
+    state: &State,
+    function: FnId,
+    holder: &'e Exposed,
+    survivor: Survivor,
+) -> Vec<Link<'e>> {
     let link = |value, dependence| Link { holder, value, dependence };
     let block = state.block(holder.pointer.obj);
     let (object, relations) = (&state[block], state[block].relations());
@@ -46,7 +53,9 @@ fn links<'e>(interp: &Interpreter<'_>, state: &State, function: FnId, holder: &'
     let mut links: Vec<_> = relations.needs().iter().map(|need| link(need.value, Dependence::Kept)).collect();
     // A raw pointer is no use to safe code. An owner of its own makes the fault a second finaliser.
     let is_usable = holder.pointer.is_reference() || !holder.fields.is_empty();
-    let is_address = !holder.pointer.is_symbolic() || (state.is_address(holder.pointer) || !object.is_inline_value()) && holder.pointer.kind != crate::ir::PointerKind::Number;
+    let is_address = !holder.pointer.is_symbolic()
+        || (state.is_address(holder.pointer) || !object.is_inline_value())
+            && holder.pointer.kind != crate::ir::PointerKind::Number;
     if survivor != Survivor::Result || !is_usable || !is_address || object.has_two_owners() || object.extra_refs() > 0 {
         return links;
     }
@@ -71,7 +80,14 @@ fn is_presumed_lent(interp: &Interpreter<'_>, state: &State, function: FnId, val
         && Borrows::of(interp.program, function).result_names_lifetime()
 }
 
-fn try_link(interp: &mut Interpreter<'_>, state: &State, function: FnId, args: &[Val], survivor: Survivor, link: &Link<'_>) {
+fn try_link(
+    interp: &mut Interpreter<'_>,
+    state: &State,
+    function: FnId,
+    args: &[Val],
+    survivor: Survivor,
+    link: &Link<'_>,
+) {
     let borrows = Borrows::of(interp.program, function);
     let is_dead = |state: &State| {
         let value = &state[link.value];
@@ -87,7 +103,8 @@ fn try_link(interp: &mut Interpreter<'_>, state: &State, function: FnId, args: &
         let Some(lender) = arg.as_ptr().filter(|ptr| ptr.is_reference()) else { continue };
         let reach = Reach::from(state, [arg]);
         let lends = |&obj: &ObjId| state[obj].relations().terms().iter().any(|term| term.1 == link.value);
-        let from = if reach.contains(link.value) { Some(link.value) } else { reach.objects().iter().copied().find(lends) };
+        let from =
+            if reach.contains(link.value) { Some(link.value) } else { reach.objects().iter().copied().find(lends) };
         let Some(from) = from else { continue };
         let is_tied = match survivor {
             Survivor::Result => borrows.result_borrows(index),
@@ -97,7 +114,14 @@ fn try_link(interp: &mut Interpreter<'_>, state: &State, function: FnId, args: &
             continue;
         }
         // What the argument refers to goes with it, whether or not it has a `Drop`.
-        let is_referent = from == lender.obj || is_answer_of(state, lender.obj, from);
+        let is_answer = is_answer_of(state, lender.obj, from);
+        // The survivor may have a clone of a `T`, which is not followed, and which keeps the value alive.
+        if is_answer
+            && borrows.shares_type_parameter(if let Survivor::Argument(at) = survivor { Some(at) } else { None }, index)
+        {
+            continue;
+        }
+        let is_referent = from == lender.obj || is_answer;
         let outcomes = if is_referent { one(state.clone(), Val::Nothing) } else { drop_quietly(interp, state, lender) };
         if let Some((state, _)) = outcomes.into_iter().find(|outcome| is_referent || is_dead(&outcome.0)) {
             return report(interp, state, function, Some(index), survivor, link);
@@ -107,9 +131,8 @@ fn try_link(interp: &mut Interpreter<'_>, state: &State, function: FnId, args: &
 
 /// Whether the value is what a method of an object of unknown type returned, as `geometry.as_raw()` may.
 fn is_answer_of(state: &State, object: ObjId, value: ObjId) -> bool {
-    let inline = state[object].content().as_object().filter(|&inline| state[inline].is_inline_value());
-    let answers = inline.into_iter().chain([object]).flat_map(|obj| state[obj].relations().answers());
-    answers.into_iter().any(|answer| answer.1.as_object() == Some(value))
+    let has_it = |obj: ObjId| state[obj].relations().answers().iter().any(|it| it.1.as_object() == Some(value));
+    has_it(object) || state[object].content().any_object(&|part| state[part].is_inline_value() && has_it(part))
 }
 
 /// What goes wrong in the `Drop` itself is reported when the caller drops everything.
@@ -121,7 +144,14 @@ fn drop_quietly(interp: &mut Interpreter<'_>, state: &State, cell: Ptr) -> Outco
     outcomes
 }
 
-fn report(interp: &mut Interpreter<'_>, mut state: State, function: FnId, lender: Option<usize>, survivor: Survivor, link: &Link<'_>) {
+fn report(
+    interp: &mut Interpreter<'_>,
+    mut state: State,
+    function: FnId,
+    lender: Option<usize>,
+    survivor: Survivor,
+    link: &Link<'_>,
+) {
     let Some(usage) = usage(interp, link).filter(|_| interp.program.is_exported(function)) else { return };
     let body = interp.env.bodies.of(interp.program, function);
     let built = interp.env.bodies.get(body).result_site(link.holder.fields.first().map(|field| field.0));
@@ -129,10 +159,19 @@ fn report(interp: &mut Interpreter<'_>, mut state: State, function: FnId, lender
     let made = state[link.holder.pointer.obj].history().made;
     let history = state[link.value].history_mut();
     history.returned = interp.env.sites.intern(Site::At(Point { body: Some(body), written, c: None }));
-    if matches!(link.dependence, Dependence::Lent | Dependence::PresumedLent) || made.is_set() && link.dependence == Dependence::Copied {
+    if matches!(link.dependence, Dependence::Lent | Dependence::PresumedLent)
+        || made.is_set() && link.dependence == Dependence::Copied
+    {
         history.made = made;
     }
-    let escape = Escape { function, lender, survivor, dependence: link.dependence, usage };
+    let escape = Escape {
+        function,
+        lender,
+        survivor,
+        holder: link.holder.fields.first().map(|field| field.0),
+        dependence: link.dependence,
+        usage,
+    };
     interp.cx.emit(&state, Event::Outlives(escape), link.value);
 }
 
@@ -169,7 +208,14 @@ fn try_callbacks(interp: &mut Interpreter<'_>, state: &State, function: FnId, ar
             (true, Registration::Global) if borrows.is_recorded_in_result(index) => Dependence::GuardedCallback,
             (true, _) => continue,
         };
-        let escape = Escape { function, lender: Some(index), survivor: Survivor::Result, dependence, usage: Usage::Inner };
+        let escape = Escape {
+            function,
+            lender: Some(index),
+            survivor: Survivor::Result,
+            holder: None,
+            dependence,
+            usage: Usage::Inner,
+        };
         if state[value].story()[Mark::Kept].is_set() {
             interp.cx.emit(state, Event::Outlives(escape), value);
         }

@@ -112,7 +112,8 @@ fn symbolic(cx: &mut Context<'_>, state: &mut State, cell: Ptr, mut content: Val
             cx.layout.enclosing_owners(state, cell).first().copied().filter(|owner| cx.may_finalise(owner.1, owner.2));
         let inherited = state[cell.obj].owner().filter(|_| state[cell.obj].is_inline_value());
         object.set_owner(owner.map(|(_, adt, _)| Owner::at(store::drop_site(cx, adt))).or(inherited));
-        if let Some((_, adt, field)) = owner.filter(|owner| kind != PointerKind::Number || cx.program.is_model(owner.1)) {
+        if let Some((_, adt, field)) = owner.filter(|owner| kind != PointerKind::Number || cx.program.is_model(owner.1))
+        {
             let is_block = cx.program.is_model(adt) && field == sym::BLOCK;
             object.incur(Debt::Covered, is_block.then_some(Family::Rust));
         }

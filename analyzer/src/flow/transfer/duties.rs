@@ -1,12 +1,13 @@
 //! Values that nothing may be going to release, and releases by the wrong family. Tests: `tests/cases/lifecycle`.
 
-use crate::domain::{Agg, Debt, Family, Mark, ObjId, Object, Origin, Ptr, Reach, Reason, Site, State, Val};
+use crate::base::symbol::{Sym, sym};
+use crate::domain::{Agg, Debt, Family, Lazy, Mark, ObjId, Object, Origin, Ptr, Reach, Reason, Site, State, Val};
 use crate::flow::context::Context;
 use crate::flow::event::{Event, Mismatch};
 use crate::flow::notes::Note;
+use crate::flow::strategy::Opening;
 use crate::foreign::CUse;
 use crate::index::{AdtId, Ty, TyId};
-use crate::base::symbol::{Sym, sym};
 use crate::ir::{AggKind, PointerKind};
 
 /// Something that is not followed may release the value from here on.
@@ -30,8 +31,16 @@ pub(crate) fn pass_all(cx: &Context<'_>, state: &mut State, value: &Val) {
 }
 
 /// The owners in the value are never going to be dropped.
-pub(crate) fn forget_owners(cx: &Context<'_>, state: &mut State, value: &Val) {
+pub(crate) fn forget_owners(cx: &mut Context<'_>, state: &mut State, value: &Val) {
     match value {
+        // Test: `lifecycle/generic_owner_unwrapped`.
+        Val::Ptr(part) if state[part.obj].is_inline_value() && state[part.obj].is_owned() => {
+            if cx.frame.mode.opening != Opening::Reachable
+                && state[part.obj].content() == &Lazy::of(TyId::UNKNOWN, true)
+            {
+                cx.emit(state, Event::ForgottenUnseen, part.obj);
+            }
+        }
         Val::Agg(agg) => agg.fields.iter().for_each(|field| forget_owners(cx, state, &field.1)),
         Val::Ptr(ptr) if ptr.is_whole() && !ptr.is_reference() => state[ptr.obj].forget_owner(|| cx.here(None)),
         _ => {}
@@ -53,10 +62,11 @@ fn is_own(cx: &Context<'_>, object: &Object, mark: Mark) -> bool {
     matches!(cx.env.sites.get(object.story()[mark]), Some(Site::At(_) | Site::Via(..)))
 }
 
-/// The value is put in a field of the package's own.
+/// The value is put in a field of the package's own, so the code takes it to be there.
 pub(crate) fn note_field(cx: &Context<'_>, state: &mut State, value: &Val, field: (AdtId, Sym)) {
     for ptr in cx.layout.bare_values(value) {
         if state[ptr.obj].debt() > Debt::Covered {
+            state[ptr.obj].confirm();
             state[ptr.obj].history_mut().holder = Some(field);
         }
     }
@@ -81,14 +91,16 @@ pub(crate) fn leave(cx: &Context<'_>, state: &mut State, cell: ObjId) {
 /// Nothing can reach the object any more, but the `survivors`.
 pub(crate) fn on_lost(cx: &mut Context<'_>, state: &State, survivors: &dyn Fn(ObjId) -> bool, obj: ObjId) {
     let object = &state[obj];
-    if !object.is_unpaid() || cx.semantics().is_evidence || is_held(state, obj) || is_taken_apart(state, survivors, obj) {
+    if !object.is_unpaid() || cx.semantics().is_evidence || is_held(state, obj) || is_taken_apart(state, survivors, obj)
+    {
         return;
     }
     if object.is_due() {
         return cx.emit(state, Event::Leaked, obj);
     }
     let passed = cx.env.sites.chain(object.story()[Mark::Shown]).next();
-    if let Some(point) = passed.filter(|point| point.body.is_some() && point.body == cx.frame.body && point.c.is_some()) {
+    if let Some(point) = passed.filter(|point| point.body.is_some() && point.body == cx.frame.body && point.c.is_some())
+    {
         cx.frame.calls.notes.insert((point.written, Note::Lost(Reason::MayBeTaken)));
     }
 }
@@ -109,7 +121,8 @@ fn is_held(state: &State, obj: ObjId) -> bool {
 fn is_taken_apart(state: &State, survivors: &dyn Fn(ObjId) -> bool, obj: ObjId) -> bool {
     let is_gone = |ptr: Ptr| {
         let part = &state[ptr.obj];
-        ptr.kind != PointerKind::Number && (!part.is_live() || part.is_owned() || part.is_excused() || survivors(ptr.obj))
+        ptr.kind != PointerKind::Number
+            && (!part.is_live() || part.is_owned() || part.is_excused() || survivors(ptr.obj))
     };
     let parts = || Reach::from(state, [state[obj].content()]);
     let has_gone = |content: &Val| match content {
@@ -171,6 +184,15 @@ pub(crate) fn rebuild(cx: &Context<'_>, state: &mut State, boxed: &Val, ty: TyId
         || (state[block].family() == Some(Family::Rust) && differs(cx, state, state[block].content(), ty));
     if is_wrong {
         state[block].mistype(cx.here(None));
+    }
+}
+
+/// `Rc::from_raw` or the like is about to get a pointer to `c_void`, which is not what it counts.
+pub(crate) fn rebuild_erased(cx: &mut Context<'_>, state: &mut State, pointer: &Val) {
+    if let Some(block) = pointer.as_object() {
+        state[block].mistype(cx.here(None));
+        report_mismatch(cx, state, block, Mismatch::Type, None);
+        cx.untrack(state, block, Reason::AlreadyReported);
     }
 }
 

@@ -181,7 +181,8 @@ pub(crate) fn release(cx: &mut Context<'_>, state: &mut State, value: &Val, end:
 /// A C object that is freed needs nothing any more. One that C has taken goes on needing it, out of sight.
 fn end_needs(cx: &Context<'_>, state: &mut State, keeper: ObjId, end: End) {
     if !state[keeper].relations().needs().is_empty() {
-        for need in std::mem::take(state[keeper].relations_mut().needs_mut()).into_iter().filter(|_| end == End::Given) {
+        for need in std::mem::take(state[keeper].relations_mut().needs_mut()).into_iter().filter(|_| end == End::Given)
+        {
             duties::pass(cx, state, need.value, None);
         }
     }
@@ -221,7 +222,10 @@ fn release_again(cx: &mut Context<'_>, state: &mut State, obj: ObjId, first: End
         cx.emit(state, Event::ReleasedAgain { first, second, is_lent }, obj);
     } else if !is_doubtful {
         // A finaliser may yet run on it too, so it stays tracked.
-        if object.guessed_end().is_none() && assumed.is_none() && (first == End::Given || was_last_reference(cx, object)) {
+        if object.guessed_end().is_none()
+            && assumed.is_none()
+            && (first == End::Given || was_last_reference(cx, object))
+        {
             state[obj].history_mut().used = cx.here(c);
             cx.emit(state, Event::ReleasedAgain { first, second, is_lent: false }, obj);
             state[obj].clear_suspicion();

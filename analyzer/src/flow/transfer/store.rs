@@ -52,8 +52,7 @@ pub(crate) fn store(cx: &mut Context<'_>, state: &mut State, cell: Ptr, value: V
         }
         match own_field(cx, state, cell) {
             Some(field) => duties::note_field(cx, state, &value, field),
-            None if cell.is_whole() && state[cell.obj].origin().is_cell() && state.block(cell.obj) == cell.obj => {}
-            None if is_owners_cell(cx, state, cell) => {}
+            None if is_plain_local(cx, state, cell) || is_owners_cell(cx, state, cell) => {}
             None => duties::pass_bare(cx, state, &value),
         }
     }
@@ -67,6 +66,14 @@ pub(crate) fn store(cx: &mut Context<'_>, state: &mut State, cell: Ptr, value: V
         cx.untrack(state, cell.obj, Reason::TakenApart);
     }
     cx.layout.write(state, cell, value);
+}
+
+/// Whether the cell is a variable, a volatile's, or a part of one that is no element and in no unread struct.
+fn is_plain_local(cx: &Context<'_>, state: &State, cell: Ptr) -> bool {
+    let is_declared = |outer: Ptr| matches!(cx.layout.read(state, outer), Val::Agg(agg) if agg.adt().is_some());
+    state[cell.obj].origin().is_cell()
+        && state.block(cell.obj) == cell.obj
+        && cx.layout.parent(cell).is_none_or(|(outer, _)| is_declared(outer))
 }
 
 /// The Rust struct of the package's own that the cell is a field of, and the field's name.

@@ -251,7 +251,8 @@ impl Builder<'_> {
                 (name.sym, LocalItem::Alias(self.index.items.aliases.push((declaration, cfg))))
             }
             ItemKind::Trait { name, header, items } => {
-                let id = self.index.items.traits.push(Trait { name: name.sym, visibility, header, functions: Vec::new() });
+                let id =
+                    self.index.items.traits.push(Trait { name: name.sym, visibility, header, functions: Vec::new() });
                 self.items(&items, &Context { container: Container::Trait(id), ..context.clone() });
                 (name.sym, LocalItem::Trait(id))
             }

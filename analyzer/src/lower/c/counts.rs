@@ -84,7 +84,13 @@ pub(super) fn mark(surveys: &Surveys<'_>, body: &mut Body, types: &Types, file: 
             instrs.push(instr);
             let Some(&(value, mark)) = marks.get(&count) else { continue };
             let mut emit = |op| {
-                let dest = body.regs.push(RegInfo { first_set: id, last_use: id, cell: None, depth: Depth::default(), is_promoted: false });
+                let dest = body.regs.push(RegInfo {
+                    first_set: id,
+                    last_use: id,
+                    cell: None,
+                    depth: Depth::default(),
+                    is_promoted: false,
+                });
                 instrs.push(Instr { dest, op, written });
                 dest
             };

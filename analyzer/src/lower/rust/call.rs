@@ -8,7 +8,7 @@ use super::{Lowerer, extremes};
 use crate::Edition;
 use crate::base::limits::Refusal;
 use crate::base::symbol::sym;
-use crate::index::{Choice, FnKind, Namespace, Res};
+use crate::index::{Choice, FnKind, Namespace, Res, TyId};
 use crate::ir::{AggKind, Callee, Const, Conversion, Exit, Hints, Op, Projection, Reg, Target, Test};
 use crate::syntax::tree::{Kind, Node, Role};
 
@@ -161,6 +161,9 @@ impl Lowerer<'_> {
             self.at(node, arguments.children().next());
             return Some(self.fork(&choices, |this, res| {
                 let target = this.target(function, res);
+                if this.releases_erased_count(node, res) {
+                    this.frame.b.emit(Op::Convert { value: args[0], to: TyId::UNKNOWN, how: Conversion::Erased });
+                }
                 let result = this.frame.b.emit(Op::Call { callee: Callee::Target(target), args: args.clone() });
                 this.hinted(result, this.inference().of_path(function, target, Some(node)))
             }));

@@ -41,8 +41,10 @@ pub(super) fn explicit<'t>(cx: &Context<'_>, call: Node<'t>) -> Option<Explicit<
     }
     let path = Path::parse(&function.tokens());
     let last_argument = || path.arguments.as_ref()?.split_types().pop();
-    let is_transmute = |res| matches!(res, Res::Function(id) if cx.program.functions[id].role == CrateRole::Model
-            && &*cx.program.symbols.text(cx.program.functions[id].name) == "transmute");
+    let is_transmute = |res| {
+        matches!(res, Res::Function(id) if cx.program.functions[id].role == CrateRole::Model
+            && &*cx.program.symbols.text(cx.program.functions[id].name) == "transmute")
+    };
     let (how, target) = match (function.tokens().cursor().angles(), path.last()) {
         (Some(qualified), sym::FROM) => (Conversion::From, qualified),
         (Some(_), _) => return None,

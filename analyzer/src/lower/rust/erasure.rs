@@ -29,23 +29,36 @@ impl Lowerer<'_> {
         let Some(path) = call.child(Role::Function).filter(|it| matches!(it.kind(), Kind::Path | Kind::Generic)) else {
             return false;
         };
-        let is_promotable = |name| matches!(&*self.cx.program.symbols.text(name), "null" | "null_mut" | "size_of" | "align_of");
+        let is_promotable =
+            |name| matches!(&*self.cx.program.symbols.text(name), "null" | "null_mut" | "size_of" | "align_of");
         matches!(self.cx.resolve(path, Namespace::Value), Some(Res::Adt(_) | Res::Variant(..)))
             || path.token_list().iter().any(|token| token.is_word() && is_promotable(token.sym))
     }
 
     /// For a call of `Box::from_raw`, the type that its argument points at, if the text tells.
     pub(super) fn rebuilt_type(&self, call: Node<'_>) -> Option<TyId> {
+        let (program, path) = (self.cx.program, call.child(Role::Function)?);
+        let is_box = || match self.cx.resolve(path, Namespace::Value) {
+            Some(Res::Function(id)) => program.self_adt(id) == Some(program.library().boxed),
+            _ => false,
+        };
+        let is_named = matches!(path.kind(), Kind::Path | Kind::Generic) && path.token_list().last()?.is(sym::FROM_RAW);
+        if is_named && is_box() { self.pointee_of_argument(call) } else { None }
+    }
+
+    /// Whether the call releases an `Rc` or an `Arc` through a pointer to `c_void`.
+    pub(super) fn releases_erased_count(&self, call: Node<'_>, callee: Option<Res>) -> bool {
         let program = self.cx.program;
-        let path = call.child(Role::Function).filter(|it| matches!(it.kind(), Kind::Path | Kind::Generic))?;
-        if !path.token_list().last()?.is(sym::FROM_RAW) {
-            return None;
-        }
-        let Res::Function(id) = self.cx.resolve(path, Namespace::Value)? else { return None };
-        let argument = call.child(Role::Arguments)?.children().next()?;
-        let pointee = self.inference().written_pointee(argument).filter(|_| program.self_adt(id) == Some(program.library().boxed))?;
+        let Some(Res::Member(adt, name)) = callee else { return false };
+        adt == program.library().rc
+            && matches!(&*program.symbols.text(name), "from_raw" | "decrement_strong_count")
+            && self.pointee_of_argument(call).is_some_and(|ty| program.ty(ty) == Ty::External(sym::C_VOID))
+    }
+
+    fn pointee_of_argument(&self, call: Node<'_>) -> Option<TyId> {
+        let pointee = self.inference().written_pointee(call.child(Role::Arguments)?.children().next()?)?;
         Some(match pointee.last()?.is(sym::C_VOID) && !pointee[0].is_punct(b'*') {
-            true => program.intern_ty(Ty::External(sym::C_VOID)),
+            true => self.cx.program.intern_ty(Ty::External(sym::C_VOID)),
             false => self.cx.ty(&pointee),
         })
     }

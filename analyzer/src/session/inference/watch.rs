@@ -131,7 +131,8 @@ fn observation(env: &Environment<'_>, fault: &Fault) -> Option<Observation> {
     let (seen, mark) = WATCHERS[fault.watcher.index()];
     let (call, at) = call_at(mark)?;
     let made_at = call_at(Mark::Made).map(|made| made.1);
-    let is_const = seen == Seen::PassedAndGivenUp && call.param.is_some_and(|param| env.program.declares_const(call.symbol, param));
+    let is_const = seen == Seen::PassedAndGivenUp
+        && call.param.is_some_and(|param| env.program.declares_const(call.symbol, param));
     if seen != Seen::MadeAndRetained {
         return Some(Observation { seen, call, at, made_at, is_const });
     }

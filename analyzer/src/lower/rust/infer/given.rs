@@ -67,7 +67,11 @@ impl Inference<'_> {
                     None => return self.written_pointee(statement.child(Role::Value)?),
                 },
                 Declaration::Outside(name) => {
-                    let param = self.program.functions[self.cx.function].params.split_types().into_iter().nth(self.parameter(name)?)?;
+                    let param = self.program.functions[self.cx.function]
+                        .params
+                        .split_types()
+                        .into_iter()
+                        .nth(self.parameter(name)?)?;
                     param.slice(param.iter().position(|token| token.is_punct(b':'))? + 1..param.len())
                 }
                 Declaration::Pattern => return None,
