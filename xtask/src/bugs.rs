@@ -164,11 +164,12 @@ mod tests {
     }
 
     #[test]
-    fn the_second_list_shares_no_crate_with_the_first_or_with_the_bugs() {
+    fn no_list_shares_a_crate_with_an_earlier_one_or_with_the_bugs() {
         let mut others = corpus::crates().unwrap();
         others.extend(load().unwrap().into_iter().map(|bug| bug.krate));
-        for release in corpus::second_list().unwrap() {
+        for release in [corpus::second_list().unwrap(), corpus::third_list().unwrap()].concat() {
             assert!(!others.contains(&release.name), "{release}");
+            others.push(release.name);
         }
     }
 }

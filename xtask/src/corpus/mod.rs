@@ -1,9 +1,10 @@
-//! `cargo xtask corpus`: lints two lists of pinned crates, with their dependencies and without, and compares
+//! `cargo xtask corpus`: lints three lists of pinned crates, with their dependencies and without, and compares
 //! the results with the committed ones.
 
 pub(crate) mod linter;
 pub(crate) mod published;
 mod record;
+mod share;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -38,6 +39,8 @@ enum List {
     First,
     /// The crates of corpus/second-crates.toml
     Second,
+    /// The crates of corpus/third-crates.toml
+    Third,
 }
 
 impl fmt::Display for List {
@@ -45,6 +48,7 @@ impl fmt::Display for List {
         f.write_str(match self {
             List::First => "first list",
             List::Second => "second list",
+            List::Third => "third list",
         })
     }
 }
@@ -54,19 +58,19 @@ impl List {
         folder().join(match self {
             List::First => "findings.toml",
             List::Second => "second-findings.toml",
+            List::Third => "third-findings.toml",
         })
     }
 
     /// Fetches the crates. Gives the folder that holds them, and the name of each one's subfolder.
     fn fetch(self) -> anyhow::Result<(PathBuf, Vec<String>)> {
-        match self {
-            List::First => Ok((fetch()?, crates()?)),
-            List::Second => {
-                let releases = second_list()?;
-                published::fetch(&releases)?;
-                Ok((published::root(), releases.iter().map(Release::to_string).collect()))
-            }
-        }
+        let releases = match self {
+            List::First => return Ok((fetch()?, crates()?)),
+            List::Second => second_list()?,
+            List::Third => third_list()?,
+        };
+        published::fetch(&releases)?;
+        Ok((published::root(), releases.iter().map(Release::to_string).collect()))
     }
 }
 
@@ -110,7 +114,7 @@ fn check(list: List, linter: &Linter, bless: bool) -> anyhow::Result<Vec<String>
     for difference in &differences {
         println!("{difference}");
     }
-    println!("{}\n", current.tally());
+    println!("{}\n\n{}\n", current.tally(), current.shares());
     if bless {
         write(&path, &current.render()?)?;
     } else if !differences.is_empty() {
@@ -120,6 +124,7 @@ fn check(list: List, linter: &Linter, bless: bool) -> anyhow::Result<Vec<String>
         problems.push(format!("give each finding in {} a verdict, and each entry a reason", path.display()));
     }
     problems.extend(current.false_certainties().map(|finding| format!("a `certain` finding is false: {finding}")));
+    problems.extend(current.missed_targets());
     problems.extend(current.lost().map(|finding| format!("reading dependencies loses or weakens {finding}")));
     Ok(problems)
 }
@@ -211,7 +216,15 @@ pub(crate) fn crates() -> anyhow::Result<Vec<String>> {
 }
 
 pub(crate) fn second_list() -> anyhow::Result<Vec<Release>> {
-    let path = folder().join("second-crates.toml");
+    releases("second-crates.toml")
+}
+
+pub(crate) fn third_list() -> anyhow::Result<Vec<Release>> {
+    releases("third-crates.toml")
+}
+
+fn releases(file: &str) -> anyhow::Result<Vec<Release>> {
+    let path = folder().join(file);
     let pins: BTreeMap<String, String> = toml::from_str(&read(&path)?).with_context(|| path.display().to_string())?;
     Ok(pins.into_iter().map(|(name, version)| Release { name, version }).collect())
 }

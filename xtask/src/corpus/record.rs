@@ -1,10 +1,20 @@
 //! The committed record of one list's findings and skips, each with its verdict or reason.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
+use finalint_rules::Rule;
 use serde::{Deserialize, Serialize};
 
 use super::linter::{Confidence, Finding, Report};
+use super::share::Share;
+
+/// The rules that warn by default. Some of their findings may be false, even `certain` ones.
+const LIFECYCLE_RULES: [Rule; 3] = [Rule::NeverFinalised, Rule::WrongFinaliser, Rule::OutlivesOwner];
+
+/// The least share of those rules' findings, taken together, that must be real on each list.
+const TARGETS: [(Confidence, Share); 2] =
+    [(Confidence::Certain, Share { real: 19, all: 20 }), (Confidence::Possible, Share { real: 3, all: 4 })];
 
 const HEADER: &str = "\
 # Every finding and skip on one list of the corpus, written by `cargo xtask corpus --bless`. Edit only
@@ -79,6 +89,12 @@ impl fmt::Display for Verdict {
     }
 }
 
+impl JudgedFinding {
+    fn is_of_a_lifecycle_rule(&self) -> bool {
+        LIFECYCLE_RULES.iter().any(|rule| rule.name() == self.rule)
+    }
+}
+
 impl fmt::Display for JudgedFinding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {} ({}, {}): {}", self.at, self.rule, self.confidence, self.verdict, self.message)?;
@@ -146,9 +162,42 @@ impl Record {
             && self.skips.iter().all(|skip| is_given(&skip.reason))
     }
 
-    /// The findings that are called `certain` and judged false.
+    /// The findings that are called `certain` and judged false, of the rules that may have none.
     pub(super) fn false_certainties(&self) -> impl Iterator<Item = &JudgedFinding> {
-        self.with(Confidence::Certain, Verdict::FalseAlarm)
+        self.with(Confidence::Certain, Verdict::FalseAlarm).filter(|finding| !finding.is_of_a_lifecycle_rule())
+    }
+
+    /// A line for each confidence at which too few findings of the lifecycle rules are real.
+    pub(super) fn missed_targets(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (confidence, target) in TARGETS {
+            let share = self.share(confidence, JudgedFinding::is_of_a_lifecycle_rule);
+            if share.is_below(target) {
+                lines.push(format!("{share} `{confidence}` findings of the lifecycle rules are real, under {target}"));
+            }
+        }
+        lines
+    }
+
+    /// A table of how many findings are real, by confidence, for each rule and for groups of them.
+    pub(super) fn shares(&self) -> String {
+        let row = |name: &str, test: &dyn Fn(&JudgedFinding) -> bool| {
+            let [certain, possible] = [Confidence::Certain, Confidence::Possible].map(|it| self.share(it, test));
+            format!("{name:26} {certain:>8} {possible:>8}")
+        };
+        let mut lines = vec![format!("{:26} {:>8} {:>8}", "real/total", "certain", "possible")];
+        for rule in self.findings.iter().map(|finding| &finding.rule).collect::<BTreeSet<_>>() {
+            lines.push(row(rule, &|finding| finding.rule == *rule));
+        }
+        lines.push(row("the lifecycle rules", &JudgedFinding::is_of_a_lifecycle_rule));
+        lines.push(row("all rules", &|_| true));
+        lines.join("\n")
+    }
+
+    /// A finding counts once, whether one mode has it or both. An unlabelled one is not real.
+    fn share(&self, confidence: Confidence, test: impl Fn(&JudgedFinding) -> bool) -> Share {
+        let all = self.findings.iter().filter(|finding| finding.confidence == confidence && test(finding)).count();
+        Share { real: self.with(confidence, Verdict::Real).filter(|finding| test(finding)).count(), all }
     }
 
     /// The real findings of `--no-deps` that are gone, or less sure, once the dependencies are read.
@@ -276,7 +325,29 @@ mod tests {
     }
 
     #[test]
-    fn only_a_possible_finding_may_be_false() {
+    fn a_lifecycle_rule_may_be_false_up_to_its_target() {
+        let one_false_among = |count, confidence| {
+            let mut record = Record::default();
+            for line in 0..count {
+                let leak = Finding { rule: "never-finalised".into(), ..finding(line, "lost", confidence) };
+                record.add_finding("zip", leak, None, &Record::default());
+                record.findings[line].verdict = if line == 0 { Verdict::FalseAlarm } else { Verdict::Real };
+            }
+            assert_eq!(record.false_certainties().count(), 0);
+            record.missed_targets()
+        };
+        assert_eq!(one_false_among(0, Confidence::Certain), [""; 0]);
+        assert_eq!(one_false_among(20, Confidence::Certain), [""; 0]);
+        assert_eq!(one_false_among(4, Confidence::Possible), [""; 0]);
+        assert_eq!(one_false_among(3, Confidence::Possible).len(), 1);
+        assert_eq!(
+            one_false_among(19, Confidence::Certain),
+            ["18/19 `certain` findings of the lifecycle rules are real, under 19/20"]
+        );
+    }
+
+    #[test]
+    fn only_a_possible_finding_of_another_rule_may_be_false() {
         let count = |text: &str| Record::parse(text).unwrap().false_certainties().count();
         let false_alarm = COMMITTED.replace("real", "false-alarm");
         assert_eq!(count(COMMITTED), 0);
