@@ -37,8 +37,8 @@ pub struct Finding {
     pub item: String,
     /// What a `possible` finding assumes about a C function.
     pub assumption: Option<Assumption>,
-    /// What a `possible` finding assumes about a macro or a statement that was not read, or about the
-    /// target of an `.into()`.
+    /// What a `possible` finding assumes about a macro or a statement that was not read, about the
+    /// target of an `.into()`, or about an exit that it takes.
     pub unread: Option<Step>,
     /// A rewrite that cures the fault and keeps the program's meaning.
     pub fix: Option<Fix>,

@@ -83,7 +83,8 @@ fn finding(case: &Case<'_>, all: &Cases<'_>, primary: Point) -> Option<Finding> 
     let mut story = Story::new(all.places, case.fault, primary);
     let Wording { rule, message, help } = rules::check_of(case.fault).tell(&mut story, case, all);
     story.inference();
-    let is_guess = case.fault.guess(all.places.sites).is_some() || case.fault.cfg.crosses_unread_code();
+    let is_guess =
+        case.fault.guess(all.places.sites).is_some() || case.fault.cfg.crosses_unread_code() || story.doubt.is_some();
     Some(Finding {
         confidence: if is_guess { Confidence::Possible } else { Confidence::Certain },
         help,

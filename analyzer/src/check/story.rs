@@ -17,11 +17,13 @@ pub(crate) struct Story<'a> {
     pub(crate) fault: &'a Fault,
     pub(crate) primary: Point,
     pub(crate) steps: Vec<Step>,
+    /// What the rule itself has to assume.
+    pub(crate) doubt: Option<(Span, String)>,
 }
 
 impl<'a> Story<'a> {
     pub(crate) fn new(places: Places<'a>, fault: &'a Fault, primary: Point) -> Story<'a> {
-        Story { program: places.program, places, fault, primary, steps: Vec::new() }
+        Story { program: places.program, places, fault, primary, steps: Vec::new(), doubt: None }
     }
 
     pub(crate) fn point(&self, mark: Mark) -> Option<Point> {
@@ -270,7 +272,10 @@ impl<'a> Story<'a> {
 
     /// The unread code on the way to the fault, and what it is assumed to do.
     pub(crate) fn unread(&self) -> Option<Step> {
-        let unread = self.program.cfgs.unread(&self.fault.cfg)?;
+        let Some(unread) = self.program.cfgs.unread(&self.fault.cfg) else {
+            let (span, message) = self.doubt.clone()?;
+            return Some(Step::new(StepKind::Called, self.program.files.locate(span)?, message));
+        };
         let name = unread.name.map(|name| self.program.symbols.text(name));
         let code = match &name {
             Some(name) => format!("`{name}!` could not be expanded"),

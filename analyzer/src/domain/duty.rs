@@ -153,6 +153,14 @@ impl Object {
         !has_owner && self.duty.custody != Custody::Passed && self.ended().is_none() && self.range.can_be_resource()
     }
 
+    /// The part of its duty that tells paths apart. Who has seen a value matters only while it has no owner.
+    pub(super) fn open_duty(&self) -> Duty {
+        match self.is_loose() {
+            true => self.duty,
+            false => Duty { debt: Debt::None, custody: Custody::Untouched, was_offered: false, ..self.duty },
+        }
+    }
+
     /// It has just been made, or has come from a caller.
     pub(crate) fn incur(&mut self, debt: Debt, family: Option<Family>) {
         (self.duty.debt, self.duty.family) = (debt, family);

@@ -69,7 +69,7 @@ struct Identity<'o> {
     range: Range,
     status: Option<Status>,
     relations: Option<&'o Relations>,
-    story: Option<(&'o Ownership, &'o DutySites, &'o History)>,
+    story: Option<(&'o Ownership, &'o Duty, &'o DutySites, &'o History)>,
 }
 
 impl Object {
@@ -96,7 +96,7 @@ impl Object {
         let freed = self.ownership.ending.filter(|ending| ending.how != End::Finalised && detail != Detail::Fates);
         Cause {
             fate: self.fate(),
-            duty: self.duty,
+            duty: self.open_duty(),
             is_shared: self.is_shared(),
             is_excused: self.is_excused(),
             may_be_nulled: self.may_be_nulled(),
@@ -116,7 +116,7 @@ impl Object {
             status,
             is_inline_value: _,
             ownership,
-            duty: _,
+            duty,
             duty_sites,
             relations,
             history,
@@ -129,7 +129,7 @@ impl Object {
             range: *range,
             status: *status,
             relations: relations.as_deref().filter(|&relations| relations != Relations::NONE),
-            story: (detail == Detail::Story).then_some((ownership, duty_sites, history)),
+            story: (detail == Detail::Story).then_some((ownership, duty, duty_sites, history)),
         }
     }
 }

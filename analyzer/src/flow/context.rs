@@ -27,6 +27,8 @@ pub(crate) struct Frame {
     /// The operation being run.
     pub(crate) written: Written,
     pub(crate) hints: Option<Hints>,
+    /// Whether the operation is a statement of its own, whose result is thrown away.
+    pub(crate) is_result_unused: bool,
     pub(crate) faults: Vec<Fault>,
     pub(crate) gaps: Vec<(Span, Refusal)>,
     pub(crate) calls: Callees,
@@ -47,6 +49,7 @@ impl Frame {
             mode,
             written: Written::at(Files::nowhere()),
             hints: None,
+            is_result_unused: false,
             faults: Vec::new(),
             gaps: Vec::new(),
             calls: Callees::default(),

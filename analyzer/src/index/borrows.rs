@@ -49,7 +49,10 @@ impl<'p> Borrows<'p> {
         if outer.iter().any(|token| token.is(sym::IMPL)) {
             return !self.implies_static(&Tokens::new(ty), 0);
         }
-        outer.iter().any(|token| self.is_named_lifetime(token) || (own.contains(&token.sym) && !is_static(token.sym)))
+        // A `Box<dyn Trait<T>>` is `'static`, whatever `T` is.
+        let is_object = outer.iter().any(|token| self.is_spelt(token, "dyn"));
+        let is_open = |token: &Token| !is_object && own.contains(&token.sym) && !is_static(token.sym);
+        outer.iter().any(|token| self.is_named_lifetime(token) || is_open(token))
     }
 
     /// Whether the type of the result or of another parameter says how long this one must live.

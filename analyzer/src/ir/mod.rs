@@ -213,3 +213,12 @@ impl Exit {
         }
     }
 }
+
+impl Block {
+    /// Whether the result of the instruction at the position is dropped at once, as that of `close(fd);` is.
+    pub(crate) fn discards(&self, position: usize) -> bool {
+        matches!(&self.instrs[position..], [made, held, dropped, ..]
+            if matches!(held.op, Op::Declare { value, is_temporary: true } if value == made.dest)
+                && matches!(dropped.op, Op::Drop(cell) if cell == held.dest))
+    }
+}

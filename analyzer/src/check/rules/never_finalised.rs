@@ -74,10 +74,15 @@ impl Check for NeverFinalised {
         let other_exit = all.notes_for(case).find(|note| note.has_same_cause(case)).map(|note| note.fault);
         let exit = story.point(Mark::Left).filter(|_| !fault.is_after_return || fault.holder.is_none());
         let jump = exit.filter(|exit| story.is_jump(exit)).map(|exit| story.jump_word(exit.written.span));
-        let field = fault.holder.filter(|_| jump.is_none() && other_exit.is_none()).map(|(adt, name)| {
-            let (symbols, holder) = (&story.program.symbols, &story.program.adts[adt]);
-            (symbols.text(holder.name).to_string(), symbols.text(name).to_string(), holder)
-        });
+        let field = fault
+            .holder
+            .filter(|_| {
+                jump.is_none() && other_exit.is_none() && !matches!(fault.debt, Debt::Forgotten | Debt::Retained)
+            })
+            .map(|(adt, name)| {
+                let (symbols, holder) = (&story.program.symbols, &story.program.adts[adt]);
+                (symbols.text(holder.name).to_string(), symbols.text(name).to_string(), holder)
+            });
 
         story.made();
         let what = match (fault.debt, &maker) {
@@ -118,6 +123,11 @@ impl Check for NeverFinalised {
                 story.step(Mark::Left, StepKind::Lost, "the last pointer to it is lost here".to_owned())
             }
             (None, None) => {}
+        }
+
+        // An error that is checked for may be one that cannot happen, which no contract tells.
+        if let Some(exit) = exit.as_ref().filter(|_| jump.is_some() || other_exit.is_some()) {
+            story.doubt = Some((exit.written.span, "some run is assumed to take this exit".to_owned()));
         }
 
         let message = match &jump {

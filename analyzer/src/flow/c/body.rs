@@ -6,6 +6,7 @@ use crate::domain::{ObjId, Object, Origin, Range, Reach, Reason, State, Suspicio
 use crate::flow::context::Context;
 use crate::flow::interpreter::{Attempted, Interpreter};
 use crate::flow::strategy::{Generics, Within};
+use crate::flow::transfer::duties;
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{status, store};
 use crate::flow::{Basis, Fault, Outcomes, one};
@@ -60,6 +61,7 @@ pub(crate) fn try_c_body(
         return Err(state);
     }
     interp.cx.note_call(call.function.symbol, Basis::Body);
+    duties::respect_choice(&interp.cx, &state, &mut outcomes);
     tie_results(&mut interp.cx, &state, &call.args, &mut outcomes);
     Ok(interp.then(outcomes, |this, mut state, result| {
         // Two kinds of free count as `End::Stale`, since the owner still has the old pointer: one through a copy,

@@ -196,8 +196,11 @@ fn apply_clause(
 ) -> Vec<State> {
     match results.meet(&clause.when) {
         Some(true) => {}
-        // Nothing more can be done about a value that its destructor has failed to free.
-        Some(false) if clause.effect.releases() => {
+        // Nothing more can be done about a value that its destructor has failed to free. A call whose result is thrown
+        // away is most often one that cannot fail for these arguments, as `RSA_set0_key` cannot unless one is null.
+        Some(false)
+            if clause.effect.releases() || (interp.cx.frame.is_result_unused && !clause.effect.is_on_cell()) =>
+        {
             custody::pass_to_c(&mut interp.cx, &mut state, call, index);
             return vec![state];
         }

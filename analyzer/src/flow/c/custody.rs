@@ -3,11 +3,13 @@
 use super::call::CCall;
 use super::effect;
 use crate::base::bounds;
-use crate::domain::{End, ObjId, Origin, OwnerKind, Ptr, State, Val};
+use crate::base::symbol::sym;
+use crate::domain::{End, Layout, ObjId, Origin, OwnerKind, Ptr, State, Val};
 use crate::flow::context::Context;
 use crate::flow::event::Event;
 use crate::flow::transfer::{duties, ownership};
 use crate::foreign::Guess;
+use crate::index::{Ty, TyId};
 use crate::ir::PointerKind;
 
 /// The pointers that C can get to from an argument, in structs and arrays and behind their pointers.
@@ -49,7 +51,7 @@ pub(super) fn check_arguments(cx: &mut Context<'_>, state: &mut State, call: &CC
         let inner = if is_read { nested(cx, state, arg) } else { Vec::new() };
         for ptr in arg.as_ptr().iter().chain(&inner).filter(|ptr| matches!(ptr.kind, PointerKind::Raw { .. })) {
             let (block, c) = (state.block(ptr.obj), call.using(index, None));
-            if state[block].is_expired() {
+            if state[block].is_expired() && !is_coerced(cx.layout, state, ptr.obj) {
                 state[block].history_mut().used = cx.here(c);
                 cx.emit(state, Event::UsedAfterScope, block);
                 state[block].unexpire();
@@ -58,6 +60,12 @@ pub(super) fn check_arguments(cx: &mut Context<'_>, state: &mut State, call: &CC
             }
         }
     }
+}
+
+/// Whether the temporary may be a reference, which `&text.as_bytes()` is coerced back to.
+fn is_coerced(layout: Layout<'_>, state: &State, cell: ObjId) -> bool {
+    let is_unknown = matches!(state[cell].content(), Val::Lazy(lazy) if lazy.ty == TyId::UNKNOWN);
+    state[cell].origin() == Origin::Temporary && (is_unknown || layout.holds_reference(state, Ptr::place(cell)))
 }
 
 fn is_dropped_by_std(state: &State, block: ObjId) -> bool {
@@ -106,11 +114,21 @@ fn pass_nested(cx: &Context<'_>, state: &mut State, call: &CCall, index: usize, 
 /// elsewhere.
 pub(super) fn guess(cx: &mut Context<'_>, state: &mut State, call: &CCall, index: usize) {
     let is_borrowed = call.only_reads(cx.program, index)
-        || cx.env.owners.inferred.borrowers.contains_key(&(call.function.symbol, index));
+        || (has_one_meaning(cx, call, index)
+            && cx.env.owners.inferred.borrowers.contains_key(&(call.function.symbol, index)));
     match is_borrowed && !call.function.is_named_to_keep() && !call.has_callback(cx.program) {
         true => leave_with_caller(cx, state, call, index, true),
         false => pass_to_c(cx, state, call, index),
     }
+}
+
+/// Whether one call tells what another does with the argument. A `void *` or a variadic one, as in `lib_ctrl(handle, command,
+/// data)`, may mean something else each time.
+pub(super) fn has_one_meaning(cx: &Context<'_>, call: &CCall, index: usize) -> bool {
+    let is_variadic = call.declaration.is_some() && call.declared_param(cx.program, index).is_none();
+    let is_untyped =
+        call.declared_pointee(cx.program, index).is_some_and(|it| cx.program.ty(it.1) == Ty::External(sym::C_VOID));
+    index == 0 || !(is_variadic || is_untyped)
 }
 
 /// Whether the call has some way to tell of failure other than its result, such as the address of a status.

@@ -125,7 +125,9 @@ fn is_in_unread_struct(state: &State, value: ObjId) -> bool {
 /// What the call returns, or stores through the parameter. It has to be released if the package does so elsewhere.
 pub(super) fn made_by(cx: &mut Context<'_>, state: &mut State, call: &CCall, param: Option<usize>) -> Val {
     let symbol = call.function.symbol;
-    let is_new = cx.env.owners.inferred.makers.contains_key(&(symbol, param)) && !cx.semantics().is_evidence;
+    let is_new = cx.env.owners.inferred.makers.contains_key(&(symbol, param))
+        && !cx.semantics().is_evidence
+        && param.is_none_or(|index| custody::has_one_meaning(cx, call, index));
     let c = CUse { symbol, param, guess: is_new.then_some(Guess::Makes) };
     let debt = if param.is_none() && !custody::has_out_parameter(state, call) { Debt::New } else { Debt::Unconfirmed };
     let made = clause::made_as(cx, state, Origin::Foreign, Some(c));

@@ -69,8 +69,10 @@ impl Interpreter<'_> {
         let (had_guessed, faults) = (state.has_guessed(), self.cx.frame.faults.len());
         let before: Vec<_> = state.objects().map(|(obj, object)| (obj, object.ending_site())).collect();
         state.set_guessed(false);
+        let start = state.clone();
         let mut outcomes = self
             .for_purpose(Purpose::Finalising, |this| this.call_function(state, drop, vec![cell.with(UNIQUE)], None));
+        duties::respect_choice(&self.cx, &start, &mut outcomes);
         if outcomes.iter().any(|outcome| outcome.0.has_guessed()) {
             let (undecided, decided): (Vec<_>, Vec<_>) =
                 before.into_iter().partition(|&(obj, ended)| self.is_undecided(&outcomes, obj, ended.is_some()));

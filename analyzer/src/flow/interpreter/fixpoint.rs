@@ -79,7 +79,8 @@ impl Interpreter<'_> {
             } else if let Some(state) = states.first_mut().filter(|state| state.needs_collecting()) {
                 self.tidy(state, body, id);
             }
-            for instr in &block.instrs {
+            for (position, instr) in block.instrs.iter().enumerate() {
+                self.cx.frame.is_result_unused = block.discards(position);
                 self.cx.frame.written = instr.written;
                 self.cx.frame.hints = body.hints.get(&instr.dest).copied();
                 self.cx.spend(states.len());

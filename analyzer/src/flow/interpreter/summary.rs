@@ -11,9 +11,10 @@ use crate::flow::meter::Meter;
 use crate::flow::stack::Stack;
 use crate::flow::strategy::{Generics, Mode, Purpose, Within};
 use crate::flow::summaries::{Key, Summary, SummaryId};
+use crate::flow::transfer::duties;
 use crate::flow::{Outcomes, overwrite};
 use crate::foreign::CUse;
-use crate::ir::BodyId;
+use crate::ir::{BodyId, Source};
 
 impl<'a> Interpreter<'a> {
     /// Calls a body. `c` names it if it is a C function's.
@@ -157,7 +158,12 @@ impl<'a> Interpreter<'a> {
         let cfgs = &self.program.cfgs;
         self.cx.frame.is_pruned |= summary.is_pruned;
         self.cx.frame.is_over_budget |= summary.is_over_budget;
-        for fault in &summary.faults {
+        // A public function is an entry point itself, so a leak that lies wholly in it is reported there, and once.
+        let is_entry =
+            || matches!(self.env.bodies.source(summary.key.body), Source::Function(id) if self.program.is_public(id));
+        let keeps_leaks = !summary.faults.is_empty() && self.cx.frame.body.is_some() && is_entry();
+        let sites = self.env.sites;
+        for fault in summary.faults.iter().filter(|fault| !(keeps_leaks && duties::is_inner_leak(sites, fault))) {
             let mut fault = fault.clone();
             if cfgs.assume_all(&mut fault.cfg, state.cfg()) {
                 fault.marks.update(|_, at| call.lift(at));

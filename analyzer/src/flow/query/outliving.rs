@@ -6,8 +6,8 @@ use crate::domain::{End, Mark, ObjId, Origin, Point, Ptr, Reach, Registration, S
 use crate::flow::event::{Dependence, Escape, Event, Survivor, Usage};
 use crate::flow::interpreter::Interpreter;
 use crate::flow::{Outcomes, one};
-use crate::index::{Borrows, FnId};
-use crate::ir::Written;
+use crate::index::{Borrows, FnId, Program};
+use crate::ir::{AggKind, PointerKind, Written};
 
 /// Something that the caller still has after the call, and a value that it is useless without.
 struct Link<'e> {
@@ -23,6 +23,7 @@ pub(super) fn try_caller(interp: &mut Interpreter<'_>, state: &State, function: 
         return;
     }
     let args = &args[..program.signature(function).params.len()];
+    let has_failed = matches!(result, Val::Agg(agg) if agg.shape == AggKind::Adt(program.library().result, 1));
     let has_needs = state.objects().any(|(_, object)| !object.relations().needs().is_empty());
     let lent = (0..args.len()).filter(|&at| has_needs && args[at].as_ptr().is_some_and(Ptr::is_reference));
     for survivor in [Survivor::Result].into_iter().chain(lent.map(Survivor::Argument)) {
@@ -30,7 +31,10 @@ pub(super) fn try_caller(interp: &mut Interpreter<'_>, state: &State, function: 
         let holders = exposure::pointers(layout, state, value);
         let links: Vec<_> =
             holders.iter().flat_map(|holder| links(interp, state, function, holder, survivor)).collect();
-        for link in links {
+        // A contract seldom says that a call which fails keeps nothing, though few do.
+        let is_spent =
+            |link: &Link<'_>| has_failed && (state[link.value].is_expired() || state[link.value].ended().is_some());
+        for link in links.into_iter().filter(|link| !is_spent(link)) {
             try_link(interp, state, function, args, survivor, &link);
         }
     }
@@ -47,7 +51,9 @@ fn links<'e>(
     let link = |value, dependence| Link { holder, value, dependence };
     let block = state.block(holder.pointer.obj);
     let (object, relations) = (&state[block], state[block].relations());
-    if object.ended().is_some() || !object.range().can_be_resource() {
+    let is_coerced = holder.pointer.is_reference() && interp.layout.holds_reference(state, holder.pointer);
+    if object.ended().is_some() || !object.range().can_be_resource() || is_coerced || is_guarded(interp.program, holder)
+    {
         return Vec::new();
     }
     let mut links: Vec<_> = relations.needs().iter().map(|need| link(need.value, Dependence::Kept)).collect();
@@ -55,7 +61,7 @@ fn links<'e>(
     let is_usable = holder.pointer.is_reference() || !holder.fields.is_empty();
     let is_address = !holder.pointer.is_symbolic()
         || (state.is_address(holder.pointer) || !object.is_inline_value())
-            && holder.pointer.kind != crate::ir::PointerKind::Number;
+            && holder.pointer.kind != PointerKind::Number;
     if survivor != Survivor::Result || !is_usable || !is_address || object.has_two_owners() || object.extra_refs() > 0 {
         return links;
     }
@@ -69,6 +75,15 @@ fn links<'e>(
         _ => links.push(link(block, Dependence::Copied)),
     }
     links
+}
+
+/// Whether the holder has a `Weak` beside the pointer, by which it can tell at run time that the owner has gone.
+fn is_guarded(program: &Program, holder: &Exposed) -> bool {
+    let is_weak = |ty| program.base_name(ty).is_some_and(|name| &*program.symbols.text(name) == "Weak");
+    holder.fields.iter().any(|&(adt, _)| {
+        let variants = program.variants(adt);
+        variants.iter().flat_map(|variant| &variant.fields).any(|field| is_weak(program.field_ty(adt, field, &[])))
+    })
 }
 
 /// Whether a getter's result is taken to be a part of its argument, though no contract says so. If the function gives

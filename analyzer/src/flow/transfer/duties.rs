@@ -1,9 +1,12 @@
 //! Values that nothing may be going to release, and releases by the wrong family. Tests: `tests/cases/lifecycle`.
 
 use crate::base::symbol::{Sym, sym};
-use crate::domain::{Agg, Debt, Family, Lazy, Mark, ObjId, Object, Origin, Ptr, Reach, Reason, Site, State, Val};
+use crate::domain::{
+    Agg, Debt, Family, Lazy, Mark, ObjId, Object, Origin, Ptr, Reach, Reason, Site, Sites, State, Val,
+};
+use crate::flow::Outcomes;
 use crate::flow::context::Context;
-use crate::flow::event::{Event, Mismatch};
+use crate::flow::event::{Event, Fault, Mismatch};
 use crate::flow::notes::Note;
 use crate::flow::strategy::Opening;
 use crate::foreign::CUse;
@@ -60,6 +63,42 @@ pub(crate) fn returning(cx: &Context<'_>, state: &mut State, value: &Val) {
 /// Whether the marked event is in the running body, or in one that it has called.
 fn is_own(cx: &Context<'_>, object: &Object, mark: Mark) -> bool {
     matches!(cx.env.sites.get(object.story()[mark]), Some(Site::At(_) | Site::Via(..)))
+}
+
+/// Whether a callee has lost a value that it made itself.
+pub(crate) fn is_inner_leak(sites: &Sites, fault: &Fault) -> bool {
+    fault.event == Event::Leaked && matches!(sites.get(fault.marks[Mark::Made]), Some(Site::At(_) | Site::Via(..)))
+}
+
+/// A `Drop` or a C function has had these outcomes. Where one releases a value and another does not, that is its own
+/// choice, as with a count of references or `if lib_is_running() { free(self.0) }`, and no leak.
+/// Test: `lifecycle/drop_frees_while_library_runs`.
+pub(crate) fn respect_choice(cx: &Context<'_>, before: &State, outcomes: &mut Outcomes) {
+    let owed = before.objects().filter(|(_, object)| object.debt() != Debt::None && !object.is_passed());
+    for (obj, old) in owed.filter(|_| outcomes.len() > 1).collect::<Vec<_>>() {
+        let is_dealt_with = |new: &Object| {
+            new.ended() != old.ended() || new.is_passed() || new.loss().is_some() || new.extra_refs() < old.extra_refs()
+        };
+        if outcomes.iter().any(|outcome| is_dealt_with(&outcome.0[obj])) {
+            let others = outcomes.iter_mut().filter(|outcome| !is_dealt_with(&outcome.0[obj]));
+            others.for_each(|outcome| pass(cx, &mut outcome.0, obj, None));
+        }
+    }
+}
+
+/// The pointer has turned out to be null. If no call has returned it, but it was read from C's memory, the test is
+/// most often one that never fails, so nothing is held against this path. Test: `lifecycle/defensive_null_check`.
+pub(crate) fn on_null(cx: &Context<'_>, state: &mut State, obj: ObjId) {
+    let object = &state[obj];
+    let is_read = object.origin() == Origin::Untracked && !object.history().made.is_set() && !state.is_input(obj);
+    if is_read && state.objects().any(|(_, object)| object.is_loose()) {
+        state
+            .ids()
+            .filter(|&obj| state[obj].is_loose())
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|obj| pass(cx, state, obj, None));
+    }
 }
 
 /// The value is put in a field of the package's own, so the code takes it to be there.

@@ -182,6 +182,13 @@ fn point_at(cx: &mut Context<'_>, state: &mut State, ptr: Ptr, to: TyId, kind: P
             _ => false,
         }
     {
+        if let Some(view) = cx
+            .program
+            .adt_of(lazy.ty)
+            .filter(|&adt| ptr.is_whole() && cx.program.implements(adt, sym::FOREIGN_TYPE_REF))
+        {
+            state[ptr.obj].relations_mut().set_viewed_as(view);
+        }
         // In `let mut text = unread::get(); fill(&mut text)`, only the parameter tells the variable's type.
         let is_variable = ptr.is_reference() && ptr.is_whole() && state[ptr.obj].origin() == Origin::Variable;
         let typed = if is_variable && !lazy.live { cx.layout.received(to) } else { Lazy::of(to, lazy.live) };
