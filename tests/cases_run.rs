@@ -16,7 +16,7 @@ fn examples_behave_as_marked() {
 #[test]
 fn cases_behave_as_marked() {
     let mut cases = case::all();
-    cases.retain(|case| !case.links_system_library());
+    cases.retain(|case| !case.links_system_library() && !case.needs_valgrind());
     check_all(cases, |case| Checker::Sanitizer.contradictions(case));
 }
 

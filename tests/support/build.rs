@@ -49,6 +49,11 @@ impl Program {
 /// Builds the program, or returns the compiler's complaint. `NAME.c` becomes `libNAME.so`, and
 /// `hidden/NAME.rs` or `NAME/src/lib.rs` becomes the crate `NAME`.
 pub(crate) fn compile(case: &Case) -> Result<Program, String> {
+    compile_with(case, &[])
+}
+
+/// The same, with these arguments for rustc.
+pub(crate) fn compile_with(case: &Case, arguments: &[&str]) -> Result<Program, String> {
     let program = Program { folder: tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap() };
     let folder = program.folder.path();
     for (path, text) in &case.files {
@@ -70,8 +75,12 @@ pub(crate) fn compile(case: &Case) -> Result<Program, String> {
         output(rustc().arg("build.rs").arg("-o").arg(&script))?;
         output(Command::new(script).env("OUT_DIR", folder).env("LD_LIBRARY_PATH", &*STD_FOLDER).current_dir(folder))?;
     }
+    // A shared std would go on using its own allocator.
+    if case.files[&case.root].contains("checking_allocator") {
+        main.arg("-Cprefer-dynamic=no");
+    }
     main.env("OUT_DIR", folder).env("CARGO_MANIFEST_DIR", folder);
-    main.arg(&case.root).arg("-o").arg(program.path());
+    main.args(arguments).arg(&case.root).arg("-o").arg(program.path());
     for (path, text) in &case.files {
         if path.extension().is_some_and(|end| end == "c") {
             let name = path.file_stem().unwrap().to_str().unwrap();

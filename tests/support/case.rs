@@ -109,6 +109,16 @@ impl Case {
         self.files.values().any(|text| text.contains("#[link(name"))
     }
 
+    /// Whether the sanitizer would misjudge it, as by missing an access that it does not intercept.
+    pub(crate) fn needs_valgrind(&self) -> bool {
+        self.files[&self.root].contains("//! Only valgrind can judge this.")
+    }
+
+    /// Whether it is about a dead variable, which only an optimised build reuses.
+    pub(crate) fn is_also_run_optimised(&self) -> bool {
+        self.files[&self.root].contains("//! Also run optimised.")
+    }
+
     /// Writes what the lint may see: nothing hidden, and no comment that gives the answer away.
     pub(crate) fn write_for_lint(&self, folder: &Path) {
         for (path, text) in &self.files {
@@ -164,13 +174,18 @@ fn in_folder(top: &Path, folder: &Path) -> Vec<Case> {
     let mut common = read_tree(folder);
     common.retain(|path, _| {
         let beside = path.components().count() == 1;
-        path.starts_with(HIDDEN) || (beside && path.extension().is_some_and(|end| end != "rs"))
+        let is_one_case_s = [".bad.toml", ".good.toml"].iter().any(|end| path.to_str().unwrap().ends_with(end));
+        path.starts_with(HIDDEN) || (beside && !is_one_case_s && path.extension().is_some_and(|end| end != "rs"))
     });
     let mut cases = Vec::new();
     for path in children(folder) {
         let name = path.strip_prefix(top).unwrap().display().to_string();
         let case = if name.ends_with(".rs") {
-            Case::single(name, fs::read_to_string(&path).unwrap(), common.clone())
+            let mut files = common.clone();
+            if let Ok(settings) = fs::read_to_string(path.with_extension("toml")) {
+                files.insert("finalint.toml".into(), settings);
+            }
+            Case::single(name, fs::read_to_string(&path).unwrap(), files)
         } else if path.is_dir() && !path.ends_with(HIDDEN) {
             let mut files = common.clone();
             files.insert("Cargo.toml".into(), MANIFEST.to_owned());

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use finalint_rules::Rule;
 
-use super::build;
+use super::build::{self, Program};
 use super::case::Case;
 
 #[derive(Clone, Copy)]
@@ -22,6 +22,10 @@ pub(crate) enum Fault {
     /// A second free, or a free of what was never allocated.
     InvalidFree,
     UseAfterFree,
+    /// The checking allocator of `lifecycle/` got a block that it did not make, or with another size.
+    MismatchedFree,
+    /// The program does something else once the optimiser reuses the place of a dead variable.
+    UseAfterScope,
 }
 
 const ANY_FAULT: &[Fault] = &[Fault::Leak, Fault::InvalidFree, Fault::UseAfterFree];
@@ -49,7 +53,19 @@ static SANITIZER: LazyLock<String> = LazyLock::new(|| {
 impl Checker {
     /// Compiles and runs a case.
     pub(crate) fn run(self, case: &Case) -> Result<Run, String> {
-        let program = build::compile(case)?;
+        let mut run = self.execute(case, &build::compile(case)?)?;
+        if case.is_also_run_optimised() {
+            let optimised = self.execute(case, &build::compile_with(case, &["-Copt-level=2"])?)?;
+            let differs = run.is_clean() && (!optimised.is_clean() || optimised.stdout != run.stdout);
+            // Valgrind also sees the place being reused by a later call.
+            if differs || run.stderr.contains("uninitialised byte(s)") && run.stderr.contains("thread 1's stack") {
+                run.faults.push(Fault::UseAfterScope);
+            }
+        }
+        Ok(run)
+    }
+
+    fn execute(self, case: &Case, program: &Program) -> Result<Run, String> {
         let mut command;
         match self {
             Checker::Sanitizer => {
@@ -62,6 +78,10 @@ impl Checker {
                 command = Command::new("valgrind");
                 command.args(["--quiet", "--error-exitcode=99", "--read-inline-info=no", "--leak-check=full"]);
                 command.args(["--show-leak-kinds=definite", "--errors-for-leak-kinds=definite"]);
+                // Otherwise glibc drops the environment at exit, and what that holds seems lost.
+                if case.files[&case.root].contains("putenv") {
+                    command.arg("--run-libc-freeres=no");
+                }
                 // GLib's own allocator would hide its blocks.
                 command.arg(program.path()).env("G_SLICE", "always-malloc");
             }
@@ -76,6 +96,9 @@ impl Checker {
         let crashed_inside = |line: &str| line.contains("AddressSanitizer: SEGV (") && line.contains("libasan");
         if stderr.contains("caused by a WRITE") && stderr.lines().any(crashed_inside) {
             faults.push(Fault::InvalidFree);
+        }
+        if stderr.contains("checking allocator: mismatched release") {
+            faults.push(Fault::MismatchedFree);
         }
         // A descriptor is not memory, but in a debug build std notices a second close.
         if stderr.contains("owned file descriptor already closed") {
@@ -152,7 +175,12 @@ fn predicted(rule: Rule) -> &'static [Fault] {
         Rule::StaleAfterCall | Rule::DoubleFinalise | Rule::FinalisesUnowned => {
             &[Fault::InvalidFree, Fault::UseAfterFree]
         }
-        Rule::UseAfterFinalise => &[Fault::UseAfterFree],
+        Rule::UseAfterFinalise => &[Fault::UseAfterFree, Fault::UseAfterScope],
+        Rule::NeverFinalised => &[Fault::Leak],
+        // The wrong finaliser misses what the value holds, or reads it as something that it is not.
+        Rule::WrongFinaliser => &[Fault::MismatchedFree, Fault::Leak, Fault::InvalidFree, Fault::UseAfterFree],
+        // The case has a safe caller that does what the signature allows.
+        Rule::OutlivesOwner => &[Fault::UseAfterFree],
         _ => panic!("{rule} predicts no memory fault"),
     }
 }

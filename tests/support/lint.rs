@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use finalint_rules::Rule;
 use serde::Deserialize;
 
 use super::case::{Case, Marker};
@@ -16,6 +17,7 @@ struct Report {
 #[derive(Deserialize)]
 struct Finding {
     rule: String,
+    severity: String,
     confidence: String,
     message: String,
     help: String,
@@ -78,6 +80,14 @@ pub(crate) fn mistakes(case: &Case) -> Vec<String> {
     mistakes
 }
 
+/// The help of each finding of this rule.
+pub(crate) fn helps(case: &Case, rule: Rule) -> Vec<String> {
+    let folder = tempfile::tempdir().unwrap();
+    case.write_for_lint(folder.path());
+    let findings = check(folder.path()).unwrap().findings.into_iter();
+    findings.filter(|finding| finding.rule == rule.name()).map(|finding| finding.help).collect()
+}
+
 fn check(folder: &Path) -> Result<Report, String> {
     let output = Command::new(env!("CARGO_BIN_EXE_finalint"))
         .args(["check", "--format", "json", "."])
@@ -86,7 +96,8 @@ fn check(folder: &Path) -> Result<Report, String> {
         .unwrap();
     let failure = || format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr).trim());
     let report: Report = serde_json::from_slice(&output.stdout).map_err(|_| failure())?;
-    if output.status.code() != Some(i32::from(!report.findings.is_empty())) {
+    let has_error = report.findings.iter().any(|finding| finding.severity == "error");
+    if output.status.code() != Some(i32::from(has_error)) {
         return Err(failure());
     }
     Ok(report)

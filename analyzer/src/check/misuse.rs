@@ -143,6 +143,10 @@ impl<'p> Misuse<'p> {
         let cure = match (self.escape.survivor, self.spelling.result_with(OWNER), holder) {
             (Survivor::Result, Some(tied), _) => {
                 result = tied;
+                // In `fn get<'a>(&self) -> &'a T`, nothing names `'a` any more.
+                let rest = [&parameters[..], &generics, &self.spelling.bounds()].concat().join(" ");
+                let uses = |name: &String| rest.split(|letter| !is_part(letter)).filter(|word| word == name).count();
+                generics.retain(|name| !name.starts_with('\'') || uses(name) != 1);
                 "make the result borrow".to_owned()
             }
             (survivor, _, Some(holder)) => {
@@ -164,7 +168,6 @@ impl<'p> Misuse<'p> {
         let (ty, mut bounds) = (self.spelling.parameter(lender).ty, self.spelling.bounds());
         let names =
             self.spelling.all_generics().into_iter().filter_map(|it| Some(it.split([':', ' ']).next()?.to_owned()));
-        let is_part = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '\'');
         let open: Vec<_> = names.filter(|name| ty.split(|letter| !is_part(letter)).any(|word| word == name)).collect();
         let mut parameters = self.spelling.declared_parameters();
         if open.is_empty() {
@@ -197,6 +200,11 @@ fn parameter_name(program: &Program, function: FnId, index: usize) -> String {
     let name = Outline::of(program, function).parameter_names().nth(index).flatten();
     let name = name.map(|name| program.symbols.text(name).to_string()).filter(|name| name != "_");
     name.unwrap_or_else(|| format!("argument{}", index + 1))
+}
+
+/// Whether the letter can be in the name of a type or a lifetime.
+fn is_part(letter: char) -> bool {
+    letter.is_alphanumeric() || matches!(letter, '_' | '\'')
 }
 
 fn ampersand(parameter: &SpeltParameter) -> &'static str {

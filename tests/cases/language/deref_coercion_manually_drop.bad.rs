@@ -35,5 +35,5 @@ fn main() {
     unsafe {
         puts(p); //~ FAULT
     }
-    c.show();
+    ManuallyDrop::into_inner(c).show();
 }

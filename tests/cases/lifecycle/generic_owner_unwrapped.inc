@@ -1,0 +1,3 @@
+fn main() {
+    Line::new(c"hello").print();
+}
