@@ -5,7 +5,7 @@ use finalint_rules::Rule;
 
 use super::{Fault, FaultKind, Frame, Process, names};
 use crate::config::Code;
-use crate::lint::Finding;
+use crate::lint::{Finding, Step};
 
 /// What a run says of some findings.
 pub(crate) struct Comparison<'a> {
@@ -100,16 +100,27 @@ impl<'a> Comparison<'a> {
 
 /// The faults that a finding can show as.
 pub(super) fn symptoms(finding: &Finding) -> &'static [FaultKind] {
-    use FaultKind::{DoubleFree, InvalidFree, Leak, UseAfterFree};
+    use FaultKind::{DoubleFree, InvalidAccess, InvalidFree, Leak, UseAfterFree};
     match finding.code {
         Code::Fault(Rule::OverwrittenByCall | Rule::OverwrittenByAssignment) => &[Leak, InvalidFree],
         // A destructor may read what it is about to free.
         Code::Fault(Rule::StaleAfterCall | Rule::DoubleFinalise) => &[DoubleFree, UseAfterFree],
         // The value's real owner may free it too.
         Code::Fault(Rule::FinalisesUnowned) => &[InvalidFree, DoubleFree, UseAfterFree],
-        Code::Fault(Rule::UseAfterFinalise) => &[UseAfterFree, DoubleFree],
+        // Valgrind sees a dead variable only once it is below the stack pointer.
+        Code::Fault(Rule::UseAfterFinalise) if is_about_a_variable(finding) => &[InvalidAccess],
+        Code::Fault(Rule::UseAfterFinalise | Rule::OutlivesOwner) => &[UseAfterFree, DoubleFree],
+        Code::Fault(Rule::NeverFinalised) => &[Leak],
+        // The wrong finaliser misses what the value holds, or reads it as something that it is not.
+        Code::Fault(Rule::WrongFinaliser) => &[Leak, InvalidFree, InvalidAccess, UseAfterFree, DoubleFree],
         _ => &[],
     }
+}
+
+/// Whether the trace is that of a variable's address, and so has no value that is made or finalised.
+fn is_about_a_variable(finding: &Finding) -> bool {
+    let mut kinds = finding.trace.iter().map(|step| step.kind).filter(|&kind| kind != StepKind::Called);
+    kinds.next() == Some(StepKind::Addressed) && kinds.next() == Some(StepKind::Freed)
 }
 
 fn fit(finding: &Finding, Sighting { process, fault }: Sighting<'_>) -> Option<Fit> {
@@ -118,7 +129,9 @@ fn fit(finding: &Finding, Sighting { process, fault }: Sighting<'_>) -> Option<F
     }
     let active = || fault.at.iter().chain(&fault.freed);
     let is_step = |frame: &&Frame| finding.trace.iter().any(|step| frame.is_at(&step.span));
-    let on = |kind, stack: &[Frame]| steps_on(finding, kind, stack);
+    // A safe function leaks or misuses its value for any caller, and the trace shows only one of them.
+    let is_for_any_caller = matches!(finding.code, Code::Fault(Rule::NeverFinalised | Rule::WrongFinaliser));
+    let on = |kind, stack: &[Frame]| steps_on(finding, kind, stack, is_for_any_caller);
     let fit = Fit {
         direct: active().any(|frame| frame.is_at(&finding.span)),
         same_value: on(StepKind::Made, &fault.allocated),
@@ -127,7 +140,15 @@ fn fit(finding: &Finding, Sighting { process, fault }: Sighting<'_>) -> Option<F
         ran: process.ran(&finding.span),
     };
     let finaliser_ran = on(StepKind::FinaliserRuns, &fault.at) || on(StepKind::FinaliserRuns, &fault.freed);
+    let has_run = |kind| finding.trace.iter().any(|step| step.kind == kind && process.ran(&step.span));
     let enough = match (finding.code, fault.kind) {
+        // The block that is lost is another than the one that is wrongly freed, and was made with it or for it.
+        (Code::Fault(Rule::WrongFinaliser), FaultKind::Leak) => fit.same_value && has_run(StepKind::FinaliserRuns),
+        (Code::Fault(Rule::WrongFinaliser), _) => fit.direct || finaliser_ran,
+        // A leak's trace also has calls that only read the value, and what those allocate is another matter.
+        (Code::Fault(Rule::NeverFinalised), _) => fit.same_value,
+        // The caller is not in the trace, so the owner's finaliser must have freed the block.
+        (Code::Fault(Rule::OutlivesOwner), _) => on(StepKind::FinaliserRuns, &fault.freed),
         // A value from a caller that the lint cannot see has no known origin.
         (_, FaultKind::Leak) => fit.same_value || (fit.ran && fault.allocated.iter().any(|it| is_step(&it))),
         (Code::Fault(Rule::UseAfterFinalise), _) => {
@@ -142,11 +163,13 @@ fn fit(finding: &Finding, Sighting { process, fault }: Sighting<'_>) -> Option<F
 }
 
 /// Whether a step of this kind is on the stack, with the calls that lead to it. Those tell apart
-/// the values that one constructor makes.
-fn steps_on(finding: &Finding, kind: StepKind, stack: &[Frame]) -> bool {
+/// the values that one constructor makes. For `any_caller`, the calls that lead to the finding itself do not count.
+fn steps_on(finding: &Finding, kind: StepKind, stack: &[Frame], any_caller: bool) -> bool {
+    let is_primary = |step: &Step| step.span.path() == finding.span.path() && step.span.range == finding.span.range;
+    let skipped = |chain: &[Step]| chain.iter().position(is_primary).filter(|_| any_caller).unwrap_or(0);
     let chains = finding.trace.split_inclusive(|step| step.kind != StepKind::Called);
     let mut chains = chains.filter(|chain| chain.last().is_some_and(|step| step.kind == kind));
-    chains.any(|chain| chain.iter().all(|step| stack.iter().any(|frame| frame.is_at(&step.span))))
+    chains.any(|chain| chain[skipped(chain)..].iter().all(|step| stack.iter().any(|frame| frame.is_at(&step.span))))
 }
 
 /// Whether the frame is a call of the function around the finding, or of a closure in it.

@@ -1,6 +1,6 @@
 use std::ffi::OsString;
 
-use finalint_analyzer::StepKind::{self, Called, FinaliserRuns, Freed, Made};
+use finalint_analyzer::StepKind::{self, Addressed, Called, FinaliserRuns, Freed, Made, Used};
 use finalint_rules::Rule;
 
 use super::log::Resolver;
@@ -81,6 +81,35 @@ fn a_double_free_belongs_to_the_finding_that_freed_first() {
     let log = double_free(&[50], &[12], &[5]);
     assert_eq!(check(&[stale(10), stale(12)], &log, &[10]), (vec![false, true], 0));
     assert_eq!(check(&[stale(10)], &log, &[10]), (vec![false], 1));
+}
+
+#[test]
+fn a_missing_finaliser_is_observed_for_any_caller_but_not_by_what_a_reader_allocates() {
+    let findings = [finding(Rule::NeverFinalised, 10, &[(Called, 20), (Called, 10), (Made, 5), (Used, 11)])];
+    assert_eq!(check(&findings, &leak(&[5, 10, 30]), &[]), (vec![true], 0));
+    assert_eq!(check(&findings, &leak(&[5, 40]), &[10]), (vec![false], 1));
+    assert_eq!(check(&findings, &leak(&[11, 20]), &[10]), (vec![false], 1));
+}
+
+#[test]
+fn a_leak_bears_out_a_wrong_finaliser_only_if_that_ran() {
+    let findings = [finding(Rule::WrongFinaliser, 10, &[(Made, 5), (FinaliserRuns, 50)])];
+    assert_eq!(check(&findings, &leak(&[5]), &[5, 50]), (vec![true], 0));
+    assert_eq!(check(&findings, &leak(&[5]), &[5]), (vec![false], 1));
+}
+
+#[test]
+fn an_outlived_owner_is_the_one_whose_finaliser_freed_the_block() {
+    let findings = [50, 60].map(|drop| finding(Rule::OutlivesOwner, 10, &[(FinaliserRuns, drop)]));
+    assert_eq!(check(&findings, &double_free(&[70], &[60, 80], &[5]), &[]), (vec![false, true], 0));
+}
+
+#[test]
+fn an_access_to_no_block_bears_out_only_a_dead_variable() {
+    let log = format!("<error><kind>InvalidRead</kind><what>Invalid read</what>{}</error>", stack(&[12]));
+    let use_of = |first| [finding(Rule::UseAfterFinalise, 10, &[(first, 10), (Freed, 11), (Used, 12)])];
+    assert_eq!(check(&use_of(Addressed), &log, &[]), (vec![true], 0));
+    assert_eq!(check(&use_of(Made), &log, &[]), (vec![false], 1));
 }
 
 #[test]

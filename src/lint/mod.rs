@@ -29,9 +29,7 @@ pub(crate) use baseline::Baseline;
 pub(crate) use contracts::Warning;
 use contracts::{Audience, Scope};
 use coverage::Coverage;
-#[cfg(test)]
-pub(crate) use finding::Step;
-pub(crate) use finding::{Finding, Skipped};
+pub(crate) use finding::{Finding, Skipped, Step};
 pub(crate) use unit::{Mode, Report};
 
 /// As much as the main thread has, so that a package fares the same on either.

@@ -2,7 +2,7 @@
 //! for each ends with its name.
 
 use cvol::Vol;
-use std::ffi::{c_char, c_int};
+use std::ffi::{CStr, c_char, c_int};
 
 unsafe extern "C" {
     fn asprintf(text: *mut *mut c_char, format: *const c_char, ...) -> c_int;
@@ -81,6 +81,45 @@ fn used_late() {
     std::hint::black_box(unsafe { libc::strlen(raw) }); // used_late
 }
 
+fn unreleased() {
+    let raw = unsafe { libc::strdup(c"text".as_ptr()) }; // unreleased
+    std::hint::black_box(unsafe { libc::strlen(raw) });
+}
+
+fn wrong_family() {
+    let raw = Box::into_raw(Box::new(String::from("text")));
+    unsafe { libc::free(raw.cast()) }; // wrong_family
+}
+
+fn freed_twice() {
+    let raw = unsafe { libc::strdup(c"text".as_ptr()) };
+    unsafe { libc::free(raw.cast()) };
+    unsafe { libc::free(raw.cast()) }; // freed_twice
+}
+
+fn used_after_free() {
+    let raw = unsafe { libc::strdup(c"text".as_ptr()) };
+    unsafe { libc::free(raw.cast()) };
+    std::hint::black_box(unsafe { libc::strlen(raw) }); // used_after_free
+}
+
+pub struct Name(*mut c_char);
+
+impl Drop for Name {
+    fn drop(&mut self) {
+        unsafe { libc::free(self.0.cast()) }
+    }
+}
+
+impl Name {
+    pub fn view(&self) -> &'static CStr {
+        unsafe { CStr::from_ptr(self.0) } // outlived
+    }
+}
+
+// A caller that the lint cannot see, and a leak that it cannot either.
+include!(env!("UNSEEN"));
+
 fn main() {
     for name in std::env::args().skip(1) {
         match name.as_str() {
@@ -93,7 +132,12 @@ fn main() {
             "literal" => literal(),
             "stored" => stored(),
             "used_late" => used_late(),
-            "forgotten" => std::mem::forget(Text::new()),
+            "unreleased" => unreleased(),
+            "wrong_family" => wrong_family(),
+            "freed_twice" => freed_twice(),
+            "used_after_free" => used_after_free(),
+            "outlived" => outlived(),
+            "forgotten" => forgotten(),
             _ => std::process::exit(3),
         }
     }

@@ -31,6 +31,7 @@ static PACKAGE: LazyLock<PathBuf> = LazyLock::new(|| {
     for profile in ["--profile=dev", "--profile=bare"] {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["build", "--offline", "--quiet", "--target-dir=target", profile]);
+        cargo.env("UNSEEN", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/confirm/unseen.inc"));
         assert!(cargo.current_dir(&package).status().unwrap().success());
     }
     package
@@ -108,6 +109,11 @@ fn observes_the_fault_that_happened_and_no_other() {
         "literal: finalises-unowned",
         "stored: finalises-unowned",
         "used_late: use-after-finalise",
+        "unreleased: never-finalised",
+        "wrong_family: wrong-finaliser",
+        "freed_twice: double-finalise",
+        "used_after_free: use-after-finalise",
+        "outlived: outlives-owner",
     ] {
         let run = confirm(&[PROGRAM, expected.split(':').next().unwrap()]);
         assert_eq!(run.findings(true), [expected]);
@@ -120,7 +126,7 @@ fn observes_the_fault_that_happened_and_no_other() {
 fn code_that_did_not_run_is_not_observed() {
     let run = confirm(&[PROGRAM]);
     assert_eq!((run.status, run.findings(true)), (0, vec![]));
-    assert_eq!(run.findings(false).len(), 10);
+    assert_eq!(run.findings(false).len(), 15);
     assert!(run.stderr.contains("the program's own output"));
 }
 
