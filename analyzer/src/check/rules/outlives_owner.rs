@@ -26,7 +26,13 @@ impl Check for OutlivesOwner {
         Some(Root::at(case.frames[..1].to_vec()))
     }
 
-    fn ending(&self, _: &Fault) -> Ending {
+    fn ending(&self, fault: &Fault) -> Ending {
+        if let Event::Outlives(Escape { dependence: Dependence::Callback | Dependence::GuardedCallback, .. }) =
+            fault.event
+        {
+            let outcome = "C can call back with A after what it borrows has gone";
+            return Ending { plot: Plot::Outlived, label: "kept, but may borrow", outcome };
+        }
         Ending {
             plot: Plot::Outlived,
             label: "freed, but still in reach",

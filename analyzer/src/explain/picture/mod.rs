@@ -33,7 +33,7 @@ struct Draft {
 /// `faults` are those of the entry point that is known to have the fault, run again with its states recorded.
 pub(crate) fn of(env: &Environment<'_>, faults: &[Fault], known: &Fault, trace: &[Step]) -> Option<Picture> {
     let fault = faults.iter().find(|fault| fault.is_same(known))?;
-    let ran = faults.iter().find(|note| note.event == Event::FinaliserRuns && note.cause() == known.cause());
+    let ran = faults.iter().filter(|note| note.event == Event::FinaliserRuns && note.cause() == known.cause());
     let timeline = timeline_of(env, fault, ran);
     let moments = Moments::new(&timeline, fault, trace)?;
 
@@ -56,9 +56,10 @@ pub(crate) fn of(env: &Environment<'_>, faults: &[Fault], known: &Fault, trace: 
 }
 
 /// A value can be lost before its finaliser runs, and then the note of that run has the longer recording.
-fn timeline_of<'f>(env: &Environment<'_>, fault: &'f Fault, ran: Option<&'f Fault>) -> Timeline<'f> {
+/// Of the `runs`, only one on the same path will do.
+fn timeline_of<'f>(env: &Environment<'_>, fault: &'f Fault, runs: impl Iterator<Item = &'f Fault>) -> Timeline<'f> {
     let snapshots = fault.recording.snapshots();
-    if let Some(ran) = ran.filter(|_| ending(fault).plot == Plot::Lost) {
+    for ran in runs.filter(|_| ending(fault).plot == Plot::Lost) {
         let longer = ran.recording.snapshots();
         if snapshots
             .last()
@@ -84,7 +85,9 @@ fn drafts_of(env: &Environment<'_>, timeline: &Timeline<'_>, fault: &Fault, mome
     let (first, last) =
         (moments.first().map_or(0, |moment| moment.snapshot), moments.last().map_or(0, |moment| moment.snapshot));
     let told: FxHashSet<_> = moments.iter().map(|moment| moment.snapshot).collect();
-    let between = (first..last).filter(|&snapshot| timeline.ends_line(snapshot) && !told.contains(&snapshot));
+    // Between handing out the pointer and dropping its owner, the unseen caller does nothing.
+    let handed_out = moments.iter().find(|moment| moment.has_survivor).map_or(last, |moment| moment.snapshot);
+    let between = (first..handed_out).filter(|&snapshot| timeline.ends_line(snapshot) && !told.contains(&snapshot));
     let later = (last + 1..timeline.snapshots.len())
         .filter(|&snapshot| ending(fault).plot == Plot::Lost && timeline.is_finalising(snapshot));
     // A temporary copy may hold the value only until the call that it is made for.
@@ -146,7 +149,7 @@ fn select(drafts: Vec<Draft>) -> Vec<Draft> {
 /// Marks the fault in the last scene, and says what it is. Its value is always lettered `A`.
 fn conclude(graph: &mut Graph, fault: &Fault) -> String {
     let Ending { plot, label, outcome } = ending(fault);
-    if plot == Plot::Lost {
+    if matches!(plot, Plot::Lost | Plot::Leaked) {
         graph.cut_off();
     }
     graph.blame(if plot == Plot::Registered { NodeKind::Owner } else { NodeKind::Value }, label);

@@ -8,7 +8,8 @@ use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::check::{Plot, ending};
 use crate::domain::{Agg, End, Origin, Ptr, RAW, Serial, State, Suspicion, UNIQUE, Val};
-use crate::flow::Fault;
+use crate::flow::{Dependence, Escape, Event, Fault, Survivor};
+use crate::index::Outline;
 use crate::ir::Target;
 use crate::{Node, NodeKind};
 
@@ -59,7 +60,13 @@ impl<'w, 'f> Sketch<'w, 'f> {
         for variable in heap.variables(moment.depth) {
             let Some(place) = sketch.whole(variable.cell) else { continue };
             let name = program.files.snippet(variable.name);
-            if heap.objects[&variable.cell].object.origin() != Origin::Temporary {
+            let object = heap.objects[&variable.cell].object;
+            if ending(fault).plot == Plot::Expired && Some(variable.cell) == sketch.value {
+                if object.origin() != Origin::Temporary && !object.is_expired() {
+                    let value = sketch.value(variable.cell);
+                    sketch.lead(NodeKind::Variable, &name, "", value);
+                }
+            } else if object.origin() != Origin::Temporary {
                 sketch.variable(&name, &place);
             } else if heap.env.layout.has_glue(place.value) || is_lent(&place) {
                 sketch.variable("(temporary)", &place);
@@ -73,7 +80,39 @@ impl<'w, 'f> Sketch<'w, 'f> {
             Some(value) => heap.objects.contains_key(&value).then(|| sketch.value(value)),
             None => sketch.graph.keys.iter().position(|key| key.kind == NodeKind::Cell && key.object == fault.serial),
         };
+        if let (Event::Outlives(escape), Some(value), true) = (fault.event, sketch.graph.focus, moment.has_survivor) {
+            sketch.survivor(escape, value);
+        }
         sketch.graph
+    }
+
+    /// Adds what the unseen caller, or C, still has. No variable of the function holds that.
+    fn survivor(&mut self, escape: Escape, value: usize) {
+        let program = self.heap.env.program;
+        let detail = match escape.dependence {
+            Dependence::Copied => "points at it",
+            Dependence::Lent | Dependence::PresumedLent => "holds a loan from it",
+            Dependence::Kept => "C keeps it for this",
+            Dependence::Callback | Dependence::GuardedCallback => {
+                self.lead(NodeKind::Variable, "(C)", "", value);
+                return;
+            }
+        };
+        let name = match escape.survivor {
+            Survivor::Result => None,
+            Survivor::Argument(index) => Outline::of(program, escape.function).parameter_names().nth(index).flatten(),
+        };
+        let name = name.map_or("(result)".to_owned(), |name| self.text(name));
+        let holder = escape.holder.map(|adt| self.text(program.adts[adt].name));
+        let target = holder.map_or(value, |holder| self.lead(NodeKind::Owner, &holder, detail, value));
+        self.lead(NodeKind::Variable, &name, "", target);
+    }
+
+    /// Adds a node that is no object of the heap, and leads to `target`.
+    fn lead(&mut self, kind: NodeKind, name: &str, detail: &str, target: usize) -> usize {
+        let node = self.push(Key { kind, object: 0, fields: Vec::new() }, name.to_owned(), detail.to_owned());
+        self.graph.nodes[node].targets.push(target);
+        node
     }
 
     fn variable(&mut self, name: &str, place: &Place<'f>) {
@@ -310,6 +349,7 @@ impl<'w, 'f> Sketch<'w, 'f> {
             let fate = match (seen.object.ended(), seen.object.suspicion()) {
                 (Some(End::Given), _) => Some("given away"),
                 (Some(_), _) => Some("freed"),
+                _ if seen.object.is_expired() => Some("out of scope"),
                 (None, Some(Suspicion::Copied { .. })) => Some("may be freed"),
                 _ => None,
             };

@@ -77,6 +77,13 @@ impl<'f> Timeline<'f> {
         self.stacks[snapshot].iter().copied().rfind(|level| self.spots[level.1].location == *location)
     }
 
+    /// Whether the code at `running`, which is on some snapshot's stack, shares its line with that at `other`.
+    pub(super) fn is_same_line(&self, running: &Location, other: &Location) -> bool {
+        let line =
+            |location: &Location| self.spots.iter().find(|spot| spot.location == *location).map(|spot| spot.line);
+        running.path == other.path && line(running) == line(other)
+    }
+
     /// The operation that the frame at `depth` is in the middle of.
     pub(super) fn operation(&self, snapshot: usize, depth: usize) -> Option<Span> {
         self.stacks[snapshot].iter().find(|level| level.0 == depth).map(|level| self.spots[level.1].span)
