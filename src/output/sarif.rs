@@ -46,12 +46,13 @@ pub(super) fn log(outcome: &Outcome, root: &Path) -> Value {
 }
 
 fn rule(code: Code) -> Value {
+    let warns = matches!(code, Code::Fault(rule) if rule.warns_by_default());
     json!({
         "id": code.name(),
         "shortDescription": {"text": code.summary()},
         "fullDescription": {"text": code.summary()},
         "help": {"text": code.page(), "markdown": code.page()},
-        "defaultConfiguration": {"level": "error"},
+        "defaultConfiguration": {"level": if warns { "warning" } else { "error" }},
     })
 }
 

@@ -103,8 +103,10 @@ impl Page<'_> {
             String::new(),
             self.paint(Ink::Fault, "fault") + &self.paint(Ink::Strong, &format!(": {}", picture.outcome)),
         ]);
-        if !finding.help.is_empty() {
-            lines.push(self.paint(Ink::Strong, "help") + &self.paint(Ink::Plain, &format!(": {}", finding.help)));
+        let mut help = finding.help.lines();
+        if let Some(first) = help.next() {
+            lines.push(self.paint(Ink::Strong, "help") + &self.paint(Ink::Plain, &format!(": {first}")));
+            lines.extend(help.map(|line| self.paint(Ink::Plain, &format!("  {line}"))));
         }
         lines.iter().map(|line| format!("{}\n", line.trim_end())).collect()
     }

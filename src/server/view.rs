@@ -81,10 +81,19 @@ impl View<'_> {
     }
 }
 
-/// The later lines of a piece of advice are code.
+/// The later lines of a piece of advice are code. Where that is indented, it is Rust, and a line that is not indented
+/// starts another sentence.
 fn markdown(advice: &str) -> String {
-    match advice.split_once('\n') {
-        Some((sentence, code)) => format!("{sentence}\n\n```\n{code}\n```"),
-        None => advice.to_owned(),
+    const INDENT: &str = "    ";
+    let Some((sentence, code)) = advice.split_once('\n') else { return advice.to_owned() };
+    if !code.starts_with(INDENT) {
+        return format!("{sentence}\n\n```\n{code}\n```");
     }
+    let lines: Vec<_> = advice.lines().collect();
+    let block = |lines: &[&str]| {
+        let code: Option<Vec<_>> = lines.iter().map(|line| line.strip_prefix(INDENT)).collect();
+        code.map_or_else(|| lines.join("\n"), |code| format!("```rust\n{}\n```", code.join("\n")))
+    };
+    let blocks = lines.chunk_by(|a, b| a.starts_with(INDENT) == b.starts_with(INDENT));
+    blocks.map(block).collect::<Vec<_>>().join("\n\n")
 }

@@ -13,6 +13,7 @@ mod formats;
 mod git;
 mod infer;
 mod inputs;
+mod lifecycle;
 mod limits;
 mod macros;
 mod modules;

@@ -62,6 +62,29 @@ pub(crate) const HELPER: &str = r#"pub(crate) unsafe fn make() -> cvol::Vol<*mut
 "#;
 pub(crate) const FINALISE: &str = "text.set_final(libc::free);";
 
+/// Has `never-finalised` at line 3, `wrong-finaliser` at line 10 and `outlives-owner` at line 18.
+pub(crate) const LIFECYCLE: &str = r#"use std::ffi::{CStr, c_char};
+pub fn length(text: &CStr) -> Option<usize> {
+    let copy = unsafe { libc::strdup(text.as_ptr()) };
+    let length = text.to_str().ok()?.len();
+    unsafe { libc::free(copy.cast()) };
+    Some(length)
+}
+pub fn touch() {
+    let file = unsafe { libc::fopen(c"a".as_ptr(), c"w".as_ptr()) };
+    unsafe { libc::free(file.cast()) };
+}
+pub struct Text(*mut c_char);
+impl Drop for Text {
+    fn drop(&mut self) { unsafe { libc::free(self.0.cast()) } }
+}
+impl Text {
+    pub fn view<'a>(&self) -> &'a CStr {
+        unsafe { CStr::from_ptr(self.0) }
+    }
+}
+"#;
+
 /// The shipped example, whose leak has a fix.
 pub(crate) const EXAMPLE: &str = include_str!("../../example/src/main.rs");
 pub(crate) const EXAMPLE_C: &str = include_str!("../../example/src/text.c");

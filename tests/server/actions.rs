@@ -74,3 +74,18 @@ fn a_hover_over_a_finding_shows_the_page() {
     assert!(text(&hover(8)["contents"]["value"]).ends_with(&page));
     assert_eq!(hover(0), Value::Null);
 }
+
+#[test]
+fn a_hover_shows_the_code_in_a_help_as_code_and_its_sentences_as_text() {
+    let sandbox = Sandbox::package("");
+    let mut client = Client::start(&sandbox, json!({}));
+    client.open("src/lib.rs", LIFECYCLE);
+    let diagnostics = client.diagnostics("src/lib.rs");
+    assert_eq!(diagnostics.iter().map(|it| &it["severity"]).collect::<Vec<_>>(), [2; 3].map(Value::from).each_ref());
+    let position = json!({"line": 17, "character": 20});
+    let params = json!({"textDocument": {"uri": client.uri("src/lib.rs")}, "position": position});
+    let hover = client.request("textDocument/hover", params);
+    let shown = text(&hover["result"]["contents"]["value"]);
+    assert!(shown.contains("freed memory:\n\n```rust\nfn misuse"), "{shown}");
+    assert!(shown.contains("}\n```\n\nmake the result borrow:\n\n```rust\nfn view<'owner>"), "{shown}");
+}

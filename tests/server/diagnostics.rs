@@ -37,7 +37,9 @@ fn an_edit_in_one_file_updates_another() {
     client.open("src/helper.rs", HELPER);
     assert_eq!(client.diagnostics("src/lib.rs").len(), 1);
     client.change("src/helper.rs", &HELPER.replace(FINALISE, ""));
-    assert!(client.diagnostics("src/lib.rs").is_empty());
+    // With no finaliser nothing is overwritten, but what C writes is never freed.
+    let diagnostics = client.diagnostics("src/lib.rs");
+    assert!(!diagnostics.is_empty() && diagnostics.iter().all(|it| it["code"] == "never-finalised"), "{diagnostics:?}");
 }
 
 #[test]
