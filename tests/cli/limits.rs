@@ -95,7 +95,8 @@ fn text_that_is_not_rust_is_named() {
 
 #[test]
 fn an_unfinished_item_ends_with_its_block() {
-    let unfinished = "pub fn before() { unsafe { libc::malloc(SIZE); const SIZE: usize = size() } let _ = 0; }";
+    let unfinished =
+        "pub fn before() { unsafe { libc::free(libc::malloc(SIZE)); const SIZE: usize = size() } let _ = 0; }";
     assert_eq!(check(&format!("{unfinished}\n{}", function("")), Some("syntax error")), 1);
 }
 

@@ -98,7 +98,8 @@ impl Printer<'_> {
             .to_owned()
         }));
         facts.extend(object.loss.map(|loss| format!("{:?}", loss.reason)));
-        if object.debt() > Debt::Covered && object.ended().is_none() {
+        let is_plain = object.debt() == Debt::New && object.is_owned();
+        if object.debt() > Debt::Covered && object.ended().is_none() && !is_plain {
             facts.push(format!("{:?} {:?}", object.debt(), object.duty.custody));
         }
         if object.is_expired() {

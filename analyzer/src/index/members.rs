@@ -31,6 +31,11 @@ impl Members {
 }
 
 impl Program {
+    /// Whether code outside the function's crate can call it.
+    pub(crate) fn is_exported(&self, id: FnId) -> bool {
+        super::exports::is_exported(self, id)
+    }
+
     /// The function, and its definitions for other configurations.
     pub(crate) fn twins(&self, first: FnId) -> impl Iterator<Item = FnId> {
         std::iter::successors(Some(first), |&id| self.functions[id].twin)
