@@ -47,10 +47,13 @@ pub(super) enum Fault {
     InvalidFree,
     DoubleFree,
     UseAfterFree,
+    /// By another family than made the block, or with another size.
+    WrongFree,
 }
 
 impl Fault {
-    pub(super) const ALL: [Fault; 4] = [Fault::Leak, Fault::InvalidFree, Fault::DoubleFree, Fault::UseAfterFree];
+    pub(super) const ALL: [Fault; 5] =
+        [Fault::Leak, Fault::InvalidFree, Fault::DoubleFree, Fault::UseAfterFree, Fault::WrongFree];
 }
 
 impl fmt::Display for Fault {
@@ -60,6 +63,7 @@ impl fmt::Display for Fault {
             Fault::InvalidFree => "invalid free",
             Fault::DoubleFree => "double free",
             Fault::UseAfterFree => "use after free",
+            Fault::WrongFree => "wrong free",
         })
     }
 }
@@ -148,6 +152,8 @@ impl Judge {
 
     fn run(&self, programs: &[&String]) -> Result<Vec<Verdict>> {
         let (mut source, mut entries) = (BATCH_PRELUDE.to_owned(), String::new());
+        writeln!(source, "const TRACKED_SIZE: usize = {};", library::TRACKED_SIZE)?;
+        source += include_str!("library/allocator.txt");
         for (number, text) in programs.iter().enumerate() {
             let entry = "pub const MAIN: fn() = main;";
             writeln!(source, "mod p{number} {{\nuse crate::libc;\n{entry}\n{text}}}")?;

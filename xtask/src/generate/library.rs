@@ -6,6 +6,12 @@ pub(super) const BODIES: &str = include_str!("library/bodies.c");
 /// A `finalint.toml` for the other half.
 pub(super) const CONTRACTS: &str = include_str!("library/contracts.toml");
 
+/// The size of the Rust blocks that the tracker sees. Nothing in `std` or `cvol` asks for so many bytes.
+pub(super) const TRACKED_SIZE: usize = 43;
+
+/// The tracker takes a text that starts with this byte for a dead local.
+pub(super) const DEAD: u8 = 127;
+
 /// How the lint comes to know what a function does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Evidence {

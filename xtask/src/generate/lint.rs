@@ -138,7 +138,9 @@ fn predictions(rule: Rule) -> &'static [Fault] {
         Rule::OverwrittenByCall | Rule::OverwrittenByAssignment => &[Fault::Leak, Fault::InvalidFree],
         Rule::StaleAfterCall | Rule::DoubleFinalise => &[Fault::DoubleFree],
         Rule::FinalisesUnowned => &[Fault::InvalidFree],
-        Rule::UseAfterFinalise => &[Fault::UseAfterFree],
+        Rule::UseAfterFinalise | Rule::OutlivesOwner => &[Fault::UseAfterFree],
+        Rule::NeverFinalised => &[Fault::Leak],
+        Rule::WrongFinaliser => &[Fault::WrongFree],
         _ => &[],
     }
 }

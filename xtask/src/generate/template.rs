@@ -22,10 +22,12 @@ pub(super) enum Family {
     Generics,
     Closures,
     Libraries,
+    Lifecycles,
+    Loans,
 }
 
 impl Family {
-    pub(super) const ALL: [Family; 7] = [
+    pub(super) const ALL: [Family; 9] = [
         Family::Actions,
         Family::Collections,
         Family::Statics,
@@ -33,6 +35,8 @@ impl Family {
         Family::Generics,
         Family::Closures,
         Family::Libraries,
+        Family::Lifecycles,
+        Family::Loans,
     ];
 
     pub(super) const SETTINGS: &[Family] = Family::ALL.split_at(1).1;
@@ -47,6 +51,8 @@ impl Family {
             Family::Generics => ("generics", include_str!("templates/generics.txt")),
             Family::Closures => ("closures", include_str!("templates/closures.txt")),
             Family::Libraries => ("libraries", include_str!("templates/libraries.txt")),
+            Family::Lifecycles => ("lifecycles", include_str!("templates/lifecycles.txt")),
+            Family::Loans => ("loans", include_str!("templates/loans.txt")),
         }
     }
 
@@ -182,7 +188,7 @@ impl Template {
     }
 
     pub(super) fn is_faulty(&self) -> bool {
-        self.text.contains(FAULT_MARK)
+        self.items.iter().chain([&self.text]).any(|text| text.contains(FAULT_MARK))
     }
 
     pub(super) fn has_two_owners(&self) -> bool {

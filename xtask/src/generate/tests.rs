@@ -71,7 +71,7 @@ fn about_half_are_faulty_and_only_by_a_faulty_action() {
 /// This seed draws an action that moves its owner, to stand in for one inside a loop.
 #[test]
 fn no_owner_is_moved_in_a_loop() {
-    let verdicts = verdicts(&plans(5_008_825..5_008_826, &Family::ALL));
+    let verdicts = verdicts(&plans(5_008_825..5_008_826, &Family::ALL[..=Family::Libraries as usize]));
     assert!(verdicts[0].runs >= 8);
 }
 
@@ -116,7 +116,7 @@ fn padding_goes_well_past_64_kib() {
 #[test]
 fn every_template_is_drawn() {
     let mut unused: BTreeSet<_> = TEMPLATES.iter().map(|template| template.origin).collect();
-    for (_, plan) in plans(0..7000, &Family::ALL) {
+    for (_, plan) in plans(0..12_000, &Family::ALL) {
         let used = program(&plan).templates;
         unused.retain(|origin| !used.contains(origin));
     }
@@ -143,10 +143,17 @@ fn the_judge_names_each_fault() {
         ("libc::free(p.add(1).cast()); libc::free(p.cast());", vec![Fault::InvalidFree]),
         ("libc::free(p.cast()); libc::free(p.cast());", vec![Fault::DoubleFree]),
         ("libc::free(p.cast()); libc::free(libc::strdup(p).cast());", vec![Fault::UseAfterFree]),
+        ("drop(std::ffi::CString::from_raw(p));", vec![Fault::WrongFree]),
+        ("libc::free(p.cast()); drop(Box::new([0u8; TRACKED_SIZE]));", vec![]),
+        ("libc::free(p.cast()); Box::into_raw(Box::new([0u8; TRACKED_SIZE]));", vec![Fault::Leak]),
+        (
+            "libc::free(p.cast()); libc::free(Box::into_raw(Box::new([0u8; TRACKED_SIZE])).cast());",
+            vec![Fault::WrongFree],
+        ),
     ];
     let texts = cases.each_ref().map(|(body, _)| {
         format!(
-            "unsafe extern \"C\" {{ fn coin() -> bool; fn next_run() -> bool; }} fn main() {{ \
+            "use crate::TRACKED_SIZE; unsafe extern \"C\" {{ fn coin() -> bool; fn next_run() -> bool; }} fn main() {{ \
              unsafe {{ while next_run() {{ let p = libc::strdup(c\"text\".as_ptr()); {body} }} }} }}"
         )
     });

@@ -104,8 +104,9 @@ impl Case {
     fn lint_clean(&self, linter: &Linter) -> Result<Option<Failure>> {
         let source = self.source(None);
         let report = check(&source, linter)?;
-        // Assigning to a `ManuallyDrop` does leak, and the lint may say so.
-        let is_true = |finding: &Finding| self.record.leaked && finding.rule == Rule::OverwrittenByAssignment.name();
+        // Forgetting an owner or assigning to a `ManuallyDrop` does leak, and the lint may say so.
+        let leaks = [Rule::OverwrittenByAssignment, Rule::NeverFinalised].map(Rule::name);
+        let is_true = |finding: &Finding| self.record.leaked && leaks.contains(&finding.rule.as_str());
         let mistake = match &report {
             Ok(report) if !report.findings.iter().all(is_true) => Mistake::FalseAlarm,
             Ok(report) if report.skipped.is_empty() => return Ok(None),

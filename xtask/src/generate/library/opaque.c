@@ -34,6 +34,44 @@ int ext_try_keep(char *text) {
     return 0;
 }
 
+/* Without the tracker, a handle starts inside its block, so that a memory checker sees a wrong `free`. */
+#ifndef TRACKED
+#define handle_new() ((char *)calloc(1, 32) + 16)
+#define handle_free(handle) free((handle) - 16)
+#endif
+
+char *ext_open(void) { return handle_new(); }
+void ext_close(char *handle) { handle_free(handle); }
+
+void *ext_reader_new(const char *text) {
+    const char **reader = malloc(sizeof *reader);
+    *reader = text;
+    return reader;
+}
+
+size_t ext_reader_length(void *reader) { return ext_length(*(const char **)reader); }
+void ext_reader_free(void *reader) { free(reader); }
+
+typedef void callback(void *data);
+
+/* Each is destroyed when the run ends. */
+static struct { callback *call, *destroy; void *data; } listeners[ROOM];
+static int listener_count;
+
+void ext_listen(callback *call, void *data, callback *destroy) {
+    listeners[listener_count].call = call;
+    listeners[listener_count].destroy = destroy;
+    listeners[listener_count++].data = data;
+}
+
+void ext_attach(void *data, callback *destroy) { ext_listen(NULL, data, destroy); }
+
+/* Calls the newest listener. */
+void ext_notify(void) {
+    int last = listener_count - 1;
+    if (last >= 0 && listeners[last].call) listeners[last].call(listeners[last].data);
+}
+
 /* Every input is a choice. A run repeats the choices of the one before it, but for the last that
    has an option left, so the runs cover every combination. */
 static struct { int taken, options; } choices[ROOM];
@@ -57,6 +95,11 @@ bool next_run(void) {
     while (kept_count > 0) {
         free(kept[--kept_count]);
         kept[kept_count] = NULL;
+    }
+    while (listener_count > 0) {
+        listener_count--;
+        if (listeners[listener_count].destroy) listeners[listener_count].destroy(listeners[listener_count].data);
+        listeners[listener_count].data = NULL;
     }
 #ifdef TRACKED
     tracker_end_run();

@@ -15,8 +15,12 @@ impl Plan {
     pub(crate) fn random(rng: &mut Rng, faulty: bool, first: Family, families: &[Family]) -> Plan {
         let kinds = (0..rng.usize(1..=2)).map(|_| Kind::random(rng)).collect();
         let mut drawing = Drawing { budget: rng.usize(6..22), rng, kinds, owners: Vec::new() };
-        let mut body = if first == Family::Libraries { drawing.library() } else { vec![drawing.own(&[], 0)] };
-        if faulty {
+        let mut body = match first {
+            Family::Libraries => drawing.library(),
+            Family::Loans => drawing.library_with_loan(faulty),
+            _ => vec![drawing.own(&[], 0)],
+        };
+        if faulty && first != Family::Loans {
             drawing.plant(&mut body);
         }
         let mut plan = Plan { body, style: drawing.style(), kinds: drawing.kinds };
@@ -150,6 +154,16 @@ impl Drawing<'_> {
             let entry = self.template(Role::Entry, |entry| is_shared || !entry.is_shared);
             entries.push(self.node(Op::Entry(entry), body));
         }
+        entries
+    }
+
+    /// One correct entry, and a loan.
+    fn library_with_loan(&mut self, faulty: bool) -> Vec<Node> {
+        let mut entries = self.library();
+        entries.truncate(1);
+        let loans = TEMPLATES.iter().filter(|it| it.origin.family == Family::Loans && it.is_faulty() == faulty);
+        let loan = self.rng.choice(loans.collect::<Vec<_>>()).expect("there are loans of both sorts");
+        entries.push(self.node(Op::Entry(loan), Vec::new()));
         entries
     }
 

@@ -92,6 +92,16 @@ impl<'w> Writer<'w> {
             "new" => self.new_value(spelling),
             "null" => "ptr::null_mut()".to_owned(),
             "literal" => r#"c"a literal".as_ptr().cast_mut()"#.to_owned(),
+            "Block" => format!("[c_char; {}]", library::TRACKED_SIZE),
+            "boxed" => format!("Box::<[c_char; {0}]>::new([0; {0}])", library::TRACKED_SIZE),
+            "string" => {
+                let text = "x".repeat(library::TRACKED_SIZE - 1);
+                match spelling.pick(2) {
+                    0 => format!("CString::new(\"{text}\").unwrap()"),
+                    _ => format!("CString::from(c\"{text}\")"),
+                }
+            }
+            "dead" => library::DEAD.to_string(),
             "free" if spelling.pick(2) == 0 && blanks.callee.is_none() => format!("libc::free({argument}.cast())"),
             "free" => format!("{}({argument})", self.c_function("free", blanks.callee, spelling)),
             "read" => {

@@ -38,6 +38,8 @@ const PRELUDE: &[(&str, &str)] = &[
     ("Vol", "use cvol::Vol;"),
     ("Cell", "use std::cell::Cell;"),
     ("c_int", "use std::ffi::c_int;"),
+    ("c_void", "use std::ffi::c_void;"),
+    ("CString", "use std::ffi::CString;"),
     ("mem", "use std::mem;"),
     ("ptr", "use std::ptr;"),
     ("NonNull", "use std::ptr::NonNull;"),
@@ -214,7 +216,8 @@ fn indent(text: &str) -> String {
         }
         let rest = &text[index + character.len_utf8()..];
         let goes_on = rest.starts_with([')', ';', ',', ']']) || rest.starts_with(" else");
-        if character == ';' || (closes && !goes_on) {
+        let is_length = rest.trim_start().starts_with(char::is_numeric);
+        if (character == ';' && !is_length) || (closes && !goes_on) {
             end_line(&mut line, depth);
         } else if character == '{' && is_block.last() == Some(&true) {
             end_line(&mut line, depth);

@@ -175,8 +175,8 @@ struct Writer<'a> {
     /// The type and first value of each field of a library's handle.
     fields: BTreeMap<OwnerId, (String, String)>,
     templates: BTreeSet<Origin>,
-    /// Owners that are moved or may hold a bad value. Touching one again could free that value by
-    /// hand, which is a fault that no rule describes.
+    /// Owners that are moved or may hold a bad value. Touching one again could add a second fault
+    /// to the one that was planted.
     spoiled: Vec<OwnerId>,
     names: usize,
     reach: Reach,
