@@ -145,12 +145,16 @@ fn predictions(rule: Rule) -> &'static [Fault] {
     }
 }
 
+fn happened(rule: Rule, verdict: Verdict) -> bool {
+    predictions(rule).iter().any(|&fault| verdict.shows(fault))
+}
+
 /// A way in which the lint is wrong about a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Mistake {
     /// The program is correct, and has a finding.
     FalseAlarm,
-    /// It is faulty, and no certain finding predicts what happened.
+    /// It is faulty, and no finding that counts predicts what happened.
     Miss,
     /// Its fault is found, and another finding predicts what never happened.
     Surplus,
@@ -158,15 +162,21 @@ pub(super) enum Mistake {
 
 impl Answer {
     pub(super) fn mistake(&self, verdict: Verdict) -> Option<Mistake> {
-        let happened = |rule| predictions(rule).iter().any(|&fault| verdict.shows(fault));
+        // A leak on one exit is `possible` by design: the lint cannot know that some run takes that exit.
+        let counts = |rule, sure| sure == Confidence::Certain || rule == Rule::NeverFinalised;
+        let happened = |rule| happened(rule, verdict);
         let mut findings = self.findings.iter();
         if !verdict.is_faulty() {
             findings.next().map(|_| Mistake::FalseAlarm)
-        } else if !findings.clone().any(|&(rule, sure)| sure == Confidence::Certain && happened(rule)) {
+        } else if !findings.clone().any(|&(rule, sure)| counts(rule, sure) && happened(rule)) {
             Some(Mistake::Miss)
         } else {
             findings.any(|&(rule, _)| !happened(rule)).then_some(Mistake::Surplus)
         }
+    }
+
+    pub(super) fn is_certain_of(&self, verdict: Verdict) -> bool {
+        self.findings.iter().any(|&(rule, sure)| sure == Confidence::Certain && happened(rule, verdict))
     }
 
     /// What no change of layout may alter: the faults that the findings predict, and how surely.

@@ -6,6 +6,7 @@ use super::judge::Verdict;
 use super::lint::{Answer, Linter, Mistake, Rigour};
 use super::plan::Plan;
 use super::rewrite::Rewrite;
+use super::template::Family;
 use super::write::{Layout, Program, program};
 
 /// A program, with what the judge and the lint say of it.
@@ -83,6 +84,11 @@ impl Trial {
     /// known to be correct, and counts neither way.
     pub(super) fn is_undecided(&self) -> bool {
         self.plan.is_library() && self.program.has_faulty_action() && !self.verdict.is_faulty()
+    }
+
+    /// Whether it has a template of the families that were written for the rules that warn.
+    pub(super) fn is_about_lifecycles(&self) -> bool {
+        self.program.has(Family::Lifecycles) || self.program.has(Family::Loans)
     }
 
     pub(super) fn is_correct(&self) -> bool {
