@@ -47,7 +47,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
 /// How surely the seed is found by its own rule. A miss is an error.
 fn confidence(seed: &Seed, folder: &Path, linter: &Linter, layout: &str) -> anyhow::Result<Confidence> {
     let before = linter.check(folder)?.findings;
-    let caused = seed.new_findings(folder, linter, &before).with_context(|| seed.name())?;
+    let caused = seed.new_findings(folder, linter, Linter::check_both_ways, &before).with_context(|| seed.name())?;
     let best = caused.iter().filter(|finding| finding.rule == seed.rule).map(|finding| finding.confidence).max();
     let best = best.with_context(|| format!("the fault at {} is missed with {SYS_CRATE} {layout}", seed.name()))?;
     println!("found {} ({best}) with {SYS_CRATE} {layout}", seed.name());

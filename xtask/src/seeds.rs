@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use crate::corpus::linter::{Finding, Linter, LinterArgs};
+use crate::corpus::linter::{Finding, Linter, LinterArgs, Report};
 use crate::corpus::{self, copy_with_dependencies, print_shares, read, write};
 
 #[derive(clap::Args)]
@@ -15,6 +15,12 @@ pub(crate) struct Args {
     /// Plant only the faults of this crate
     #[arg(long = "crate", value_name = "NAME")]
     krate: Option<String>,
+    /// Plant only the faults of these rules
+    #[arg(long, value_delimiter = ',', value_name = "NAMES")]
+    rules: Vec<String>,
+    /// Do not compare the findings with those of `--exhaustive`, which takes most of the time
+    #[arg(long)]
+    quick: bool,
     /// Fail when less than this share is found
     #[arg(long, value_name = "PERCENT", default_value_t = 0)]
     at_least: usize,
@@ -36,6 +42,8 @@ pub(crate) struct Seed {
     path: String,
     pub(crate) rule: String,
     reason: String,
+    /// The line that makes a value which the edits leak from elsewhere. A finding may be there too.
+    made_at: Option<usize>,
     edits: Vec<Edit>,
 }
 
@@ -47,6 +55,9 @@ struct Edit {
     replace: String,
 }
 
+/// A way to lint the crate in a folder.
+type Check = fn(&Linter, &Path) -> anyhow::Result<Report>;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Outcome {
     Missed,
@@ -57,12 +68,15 @@ enum Outcome {
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let mut seeds = load()?;
     seeds.retain(|seed| args.krate.as_ref().is_none_or(|name| *name == seed.krate));
-    ensure!(!seeds.is_empty(), "there are no seeds for that crate");
+    seeds.retain(|seed| args.rules.is_empty() || args.rules.contains(&seed.rule));
+    ensure!(!seeds.is_empty(), "there are no such seeds");
     let vendor = corpus::fetch()?;
     let linter = Linter::new(&args.linter)?;
 
+    let check: Check = if args.quick { Linter::check } else { Linter::check_both_ways };
+
     let groups: Vec<_> = seeds.chunk_by(|a, b| a.krate == b.krate).collect();
-    let outcomes = groups.par_iter().with_max_len(1).map(|group| outcomes(group, &vendor, &linter));
+    let outcomes = groups.par_iter().with_max_len(1).map(|group| outcomes(group, &vendor, &linter, check));
     let results: Vec<_> = seeds.iter().zip(outcomes.collect::<anyhow::Result<Vec<_>>>()?.concat()).collect();
     for (seed, _) in results.iter().filter(|result| result.1 == Outcome::Missed) {
         println!("missed {} {}: {}", seed.name(), seed.rule, seed.reason);
@@ -83,11 +97,12 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
 }
 
 /// Plants the seeds of one crate, one at a time, in a copy of it.
-fn outcomes(seeds: &[Seed], vendor: &Path, linter: &Linter) -> anyhow::Result<Vec<Outcome>> {
+fn outcomes(seeds: &[Seed], vendor: &Path, linter: &Linter, check: Check) -> anyhow::Result<Vec<Outcome>> {
     let copy = copy_with_dependencies(vendor, &seeds[0].krate)?;
     let before = linter.check(copy.path())?.findings;
-    let outcome =
-        |seed: &Seed| Ok(seed.outcome(&seed.new_findings(copy.path(), linter, &before).with_context(|| seed.name())?));
+    let outcome = |seed: &Seed| {
+        Ok(seed.outcome(&seed.new_findings(copy.path(), linter, check, &before).with_context(|| seed.name())?))
+    };
     seeds.iter().map(outcome).collect()
 }
 
@@ -104,23 +119,24 @@ impl Seed {
     }
 
     /// Plants the fault in the crate at `folder`, lints it, and takes the fault out again.
-    /// Gives the findings that touch the edited item and are not in `before`.
-    /// It is an error if `--exhaustive` changes a finding.
+    /// Gives the findings that touch the edited item or `made_at`, and are not in `before`.
     pub(crate) fn new_findings(
         &self,
         folder: &Path,
         linter: &Linter,
+        check: Check,
         before: &[Finding],
     ) -> anyhow::Result<Vec<Finding>> {
         let file = folder.join(&self.path);
         let original = read(&file)?;
         let (edited, item) = plant(&original, &self.edits)?;
         write(&file, &edited)?;
-        let mut after = linter.check_both_ways(folder)?.findings;
+        let mut after = check(linter, folder)?.findings;
         write(&file, &original)?;
 
         let is_new = |new: &Finding| !before.iter().any(|old| old.rule == new.rule && old.place == new.place);
-        after.retain(|finding| is_new(finding) && finding.touches(&self.path, &item));
+        let lines: Vec<_> = self.made_at.map(|line| line..=line).into_iter().chain([item]).collect();
+        after.retain(|finding| is_new(finding) && lines.iter().any(|lines| finding.touches(&self.path, lines)));
         Ok(after)
     }
 
