@@ -184,11 +184,6 @@ impl Context<'_> {
 
     pub(crate) fn record(&mut self, mut fault: Fault) {
         let faults = &mut self.frame.faults;
-        // A picture goes on to the finaliser along the fault's own path, so it needs the note of each path.
-        let is_for_picture = fault.event == Event::FinaliserRuns && fault.recording.last().is_some();
-        if is_for_picture && faults.len() < bounds::FAULTS / 2 {
-            return faults.push(fault);
-        }
         match faults.iter().rposition(|known| known.is_same(&fault)) {
             Some(known) => {
                 // The story to keep is one that needs no guess.

@@ -18,7 +18,7 @@ pub(crate) enum Record {
 pub(crate) struct Recorder {
     pub(super) record: Record,
     serial: Serial,
-    /// Every one for `EntryPoint`. Otherwise a path is kept only by the faults on it.
+    /// Those of the entry point. Each has the path that leads to it.
     pub(super) snapshots: Vec<Recording>,
 }
 
@@ -34,7 +34,7 @@ impl Recorder {
 
     pub(super) fn see(&mut self, state: &mut State, point: Point, depth: usize) {
         state.record(point, depth, &mut self.serial);
-        if self.record == Record::EntryPoint {
+        if depth == 1 {
             self.snapshots.push(state.recording().clone());
         }
     }

@@ -10,7 +10,7 @@ use super::entries::{Entry, Verdicts};
 use super::instances::Instances;
 use super::verdict::{Caller, Effort, PRECISE, TRIAGE};
 use super::{starts, verdict};
-use crate::flow::{Environment, Fault, LostValue, MadeCall, Notes, Opening, Record, Run, Strategy, run_entry};
+use crate::flow::{Environment, LostValue, MadeCall, Notes, Opening, Record, Run, Strategy, run_entry};
 use crate::index::{FnId, Gap};
 
 pub(crate) struct Inspector<'a> {
@@ -24,9 +24,9 @@ pub(crate) struct Inspector<'a> {
 }
 
 impl Inspector<'_> {
-    /// The faults of an entry point, with every state on the way to each.
-    pub(crate) fn record(&self, entry: Entry) -> Vec<Fault> {
-        verdict::of(self.env, self.instances, entry, Record::EveryCall).run.faults
+    /// A run of an entry point, with every state on the way to each fault.
+    pub(crate) fn record(&self, entry: Entry) -> Run {
+        verdict::of(self.env, self.instances, entry, Record::EveryCall).run
     }
 
     /// The calls of C functions that the check made. An entry point whose caller was lost does not count, because

@@ -15,8 +15,8 @@ use rustc_hash::FxHashSet;
 
 use crate::base::bounds;
 use crate::check::{Ending, Plot, ending};
-use crate::domain::{Mark, Serial};
-use crate::flow::{Environment, Event, Fault};
+use crate::domain::{Mark, Object, Recording, Serial, Snapshot};
+use crate::flow::{Environment, Fault, Run};
 use crate::{NodeKind, Picture, Scene, Step};
 use graph::Graph;
 use heap::WholeHeap;
@@ -30,11 +30,10 @@ struct Draft {
     graph: Graph,
 }
 
-/// `faults` are those of the entry point that is known to have the fault, run again with its states recorded.
-pub(crate) fn of(env: &Environment<'_>, faults: &[Fault], known: &Fault, trace: &[Step]) -> Option<Picture> {
-    let fault = faults.iter().find(|fault| fault.is_same(known))?;
-    let ran = faults.iter().filter(|note| note.event == Event::FinaliserRuns && note.cause() == known.cause());
-    let timeline = timeline_of(env, fault, ran);
+/// `run` is that of the entry point that is known to have the fault, made again with its states recorded.
+pub(crate) fn of(env: &Environment<'_>, run: &Run, known: &Fault, trace: &[Step]) -> Option<Picture> {
+    let fault = run.faults.iter().find(|fault| fault.is_same(known))?;
+    let timeline = timeline_of(env, fault, run);
     let moments = Moments::new(&timeline, fault, trace)?;
 
     let mut drafts = drafts_of(env, &timeline, fault, moments);
@@ -55,18 +54,19 @@ pub(crate) fn of(env: &Environment<'_>, faults: &[Fault], known: &Fault, trace: 
     Some(Picture { scenes: drafts.into_iter().map(scene).filter(|scene| !scene.nodes.is_empty()).collect(), outcome })
 }
 
-/// A value can be lost before its finaliser runs, and then the note of that run has the longer recording.
-/// Of the `runs`, only one on the same path will do.
-fn timeline_of<'f>(env: &Environment<'_>, fault: &'f Fault, runs: impl Iterator<Item = &'f Fault>) -> Timeline<'f> {
+/// A value can be lost before its finaliser runs, and then the recording goes on along the same path to its end.
+fn timeline_of<'f>(env: &Environment<'_>, fault: &'f Fault, run: &'f Run) -> Timeline<'f> {
     let snapshots = fault.recording.snapshots();
-    for ran in runs.filter(|_| ending(fault).plot == Plot::Lost) {
-        let longer = ran.recording.snapshots();
-        if snapshots
-            .last()
-            .zip(longer.get(snapshots.len().saturating_sub(1)))
-            .is_some_and(|(a, b)| std::ptr::eq(*a, *b))
-        {
-            return Timeline::new(env, longer, ran.marks[Mark::Finaliser]);
+    let is_displaced = |object: &Object| object.serial() == fault.serial && object.suspicion().is_some();
+    if ending(fault).plot == Plot::Lost
+        && let Some(&last) = snapshots.last()
+        && snapshots.iter().any(|snapshot| snapshot.state.objects().any(|(_, object)| is_displaced(object)))
+    {
+        let mut ends = run.snapshots.iter().rev().take(bounds::EXTRA_LINES).map(Recording::snapshots);
+        let goes_on =
+            |longer: &Vec<&Snapshot>| longer.get(snapshots.len() - 1).is_some_and(|&it| std::ptr::eq(it, last));
+        if let Some(longer) = ends.find(goes_on) {
+            return Timeline::new(env, longer, fault.cause());
         }
     }
     let last = match ending(fault).plot {
