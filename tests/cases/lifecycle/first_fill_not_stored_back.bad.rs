@@ -21,7 +21,7 @@ impl Drop for Settings {
 impl Settings {
     fn define(&mut self, name: &CStr) -> bool {
         let mut bytes = self.bytes;
-        unsafe { envz_add(&mut bytes, &mut self.len, name.as_ptr(), c"on".as_ptr()) }; //~ never-finalised
+        unsafe { envz_add(&mut bytes, &mut self.len, name.as_ptr(), c"on".as_ptr()) }; //~ never-finalised possible
         if name.count_bytes() > 4 {
             return false; //~| never-finalised
         }

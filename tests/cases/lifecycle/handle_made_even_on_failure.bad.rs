@@ -23,7 +23,7 @@ impl Drop for Library {
 impl Library {
     pub fn open(name: &CStr) -> Result<Library, c_int> {
         let mut raw = ptr::null_mut();
-        let status = unsafe { shelf_open(name.as_ptr(), &mut raw) }; //~ never-finalised
+        let status = unsafe { shelf_open(name.as_ptr(), &mut raw) }; //~ never-finalised possible
         if status != 0 {
             return Err(status); //~| never-finalised
         }

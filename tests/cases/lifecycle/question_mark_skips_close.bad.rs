@@ -14,7 +14,7 @@ fn within(count: usize, limit: usize) -> Result<usize, String> {
 }
 
 fn count_entries(path: &CStr, limit: usize) -> Result<usize, String> {
-    let dir = unsafe { opendir(path.as_ptr()) }; //~ never-finalised
+    let dir = unsafe { opendir(path.as_ptr()) }; //~ never-finalised possible
     if dir.is_null() {
         return Err("cannot open the directory".into());
     }
