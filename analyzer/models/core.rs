@@ -189,7 +189,18 @@ pub mod mem {
     pub fn size_of_val<T>(value: &T) -> usize { any() }
 
     /// The result may be an owner, whose type is not known here.
-    pub fn transmute(value: T) -> U { if is_address(&value) { spare(value); value } else { unseen(value) } }
+    pub fn transmute(value: T) -> U {
+        if is_address(&value) {
+            spare(value);
+            value
+        } else if is_box(&value) {
+            let block = unseen(value._block);
+            forget(value);
+            block
+        } else {
+            unseen(value)
+        }
+    }
 
     pub fn transmute_copy(value: &T) -> U { if is_box(value) { value._block } else { unseen(value) } }
 

@@ -236,14 +236,6 @@ impl Layout<'_> {
         }
     }
 
-    /// Whether the cell holds a Rust reference, so that a reference to the cell may be coerced to that one.
-    pub(crate) fn holds_reference(&self, state: &State, cell: Ptr) -> bool {
-        match self.read(state, cell) {
-            Val::Lazy(lazy) => matches!(self.program.ty(lazy.ty), Ty::Reference { .. }),
-            value => value.as_ptr().is_some_and(Ptr::is_reference),
-        }
-    }
-
     /// The pointers and handles that are in the value itself, and not in an owner inside it.
     pub(crate) fn bare_values(&self, value: &Val) -> Vec<Ptr> {
         match value {

@@ -35,9 +35,14 @@ impl<'p> Borrows<'p> {
         self.is_tied(&self.parameter(keeper), index)
     }
 
-    /// Whether the result has a lifetime that is written out, other than `'static`.
-    pub(crate) fn result_names_lifetime(&self) -> bool {
-        self.expanded(&self.function.result).iter().any(|token| self.is_named_lifetime(token))
+    /// Whether the result has a lifetime that is written out, other than `'static`, and is no object that the receiver has
+    /// borrowed itself, as the texture is in `impl<'t> Sprite<'t> { fn texture(&self) -> &'t Texture }`.
+    pub(crate) fn result_may_be_part(&self) -> bool {
+        let result = self.expanded(&self.function.result);
+        let is_data =
+            result.iter().any(|token| ["str", "CStr", "OsStr", "Path", "u8"].iter().any(|it| self.is_spelt(token, it)));
+        let is_own = |lifetime: &Token| self.function.generics.iter().any(|token| token.sym == lifetime.sym);
+        result.iter().any(|token| self.is_named_lifetime(token) && (is_data || is_own(token)))
     }
 
     /// Whether a caller may pass something that borrows, as it may for `F: Fn()` and may not for `F: Fn() + 'static`.
@@ -60,6 +65,18 @@ impl<'p> Borrows<'p> {
         let others = (0..self.program.signature(self.id).params.len()).filter(|&other| other != index);
         self.is_recorded_in_result(index)
             || others.into_iter().any(|other| self.shares_name(&self.parameter(other), index))
+    }
+
+    /// Whether the parameter is a closure, or is bounded by a lifetime.
+    pub(crate) fn is_meant_to_borrow(&self, index: usize) -> bool {
+        let ty = self.parameter(index);
+        let is_sign = |token: &Token| {
+            self.is_named_lifetime(token) || [sym::FN_TRAIT, sym::FN_MUT, sym::FN_ONCE].iter().any(|&it| token.is(it))
+        };
+        let mut own = self
+            .clauses()
+            .filter(|clause| ty.iter().any(|token| token.is_word() && clause.cursor().at_word(token.sym)));
+        ty.iter().any(is_sign) || own.any(|clause| clause.iter().any(is_sign))
     }
 
     pub(crate) fn is_recorded_in_result(&self, index: usize) -> bool {
@@ -129,17 +146,17 @@ impl<'p> Borrows<'p> {
         (0..ty.len()).any(|at| match ty[at].kind {
             TokenKind::Punct(b'&') => !is_lifetime(at + 1),
             TokenKind::Lifetime => self.is_spelt(&ty[at], "'_"),
-            TokenKind::Ident => !is_lifetime(at + 2) && self.may_take_lifetime(ty[at].sym),
+            TokenKind::Ident => !is_lifetime(at + 2) && self.may_take_lifetime(&path_to(ty, at)),
             _ => false,
         })
     }
 
-    /// By name alone, since the path may be a long one. The models leave out the lifetimes of `Cow` and the guards.
-    fn may_take_lifetime(&self, name: Sym) -> bool {
-        let program = self.program;
+    /// By its last name, if the path leads nowhere. The models leave out the lifetimes of `Cow` and the guards.
+    fn may_take_lifetime(&self, path: &[Sym]) -> bool {
+        let (program, name) = (self.program, path[path.len() - 1]);
         let has_one = |generics: &Tokens| generics.iter().any(|token| token.kind == TokenKind::Lifetime);
         let text = program.symbols.text(name);
-        match program.resolve(&program.scope(self.id), &Path::of(&[name]), Namespace::Type) {
+        match program.resolve(&program.scope(self.id), &Path::of(path), Namespace::Type) {
             Some(Res::Adt(adt)) if !program.is_model(adt) => has_one(&program.adts[adt].generics),
             Some(Res::Alias(alias)) => has_one(&program.aliases[alias].declaration.generics),
             _ if matches!(&*text, "Cow" | "Ref" | "RefMut" | "Iter" | "IterMut") || text.ends_with("Guard") => true,
@@ -197,6 +214,16 @@ impl<'p> Borrows<'p> {
     fn is_spelt(&self, token: &Token, text: &str) -> bool {
         matches!(token.kind, TokenKind::Lifetime | TokenKind::Ident) && &*self.program.symbols.text(token.sym) == text
     }
+}
+
+/// The names of the path that ends at the position.
+fn path_to(tokens: &[Token], end: usize) -> Vec<Sym> {
+    let mut start = end;
+    while start >= 3 && tokens[start - 2..start].iter().all(|token| token.is_punct(b':')) && tokens[start - 3].is_word()
+    {
+        start -= 3;
+    }
+    tokens[start..=end].iter().step_by(3).map(|token| token.sym).collect()
 }
 
 fn is_of_prelude(name: &str) -> bool {

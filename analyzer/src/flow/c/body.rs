@@ -2,11 +2,13 @@
 
 use super::call::CCall;
 use super::{call, clause, effect};
+use crate::domain::End;
 use crate::domain::{ObjId, Object, Origin, Range, Reach, Reason, State, Suspicion, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::{Attempted, Interpreter};
 use crate::flow::strategy::{Generics, Within};
 use crate::flow::transfer::duties;
+use crate::flow::transfer::ownership;
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{status, store};
 use crate::flow::{Basis, Fault, Outcomes, one};
@@ -48,6 +50,15 @@ pub(crate) fn try_c_body(
     }
     let in_copies: Vec<_> = in_copies.into_iter().map(|held| held.1.obj).filter(|&obj| state[obj].is_live()).collect();
     let args = call.args.iter().map(|arg| c_view(&mut interp.cx, &mut state, call, arg)).collect();
+    // A C body cannot tell by what a value was released, which decides whether it is gone.
+    for (index, obj) in call.args.iter().enumerate().filter_map(|(index, arg)| Some((index, arg.as_object()?))) {
+        if state[obj].ended() == Some(End::FreedByHand)
+            && !state[obj].is_owned()
+            && !call.function.is_named_to_release()
+        {
+            ownership::touch(&mut interp.cx, &mut state, obj, call.using(index, None));
+        }
+    }
     let earlier_faults = interp.cx.frame.faults.len();
     let mut outcomes = interp.attempt(
         state.clone(),

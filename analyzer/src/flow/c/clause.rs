@@ -1,6 +1,6 @@
 //! Carries out one clause on one argument. Written and guessed clauses all come through here.
 
-use finalint_rules::contract::{Value, When};
+use finalint_rules::contract::{Success, Value, When};
 
 use super::call::CCall;
 use super::unknown::Passed;
@@ -122,7 +122,9 @@ fn incur(cx: &Context<'_>, state: &mut State, call: &CCall, clause: &Clause, new
     let has_status = call.declaration.is_none_or(|id| Outline::of(cx.program, id).has_result());
     let Knowledge::Contract(contract) = &call.function.knowledge else { return };
     let is_sometimes = clause.when.parts().contains(&When::Sometimes);
-    let debt = match is_sometimes || (has_status && contract.written.success.is_none()) {
+    // A function that is documented to give "zero or more" seldom gives more, and its callers may well test for zero.
+    let is_vague = contract.written.success == Some(Success::Nonnegative);
+    let debt = match is_sometimes || is_vague || (has_status && contract.written.success.is_none()) {
         _ if contract.written.is_release_optional => Debt::None,
         true => Debt::Unconfirmed,
         false => Debt::New,

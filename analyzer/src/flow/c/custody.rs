@@ -4,12 +4,12 @@ use super::call::CCall;
 use super::effect;
 use crate::base::bounds;
 use crate::base::symbol::sym;
-use crate::domain::{End, Layout, ObjId, Origin, OwnerKind, Ptr, State, Val};
+use crate::domain::{End, ObjId, Origin, OwnerKind, Ptr, State, Val};
 use crate::flow::context::Context;
 use crate::flow::event::Event;
 use crate::flow::transfer::{duties, ownership};
 use crate::foreign::Guess;
-use crate::index::{Ty, TyId};
+use crate::index::Ty;
 use crate::ir::PointerKind;
 
 /// The pointers that C can get to from an argument, in structs and arrays and behind their pointers.
@@ -51,7 +51,7 @@ pub(super) fn check_arguments(cx: &mut Context<'_>, state: &mut State, call: &CC
         let inner = if is_read { nested(cx, state, arg) } else { Vec::new() };
         for ptr in arg.as_ptr().iter().chain(&inner).filter(|ptr| matches!(ptr.kind, PointerKind::Raw { .. })) {
             let (block, c) = (state.block(ptr.obj), call.using(index, None));
-            if state[block].is_expired() && !is_coerced(cx.layout, state, ptr.obj) {
+            if state[block].is_expired() {
                 state[block].history_mut().used = cx.here(c);
                 cx.emit(state, Event::UsedAfterScope, block);
                 state[block].unexpire();
@@ -60,12 +60,6 @@ pub(super) fn check_arguments(cx: &mut Context<'_>, state: &mut State, call: &CC
             }
         }
     }
-}
-
-/// Whether the temporary may be a reference, which `&text.as_bytes()` is coerced back to.
-fn is_coerced(layout: Layout<'_>, state: &State, cell: ObjId) -> bool {
-    let is_unknown = matches!(state[cell].content(), Val::Lazy(lazy) if lazy.ty == TyId::UNKNOWN);
-    state[cell].origin() == Origin::Temporary && (is_unknown || layout.holds_reference(state, Ptr::place(cell)))
 }
 
 fn is_dropped_by_std(state: &State, block: ObjId) -> bool {
@@ -87,6 +81,11 @@ fn subject(cx: &mut Context<'_>, state: &mut State, arg: &Val) -> Option<ObjId> 
 /// pointers inside it, which C may keep.
 pub(super) fn leave_with_caller(cx: &mut Context<'_>, state: &mut State, call: &CCall, index: usize, presumably: bool) {
     let subject = subject(cx, state, &call.args[index]);
+    // If this caller goes on to forget the value's owner, that says more than what other callers do.
+    let is_owned = index > 0 && subject.is_some_and(|value| state[value].is_owned());
+    if presumably && !call.only_reads(cx.program, index) && (is_owned || !has_one_meaning(cx, call, index)) {
+        return pass_to_c(cx, state, call, index);
+    }
     pass_nested(cx, state, call, index, subject);
     let Some(value) = subject else { return };
     // In `let fd = lib_fileno(self.raw); forget(self)`, nobody expects the call to take its first argument.
@@ -114,8 +113,7 @@ fn pass_nested(cx: &Context<'_>, state: &mut State, call: &CCall, index: usize, 
 /// elsewhere.
 pub(super) fn guess(cx: &mut Context<'_>, state: &mut State, call: &CCall, index: usize) {
     let is_borrowed = call.only_reads(cx.program, index)
-        || (has_one_meaning(cx, call, index)
-            && cx.env.owners.inferred.borrowers.contains_key(&(call.function.symbol, index)));
+        || cx.env.owners.inferred.borrowers.contains_key(&(call.function.symbol, index));
     match is_borrowed && !call.function.is_named_to_keep() && !call.has_callback(cx.program) {
         true => leave_with_caller(cx, state, call, index, true),
         false => pass_to_c(cx, state, call, index),

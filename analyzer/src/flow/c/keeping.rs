@@ -59,7 +59,8 @@ pub(super) fn attach(
     for old in state[keeper].relations_mut().needs_mut().extract_if(.., is_replaced).collect::<Vec<_>>() {
         duties::pass(cx, state, old.value, None);
     }
-    let value = call.args[index].as_ptr().map(|ptr| state.block(ptr.obj));
+    // A `Drop` that calls a setter does so to take its callbacks away.
+    let value = call.args[index].as_ptr().filter(|_| !cx.is_finalising()).map(|ptr| state.block(ptr.obj));
     if let Some(value) =
         value.filter(|&it| it != keeper && state[it].ended().is_none() && state[it].origin() != Origin::Literal)
     {

@@ -128,6 +128,10 @@ pub(super) fn made_by(cx: &mut Context<'_>, state: &mut State, call: &CCall, par
     let is_new = cx.env.owners.inferred.makers.contains_key(&(symbol, param))
         && !cx.semantics().is_evidence
         && param.is_none_or(|index| custody::has_one_meaning(cx, call, index));
+    // A struct or a number may stand for something that needs no release, as a tagged value or a null handle does.
+    let declared =
+        param.map_or(Some(call.declared_result(cx.program)), |index| Some(call.declared_pointee(cx.program, index)?.1));
+    let is_new = is_new && declared.is_none_or(|ty| !matches!(cx.program.ty(ty), Ty::Adt(..) | Ty::Number));
     let c = CUse { symbol, param, guess: is_new.then_some(Guess::Makes) };
     let debt = if param.is_none() && !custody::has_out_parameter(state, call) { Debt::New } else { Debt::Unconfirmed };
     let made = clause::made_as(cx, state, Origin::Foreign, Some(c));

@@ -6,6 +6,7 @@ use crate::base::limits::with_stack;
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{List, Origin, Ptr, Slot, State, UNIQUE, Val};
 use crate::flow::language::{clone, closure, conversion, list, overload};
+use crate::flow::transfer::branch;
 use crate::flow::transfer::{arithmetic, cells, duties, ownership, status, typing};
 use crate::flow::{Outcomes, one};
 use crate::index::{AdtId, Choice, Choices, Fallback, FnId, Receiver, Ty};
@@ -197,6 +198,11 @@ impl Interpreter<'_> {
         };
         let may_be_pointer = matches!(value, Val::Ptr(_) | Val::Int(_) | Val::Named(_)) && args.is_empty();
         match name {
+            sym::IS_NULL if may_be_pointer && value.as_object().is_some_and(|obj| duties::is_defensive(state, obj)) => {
+                let mut sides = branch::split(&mut self.cx, std::mem::take(state), value);
+                sides.iter_mut().filter(|side| !side.1).for_each(|side| duties::pass_loose(&self.cx, &mut side.0));
+                Some(sides.into_iter().map(|(state, is_set)| (state, Val::Int((!is_set).into()))).collect())
+            }
             sym::IS_NULL if may_be_pointer => {
                 Some(arithmetic::binary(&mut self.cx, std::mem::take(state), Operator::Eq, value.clone(), Val::Int(0)))
             }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::base::symbol::Sym;
-use crate::domain::{Agg, Family, Layout, Origin, Ptr, State, Val};
+use crate::domain::{Agg, Family, Layout, ObjId, Origin, Ptr, State, Val};
 use crate::index::{AdtId, AdtKind};
 use crate::ir::AggKind;
 use crate::syntax::rust::item::Visibility;
@@ -15,13 +15,15 @@ pub(super) struct Exposed {
     pub(super) fields: SmallVec<[(AdtId, Sym); 2]>,
     /// Whether one of those is hidden from other crates.
     pub(super) is_hidden: bool,
+    /// What the references on the way to it point at.
+    pub(super) references: SmallVec<[ObjId; 2]>,
 }
 
 /// Looks through Rust's own blocks, such as those of a `Vec` or an `Rc`, and not through C's.
 pub(super) fn pointers(layout: Layout<'_>, state: &State, value: &Val) -> Vec<Exposed> {
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-    let mut pending = vec![(value.clone(), SmallVec::new(), false)];
-    while let Some((value, fields, is_hidden)) = pending.pop() {
+    let mut pending = vec![(value.clone(), SmallVec::new(), false, SmallVec::new())];
+    while let Some((value, fields, is_hidden, references)) = pending.pop() {
         match value {
             Val::Agg(agg) => {
                 for (name, inner) in &agg.fields {
@@ -31,6 +33,7 @@ pub(super) fn pointers(layout: Layout<'_>, state: &State, value: &Val) -> Vec<Ex
                         inner.clone(),
                         fields,
                         is_hidden || own.is_some_and(|own| own.1 != Visibility::Public),
+                        references.clone(),
                     ));
                 }
             }
@@ -41,9 +44,11 @@ pub(super) fn pointers(layout: Layout<'_>, state: &State, value: &Val) -> Vec<Ex
                     || object.is_inline_value()
                     || (pointer.is_reference() && object.origin() == Origin::Untracked);
                 if is_rusts && seen.insert(pointer) {
-                    pending.push((layout.read(state, pointer), fields.clone(), is_hidden));
+                    let mut through: SmallVec<_> = references.clone();
+                    through.extend(pointer.is_reference().then_some(pointer.obj));
+                    pending.push((layout.read(state, pointer), fields.clone(), is_hidden, through));
                 }
-                found.push(Exposed { pointer, fields, is_hidden });
+                found.push(Exposed { pointer, fields, is_hidden, references });
             }
             _ => {}
         }

@@ -51,9 +51,7 @@ fn links<'e>(
     let link = |value, dependence| Link { holder, value, dependence };
     let block = state.block(holder.pointer.obj);
     let (object, relations) = (&state[block], state[block].relations());
-    let is_coerced = holder.pointer.is_reference() && interp.layout.holds_reference(state, holder.pointer);
-    if object.ended().is_some() || !object.range().can_be_resource() || is_coerced || is_guarded(interp.program, holder)
-    {
+    if object.ended().is_some() || !object.range().can_be_resource() || is_guarded(interp.program, holder) {
         return Vec::new();
     }
     let mut links: Vec<_> = relations.needs().iter().map(|need| link(need.value, Dependence::Kept)).collect();
@@ -92,7 +90,7 @@ fn is_presumed_lent(interp: &Interpreter<'_>, state: &State, function: FnId, val
     let maker = interp.env.sites.chain(state[value].history().made).find_map(|point| point.c);
     maker.is_some_and(|c| interp.env.evidence.without_body(c.symbol).is_named_to_lend(interp.program))
         && !state[value].is_loose()
-        && Borrows::of(interp.program, function).result_names_lifetime()
+        && Borrows::of(interp.program, function).result_may_be_part()
 }
 
 fn try_link(
@@ -125,6 +123,8 @@ fn try_link(
             Survivor::Result => borrows.result_borrows(index),
             Survivor::Argument(keeper) => borrows.parameter_borrows(keeper, index),
         };
+        // The compiler has seen to a reference that the survivor holds, however the signature spells it.
+        let is_tied = is_tied || link.holder.references.contains(&lender.obj);
         if is_tied || !interp.program.is_exported(function) {
             continue;
         }
@@ -136,8 +136,16 @@ fn try_link(
         {
             continue;
         }
+        // A reference into the argument itself has been checked by the compiler, and may be coerced to one that it holds.
+        if from == lender.obj && link.dependence == Dependence::Copied && link.holder.pointer.is_reference() {
+            continue;
+        }
         let is_referent = from == lender.obj || is_answer;
-        let outcomes = if is_referent { one(state.clone(), Val::Nothing) } else { drop_quietly(interp, state, lender) };
+        let outcomes = if is_referent {
+            one(state.clone(), Val::Nothing)
+        } else {
+            drop_quietly(interp, state, lender, link.value)
+        };
         if let Some((state, _)) = outcomes.into_iter().find(|outcome| is_referent || is_dead(&outcome.0)) {
             return report(interp, state, function, Some(index), survivor, link);
         }
@@ -151,9 +159,12 @@ fn is_answer_of(state: &State, object: ObjId, value: ObjId) -> bool {
 }
 
 /// What goes wrong in the `Drop` itself is reported when the caller drops everything.
-fn drop_quietly(interp: &mut Interpreter<'_>, state: &State, cell: Ptr) -> Outcomes {
+fn drop_quietly(interp: &mut Interpreter<'_>, state: &State, cell: Ptr, watched: ObjId) -> Outcomes {
     let (faults, calls) = (std::mem::take(&mut interp.cx.frame.faults), interp.cx.frame.calls.followed.len());
-    let outcomes = interp.drop_in_place(state.clone(), cell);
+    // Outcomes that differ only in what cannot be reached count as one.
+    let mut state = state.clone();
+    state.set_regs([Val::Ptr(cell), Val::Ptr(Ptr::place(watched))]);
+    let outcomes = interp.drop_in_place(state, cell);
     interp.cx.frame.faults = faults;
     interp.cx.frame.calls.followed[calls..].iter_mut().for_each(|call| call.0 = None);
     outcomes
@@ -192,7 +203,7 @@ fn report(
 
 /// How safe code can use the holder's pointer. `None` if it cannot, as when that only serves as a key.
 fn usage(interp: &mut Interpreter<'_>, link: &Link<'_>) -> Option<Usage> {
-    let Exposed { pointer, ref fields, is_hidden } = *link.holder;
+    let Exposed { pointer, ref fields, is_hidden, .. } = *link.holder;
     if pointer.is_reference() && !is_hidden {
         return Some(fields.first().map_or(Usage::Itself, |field| Usage::Field(field.1)));
     }
@@ -220,7 +231,11 @@ fn try_callbacks(interp: &mut Interpreter<'_>, state: &State, function: FnId, ar
         let dependence = match (borrows.is_recorded(index), registration) {
             (false, _) => Dependence::Callback,
             // A guard's type says how long the argument must live, but nothing makes its `Drop` run.
-            (true, Registration::Global) if borrows.is_recorded_in_result(index) => Dependence::GuardedCallback,
+            (true, Registration::Global)
+                if borrows.is_recorded_in_result(index) && borrows.is_meant_to_borrow(index) =>
+            {
+                Dependence::GuardedCallback
+            }
             (true, _) => continue,
         };
         let escape = Escape {

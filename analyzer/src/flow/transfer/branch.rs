@@ -9,9 +9,7 @@ use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{Lazy, ObjId, Object, Origin, Ptr, Question, Reason, State, Status, Val};
 use crate::flow::context::Context;
-use crate::flow::transfer::duties;
 use crate::index::{AdtId, AdtKind};
-use crate::ir::PointerKind;
 use crate::ir::{AggKind, Operator};
 
 pub(crate) type Sides = SmallVec<[(State, bool); 2]>;
@@ -88,26 +86,14 @@ fn split_on(cx: &mut Context<'_>, mut state: State, obj: ObjId, operator: Operat
         return smallvec![(state, side)];
     }
     cx.spend(state.size() / 8);
-    let is_pointer = state.objects().any(|(_, holder)| holds_address(holder.content(), obj));
     let mut sides = both(state);
     for (state, side) in &mut sides {
         let holds = if *side { operator } else { operator.negated().unwrap_or(operator) };
         if let Some(range) = state[obj].range().refine(holds, constant) {
             state[obj].set_range(range);
         }
-        if is_pointer && holds == Operator::Eq && constant == 0 {
-            duties::on_null(cx, state, obj);
-        }
     }
     sides
-}
-
-fn holds_address(value: &Val, obj: ObjId) -> bool {
-    match value {
-        Val::Ptr(ptr) => ptr.obj == obj && matches!(ptr.kind, PointerKind::Raw { .. }),
-        Val::Agg(agg) => agg.fields.iter().any(|field| holds_address(&field.1, obj)),
-        _ => false,
-    }
 }
 
 /// The states in which the cell does and does not hold the variant.

@@ -52,6 +52,10 @@ pub(crate) fn forget_owners(cx: &mut Context<'_>, state: &mut State, value: &Val
 
 /// A function returns the value. If it is a bare pointer whose owner that function forgot, it is an `into_raw`.
 pub(crate) fn returning(cx: &Context<'_>, state: &mut State, value: &Val) {
+    // The compiler lets no reference to a local out, so `&text.as_bytes()` has been coerced back to the bytes.
+    if let Some(reference) = value.as_ptr().filter(|ptr| ptr.is_reference() && state[ptr.obj].is_expired()) {
+        state[reference.obj].unexpire();
+    }
     if let Some(obj) = value.as_ptr().filter(|ptr| ptr.is_whole() && !ptr.is_reference()).map(|ptr| ptr.obj)
         && state[obj].debt() == Debt::Forgotten
         && is_own(cx, &state[obj], Mark::Owed)
@@ -86,18 +90,25 @@ pub(crate) fn respect_choice(cx: &Context<'_>, before: &State, outcomes: &mut Ou
     }
 }
 
-/// The pointer has turned out to be null. If no call has returned it, but it was read from C's memory, the test is
-/// most often one that never fails, so nothing is held against this path. Test: `lifecycle/defensive_null_check`.
-pub(crate) fn on_null(cx: &Context<'_>, state: &mut State, obj: ObjId) {
-    let object = &state[obj];
-    let is_read = object.origin() == Origin::Untracked && !object.history().made.is_set() && !state.is_input(obj);
-    if is_read && state.objects().any(|(_, object)| object.is_loose()) {
-        state
-            .ids()
-            .filter(|&obj| state[obj].is_loose())
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|obj| pass(cx, state, obj, None));
+/// Whether a test of the pointer for null is likely never to pass, while some value could be lost if it did. No call has
+/// returned it: it was read from memory that C has filled. Test: `lifecycle/defensive_null_check`.
+pub(crate) fn is_defensive(state: &State, obj: ObjId) -> bool {
+    let is_holder = |holder: &Object| {
+        holder.origin().is_resource()
+            && matches!(holder.content(), Val::Agg(_))
+            && holder.content().any_object(&|part| part == obj)
+    };
+    let is_unmade = state[obj].origin() == Origin::Untracked && !state[obj].history().made.is_set();
+    state.objects().any(|(_, object)| object.is_loose())
+        && state[obj].debt() == Debt::None
+        && state[obj].origin() != Origin::FromCaller
+        && ((is_unmade && !state.is_input(obj)) || state.objects().any(|(_, holder)| is_holder(holder)))
+}
+
+/// Nothing that has no owner is held against this path.
+pub(crate) fn pass_loose(cx: &Context<'_>, state: &mut State) {
+    for obj in state.ids().filter(|&obj| state[obj].is_loose()).collect::<Vec<_>>() {
+        pass(cx, state, obj, None);
     }
 }
 

@@ -28,6 +28,7 @@ pub(crate) fn store(cx: &mut Context<'_>, state: &mut State, holder: ObjId, slot
             state[new].set_shared(true);
         }
         duties::pass(cx, state, new, c);
+        duties::pass_all(cx, state, &Val::Ptr(Ptr::place(new)));
     }
     let slots = state[holder].relations_mut().slots_mut();
     match slots.iter_mut().find(|known| known.0 == slot) {
