@@ -65,6 +65,8 @@ pub(super) struct Duty {
     pub(super) custody: Custody,
     /// C has had it where one might expect C to take it, as `item` is in `list_add(list, item)`.
     pub(super) was_offered: bool,
+    /// The path has passed a test that is likely never to pass, so an early exit on it counts for nothing.
+    pub(super) is_on_unlikely_path: bool,
     pub(super) registration: Option<Registration>,
     /// A callback that C has been given frees it.
     pub(super) is_reclaimed: bool,
@@ -109,6 +111,14 @@ impl Object {
 
     pub(crate) fn is_passed(&self) -> bool {
         self.duty.custody == Custody::Passed
+    }
+
+    pub(crate) fn is_on_unlikely_path(&self) -> bool {
+        self.duty.is_on_unlikely_path
+    }
+
+    pub(crate) fn take_unlikely_path(&mut self) {
+        self.duty.is_on_unlikely_path = true;
     }
 
     pub(crate) fn is_reclaimed(&self) -> bool {
@@ -157,7 +167,13 @@ impl Object {
     pub(super) fn open_duty(&self) -> Duty {
         match self.is_loose() {
             true => self.duty,
-            false => Duty { debt: Debt::None, custody: Custody::Untouched, was_offered: false, ..self.duty },
+            false => Duty {
+                debt: Debt::None,
+                custody: Custody::Untouched,
+                was_offered: false,
+                is_on_unlikely_path: false,
+                ..self.duty
+            },
         }
     }
 
@@ -269,6 +285,7 @@ impl Object {
         }
         (own.family, own.registration) = (own.family.or(theirs.family), own.registration.or(theirs.registration));
         own.was_offered |= theirs.was_offered;
+        own.is_on_unlikely_path &= theirs.is_on_unlikely_path;
         own.is_reclaimed |= theirs.is_reclaimed;
         own.is_mistyped |= theirs.is_mistyped;
         (sites.kept, sites.rebuilt) = (sites.kept.or(their_sites.kept), sites.rebuilt.or(their_sites.rebuilt));

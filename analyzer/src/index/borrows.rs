@@ -37,12 +37,12 @@ impl<'p> Borrows<'p> {
 
     /// Whether the result has a lifetime that is written out, other than `'static`, and is no object that the receiver has
     /// borrowed itself, as the texture is in `impl<'t> Sprite<'t> { fn texture(&self) -> &'t Texture }`.
-    pub(crate) fn result_may_be_part(&self) -> bool {
+    pub(crate) fn result_may_be_part(&self, is_known_loan: bool) -> bool {
         let result = self.expanded(&self.function.result);
         let is_data =
             result.iter().any(|token| ["str", "CStr", "OsStr", "Path", "u8"].iter().any(|it| self.is_spelt(token, it)));
         let is_own = |lifetime: &Token| self.function.generics.iter().any(|token| token.sym == lifetime.sym);
-        result.iter().any(|token| self.is_named_lifetime(token) && (is_data || is_own(token)))
+        result.iter().any(|token| self.is_named_lifetime(token) && (is_known_loan || is_data || is_own(token)))
     }
 
     /// Whether a caller may pass something that borrows, as it may for `F: Fn()` and may not for `F: Fn() + 'static`.

@@ -76,7 +76,7 @@ fn is_data(interp: &Interpreter<'_>, state: &State, call: &CCall, index: usize, 
 /// Which parameter of the callback gets the argument. Those of its type correspond in order, unless there is only one.
 fn parameter_for(program: &Program, call: &CCall, index: usize, callback: FnId) -> Option<usize> {
     let pointee = |ty: TyId| match program.ty(ty) {
-        Ty::Pointer { mutable, to } => Some((mutable, program.is_opaque(to).then_some(TyId::UNKNOWN).unwrap_or(to))),
+        Ty::Pointer { mutable, to } => Some((mutable, if program.is_opaque(to) { TyId::UNKNOWN } else { to })),
         _ => None,
     };
     let of_argument = |at: usize| call.declared_param(program, at).and_then(pointee);

@@ -294,6 +294,11 @@ fn result(
             state[obj].incur(debt, Some(Family::C(contract.family)));
         } else if let Some(lender) = call.args.first().and_then(Val::as_object).filter(|_| returns == Value::Lent) {
             state[obj].relations_mut().add_source(lender);
+        } else if let Value::LentBy(param) = returns
+            && let Some(lender) =
+                call.argument(cx.program, param).as_object().filter(|_| state[obj].relations().term().is_none())
+        {
+            state[obj].relations_mut().add_source(lender);
         }
         let size = contract.written.size.filter(|_| returns == Value::New).map(|size| call.argument(cx.program, size));
         if let Some(size @ (Val::Int(_) | Val::Ptr(_))) = size {

@@ -200,7 +200,7 @@ impl Interpreter<'_> {
         match name {
             sym::IS_NULL if may_be_pointer && value.as_object().is_some_and(|obj| duties::is_defensive(state, obj)) => {
                 let mut sides = branch::split(&mut self.cx, std::mem::take(state), value);
-                sides.iter_mut().filter(|side| !side.1).for_each(|side| duties::pass_loose(&self.cx, &mut side.0));
+                sides.iter_mut().filter(|side| !side.1).for_each(|side| duties::take_unlikely_path(&mut side.0));
                 Some(sides.into_iter().map(|(state, is_set)| (state, Val::Int((!is_set).into()))).collect())
             }
             sym::IS_NULL if may_be_pointer => {

@@ -90,7 +90,7 @@ fn is_presumed_lent(interp: &Interpreter<'_>, state: &State, function: FnId, val
     let maker = interp.env.sites.chain(state[value].history().made).find_map(|point| point.c);
     maker.is_some_and(|c| interp.env.evidence.without_body(c.symbol).is_named_to_lend(interp.program))
         && !state[value].is_loose()
-        && Borrows::of(interp.program, function).result_may_be_part()
+        && Borrows::of(interp.program, function).result_may_be_part(state[value].origin() == Origin::Lent)
 }
 
 fn try_link(
@@ -137,7 +137,7 @@ fn try_link(
             continue;
         }
         // A reference into the argument itself has been checked by the compiler, and may be coerced to one that it holds.
-        if from == lender.obj && link.dependence == Dependence::Copied && link.holder.pointer.is_reference() {
+        if link.holder.pointer.obj == lender.obj && link.holder.pointer.is_reference() {
             continue;
         }
         let is_referent = from == lender.obj || is_answer;

@@ -2,7 +2,7 @@
 
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{
-    Agg, Debt, Family, Lazy, Mark, ObjId, Object, Origin, Ptr, Reach, Reason, Site, Sites, State, Val,
+    Agg, Debt, Family, Lazy, Mark, ObjId, Object, Origin, Point, Ptr, Reach, Reason, Site, Sites, State, Val,
 };
 use crate::flow::Outcomes;
 use crate::flow::context::Context;
@@ -38,9 +38,8 @@ pub(crate) fn forget_owners(cx: &mut Context<'_>, state: &mut State, value: &Val
     match value {
         // Test: `lifecycle/generic_owner_unwrapped`.
         Val::Ptr(part) if state[part.obj].is_inline_value() && state[part.obj].is_owned() => {
-            if cx.frame.mode.opening != Opening::Reachable
-                && state[part.obj].content() == &Lazy::of(TyId::UNKNOWN, true)
-            {
+            let is_unseen = state[part.obj].content() == &Lazy::of(TyId::UNKNOWN, true);
+            if is_unseen && cx.frame.mode.opening != Opening::Reachable {
                 cx.emit(state, Event::ForgottenUnseen, part.obj);
             }
         }
@@ -105,10 +104,10 @@ pub(crate) fn is_defensive(state: &State, obj: ObjId) -> bool {
         && ((is_unmade && !state.is_input(obj)) || state.objects().any(|(_, holder)| is_holder(holder)))
 }
 
-/// Nothing that has no owner is held against this path.
-pub(crate) fn pass_loose(cx: &Context<'_>, state: &mut State) {
+/// Such a test has passed. That also ends every walk to a null, so only an early exit is forgiven.
+pub(crate) fn take_unlikely_path(state: &mut State) {
     for obj in state.ids().filter(|&obj| state[obj].is_loose()).collect::<Vec<_>>() {
-        pass(cx, state, obj, None);
+        state[obj].take_unlikely_path();
     }
 }
 
@@ -143,6 +142,10 @@ pub(crate) fn on_lost(cx: &mut Context<'_>, state: &State, survivors: &dyn Fn(Ob
     let object = &state[obj];
     if !object.is_unpaid() || cx.semantics().is_evidence || is_held(state, obj) || is_taken_apart(state, survivors, obj)
     {
+        return;
+    }
+    let jumps = |exit: Point| exit.body.is_some_and(|body| cx.env.bodies.get(body).jumps_at(exit.written.span));
+    if object.is_on_unlikely_path() && cx.env.sites.chain(object.story()[Mark::Left]).any(jumps) {
         return;
     }
     if object.is_due() {
