@@ -16,7 +16,7 @@ const THOROUGH: usize = 70;
 const MOST_MISSED: usize = 1;
 
 /// The same for the programs about lifecycles.
-const MOST_MISSED_IN_LIFECYCLES: usize = 6;
+const MOST_MISSED_IN_LIFECYCLES: usize = 3;
 
 const STRAIGHT: &[Family] = &[Family::Actions];
 
