@@ -58,6 +58,7 @@ known! {
     UNSAFE "unsafe" USE "use" WHERE "where" WHILE "while" UNDERSCORE "_"
 
     EMPTY "" SELF_TYPE "Self" ASYNC "async" AWAIT "await" DYN "dyn" RAW "raw" SAFE "safe" C_VOID "c_void"
+    WEAK "Weak"
     UNION "union" DEFAULT "default" AUTO "auto" MACRO_RULES "macro_rules"
 
     CFG "cfg" CFG_ATTR "cfg_attr" CFG_IF "cfg_if" ALL "all" ANY "any" NOT "not" UNIX "unix"

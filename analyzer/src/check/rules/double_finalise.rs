@@ -176,6 +176,10 @@ fn twice_by_hand(story: &mut Story<'_>) -> Wording {
     story.step(Mark::Ended, StepKind::Freed, format!("{first} {act} the value here"));
     story.turn();
     story.step(Mark::Used, StepKind::Freed, format!("{second} releases it again here"));
+    // Two blocks under `cfg`s are often two ways to do one thing.
+    if story.fault.cfg.is_combination() {
+        story.doubt = Some((story.primary.written.span, "some build is assumed to have both releases".to_owned()));
+    }
     Wording {
         rule: Rule::DoubleFinalise,
         message: format!("{second} releases a value that {first} has already {done}"),

@@ -150,7 +150,9 @@ impl Check for NeverFinalised {
                 format!("keep the owner, and let it drop when {reader} has done with the value or has not taken it")
             }
             (_, _, Some(jump), _) => format!("give the value an owner at once, or release it before the {jump}"),
-            _ if story.is_volatile(Mark::Left) => "give the volatile a finaliser with `set_final`".to_owned(),
+            _ if story.is_volatile(Mark::Left) || story.is_volatile(Mark::Held) => {
+                "give the volatile a finaliser with `set_final`".to_owned()
+            }
             _ => "release the value after its last use, or give it an owner that does".to_owned(),
         };
         Wording { rule: Rule::NeverFinalised, message, help }

@@ -1,16 +1,13 @@
 //! Calls a C function through its body.
 
 use super::call::CCall;
-use super::{call, clause, effect};
-use crate::domain::End;
-use crate::domain::{ObjId, Object, Origin, Range, Reach, Reason, State, Suspicion, Val};
+use super::{call, clause, custody, effect};
+use crate::domain::{End, ObjId, Object, Origin, Range, Reach, Reason, State, Suspicion, Val};
 use crate::flow::context::Context;
 use crate::flow::interpreter::{Attempted, Interpreter};
 use crate::flow::strategy::{Generics, Within};
-use crate::flow::transfer::duties;
-use crate::flow::transfer::ownership;
 use crate::flow::transfer::store::Writer;
-use crate::flow::transfer::{status, store};
+use crate::flow::transfer::{duties, ownership, status, store};
 use crate::flow::{Basis, Fault, Outcomes, one};
 use crate::ir::{BodyId, Operator};
 
@@ -73,6 +70,14 @@ pub(crate) fn try_c_body(
     }
     interp.cx.note_call(call.function.symbol, Basis::Body);
     duties::respect_choice(&interp.cx, &state, &mut outcomes);
+    // A destructor has done its work even if it is not understood, and so may any body that was not read in full.
+    for (after, _) in &mut outcomes {
+        if call.function.is_named_to_release()
+            || (after.cfg().crosses_unread_code() && !state.cfg().crosses_unread_code())
+        {
+            (0..call.args.len()).for_each(|index| custody::pass_to_c(&mut interp.cx, after, call, index));
+        }
+    }
     tie_results(&mut interp.cx, &state, &call.args, &mut outcomes);
     Ok(interp.then(outcomes, |this, mut state, result| {
         // Two kinds of free count as `End::Stale`, since the owner still has the old pointer: one through a copy,

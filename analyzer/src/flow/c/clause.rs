@@ -123,7 +123,8 @@ fn incur(cx: &Context<'_>, state: &mut State, call: &CCall, clause: &Clause, new
     let Knowledge::Contract(contract) = &call.function.knowledge else { return };
     let is_sometimes = clause.when.parts().contains(&When::Sometimes);
     // A function that is documented to give "zero or more" seldom gives more, and its callers may well test for zero.
-    let is_vague = clause.effect == Effect::Overwrites && contract.written.success == Some(Success::Nonnegative);
+    let is_vague =
+        matches!(clause.effect, Effect::Overwrites(_)) && contract.written.success == Some(Success::Nonnegative);
     let debt = match is_sometimes || is_vague || (has_status && contract.written.success.is_none()) {
         _ if contract.written.is_release_optional => Debt::None,
         true => Debt::Unconfirmed,

@@ -2,6 +2,7 @@
 //! has made of it. Tests: the `outlives-owner` cases in `tests/cases/lifecycle`.
 
 use super::exposure::{self, Exposed};
+use crate::base::symbol::sym;
 use crate::domain::{End, Mark, ObjId, Origin, Point, Ptr, Reach, Registration, Site, State, Val};
 use crate::flow::event::{Dependence, Escape, Event, Survivor, Usage};
 use crate::flow::interpreter::Interpreter;
@@ -77,7 +78,7 @@ fn links<'e>(
 
 /// Whether the holder has a `Weak` beside the pointer, by which it can tell at run time that the owner has gone.
 fn is_guarded(program: &Program, holder: &Exposed) -> bool {
-    let is_weak = |ty| program.base_name(ty).is_some_and(|name| &*program.symbols.text(name) == "Weak");
+    let is_weak = |ty| program.base_name(ty) == Some(sym::WEAK);
     holder.fields.iter().any(|&(adt, _)| {
         let variants = program.variants(adt);
         variants.iter().flat_map(|variant| &variant.fields).any(|field| is_weak(program.field_ty(adt, field, &[])))

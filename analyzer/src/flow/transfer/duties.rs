@@ -179,7 +179,7 @@ fn is_taken_apart(state: &State, survivors: &dyn Fn(ObjId) -> bool, obj: ObjId) 
     };
     let parts = || Reach::from(state, [state[obj].content()]);
     let has_gone = |content: &Val| match content {
-        Val::Agg(agg) => agg.fields.iter().any(|field| field.1.as_ptr().is_some_and(is_gone)),
+        Val::Agg(agg) => agg.fields.iter().any(|field| field.1 == Val::Int(0) || field.1.as_ptr().is_some_and(is_gone)),
         _ => false,
     };
     state[obj].is_inline_value()

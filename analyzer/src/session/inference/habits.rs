@@ -8,13 +8,14 @@ use super::watch::{Observation, Seen, Watched};
 use crate::base::files::Span;
 use crate::base::symbol::Sym;
 
-/// The results and out-parameters whose value some caller releases, and none takes a reference to.
+/// The results and out-parameters whose value some caller has C release, and none takes a reference to. What a caller
+/// rebuilds as a `Box` is its own data, which a getter gives back each time.
 pub(super) fn makers(watched: &[Watched]) -> FxHashMap<(Sym, Option<usize>), Span> {
     let about = |seen| watched.iter().flat_map(|it| &it.observations).filter(move |it| it.seen == seen);
     let key = |it: &Observation| (it.call.symbol, it.call.param);
     let retained: FxHashSet<_> = about(Seen::MadeAndRetained).map(key).collect();
     let mut makers = FxHashMap::default();
-    for made in about(Seen::MadeAndReleased).filter(|&it| !retained.contains(&key(it))) {
+    for made in about(Seen::MadeAndReleased).filter(|&it| it.is_by_c && !retained.contains(&key(it))) {
         makers.entry(key(made)).or_insert(made.at);
     }
     makers

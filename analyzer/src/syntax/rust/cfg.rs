@@ -87,6 +87,11 @@ impl CfgFacts {
         self.facts.len() < before || is_cleared
     }
 
+    /// Whether it rests on several conditions, which a build script may never set together.
+    pub(crate) fn is_combination(&self) -> bool {
+        self.facts.len() > 1
+    }
+
     pub(crate) fn crosses_unread_code(&self) -> bool {
         self.crossing.is_some()
     }
