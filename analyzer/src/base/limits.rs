@@ -21,8 +21,6 @@ pub(crate) const STATES: usize = 1_024;
 pub(crate) const STEPS: u64 = 5_000_000;
 /// Work for one entry point, with each summary that it needs counted once.
 pub(crate) const QUERY_STEPS: u64 = 10_000_000;
-/// The same for a run that only looks into a suspected leak.
-pub(crate) const LEAK_STEPS: u64 = 1_000_000;
 /// Calls inside calls.
 pub(crate) const CALL_DEPTH: usize = 12_000;
 
@@ -37,7 +35,6 @@ pub(crate) enum Refusal {
     TypeSides,
     States,
     Steps,
-    LeakSteps,
     CallDepth,
 }
 
@@ -58,7 +55,6 @@ impl fmt::Display for Refusal {
             Refusal::Steps => {
                 write!(f, "step limit: more than {STEPS} steps of analysis, or {QUERY_STEPS} with callees")
             }
-            Refusal::LeakSteps => write!(f, "step limit: more than {LEAK_STEPS} steps to look into a suspected leak"),
             Refusal::CallDepth => write!(f, "call depth limit: more than {CALL_DEPTH} calls deep"),
         }
     }

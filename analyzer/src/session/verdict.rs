@@ -5,9 +5,9 @@ use super::instances::Instances;
 use super::views::Lender;
 use super::{preconditions, starts, views};
 use crate::base::bounds;
-use crate::base::limits::{LEAK_STEPS, QUERY_STEPS, Refusal, TYPE_SIDES};
+use crate::base::limits::{QUERY_STEPS, Refusal, TYPE_SIDES};
 use crate::check::is_precondition;
-use crate::flow::{Drops, Environment, Event, Fault, Merge, Opening, Record, Run, Start, Strategy, run_entry};
+use crate::flow::{Drops, Environment, Fault, Merge, Opening, Record, Run, Start, Strategy, run_entry};
 use crate::index::FnId;
 use crate::syntax::rust::cfg::{Does, Unread};
 
@@ -50,11 +50,6 @@ pub(super) fn is_suspect(run: &Run) -> bool {
     !run.gaps.is_empty() || run.faults.iter().any(|fault| !fault.is_note())
 }
 
-/// Whether all that is suspected is that a value has no finaliser. That is common, and does the least harm.
-fn only_leaks(run: &Run) -> bool {
-    run.gaps.is_empty() && run.faults.iter().all(|fault| fault.is_note() || fault.event == Event::Leaked)
-}
-
 /// What is wrong with the function, and what was left out in finding that.
 pub(super) fn of(env: &Environment<'_>, instances: &Instances, entry: Entry, record: Record) -> Verdict {
     env.summaries.evict_above(bounds::CACHED_STATE_SIZE);
@@ -89,32 +84,20 @@ pub(super) fn of(env: &Environment<'_>, instances: &Instances, entry: Entry, rec
 fn escalate(env: &Environment<'_>, instances: &Instances, function: FnId, record: Record) -> Verdict {
     let (general, has_views) = rough_starts(env, instances, function);
     let mut run = run_entry(env, function, &general, TRIAGE, Record::Nothing);
-    let mut steps = QUERY_STEPS;
-    if !is_suspect(&run) || only_leaks(&run) {
+    if !is_suspect(&run) {
         let has_hidden_state = starts::has_hidden_state(env, instances, function);
-        match has_hidden_state {
-            Some(true) => {}
-            _ if is_suspect(&run) => steps = LEAK_STEPS,
-            _ => return Verdict { run, is_refined: has_views || has_hidden_state.is_some() },
+        if has_hidden_state != Some(true) {
+            return Verdict { run, is_refined: has_views || has_hidden_state.is_some() };
         }
     }
     let starts = refined_starts(env, instances, function);
     if !run.is_stopped {
-        run = run_within(env, function, &starts, Strategy { steps, ..REFINED }, Record::Nothing);
+        run = run_entry(env, function, &starts, REFINED, Record::Nothing);
     }
     if is_suspect(&run) {
         run = confirm(env, function, &starts, run, record);
     }
     Verdict { run, is_refined: true }
-}
-
-/// Runs it, and tells the smaller budget of a suspected leak from the full one.
-fn run_within(env: &Environment<'_>, function: FnId, starts: &[Start], strategy: Strategy, record: Record) -> Run {
-    let mut run = run_entry(env, function, starts, strategy, record);
-    for gap in run.gaps.iter_mut().filter(|gap| gap.1 == Refusal::Steps && strategy.steps == LEAK_STEPS) {
-        gap.1 = Refusal::LeakSteps;
-    }
-    run
 }
 
 /// The function has been analysed in full already, so a limit that this run meets is no gap.
@@ -143,10 +126,9 @@ pub(super) fn refined_starts(env: &Environment<'_>, instances: &Instances, funct
 
 /// Finds which of the faults of joined states some one path has.
 fn confirm(env: &Environment<'_>, function: FnId, starts: &[Start], suspected: Run, record: Record) -> Run {
-    let steps = if only_leaks(&suspected) { LEAK_STEPS } else { QUERY_STEPS };
     let mut gaps = suspected.gaps;
     if !suspected.is_stopped {
-        let mut run = run_within(env, function, starts, Strategy { steps, ..PRECISE }, record);
+        let mut run = run_entry(env, function, starts, PRECISE, record);
         let leaf = |fault: &Fault| env.sites.chain(fault.cause()).last();
         let is_open = |fault: &Fault| !fault.is_note() && run.faults.iter().all(|found| leaf(found) != leaf(fault));
         // What was suspected may lie on one of the paths that were left out.

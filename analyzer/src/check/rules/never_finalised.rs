@@ -41,7 +41,8 @@ impl Check for NeverFinalised {
         // A type with no `Drop` may be meant for code of the package's that releases its field by hand.
         let is_released_elsewhere =
             |note: &Case<'_>| note.entry != case.entry && note.fault.holder == case.fault.holder;
-        !(case.fault.is_after_return && case.fault.holder.is_some() && all.notes_for(case).any(is_released_elsewhere))
+        let has_no_drop = case.fault.holder.is_some_and(|holder| all.places.program.adts[holder.0].drop.is_none());
+        !(case.fault.is_after_return && has_no_drop && all.notes_for(case).any(is_released_elsewhere))
     }
 
     /// A helper such as `into_raw` or `fn make() -> *mut T` passes the duty on, so the function that loses the value is
@@ -126,8 +127,9 @@ impl Check for NeverFinalised {
         }
 
         // An error that is checked for may be one that cannot happen, which no contract tells.
-        if let Some(exit) = exit.as_ref().filter(|_| jump.is_some() || other_exit.is_some()) {
-            story.doubt = Some((exit.written.span, "some run is assumed to take this exit".to_owned()));
+        if jump.is_some() || other_exit.is_some() {
+            let place = exit.as_ref().unwrap_or(&story.primary).written.span;
+            story.doubt = Some((place, "some run is assumed to take this exit".to_owned()));
         }
 
         let message = match &jump {

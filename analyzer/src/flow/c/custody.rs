@@ -82,7 +82,7 @@ fn subject(cx: &mut Context<'_>, state: &mut State, arg: &Val) -> Option<ObjId> 
 pub(super) fn leave_with_caller(cx: &mut Context<'_>, state: &mut State, call: &CCall, index: usize, presumably: bool) {
     let subject = subject(cx, state, &call.args[index]);
     // If this caller goes on to forget the value's owner, that says more than what other callers do.
-    let is_owned = index > 0 && subject.is_some_and(|value| state[value].is_owned());
+    let is_owned = subject.is_some_and(|value| state[value].is_owned());
     if presumably && !call.only_reads(cx.program, index) && (is_owned || !has_one_meaning(cx, call, index)) {
         return pass_to_c(cx, state, call, index);
     }

@@ -133,10 +133,10 @@ pub(super) fn made_by(cx: &mut Context<'_>, state: &mut State, call: &CCall, par
         param.map_or(Some(call.declared_result(cx.program)), |index| Some(call.declared_pointee(cx.program, index)?.1));
     let is_new = is_new && declared.is_none_or(|ty| !matches!(cx.program.ty(ty), Ty::Adt(..) | Ty::Number));
     let c = CUse { symbol, param, guess: is_new.then_some(Guess::Makes) };
-    let debt = if param.is_none() && !custody::has_out_parameter(state, call) { Debt::New } else { Debt::Unconfirmed };
     let made = clause::made_as(cx, state, Origin::Foreign, Some(c));
     if is_new {
-        made.objects(&mut |obj| state[obj].incur(debt, None));
+        // Nothing says how the call tells of failure, which may be by another call, as `lib_last_status()` is.
+        made.objects(&mut |obj| state[obj].incur(Debt::Unconfirmed, None));
     }
     made
 }

@@ -158,12 +158,12 @@ impl<'a> Interpreter<'a> {
         let cfgs = &self.program.cfgs;
         self.cx.frame.is_pruned |= summary.is_pruned;
         self.cx.frame.is_over_budget |= summary.is_over_budget;
-        // A public function is an entry point itself, so a leak that lies wholly in it is reported there, and once.
+        // A public function is an entry point itself, so a leak or a wrong release that lies wholly in it is reported there, and once.
         let is_entry =
             || matches!(self.env.bodies.source(summary.key.body), Source::Function(id) if self.program.is_public(id));
-        let keeps_leaks = !summary.faults.is_empty() && self.cx.frame.body.is_some() && is_entry();
+        let keeps_own = !summary.faults.is_empty() && self.cx.frame.body.is_some() && is_entry();
         let sites = self.env.sites;
-        for fault in summary.faults.iter().filter(|fault| !(keeps_leaks && duties::is_inner_leak(sites, fault))) {
+        for fault in summary.faults.iter().filter(|fault| !(keeps_own && duties::is_inner_fault(sites, fault))) {
             let mut fault = fault.clone();
             if cfgs.assume_all(&mut fault.cfg, state.cfg()) {
                 fault.marks.update(|_, at| call.lift(at));

@@ -68,9 +68,10 @@ fn is_own(cx: &Context<'_>, object: &Object, mark: Mark) -> bool {
     matches!(cx.env.sites.get(object.story()[mark]), Some(Site::At(_) | Site::Via(..)))
 }
 
-/// Whether a callee has lost a value that it made itself.
-pub(crate) fn is_inner_leak(sites: &Sites, fault: &Fault) -> bool {
-    fault.event == Event::Leaked && matches!(sites.get(fault.marks[Mark::Made]), Some(Site::At(_) | Site::Via(..)))
+/// Whether a callee has lost, or wrongly released, a value that it made itself.
+pub(crate) fn is_inner_fault(sites: &Sites, fault: &Fault) -> bool {
+    matches!(fault.event, Event::Leaked | Event::Mismatched(_))
+        && matches!(sites.get(fault.marks[Mark::Made]), Some(Site::At(_) | Site::Via(..)))
 }
 
 /// A `Drop` or a C function has had these outcomes. Where one releases a value and another does not, that is its own
@@ -100,6 +101,8 @@ pub(crate) fn is_defensive(state: &State, obj: ObjId) -> bool {
     let is_unmade = state[obj].origin() == Origin::Untracked && !state[obj].history().made.is_set();
     state.objects().any(|(_, object)| object.is_loose())
         && state[obj].debt() == Debt::None
+        && state[obj].range().can_be_resource()
+        && state[obj].status().is_none()
         && state[obj].origin() != Origin::FromCaller
         && ((is_unmade && !state.is_input(obj)) || state.objects().any(|(_, holder)| is_holder(holder)))
 }

@@ -146,7 +146,14 @@ fn observation(env: &Environment<'_>, fault: &Fault) -> Option<Observation> {
         Some(Role::Retains) => Seen::MadeAndRetained,
         _ if suggestion(&name) == Some(Suggestion::Release) && call.param == Some(0) => Seen::MadeAndReleased,
         _ => {
-            return Some(Observation { seen: Seen::PassedBare, call, at: passed_at, made_at, is_const, is_by_c: false });
+            return Some(Observation {
+                seen: Seen::PassedBare,
+                call,
+                at: passed_at,
+                made_at,
+                is_const,
+                is_by_c: false,
+            });
         }
     };
     Some(Observation { seen, call: made, at, made_at, is_const: false, is_by_c: true })
