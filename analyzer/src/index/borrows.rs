@@ -157,7 +157,10 @@ impl<'p> Borrows<'p> {
         let has_one = |generics: &Tokens| generics.iter().any(|token| token.kind == TokenKind::Lifetime);
         let text = program.symbols.text(name);
         match program.resolve(&program.scope(self.id), &Path::of(path), Namespace::Type) {
-            Some(Res::Adt(adt)) if !program.is_model(adt) => has_one(&program.adts[adt].generics),
+            // A type that is declared twice under `cfg`s may have its lifetime on the other side.
+            Some(Res::Adt(adt)) if !program.is_model(adt) => {
+                has_one(&program.adts[adt].generics) || program.adts[adt].definitions.len() > 1
+            }
             Some(Res::Alias(alias)) => has_one(&program.aliases[alias].declaration.generics),
             _ if matches!(&*text, "Cow" | "Ref" | "RefMut" | "Iter" | "IterMut") || text.ends_with("Guard") => true,
             _ => program.adts.iter().any(|(_, adt)| adt.name == name && has_one(&adt.generics)),

@@ -38,10 +38,23 @@ impl Check for NeverFinalised {
         if case.fault.event != Event::Leaked || made.is_set() && all.beside(case).any(is_other_fault) {
             return false;
         }
+        // A `clone` gives the reference that it adds to its result, whose later fate may be out of sight.
+        let program = all.places.program;
+        let is_safe_api = |id| {
+            let function = &program.functions[id];
+            id != case.entry
+                && program.is_public(id)
+                && !function.is_unsafe
+                && !program.is_model_file(function.span.file)
+        };
+        let mut callees = case.frames.iter().skip(1).filter_map(|frame| all.places.function(frame));
+        if case.fault.debt == Debt::Retained && callees.any(is_safe_api) {
+            return false;
+        }
         // A type with no `Drop` may be meant for code of the package's that releases its field by hand.
         let is_released_elsewhere =
             |note: &Case<'_>| note.entry != case.entry && note.fault.holder == case.fault.holder;
-        let has_no_drop = case.fault.holder.is_some_and(|holder| all.places.program.adts[holder.0].drop.is_none());
+        let has_no_drop = case.fault.holder.is_some_and(|holder| program.adts[holder.0].drop.is_none());
         !(case.fault.is_after_return && has_no_drop && all.notes_for(case).any(is_released_elsewhere))
     }
 

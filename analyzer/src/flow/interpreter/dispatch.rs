@@ -67,6 +67,11 @@ impl Interpreter<'_> {
         if let Some(adt) = adt {
             let mut candidates = self.program.candidates(adt, name);
             candidates.retain(|&mut method| overload::fits_content(&self.cx, &state, &value, method));
+            // All strings have one model, so a trait of the package's for one of them must not hide `as_ptr` for the rest.
+            // Test: `lifecycle/trait_shadows_as_ptr`.
+            if adt == library.c_string && !self.program.candidates(library.c_str, name).is_empty() {
+                candidates.retain(|method| self.program.is_model_file(self.program.functions[*method].span.file));
+            }
             let mut methods = match self.cx.frame.body.map(|body| self.env.bodies.source(body)) {
                 Some(Source::Function(caller) | Source::Closure(caller)) if !cell.is_reference() => {
                     self.program.preceding(adt, &candidates, caller)

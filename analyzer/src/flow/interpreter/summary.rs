@@ -12,7 +12,7 @@ use crate::flow::stack::Stack;
 use crate::flow::strategy::{Generics, Mode, Purpose, Within};
 use crate::flow::summaries::{Key, Summary, SummaryId};
 use crate::flow::transfer::duties;
-use crate::flow::{Outcomes, overwrite};
+use crate::flow::{Fault, Outcomes, overwrite};
 use crate::foreign::CUse;
 use crate::ir::{BodyId, Source};
 
@@ -159,11 +159,17 @@ impl<'a> Interpreter<'a> {
         self.cx.frame.is_pruned |= summary.is_pruned;
         self.cx.frame.is_over_budget |= summary.is_over_budget;
         // A public function is an entry point itself, so a leak or a wrong release that lies wholly in it is reported there, and once.
-        let is_entry =
-            || matches!(self.env.bodies.source(summary.key.body), Source::Function(id) if self.program.is_public(id));
-        let keeps_own = !summary.faults.is_empty() && self.cx.frame.body.is_some() && is_entry();
-        let sites = self.env.sites;
-        for fault in summary.faults.iter().filter(|fault| !(keeps_own && duties::is_inner_fault(sites, fault))) {
+        let (program, bodies, sites) = (self.program, self.env.bodies, self.env.sites);
+        let is_entry = |id| program.is_public(id) && !program.is_model_file(program.functions[id].span.file);
+        let has_caller = self.cx.frame.body.is_some();
+        // A closure may be the caller's own.
+        let is_callees = |fault: &Fault| {
+            has_caller
+                && duties::is_inner_fault(sites, fault)
+                && matches!(bodies.source(summary.key.body), Source::Function(id) if is_entry(id))
+                && !fault.body.is_some_and(|body| matches!(bodies.source(body), Source::Closure(_)))
+        };
+        for fault in summary.faults.iter().filter(|fault| !is_callees(fault)) {
             let mut fault = fault.clone();
             if cfgs.assume_all(&mut fault.cfg, state.cfg()) {
                 fault.marks.update(|_, at| call.lift(at));
