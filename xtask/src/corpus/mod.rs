@@ -123,6 +123,10 @@ fn check(list: List, linter: &Linter, bless: bool) -> anyhow::Result<Vec<String>
     if !current.is_labelled() {
         problems.push(format!("give each finding in {} a verdict, and each entry a reason", path.display()));
     }
+    // The third list records how the lint does on a sample, whatever that shows.
+    if list == List::Third {
+        return Ok(problems);
+    }
     problems.extend(current.false_certainties().map(|finding| format!("a `certain` finding is false: {finding}")));
     problems.extend(current.missed_targets());
     problems.extend(current.lost().map(|finding| format!("reading dependencies loses or weakens {finding}")));

@@ -51,7 +51,9 @@ pub(super) fn check_arguments(cx: &mut Context<'_>, state: &mut State, call: &CC
         let inner = if is_read { nested(cx, state, arg) } else { Vec::new() };
         for ptr in arg.as_ptr().iter().chain(&inner).filter(|ptr| matches!(ptr.kind, PointerKind::Raw { .. })) {
             let (block, c) = (state.block(ptr.obj), call.using(index, None));
-            if state[block].is_expired() {
+            // A struct's pointer to one of the package's own values is the data for its callbacks, and it may have none.
+            let is_payload = inner.contains(ptr) && is_rusts_own(cx, state, block);
+            if state[block].is_expired() && !is_payload {
                 state[block].history_mut().used = cx.here(c);
                 cx.emit(state, Event::UsedAfterScope, block);
                 state[block].unexpire();
@@ -60,6 +62,11 @@ pub(super) fn check_arguments(cx: &mut Context<'_>, state: &mut State, call: &CC
             }
         }
     }
+}
+
+fn is_rusts_own(cx: &Context<'_>, state: &State, cell: ObjId) -> bool {
+    let is_own = |adt| !cx.program.is_model(adt) && !cx.program.adts[adt].repr_c;
+    *state[cell].content() == Val::Nothing || cx.layout.adt_of(state, state[cell].content()).is_some_and(is_own)
 }
 
 fn is_dropped_by_std(state: &State, block: ObjId) -> bool {
