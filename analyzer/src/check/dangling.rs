@@ -1,5 +1,5 @@
-//! A pointer that outlives its owner, because the owner is a temporary or dies in the function that returns the
-//! pointer. Whether the pointer is then used, freed or given a new owner, the mistake is the same, so the rules
+//! A pointer that outlives its owner, because the owner is a temporary or dies in the function that returns or stores
+//! the pointer. Whether the pointer is then used, freed or given a new owner, the mistake is the same, so the rules
 //! share its place and its words.
 
 use super::case::{Places, Root, parting};
@@ -24,14 +24,21 @@ impl Dangling {
     pub(super) fn of(places: Places<'_>, fault: &Fault) -> Option<Dangling> {
         let frames = |mark| places.frames(fault.marks[mark]);
         let (ended, returned) = (frames(Mark::Ended), frames(Mark::Returned));
-        let level = returned.len().checked_sub(1).or_else(|| parting(&ended, &frames(Mark::Used)))?;
+        let used = parting(&ended, &frames(Mark::Used));
+        // `fn set_name(&mut self) { let name = CString::new(..); self.name = name.as_ptr() }` is wrong whoever goes on
+        // to use the field. Test: `lifecycle/setter_stores_pointer_to_its_local`.
+        let left_behind = parting(&ended, &frames(Mark::Made)).filter(|&made| {
+            used.is_some_and(|used| used < made) && places.dropped_at(&ended[made]) == Some(Holder::Variable)
+        });
+        let level = returned.len().checked_sub(1).or(left_behind).or(used)?;
         let dropped = *ended.get(level)?;
         let (holder, is_returned) = (places.dropped_at(&dropped), !returned.is_empty());
         // A temporary in a block's last expression is dropped at the brace, but is made where its name is.
-        let temporary = Point { written: Written::at(dropped.written.subject), ..dropped };
+        let named = Point { written: Written::at(dropped.written.subject), ..dropped };
         let frames = match holder {
-            Some(Holder::Temporary) => [&ended[..level], &[temporary]].concat(),
+            Some(Holder::Temporary) => [&ended[..level], &[named]].concat(),
             _ if is_returned => returned,
+            _ if left_behind.is_some() => [&ended[..level], &[named]].concat(),
             _ => return None,
         };
         Some(Dangling { frames, dropped, holder, is_returned })
@@ -58,6 +65,9 @@ impl Dangling {
         match self.holder {
             Some(Holder::Temporary) if !self.is_returned => {
                 "bind this temporary to a variable that lives until after the pointer's last use".to_owned()
+            }
+            _ if !self.is_returned => {
+                format!("{owner} is dropped while its pointer is still stored: store the owner beside the pointer")
             }
             Some(Holder::Parameter) if is_closure => format!(
                 "the closure takes {owner} by value and drops it: let it borrow, as with `.as_ref()` before `map`, \

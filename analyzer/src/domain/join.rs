@@ -193,6 +193,7 @@ impl Join<'_> {
             term: a.term,
             is_tested: a.is_tested && b.is_tested,
             is_relayed: a.is_relayed && b.is_relayed,
+            is_of_getter: a.is_of_getter && b.is_of_getter,
             is_computed: a.is_computed && b.is_computed,
             is_nested: a.is_nested || b.is_nested,
             viewed_as: a.viewed_as.filter(|_| a.viewed_as == b.viewed_as),

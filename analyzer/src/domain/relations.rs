@@ -92,6 +92,8 @@ pub(crate) struct Relations {
     pub(super) is_tested: bool,
     /// It is no C result itself, but what code that is not followed made of a tested one, as `describe(rc)` is.
     pub(super) is_relayed: bool,
+    /// It is the result of a call that only asks C for a number, as `lib_get_size(handle, &mut size)` does.
+    pub(super) is_of_getter: bool,
     /// Weak: the arguments of the C call that returned this. In `new = unknown(old)`, the call may have consumed `old`.
     pub(super) derived_from: Vec<ObjId>,
     /// The `ForeignTypeRef` type that a pointer to this C object was cast to. Its methods are looked up there.
@@ -122,6 +124,7 @@ impl Relations {
         decides: Vec::new(),
         is_tested: false,
         is_relayed: false,
+        is_of_getter: false,
         derived_from: Vec::new(),
         viewed_as: None,
         answers: Vec::new(),
@@ -267,6 +270,14 @@ impl Relations {
         self.is_tested = true;
     }
 
+    pub(crate) fn is_of_getter(&self) -> bool {
+        self.is_of_getter
+    }
+
+    pub(crate) fn set_of_getter(&mut self) {
+        self.is_of_getter = true;
+    }
+
     pub(crate) fn is_relayed(&self) -> bool {
         self.is_relayed
     }
@@ -397,6 +408,7 @@ impl Relations {
             decides,
             is_tested: _,
             is_relayed: _,
+            is_of_getter: _,
             derived_from,
             viewed_as: _,
             answers,

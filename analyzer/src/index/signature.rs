@@ -28,6 +28,11 @@ impl Signature {
         self.params.iter().position(|(pattern, _)| pattern.last().is_some_and(|last| last.sym == name))
     }
 
+    /// The name of a parameter, unless it is `_`.
+    pub(crate) fn name_at(&self, index: usize) -> Option<Sym> {
+        self.params.get(index)?.0.last().map(|last| last.sym).filter(|&name| name != sym::UNDERSCORE)
+    }
+
     pub(super) fn read(program: &Program, id: FnId, scope: &Scope<'_>) -> Signature {
         let function = &program.functions[id];
         let self_ty = scope.self_ty.unwrap_or(TyId::UNKNOWN);

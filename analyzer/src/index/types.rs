@@ -264,7 +264,7 @@ impl Program {
             Res::Alias(alias) => self.alias_ty(alias, arguments()),
             Res::External(sym::BOOL) | Res::Unmodelled(sym::BOOL) => TyId::BOOL,
             Res::External(name) | Res::Unmodelled(name) if self.is_number_type(name) => TyId::NUMBER,
-            Res::External(name) => self.intern_ty(Ty::External(name)),
+            Res::External(name) | Res::Unmodelled(name @ sym::C_VOID) => self.intern_ty(Ty::External(name)),
             _ => TyId::UNKNOWN,
         }))
     }

@@ -41,7 +41,13 @@ pub(super) fn follow(interp: &mut Interpreter<'_>, state: &mut State, call: &CCa
     }
     let is_data =
         |&index: &usize| call.args[index].as_ptr().is_some_and(|ptr| is_data(interp, state, call, index, ptr));
-    let data: Vec<_> = (0..call.args.len()).filter(is_data).collect();
+    let mut data: Vec<_> = (0..call.args.len()).filter(is_data).collect();
+    // With no declaration every pointer looks untyped, as `address` does in `lookup(address, on_done, data)`. C's custom
+    // is that the data follows its function. Test: `lifecycle/data_follows_its_callback`.
+    let follows_callback = |&index: &usize| index > 0 && matches!(call.args[index - 1], Val::Function(_));
+    if call.declaration.is_none() && data.iter().any(follows_callback) {
+        data.retain(follows_callback);
+    }
     let mut callbacks = Vec::new();
     for (index, arg) in call.args.iter().enumerate() {
         let table = arg.as_ptr().filter(|_| !data.contains(&index)).map(|ptr| interp.layout.read(state, ptr));
@@ -73,7 +79,8 @@ fn is_data(interp: &Interpreter<'_>, state: &State, call: &CCall, index: usize, 
     is_rusts && is_untyped && object.ended().is_none() && matches!(ptr.kind, PointerKind::Raw { .. })
 }
 
-/// Which parameter of the callback gets the argument. Those of its type correspond in order, unless there is only one.
+/// Which parameter of the callback gets the argument. Of several of its type it is the one with the same name, or else
+/// they correspond in order. Test: `lifecycle/callback_takes_data_in_another_order`.
 fn parameter_for(program: &Program, call: &CCall, index: usize, callback: FnId) -> Option<usize> {
     let pointee = |ty: TyId| match program.ty(ty) {
         Ty::Pointer { mutable, to } => Some((mutable, if program.is_opaque(to) { TyId::UNKNOWN } else { to })),
@@ -85,6 +92,12 @@ fn parameter_for(program: &Program, call: &CCall, index: usize, callback: FnId) 
     let mut params: Vec<_> = (0..declared.len()).filter(|&at| pointee(declared[at].1) == Some(wanted)).collect();
     if params.is_empty() {
         params = (0..declared.len()).filter(|&at| pointee(declared[at].1).is_some_and(|it| it.1 == wanted.1)).collect();
+    }
+    let name = call.declaration.and_then(|id| program.signature(id).name_at(index));
+    if let Some(named) = name.and_then(|name| program.signature(callback).position(name))
+        && params.contains(&named)
+    {
+        return Some(named);
     }
     let alike: Vec<_> = (0..call.args.len()).filter(|&at| at == index || of_argument(at) == Some(wanted)).collect();
     let position = alike.iter().position(|&at| at == index).filter(|_| alike.len() == params.len());

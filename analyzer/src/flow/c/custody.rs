@@ -9,7 +9,7 @@ use crate::flow::context::Context;
 use crate::flow::event::Event;
 use crate::flow::transfer::{duties, ownership};
 use crate::foreign::Guess;
-use crate::index::Ty;
+use crate::index::{Ty, TyId};
 use crate::ir::PointerKind;
 
 /// The pointers that C can get to from an argument, in structs and arrays and behind their pointers.
@@ -140,4 +140,21 @@ pub(super) fn has_one_meaning(cx: &Context<'_>, call: &CCall, index: usize) -> b
 pub(super) fn has_out_parameter(state: &State, call: &CCall) -> bool {
     let is_variable = |ptr: &Ptr| matches!(state[ptr.obj].origin(), Origin::Variable | Origin::Temporary);
     call.args.iter().filter_map(Val::as_ptr).filter(is_variable).any(|ptr| !ptr.is_read_only() && !ptr.is_symbolic())
+}
+
+/// Whether the call only asks for numbers about a value that has no owner yet, as `lib_key_size(key, &mut size)` does.
+/// Such a function has a status for the sake of a bad handle, so it is taken not to fail on one that was just made.
+/// Test: `lifecycle/getter_of_new_handle_cannot_fail`.
+pub(super) fn is_getter(cx: &Context<'_>, state: &State, call: &CCall) -> bool {
+    let is_for_number = |index: usize| {
+        let cell = call.args[index].as_ptr().filter(|cell| state[cell.obj].origin() == Origin::Variable);
+        let is_number = |cell| match call.declared_pointee(cx.program, index) {
+            Some((mutable, to)) => mutable && to == TyId::NUMBER,
+            None => matches!(cx.layout.read(state, cell), Val::Int(_)),
+        };
+        cell.is_some_and(|cell| cell.is_whole() && is_number(cell))
+    };
+    call.args.first().and_then(Val::as_object).is_some_and(|value| state[value].is_loose())
+        && call.args.len() > 1
+        && (1..call.args.len()).all(is_for_number)
 }

@@ -30,6 +30,7 @@ pub(crate) fn call_unknown(interp: &mut Interpreter<'_>, mut state: State, call:
     if interp.cx.semantics().is_evidence && interp.env.evidence.looks_like_macro(symbol) {
         return interp.call_unseen(state, call.args.clone());
     }
+    let is_getter = custody::is_getter(&interp.cx, &state, call);
     let (candidates, values) = destructor_candidates(&mut interp.cx, &mut state, call);
     if !interp.cx.is_learning() {
         let destructors = &interp.env.owners.destructors;
@@ -46,6 +47,9 @@ pub(crate) fn call_unknown(interp: &mut Interpreter<'_>, mut state: State, call:
         learn(&mut interp.cx, &mut state, call, &candidates, &values);
     }
     let result = unknown_result(&mut interp.cx, &mut state, call);
+    if let Some(status) = result.as_object().filter(|_| is_getter) {
+        state[status].relations_mut().set_of_getter();
+    }
     one(state, result)
 }
 

@@ -4,7 +4,7 @@ use finalint_rules::contract::Success;
 use smallvec::{SmallVec, smallvec};
 
 use super::escaping::escape;
-use super::status;
+use super::{duties, status};
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{Lazy, ObjId, Object, Origin, Ptr, Question, Reason, State, Status, Val};
@@ -91,6 +91,9 @@ fn split_on(cx: &mut Context<'_>, mut state: State, obj: ObjId, operator: Operat
         let holds = if *side { operator } else { operator.negated().unwrap_or(operator) };
         if let Some(range) = state[obj].range().refine(holds, constant) {
             state[obj].set_range(range);
+        }
+        if state[obj].relations().is_of_getter() && state[obj].range().excludes_zero() {
+            duties::take_unlikely_path(state);
         }
     }
     sides

@@ -56,10 +56,12 @@ impl Lowerer<'_> {
     }
 
     fn pointee_of_argument(&self, call: Node<'_>) -> Option<TyId> {
-        let pointee = self.inference().written_pointee(call.child(Role::Arguments)?.children().next()?)?;
-        Some(match pointee.last()?.is(sym::C_VOID) && !pointee[0].is_punct(b'*') {
-            true => self.cx.program.intern_ty(Ty::External(sym::C_VOID)),
-            false => self.cx.ty(&pointee),
-        })
+        let (inference, argument) = (self.inference(), call.child(Role::Arguments)?.children().next()?);
+        let void = || self.cx.program.intern_ty(Ty::External(sym::C_VOID));
+        match inference.written_pointee(argument) {
+            Some(pointee) if pointee.last()?.is(sym::C_VOID) && !pointee[0].is_punct(b'*') => Some(void()),
+            Some(pointee) => Some(self.cx.ty(&pointee)),
+            None => inference.points_at_void(argument).then(void),
+        }
     }
 }

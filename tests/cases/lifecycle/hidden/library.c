@@ -100,3 +100,11 @@ size_t parser_remaining(const Parser *p) { return strlen(p->input); }
 void parser_free(Parser *p) { free(p); }
 
 int library_is_running(void) { return 1; }
+
+/* Fails only for a null handle. */
+int shelf_get_capacity(const Shelf *s, size_t *capacity) { return s ? (*capacity = 8, 0) : -1; }
+void shelf_look_up(const int *number, Handler done, void *data) { done(*number, data); }
+void shelf_with_note(void *note, void (*cleanup)(void *, void *), void *userdata) { cleanup(userdata, note); }
+
+typedef struct { const char *name; } Kind;
+size_t kind_name_length(const Kind *k) { return strlen(k->name); }

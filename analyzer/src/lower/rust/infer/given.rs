@@ -81,6 +81,12 @@ impl Inference<'_> {
         (pointer.len() > 2 && pointer[0].is_punct(b'*')).then(|| pointer.slice(2..pointer.len()))
     }
 
+    /// Whether the expression is a pointer to `c_void` by the declaration of a field or a function.
+    pub(in crate::lower::rust) fn points_at_void(&self, node: Node<'_>) -> bool {
+        let is_void = |ty| self.program.ty(ty) == Ty::External(sym::C_VOID);
+        self.given_by(node).is_some_and(|ty| matches!(self.program.ty(ty), Ty::Pointer { to, .. } if is_void(to)))
+    }
+
     /// The position of the function's parameter of this name.
     pub(super) fn parameter(&self, name: Sym) -> Option<usize> {
         let params = &self.program.signature(self.cx.function).params;
