@@ -38,6 +38,8 @@ pub(crate) enum Event {
     FinaliserRuns,
     /// The last pointer to a value is gone, though it had to be released and nothing may have taken it.
     Leaked,
+    /// The same, but for a C call that may have taken it.
+    LeftToC,
     /// An owner is forgotten, and only its type's constructors could tell what it holds.
     ForgottenUnseen,
     /// A value is about to be released by another family than made it, or as another type.
@@ -204,7 +206,7 @@ impl Fault {
             Event::Outlives(_) => &[Mark::Kept, Mark::Ended],
             Event::Leaked => &[Mark::Made, Mark::Shown],
             Event::Mismatched(_) => &[Mark::Finaliser],
-            Event::UsedAfterScope | Event::ForgottenUnseen => &[],
+            Event::UsedAfterScope | Event::ForgottenUnseen | Event::LeftToC => &[],
             Event::Released { .. } | Event::FinalisedInside(_) => {
                 &[Mark::Owned, Mark::Written, Mark::Finaliser, Mark::Kept]
             }

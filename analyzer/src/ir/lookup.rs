@@ -1,6 +1,6 @@
 //! What a body's source looks like at some place, for choosing and wording a finding.
 
-use super::{AggKind, Body, Callee, Const, Depth, Exit, Instr, Op, Reg, Target, Written};
+use super::{AggKind, Block, Body, Callee, Const, Depth, Exit, Instr, Op, Reg, Target, Written};
 use crate::base::files::Span;
 use crate::index::AdtId;
 
@@ -68,6 +68,18 @@ impl Body {
             _ => None,
         });
         self.instrs().filter(builds).last().map(|instr| instr.written).or_else(|| returned.last())
+    }
+
+    /// Whether the span is a call whose result is dropped at once.
+    pub(crate) fn discards_at(&self, span: Span) -> bool {
+        let is_in = |block: &Block| {
+            block
+                .instrs
+                .iter()
+                .enumerate()
+                .any(|(position, instr)| instr.written.span == span && block.discards(position))
+        };
+        self.blocks.iter().any(|(_, block)| is_in(block))
     }
 
     /// Whether the span is a `?`, `return`, `break` or `continue`.

@@ -22,6 +22,7 @@ impl Check for NeverFinalised {
             Event::Released { how } if value.is_loose() || (how != End::Finalised && value.is_due()) => {
                 Some(Interest::Note(cause(value)))
             }
+            Event::LeftToC => Some(Interest::Note(cause(value))),
             _ => None,
         }
     }
@@ -38,6 +39,9 @@ impl Check for NeverFinalised {
         if case.fault.event != Event::Leaked || made.is_set() && all.beside(case).any(is_other_fault) {
             return false;
         }
+        if is_discarded(all.places, case.fault) {
+            return false;
+        }
         // A `clone` gives the reference that it adds to its result, whose later fate may be out of sight.
         let program = all.places.program;
         let is_safe_api = |id| {
@@ -52,8 +56,9 @@ impl Check for NeverFinalised {
             return false;
         }
         // A type with no `Drop` may be meant for code of the package's that releases its field by hand.
-        let is_released_elsewhere =
-            |note: &Case<'_>| note.entry != case.entry && note.fault.holder == case.fault.holder;
+        let is_released_elsewhere = |note: &Case<'_>| {
+            note.fault.event != Event::LeftToC && note.entry != case.entry && note.fault.holder == case.fault.holder
+        };
         let has_no_drop = case.fault.holder.is_some_and(|holder| program.adts[holder.0].drop.is_none());
         !(case.fault.is_after_return && has_no_drop && all.notes_for(case).any(is_released_elsewhere))
     }
@@ -85,7 +90,8 @@ impl Check for NeverFinalised {
     fn tell(&self, story: &mut Story<'_>, case: &Case<'_>, all: &Cases<'_>) -> Wording {
         let fault = story.fault;
         let (maker, reader) = (story.function(Mark::Made), story.function(Mark::Shown));
-        let other_exit = all.notes_for(case).find(|note| note.has_same_cause(case)).map(|note| note.fault);
+        let other_exits = all.notes_for(case).filter(|note| note.has_same_cause(case)).map(|note| note.fault);
+        let other_exit = other_exits.min_by_key(|other| other.event == Event::LeftToC);
         let exit = story.point(Mark::Left).filter(|_| !fault.is_after_return || fault.holder.is_none());
         let jump = exit.filter(|exit| story.is_jump(exit)).map(|exit| story.jump_word(exit.written.span));
         let field = fault
@@ -117,8 +123,14 @@ impl Check for NeverFinalised {
         if let Some(reader) = &reader {
             story.step(Mark::Shown, StepKind::Used, format!("{reader} uses the value, and does not take it"));
         }
-        if let Some(other) = other_exit {
-            story.step_at(other.marks[Mark::Finaliser], StepKind::Freed, "another path releases it here".to_owned());
+        match other_exit {
+            Some(other) if other.event == Event::LeftToC => {
+                story.step_at(other.marks[Mark::Shown], StepKind::Used, "another path hands it to C here".to_owned())
+            }
+            Some(other) => {
+                story.step_at(other.marks[Mark::Finaliser], StepKind::Freed, "another path releases it here".to_owned())
+            }
+            None => {}
         }
         match (&field, &jump) {
             (Some((name, field, holder)), _) => {
@@ -181,4 +193,10 @@ fn cause(value: &Object) -> Mark {
 fn is_lost_by_jump(places: Places<'_>, fault: &Fault) -> bool {
     let jumps = |exit: Point| exit.body.is_some_and(|body| places.bodies.get(body).jumps_at(exit.written.span));
     !fault.is_after_return && places.frames(fault.marks[Mark::Left]).pop().is_some_and(jumps)
+}
+
+/// `Box::into_raw(borrowed);` is a way to write `forget`. Test: `lifecycle/into_raw_as_forget`.
+fn is_discarded(places: Places<'_>, fault: &Fault) -> bool {
+    let discards = |call: &Point| call.body.is_some_and(|body| places.bodies.get(body).discards_at(call.written.span));
+    fault.debt == Debt::Unwrapped && places.frames(fault.marks[Mark::Owed]).last().is_some_and(discards)
 }

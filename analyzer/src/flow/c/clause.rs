@@ -16,7 +16,7 @@ use crate::flow::transfer::escaping::{escape, escape_cell, escape_elements};
 use crate::flow::transfer::store::Writer;
 use crate::flow::transfer::{cells, duties, loans, ownership, pointers, slots, status, store};
 use crate::foreign::{CUse, Clause, Effect, Guess, Knowledge};
-use crate::index::Outline;
+use crate::index::{Outline, Ty};
 use crate::ir::PointerKind;
 
 /// The use without its guess. What an unknown function does with an argument is guessed, but passing it a freed
@@ -219,6 +219,15 @@ fn fill_with_unknown(
     store::held(&mut interp.cx, state, cell, Writer::Rust, &mut held);
     let is_declared = unknown::is_declared_pointer(&interp.cx, state, call, index, cell);
     let new = unknown::made_by(&mut interp.cx, state, call, Some(index));
+    // `lib_send(&mut message)` may leave the old value there, or null. That its callers free it shows no new one.
+    let had_value = match interp.layout.read(state, cell) {
+        Val::Ptr(old) => old.kind != PointerKind::Number && state[old.obj].range().can_be_resource(),
+        Val::Lazy(old) => matches!(interp.program.ty(old.ty), Ty::Pointer { .. }),
+        _ => false,
+    };
+    if had_value {
+        duties::pass_bare(&interp.cx, state, &new);
+    }
     for (_, old) in held {
         let is_also_passed = call.args.iter().any(|arg| arg.as_object() == Some(old.obj));
         let is_copy = interp.layout.is_copy(state, cell) && overwrite::finaliser_of(interp, state, cell, old).is_none();

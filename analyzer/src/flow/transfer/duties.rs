@@ -154,6 +154,9 @@ pub(crate) fn on_lost(cx: &mut Context<'_>, state: &State, survivors: &dyn Fn(Ob
     if object.is_due() {
         return cx.emit(state, Event::Leaked, obj);
     }
+    if cx.env.sites.chain(object.story()[Mark::Shown]).any(|point| point.c.is_some()) {
+        cx.emit(state, Event::LeftToC, obj);
+    }
     let passed = cx.env.sites.chain(object.story()[Mark::Shown]).next();
     if let Some(point) = passed.filter(|point| point.body.is_some() && point.body == cx.frame.body && point.c.is_some())
     {

@@ -38,7 +38,8 @@ pub(super) fn for_check(env: &Environment<'_>, owners: &OwnerFacts) -> Inferred 
         watched.observations.retain(|it| it.seen != Seen::PassedAndGivenUp || is_meant(it));
     }
     let (counts, mut inferred, mut tried) = (callers::count_calls(&callers), Inferred::default(), FxHashSet::default());
-    (inferred.makers, inferred.borrowers) = (habits::makers(&watched), habits::borrowers(&chosen, &watched));
+    (inferred.makers, inferred.borrowers) =
+        (habits::makers(env.program, &watched), habits::borrowers(&chosen, &watched));
     for symbol in watched.iter().flat_map(|it| &it.observations).map(|seen| seen.call.symbol) {
         if !tried.insert(symbol) || !is_open(symbol) {
             continue;

@@ -49,8 +49,8 @@ pub(crate) struct Observation {
     pub(super) made_at: Option<Span>,
     /// For a value that is given up: whether the parameter is declared as a `*const T`.
     pub(super) is_const: bool,
-    /// For a value that is released: whether a C function does that, and not a `Box` that has been rebuilt from it.
-    pub(super) is_by_c: bool,
+    /// For a value that is released: the C function that does that. There is none for a `Box` that is rebuilt from it.
+    pub(super) releaser: Option<CUse>,
 }
 
 #[derive(Default)]
@@ -136,8 +136,8 @@ fn observation(env: &Environment<'_>, fault: &Fault) -> Option<Observation> {
     let is_const = seen == Seen::PassedAndGivenUp
         && call.param.is_some_and(|param| env.program.declares_const(call.symbol, param));
     if seen != Seen::MadeAndRetained {
-        let is_by_c = call_at(Mark::Finaliser).is_some() || call_at(Mark::Ended).is_some();
-        return Some(Observation { seen, call, at, made_at, is_const, is_by_c });
+        let releaser = call_at(Mark::Finaliser).or_else(|| call_at(Mark::Ended)).map(|it| it.0);
+        return Some(Observation { seen, call, at, made_at, is_const, releaser });
     }
     // The value was passed on with no owner, and only the name of that function says what for.
     let (passed_at, (made, at)) = (at, call_at(Mark::Made)?);
@@ -152,9 +152,9 @@ fn observation(env: &Environment<'_>, fault: &Fault) -> Option<Observation> {
                 at: passed_at,
                 made_at,
                 is_const,
-                is_by_c: false,
+                releaser: None,
             });
         }
     };
-    Some(Observation { seen, call: made, at, made_at, is_const: false, is_by_c: true })
+    Some(Observation { seen, call: made, at, made_at, is_const: false, releaser: Some(call) })
 }

@@ -108,3 +108,11 @@ void shelf_with_note(void *note, void (*cleanup)(void *, void *), void *userdata
 
 typedef struct { const char *name; } Kind;
 size_t kind_name_length(const Kind *k) { return strlen(k->name); }
+
+typedef struct { int pages; } Draft;
+Draft *draft_in(void *memory) { return memory; }
+int draft_write(Draft *d, int pages) { return (d->pages = pages) > 0 ? 0 : -1; }
+void draft_clear(Draft *d) { d->pages = 0; }
+
+/* Leaves the book in its place. */
+int book_lend(Book **b) { return (*b)->pages; }
