@@ -143,10 +143,25 @@ fn tie_results(cx: &mut Context<'_>, before: &State, args: &[Val], outcomes: &mu
     };
     let mut decided = Reach::from(before, args).objects().to_vec();
     decided.retain(|&obj| before[obj].is_live() && is_doubtful(obj));
-    for (state, result) in outcomes.iter_mut().filter(|_| !decided.is_empty()) {
+    // So does `slot_open(&mut p)`, which makes a value only when it returns 0. Test: `lifecycle/maker_status_is_converted`.
+    let made = |state: &State| -> Vec<ObjId> {
+        let old = |obj| before.objects().any(|(old, _)| old == obj);
+        state.objects().filter(|&(obj, value)| value.is_loose() && !old(obj)).map(|(obj, _)| obj).collect()
+    };
+    let is_made_always = outcomes.iter().all(|outcome| !made(&outcome.0).is_empty());
+    for (state, result) in outcomes {
+        let decided = if is_made_always { decided.clone() } else { [&decided[..], &made(state)].concat() };
+        if decided.is_empty() {
+            continue;
+        }
         let range = match *result {
             Val::Int(value) => Range::ANY.refine(Operator::Eq, value),
             Val::Named(_) | Val::Lazy(_) => None,
+            // The body passes on the status of a call of its own.
+            Val::Ptr(status) if state[status.obj].origin() == Origin::Untracked => {
+                decided.iter().for_each(|&value| state[status.obj].relations_mut().add_decided(value));
+                continue;
+            }
             _ => continue,
         };
         let number = clause::made_as(cx, state, Origin::Untracked, None);

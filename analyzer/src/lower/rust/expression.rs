@@ -53,7 +53,7 @@ impl Lowerer<'_> {
     }
 
     fn named_place(&mut self, node: Node<'_>) -> Option<Reg> {
-        self.local(node).map(|variable| self.frame.cell_of(variable)).or_else(|| {
+        self.local(node).map(|variable| self.named_cell(variable)).or_else(|| {
             let Res::Static(id) = self.cx.resolve(node, Namespace::Value)? else { return None };
             let is_followed = self.cx.program.is_followed_static(id);
             Some(self.frame.b.constant(if is_followed {

@@ -120,6 +120,16 @@ impl Lowerer<'_> {
         self.frame.names.named_by(node, self.cx.program)
     }
 
+    /// The cell of a variable that the code names. A build that has no such variable does not compile, so no path goes
+    /// on there. Test: `lifecycle/variable_of_some_builds`.
+    fn named_cell(&mut self, variable: Declared) -> Reg {
+        if let Some(cfg) = self.frame.names.only_under(variable) {
+            let never = self.frame.b.label();
+            self.frame.b.require(Test::Cfg(cfg), never);
+        }
+        self.frame.cell_of(variable)
+    }
+
     fn variable(&mut self, name: Token, value: Reg) {
         let cell = self.frame.declare(value, ScopeKind::Variables, self.cx.locate(&[name]).span, false);
         self.frame.names.declare(&name, cell);
@@ -213,12 +223,19 @@ impl Lowerer<'_> {
         let (skip, names) = (self.frame.b.label(), self.frame.names.len());
         self.frame.b.require(Test::Cfg(cfg), skip);
         lower(self);
+        self.frame.names.restrict_since(names, cfg);
         // After `let p = a; #[cfg(unix)] let p = b;`, `p` is the new cell on Unix and the old one
         // elsewhere. So the name gets a register that each side sets to its own cell.
         let mut shadowed = Vec::new();
         for (name, new, old) in self.frame.names.shadowing_since(names) {
             let either = self.frame.b.emit(Op::Copy(new));
+            let (cfgs, declared) = (&self.cx.program.cfgs, self.frame.names.len());
             self.frame.names.declare(&name, either);
+            if let Some(other) = self.frame.names.only_under(old)
+                && let Some(neither) = cfgs.and(Some(cfgs.not(cfg)), Some(cfgs.not(other)))
+            {
+                self.frame.names.restrict_since(declared, cfgs.not(neither));
+            }
             shadowed.push((either, old));
         }
         let end = self.frame.b.label();

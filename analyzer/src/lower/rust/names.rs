@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::base::symbol::Sym;
 use crate::index::Program;
 use crate::ir::Reg;
+use crate::syntax::rust::cfg::CfgId;
 use crate::syntax::token::Token;
 use crate::syntax::tree::Node;
 
@@ -17,6 +18,8 @@ pub(super) struct Names {
     /// Each declaration, and the one of the same spelling before it.
     declared: Vec<(Token, Reg, Option<usize>)>,
     latest: FxHashMap<Sym, usize>,
+    /// The declarations that only some builds have.
+    only_under: FxHashMap<usize, CfgId>,
 }
 
 impl Names {
@@ -37,7 +40,17 @@ impl Names {
         }
     }
 
+    /// The names declared since there were `length` are there only under the `cfg`.
+    pub(super) fn restrict_since(&mut self, length: usize, cfg: CfgId) {
+        self.only_under.extend((length..self.declared.len()).map(|index| (index, cfg)));
+    }
+
+    pub(super) fn only_under(&self, variable: Declared) -> Option<CfgId> {
+        self.only_under.get(&variable.0).copied()
+    }
+
     pub(super) fn truncate(&mut self, length: usize) {
+        self.only_under.retain(|&index, _| index < length);
         for (name, _, before) in self.declared.drain(length..).rev() {
             match before {
                 Some(index) => self.latest.insert(name.sym, index),
