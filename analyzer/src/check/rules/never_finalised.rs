@@ -198,5 +198,8 @@ fn is_lost_by_jump(places: Places<'_>, fault: &Fault) -> bool {
 /// `Box::into_raw(borrowed);` is a way to write `forget`. Test: `lifecycle/into_raw_as_forget`.
 fn is_discarded(places: Places<'_>, fault: &Fault) -> bool {
     let discards = |call: &Point| call.body.is_some_and(|body| places.bodies.get(body).discards_at(call.written.span));
-    fault.debt == Debt::Unwrapped && places.frames(fault.marks[Mark::Owed]).last().is_some_and(discards)
+    // A wrapper's `into_raw` discards the result of its own `forget`, so only the function that loses the pointer counts.
+    let level = places.frames(fault.marks[Mark::Left]).len().checked_sub(1);
+    let owed = places.frames(fault.marks[Mark::Owed]);
+    fault.debt == Debt::Unwrapped && level.and_then(|level| owed.get(level)).is_some_and(discards)
 }

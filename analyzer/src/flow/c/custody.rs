@@ -155,6 +155,7 @@ pub(super) fn is_getter(cx: &Context<'_>, state: &State, call: &CCall) -> bool {
         cell.is_some_and(|cell| cell.is_whole() && is_number(cell))
     };
     call.args.first().and_then(Val::as_object).is_some_and(|value| state[value].is_loose())
+        && call.declared_result(cx.program) != TyId::BOOL
         && call.args.len() > 1
         && (1..call.args.len()).all(is_for_number)
 }

@@ -92,7 +92,10 @@ fn split_on(cx: &mut Context<'_>, mut state: State, obj: ObjId, operator: Operat
         if let Some(range) = state[obj].range().refine(holds, constant) {
             state[obj].set_range(range);
         }
-        if state[obj].relations().is_of_getter() && state[obj].range().excludes_zero() {
+        // A getter has failed after `rc != 0` or `rc < 0`. After `rc == 1` or `rc > 0` it may well have succeeded.
+        let range = state[obj].range();
+        if state[obj].relations().is_of_getter() && range.excludes_zero() && range.decide(Operator::Gt, 0) != Some(true)
+        {
             duties::take_unlikely_path(state);
         }
     }

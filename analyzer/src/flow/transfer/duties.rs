@@ -133,11 +133,18 @@ pub(crate) fn holds_loose(state: &State, cell: ObjId) -> bool {
 pub(crate) fn leave(cx: &Context<'_>, state: &mut State, cell: ObjId) {
     let mut loose = Vec::new();
     state[cell].content().objects(&mut |obj| loose.extend(Some(state.block(obj)).filter(|&obj| state[obj].is_loose())));
+    // A helper that was handed the only pointer loses it too if it leaves early.
+    // Test: `lifecycle/helper_leaves_with_the_only_pointer`.
+    let is_early = || cx.is_in_users_rust() && is_jump(cx, cx.point(None));
     for obj in loose {
-        if is_own(cx, &state[obj], Mark::Made) || is_own(cx, &state[obj], Mark::Owed) {
+        if is_own(cx, &state[obj], Mark::Made) || is_own(cx, &state[obj], Mark::Owed) || is_early() {
             state[obj].leave(cx.here(None));
         }
     }
+}
+
+fn is_jump(cx: &Context<'_>, exit: Point) -> bool {
+    exit.body.is_some_and(|body| cx.env.bodies.get(body).jumps_at(exit.written.span))
 }
 
 /// Nothing can reach the object any more, but the `survivors`.
@@ -147,8 +154,7 @@ pub(crate) fn on_lost(cx: &mut Context<'_>, state: &State, survivors: &dyn Fn(Ob
     {
         return;
     }
-    let jumps = |exit: Point| exit.body.is_some_and(|body| cx.env.bodies.get(body).jumps_at(exit.written.span));
-    if object.is_on_unlikely_path() && cx.env.sites.chain(object.story()[Mark::Left]).any(jumps) {
+    if object.is_on_unlikely_path() && cx.env.sites.chain(object.story()[Mark::Left]).any(|exit| is_jump(cx, exit)) {
         return;
     }
     if object.is_due() {
