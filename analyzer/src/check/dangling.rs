@@ -6,7 +6,7 @@ use super::case::{Places, Root, parting};
 use super::story::Story;
 use crate::StepKind;
 use crate::domain::{Mark, Point};
-use crate::flow::Fault;
+use crate::flow::{Event, Fault};
 use crate::ir::{Holder, Source, Written};
 
 /// Where the owner dies too soon.
@@ -26,9 +26,11 @@ impl Dangling {
         let (ended, returned) = (frames(Mark::Ended), frames(Mark::Returned));
         let used = parting(&ended, &frames(Mark::Used));
         // `fn set_name(&mut self) { let name = CString::new(..); self.name = name.as_ptr() }` is wrong whoever goes on
-        // to use the field. Test: `lifecycle/setter_stores_pointer_to_its_local`.
+        // to give the struct to C. Test: `lifecycle/setter_stores_pointer_to_its_local`.
         let left_behind = parting(&ended, &frames(Mark::Made)).filter(|&made| {
-            used.is_some_and(|used| used < made) && places.dropped_at(&ended[made]) == Some(Holder::Variable)
+            fault.event == Event::ReachedAfterEnd
+                && used.is_some_and(|used| used < made)
+                && places.dropped_at(&ended[made]) == Some(Holder::Variable)
         });
         let level = returned.len().checked_sub(1).or(left_behind).or(used)?;
         let dropped = *ended.get(level)?;

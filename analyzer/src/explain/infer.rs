@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::coverage::{Survey, Usage};
 use crate::Inference;
 use crate::base::files::Span;
-use crate::base::symbol::Sym;
+use crate::base::symbol::{Sym, sym};
 use crate::flow::{Basis, Environment};
 use crate::foreign::{CUse, Guess};
 use crate::index::{FnId, Ty, TyId};
@@ -31,7 +31,8 @@ pub(crate) fn of(inspector: &Inspector<'_>) -> Vec<Inference> {
     for &symbol in symbols.iter().rev() {
         let freed = env.owners.destructors.get(symbol).and_then(|call| call.param).zip(declaration(symbol));
         let ty = freed.and_then(|(param, id)| env.program.signature(id).params.get(param).map(|param| param.1));
-        destructors.extend(ty.and_then(|ty| env.program.base_name(ty)).map(|name| (name, symbol)));
+        let name = ty.and_then(|ty| env.program.base_name(ty)).filter(|&name| name != sym::C_VOID);
+        destructors.extend(name.map(|name| (name, symbol)));
     }
     let infer = |symbol| {
         let draft = Draft {

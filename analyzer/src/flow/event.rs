@@ -22,6 +22,8 @@ pub(crate) enum Event {
     FinalisedInside(Displacement),
     /// A value that has ended is read or written through.
     UsedAfterEnd,
+    /// C gets a struct or an array that points at a string, a `Box` or a `Vec` which has been dropped.
+    ReachedAfterEnd,
     /// A C function that nothing is known about gets the value.
     PassedToUnknown,
     /// A pointer to the value is returned to an unseen caller.
@@ -212,7 +214,7 @@ impl Fault {
             }
             Event::ReleasedAgain { .. } => &[Mark::OwnedBefore, Mark::Owned, Mark::Ended, Mark::Finaliser, Mark::Used],
             Event::FinalisedUnowned(_) => &[Mark::Owned, Mark::Ended, Mark::Finaliser],
-            Event::UsedAfterEnd | Event::Returned => &[Mark::Owned, Mark::Ended, Mark::Used],
+            Event::UsedAfterEnd | Event::ReachedAfterEnd | Event::Returned => &[Mark::Owned, Mark::Ended, Mark::Used],
             Event::Unreachable(_) => &[Mark::Owned, Mark::Written, Mark::Finaliser, Mark::Seen],
             Event::PassedToUnknown | Event::WrittenBack | Event::FinaliserSetAgain { .. } | Event::FinaliserRuns => &[],
         };

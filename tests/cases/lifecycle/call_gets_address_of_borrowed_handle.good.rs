@@ -36,7 +36,7 @@ impl Book {
     }
 
     pub fn lend(&mut self) -> c_int {
-        unsafe { book_lend(&mut self.raw) } //~? overwritten-by-call
+        unsafe { book_lend(&mut self.raw) } //~? overwritten-by-call possible
     }
 }
 

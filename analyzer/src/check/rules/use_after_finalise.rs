@@ -16,7 +16,7 @@ pub(super) struct UseAfterFinalise;
 impl Check for UseAfterFinalise {
     fn detect(&self, event: Event, value: &Object) -> Option<Interest> {
         match event {
-            Event::UsedAfterEnd => Some(Interest::Fault(Mark::Used)),
+            Event::UsedAfterEnd | Event::ReachedAfterEnd => Some(Interest::Fault(Mark::Used)),
             Event::Returned if value.ended() == Some(End::Finalised) => Some(Interest::Fault(Mark::Ended)),
             _ => None,
         }
@@ -30,7 +30,8 @@ impl Check for UseAfterFinalise {
         if case.fault.event == Event::Returned {
             // If some caller uses or frees the dangling result, that finding shows more, and this one is left out.
             let is_after_end = |other: &&Case<'_>| {
-                other.fault.event == Event::UsedAfterEnd || double_finalise::first_end(other.fault).is_some()
+                matches!(other.fault.event, Event::UsedAfterEnd | Event::ReachedAfterEnd)
+                    || double_finalise::first_end(other.fault).is_some()
             };
             let mut ends = all
                 .faults

@@ -58,7 +58,7 @@ pub(super) fn check_arguments(cx: &mut Context<'_>, state: &mut State, call: &CC
                 cx.emit(state, Event::UsedAfterScope, block);
                 state[block].unexpire();
             } else if inner.contains(ptr) && is_dropped_by_std(state, block) {
-                ownership::touch(cx, state, block, c);
+                ownership::touch_as(cx, state, block, c, Event::ReachedAfterEnd);
             }
         }
     }

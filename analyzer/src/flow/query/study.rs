@@ -4,7 +4,7 @@ use finalint_rules::conventions::Peculiarity;
 
 use crate::base::bounds;
 use crate::base::limits::QUERY_STEPS;
-use crate::base::symbol::Sym;
+use crate::base::symbol::{Sym, sym};
 use crate::domain::{Lazy, Object, Origin, Ptr, Reason, State, Suspicion, UNIQUE, Val};
 use crate::flow::environment::{Environment, OwnerFacts};
 use crate::flow::interpreter::Interpreter;
@@ -125,7 +125,8 @@ fn study(env: &Environment<'_>, adt: AdtId, drop: FnId, facts: &mut OwnerFacts) 
     }
     let mut last_calls = Vec::new();
     for at in values() {
-        let Some(ty) = env.program.base_name(trial.pointees[at]) else { continue };
+        // Two `void *`s need not be of one kind.
+        let Some(ty) = env.program.base_name(trial.pointees[at]).filter(|&name| name != sym::C_VOID) else { continue };
         let symbols = trial.fates(at).filter_map(|fate| last_call(env, fate));
         last_calls.extend(symbols.map(|c| (env.evidence.without_body(c.symbol), ty)));
     }

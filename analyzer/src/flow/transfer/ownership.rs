@@ -72,6 +72,11 @@ fn running_type(cx: &Context<'_>) -> Option<AdtId> {
 
 /// The value is read or written through.
 pub(crate) fn touch(cx: &mut Context<'_>, state: &mut State, obj: ObjId, c: Option<CUse>) {
+    touch_as(cx, state, obj, c, Event::UsedAfterEnd);
+}
+
+/// The same, with the event that it is if the value has been finalised.
+pub(crate) fn touch_as(cx: &mut Context<'_>, state: &mut State, obj: ObjId, c: Option<CUse>, too_late: Event) {
     let obj = state.block(obj);
     state[obj].confirm();
     if loans::settle(state, obj) {
@@ -90,7 +95,7 @@ pub(crate) fn touch(cx: &mut Context<'_>, state: &mut State, obj: ObjId, c: Opti
     // and when this is a destructor that looks at the value before it frees it.
     let may_be_released = state[obj].has_two_owners() || cx.is_finalising() || cx.semantics().is_evidence;
     if end == End::Finalised && !may_be_released {
-        cx.emit(state, Event::UsedAfterEnd, obj);
+        cx.emit(state, too_late, obj);
         state[obj].revive();
         cx.untrack(state, obj, Reason::AlreadyReported);
     } else if end == End::Finalised || state[obj].is_owned() || was_last_reference(cx, &state[obj]) {
