@@ -66,9 +66,14 @@ impl Check for NeverFinalised {
     /// A helper such as `into_raw` or `fn make() -> *mut T` passes the duty on, so the function that loses the value is
     /// blamed, at its call of that helper.
     fn root(&self, case: &Case<'_>, all: &Cases<'_>) -> Option<Root> {
+        let shown = all.places.frames(case.fault.marks[Mark::Shown]);
         let returns_pointer = |frame: &Point| {
             let result = all.places.function(frame).map(|id| all.places.program.signature(id).result);
-            result.is_some_and(|ty| matches!(all.places.program.ty(ty), Ty::Pointer { .. } | Ty::Number))
+            result.is_some_and(|ty| match all.places.program.ty(ty) {
+                // A number may be a descriptor. But a function that has given the value to C returns C's answer.
+                Ty::Number => shown.last().is_none_or(|call| call.body != frame.body),
+                ty => matches!(ty, Ty::Pointer { .. }),
+            })
         };
         let makes_holder = |frame: &Point| {
             let function = all.places.function(frame).zip(case.fault.holder);
@@ -198,8 +203,9 @@ fn is_lost_by_jump(places: Places<'_>, fault: &Fault) -> bool {
 /// `Box::into_raw(borrowed);` is a way to write `forget`. Test: `lifecycle/into_raw_as_forget`.
 fn is_discarded(places: Places<'_>, fault: &Fault) -> bool {
     let discards = |call: &Point| call.body.is_some_and(|body| places.bodies.get(body).discards_at(call.written.span));
-    // A wrapper's `into_raw` discards the result of its own `forget`, so only the function that loses the pointer counts.
-    let level = places.frames(fault.marks[Mark::Left]).len().checked_sub(1);
-    let owed = places.frames(fault.marks[Mark::Owed]);
-    fault.debt == Debt::Unwrapped && level.and_then(|level| owed.get(level)).is_some_and(discards)
+    // A wrapper's `into_raw` discards the result of its own `forget`, so the result has to be what is lost.
+    // Test: `lifecycle/wrappers_into_raw_to_a_reader`.
+    let (owed, left) = (places.frames(fault.marks[Mark::Owed]), places.frames(fault.marks[Mark::Left]));
+    let Some((call, exit)) = owed.iter().zip(&left).next_back() else { return false };
+    fault.debt == Debt::Unwrapped && call.written.span == exit.written.subject && discards(call)
 }

@@ -133,11 +133,12 @@ pub(crate) fn holds_loose(state: &State, cell: ObjId) -> bool {
 pub(crate) fn leave(cx: &Context<'_>, state: &mut State, cell: ObjId) {
     let mut loose = Vec::new();
     state[cell].content().objects(&mut |obj| loose.extend(Some(state.block(obj)).filter(|&obj| state[obj].is_loose())));
-    // A helper that was handed the only pointer loses it too if it leaves early.
+    // A helper that was handed the only pointer loses it too if it leaves early. A forgotten value was lost before.
     // Test: `lifecycle/helper_leaves_with_the_only_pointer`.
-    let is_early = || cx.is_in_users_rust() && is_jump(cx, cx.point(None));
+    let is_early =
+        |value: &Object| value.debt() != Debt::Forgotten && cx.is_in_users_rust() && is_jump(cx, cx.point(None));
     for obj in loose {
-        if is_own(cx, &state[obj], Mark::Made) || is_own(cx, &state[obj], Mark::Owed) || is_early() {
+        if is_own(cx, &state[obj], Mark::Made) || is_own(cx, &state[obj], Mark::Owed) || is_early(&state[obj]) {
             state[obj].leave(cx.here(None));
         }
     }
