@@ -80,6 +80,7 @@ pub(super) struct Duty {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct DutySites {
     owed: At,
+    handed_up: At,
     shown: At,
     kept: At,
     rebuilt: At,
@@ -89,6 +90,7 @@ pub(super) struct DutySites {
 impl DutySites {
     pub(super) fn each(&mut self, visit: &mut impl FnMut(Mark, Option<&mut At>)) {
         visit(Mark::Owed, Some(&mut self.owed));
+        visit(Mark::HandedUp, Some(&mut self.handed_up));
         visit(Mark::Shown, Some(&mut self.shown));
         visit(Mark::Kept, Some(&mut self.kept));
         visit(Mark::Rebuilt, Some(&mut self.rebuilt));
@@ -200,11 +202,12 @@ impl Object {
         }
     }
 
-    /// The function that forgot its owner returns the bare pointer.
-    pub(crate) fn unwrap_owner(&mut self) {
+    /// The function that forgot its owner, or a caller of that, returns the bare pointer.
+    pub(crate) fn hand_up(&mut self, at: At) {
         if self.duty.debt == Debt::Forgotten {
-            self.duty.debt = Debt::Unwrapped;
+            (self.duty.debt, self.history.holder) = (Debt::Unwrapped, None);
         }
+        self.duty_sites.handed_up = at;
     }
 
     /// A reference has been added. Of several that are outstanding, the first is blamed, since a `Clone` adds the rest.
@@ -278,7 +281,7 @@ impl Object {
         let (own, sites, (theirs, their_sites)) =
             (&mut self.duty, &mut self.duty_sites, (other.duty, other.duty_sites));
         if theirs.debt > own.debt {
-            (own.debt, sites.owed) = (theirs.debt, their_sites.owed);
+            (own.debt, sites.owed, sites.handed_up) = (theirs.debt, their_sites.owed, their_sites.handed_up);
         }
         if theirs.custody < own.custody {
             (own.custody, sites.shown) = (theirs.custody, their_sites.shown);

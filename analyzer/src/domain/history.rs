@@ -64,6 +64,8 @@ pub(crate) enum Mark {
     Lost,
     /// Its owner was given up, or a reference to it was added.
     Owed,
+    /// The last function to return the bare pointer since then did so.
+    HandedUp,
     /// C got it and did not take it, or something got it that may have.
     Shown,
     /// C was given it to keep.
@@ -75,7 +77,7 @@ pub(crate) enum Mark {
 }
 
 impl Mark {
-    pub(crate) const ALL: [Mark; 18] = [
+    pub(crate) const ALL: [Mark; 19] = [
         Mark::Made,
         Mark::OwnedBefore,
         Mark::Owned,
@@ -90,6 +92,7 @@ impl Mark {
         Mark::Finaliser,
         Mark::Lost,
         Mark::Owed,
+        Mark::HandedUp,
         Mark::Shown,
         Mark::Kept,
         Mark::Rebuilt,

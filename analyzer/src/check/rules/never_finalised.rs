@@ -66,12 +66,14 @@ impl Check for NeverFinalised {
     /// A helper such as `into_raw` or `fn make() -> *mut T` passes the duty on, so the function that loses the value is
     /// blamed, at its call of that helper.
     fn root(&self, case: &Case<'_>, all: &Cases<'_>) -> Option<Root> {
-        let shown = all.places.frames(case.fault.marks[Mark::Shown]);
+        let last_return = all.places.sites.chain(case.fault.marks[Mark::HandedUp]).last();
+        let handed_up = case.frames.iter().skip_while(|frame| last_return.is_none_or(|exit| exit.body != frame.body));
         let returns_pointer = |frame: &Point| {
             let result = all.places.function(frame).map(|id| all.places.program.signature(id).result);
             result.is_some_and(|ty| match all.places.program.ty(ty) {
-                // A number may be a descriptor. But a function that has given the value to C returns C's answer.
-                Ty::Number => shown.last().is_none_or(|call| call.body != frame.body),
+                // A number may be a descriptor or an address, or only C's answer.
+                // Test: `lifecycle/wrappers_into_raw_to_a_reader`.
+                Ty::Number => case.fault.debt == Debt::Retained || handed_up.clone().any(|other| other == frame),
                 ty => matches!(ty, Ty::Pointer { .. }),
             })
         };

@@ -56,10 +56,10 @@ pub(crate) fn returning(cx: &Context<'_>, state: &mut State, value: &Val) {
         state[reference.obj].unexpire();
     }
     if let Some(obj) = value.as_ptr().filter(|ptr| ptr.is_whole() && !ptr.is_reference()).map(|ptr| ptr.obj)
-        && state[obj].debt() == Debt::Forgotten
+        && matches!(state[obj].debt(), Debt::Forgotten | Debt::Unwrapped)
         && is_own(cx, &state[obj], Mark::Owed)
     {
-        state[obj].unwrap_owner();
+        state[obj].hand_up(cx.here(None));
     }
 }
 
