@@ -97,11 +97,9 @@ impl State {
         &self.0.regs
     }
 
-    /// Forgets the registers that fail the test.
-    pub(crate) fn retain_regs(&mut self, mut keep: impl FnMut(&State, Reg, &Val) -> bool) {
-        let mut regs = std::mem::take(&mut self.0.regs);
-        regs.retain(|(reg, value)| keep(self, *reg, value));
-        self.0.regs = regs;
+    /// Forgets these registers, which are in ascending order.
+    pub(crate) fn forget_regs(&mut self, regs: &[Reg]) {
+        self.0.regs.retain(|entry| regs.binary_search(&entry.0).is_err());
     }
 
     /// Replaces all registers by these, numbered from the first.

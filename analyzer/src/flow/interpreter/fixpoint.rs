@@ -1,17 +1,19 @@
 //! The worklist: runs one body until no block sees a new state.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Interpreter;
 use crate::base::id::Id;
 use crate::base::limits::{Refusal, STATES};
-use crate::domain::{Lazy, Origin, State, Turn, Val};
+use crate::domain::{Lazy, Origin, Reach, State, Turn, Val};
 use crate::flow::strategy::Purpose;
 use crate::flow::transfer::branch::Sides;
 use crate::flow::transfer::merge::{Seen, States};
 use crate::flow::transfer::{branch, duties, lists, merge, ownership, waymarks};
-use crate::ir::{BlockId, Body, Exit, Test};
+use crate::ir::{BlockId, Body, Exit, Reg, Test};
 
 /// The states that wait for the end of a long `match` are merged whenever there are this many more.
 const WAITING: usize = 2 * STATES;
@@ -193,8 +195,8 @@ impl Interpreter<'_> {
 
     fn forget_registers(&self, state: &mut State, body: &Body, block: BlockId) {
         let addressed = state.raw_targets();
-        state.retain_regs(|state, reg, value| {
-            let info = &body.regs[reg];
+        let is_needed = |(reg, value): &&(Reg, Val)| {
+            let info = &body.regs[*reg];
             // The end of its scope may drop something, lose something, or leave a raw pointer dangling.
             let matters = |cell| {
                 self.layout.has_glue(state[cell].content())
@@ -205,6 +207,15 @@ impl Interpreter<'_> {
             // What an earlier round of a loop has left in a register is set again before it is read.
             let is_read = info.last_use >= block && (info.first_set < block || reg.index() < body.params);
             if info.cell.is_some() { *value != Val::Nothing && (is_read || must_drop(value)) } else { is_read }
-        });
+        };
+        let (needed, unneeded): (Vec<_>, Vec<_>) = state.regs().iter().partition(is_needed);
+        // A variable that is never named again can still get something to drop, through a reference or a closure.
+        // Test: `language/filled_through_a_reference`.
+        let reach = LazyCell::new(|| Reach::from(state, needed.iter().map(|entry| &entry.1)));
+        let is_borrowed = |(reg, value): &(Reg, Val)| {
+            body.regs[*reg].cell.is_some() && value.as_object().is_some_and(|cell| reach.contains(cell))
+        };
+        let forgotten: Vec<_> = unneeded.into_iter().filter(|entry| !is_borrowed(entry)).map(|entry| entry.0).collect();
+        state.forget_regs(&forgotten);
     }
 }
