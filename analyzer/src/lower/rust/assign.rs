@@ -23,7 +23,7 @@ pub(super) fn assignment(lowerer: &mut Lowerer<'_>, node: Node<'_>) -> Option<Re
     let (target, source) = (node.child(Role::Left)?, node.child(Role::Right)?);
     if !is_destructuring(target) {
         let value = lowerer.value(source);
-        return Some(store(lowerer, node, target, value));
+        return Some(store(lowerer, node, [source, target], value));
     }
     // `(a, _) = pair` is `{ let (first, _) = pair; a = first; }`, so `_` moves nothing.
     lowerer.frame.enter(ScopeKind::Operands);
@@ -35,7 +35,7 @@ pub(super) fn assignment(lowerer: &mut Lowerer<'_>, node: Node<'_>) -> Option<Re
     for (target, cell) in parts {
         lowerer.with_temporaries(|this| {
             let value = this.frame.b.emit(Op::Load(cell, Access::Resume));
-            store(this, node, target, value);
+            store(this, node, [source, target], value);
         });
     }
     lowerer.frame.leave(None);
@@ -45,15 +45,26 @@ pub(super) fn assignment(lowerer: &mut Lowerer<'_>, node: Node<'_>) -> Option<Re
 pub(super) fn compound_assignment(lowerer: &mut Lowerer<'_>, node: Node<'_>) -> Option<Reg> {
     let (target, source) = (node.child(Role::Left)?, node.child(Role::Right)?);
     let operator = Operator::from_text(&target.operator_after())?;
-    let (value, cell) = (lowerer.right_operand(operator, source), lowerer.place(target));
+    let value = lowerer.right_operand(operator, source);
+    let (value, cell) = with_place(lowerer, [source, target], value);
     lowerer.at(node, Some(target));
     Some(lowerer.frame.b.emit(Op::Update { operator, cell, value }))
 }
 
-fn store(lowerer: &mut Lowerer<'_>, assignment: Node<'_>, target: Node<'_>, value: Reg) -> Reg {
-    let cell = lowerer.place(target);
+fn store(lowerer: &mut Lowerer<'_>, assignment: Node<'_>, [source, target]: [Node<'_>; 2], value: Reg) -> Reg {
+    let (value, cell) = with_place(lowerer, [source, target], value);
     lowerer.at(assignment, Some(target));
     lowerer.frame.b.emit(Op::Store { cell, value })
+}
+
+/// Evaluates the left side, while the right side's value waits. In `*slots.get_mut(at)? = make()` the `?` drops
+/// that value. Test: `language/left_side_leaves`.
+fn with_place(lowerer: &mut Lowerer<'_>, sides: [Node<'_>; 2], value: Reg) -> (Reg, Reg) {
+    let regs = lowerer.in_turn(&sides, |this, side| match side.role() {
+        Role::Right => value,
+        _ => this.place(side),
+    });
+    (regs[0], regs[1])
 }
 
 /// Moves out of `cell` what each place in `target` is to get.

@@ -25,7 +25,11 @@ fn may_jump(tokens: &[Token]) -> bool {
 impl Lowerer<'_> {
     /// Evaluates the nodes from left to right. In `f(a, b?)` the `?` drops `a`, so an operand that
     /// comes before a jump waits in a cell.
-    fn in_turn(&mut self, nodes: &[Node<'_>], mut lower: impl FnMut(&mut Self, Node<'_>) -> Reg) -> Operands {
+    pub(super) fn in_turn(
+        &mut self,
+        nodes: &[Node<'_>],
+        mut lower: impl FnMut(&mut Self, Node<'_>) -> Reg,
+    ) -> Operands {
         let waiting = nodes.iter().skip(1).rposition(|node| may_jump(node.token_list())).map_or(0, |at| at + 1);
         self.frame.enter(ScopeKind::Operands);
         let mut values = Operands::new();
