@@ -50,6 +50,19 @@ impl<I: Id, T> Table<I, T> {
         I::new(self.0.len() - 1)
     }
 
+    pub(crate) fn clone_with_room(&self, room: usize) -> Self
+    where
+        T: Clone,
+    {
+        let mut copy = Table::with_capacity(self.len() + room);
+        copy.0.extend_from_slice(&self.0);
+        copy
+    }
+
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.0.truncate(len);
+    }
+
     pub(crate) fn shrink_to_fit(&mut self) {
         self.0.shrink_to_fit();
     }

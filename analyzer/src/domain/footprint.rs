@@ -4,21 +4,25 @@
 //! was made", which `lift` fills in again. So `close(a)` and `close(b)` start from the same state and share a
 //! summary, although `a` and `b` were made on different lines.
 
-use super::history::{At, Marks, Point, Site, Sites};
+use std::cell::OnceCell;
+
+use super::history::{At, Point, PointId, Site, Sites};
 use super::object::Object;
 use super::reach::{Follow, Reach};
 use super::recording::Recording;
+use super::shared::Shared;
 use super::state::{Contents, Latent, State, result_reg};
 use super::value::{ObjId, Ptr, Val};
 use crate::base::id::{Id, Table};
 
 pub(crate) struct Footprint<'s> {
     inputs: Reach,
-    /// The inputs' sites, which the callee knows only by number.
-    stories: Vec<Marks>,
+    /// The inputs as they were, with the sites that the callee knows only by number.
+    originals: Vec<Shared>,
     sites: &'s Sites,
     /// The call, unless an unseen caller makes it.
     call: Option<Point>,
+    call_id: OnceCell<PointId>,
     /// Whether the callee adds to the caller's recording.
     is_recorded: bool,
 }
@@ -33,8 +37,8 @@ impl<'s> Footprint<'s> {
     ) -> Footprint<'s> {
         let statics: Vec<_> = caller.statics().cells().map(|cell| Val::Ptr(Ptr::place(cell))).collect();
         let inputs = Reach::following(caller, args.iter().chain(&statics), Follow::WeakToo);
-        let stories = inputs.order.iter().map(|&obj| caller[obj].story()).collect();
-        Footprint { inputs, stories, sites, call, is_recorded }
+        let originals = inputs.order.iter().map(|&obj| caller.0.heap[obj].clone()).collect();
+        Footprint { inputs, originals, sites, call, call_id: OnceCell::new(), is_recorded }
     }
 
     pub(crate) fn inputs(&self) -> &Reach {
@@ -44,19 +48,17 @@ impl<'s> Footprint<'s> {
     /// The state in which the callee starts.
     pub(crate) fn entry(&self, caller: &State, mut args: Vec<Val>) -> State {
         let new = |obj| self.inputs.position(obj);
-        let mut heap = Table::with_capacity(self.inputs.order.len() + 8);
-        for (number, &obj) in self.inputs.order.iter().enumerate() {
-            let mut object = Object {
-                loss: None,
-                serial: if self.is_recorded { caller[obj].serial } else { 0 },
-                ..caller[obj].clone()
-            };
+        let mut heap = Table::with_capacity(self.originals.len());
+        for (number, original) in self.originals.iter().enumerate() {
+            let serial = if self.is_recorded { original.serial } else { 0 };
+            let mut object = Object { loss: None, serial, ..Object::clone(original) };
             object.rename(&new);
             object.each_site(|mark, at| *at = self.sites.intern(Site::Input(number as u32, mark)));
-            heap.push(object);
+            heap.push(Shared::new(object));
         }
         args.iter_mut().for_each(|arg| arg.rename(&new));
         let mut entry = State(Box::new(Contents {
+            regs: Vec::with_capacity(args.len()),
             inputs: heap.len(),
             collect_at: heap.len() * 2 + 64,
             heap,
@@ -70,16 +72,18 @@ impl<'s> Footprint<'s> {
 
     /// A site of the callee's, as the caller sees it.
     pub(crate) fn lift(&self, at: At) -> At {
-        match (self.sites.get(at), self.call) {
-            (Some(Site::Input(number, mark)), _) => self.stories[number as usize][mark],
-            (Some(Site::At(_) | Site::Via(..)), Some(call)) => self.sites.via(call, at),
+        match (at.as_input(), self.call) {
+            (Some((number, mark)), _) => self.originals[number as usize].story()[mark],
+            (None, Some(call)) if self.sites.is_on_path(at) => {
+                self.sites.via(*self.call_id.get_or_init(|| self.sites.number(call)), at)
+            }
             _ => at,
         }
     }
 
-    /// Brings one of the callee's outcomes into the caller's state. Gives the result, and the writes
+    /// Brings one of the outcomes that the callee has from `entry` into the caller's state. Gives the result, and the writes
     /// that the callee left for its caller to judge.
-    pub(crate) fn resume(&self, caller: &mut State, outcome: &State) -> (Val, Vec<Latent>) {
+    pub(crate) fn resume(&self, caller: &mut State, entry: &State, outcome: &State) -> (Val, Vec<Latent>) {
         caller.0.has_guessed |= outcome.has_guessed();
         if self.is_recorded {
             caller.0.recording = outcome.recording().clone();
@@ -89,14 +93,17 @@ impl<'s> Footprint<'s> {
             Some(&input) => input,
             None => ObjId::new(first_new + obj.index() - outcome.0.inputs),
         };
-        for (obj, object) in outcome.objects() {
-            let mut object = object.clone();
+        for (obj, shared) in outcome.0.heap.iter() {
+            if outcome.is_input(obj) && shared.is(&entry.0.heap[obj]) {
+                continue;
+            }
+            let mut object = Object::clone(shared);
             object.rename(&new);
             object.each_site(|_, at| *at = self.lift(*at));
             if outcome.is_input(obj) {
                 object.serial = object.serial.max(caller[new(obj)].serial);
                 object.loss = object.loss.or(caller[new(obj)].loss);
-                caller[new(obj)] = object;
+                caller.0.heap[new(obj)] = Shared::new(object);
             } else {
                 caller.push(object);
             }

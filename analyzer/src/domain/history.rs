@@ -12,7 +12,7 @@ use crate::foreign::CUse;
 use crate::index::AdtId;
 use crate::ir::{BodyId, Written};
 
-ids!(SiteId);
+ids!(SiteId, PointId);
 
 /// One operation of one body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -111,6 +111,11 @@ impl At {
         self != At::NOWHERE
     }
 
+    /// The two parts of a [`Site::Input`].
+    pub(super) fn as_input(self) -> Option<(u32, Mark)> {
+        (self.0 & INPUT != 0).then(|| ((self.0 & !INPUT) >> 5, Mark::ALL[self.0 as usize & 31]))
+    }
+
     pub(crate) fn or(self, other: At) -> At {
         if self.is_set() { self } else { other }
     }
@@ -173,8 +178,19 @@ impl Marks {
     }
 }
 
+/// A point is large, and each chain of calls that leads to it is a site of its own. So a site has only its number.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Stored {
+    At(PointId),
+    Via(PointId, SiteId),
+    Aside(PointId),
+}
+
 #[derive(Default)]
-pub(crate) struct Sites(RefCell<Interner<SiteId, Site>>);
+pub(crate) struct Sites {
+    points: RefCell<Interner<PointId, Point>>,
+    sites: RefCell<Interner<SiteId, Stored>>,
+}
 
 /// Inputs are numbered apart from interned sites, since every call makes and reads many.
 const INPUT: u32 = 1 << 31;
@@ -183,27 +199,53 @@ impl Sites {
     pub(crate) fn intern(&self, site: Site) -> At {
         match site {
             Site::Input(input, mark) => At(INPUT | input << 5 | mark as u32),
-            _ => At(self.0.borrow_mut().intern(site).index() as u32 + 1),
+            Site::At(point) => self.store(Stored::At(self.number(point))),
+            Site::Via(point, inner) => self.store(Stored::Via(self.number(point), inner)),
+            Site::Aside(point) => self.store(Stored::Aside(self.number(point))),
         }
+    }
+
+    pub(super) fn number(&self, point: Point) -> PointId {
+        self.points.borrow_mut().intern(point)
+    }
+
+    fn store(&self, site: Stored) -> At {
+        At(self.sites.borrow_mut().intern(site).index() as u32 + 1)
+    }
+
+    fn stored(&self, at: At) -> Option<Stored> {
+        let index = at.0.checked_sub(1).filter(|_| at.as_input().is_none())?;
+        Some(self.sites.borrow()[SiteId::new(index as usize)])
     }
 
     pub(crate) fn get(&self, at: At) -> Option<Site> {
-        if at.0 & INPUT != 0 {
-            return Some(Site::Input((at.0 & !INPUT) >> 5, Mark::ALL[at.0 as usize & 31]));
-        }
-        Some(self.0.borrow()[SiteId::new(at.0.checked_sub(1)? as usize)])
+        let input = at.as_input().map(|(number, mark)| Site::Input(number, mark));
+        input.or_else(|| self.stored(at).map(|site| self.expand(site)))
     }
 
-    pub(crate) fn via(&self, call: Point, inner: At) -> At {
-        self.intern(Site::Via(call, SiteId::new(inner.0 as usize - 1)))
+    fn expand(&self, site: Stored) -> Site {
+        let points = self.points.borrow();
+        match site {
+            Stored::At(point) => Site::At(points[point]),
+            Stored::Via(point, inner) => Site::Via(points[point], inner),
+            Stored::Aside(point) => Site::Aside(points[point]),
+        }
+    }
+
+    /// Whether the site is in the present body, or in one that it has called.
+    pub(crate) fn is_on_path(&self, at: At) -> bool {
+        matches!(self.stored(at), Some(Stored::At(_) | Stored::Via(..)))
+    }
+
+    pub(super) fn via(&self, call: PointId, inner: At) -> At {
+        self.store(Stored::Via(call, SiteId::new(inner.0 as usize - 1)))
     }
 
     /// The calls that lead to the site, outermost first, and then its own point.
     pub(crate) fn chain(&self, at: At) -> impl Iterator<Item = Point> {
-        let inner = |site: &Site| if let Site::Via(_, inner) = site { Some(self.0.borrow()[*inner]) } else { None };
-        std::iter::successors(self.get(at), inner).filter_map(|site| match site {
-            Site::At(point) | Site::Via(point, _) | Site::Aside(point) => Some(point),
-            Site::Input(..) => None,
-        })
+        let inner =
+            |site: &Stored| if let Stored::Via(_, inner) = site { Some(self.sites.borrow()[*inner]) } else { None };
+        std::iter::successors(self.stored(at), inner)
+            .map(|(Stored::At(point) | Stored::Via(point, _) | Stored::Aside(point))| self.points.borrow()[point])
     }
 }

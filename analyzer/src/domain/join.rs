@@ -7,6 +7,7 @@ use super::object::{Object, Origin};
 use super::range::Range;
 use super::reach::Reach;
 use super::relations::{Copied, Question, Relations};
+use super::shared::Shared;
 use super::state::State;
 use super::value::{Agg, Lazy, ObjId, Ptr, RAW, Val};
 use crate::base::bounds;
@@ -18,7 +19,7 @@ use crate::ir::{AggKind, PointerKind, Reg};
 /// The states cannot be joined without losing track of something that has to be freed.
 struct Apart;
 
-/// The registers of a joined state, and its objects by their numbers on the first side.
+/// The registers of a joined state, and the objects that change, by their numbers on the first side.
 type Joined = (Vec<(Reg, Val)>, Vec<(ObjId, Object)>);
 
 /// What may be given up for the sake of a join.
@@ -73,8 +74,8 @@ impl State {
         is_watched: &dyn Fn(&Object) -> bool,
     ) -> Attempt {
         let harmed = |state: &State| state.objects().filter(|(_, object)| object.is_harmed()).count();
-        let used = |state: &State| state.0.statics.cells.iter().map(|known| known.0).collect::<Vec<_>>();
-        if self.0.latent.len() != new.0.latent.len() || used(self) != used(new) || harmed(self) != harmed(new) {
+        let has_same_statics = self.statics().all().map(|known| known.0).eq(new.statics().all().map(|known| known.0));
+        if self.0.latent.len() != new.0.latent.len() || !has_same_statics || harmed(self) != harmed(new) {
             return Attempt { changed: None, cost: 0 };
         }
         let mut join = Join {
@@ -82,7 +83,7 @@ impl State {
             is_watched,
             sides: [self, new],
             partners: [vec![None; self.object_count()], vec![None; new.object_count()]],
-            pairs: Vec::new(),
+            pairs: Vec::with_capacity(self.object_count()),
             folded: Vec::new(),
             force,
             within: Within::default(),
@@ -92,7 +93,7 @@ impl State {
         let Ok((regs, objects)) = joined else { return Attempt { changed: None, cost } };
         if is_weaker {
             self.0.regs = regs;
-            objects.into_iter().for_each(|(obj, object)| self[obj] = object);
+            objects.into_iter().for_each(|(obj, object)| self.0.heap[obj] = Shared::new(object));
             self.collect(|_, _, _| {});
         }
         self.0.has_guessed |= new.0.has_guessed;
@@ -128,9 +129,10 @@ impl Join<'_> {
         {
             self.forget(&Val::UNKNOWN, value)?;
         }
-        let mut objects = Vec::with_capacity(first.object_count());
-        while let Some(&(a, b)) = self.pairs.get(objects.len()) {
-            objects.push((a, self.objects(&first[a], &second[b])?));
+        let (mut objects, mut next) = (Vec::new(), 0);
+        while let Some(&(a, b)) = self.pairs.get(next) {
+            next += 1;
+            objects.extend(self.objects(&first.0.heap[a], &second.0.heap[b])?.map(|joined| (a, joined)));
         }
         if self.force == Force::Gentle
             && self.folded.iter().any(|&(side, obj)| {
@@ -143,9 +145,10 @@ impl Join<'_> {
     }
 
     fn pair(&mut self, a: ObjId, b: ObjId) -> Result<(), Apart> {
+        let (first, second) = (&self.sides[0].0.heap[a], &self.sides[1].0.heap[b]);
         match (self.partners[0][a.index()], self.partners[1][b.index()]) {
             (Some(known), _) if known == b => return Ok(()),
-            (None, None) if self.sides[0][a].fate() == self.sides[1][b].fate() => {}
+            (None, None) if first.is(second) || first.fate() == second.fate() => {}
             _ => return Err(Apart),
         }
         (self.partners[0][a.index()], self.partners[1][b.index()]) = (Some(b), Some(a));
@@ -153,8 +156,13 @@ impl Join<'_> {
         Ok(())
     }
 
-    fn objects(&mut self, a: &Object, b: &Object) -> Result<Object, Apart> {
-        let mut joined = Object { content: self.values(&a.content, &b.content)?, relations: None, ..*a };
+    /// `None` if the first stays as it is.
+    fn objects(&mut self, a: &Shared, b: &Shared) -> Result<Option<Object>, Apart> {
+        let content = self.values(&a.content, &b.content)?;
+        if a.is(b) && a.relations.is_none() && content == a.content {
+            return Ok(None);
+        }
+        let mut joined = Object { content, relations: None, ..**a };
         if (a.range, a.status) != (b.range, b.status) {
             (joined.range, joined.status) =
                 (if a.range.excludes_zero() && b.range.excludes_zero() { Range::NONZERO } else { Range::ANY }, None);
@@ -166,11 +174,13 @@ impl Join<'_> {
         }
         joined.join_duty(b);
         if a.relations.is_some() || b.relations.is_some() {
-            joined.relations = Some(Rc::new(self.relations(a.relations(), b.relations())?));
+            let relations = self.relations(a.relations(), b.relations())?;
+            joined.relations = if relations == *a.relations() { a.relations.clone() } else { Some(Rc::new(relations)) };
         }
-        self.is_weaker |= (joined.range, joined.status, joined.ownership, joined.duty, joined.relations())
+        let is_weaker = (joined.range, joined.status, joined.ownership, joined.duty, joined.relations())
             != (a.range, a.status, a.ownership, a.duty, a.relations());
-        Ok(joined)
+        self.is_weaker |= is_weaker;
+        Ok((is_weaker || joined.content != a.content || joined.duty_sites != a.duty_sites).then_some(joined))
     }
 
     /// The hints, which `Relations` lists last, are kept where both sides have them. Any other difference is `Apart`.

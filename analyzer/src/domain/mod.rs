@@ -22,6 +22,7 @@ mod reach;
 mod recording;
 mod relations;
 mod sameness;
+mod shared;
 mod state;
 mod statics;
 #[cfg(test)]

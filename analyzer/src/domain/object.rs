@@ -199,9 +199,14 @@ impl Object {
         marks
     }
 
+    /// Whether its content or its relations name such an object.
+    pub(super) fn names_any(&self, test: &impl Fn(ObjId) -> bool) -> bool {
+        self.content.any_object(test) || self.relations.as_ref().is_some_and(|relations| relations.names_any(test))
+    }
+
     pub(super) fn rename(&mut self, new: &impl Fn(ObjId) -> ObjId) {
         self.content.rename(new);
-        if let Some(relations) = &mut self.relations {
+        if let Some(relations) = self.relations.as_mut().filter(|it| it.names_any(&|obj| new(obj) != obj)) {
             Rc::make_mut(relations).rename(new);
         }
     }

@@ -60,7 +60,7 @@ impl State {
     pub(crate) fn record(&mut self, point: Point, depth: usize, serial: &mut Serial) {
         for object in self.0.heap.values_mut().filter(|object| object.serial == 0) {
             *serial += 1;
-            object.serial = *serial;
+            object.make_mut().serial = *serial;
         }
         let snapshot = Snapshot { body: point.body, written: point.written, depth, state: self.clone() };
         self.0.recording = Recording(Some(Rc::new(snapshot)));

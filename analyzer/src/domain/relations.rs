@@ -376,6 +376,15 @@ impl Relations {
         }
     }
 
+    /// Whether any entry, strong or weak, names such an object.
+    pub(super) fn names_any(&self, test: &impl Fn(ObjId) -> bool) -> bool {
+        let mut found = false;
+        let mut visit = |obj| found |= test(obj);
+        self.strong(&mut visit);
+        self.weak(&mut visit);
+        found
+    }
+
     /// Drops the weak entries that name a dead object.
     pub(super) fn drop_dead(&mut self, is_dead: &impl Fn(ObjId) -> bool) {
         for list in [&mut self.succeeds, &mut self.decides, &mut self.derived_from, &mut self.carries] {

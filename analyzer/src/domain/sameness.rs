@@ -7,9 +7,9 @@
 //! | [`Cause`] | The places that could be blamed | Tell whether a state is new |
 //! | [`Identity`] | Content, numbers, relations; with [`Detail::Story`], all sites | Merge states, key summaries |
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
-use rustc_hash::FxHasher;
+use rustc_hash::{FxBuildHasher, FxHasher};
 
 use super::duty::{Duty, DutySites};
 use super::history::{At, History};
@@ -17,6 +17,7 @@ use super::object::{Object, Origin, Status};
 use super::ownership::{End, Owners, Ownership, Suspicion};
 use super::range::Range;
 use super::relations::Relations;
+use super::shared::Shared;
 use super::state::{Contents, State};
 use super::value::Val;
 use crate::base::symbol::Sym;
@@ -107,6 +108,11 @@ impl Object {
         }
     }
 
+    /// A hash of its identity with [`Detail::Causes`].
+    pub(super) fn digest(&self) -> u64 {
+        FxBuildHasher.hash_one(self.identity(Detail::Causes))
+    }
+
     fn identity(&self, detail: Detail) -> Identity<'_> {
         // Every field is named, so that a new one cannot be left out by accident.
         let Object {
@@ -136,21 +142,24 @@ impl Object {
 
 impl State {
     /// All that tells collected states apart. What they assume of the `cfg`s is merged separately.
-    fn identity(&self, detail: Detail) -> (impl Hash + PartialEq, impl Iterator<Item = Identity<'_>>) {
+    fn identity(&self) -> (impl Hash + PartialEq, impl Iterator<Item = &Shared>) {
         let Contents { regs, heap, inputs, latent, statics, cfg: _, has_guessed, collect_at: _, recording: _ } =
             &*self.0;
-        ((regs, inputs, latent, statics, has_guessed), heap.iter().map(move |(_, object)| object.identity(detail)))
+        ((regs, inputs, latent, statics, has_guessed, heap.len()), heap.iter().map(|(_, object)| object))
     }
 
     pub(crate) fn fingerprint(&self, detail: Detail) -> u64 {
-        let (mut hasher, (own, objects)) = (FxHasher::default(), self.identity(detail));
+        let (mut hasher, (own, objects)) = (FxHasher::default(), self.identity());
         own.hash(&mut hasher);
-        objects.for_each(|object| object.hash(&mut hasher));
+        match detail {
+            Detail::Causes => objects.for_each(|object| object.digest().hash(&mut hasher)),
+            _ => objects.for_each(|object| object.identity(detail).hash(&mut hasher)),
+        }
         hasher.finish()
     }
 
     pub(crate) fn is_same(&self, other: &State, detail: Detail) -> bool {
-        let (a, b) = (self.identity(detail), other.identity(detail));
-        a.0 == b.0 && a.1.eq(b.1)
+        let (a, b) = (self.identity(), other.identity());
+        a.0 == b.0 && a.1.zip(b.1).all(|(a, b)| a.is(b) || a.identity(detail) == b.identity(detail))
     }
 }

@@ -7,12 +7,16 @@ use super::object::{Object, Origin};
 use super::range::Range;
 use super::reach::{Follow, Reach};
 use super::recording::Recording;
+use super::shared::Shared;
 use super::statics::Statics;
 use super::value::{ObjId, Ptr, Val};
 use crate::base::bounds;
 use crate::base::id::{Id, Table};
 use crate::ir::{PointerKind, Reg};
 use crate::syntax::rust::cfg::CfgFacts;
+
+/// The objects and registers that a new state has room for beyond its own. No result depends on it.
+pub(super) const ROOM: usize = 8;
 
 /// A write to a cell of the caller's. In `fn reset(slot: &mut *mut T) { *slot = null_mut() }`, only the caller can
 /// see whether `slot` is a field that a `Drop` frees, so the write is left for it to judge.
@@ -29,11 +33,11 @@ pub(crate) struct Latent {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct State(pub(super) Box<Contents>);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct Contents {
     /// In order of register.
     pub(super) regs: Vec<(Reg, Val)>,
-    pub(super) heap: Table<ObjId, Object>,
+    pub(super) heap: Table<ObjId, Shared>,
     /// How many objects came from the caller. They come first, and never die here.
     pub(super) inputs: usize,
     pub(super) latent: Vec<Latent>,
@@ -46,6 +50,23 @@ pub(super) struct Contents {
     pub(super) recording: Recording,
 }
 
+/// A copy is about to take its next steps, and a derived one would have to grow at the first.
+impl Clone for Contents {
+    fn clone(&self) -> Contents {
+        let mut regs = Vec::with_capacity(self.regs.len() + ROOM);
+        regs.extend_from_slice(&self.regs);
+        Contents {
+            regs,
+            heap: self.heap.clone_with_room(ROOM),
+            latent: self.latent.clone(),
+            statics: self.statics.clone(),
+            cfg: self.cfg.clone(),
+            recording: self.recording.clone(),
+            ..*self
+        }
+    }
+}
+
 impl Index<ObjId> for State {
     type Output = Object;
 
@@ -56,7 +77,7 @@ impl Index<ObjId> for State {
 
 impl IndexMut<ObjId> for State {
     fn index_mut(&mut self, obj: ObjId) -> &mut Object {
-        &mut self.0.heap[obj]
+        self.0.heap[obj].make_mut()
     }
 }
 
@@ -104,7 +125,8 @@ impl State {
 
     /// Replaces all registers by these, numbered from the first.
     pub(crate) fn set_regs(&mut self, values: impl IntoIterator<Item = Val>) {
-        self.0.regs = values.into_iter().enumerate().map(|(at, value)| (Reg::new(at), value)).collect();
+        self.0.regs.clear();
+        self.0.regs.extend(values.into_iter().enumerate().map(|(at, value)| (Reg::new(at), value)));
     }
 
     pub(crate) fn statics(&self) -> &Statics {
@@ -153,7 +175,7 @@ impl State {
     }
 
     pub(crate) fn objects(&self) -> impl Iterator<Item = (ObjId, &Object)> {
-        self.0.heap.iter()
+        self.0.heap.iter().map(|(obj, object)| (obj, &**object))
     }
 
     pub(crate) fn ids(&self) -> impl Iterator<Item = ObjId> + use<> {
@@ -165,11 +187,12 @@ impl State {
     }
 
     pub(crate) fn push(&mut self, object: Object) -> ObjId {
-        self.0.heap.push(object)
+        self.0.heap.push(Shared::new(object))
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
         self.0.heap.shrink_to_fit();
+        self.0.regs.shrink_to_fit();
     }
 
     pub(crate) fn needs_collecting(&self) -> bool {
@@ -177,7 +200,7 @@ impl State {
     }
 
     pub(crate) fn add(&mut self, origin: Origin, content: Val) -> ObjId {
-        self.0.heap.push(Object::new(origin, content))
+        self.push(Object::new(origin, content))
     }
 
     /// A cell that holds `value` and belongs to no scope.
@@ -191,8 +214,7 @@ impl State {
     }
 
     pub(crate) fn number(&mut self, range: Range) -> Val {
-        Ptr::place(self.0.heap.push(Object { range, ..Object::new(Origin::Untracked, Val::UNKNOWN) }))
-            .with(PointerKind::Number)
+        Ptr::place(self.push(Object { range, ..Object::new(Origin::Untracked, Val::UNKNOWN) })).with(PointerKind::Number)
     }
 
     /// Whether it is known to be a raw pointer, by its type or because C allocated it.
@@ -248,27 +270,40 @@ impl State {
     pub(crate) fn collect(&mut self, mut on_unreachable: impl FnMut(&State, &Reach, ObjId)) {
         let mut reach = self.roots();
         reach.close(self, Follow::Strong);
-        for (obj, _) in self.0.heap.iter().filter(|(obj, object)| {
-            (object.suspicion().is_some() || object.origin.is_resource() || object.is_unpaid()) && !reach.contains(*obj)
-        }) {
-            on_unreachable(self, &reach, obj);
-        }
-        let new = |obj| reach.position(obj);
-        let mut heap = Table::with_capacity(reach.order.len() + 8);
-        for &obj in &reach.order {
-            let mut object = std::mem::replace(&mut self.0.heap[obj], Object::new(Origin::Untracked, Val::Nothing));
-            if object.relations.is_some() {
-                object.relations_mut().drop_dead(&|obj| !reach.contains(obj));
+        let is_dead = |obj| !reach.contains(obj);
+        let has_dead = reach.order.len() < self.object_count();
+        if has_dead {
+            let matters = |object: &Object| object.suspicion().is_some() || object.origin.is_resource() || object.is_unpaid();
+            for (obj, _) in self.objects().filter(|&(obj, object)| is_dead(obj) && matters(object)) {
+                on_unreachable(self, &reach, obj);
             }
-            object.rename(&new);
-            heap.push(object);
+            for &obj in &reach.order {
+                if self[obj].relations.as_ref().is_some_and(|relations| relations.names_any(&is_dead)) {
+                    self[obj].relations_mut().drop_dead(&is_dead);
+                }
+            }
+        }
+        if self.ids().zip(&reach.order).all(|(new, &old)| new == old) {
+            self.0.heap.truncate(reach.order.len());
+        } else {
+            self.renumber(&reach);
+        }
+        self.0.collect_at = self.size() * 2 + 64;
+    }
+
+    /// Keeps only these objects, in their order.
+    fn renumber(&mut self, kept: &Reach) {
+        let new = |obj| kept.position(obj);
+        let mut heap = Table::with_capacity(kept.order.len() + ROOM);
+        for &obj in &kept.order {
+            heap.push(self.0.heap[obj].clone());
         }
         self.0.heap = heap;
+        self.0.heap.values_mut().for_each(|object| object.rename(&new));
         self.0.regs.iter_mut().for_each(|entry| entry.1.rename(&new));
         for latent in &mut self.0.latent {
             (latent.cell.obj, latent.old.obj) = (new(latent.cell.obj), new(latent.old.obj));
         }
         self.0.statics = self.0.statics.renamed(&new);
-        self.0.collect_at = self.size() * 2 + 64;
     }
 }

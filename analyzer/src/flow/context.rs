@@ -8,7 +8,7 @@ use super::event::{Event, Fault};
 use super::graph::Callees;
 use super::meter::Meter;
 use super::notes::{Basis, Note};
-use super::strategy::{Merge, Mode, Purpose};
+use super::strategy::{Merge, Mode, Opening, Purpose};
 use crate::base::bounds;
 use crate::base::files::{Files, Span};
 use crate::base::limits::{Refusal, STEPS};
@@ -40,6 +40,8 @@ pub(crate) struct Frame {
     pub(crate) is_over_budget: bool,
     /// The bodies whose count on the stack has made a difference to it.
     pub(crate) consulted: RoaringBitmap,
+    /// Whether the mode's `opening` has.
+    pub(crate) consults_opening: bool,
 }
 
 impl Frame {
@@ -57,6 +59,7 @@ impl Frame {
             steps: 0,
             is_over_budget: false,
             consulted: RoaringBitmap::new(),
+            consults_opening: false,
         }
     }
 }
@@ -107,6 +110,12 @@ impl Context<'_> {
 
     pub(crate) fn is_learning(&self) -> bool {
         matches!(self.frame.mode.purpose, Purpose::Learning(_))
+    }
+
+    /// Asking makes it a part of the running summary's key. Most never ask, and serve every effort that joins alike.
+    pub(crate) fn opening(&mut self) -> Opening {
+        self.frame.consults_opening = true;
+        self.frame.mode.opening
     }
 
     pub(crate) fn keeps_paths_apart(&self) -> bool {

@@ -21,9 +21,13 @@ pub(crate) fn open(cx: &mut Context<'_>, state: &mut State, base: Ptr) -> Option
     }
     let (env, program) = (cx.env, cx.program);
     let adt = program.adt_of(lazy.ty).filter(|&adt| can_open(cx, adt, lazy))?;
-    let opening = match cx.frame.mode.opening {
-        opening if env.instances.needs_constructor(env, adt) => opening.inner()?,
-        Opening::Reachable if !lazy.live || has_flag(program, adt, bounds::PART_DEPTH) => Opening::ROUGH,
+    let needs_constructor = env.instances.needs_constructor(env, adt);
+    if lazy.live && !needs_constructor && !has_flag(program, adt, bounds::PART_DEPTH) {
+        return None;
+    }
+    let opening = match cx.opening() {
+        opening if needs_constructor => opening.inner()?,
+        Opening::Reachable => Opening::ROUGH,
         _ if lazy.live => return None,
         _ => {
             cx.layout.write(state, cell, Lazy::of(lazy.ty, true));

@@ -47,6 +47,8 @@ pub(crate) struct Summary {
     /// The bodies that it or its callees looked for on the stack, and how often each was there when it began.
     pub(crate) consulted: RoaringBitmap,
     pub(crate) recursion: Vec<(BodyId, u32)>,
+    /// Whether it or its callees asked for the mode's `opening`. If not, it holds for any.
+    consults_opening: bool,
     pub(crate) calls: Callees,
     /// Their first objects are the inputs, in their final condition.
     pub(crate) outcomes: Vec<State>,
@@ -72,7 +74,7 @@ pub(crate) struct Summaries {
 
 impl Key {
     fn slot(&self) -> Slot {
-        (self.body, self.entry.fingerprint(Detail::Story))
+        (self.body, self.entry.fingerprint(Detail::Causes))
     }
 }
 
@@ -98,6 +100,8 @@ impl Summary {
         calls.followed.sort_by_key(|&(span, id)| (id, span.map(Span::offsets)));
         calls.followed.dedup();
         let mut cost = Cost { own: steps, with_callees: steps, height: 1 };
+        let consults_opening =
+            frame.consults_opening || calls.followed.iter().any(|call| summaries.get(call.1).consults_opening);
         let callees = calls.followed.chunk_by(|a, b| a.1 == b.1).map(|same| summaries.get(same[0].1));
         for callee in callees.filter(|callee| !callee.key.is_attempt) {
             consulted |= &callee.consulted;
@@ -110,6 +114,7 @@ impl Summary {
             key,
             recursion: stack.counts_of(&consulted),
             consulted,
+            consults_opening,
             calls,
             outcomes,
             faults,
@@ -127,6 +132,7 @@ impl Summary {
             key,
             consulted,
             recursion,
+            consults_opening: true,
             calls,
             outcomes,
             faults,
@@ -145,8 +151,9 @@ impl Summaries {
 
     pub(super) fn find(&self, key: &Key, stack: &Stack) -> Option<SummaryId> {
         let all = self.all.borrow();
-        let fits = |Summary { key: own, consulted, recursion, .. }: &Summary| {
-            (own.mode, own.is_attempt) == (key.mode, key.is_attempt)
+        let fits = |Summary { key: own, consulted, recursion, consults_opening, .. }: &Summary| {
+            let opening = if *consults_opening { own.mode.opening } else { key.mode.opening };
+            (Mode { opening, ..own.mode }, own.is_attempt) == (key.mode, key.is_attempt)
                 && own.entry.is_same(&key.entry, Detail::Story)
                 && *recursion == stack.counts_of(consulted)
         };

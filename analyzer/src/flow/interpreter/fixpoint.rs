@@ -194,7 +194,7 @@ impl Interpreter<'_> {
     }
 
     fn forget_registers(&self, state: &mut State, body: &Body, block: BlockId) {
-        let addressed = state.raw_targets();
+        let addressed = LazyCell::new(|| state.raw_targets());
         let is_needed = |(reg, value): &&(Reg, Val)| {
             let info = &body.regs[*reg];
             // The end of its scope may drop something, lose something, or leave a raw pointer dangling.
@@ -208,14 +208,16 @@ impl Interpreter<'_> {
             let is_read = info.last_use >= block && (info.first_set < block || reg.index() < body.params);
             if info.cell.is_some() { *value != Val::Nothing && (is_read || must_drop(value)) } else { is_read }
         };
-        let (needed, unneeded): (Vec<_>, Vec<_>) = state.regs().iter().partition(is_needed);
+        let (needed, unneeded): (SmallVec<[_; 32]>, SmallVec<[_; 32]>) = state.regs().iter().partition(is_needed);
         // A variable that is never named again can still get something to drop, through a reference or a closure.
         // Test: `language/filled_through_a_reference`.
         let reach = LazyCell::new(|| Reach::from(state, needed.iter().map(|entry| &entry.1)));
         let is_borrowed = |(reg, value): &(Reg, Val)| {
             body.regs[*reg].cell.is_some() && value.as_object().is_some_and(|cell| reach.contains(cell))
         };
-        let forgotten: Vec<_> = unneeded.into_iter().filter(|entry| !is_borrowed(entry)).map(|entry| entry.0).collect();
+        let forgotten: SmallVec<[_; 32]> =
+            unneeded.into_iter().filter(|entry| !is_borrowed(entry)).map(|entry| entry.0).collect();
+        drop(needed);
         state.forget_regs(&forgotten);
     }
 }

@@ -185,15 +185,15 @@ impl<'a> Interpreter<'a> {
         }
         self.cx.spend(summary.outcomes.len().saturating_sub(1) * state.size() / 8);
         let states = std::iter::repeat_n(state, summary.outcomes.len());
-        states.zip(&summary.outcomes).filter_map(|(state, outcome)| self.resume(state, outcome, call)).collect()
+        states.zip(&summary.outcomes).filter_map(|(state, outcome)| self.resume(state, &summary.key.entry, outcome, call)).collect()
     }
 
     /// The caller's state after one of the callee's outcomes.
-    fn resume(&mut self, mut state: State, outcome: &State, call: &Footprint<'_>) -> Option<(State, Val)> {
+    fn resume(&mut self, mut state: State, entry: &State, outcome: &State, call: &Footprint<'_>) -> Option<(State, Val)> {
         if !self.program.cfgs.assume_all(state.cfg_mut(), outcome.cfg()) {
             return None;
         }
-        let (result, writes) = call.resume(&mut state, outcome);
+        let (result, writes) = call.resume(&mut state, entry, outcome);
         for write in writes {
             let old = &state[write.old.obj];
             if old.is_live()

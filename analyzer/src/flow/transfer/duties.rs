@@ -2,7 +2,7 @@
 
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{
-    Agg, Debt, Family, Lazy, Mark, ObjId, Object, Origin, Point, Ptr, Reach, Reason, Site, Sites, State, Val,
+    Agg, Debt, Family, Lazy, Mark, ObjId, Object, Origin, Point, Ptr, Reach, Reason, Sites, State, Val,
 };
 use crate::flow::Outcomes;
 use crate::flow::context::Context;
@@ -39,7 +39,7 @@ pub(crate) fn forget_owners(cx: &mut Context<'_>, state: &mut State, value: &Val
         // Test: `lifecycle/generic_owner_unwrapped`.
         Val::Ptr(part) if state[part.obj].is_inline_value() && state[part.obj].is_owned() => {
             let is_unseen = state[part.obj].content() == &Lazy::of(TyId::UNKNOWN, true);
-            if is_unseen && cx.frame.mode.opening != Opening::Reachable {
+            if is_unseen && cx.opening() != Opening::Reachable {
                 cx.emit(state, Event::ForgottenUnseen, part.obj);
             }
         }
@@ -65,13 +65,13 @@ pub(crate) fn returning(cx: &Context<'_>, state: &mut State, value: &Val) {
 
 /// Whether the marked event is in the running body, or in one that it has called.
 fn is_own(cx: &Context<'_>, object: &Object, mark: Mark) -> bool {
-    matches!(cx.env.sites.get(object.story()[mark]), Some(Site::At(_) | Site::Via(..)))
+    cx.env.sites.is_on_path(object.story()[mark])
 }
 
 /// Whether a callee has lost, or wrongly released, a value that it made itself.
 pub(crate) fn is_inner_fault(sites: &Sites, fault: &Fault) -> bool {
     matches!(fault.event, Event::Leaked | Event::Mismatched(_))
-        && matches!(sites.get(fault.marks[Mark::Made]), Some(Site::At(_) | Site::Via(..)))
+        && sites.is_on_path(fault.marks[Mark::Made])
 }
 
 /// A `Drop` or a C function has had these outcomes. Where one releases a value and another does not, that is its own

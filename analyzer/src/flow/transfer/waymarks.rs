@@ -23,11 +23,6 @@ fn danger(cx: &Context<'_>, object: &Object) -> Option<At> {
     Some(object.story()[mark])
 }
 
-/// Whether the site is in the running body or one that it has called.
-fn is_own(cx: &Context<'_>, at: At) -> bool {
-    matches!(cx.env.sites.get(at), Some(Site::At(_) | Site::Via(..)))
-}
-
 /// The path takes a turn. The last branch is kept, until there is a jump or the function has returned.
 pub(crate) fn turn(cx: &Context<'_>, state: &mut State, span: Span, turn: Turn) {
     if !cx.keeps_paths_apart() || cx.is_finalising() || cx.program.is_model_file(span.file) {
@@ -40,7 +35,7 @@ pub(crate) fn turn(cx: &Context<'_>, state: &mut State, span: Span, turn: Turn) 
             Some(Turn::Branch { .. }) => matches!(cx.env.sites.get(history.turned), Some(Site::At(_))),
             Some(Turn::Jump) => false,
         };
-        if is_open && danger(cx, &state[obj]).is_some_and(|at| is_own(cx, at)) {
+        if is_open && danger(cx, &state[obj]).is_some_and(|at| cx.env.sites.is_on_path(at)) {
             let history = state[obj].history_mut();
             history.turned = cx.env.sites.intern(Site::At(Point { written: Written::at(span), ..cx.point(None) }));
             history.turn = Some(turn);
@@ -99,7 +94,7 @@ pub(crate) fn returning(cx: &Context<'_>, state: &mut State, body: &Body, reg: R
             continue;
         }
         let ended = state[obj].story()[Mark::Ended];
-        if let Some(dropped) = cx.env.sites.chain(ended).next().filter(|_| is_own(cx, ended)) {
+        if let Some(dropped) = cx.env.sites.chain(ended).next().filter(|_| cx.env.sites.is_on_path(ended)) {
             let written = body.source_of(reg).unwrap_or(dropped.written);
             state[obj].history_mut().returned = cx.env.sites.intern(Site::At(Point { written, ..cx.point(None) }));
         }

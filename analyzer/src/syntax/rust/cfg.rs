@@ -221,9 +221,10 @@ impl Cfgs {
         if let Some(&(_, value)) = assumed.facts.iter().find(|fact| fact.0 == id) {
             return Some(value);
         }
-        match self.get(id) {
+        let predicates = self.0.borrow();
+        match predicates[id] {
             Predicate::Not(inner) => self.holds(assumed, inner).map(|value| !value),
-            Predicate::All(parts) => parts
+            Predicate::All(ref parts) => parts
                 .iter()
                 .try_fold(Some(true), |all, &part| match self.holds(assumed, part) {
                     Some(false) => None,

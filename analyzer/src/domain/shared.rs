@@ -1,0 +1,56 @@
+//! An object as a state holds it.
+
+use std::cell::Cell;
+use std::ops::Deref;
+use std::rc::Rc;
+
+use super::object::Object;
+use super::value::ObjId;
+
+/// Every branch copies a state and changes little of it, so the copies share each object until one of them changes it.
+#[derive(Clone, Debug)]
+pub(super) struct Shared(Rc<Digested>);
+
+#[derive(Clone, Debug)]
+struct Digested {
+    object: Object,
+    digest: Cell<Option<u64>>,
+}
+
+impl Shared {
+    pub(super) fn new(object: Object) -> Shared {
+        Shared(Rc::new(Digested { object, digest: Cell::new(None) }))
+    }
+
+    pub(super) fn make_mut(&mut self) -> &mut Object {
+        let own = Rc::make_mut(&mut self.0);
+        own.digest.set(None);
+        &mut own.object
+    }
+
+    /// Whether both are copies of one object, and neither has changed since.
+    pub(super) fn is(&self, other: &Shared) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// [`Object::digest`], computed once for all the copies.
+    pub(super) fn digest(&self) -> u64 {
+        let digest = self.0.digest.get().unwrap_or_else(|| self.0.object.digest());
+        self.0.digest.set(Some(digest));
+        digest
+    }
+
+    pub(super) fn rename(&mut self, new: &impl Fn(ObjId) -> ObjId) {
+        if self.names_any(&|obj| new(obj) != obj) {
+            self.make_mut().rename(new);
+        }
+    }
+}
+
+impl Deref for Shared {
+    type Target = Object;
+
+    fn deref(&self) -> &Object {
+        &self.0.object
+    }
+}
