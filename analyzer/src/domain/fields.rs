@@ -45,6 +45,12 @@ impl FieldPaths {
         Ptr { path, ..of }
     }
 
+    /// Whether `inner` is `outer`, or leads on from it.
+    pub(super) fn is_within(&self, inner: FieldPath, outer: FieldPath) -> bool {
+        let paths = self.paths.borrow();
+        inner == outer || outer == FieldPath::WHOLE || paths[inner].1.starts_with(&paths[outer].1)
+    }
+
     /// The address of the aggregate that `of` is a field of, and the field's name.
     pub(crate) fn parent(&self, of: Ptr) -> Option<(Ptr, Sym)> {
         let (path, fields) = &self.paths.borrow()[of.path];

@@ -7,16 +7,17 @@
 use std::cell::OnceCell;
 
 use super::history::{At, Point, PointId, Site, Sites};
+use super::layout::Layout;
 use super::object::Object;
-use super::reach::{Follow, Reach};
 use super::recording::Recording;
 use super::shared::Shared;
+use super::slice::{Extent, Slice};
 use super::state::{Contents, Latent, State, result_reg};
 use super::value::{ObjId, Ptr, Val};
 use crate::base::id::{Id, Table};
 
 pub(crate) struct Footprint<'s> {
-    inputs: Reach,
+    inputs: Slice<'s>,
     /// The inputs as they were, with the sites that the callee knows only by number.
     originals: Vec<Shared>,
     sites: &'s Sites,
@@ -29,29 +30,31 @@ pub(crate) struct Footprint<'s> {
 
 impl<'s> Footprint<'s> {
     pub(crate) fn of(
+        (layout, sites): (Layout<'s>, &'s Sites),
         caller: &State,
         args: &[Val],
-        sites: &'s Sites,
+        extent: Extent,
         call: Option<Point>,
         is_recorded: bool,
     ) -> Footprint<'s> {
-        let statics: Vec<_> = caller.statics().cells().map(|cell| Val::Ptr(Ptr::place(cell))).collect();
-        let inputs = Reach::following(caller, args.iter().chain(&statics), Follow::WeakToo);
-        let originals = inputs.order.iter().map(|&obj| caller.0.heap[obj].clone()).collect();
+        let inputs = Slice::of(layout, caller, args, extent);
+        let originals = inputs.numbered().map(|(_, obj)| caller.0.heap[obj].clone()).collect();
         Footprint { inputs, originals, sites, call, call_id: OnceCell::new(), is_recorded }
     }
 
-    pub(crate) fn inputs(&self) -> &Reach {
-        &self.inputs
+    /// Whether the callee has all of this place of the caller's.
+    pub(crate) fn contains(&self, place: Ptr) -> bool {
+        self.inputs.contains(place)
     }
 
     /// The state in which the callee starts.
     pub(crate) fn entry(&self, caller: &State, mut args: Vec<Val>) -> State {
-        let new = |obj| self.inputs.position(obj);
+        let new = |obj| self.inputs.objects.position(obj);
         let mut heap = Table::with_capacity(self.originals.len());
         for (number, original) in self.originals.iter().enumerate() {
             let serial = if self.is_recorded { original.serial } else { 0 };
-            let mut object = Object { loss: None, serial, ..Object::clone(original) };
+            let (content, relations) = (self.inputs.cut(number, &original.content), original.relations.clone());
+            let mut object = Object { content, relations, loss: None, serial, ..**original };
             object.rename(&new);
             object.each_site(|mark, at| *at = self.sites.intern(Site::Input(number as u32, mark)));
             heap.push(Shared::new(object));
@@ -89,7 +92,7 @@ impl<'s> Footprint<'s> {
             caller.0.recording = outcome.recording().clone();
         }
         let first_new = caller.object_count();
-        let new = |obj: ObjId| match self.inputs.order.get(obj.index()) {
+        let new = |obj: ObjId| match self.inputs.objects.order.get(obj.index()) {
             Some(&input) => input,
             None => ObjId::new(first_new + obj.index() - outcome.0.inputs),
         };
@@ -101,6 +104,7 @@ impl<'s> Footprint<'s> {
             object.rename(&new);
             object.each_site(|_, at| *at = self.lift(*at));
             if outcome.is_input(obj) {
+                object.content = self.inputs.graft(obj.index(), &caller[new(obj)].content, object.content);
                 object.serial = object.serial.max(caller[new(obj)].serial);
                 object.loss = object.loss.or(caller[new(obj)].loss);
                 caller.0.heap[new(obj)] = Shared::new(object);

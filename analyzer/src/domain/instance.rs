@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::aggregate::Agg;
 use super::duty::Debt;
 use super::history::{At, History, Point, Site, Sites};
 use super::layout::Layout;
@@ -10,7 +11,7 @@ use super::ownership::{End, Ending, Owner, Ownership};
 use super::range::Range;
 use super::relations::Relations;
 use super::state::{Contents, State, result_reg};
-use super::value::{Agg, Lazy, ObjId, Ptr, Val};
+use super::value::{Lazy, ObjId, Ptr, Val};
 use crate::base::id::Id;
 use crate::base::symbol::sym;
 use crate::index::{AdtId, TyId};
@@ -71,7 +72,7 @@ impl Instance {
 fn receive(value: &mut Val) {
     match value {
         Val::Lazy(lazy) => (lazy.live, lazy.is_received) = (false, true),
-        Val::Agg(agg) => Rc::make_mut(agg).fields.iter_mut().for_each(|field| receive(&mut field.1)),
+        Val::Agg(agg) => Agg::edit(agg).fields.iter_mut().for_each(|field| receive(&mut field.1)),
         _ => {}
     }
 }
@@ -147,7 +148,7 @@ fn generalise_value(layout: Layout<'_>, state: &State, value: &mut Val) {
             None => {}
         },
         Val::Agg(agg) => {
-            Rc::make_mut(agg).fields.iter_mut().for_each(|field| generalise_value(layout, state, &mut field.1))
+            Agg::edit(agg).fields.iter_mut().for_each(|field| generalise_value(layout, state, &mut field.1))
         }
         _ => {}
     }

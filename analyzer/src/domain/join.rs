@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::aggregate::Agg;
 use super::layout::Layout;
 use super::object::{Object, Origin};
 use super::range::Range;
@@ -9,7 +10,7 @@ use super::reach::Reach;
 use super::relations::{Copied, Question, Relations};
 use super::shared::Shared;
 use super::state::State;
-use super::value::{Agg, Lazy, ObjId, Ptr, RAW, Val};
+use super::value::{Lazy, ObjId, Ptr, RAW, Val};
 use crate::base::bounds;
 use crate::base::id::Id;
 use crate::base::symbol::{Sym, sym};
@@ -294,6 +295,7 @@ impl Join<'_> {
             {
                 Ok(a.clone())
             }
+            (Val::Agg(p), Val::Agg(q)) if Rc::ptr_eq(p, q) && !p.has_objects() => Ok(a.clone()),
             (Val::Agg(p), Val::Agg(q))
                 if p.shape == q.shape && (p.shape == AggKind::Tuple || p.fields.len() == q.fields.len()) =>
             {
@@ -349,13 +351,13 @@ impl Join<'_> {
                 _ => self.values(value, other)?,
             };
             if field != *value {
-                Rc::make_mut(&mut joined).fields[at].1 = field;
+                Agg::edit(&mut joined).fields[at].1 = field;
             }
         }
         for (name, value) in b.fields.iter().filter(|field| a.field(field.0).is_none()) {
             let field = self.values(&a.missing, value)?;
             if field != a.missing {
-                Rc::make_mut(&mut joined).fields.push((*name, field));
+                Agg::edit(&mut joined).fields.push((*name, field));
             }
         }
         Ok(Val::Agg(joined))

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use super::aggregate::Agg;
 use super::fields::FieldPaths;
 use super::state::State;
-use super::value::{Agg, Lazy, Ptr, RAW, Val};
+use super::value::{Lazy, Ptr, RAW, Val};
 use crate::base::symbol::Sym;
 use crate::index::{AdtId, AdtKind, Program, Ty, TyId};
 use crate::ir::{AggKind, PointerKind};
@@ -22,30 +23,12 @@ impl Layout<'_> {
         if cell.is_whole() {
             return state[cell.obj].content.clone();
         }
-        let found =
-            self.paths.fields(cell.path).iter().try_fold(&state[cell.obj].content, |value, &name| match value {
-                Val::Agg(agg) => agg.field(name),
-                _ => None,
-            });
-        found.cloned().unwrap_or(Val::UNKNOWN)
+        state[cell.obj].content.part(&self.paths.fields(cell.path)).cloned().unwrap_or(Val::UNKNOWN)
     }
 
     /// Changes the cell, and nothing else.
     pub(crate) fn write(&self, state: &mut State, cell: Ptr, value: Val) {
-        let mut target = &mut state[cell.obj].content;
-        for &name in &*self.paths.fields(cell.path) {
-            if !matches!(target, Val::Agg(_)) {
-                *target = Val::agg(AggKind::Tuple, Vec::new());
-            }
-            let Val::Agg(agg) = target else { return };
-            let fields = &mut Rc::make_mut(agg).fields;
-            let at = fields.iter().position(|field| field.0 == name).unwrap_or_else(|| {
-                fields.push((name, Val::Nothing));
-                fields.len() - 1
-            });
-            target = &mut fields[at].1;
-        }
-        *target = value;
+        *state[cell.obj].content.part_mut(&self.paths.fields(cell.path)) = value;
     }
 
     pub(crate) fn child(&self, of: Ptr, name: Sym) -> Ptr {

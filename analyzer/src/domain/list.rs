@@ -6,7 +6,7 @@
 //! again. `[a, b, many(c), d, placed(c, 57)]` has `a` and `b` first, and `d` last.
 
 use super::instance::Instance;
-use super::reach::{Follow, Reach};
+use super::reach::Reach;
 use super::state::{Contents, State};
 use super::value::{ObjId, Val};
 use crate::base::symbol::Sym;
@@ -87,6 +87,6 @@ impl Instance {
 /// The objects that the value reaches, and that the state also reaches without it.
 pub(crate) fn shared_objects(state: &State, value: &Val) -> Vec<ObjId> {
     let mut outside = state.roots();
-    outside.close(state, Follow::Strong);
+    outside.close(state);
     Reach::from(state, [value]).objects().iter().copied().filter(|&obj| outside.contains(obj)).collect()
 }

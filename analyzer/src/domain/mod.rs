@@ -4,6 +4,7 @@
 //! number, its `ownership`, its `duty`, its `relations` to other objects, and its `history`. Only this folder
 //! sees their fields. Nothing here runs code.
 
+mod aggregate;
 mod duty;
 mod fields;
 mod footprint;
@@ -23,12 +24,14 @@ mod recording;
 mod relations;
 mod sameness;
 mod shared;
+mod slice;
 mod state;
 mod statics;
 #[cfg(test)]
 mod tests;
 mod value;
 
+pub(crate) use aggregate::Agg;
 pub(crate) use duty::{Debt, Family, Registration};
 pub(crate) use fields::{FieldPath, FieldPaths};
 pub(crate) use footprint::Footprint;
@@ -47,5 +50,6 @@ pub(crate) use reach::Reach;
 pub(crate) use recording::{Recording, Snapshot};
 pub(crate) use relations::{Masked, Need, Question, Relations, SlotName, Until};
 pub(crate) use sameness::Detail;
+pub(crate) use slice::Extent;
 pub(crate) use state::{Latent, State, result_reg};
-pub(crate) use value::{Agg, Lazy, ObjId, Ptr, RAW, SHARED, UNIQUE, Val};
+pub(crate) use value::{Lazy, ObjId, Ptr, RAW, SHARED, UNIQUE, Val};

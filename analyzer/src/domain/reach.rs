@@ -1,5 +1,7 @@
 //! The part of a heap that some values lead to.
 
+use smallvec::SmallVec;
+
 use super::state::State;
 use super::value::{ObjId, Val};
 use crate::base::id::Id;
@@ -9,7 +11,7 @@ const SEARCHED: usize = 12;
 
 /// The objects that some roots reach, in the order in which they were met.
 pub(crate) struct Reach {
-    pub(super) order: Vec<ObjId>,
+    pub(super) order: SmallVec<[ObjId; 32]>,
     /// By object: one more than its position, or 0. Empty while `order` is short enough to search,
     /// so that reaching a few objects of a large heap costs little.
     positions: Vec<u32>,
@@ -18,11 +20,7 @@ pub(crate) struct Reach {
 
 impl Reach {
     pub(super) fn new(state: &State) -> Reach {
-        Reach {
-            order: Vec::with_capacity(state.object_count().min(64)),
-            positions: Vec::new(),
-            size: state.object_count(),
-        }
+        Reach { order: SmallVec::new(), positions: Vec::new(), size: state.object_count() }
     }
 
     pub(super) fn visit(&mut self, obj: ObjId) {
@@ -44,30 +42,23 @@ impl Reach {
         }
     }
 
-    /// Adds all that the visited objects reach.
-    pub(super) fn close(&mut self, state: &State, follow: Follow) {
+    /// Adds all that the visited objects keep alive.
+    pub(super) fn close(&mut self, state: &State) {
         let mut next = 0;
         while let Some(&obj) = self.order.get(next) {
             next += 1;
             let mut visit = |obj| self.visit(obj);
             if let Some(relations) = &state[obj].relations {
                 relations.strong(&mut visit);
-                if follow == Follow::WeakToo {
-                    relations.weak(&mut visit);
-                }
             }
             state[obj].content.objects(&mut visit);
         }
     }
 
     pub(crate) fn from<'v>(state: &State, roots: impl IntoIterator<Item = &'v Val>) -> Reach {
-        Reach::following(state, roots, Follow::Strong)
-    }
-
-    pub(super) fn following<'v>(state: &State, roots: impl IntoIterator<Item = &'v Val>, follow: Follow) -> Reach {
         let mut reach = Reach::new(state);
         roots.into_iter().for_each(|root| root.objects(&mut |obj| reach.visit(obj)));
-        reach.close(state, follow);
+        reach.close(state);
         reach
     }
 
@@ -80,13 +71,10 @@ impl Reach {
     }
 
     pub(super) fn position(&self, obj: ObjId) -> ObjId {
-        ObjId::new(self.find(obj).expect("only what was reached is renamed"))
+        ObjId::new(self.index_of(obj))
     }
-}
 
-/// Which relations lead on.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Follow {
-    Strong,
-    WeakToo,
+    pub(super) fn index_of(&self, obj: ObjId) -> usize {
+        self.find(obj).expect("only what was reached is asked for")
+    }
 }

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use super::history::At;
 use super::object::{Object, Origin};
 use super::range::Range;
-use super::reach::{Follow, Reach};
+use super::reach::Reach;
 use super::recording::Recording;
 use super::shared::Shared;
 use super::statics::Statics;
@@ -170,7 +170,7 @@ impl State {
         }
         let mut reach = Reach::new(self);
         self.ids().take(self.0.inputs).for_each(|input| reach.visit(input));
-        reach.close(self, Follow::Strong);
+        reach.close(self);
         reach.contains(obj)
     }
 
@@ -214,7 +214,8 @@ impl State {
     }
 
     pub(crate) fn number(&mut self, range: Range) -> Val {
-        Ptr::place(self.push(Object { range, ..Object::new(Origin::Untracked, Val::UNKNOWN) })).with(PointerKind::Number)
+        Ptr::place(self.push(Object { range, ..Object::new(Origin::Untracked, Val::UNKNOWN) }))
+            .with(PointerKind::Number)
     }
 
     /// Whether it is known to be a raw pointer, by its type or because C allocated it.
@@ -231,7 +232,9 @@ impl State {
                 Val::Ptr(ptr @ Ptr { kind: PointerKind::Raw { .. }, .. }) if state[ptr.obj].origin.is_cell() => {
                     found.push(ptr.obj)
                 }
-                Val::Agg(agg) => agg.fields.iter().for_each(|field| gather(state, &field.1, found)),
+                Val::Agg(agg) if agg.has_objects() => {
+                    agg.fields.iter().for_each(|field| gather(state, &field.1, found))
+                }
                 _ => {}
             }
         }
@@ -269,11 +272,12 @@ impl State {
     /// and what survives.
     pub(crate) fn collect(&mut self, mut on_unreachable: impl FnMut(&State, &Reach, ObjId)) {
         let mut reach = self.roots();
-        reach.close(self, Follow::Strong);
+        reach.close(self);
         let is_dead = |obj| !reach.contains(obj);
         let has_dead = reach.order.len() < self.object_count();
         if has_dead {
-            let matters = |object: &Object| object.suspicion().is_some() || object.origin.is_resource() || object.is_unpaid();
+            let matters =
+                |object: &Object| object.suspicion().is_some() || object.origin.is_resource() || object.is_unpaid();
             for (obj, _) in self.objects().filter(|&(obj, object)| is_dead(obj) && matters(object)) {
                 on_unreachable(self, &reach, obj);
             }

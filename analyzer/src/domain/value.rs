@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::aggregate::Agg;
 use super::fields::FieldPath;
 use crate::base::id::ids;
 use crate::base::symbol::Sym;
@@ -93,34 +94,11 @@ pub(crate) const RAW: PointerKind = PointerKind::Raw { mutable: true };
 pub(crate) const SHARED: PointerKind = PointerKind::Reference { mutable: false };
 pub(crate) const UNIQUE: PointerKind = PointerKind::Reference { mutable: true };
 
-/// A struct, a variant, a tuple, a list or a closure.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Agg {
-    pub(crate) shape: AggKind,
-    pub(crate) fields: Vec<(Sym, Val)>,
-    /// What a field that is not listed holds.
-    pub(crate) missing: Val,
-}
-
-impl Agg {
-    pub(crate) fn adt(&self) -> Option<AdtId> {
-        if let AggKind::Adt(adt, _) = self.shape { Some(adt) } else { None }
-    }
-
-    pub(crate) fn field(&self, name: Sym) -> Option<&Val> {
-        self.fields.iter().find(|field| field.0 == name).map(|field| &field.1)
-    }
-
-    pub(crate) fn is_subslice(&self) -> bool {
-        self.shape == AggKind::List && self.fields.first().is_some_and(|first| first.1.as_alias().is_some())
-    }
-}
-
 impl Val {
     pub(crate) const UNKNOWN: Val = Lazy::of(TyId::UNKNOWN, false);
 
     pub(crate) fn agg(shape: AggKind, fields: Vec<(Sym, Val)>) -> Val {
-        Val::Agg(Rc::new(Agg { shape, fields, missing: Val::UNKNOWN }))
+        Agg::new(shape, fields, Val::UNKNOWN).into()
     }
 
     pub(crate) fn positional(shape: AggKind, values: impl IntoIterator<Item = Val>) -> Val {
@@ -154,9 +132,50 @@ impl Val {
     pub(crate) fn objects(&self, each: &mut impl FnMut(ObjId)) {
         match self {
             Val::Ptr(Ptr { obj, .. }) | Val::Test(obj, ..) => each(*obj),
-            Val::Agg(agg) => agg.fields.iter().for_each(|field| field.1.objects(each)),
+            Val::Agg(agg) if agg.has_objects() => agg.fields.iter().for_each(|field| field.1.objects(each)),
             _ => {}
         }
+    }
+
+    /// The same, each with the place in it that is pointed at.
+    pub(super) fn pointers(&self, each: &mut impl FnMut(Ptr)) {
+        match self {
+            Val::Ptr(ptr) => each(*ptr),
+            Val::Test(obj, ..) => each(Ptr::place(*obj)),
+            Val::Agg(agg) if agg.has_objects() => agg.fields.iter().for_each(|field| field.1.pointers(each)),
+            _ => {}
+        }
+    }
+
+    pub(super) fn has_objects(&self) -> bool {
+        match self {
+            Val::Agg(agg) => agg.has_objects(),
+            _ => matches!(self, Val::Ptr(_) | Val::Test(..)),
+        }
+    }
+
+    pub(crate) fn is_sliced(&self) -> bool {
+        matches!(self, Val::Agg(agg) if agg.is_sliced)
+    }
+
+    /// The field at the end of the path.
+    pub(super) fn part(&self, path: &[Sym]) -> Option<&Val> {
+        path.iter().try_fold(self, |value, &name| if let Val::Agg(agg) = value { agg.field(name) } else { None })
+    }
+
+    /// The same, which is made if it is not there.
+    pub(super) fn part_mut(&mut self, path: &[Sym]) -> &mut Val {
+        let [name, rest @ ..] = path else { return self };
+        if !matches!(self, Val::Agg(_)) {
+            *self = Val::agg(AggKind::Tuple, Vec::new());
+        }
+        let Val::Agg(agg) = self else { unreachable!("it has just been made one") };
+        let fields = &mut Agg::edit(agg).fields;
+        let at = fields.iter().position(|field| field.0 == *name).unwrap_or_else(|| {
+            fields.push((*name, Val::Nothing));
+            fields.len() - 1
+        });
+        fields[at].1.part_mut(rest)
     }
 
     /// The values of the type that this is, or has in it.
@@ -171,7 +190,7 @@ impl Val {
     pub(crate) fn any_object(&self, test: &impl Fn(ObjId) -> bool) -> bool {
         match self {
             Val::Ptr(Ptr { obj, .. }) | Val::Test(obj, ..) => test(*obj),
-            Val::Agg(agg) => agg.fields.iter().any(|field| field.1.any_object(test)),
+            Val::Agg(agg) => agg.has_objects() && agg.fields.iter().any(|field| field.1.any_object(test)),
             _ => false,
         }
     }
@@ -180,8 +199,10 @@ impl Val {
         match self {
             Val::Ptr(Ptr { obj, .. }) | Val::Test(obj, ..) => *obj = new(*obj),
             // An aggregate is shared between states until it changes.
-            Val::Agg(agg) if agg.fields.iter().any(|field| field.1.any_object(&|obj| new(obj) != obj)) => {
-                Rc::make_mut(agg).fields.iter_mut().for_each(|field| field.1.rename(new));
+            Val::Agg(agg)
+                if agg.has_objects() && agg.fields.iter().any(|it| it.1.any_object(&|obj| new(obj) != obj)) =>
+            {
+                Agg::edit(agg).fields.iter_mut().for_each(|field| field.1.rename(new));
             }
             _ => {}
         }

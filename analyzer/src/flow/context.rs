@@ -42,6 +42,9 @@ pub(crate) struct Frame {
     pub(crate) consulted: RoaringBitmap,
     /// Whether the mode's `opening` has.
     pub(crate) consults_opening: bool,
+    /// Set when it has to run the `Drop` of an owner of which it was given only a slice. It then stops, and the call
+    /// is made again.
+    pub(crate) needs_whole_inputs: bool,
 }
 
 impl Frame {
@@ -60,6 +63,7 @@ impl Frame {
             is_over_budget: false,
             consulted: RoaringBitmap::new(),
             consults_opening: false,
+            needs_whole_inputs: false,
         }
     }
 }

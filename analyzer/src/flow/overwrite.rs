@@ -13,7 +13,7 @@ use super::transfer::store::Writer;
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{
-    Latent, Mark, ObjId, Object, Origin, Owner, Point, Ptr, RAW, Reach, Reason, Relations, Site, State, Suspicion,
+    Footprint, Latent, Mark, ObjId, Object, Origin, Owner, Point, Ptr, RAW, Reason, Relations, Site, State, Suspicion,
     UNIQUE, Val,
 };
 use crate::index::{AdtId, Ty};
@@ -104,7 +104,12 @@ fn has_gone_part(state: &State, obj: ObjId, depth: usize) -> bool {
 
 /// Decides whether a write was to a finalised cell, or leaves that to the caller. The owners in
 /// `examined` have been tried already, by the callee that made the write.
-pub(crate) fn resolve_write(interp: &mut Interpreter<'_>, state: &mut State, write: Latent, examined: Option<&Reach>) {
+pub(crate) fn resolve_write(
+    interp: &mut Interpreter<'_>,
+    state: &mut State,
+    write: Latent,
+    examined: Option<&Footprint<'_>>,
+) {
     let Latent { cell, old, by_c, with_null, site } = write;
     let owners = owners_near(&mut interp.cx, state, cell, examined);
     let Some((owner, finaliser)) =
@@ -146,9 +151,9 @@ fn field_name(cx: &Context<'_>, state: &State, cell: Ptr, owner: (Ptr, AdtId)) -
 /// The owners whose `Drop` might free what is in the cell, nearest first: those that the cell is a field of, or
 /// else those that reach it through a few pointers, as `Doc(raw)` reaches `(*raw).title`.
 /// Test: `drop_shapes/pointee_field`.
-fn owners_near(cx: &mut Context<'_>, state: &State, cell: Ptr, examined: Option<&Reach>) -> Vec<(Ptr, AdtId)> {
-    let is_fresh = |obj| examined.is_none_or(|examined| !examined.contains(obj));
-    let enclosing = cx.layout.enclosing_owners(state, cell).into_iter().filter(|_| is_fresh(cell.obj));
+fn owners_near(cx: &mut Context<'_>, state: &State, cell: Ptr, examined: Option<&Footprint<'_>>) -> Vec<(Ptr, AdtId)> {
+    let is_fresh = |owner: Ptr| examined.is_none_or(|examined| !examined.contains(owner));
+    let enclosing = cx.layout.enclosing_owners(state, cell).into_iter().filter(|owner| is_fresh(owner.0));
     let mut owners: Vec<_> = enclosing.map(|(address, adt, _)| (address, adt)).collect();
     let object = &state[cell.obj];
     if !owners.is_empty() || (object.origin() == Origin::Runtime && !object.is_owned()) {
@@ -166,7 +171,7 @@ fn owners_near(cx: &mut Context<'_>, state: &State, cell: Ptr, examined: Option<
         let targets = near[level.clone()].to_vec();
         let points_near = |value: &Val| value.any_object(&|obj| targets.contains(&obj));
         for (obj, object) in state.objects().filter(|(_, object)| points_near(object.content())) {
-            if is_fresh(obj) {
+            if is_fresh(Ptr::place(obj)) {
                 owners_in(cx, Ptr::place(obj), object.content(), &points_near, &mut owners);
             }
             if !near.contains(&obj) && (!is_storage || object.origin() == Origin::Runtime) {
@@ -175,6 +180,7 @@ fn owners_near(cx: &mut Context<'_>, state: &State, cell: Ptr, examined: Option<
         }
         level = level.end..near.len();
     }
+    owners.retain(|owner| is_fresh(owner.0));
     owners
 }
 
@@ -207,6 +213,10 @@ fn probe(
     old: Ptr,
 ) -> Option<Point> {
     let drop = interp.program.adts[adt].drop?;
+    if interp.layout.read(state, owner).is_sliced() {
+        interp.cx.frame.needs_whole_inputs = true;
+        return None;
+    }
     interp.cx.spend(state.size() / 8);
     let mut trial = state.clone();
     trial.set_guessed(false);

@@ -57,6 +57,8 @@ pub(crate) struct Summary {
     pub(crate) is_pruned: bool,
     /// It ran out of steps. It then has no outcomes, and the faults that it had met by then.
     pub(crate) is_over_budget: bool,
+    /// It met an owner of which it has only a slice, and stopped. Nothing that it found counts.
+    pub(crate) needs_whole_inputs: bool,
     pub(crate) cost: Cost,
 }
 
@@ -121,6 +123,7 @@ impl Summary {
             gaps,
             is_pruned,
             is_over_budget,
+            needs_whole_inputs: frame.needs_whole_inputs,
             cost,
         }
     }
@@ -139,6 +142,7 @@ impl Summary {
             gaps,
             is_pruned: false,
             is_over_budget: true,
+            needs_whole_inputs: false,
             cost,
         }
     }

@@ -91,7 +91,7 @@ impl Interpreter<'_> {
                 }
                 states = self.execute(states, instr, body);
             }
-            if self.cx.stopped().is_some() {
+            if self.cx.stopped().is_some() || self.cx.frame.needs_whole_inputs {
                 return Vec::new();
             }
             for mut state in states {

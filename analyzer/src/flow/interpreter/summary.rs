@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Attempted, Interpreter};
 use crate::base::bounds;
 use crate::base::limits::{CALL_DEPTH, Refusal, with_stack};
-use crate::domain::{Footprint, ObjId, Origin, Reach, State, Suspicion, Val};
+use crate::domain::{Extent, Footprint, ObjId, Origin, Reach, State, Suspicion, Val};
 use crate::flow::context::Frame;
 use crate::flow::meter::Meter;
 use crate::flow::stack::Stack;
@@ -34,10 +34,40 @@ impl<'a> Interpreter<'a> {
             return self.call_unseen(state, args);
         }
         let is_recorded = self.recorder.reaches(self.depth + 1);
-        let (footprint, key) =
-            self.prepare(&state, body, args, Mode { generics, ..self.cx.frame.mode }, c, is_recorded);
-        let summary = if is_recorded { self.recorded(key) } else { self.summary(key).map(|id| self.follow(id)) };
-        summary.map_or_else(Outcomes::new, |summary| self.apply(state, &summary, &footprint))
+        let mode = Mode { generics, ..self.cx.frame.mode };
+        if is_recorded {
+            let (footprint, key) = self.prepare(&state, (body, mode), &args, c, Extent::Whole, true);
+            return self.recorded(key).map_or_else(Outcomes::new, |summary| self.apply(state, &summary, &footprint));
+        }
+        let Some((footprint, id)) = self.sliced_or_whole(&state, (body, mode), &args, c, Self::summary) else {
+            return Outcomes::new();
+        };
+        let summary = self.follow(id);
+        self.apply(state, &summary, &footprint)
+    }
+
+    /// The summary of a call that gets slices, or whole objects if it turns out to need them.
+    fn sliced_or_whole(
+        &mut self,
+        state: &State,
+        callee: (BodyId, Mode),
+        args: &[Val],
+        c: Option<CUse>,
+        summary: fn(&mut Self, Key) -> Option<SummaryId>,
+    ) -> Option<(Footprint<'a>, SummaryId)> {
+        // A slice must not pass for a state that its type can be in.
+        let may_slice = self.cx.escaped.is_none();
+        for extent in [Extent::Sliced, Extent::Whole].into_iter().filter(|&it| may_slice || it == Extent::Whole) {
+            let (footprint, key) = self.prepare(state, callee, args, c, extent, false);
+            let id = summary(self, key)?;
+            if !self.env.summaries.get(id).needs_whole_inputs {
+                return Some((footprint, id));
+            }
+            self.cx.frame.calls.followed.push((None, id));
+        }
+        // It is this body's own caller that has left something out.
+        self.cx.frame.needs_whole_inputs = true;
+        None
     }
 
     /// Calls a body on a budget of its own, which the query is not charged for. It gives the state back if
@@ -47,13 +77,11 @@ impl<'a> Interpreter<'a> {
         if within <= self.cx.frame.mode.within {
             return Ok(self.call_body(state, body, args, generics, c));
         }
-        let (footprint, key) =
-            self.prepare(&state, body, args.clone(), Mode { generics, within, ..self.cx.frame.mode }, c, false);
-        if self.cx.stopped().is_some() {
+        let mode = Mode { generics, within, ..self.cx.frame.mode };
+        let Some((footprint, id)) = self.sliced_or_whole(&state, (body, mode), &args, c, Self::attempted_summary)
+        else {
             return Ok(Outcomes::new());
-        }
-        let key = Key { is_attempt: true, ..key };
-        let id = self.env.summaries.find(&key, &Stack::default()).unwrap_or_else(|| self.summarise_attempt(key));
+        };
         let summary = self.env.summaries.get(id);
         if summary.is_over_budget {
             self.cx.frame.calls.followed.push((None, id));
@@ -69,18 +97,28 @@ impl<'a> Interpreter<'a> {
     fn prepare(
         &mut self,
         state: &State,
-        body: BodyId,
-        mut args: Vec<Val>,
-        mode: Mode,
+        (body, mode): (BodyId, Mode),
+        args: &[Val],
         c: Option<CUse>,
+        extent: Extent,
         is_recorded: bool,
     ) -> (Footprint<'a>, Key) {
+        let mut args = args.to_vec();
         args.resize(self.env.bodies.get(body).params, Val::UNKNOWN);
-        let footprint =
-            Footprint::of(state, &args, self.env.sites, self.cx.frame.body.map(|_| self.cx.point(c)), is_recorded);
+        let call = self.cx.frame.body.map(|_| self.cx.point(c));
+        let footprint = Footprint::of((self.layout, self.env.sites), state, &args, extent, call, is_recorded);
         let entry = footprint.entry(state, args);
         self.cx.spend(entry.size() + 4);
         (footprint, Key { body, mode, is_attempt: false, entry })
+    }
+
+    /// The same as `summary`, on a budget and a stack of its own.
+    fn attempted_summary(&mut self, key: Key) -> Option<SummaryId> {
+        if self.cx.stopped().is_some() {
+            return None;
+        }
+        let key = Key { is_attempt: true, ..key };
+        Some(self.env.summaries.find(&key, &Stack::default()).unwrap_or_else(|| self.summarise_attempt(key)))
     }
 
     /// The cached summary for the key, or a new one. `None` if the query meets a limit during the call. A cached
@@ -185,11 +223,20 @@ impl<'a> Interpreter<'a> {
         }
         self.cx.spend(summary.outcomes.len().saturating_sub(1) * state.size() / 8);
         let states = std::iter::repeat_n(state, summary.outcomes.len());
-        states.zip(&summary.outcomes).filter_map(|(state, outcome)| self.resume(state, &summary.key.entry, outcome, call)).collect()
+        states
+            .zip(&summary.outcomes)
+            .filter_map(|(state, outcome)| self.resume(state, &summary.key.entry, outcome, call))
+            .collect()
     }
 
     /// The caller's state after one of the callee's outcomes.
-    fn resume(&mut self, mut state: State, entry: &State, outcome: &State, call: &Footprint<'_>) -> Option<(State, Val)> {
+    fn resume(
+        &mut self,
+        mut state: State,
+        entry: &State,
+        outcome: &State,
+        call: &Footprint<'_>,
+    ) -> Option<(State, Val)> {
         if !self.program.cfgs.assume_all(state.cfg_mut(), outcome.cfg()) {
             return None;
         }
@@ -200,7 +247,7 @@ impl<'a> Interpreter<'a> {
                 && matches!(old.suspicion(), None | Some(Suspicion::Displaced { .. }))
                 && self.layout.read(&state, write.cell).as_object() != Some(write.old.obj)
             {
-                overwrite::resolve_write(self, &mut state, write, Some(call.inputs()));
+                overwrite::resolve_write(self, &mut state, write, Some(call));
             }
         }
         Some((state, result))

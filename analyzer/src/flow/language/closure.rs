@@ -1,7 +1,5 @@
 //! Closures and futures: what they capture, and what running one uses up.
 
-use std::rc::Rc;
-
 use super::{generics, overload};
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
@@ -48,7 +46,7 @@ pub(crate) fn close_over(cx: &mut Context<'_>, state: &mut State, id: BodyId, va
     }
     // A closure has no fields but those listed, so `missing` is free to carry the type parameters of its function.
     let missing = if body.is_generic { Lazy::of(cx.frame.mode.generics.types, false) } else { Val::UNKNOWN };
-    Val::Agg(Rc::new(Agg { shape: if is_once { AggKind::Once(id) } else { AggKind::Closure(id) }, fields, missing }))
+    Agg::new(if is_once { AggKind::Once(id) } else { AggKind::Closure(id) }, fields, missing).into()
 }
 
 /// Whether the closure can get the variable's present value, because it never changes the variable in place.
@@ -184,13 +182,17 @@ fn is_copy_ty(cx: &Context<'_>, ty: TyId, depth: usize) -> Option<bool> {
 pub(crate) fn make_once(cx: &Context<'_>, state: &mut State, value: &mut Val) {
     let Val::Agg(agg) = value else { return };
     if let AggKind::Closure(body) = agg.shape {
-        Rc::make_mut(agg).shape = AggKind::Once(body);
+        Agg::edit(agg).shape = AggKind::Once(body);
     } else if agg.adt() == Some(cx.program.library().boxed)
         && let Some(block) = agg.field(sym::BLOCK).and_then(Val::as_ptr)
         && let Val::Agg(boxed) = cx.layout.read(state, block)
         && let AggKind::Closure(body) = boxed.shape
     {
-        cx.layout.write(state, block, Val::Agg(Rc::new(Agg { shape: AggKind::Once(body), ..Agg::clone(&boxed) })));
+        cx.layout.write(
+            state,
+            block,
+            Agg::new(AggKind::Once(body), boxed.fields.clone(), boxed.missing.clone()).into(),
+        );
     }
 }
 

@@ -76,6 +76,10 @@ pub(crate) fn run_entry(
             interp.cx.frame.faults.iter_mut().skip(earlier).for_each(|fault| fault.is_after_return = true);
         }
     }
+    if interp.cx.frame.needs_whole_inputs {
+        // A list's element was copied along with a slice that it refers to, and no caller has the rest of the copy.
+        interp.cx.abandoned.get_or_insert(Refusal::States);
+    }
     let (stopped, Frame { faults, mut gaps, calls, is_pruned, .. }) = (interp.cx.stopped(), interp.cx.frame);
     let span = program.functions[function].span;
     gaps.extend(stopped.map(|refusal| (span, refusal)));

@@ -1,7 +1,5 @@
 //! Reads and writes cells, and gives lazy values a form when they are first looked at.
 
-use std::rc::Rc;
-
 use super::escaping::escape_cell;
 use super::{ownership, store};
 use crate::base::bounds;
@@ -56,11 +54,9 @@ pub(crate) fn materialise(cx: &mut Context<'_>, state: &mut State, cell: Ptr) ->
         Ty::Number => symbolic(cx, state, cell, Lazy::of(TyId::UNKNOWN, live), PointerKind::Number),
         Ty::Tuple(all) => Val::positional(AggKind::Tuple, all.iter().map(|&ty| lazy.part(ty))),
         // One element stands for all.
-        Ty::List(of) if live && cx.layout.holds_pointers(of) => Val::Agg(Rc::new(Agg {
-            shape: AggKind::List,
-            fields: vec![(Sym::position(0), Lazy::of(of, true))],
-            missing: Lazy::of(of, true),
-        })),
+        Ty::List(of) if live && cx.layout.holds_pointers(of) => {
+            Agg::new(AggKind::List, vec![(Sym::position(0), Lazy::of(of, true))], Lazy::of(of, true)).into()
+        }
         Ty::List(_) => return Val::Lazy(lazy),
         Ty::Adt(adt, _)
             if cx.program.adts[adt].kind == AdtKind::Struct
@@ -209,14 +205,10 @@ pub(crate) fn field(cx: &mut Context<'_>, state: &mut State, mut base: Ptr, name
             Val::Lazy(lazy) => {
                 match cx.program.adt_of(lazy.ty).filter(|&adt| cx.program.adts[adt].kind != AdtKind::Enum) {
                     Some(adt) => cx.layout.lazy_variant(adt, 0, lazy),
-                    None => Val::Agg(Rc::new(Agg {
-                        shape: AggKind::Tuple,
-                        fields: Vec::new(),
-                        missing: Lazy::of(TyId::UNKNOWN, lazy.live),
-                    })),
+                    None => Agg::new(AggKind::Tuple, Vec::new(), Lazy::of(TyId::UNKNOWN, lazy.live)).into(),
                 }
             }
-            Val::Int(0) => Val::Agg(Rc::new(Agg { shape: AggKind::Tuple, fields: Vec::new(), missing: Val::Int(0) })),
+            Val::Int(0) => Agg::new(AggKind::Tuple, Vec::new(), Val::Int(0)).into(),
             _ => Val::agg(AggKind::Tuple, Vec::new()),
         };
         cx.layout.write(state, base, opened);

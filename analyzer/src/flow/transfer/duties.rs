@@ -70,8 +70,7 @@ fn is_own(cx: &Context<'_>, object: &Object, mark: Mark) -> bool {
 
 /// Whether a callee has lost, or wrongly released, a value that it made itself.
 pub(crate) fn is_inner_fault(sites: &Sites, fault: &Fault) -> bool {
-    matches!(fault.event, Event::Leaked | Event::Mismatched(_))
-        && sites.is_on_path(fault.marks[Mark::Made])
+    matches!(fault.event, Event::Leaked | Event::Mismatched(_)) && sites.is_on_path(fault.marks[Mark::Made])
 }
 
 /// A `Drop` or a C function has had these outcomes. Where one releases a value and another does not, that is its own

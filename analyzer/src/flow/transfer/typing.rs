@@ -69,7 +69,7 @@ pub(crate) fn build(
         // Which elements a loop frees is seldom known, and a struct that was not read may have a `Drop`.
         fields.iter().for_each(|field| duties::pass_bare(cx, state, &field.1));
     }
-    Val::Agg(Rc::new(Agg { shape, fields, missing }))
+    Agg::new(shape, fields, missing).into()
 }
 
 /// Gives a value the type that it is declared to have.
@@ -100,12 +100,12 @@ pub(crate) fn coerce(cx: &mut Context<'_>, state: &mut State, value: Val, ty: Ty
         }
         (Val::Int(0), Ty::Adt(adt, _)) if cx.program.adts[adt].kind == AdtKind::Struct => {
             let fields = cx.program.variants(adt)[0].fields.iter().map(|field| (field.name, Val::Int(0))).collect();
-            Val::Agg(Rc::new(Agg { shape: AggKind::Adt(adt, 0), fields, missing: Val::Int(0) }))
+            Agg::new(AggKind::Adt(adt, 0), fields, Val::Int(0)).into()
         }
         (Val::Agg(mut agg), Ty::Adt(adt, arguments)) => match agg.shape {
             AggKind::Adt(own, variant) if cx.layout.is_option_or_result(own) && cx.layout.is_option_or_result(adt) => {
                 let payload = arguments.get(usize::from(variant)).copied().unwrap_or(TyId::UNKNOWN);
-                let Agg { shape, fields, .. } = Rc::make_mut(&mut agg);
+                let Agg { shape, fields, .. } = Agg::edit(&mut agg);
                 *shape = AggKind::Adt(adt, variant);
                 fields.resize(
                     cx.program.variants(adt)[usize::from(variant)].fields.len(),
