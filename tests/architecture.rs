@@ -196,6 +196,13 @@ fn flow_does_not_ask_whether_a_body_is_c() {
     }
 }
 
+/// Any other would take a cancellation for an internal error, and might cache what it made of that.
+#[test]
+fn panics_are_caught_only_with_catch_panic() {
+    let catching = files().into_iter().filter(|file| file.words().iter().any(|word| word == "catch_unwind"));
+    assert_eq!(catching.map(|file| file.path).collect::<Vec<_>>(), [Path::new("base/cancel.rs")]);
+}
+
 #[test]
 fn no_type_is_extended_in_many_files() {
     let mut extended = BTreeMap::<String, BTreeMap<String, usize>>::new();

@@ -2,8 +2,10 @@
 
 use finalint_rules::contract::Contracts;
 
+use crate::base::cancel::catch_panic;
 use crate::{
-    Account, Belief, Coverage, Finding, Inference, Loss, Picture, Report, Session, Sources, Symbol, explain, fix,
+    Account, Belief, Cancellation, Cancelled, Coverage, Finding, Fix, Inference, Loss, Picture, Report, Session,
+    Sources, Symbol, explain, fix,
 };
 
 impl Session {
@@ -15,6 +17,29 @@ impl Session {
             fix::attach(&mut report.findings, sources, session);
             report
         })
+    }
+
+    /// Like [`check`](Session::check), for an editor: no finding has a fix, and another thread can stop it.
+    ///
+    /// A cancelled check keeps the work that it had finished for the next one, and changes no later result.
+    pub fn check_without_fixes(
+        &mut self,
+        sources: &dyn Sources,
+        cancellation: &Cancellation,
+    ) -> Result<Report, Cancelled> {
+        cancellation.run(|| self.analyse(sources))
+    }
+
+    /// The fix of one finding, which is tried by itself. That can cost as much as a first check. `None` if it has no
+    /// safe fix, or if a check of `sources` as they are now does not have that finding in that place.
+    pub fn fix(
+        &mut self,
+        sources: &dyn Sources,
+        finding: &Finding,
+        cancellation: &Cancellation,
+    ) -> Result<Option<Fix>, Cancelled> {
+        // After an internal error there is no fix, and a check names the error if it is the analysis's.
+        cancellation.run(|| catch_panic(|| fix::of(finding, sources, self)).unwrap_or(None))
     }
 
     /// What a check of the package understands. Like the next four, it runs the check unless that is up to date, and
@@ -54,7 +79,8 @@ impl Session {
     }
 
     /// Runs the path behind a finding of the last [`check`](Session::check) again, and records its
-    /// states. `None` if there was no such finding, or if the path is too long to record.
+    /// states. `None` if there was no such finding, if a check of newer text has been cancelled since, or if the path
+    /// is too long to record.
     pub fn picture(&mut self, sources: &dyn Sources, finding: &Finding) -> Option<Picture> {
         self.replay(sources, finding, |inspector, entry, fault| {
             explain::picture::of(inspector.env, &inspector.record(entry), fault, &finding.trace)

@@ -22,6 +22,7 @@ mod syntax;
 #[doc(hidden)]
 pub mod trial;
 
+pub use base::cancel::{Cancellation, Cancelled};
 pub use coverage::{
     Account, CalledFunction, Coverage, Demand, Destructor, DropType, Evidence, Loss, Parameters, Reason, Symbol,
     UnreadCode,

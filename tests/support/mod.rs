@@ -7,6 +7,7 @@ pub(crate) mod build;
 pub(crate) mod case;
 pub(crate) mod checker;
 pub(crate) mod lint;
+pub(crate) mod session;
 
 use rayon::prelude::*;
 

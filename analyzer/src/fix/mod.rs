@@ -10,7 +10,9 @@ mod local;
 mod repeat;
 mod trial;
 
+use std::ops::Range;
 use std::path::PathBuf;
+use std::slice;
 use std::sync::Arc;
 
 use finalint_rules::Rule;
@@ -30,7 +32,7 @@ struct Proposal {
 
 /// Gives a fix to each finding that has a safe one.
 pub(crate) fn attach(findings: &mut [Finding], sources: &dyn Sources, session: &Session) {
-    let proposals = propose(findings, sources);
+    let proposals = propose(findings, 0..findings.len(), sources);
     if proposals.is_empty() {
         return;
     }
@@ -39,10 +41,22 @@ pub(crate) fn attach(findings: &mut [Finding], sources: &dyn Sources, session: &
     }
 }
 
-fn propose(findings: &[Finding], sources: &dyn Sources) -> Vec<Proposal> {
+/// The fix of this one finding, if the sources still have it.
+pub(crate) fn of(finding: &Finding, sources: &dyn Sources, session: &mut Session) -> Option<Fix> {
+    text_if_fixable(finding, sources)?;
+    let findings = &session.analyse(sources).findings;
+    let index = findings.iter().position(|it| (it.rule, &it.location) == (finding.rule, &finding.location))?;
+    let proposal = propose(findings, index..index + 1, sources).pop()?;
+    let has_passed = !(trial::Trial { findings, sources, session }).passed(slice::from_ref(&proposal)).is_empty();
+    has_passed.then_some(proposal.fix)
+}
+
+/// The rewrites for those of the findings that are `wanted`.
+fn propose(findings: &[Finding], wanted: Range<usize>, sources: &dyn Sources) -> Vec<Proposal> {
     let mut proposals = Vec::new();
     let mut parsed: Option<(&PathBuf, _)> = None;
-    for (index, finding) in findings.iter().enumerate() {
+    for index in wanted {
+        let finding = &findings[index];
         let Some(text) = text_if_fixable(finding, sources) else { continue };
         parsed.take_if(|(path, _)| **path != finding.location.path);
         let (_, tree) = parsed.get_or_insert_with(|| (&finding.location.path, parse_file(&text)));

@@ -10,6 +10,7 @@ use super::crates::CrateSet;
 use super::krate::{Builder, CrateId, CrateIndex, Extern, Input, LexedFile, Recipe, Supplier, Text};
 use super::plan::{Plan, Planned};
 use super::{Bundle, CrateRole, Gap, Program, link};
+use crate::base::cancel;
 use crate::base::files::{FileId, Files};
 use crate::base::limits::{Refusal, with_stack};
 use crate::base::symbol::{Symbols, sym};
@@ -107,6 +108,7 @@ impl Supplier for Gatherer<'_> {
     }
 
     fn lexed(&mut self, path: &Path, text: &Arc<str>) -> Arc<LexedFile> {
+        cancel::point();
         let file = self.store.lexed(path, text, self.symbols, self.files);
         self.adopt_file(&file);
         file

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Bodies, lower_rust};
+use crate::base::cancel;
 use crate::index::{CrateRole, FnId, FnKind, Program};
 use crate::ir::{Body, BodyId, Intrinsic, Source};
 
@@ -32,7 +33,10 @@ impl Lowered {
 
     pub(crate) fn of(&self, program: &Program, function: FnId) -> BodyId {
         let mut known = self.of_function.borrow_mut();
-        *known.entry(function).or_insert_with(|| lower_rust(program, function, &mut self.bodies.borrow_mut()))
+        *known.entry(function).or_insert_with(|| {
+            cancel::point();
+            lower_rust(program, function, &mut self.bodies.borrow_mut())
+        })
     }
 
     pub(crate) fn intrinsic(&self, function: FnId) -> Option<Intrinsic> {

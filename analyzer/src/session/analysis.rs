@@ -74,9 +74,10 @@ impl Analysis {
 
     /// This comes before any verdict.
     pub(super) fn study_owners(&mut self, inputs: Inputs<'_>) {
-        if !std::mem::replace(&mut self.is_studied, true) && self.cache.study_owners(&self.program, inputs) {
+        if !self.is_studied && self.cache.study_owners(&self.program, inputs) {
             self.verdicts.clear();
         }
+        self.is_studied = true;
     }
 
     /// Every Rust file that was read: roots, declared modules, included files and strays. Those of fetched crates

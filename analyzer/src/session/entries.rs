@@ -4,7 +4,6 @@
 //! that they call it in, and becomes one only if no caller can be followed to it.
 
 use std::collections::hash_map::Entry as Slot;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,6 +11,7 @@ use super::instances::Instances;
 use super::relevance::{Kept, Relevance};
 use super::verdict::{Caller, Effort, Verdict};
 use super::{internal_error, relevance, verdict};
+use crate::base::cancel::catch_panic;
 use crate::base::files::Span;
 use crate::base::limits::Refusal;
 use crate::base::symbol::{Sym, sym};
@@ -91,9 +91,7 @@ impl Called {
 impl Entries {
     /// An internal error costs only the function that it happens in.
     fn guarded<T>(&mut self, span: Span, work: impl FnOnce() -> T) -> Option<T> {
-        catch_unwind(AssertUnwindSafe(work))
-            .map_err(|panic| self.panics.push((span, internal_error("function", &*panic))))
-            .ok()
+        catch_panic(work).map_err(|panic| self.panics.push((span, internal_error("function", &*panic)))).ok()
     }
 
     /// `None` after an internal error.

@@ -16,9 +16,9 @@ mod tests;
 mod verdict;
 mod views;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
+use crate::base::cancel::catch_panic;
 use crate::flow::Fault;
 use crate::index::IndexCache;
 use crate::{Finding, Location, Package, Report, Settings, Skip, Sources};
@@ -48,19 +48,19 @@ impl Session {
         Session { package, settings, cache, analysis: None }
     }
 
-    /// The findings, without their fixes.
+    /// The findings, without their fixes. The analysis stays in the session meanwhile, to outlive a cancellation.
     pub(crate) fn analyse(&mut self, sources: &dyn Sources) -> Report {
         self.guarded(|session| {
-            let mut analysis = session.refreshed(sources);
-            let report = analysis.check(&session.settings, session.inputs(sources));
-            session.analysis = Some(analysis);
-            report
+            let analysis = session.refreshed(sources);
+            let inputs = Inputs { c_files: &session.package.c_files, settings: &session.settings, sources };
+            session.analysis.insert(analysis).check(&session.settings, inputs)
         })
     }
 
     /// An internal error in `work` is reported as a skip of the whole package.
     pub(crate) fn guarded(&mut self, work: impl FnOnce(&mut Session) -> Report) -> Report {
-        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|panic| {
+        catch_panic(|| work(self)).unwrap_or_else(|panic| {
+            self.analysis = None;
             let roots = self.package.crates.iter().filter(|krate| krate.checked).map(|krate| &krate.root);
             let skip = |path: &PathBuf| Skip {
                 location: Location::new(path.clone(), 0..0),
@@ -111,7 +111,7 @@ impl Session {
         finding: &Finding,
         work: impl FnOnce(&Inspector<'_>, Entry, &Fault) -> T,
     ) -> Option<T> {
-        let analysis = self.analysis.as_ref()?;
+        let analysis = self.analysis.as_ref().filter(|analysis| analysis.is_checked())?;
         let &(_, entry, index) = analysis
             .behind
             .iter()

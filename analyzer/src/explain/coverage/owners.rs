@@ -1,9 +1,9 @@
 //! Runs each `Drop` as the check does, and hears what it releases.
 
 use std::collections::BTreeSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::functions::Usage;
+use crate::base::cancel::catch_panic;
 use crate::base::id::Id;
 use crate::base::symbol::Sym;
 use crate::domain::{Mark, Object, Reason as Lost};
@@ -74,7 +74,7 @@ pub(super) fn of(inspector: &Inspector<'_>, usage: &Usage<'_>) -> Vec<DropType> 
         let Some(drop) = data.drop else { continue };
         let Some(location) = program.files.locate(data.span) else { continue };
         let judge = || Judge { env, usage, adt, runs: Inspector::run_roughly(env, drop) }.destructors(drop);
-        let destructors = catch_unwind(AssertUnwindSafe(judge)).unwrap_or(Err(NoOwner::Unfinished));
+        let destructors = catch_panic(judge).unwrap_or(Err(NoOwner::Unfinished));
         let name = program.symbols.text(data.name).to_string();
         types.push(DropType { name, location, destructors: destructors.map_err(Reason::from) });
     }

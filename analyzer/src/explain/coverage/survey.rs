@@ -1,9 +1,8 @@
 //! What the package's own functions say, whether or not any path gets there. A check has lowered them all.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::base::cancel::catch_panic;
 use crate::base::files::Span;
 use crate::base::symbol::Sym;
 use crate::flow::Environment;
@@ -48,7 +47,7 @@ impl Survey {
         let mut surveyor = Surveyor { env, finalising, survey: Survey::default() };
         for id in own {
             // The check has reported an internal error in the lowering.
-            if catch_unwind(AssertUnwindSafe(|| surveyor.function(id))).is_err() {
+            if catch_panic(|| surveyor.function(id)).is_err() {
                 surveyor.survey.incomplete.insert(id);
             }
         }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Interpreter;
+use crate::base::cancel;
 use crate::base::id::Id;
 use crate::base::limits::{Refusal, STATES};
 use crate::domain::{Lazy, Origin, Reach, State, Turn, Val};
@@ -64,6 +65,7 @@ impl Interpreter<'_> {
         let mut returned = States::new();
         // Taking blocks in source order finishes a loop, and both sides of a branch, before what follows.
         while let Some((id, mut states)) = pending.0.pop() {
+            cancel::point();
             let block = &body.blocks[id];
             if block.is_loop_head || states.len() > 1 {
                 states.iter_mut().for_each(|state| self.tidy(state, body, id));

@@ -3,6 +3,7 @@
 use finalint_rules::conventions::Peculiarity;
 
 use crate::base::bounds;
+use crate::base::cancel::catch_panic;
 use crate::base::limits::QUERY_STEPS;
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{Lazy, Object, Origin, Ptr, Reason, State, Suspicion, UNIQUE, Val};
@@ -23,7 +24,7 @@ pub(crate) fn study_owners(env: &Environment<'_>) -> OwnerFacts {
     for (adt, data) in program.adts.iter().filter(|&(adt, _)| !program.is_model(adt)) {
         let Some(drop) = data.drop else { continue };
         // An internal error here comes again, and is reported, when the `Drop` is an entry point.
-        let studied = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| study(env, adt, drop, &mut facts)));
+        let studied = catch_panic(|| study(env, adt, drop, &mut facts));
         last_calls.extend(studied.unwrap_or_default());
     }
     facts.destructors.rank(&last_calls);

@@ -1,9 +1,8 @@
 //! Which of the package's functions call which C functions, and which of those are worth watching in a check.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::base::cancel::catch_panic;
 use crate::base::files::Span;
 use crate::base::symbol::Sym;
 use crate::flow::Environment;
@@ -27,7 +26,7 @@ pub(super) fn all(env: &Environment<'_>) -> Vec<Caller> {
         function.kind == FnKind::Rust && function.role == CrateRole::Checked && Outline::of(program, id).has_body()
     };
     // The check reports an internal error in the lowering.
-    let read = |id| catch_unwind(AssertUnwindSafe(|| Caller::read(env, id))).ok();
+    let read = |id| catch_panic(|| Caller::read(env, id)).ok();
     program.functions.ids().filter(is_own).filter_map(read).filter(|caller| !caller.calls.is_empty()).collect()
 }
 

@@ -1,10 +1,9 @@
 //! Runs one function, and notes what becomes of the values that it passes to unknown C functions or gets from them.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use finalint_rules::conventions::{Role, Suggestion, role, suggestion};
 
 use crate::base::bounds;
+use crate::base::cancel::catch_panic;
 use crate::base::files::Span;
 use crate::base::id::Id;
 use crate::domain::{Mark, Object, Origin, OwnerKind};
@@ -117,7 +116,7 @@ pub(super) fn all(env: &Environment<'_>, owners: &OwnerFacts, functions: &[FnId]
     let (summaries, instances) = (Summaries::default(), Instances::default());
     let env = &Environment { observer: &Watcher, owners, summaries: &summaries, instances: &instances, ..*env };
     // An internal error here comes again, and is reported, when the function is checked.
-    functions.iter().map(|&id| catch_unwind(AssertUnwindSafe(|| one(env, id))).unwrap_or_default()).collect()
+    functions.iter().map(|&id| catch_panic(|| one(env, id)).unwrap_or_default()).collect()
 }
 
 fn one(env: &Environment<'_>, function: FnId) -> Watched {

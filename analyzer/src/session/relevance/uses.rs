@@ -1,10 +1,9 @@
 //! What a function or a type may use directly. An edge too many costs time, and one too few a finding.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use rustc_hash::FxHashSet;
 
 use super::members::Members;
+use crate::base::cancel::catch_panic;
 use crate::base::symbol::Sym;
 use crate::index::{AdtId, CrateRole, FnId, FnKind, Program, Ty, TyId};
 use crate::ir::{AggKind, BodyId, Callee, Const, Conversion, Intrinsic, Op, PointerKind, Target};
@@ -101,7 +100,7 @@ fn of_function(program: &Program, bodies: &Lowered, id: FnId) -> Vec<Node> {
         _ if function.span.file == program.adts[program.library().vol].span.file => return vec![Node::Raw],
         // Any other model handles pointers on behalf of safe code, so only its signature counts.
         _ if function.role == CrateRole::Model || function.body.is_none() => {}
-        _ => match catch_unwind(AssertUnwindSafe(|| bodies.of(program, id))) {
+        _ => match catch_panic(|| bodies.of(program, id)) {
             Ok(body) => add_body(program, bodies, body, &mut uses),
             // The internal error comes again, and is reported, when the function is run.
             Err(_) => uses.push(Node::Raw),
