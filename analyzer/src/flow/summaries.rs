@@ -128,6 +128,10 @@ impl Summary {
         }
     }
 
+    fn size(&self) -> usize {
+        self.outcomes.iter().chain([&self.key.entry]).map(State::size).sum()
+    }
+
     /// How far an attempt got depends on what was cached, so nothing of it is kept.
     pub(super) fn given_up(key: Key) -> Summary {
         let (consulted, recursion, calls, outcomes, faults, gaps, cost) = Default::default();
@@ -166,8 +170,7 @@ impl Summaries {
 
     pub(super) fn add(&self, summary: Summary) -> SummaryId {
         let slot = summary.key.slot();
-        let states = summary.outcomes.iter().chain([&summary.key.entry]);
-        self.size.set(self.size.get() + states.map(State::size).sum::<usize>());
+        self.size.set(self.size.get() + summary.size());
         let id = self.all.borrow_mut().push(Rc::new(summary));
         self.current.borrow_mut().entry(slot).or_default().push(id);
         id
@@ -198,7 +201,21 @@ impl Summaries {
             // An attempt that was given up does not know all that it ran.
             stale.0.push(is_own || (summary.key.is_attempt && summary.is_over_budget) || summary.calls.rest_on(&stale));
         }
-        self.current.borrow_mut().values_mut().for_each(|ids| ids.retain(|id| !stale.0[id.index()]));
+        self.current.borrow_mut().retain(|_, ids| {
+            ids.retain(|id| !stale.0[id.index()]);
+            !ids.is_empty()
+        });
+        self.free(&stale);
         stale
+    }
+
+    /// Whatever uses a stale summary is forgotten with it, so one empty summary can stand in for them all.
+    fn free(&self, stale: &Stale) {
+        let mut empty = None;
+        for (summary, _) in self.all.borrow_mut().values_mut().zip(&stale.0).filter(|it| *it.1) {
+            self.size.set(self.size.get().saturating_sub(summary.size()));
+            let key = || Key { is_attempt: true, entry: State::default(), ..summary.key };
+            *summary = empty.get_or_insert_with(|| Rc::new(Summary::given_up(key()))).clone();
+        }
     }
 }

@@ -55,8 +55,13 @@ impl Lowered {
         self.bodies.borrow()[body].source
     }
 
-    /// The function's text has changed.
+    /// The function's text has changed. Its old body and closures never run again, so only their ids and sources stay.
     pub(crate) fn forget(&self, function: FnId) {
         self.of_function.borrow_mut().remove(&function);
+        let mut bodies = self.bodies.borrow_mut();
+        let own = bodies.values_mut().filter(|body| body.source.function() == Some(function));
+        for body in own.filter_map(Rc::get_mut) {
+            (body.blocks, body.regs, body.hints, body.refusals) = Default::default();
+        }
     }
 }
