@@ -61,14 +61,9 @@ impl Finding {
         }
     }
 
-    pub(super) fn resolve(mut finding: analyzer::Finding, files: &Files) -> Finding {
+    pub(super) fn resolve(finding: analyzer::Finding, files: &Files) -> Finding {
         let span = files.span(&finding.location);
-        // The analyzer saw LF where the file has lone CRs.
-        if span.source.line_end() == "\r" {
-            for edit in finding.fix.iter_mut().flat_map(|fix| &mut fix.edits) {
-                edit.text = edit.text.replace('\n', "\r");
-            }
-        }
+        let fix = finding.fix.map(|fix| with_line_ends_of(&span, fix));
         let step =
             |step: analyzer::Step| Step { kind: step.kind, span: files.span(&step.location), message: step.message };
         let alias = |alias: analyzer::Alias| Name {
@@ -87,9 +82,13 @@ impl Finding {
             item: finding.item,
             assumption: finding.assumption,
             unread: finding.unread.map(step),
-            fix: finding.fix,
+            fix,
             aliases: finding.aliases.into_iter().map(alias).collect(),
         }
+    }
+
+    pub(crate) fn set_fix(&mut self, fix: Option<Fix>) {
+        self.fix = fix.map(|fix| with_line_ends_of(&self.span, fix));
     }
 
     pub(super) fn name(&self) -> Name {
@@ -168,6 +167,16 @@ impl Finding {
         findings.sort_by(|a, b| a.identity().cmp(&b.identity()));
         findings.dedup_by(|a, b| a.identity() == b.identity());
     }
+}
+
+/// The analyzer saw LF where the file has lone CRs.
+fn with_line_ends_of(span: &Span, mut fix: Fix) -> Fix {
+    if span.source.line_end() == "\r" {
+        for edit in &mut fix.edits {
+            edit.text = edit.text.replace('\n', "\r");
+        }
+    }
+    fix
 }
 
 /// Something that was not analysed in full.

@@ -33,7 +33,7 @@ pub(crate) use finding::{Finding, Skipped, Step};
 pub(crate) use unit::{Mode, Report};
 
 /// As much as the main thread has, so that a package fares the same on either.
-const STACK_BYTES: usize = 8 << 20;
+pub(crate) const STACK_BYTES: usize = 8 << 20;
 
 /// What to lint. The default is the working folder, as it is on disk.
 #[derive(Default)]

@@ -103,6 +103,11 @@ impl Unit {
         files.begin_analysis();
         let analysed =
             catch_panic(|| session.check(files)).map_err(|error| error.context(paths::shown(self.home.folder())))?;
+        Ok(self.report(analysed, files, selection))
+    }
+
+    /// What the project makes of an analysis that read `files`.
+    pub(crate) fn report(&self, analysed: finalint_analyzer::Report, files: &Files, selection: &Selection) -> Report {
         let mut selected: HashSet<_> = self.selected_files(selection).cloned().collect();
         for (path, _) in files.asked() {
             if self.is_unlisted_module(&path) && self.selects_declared(selection, &path) {
@@ -120,7 +125,7 @@ impl Unit {
             report.short_of_dependencies.clone_from(&report.checked);
         }
         self.apply_project(|path| selection.contains(path) || selected.contains(path), &mut report);
-        Ok(report)
+        report
     }
 
     fn audit_files(&self, files: &Files, report: &mut Report) {

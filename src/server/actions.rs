@@ -1,72 +1,141 @@
 //! Code actions: a finding's fix, the contracts that would settle it, and its suppression.
 
-use serde_json::{Value, json};
+use std::collections::HashMap;
 
+use gen_lsp_types::{
+    ApplyWorkspaceEditParams, CodeAction, CodeActionKind, CodeActionResponse, Command, CreateFile, CreateFileOptions,
+    DocumentChange, ExecuteCommandParams, OptionalVersionedTextDocumentIdentifier, TextDocumentEdit,
+    TextDocumentIdentifier, TextEdit, WorkspaceEdit,
+};
+use serde::{Deserialize, Serialize};
+
+use super::capabilities::ActionForm;
 use super::protocol::Actions;
+use super::snapshot::{ContractFile, FindingId};
 use super::view::View;
-use crate::config::{self, Code, Config};
+use crate::config::{Code, Config};
 use crate::files::{Source, Span};
 use crate::lint::Finding;
 
-const KIND: &str = "quickfix";
+/// What an action is, for a client that takes only commands.
+pub(super) const APPLY_COMMAND: &str = "finalint.apply";
+
+/// The argument of that command.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Offer {
+    /// The server's revision when it made the offer. In any other, the edit may not fit the text.
+    pub(super) revision: u64,
+    pub(super) change: ApplyWorkspaceEditParams,
+}
+
+impl Offer {
+    pub(super) fn of(command: ExecuteCommandParams) -> Option<Offer> {
+        let argument = command.arguments.filter(|_| command.command == APPLY_COMMAND)?.pop()?;
+        serde_json::from_value(argument).ok()
+    }
+}
+
+struct Action {
+    title: String,
+    edit: WorkspaceEdit,
+    is_fix: bool,
+}
+
+impl Action {
+    fn into_command(self, revision: u64) -> Option<Command> {
+        let change = ApplyWorkspaceEditParams { label: Some(self.title.clone()), edit: self.edit, metadata: None };
+        let arguments = Some(vec![serde_json::to_value(Offer { revision, change }).ok()?]);
+        Some(Command { title: self.title, tooltip: None, command: APPLY_COMMAND.to_owned(), arguments })
+    }
+}
 
 impl View<'_> {
-    /// The actions of the findings on the lines of the request's range.
-    pub(super) fn actions(&self, uri: &str, request: &Actions) -> Value {
-        let only = request.context.only.as_deref().unwrap_or_default();
-        if !only.is_empty() && !only.iter().any(|kind| kind == KIND || kind.is_empty()) {
-            return json!([]);
-        }
-        let mut actions = Vec::new();
-        for finding in self.findings_in(uri) {
-            let range = self.client.encoding.range(&finding.span);
-            if range.end.line < request.range.start.line || request.range.end.line < range.start.line {
-                continue;
-            }
-            let action = |title: String, edit: Value, preferred: bool| {
-                json!({
-                    "title": title,
-                    "kind": KIND,
-                    "diagnostics": [self.diagnostic(finding)],
-                    "isPreferred": preferred,
-                    "edit": edit,
-                })
-            };
-            if let Some(fix) = &finding.fix {
-                let edit = self.edit(&finding.span.source, finding.edits());
-                actions.push(action(capitalised(&fix.title), edit, true));
-            }
-            if let Some(assumption) = finding.assumed_contract() {
-                // No contract makes a finding certain while a macro on its path is unread.
-                let confirms = if finding.unread.is_some() { "supports" } else { "confirms" };
-                for (outcome, contract) in [(confirms, &assumption.confirming), ("clears", &assumption.clearing)] {
-                    let title = format!("Add the contract for `{}` that {outcome} this finding", assumption.symbol);
-                    let edit = self.add_contract(finding, contract);
-                    actions.extend(edit.map(|edit| action(title, edit, false)));
-                }
-            }
-            if let Code::Fault(rule) = finding.code {
-                actions.push(action(format!("Allow {rule} here"), self.suppress(finding), false));
-            }
-        }
-        actions.into()
+    /// A finding whose fix must be looked for before the request can be answered.
+    pub(super) fn untried(&self, request: &Actions) -> Option<FindingId> {
+        self.asked_about(request).map(|(id, _)| id).find(|id| !self.snapshot.tried.contains(id))
     }
 
-    fn suppress(&self, finding: &Finding) -> Value {
+    pub(super) fn actions(&self, request: &Actions, revision: u64) -> Vec<CodeActionResponse> {
+        let mut all = Vec::new();
+        for (_, finding) in self.asked_about(request) {
+            let actions = self.actions_for(finding, request.uri()).into_iter();
+            if self.client.actions == ActionForm::Command {
+                all.extend(actions.filter_map(|action| action.into_command(revision)).map(CodeActionResponse::Command));
+                continue;
+            }
+            all.extend(actions.map(|Action { title, edit, is_fix }| {
+                CodeActionResponse::CodeAction(CodeAction {
+                    title,
+                    kind: Some(CodeActionKind::QuickFix),
+                    diagnostics: self.diagnostic(finding, request.uri()).map(|diagnostic| vec![diagnostic]),
+                    is_preferred: self.client.marks_preferred_action.then_some(is_fix),
+                    edit: Some(edit),
+                    ..Default::default()
+                })
+            }));
+        }
+        all
+    }
+
+    /// The findings on the lines of the request's range. A document whose text is not the one that was analysed has
+    /// none, since no edit was made for it.
+    fn asked_about(&self, request: &Actions) -> impl Iterator<Item = (FindingId, &Finding)> {
+        let (open, asked) = (self.documents.source(request.uri()), request.range);
+        self.findings_in(request.uri()).filter(move |(_, Finding { span, .. })| {
+            let range = self.client.encoding.range(span);
+            range.end.line >= asked.start.line
+                && range.start.line <= asked.end.line
+                && open.is_none_or(|open| open.saved == span.source.saved)
+        })
+    }
+
+    fn actions_for(&self, finding: &Finding, asked: &str) -> Vec<Action> {
+        let is_open = self.documents.source(asked).is_some();
+        let uri = if is_open { asked.to_owned() } else { self.documents.uri(finding.span.path()) };
+        let mut actions = Vec::new();
+        if let Some(fix) = &finding.fix {
+            actions.push(Action {
+                title: capitalised(&fix.title),
+                edit: self.edit(&uri, finding.edits()),
+                is_fix: true,
+            });
+        }
+        if let Some(assumption) = finding.assumed_contract() {
+            // No contract makes a finding certain while a macro on its path is unread.
+            let confirms = if finding.unread.is_some() { "supports" } else { "confirms" };
+            for (outcome, contract) in [(confirms, &assumption.confirming), ("clears", &assumption.clearing)] {
+                let title = format!("Add the contract for `{}` that {outcome} this finding", assumption.symbol);
+                actions.extend(self.add_contract(finding, contract).map(|edit| Action { title, edit, is_fix: false }));
+            }
+        }
+        if let Code::Fault(rule) = finding.code {
+            actions.push(Action {
+                title: format!("Allow {rule} here"),
+                edit: self.suppress(finding, &uri),
+                is_fix: false,
+            });
+        }
+        actions
+    }
+
+    fn suppress(&self, finding: &Finding, uri: &str) -> WorkspaceEdit {
         let source = &finding.span.source;
         let row = source.row_range(source.row(finding.span.range.start));
         let line = &source.text[row.clone()];
         let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
         let (rule, end) = (finding.code, source.line_end());
         let comment = format!("{indent}// finalint: allow({rule}) TODO: say why{end}");
-        self.edit(source, [(Span::new(source.clone(), row.start..row.start), &*comment)])
+        self.edit(uri, [(Span::new(source.clone(), row.start..row.start), &*comment)])
     }
 
-    /// Appends to the project's `finalint.toml`, or starts one. None if the result would not be valid.
-    fn add_contract(&self, finding: &Finding, contract: &str) -> Option<Value> {
-        let unit = self.workspace.unit_of(finding.span.path())?;
-        let new = || Source::new(&unit.home.folder().join(config::FILE_NAME), "".into());
-        let file = unit.project.file.clone().unwrap_or_else(new);
+    /// Appends to the project's `finalint.toml`, or starts one. None if the result would not be valid, or if the client
+    /// cannot make the file.
+    fn add_contract(&self, finding: &Finding, contract: &str) -> Option<WorkspaceEdit> {
+        let (file, is_new) = match self.snapshot.contract_files.get(finding.span.path())? {
+            ContractFile::Existing(file) => (file.clone(), false),
+            ContractFile::New(path) if self.client.creates_files => (Source::new(path, "".into()), true),
+            ContractFile::New(_) => return None,
+        };
         let gap = match &*file.text {
             "" => "",
             text if text.ends_with('\n') => "\n",
@@ -74,31 +143,40 @@ impl View<'_> {
         };
         let table = format!("{gap}{}\n", contract.trim_end()).replace('\n', file.line_end());
         // After a mistake, the file that was loaded is not the one that the editor would change.
-        if !self.workspace.bad_files.is_empty() || Config::parse(&format!("{}{table}", file.text)).is_err() {
+        if !self.snapshot.bad_files.is_empty() || Config::parse(&format!("{}{table}", file.text)).is_err() {
             return None;
         }
-        let end = Span::new(file.clone(), file.text.len()..file.text.len());
-        let mut edit = self.edit(&file, [(end, &*table)]);
-        if unit.project.file.is_none()
-            && self.client.creates_files
-            && let Some(Value::Array(changes)) = edit.get_mut("documentChanges")
-        {
-            let uri = self.documents.uri(&file.path);
-            changes.insert(0, json!({"kind": "create", "uri": uri, "options": {"ignoreIfExists": true}}));
+        let uri = self.documents.uri(&file.path);
+        let edits = [(Span::new(file.clone(), file.text.len()..file.text.len()), &*table)];
+        if !is_new {
+            return Some(self.edit(&uri, edits));
         }
-        Some(edit)
+        let options = Some(CreateFileOptions { overwrite: None, ignore_if_exists: Some(true) });
+        let create = DocumentChange::CreateFile(CreateFile { uri: uri.as_str().into(), options, annotation_id: None });
+        Some(WorkspaceEdit { document_changes: Some(vec![create, self.change(&uri, edits)]), ..Default::default() })
     }
 
-    fn edit<'a>(&self, file: &Source, edits: impl IntoIterator<Item = (Span, &'a str)>) -> Value {
-        let edit = |(span, text)| json!({"range": self.client.encoding.range(&span), "newText": text});
-        let edits: Vec<_> = edits.into_iter().map(edit).collect();
-        let uri = self.documents.uri(&file.path);
+    fn edit<'a>(&self, uri: &str, edits: impl IntoIterator<Item = (Span, &'a str)>) -> WorkspaceEdit {
         if self.client.versioned_edits {
-            let document = json!({"uri": uri, "version": self.documents.version(&uri)});
-            json!({"documentChanges": [{"textDocument": document, "edits": edits}]})
-        } else {
-            json!({"changes": {uri: edits}})
+            return WorkspaceEdit { document_changes: Some(vec![self.change(uri, edits)]), ..Default::default() };
         }
+        let edits = edits.into_iter().map(|edit| self.text_edit(edit)).collect();
+        WorkspaceEdit { changes: Some(HashMap::from([(uri.into(), edits)])), ..Default::default() }
+    }
+
+    /// An edit that the client refuses if the document has changed since.
+    fn change<'a>(&self, uri: &str, edits: impl IntoIterator<Item = (Span, &'a str)>) -> DocumentChange {
+        DocumentChange::TextDocumentEdit(TextDocumentEdit {
+            text_document: OptionalVersionedTextDocumentIdentifier {
+                version: self.documents.version(uri),
+                text_document_identifier: TextDocumentIdentifier { uri: uri.into() },
+            },
+            edits: edits.into_iter().map(|edit| self.text_edit(edit).into()).collect(),
+        })
+    }
+
+    fn text_edit(&self, (span, text): (Span, &str)) -> TextEdit {
+        TextEdit { range: self.client.encoding.range(&span), new_text: text.to_owned() }
     }
 }
 

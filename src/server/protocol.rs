@@ -1,22 +1,11 @@
-//! The few shapes of LSP that the server reads. A URI stays the string that the client sent, so that
-//! it can be echoed even where it is not strictly valid.
+//! The parameters that the server reads, and positions. Only the fields in use are named, so that a message is not
+//! refused for another, such as a diagnostic of some other server that comes with a request for code actions. A URI
+//! stays the string that the client sent, so that it can be echoed even where it is not strictly valid.
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use gen_lsp_types::{CodeActionKind, Position, PositionEncodingKind, Range};
+use serde::Deserialize;
 
 use crate::files::{Span, without_lone_cr};
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) struct Position {
-    pub(super) line: usize,
-    pub(super) character: usize,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Range {
-    pub(super) start: Position,
-    pub(super) end: Position,
-}
 
 /// The parameters of each `textDocument/…` message, with `T` for what else it has.
 #[derive(Deserialize)]
@@ -30,7 +19,7 @@ pub(super) struct About<T> {
 #[derive(Deserialize)]
 pub(super) struct TextDocument {
     pub(super) uri: String,
-    pub(super) version: Option<i64>,
+    pub(super) version: Option<i32>,
     pub(super) text: Option<String>,
 }
 
@@ -48,56 +37,51 @@ pub(super) struct Change {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Hover {
-    pub(super) position: Position,
-}
-
-#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Actions {
+    text_document: TextDocument,
     pub(super) range: Range,
     #[serde(default)]
-    pub(super) context: ActionContext,
+    context: ActionContext,
 }
 
 #[derive(Default, Deserialize)]
-pub(super) struct ActionContext {
-    pub(super) only: Option<Vec<String>>,
+struct ActionContext {
+    only: Option<Vec<CodeActionKind>>,
 }
 
-/// What the client can do.
-#[derive(Clone, Copy)]
-pub(super) struct Client {
-    pub(super) encoding: Encoding,
-    pub(super) versioned_edits: bool,
-    pub(super) creates_files: bool,
-}
+impl Actions {
+    pub(super) fn uri(&self) -> &str {
+        &self.text_document.uri
+    }
 
-impl Client {
-    pub(super) fn new(capabilities: &Value) -> Client {
-        let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
-        let offered = list(&capabilities["general"]["positionEncodings"]);
-        let known = |name: &Value| Encoding::deserialize(name).ok();
-        let edits = &capabilities["workspace"]["workspaceEdit"];
-        Client {
-            encoding: offered.iter().find_map(known).unwrap_or(Encoding::Utf16),
-            versioned_edits: edits["documentChanges"] == true,
-            creates_files: list(&edits["resourceOperations"]).contains(&"create".into()),
-        }
+    pub(super) fn wants_quick_fixes(&self) -> bool {
+        let only = self.context.only.as_deref().unwrap_or_default();
+        only.is_empty() || only.iter().any(|kind| matches!(kind, CodeActionKind::QuickFix | CodeActionKind::Empty))
     }
 }
 
 /// The units that columns count.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(super) enum Encoding {
-    #[serde(rename = "utf-8")]
     Utf8,
-    #[serde(rename = "utf-16")]
     Utf16,
-    #[serde(rename = "utf-32")]
     Utf32,
 }
 
 impl Encoding {
+    pub(super) fn of(kind: PositionEncodingKind) -> Option<Encoding> {
+        [Encoding::Utf8, Encoding::Utf16, Encoding::Utf32].into_iter().find(|known| known.kind() == kind)
+    }
+
+    pub(super) fn kind(self) -> PositionEncodingKind {
+        match self {
+            Encoding::Utf8 => PositionEncodingKind::UTF8,
+            Encoding::Utf16 => PositionEncodingKind::UTF16,
+            Encoding::Utf32 => PositionEncodingKind::UTF32,
+        }
+    }
+
     fn width(self, character: char) -> usize {
         match self {
             Encoding::Utf8 => character.len_utf8(),
@@ -110,8 +94,9 @@ impl Encoding {
         let source = &span.source;
         let position = |offset| {
             let (line, before) = source.editor_line(offset);
-            let character = before.chars().map(|character| self.width(character)).sum();
-            Position { line, character }
+            let character: usize = before.chars().map(|character| self.width(character)).sum();
+            // No file that is analysed is long enough to overflow these.
+            Position { line: line as u32, character: character as u32 }
         };
         Range { start: position(span.range.start), end: position(span.range.end) }
     }
@@ -119,12 +104,12 @@ impl Encoding {
     /// A position past the end of its line, or of the text, means that end.
     fn offset(self, text: &str, position: Position) -> usize {
         let text = without_lone_cr(text);
-        let lines = text.split_inclusive('\n').take(position.line);
+        let lines = text.split_inclusive('\n').take(position.line as usize);
         let mut offset = lines.map(str::len).sum();
         let mut column = 0;
         for character in text[offset..].chars() {
             column += self.width(character);
-            if column > position.character || matches!(character, '\r' | '\n') {
+            if column > position.character as usize || matches!(character, '\r' | '\n') {
                 break;
             }
             offset += character.len_utf8();

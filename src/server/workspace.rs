@@ -2,18 +2,24 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::mem;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use finalint_analyzer::{IndexCache, Session};
+use finalint_analyzer::{self as analyzer, Cancellation, Cancelled, Fix, IndexCache, Session};
 
+use super::snapshot::{ContractFile, FindingId, Snapshot};
+use crate::config::{self, Code};
 use crate::discover::{self, BadFile, Discovery, Home, Overrides, Selection, Unit};
 use crate::files::{Files, Overlay, Version};
-use crate::lint::{Mode, Report, Skipped};
+use crate::lint::{Finding, Mode, Report, Skipped, catch_panic};
 
 struct Analysis {
     unit: Unit,
     session: Session,
     files: Files,
+    /// Whether something has changed since the last check that got to its end.
+    is_due: bool,
+    /// What that check found, as the analyzer gave it and as it is shown.
+    analysed: Vec<analyzer::Finding>,
     report: Report,
 }
 
@@ -25,31 +31,65 @@ pub(super) struct Workspace {
     selection: Selection,
     analyses: BTreeMap<Home, Analysis>,
     cache: IndexCache,
-    pub(super) bad_files: Vec<BadFile>,
-    pub(super) report: Report,
+    bad_files: Vec<BadFile>,
+    /// Whether anything has changed since the last snapshot.
+    has_changed: bool,
+    /// The findings of that snapshot.
+    findings: Vec<Finding>,
 }
 
 impl Workspace {
-    /// Catches up with the editor and the disk, and says whether anything had changed. When nothing
-    /// has, this costs one `stat` for each file and folder in use.
-    pub(super) fn refresh(&mut self, open: Vec<PathBuf>, overlay: &Overlay, overrides: &Overrides) -> bool {
-        let mut consulted = self.consulted.iter();
-        let moved = open != self.open || !consulted.all(|(path, seen)| seen.is_current(path, overlay));
-        if moved {
-            self.open = open;
+    /// Catches up with the editor and the disk, and gives a new snapshot if anything had changed. When nothing has,
+    /// this costs one `stat` for each file and folder in use. What a cancelled call leaves undone, the next one does.
+    pub(super) fn refresh(
+        &mut self,
+        overlay: &Overlay,
+        overrides: &Overrides,
+        cancellation: &Cancellation,
+    ) -> Result<Option<Snapshot>, Cancelled> {
+        let mut open: Vec<_> = overlay.keys().cloned().collect();
+        open.sort();
+        if open != self.open || !self.consulted.iter().all(|(path, seen)| seen.is_current(path, overlay)) {
+            (self.open, self.has_changed) = (open, true);
             self.discover(overlay, overrides);
         }
-        let mut changed = moved;
         for analysis in self.analyses.values_mut() {
-            if analysis.files.refresh(overlay) || moved {
-                analysis.run(&self.selection, &self.cache);
-                changed = true;
+            analysis.is_due |= analysis.files.refresh(overlay);
+            if analysis.is_due {
+                self.has_changed = true;
+                analysis.run(&self.selection, &self.cache, cancellation)?;
             }
         }
-        if changed {
-            self.report = Report::merge(self.analyses.values().map(|it| it.report.clone()));
+        Ok(mem::take(&mut self.has_changed).then(|| self.snapshot()))
+    }
+
+    /// The fix of a finding of the last snapshot. The last refresh must have got to its end.
+    pub(super) fn fix(&mut self, id: FindingId, cancellation: &Cancellation) -> Result<Option<Fix>, Cancelled> {
+        let Finding { code, span, .. } = &self.findings[id.0];
+        let is_meant = |it: &&analyzer::Finding| {
+            Code::Fault(it.rule) == *code && it.location.path == span.path() && it.location.range == span.range
+        };
+        for Analysis { session, files, analysed, .. } in self.analyses.values_mut() {
+            if let Some(finding) = analysed.iter().find(is_meant) {
+                return session.fix(files, finding, cancellation);
+            }
         }
-        changed
+        Ok(None)
+    }
+
+    fn snapshot(&mut self) -> Snapshot {
+        let report = Report::merge(self.analyses.values().map(|it| it.report.clone()));
+        let mut notices: Vec<_> = report.skipped.iter().map(|skipped| format!("skipped: {skipped}")).collect();
+        notices.extend(discover::notices(self.analyses.values().map(|analysis| &analysis.unit)));
+        let mut contract_files = HashMap::new();
+        for Analysis { unit, report, .. } in self.analyses.values() {
+            for finding in &report.findings {
+                contract_files.entry(finding.span.path().to_owned()).or_insert_with(|| contract_file(unit));
+            }
+        }
+        self.findings.clone_from(&report.findings);
+        let bad_files = self.bad_files.clone();
+        Snapshot { findings: report.findings, bad_files, notices, contract_files, ..Snapshot::default() }
     }
 
     fn discover(&mut self, overlay: &Overlay, overrides: &Overrides) {
@@ -73,22 +113,23 @@ impl Workspace {
                     earlier
                 }
             };
-            self.analyses.extend(analysis.map(|analysis| (home, analysis)));
+            self.analyses.extend(analysis.map(|analysis| (home, Analysis { is_due: true, ..analysis })));
         }
         self.selection = discovery.selection(&named);
         self.consulted = discovery.into_consulted();
     }
+}
 
-    /// What the user should know of the dependencies that could not be read.
-    pub(super) fn notices(&self) -> Vec<String> {
-        discover::notices(self.analyses.values().map(|analysis| &analysis.unit))
+/// A new file goes to the root of the workspace, where it serves every member. In a member's folder it would hide one
+/// that is put at the root later.
+fn contract_file(unit: &Unit) -> ContractFile {
+    if let Some(file) = &unit.project.file {
+        return ContractFile::Existing(file.clone());
     }
-
-    /// The unit that reports on `path`.
-    pub(super) fn unit_of(&self, path: &Path) -> Option<&Unit> {
-        let reports = |it: &&Analysis| it.report.findings.iter().any(|it| it.span.path() == path);
-        Some(&self.analyses.values().find(reports)?.unit)
-    }
+    let folder = unit.home.folder();
+    // A member such as `../tool` would not find a file at the root.
+    let root = unit.surroundings.workspace.as_deref().filter(|root| folder.starts_with(root));
+    ContractFile::New(root.unwrap_or(folder).join(config::FILE_NAME))
 }
 
 impl Analysis {
@@ -96,6 +137,8 @@ impl Analysis {
         Analysis {
             session: unit.session(Mode::Ordinary, cache),
             files: Files::new(overlay),
+            is_due: true,
+            analysed: Vec::new(),
             report: Report::default(),
             unit,
         }
@@ -110,14 +153,21 @@ impl Analysis {
         Analysis { unit, ..self }
     }
 
-    fn run(&mut self, selection: &Selection, cache: &IndexCache) {
-        let checked = self.unit.check(&mut self.session, &mut self.files, selection);
-        self.report = checked.unwrap_or_else(|error| {
-            self.session = self.unit.session(Mode::Ordinary, cache);
-            let mut report = Report::default();
-            let reason = error.root_cause().to_string();
-            report.skipped.push(Skipped::file(self.unit.home.folder(), reason));
-            report
-        });
+    fn run(&mut self, selection: &Selection, cache: &IndexCache, cancellation: &Cancellation) -> Result<(), Cancelled> {
+        self.files.begin_analysis();
+        match catch_panic(|| self.session.check_without_fixes(&self.files, cancellation)) {
+            Ok(analysed) => {
+                let analysed = analysed?;
+                self.analysed.clone_from(&analysed.findings);
+                self.report = self.unit.report(analysed, &self.files, selection);
+            }
+            Err(error) => {
+                self.session = self.unit.session(Mode::Ordinary, cache);
+                (self.analysed, self.report) = Default::default();
+                self.report.skipped.push(Skipped::file(self.unit.home.folder(), error.to_string()));
+            }
+        }
+        self.is_due = false;
+        Ok(())
     }
 }

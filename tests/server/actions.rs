@@ -7,17 +7,10 @@ use crate::sandbox::*;
 
 /// The edit of the action whose title has `words`, or else of the preferred one.
 fn edit(client: &mut Client, name: &str, words: Option<&str>) -> Value {
-    let range = client.diagnostics(name)[0]["range"].clone();
-    let params = json!({"textDocument": {"uri": client.uri(name)}, "range": range, "context": {"diagnostics": []}});
-    let actions = client.request("textDocument/codeAction", params)["result"].take();
+    let line = client.diagnostics(name)[0]["range"]["start"]["line"].as_u64().unwrap();
+    let actions = client.actions(name, line);
     let wanted = |it: &&Value| words.map_or(it["isPreferred"] == true, |words| text(&it["title"]).contains(words));
-    list(&actions).iter().find(wanted).expect("the action")["edit"].clone()
-}
-
-fn apply(client: &mut Client, name: &str, edits: &Value) {
-    for edit in list(edits).iter().rev() {
-        client.edit(name, json!({"range": edit["range"], "text": edit["newText"]}));
-    }
+    actions.iter().find(wanted).expect("the action")["edit"].clone()
 }
 
 #[test]
@@ -26,7 +19,19 @@ fn the_fix_clears_the_diagnostics() {
     let mut client = Client::start(&sandbox, json!({}));
     client.open("src/main.rs", EXAMPLE);
     let edits = edit(&mut client, "src/main.rs", None)["changes"][client.uri("src/main.rs")].take();
-    apply(&mut client, "src/main.rs", &edits);
+    client.apply("src/main.rs", &edits);
+    assert!(client.diagnostics("src/main.rs").is_empty());
+}
+
+#[test]
+fn the_fix_of_a_file_with_lone_crs_is_in_place_and_has_them_too() {
+    let sandbox = Sandbox::example();
+    let mut client = Client::start(&sandbox, json!({}));
+    client.open("src/main.rs", &EXAMPLE.replace('\n', "\r"));
+    let edits = edit(&mut client, "src/main.rs", None)["changes"][client.uri("src/main.rs")].take();
+    let inserted: String = list(&edits).iter().map(|edit| text(&edit["newText"])).collect();
+    assert!(inserted.contains('\r') && !inserted.contains('\n'), "{inserted:?}");
+    client.apply("src/main.rs", &edits);
     assert!(client.diagnostics("src/main.rs").is_empty());
 }
 
@@ -37,7 +42,7 @@ fn the_suppression_clears_the_diagnostic() {
     client.open("src/lib.rs", &LEAK.replace('\n', "\r\n"));
     let edits = edit(&mut client, "src/lib.rs", Some("Allow"))["changes"][client.uri("src/lib.rs")].take();
     assert_eq!(edits[0]["newText"], "        // finalint: allow(overwritten-by-call) TODO: say why\r\n");
-    apply(&mut client, "src/lib.rs", &edits);
+    client.apply("src/lib.rs", &edits);
     assert!(client.diagnostics("src/lib.rs").is_empty());
 }
 
@@ -50,14 +55,32 @@ fn a_contract_goes_into_a_new_or_an_existing_configuration() {
     let changes = edit(&mut client, "src/lib.rs", Some("confirms"))["documentChanges"].take();
     assert_eq!((text(&changes[0]["kind"]), text(&changes[0]["uri"])), ("create", &*client.uri("finalint.toml")));
     client.open("finalint.toml", "");
-    apply(&mut client, "finalint.toml", &changes[1]["edits"]);
+    client.apply("finalint.toml", &changes[1]["edits"]);
     assert!(!text(&client.diagnostics("src/lib.rs")[0]["message"]).ends_with("(possible)"));
 
     client.change("finalint.toml", "exclude = []");
     let changes = edit(&mut client, "src/lib.rs", Some("clears"))["documentChanges"].take();
     assert_eq!(changes[0]["textDocument"]["version"], client.version);
-    apply(&mut client, "finalint.toml", &changes[0]["edits"]);
+    client.apply("finalint.toml", &changes[0]["edits"]);
     assert!(client.diagnostics("src/lib.rs").is_empty());
+}
+
+#[test]
+fn a_new_configuration_goes_to_the_root_of_the_workspace_if_the_member_would_find_it_there() {
+    let sandbox = Sandbox::new(&[
+        ("root/Cargo.toml", "workspace.members = ['member', '../tool']"),
+        ("root/member/Cargo.toml", MANIFEST),
+        ("tool/Cargo.toml", &MANIFEST.replace("[package]", "[package]\nworkspace = '../root'")),
+    ]);
+    let edits = json!({"documentChanges": true, "resourceOperations": ["create"]});
+    let mut client = Client::start(&sandbox, json!({"workspace": {"workspaceEdit": edits}}));
+    for (name, file) in [("root/member/src/lib.rs", "root/finalint.toml"), ("tool/src/lib.rs", "tool/finalint.toml")] {
+        client.open(name, LEAK);
+        let changes = edit(&mut client, name, Some("clears"))["documentChanges"].take();
+        assert_eq!(changes[0]["uri"], client.uri(file));
+        sandbox.write(file, text(&changes[1]["edits"][0]["newText"]));
+        assert!(client.diagnostics(name).is_empty());
+    }
 }
 
 #[test]
@@ -65,11 +88,8 @@ fn a_hover_over_a_finding_shows_the_page() {
     let sandbox = Sandbox::package("");
     let mut client = Client::start(&sandbox, json!({}));
     client.open("src/lib.rs", LEAK);
-    let mut hover = |line| {
-        let position = json!({"line": line, "character": 10});
-        let params = json!({"textDocument": {"uri": client.uri("src/lib.rs")}, "position": position});
-        client.request("textDocument/hover", params)["result"].take()
-    };
+    client.settle();
+    let mut hover = |line| client.hover("src/lib.rs", line, 10);
     let page = sandbox.run("explain overwritten-by-call").stdout;
     assert!(text(&hover(8)["contents"]["value"]).ends_with(&page));
     assert_eq!(hover(0), Value::Null);
@@ -82,10 +102,8 @@ fn a_hover_shows_the_code_in_a_help_as_code_and_its_sentences_as_text() {
     client.open("src/lib.rs", LIFECYCLE);
     let diagnostics = client.diagnostics("src/lib.rs");
     assert_eq!(diagnostics.iter().map(|it| &it["severity"]).collect::<Vec<_>>(), [2; 3].map(Value::from).each_ref());
-    let position = json!({"line": 17, "character": 20});
-    let params = json!({"textDocument": {"uri": client.uri("src/lib.rs")}, "position": position});
-    let hover = client.request("textDocument/hover", params);
-    let shown = text(&hover["result"]["contents"]["value"]);
+    let hover = client.hover("src/lib.rs", 17, 20);
+    let shown = text(&hover["contents"]["value"]);
     assert!(shown.contains("freed memory:\n\n```rust\nfn misuse"), "{shown}");
     assert!(shown.contains("}\n```\n\nmake the result borrow:\n\n```rust\nfn view<'owner>"), "{shown}");
 }

@@ -37,7 +37,13 @@ impl<'a> Client<'a> {
         Client { sandbox, server, inbox, published: BTreeMap::new(), shown: Vec::new(), version: 0 }
     }
 
-    pub(crate) fn start(sandbox: &'a Sandbox, capabilities: Value) -> Client<'a> {
+    /// Besides `capabilities`, the client takes code actions and Markdown.
+    pub(crate) fn start(sandbox: &'a Sandbox, mut capabilities: Value) -> Client<'a> {
+        let literals = json!({"codeActionKind": {"valueSet": ["quickfix"]}});
+        capabilities["textDocument"] = json!({
+            "codeAction": {"codeActionLiteralSupport": literals, "isPreferredSupport": true},
+            "hover": {"contentFormat": ["markdown"]},
+        });
         let mut client = Client::spawn(sandbox);
         client.request("initialize", json!({"capabilities": capabilities}));
         client.notify("initialized", json!({}));
@@ -89,9 +95,28 @@ impl<'a> Client<'a> {
         message
     }
 
-    /// The server publishes all that it owes before it answers a request.
+    /// The server looks at the disk, and publishes all that it owes, before it answers a request for code actions.
     pub(crate) fn settle(&mut self) {
-        self.request("test/settle", Value::Null);
+        self.actions("no such file", 0);
+    }
+
+    pub(crate) fn actions(&mut self, name: &str, line: u64) -> Vec<Value> {
+        let start = json!({"line": line, "character": 0});
+        let (document, range) = (json!({"uri": self.uri(name)}), json!({"start": start, "end": start}));
+        let params = json!({"textDocument": document, "range": range, "context": {"diagnostics": []}});
+        list(&self.request("textDocument/codeAction", params)["result"]).to_vec()
+    }
+
+    pub(crate) fn hover(&mut self, name: &str, line: u64, character: u64) -> Value {
+        let position = json!({"line": line, "character": character});
+        let params = json!({"textDocument": {"uri": self.uri(name)}, "position": position});
+        self.request("textDocument/hover", params)["result"].take()
+    }
+
+    pub(crate) fn apply(&mut self, name: &str, edits: &Value) {
+        for edit in list(edits).iter().rev() {
+            self.edit(name, json!({"range": edit["range"], "text": edit["newText"]}));
+        }
     }
 
     pub(crate) fn open(&mut self, name: &str, text: &str) {

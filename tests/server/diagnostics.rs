@@ -96,6 +96,32 @@ fn files_are_named_through_the_link_that_the_editor_uses() {
     assert_eq!(client.diagnostics("link/src/lib.rs").len(), 1);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_file_that_is_open_under_two_names_has_its_diagnostics_under_both() {
+    let sandbox = Sandbox::new(&[("real/Cargo.toml", MANIFEST), ("real/src/lib.rs", "")]);
+    std::os::unix::fs::symlink("real", sandbox.path("link")).unwrap();
+    let (real, link) = ("real/src/lib.rs", "link/src/lib.rs");
+    let mut client = Client::start(&sandbox, json!({}));
+    let lines = |client: &mut Client| {
+        [real, link].map(|name| client.diagnostics(name).first().and_then(|it| it["range"]["start"]["line"].as_u64()))
+    };
+    client.open(real, LEAK);
+    client.open(link, LEAK);
+    assert_eq!(lines(&mut client), [Some(8), Some(8)]);
+    for name in [real, link] {
+        assert!(client.actions(name, 8)[0]["edit"]["changes"][client.uri(name)].is_array());
+    }
+
+    // The text that was edited last is the one that is checked, so no edit is known to fit the other.
+    client.change(real, &format!("\n{LEAK}"));
+    assert_eq!(lines(&mut client), [Some(9), Some(8)]);
+    assert!(client.actions(link, 8).is_empty() && client.actions(link, 9).is_empty());
+    client.close(real);
+    assert_eq!(lines(&mut client), [None, Some(8)]);
+    assert!(!client.actions(link, 8).is_empty());
+}
+
 #[test]
 fn declared_files_get_diagnostics_wherever_they_are() {
     let sandbox = Sandbox::new(&[

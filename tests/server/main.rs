@@ -1,6 +1,7 @@
 //! `finalint server`, driven by a small client.
 
 mod actions;
+mod capabilities;
 mod client;
 mod diagnostics;
 mod protocol;

@@ -42,6 +42,34 @@ fn malformed_messages_do_not_stop_the_server() {
     assert_eq!(client.published[&client.uri("src/lib.rs")]["version"], client.version);
 }
 
+/// Which of them are cancelled in time depends on the threads. `src/server/tests.rs` fixes each order.
+#[test]
+fn in_a_burst_of_edits_each_request_has_one_answer_and_the_last_text_its_diagnostics() {
+    const EDITS: u64 = 40;
+    let sandbox = Sandbox::package("");
+    let mut client = Client::start(&sandbox, json!({}));
+    client.open("src/lib.rs", "");
+    for id in 1..=EDITS {
+        client.change("src/lib.rs", &("\n".repeat(id as usize) + LEAK));
+        let start = json!({"line": 8 + id, "character": 0});
+        let params =
+            json!({"textDocument": {"uri": client.uri("src/lib.rs")}, "range": {"start": start, "end": start}});
+        client.send(&json!({"id": id, "method": "textDocument/codeAction", "params": params}).to_string());
+        if id % 3 == 0 {
+            client.notify("$/cancelRequest", json!({"id": id}));
+        }
+    }
+    for id in 1..=EDITS {
+        let answer = client.response();
+        assert_eq!(answer["id"], id);
+        match answer["error"]["code"].as_i64() {
+            Some(code) => assert!(id < EDITS && matches!(code, -32800 | -32801), "{answer}"),
+            None => assert_eq!(answer["result"][0]["diagnostics"][0]["range"]["start"]["line"], 8 + id),
+        }
+    }
+    assert_eq!(client.diagnostics("src/lib.rs")[0]["range"]["start"]["line"], 8 + EDITS);
+}
+
 #[test]
 fn a_bad_configuration_is_shown_once_and_where_it_is() {
     let sandbox = Sandbox::package("");
