@@ -115,6 +115,10 @@ impl<I: Id, T: Clone + Eq + Hash> Interner<I, T> {
         *self.ids.entry(value).or_insert_with_key(|value| self.values.push(value.clone()))
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.values.len()
+    }
+
     pub(crate) fn into_values(self) -> Table<I, T> {
         self.values
     }

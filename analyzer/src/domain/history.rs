@@ -223,6 +223,10 @@ impl Sites {
         input.or_else(|| self.stored(at).map(|site| self.expand(site)))
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.sites.borrow().len()
+    }
+
     fn expand(&self, site: Stored) -> Site {
         let points = self.points.borrow();
         match site {

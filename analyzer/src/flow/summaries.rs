@@ -176,6 +176,12 @@ impl Summaries {
         id
     }
 
+    /// The size of all the states that are in memory.
+    #[cfg(test)]
+    pub(crate) fn held(&self) -> usize {
+        self.all.borrow().iter().map(|(_, summary)| summary.size()).sum()
+    }
+
     /// Frees the states if they have grown too large. Who called whom is kept, since verdicts refer to that.
     /// No query may be running.
     pub(crate) fn evict_above(&self, size: usize) {

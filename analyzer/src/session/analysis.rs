@@ -33,6 +33,8 @@ pub(super) struct Analysis {
     pub(super) edits: usize,
     /// How many edits there had been at the last check.
     checked_after: Option<usize>,
+    /// How many sites there were after the first check.
+    pub(super) first_sites: Option<usize>,
 }
 
 impl Analysis {
@@ -51,6 +53,7 @@ impl Analysis {
             behind,
             edits: 0,
             checked_after: None,
+            first_sites: None,
         }
     }
 
@@ -110,6 +113,7 @@ impl Analysis {
         });
         (self.entries, self.behind) = (std::mem::take(&mut run.entries), behind);
         self.checked_after = Some(self.edits);
+        self.first_sites.get_or_insert(self.cache.sites.len());
         Report { findings: self.behind.iter().map(|known| known.0.clone()).collect(), skipped: self.skipped(run) }
     }
 

@@ -27,7 +27,7 @@ pub(super) struct Cache {
     owners: OwnerFacts,
     evidence: EvidenceCache,
     paths: FieldPaths,
-    sites: Sites,
+    pub(super) sites: Sites,
 }
 
 /// What a query may have to read, beyond the program.

@@ -15,6 +15,10 @@ use crate::syntax::token::Hygiene;
 const EDITS: usize = 1_000;
 /// So it does when more bodies than this have changed in one file.
 const BODIES: usize = 8;
+/// And when edits have added more sites than the first check made, and more than this. Sites are never freed, and an
+/// edited body gets new ones for each chain of calls that leads to it. By then the edits have cost about as much as a
+/// fresh start does.
+pub(super) const SPARE_SITES: usize = 20_000;
 
 impl Analysis {
     /// Whether the analysis now matches the sources. If not, it is of no further use.
@@ -77,10 +81,12 @@ impl Analysis {
     /// Takes in a text that differs in the `changed` part of one body.
     fn edit(&mut self, path: &Path, new: Arc<str>, changed: Span) -> Option<()> {
         self.edits += 1;
+        let is_worn = self.edits >= EDITS
+            || self.first_sites.is_some_and(|first| self.cache.sites.len() > first + first.max(SPARE_SITES));
         let files = &self.program.files;
         let is_broken =
             self.gaps.iter().any(|gap| matches!(gap, Gap::Refused(span, _) if files.is_version_of(span.file, path)));
-        let loaded = self.files.get_mut(path).filter(|_| self.edits < EDITS && !is_broken)?;
+        let loaded = self.files.get_mut(path).filter(|_| !is_worn && !is_broken)?;
         let old = std::mem::replace(&mut loaded.text, Ok(new.clone())).ok()?;
         let suffix = old.len() - changed.end as usize;
         let around = self.bodies_around(path, changed);

@@ -36,3 +36,45 @@ fn evicted_summaries_are_computed_again() {
     session.analysis.as_mut().unwrap().verdicts.clear();
     assert_eq!(session.analyse(&sources).findings, before, "from new summaries");
 }
+
+/// A chain of calls, each of which renews a text. The innermost starts with `statement`.
+fn chain(statement: &str) -> Library {
+    let mut text = "pub struct Text(*mut u8);
+        impl Drop for Text { fn drop(&mut self) { unsafe { libc::free(self.0.cast()) } } }
+        pub fn run(text: &mut Text) { step0(text) }"
+        .to_owned();
+    let renew = "unsafe { let old = text.0; text.0 = libc::strdup(old); libc::free(old.cast()) }";
+    for n in 0..100 {
+        text += &format!("fn step{n}(text: &mut Text) {{ {renew} step{}(text) }}\n", n + 1);
+    }
+    Library(format!("{text}fn step100(text: &mut Text) {{ {statement} {renew} }}").into())
+}
+
+#[test]
+fn an_edit_frees_the_old_body_and_the_summaries_that_rest_on_it() {
+    let mut session = Session::new(package(), Settings::default());
+    session.analyse(&chain(""));
+    let analysis = session.analysis.as_ref().unwrap();
+    let (program, bodies) = (&analysis.program, &analysis.cache.bodies);
+    let is_edited = |&id: &_| &*program.symbols.text(program.functions[id].name) == "step100";
+    let old = bodies.of(program, program.functions.ids().find(is_edited).unwrap());
+    let first = analysis.cache.summaries.held();
+    for n in 0..3 {
+        session.analyse(&chain(&format!("let _ = {n};")));
+    }
+    let analysis = session.analysis.as_ref().unwrap();
+    assert_eq!((analysis.edits, analysis.cache.bodies.get(old).blocks.len()), (3, 0));
+    assert!(first > 0 && analysis.cache.summaries.held() == first);
+}
+
+#[test]
+fn sites_do_not_pile_up_over_many_edits() {
+    let (mut session, mut counts) = (Session::new(package(), Settings::default()), Vec::new());
+    for n in 0..150 {
+        assert_eq!(session.analyse(&chain(&format!("let _ = {n};"))), Report::default());
+        counts.push(session.analysis.as_ref().unwrap().cache.sites.len());
+    }
+    assert!(counts.iter().all(|&count| count <= 2 * counts[0] + edit::SPARE_SITES), "{counts:?}");
+    let fresh_starts = counts.windows(2).filter(|pair| pair[1] < pair[0]).count();
+    assert!((1..10).contains(&fresh_starts), "{counts:?}");
+}
