@@ -47,6 +47,8 @@ enum Measure {
     Vendor,
     /// From an edit to its diagnostics, against a cold check
     Editor,
+    /// The server's memory over 2,000 edits
+    Memory,
     /// Ten times the files
     Files,
     /// Ten times the functions
@@ -71,6 +73,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             Measure::Cores => bench.cores(),
             Measure::Vendor => bench.against_ast_grep("Vendor folder", &[bench.vendor()?], 0.4, 500.0),
             Measure::Editor => ["openssl", "glib"].iter().try_for_each(|name| bench.editor(name)),
+            Measure::Memory => editor::memory(&mut bench),
             Measure::Files => bench.scaling(Dimension::Files),
             Measure::Functions => bench.scaling(Dimension::Functions),
             Measure::Length => bench.scaling(Dimension::Length),
