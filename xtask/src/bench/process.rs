@@ -1,12 +1,14 @@
 //! What a child process costs.
 
-use std::io;
+use std::io::{self, BufReader, Seek};
 use std::mem::MaybeUninit;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+
+use crate::corpus::linter::Report;
 
 /// The cost of one run.
 #[derive(Clone, Copy)]
@@ -21,8 +23,21 @@ pub(super) struct Usage {
 
 /// Runs a linter, whose status is 1 when it has findings, with its output thrown away.
 pub(super) fn measure(command: &mut Command) -> Result<Usage> {
+    wait_for(command.stdout(Stdio::null()))
+}
+
+/// Runs a check that prints JSON, and reads that too.
+pub(super) fn sample(check: &mut Command) -> Result<(Usage, Report)> {
+    let mut output = tempfile::tempfile()?;
+    let usage = wait_for(check.stdout(output.try_clone()?))?;
+    output.rewind()?;
+    let report = serde_json::from_reader(BufReader::new(output));
+    Ok((usage, report.with_context(|| format!("cannot parse the report of {check:?}"))?))
+}
+
+fn wait_for(command: &mut Command) -> Result<Usage> {
     let name = command.get_program().display().to_string();
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.stdin(Stdio::null()).stderr(Stdio::null());
     // A hook forces a real fork. A child that shared our memory would report our peak as its own.
     // SAFETY: the hook does nothing.
     unsafe { command.pre_exec(|| Ok(())) };
@@ -52,10 +67,16 @@ pub(super) struct Pairs(Vec<[Usage; 2]>);
 impl Pairs {
     /// A first pair, which fills the file cache, is not counted.
     pub(super) fn run(mut commands: [Command; 2], count: u16) -> Result<Pairs> {
+        for command in &mut commands {
+            measure(command)?;
+        }
+        Pairs::run_warm(commands, count)
+    }
+
+    /// For commands whose files have just been read, so that every pair counts.
+    pub(super) fn run_warm(mut commands: [Command; 2], count: u16) -> Result<Pairs> {
         let pair = |_| Ok([measure(&mut commands[0])?, measure(&mut commands[1])?]);
-        let mut pairs = (0..=count).map(pair).collect::<Result<Vec<_>>>()?;
-        pairs.remove(0);
-        Ok(Pairs(pairs))
+        (0..count).map(pair).collect::<Result<_>>().map(Pairs)
     }
 
     /// The median of each command, and the median of the first over the second.

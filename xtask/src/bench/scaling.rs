@@ -5,13 +5,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-const MANIFEST: &str = "[package]\nname = \"scaled\"\nedition = \"2024\"\n\n[dependencies]\nlibc = \"0.2\"\n";
+use crate::corpus;
+
+/// The independent branches in the function that is to be refused.
+pub(super) const BRANCHES: usize = 300;
 
 const OWNER: &str = "
-struct Text(*mut libc::c_char);
+pub struct Text(pub *mut libc::c_char);
 
 impl Text {
-    fn new() -> Text {
+    pub fn new() -> Text {
         Text(unsafe { libc::strdup(c\"text\".as_ptr()) })
     }
 }
@@ -43,6 +46,11 @@ pub(super) enum Dimension {
     Functions,
     Length,
     Depth,
+    /// Modules that each `use crate::*`, and that the root re-exports by glob.
+    Globs,
+    /// The members of a workspace, which each call the next as a path dependency. All are checked.
+    Chain,
+    Tests,
 }
 
 impl Dimension {
@@ -52,13 +60,17 @@ impl Dimension {
             Dimension::Functions => "functions",
             Dimension::Length => "blocks in a function",
             Dimension::Depth => "nested calls",
+            Dimension::Globs => "modules imported by glob",
+            Dimension::Chain => "path dependencies in a chain",
+            Dimension::Tests => "test targets",
         }
     }
 
     /// The smaller size: enough that starting the process is a small part of the time.
     pub(super) fn base(self) -> usize {
         match self {
-            Dimension::Files => 200,
+            Dimension::Chain => 20,
+            Dimension::Files | Dimension::Globs | Dimension::Tests => 200,
             Dimension::Functions => 500,
             Dimension::Length | Dimension::Depth => 400,
         }
@@ -66,19 +78,13 @@ impl Dimension {
 
     /// Writes a package of this size into `folder`.
     pub(super) fn write(self, size: usize, folder: &Path) -> Result<()> {
-        let save = |name: &str, text: &str| {
-            let path = folder.join(name);
-            fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))
-        };
-        let entry = |name: &str, body: &str| format!("pub fn {name}() {{\n    let mut text = Text::new();\n{body}}}\n");
-        fs::create_dir_all(folder.join("src"))?;
         let mut root = OWNER.to_owned();
         for n in 0..size {
             let is_last = n + 1 == size;
             let body = format!("{WORK}{}", if is_last { FAULT } else { "" });
             match self {
                 Dimension::Files => {
-                    save(&format!("src/part{n}.rs"), &format!("{OWNER}{}", entry("work", &body)))?;
+                    save(&folder.join(format!("src/part{n}.rs")), &format!("{OWNER}{}", entry("work", &body)))?;
                     root += &format!("pub mod part{n};\n");
                 }
                 Dimension::Functions => root += &entry(&format!("work{n}"), &body),
@@ -88,12 +94,64 @@ impl Dimension {
                     let next = if is_last { String::new() } else { format!("    step{}(text);\n", n + 1) };
                     root += &format!("fn step{n}(text: &mut Text) {{{body}{next}}}\n");
                 }
+                Dimension::Globs => {
+                    let neighbour = format!("    helper{}();\n", (n + 1) % size);
+                    let work = entry(&format!("work{n}"), &(neighbour + &body));
+                    let module = format!("use crate::*;\npub fn helper{n}() {{}}\n{work}");
+                    save(&folder.join(format!("src/part{n}.rs")), &module)?;
+                    root += &format!("mod part{n};\npub use part{n}::*;\n");
+                }
+                Dimension::Chain => write_link(folder, n, is_last)?,
+                Dimension::Tests => {
+                    let test = format!("use scaled::Text;\n#[test]\n{}", entry("work", &body));
+                    save(&folder.join(format!("tests/part{n}.rs")), &test)?;
+                }
             }
         }
         if matches!(self, Dimension::Depth) {
             root += &entry("work", "    step0(&mut text);\n");
         }
-        save("Cargo.toml", MANIFEST)?;
-        save("src/lib.rs", &root)
+        let tables = if matches!(self, Dimension::Chain) { "[workspace]\nmembers = [\"link*\"]\n" } else { "" };
+        write_package(folder, "scaled", tables, &root)
     }
+}
+
+/// Writes a package with one function that has more paths than are followed. Each branch decides whether an
+/// owner still has its value, and the fault after them keeps the analysis from settling for joined states.
+pub(super) fn write_tangle(folder: &Path) -> Result<()> {
+    let set = |n| format!("    let mut flag{n} = false;\n    if unsafe {{ libc::rand() }} > 0 {{ flag{n} = true; }}\n");
+    let test =
+        |n| format!("    if flag{n} {{ unsafe {{ libc::free(text.0.cast()) }}; text.0 = std::ptr::null_mut(); }}\n");
+    let body: String = (0..BRANCHES).map(set).chain((0..BRANCHES).map(test)).collect();
+    write_package(folder, "tangle", "", &format!("{OWNER}{}", entry("work", &(body + FAULT))))
+}
+
+/// Writes the member at place `n` of a chain. The last one's `renew` loses the old value, which only its user can tell.
+fn write_link(workspace: &Path, n: usize, is_last: bool) -> Result<()> {
+    let free = if is_last { "" } else { "libc::free((*cell).cast()); " };
+    let renew = format!("unsafe {{ {free}*cell = libc::strdup(c\"other\".as_ptr()) }}");
+    let mut root = format!("{OWNER}pub unsafe fn renew(cell: &mut *mut libc::c_char) {{ {renew} }}\n");
+    let mut dependency = String::new();
+    if !is_last {
+        let next = format!("link{}", n + 1);
+        root += &entry("work", &format!("{WORK}    unsafe {{ {next}::renew(&mut text.0) }};\n"));
+        dependency = format!("{next} = {{ path = \"../{next}\" }}\n");
+    }
+    write_package(&workspace.join(format!("link{n}")), &format!("link{n}"), &dependency, &root)
+}
+
+fn entry(name: &str, body: &str) -> String {
+    format!("pub fn {name}() {{\n    let mut text = Text::new();\n{body}}}\n")
+}
+
+/// `more` ends the manifest, whose last table is that of the dependencies.
+fn write_package(folder: &Path, name: &str, more: &str, root: &str) -> Result<()> {
+    let package = format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n");
+    save(&folder.join("Cargo.toml"), &format!("{package}\n[dependencies]\nlibc = \"0.2\"\n{more}"))?;
+    save(&folder.join("src/lib.rs"), root)
+}
+
+fn save(path: &Path, text: &str) -> Result<()> {
+    fs::create_dir_all(path.parent().context("a file has a folder")?)?;
+    corpus::write(path, text)
 }
