@@ -1,6 +1,7 @@
 //! The texts that spans point into.
 
 use std::cell::RefCell;
+use std::num::NonZeroU32;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,8 +11,10 @@ use crate::base::location::Location;
 use crate::base::sync::Counter;
 
 /// One version of one file. Its number depends on which thread lexed it first, so it has no order.
+///
+/// Numbers start at 1, so that an `Option<Span>` is no larger than a `Span`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct FileId(u32);
+pub(crate) struct FileId(NonZeroU32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Span {
@@ -65,7 +68,7 @@ impl Files {
     }
 
     pub(crate) fn add(&self, path: Option<&Path>, text: Arc<str>) -> FileId {
-        let file = FileId(self.ids.take());
+        let file = FileId(NonZeroU32::MIN.saturating_add(self.ids.take()));
         self.adopt(file, path, &text);
         file
     }
@@ -87,6 +90,10 @@ impl Files {
 
     pub(crate) fn path(&self, file: FileId) -> Option<Arc<Path>> {
         self.files.borrow()[&file].path.clone()
+    }
+
+    pub(crate) fn is_model(&self, file: FileId) -> bool {
+        self.files.borrow()[&file].path.is_none()
     }
 
     pub(crate) fn is_version_of(&self, file: FileId, path: &Path) -> bool {
@@ -134,7 +141,7 @@ impl Files {
 
     /// A place that no user sees: the start of the first model.
     pub(crate) fn nowhere() -> Span {
-        Span::start_of(FileId(0))
+        Span::start_of(FileId(NonZeroU32::MIN))
     }
 }
 

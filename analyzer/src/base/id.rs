@@ -64,7 +64,7 @@ impl<I: Id, T> Table<I, T> {
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
-        self.0.shrink_to_fit();
+        trim(&mut self.0);
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -95,6 +95,16 @@ impl<I: Id, T> Index<I> for Table<I, T> {
 impl<I: Id, T> IndexMut<I> for Table<I, T> {
     fn index_mut(&mut self, id: I) -> &mut T {
         &mut self.0[id.index()]
+    }
+}
+
+/// Frees the spare room of a vector that will be kept. [`Vec::shrink_to_fit`] may not: an allocator such as mimalloc
+/// leaves a block as it is while half of it is in use.
+pub(crate) fn trim<T>(vector: &mut Vec<T>) {
+    if vector.len() < vector.capacity() {
+        let mut exact = Vec::with_capacity(vector.len());
+        exact.append(vector);
+        *vector = exact;
     }
 }
 

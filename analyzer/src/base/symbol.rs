@@ -19,7 +19,23 @@ pub(crate) struct Sym(u32);
 /// fields from the last numeral on share one name.
 const NUMERALS: u32 = 64;
 
+/// The bit of a symbol that says whether its text starts with a capital. The others are its number.
+const CAPITALISED: u32 = 1 << 31;
+
 impl Sym {
+    const fn new(number: u32, is_capitalised: bool) -> Sym {
+        Sym(if is_capitalised { number | CAPITALISED } else { number })
+    }
+
+    fn number(self) -> usize {
+        (self.0 & !CAPITALISED) as usize
+    }
+
+    /// The text of one of the names in [`sym`].
+    pub(crate) fn known_text(self) -> Option<&'static str> {
+        KNOWN.get(self.number().checked_sub(NUMERALS as usize)?).copied()
+    }
+
     pub(crate) fn position(index: usize) -> Sym {
         Sym((index as u32).min(NUMERALS - 1))
     }
@@ -45,7 +61,8 @@ macro_rules! known {
         #[allow(dead_code, reason = "some keywords are only ever tested as keywords")]
         pub(crate) mod sym {
             use super::{Known, NUMERALS, Sym};
-            $(pub(crate) const $name: Sym = Sym(NUMERALS + Known::$name as u32);)*
+            $(pub(crate) const $name: Sym =
+                Sym::new(NUMERALS + Known::$name as u32, matches!($text.as_bytes(), [b'A'..=b'Z', ..]));)*
         }
     };
 }
@@ -58,7 +75,7 @@ known! {
     UNSAFE "unsafe" USE "use" WHERE "where" WHILE "while" UNDERSCORE "_"
 
     EMPTY "" SELF_TYPE "Self" ASYNC "async" AWAIT "await" DYN "dyn" RAW "raw" SAFE "safe" C_VOID "c_void"
-    WEAK "Weak"
+    WEAK "Weak" I16 "i16" I32 "i32" C_SHORT "c_short" C_INT "c_int" RAW_FD "RawFd"
     UNION "union" DEFAULT "default" AUTO "auto" MACRO_RULES "macro_rules"
 
     CFG "cfg" CFG_ATTR "cfg_attr" CFG_IF "cfg_if" ALL "all" ANY "any" NOT "not" UNIX "unix"
@@ -112,7 +129,8 @@ impl SymbolTable {
         if let Some((text, &sym)) = entries.ids.get_key_value(text) {
             return (text.clone(), sym);
         }
-        let (text, sym) = (Arc::<str>::from(text), Sym(entries.texts.len() as u32));
+        let sym = Sym::new(entries.texts.len() as u32, text.starts_with(char::is_uppercase));
+        let text = Arc::<str>::from(text);
         entries.texts.push(text.clone());
         entries.ids.insert(text.clone(), sym);
         (text, sym)
@@ -144,12 +162,12 @@ impl Symbols {
     }
 
     pub(crate) fn text(&self, sym: Sym) -> Rc<str> {
-        let copy = || Rc::from(&*lock(&self.table.0).texts[sym.0 as usize]);
+        let copy = || Rc::from(&*lock(&self.table.0).texts[sym.number()]);
         self.texts.borrow_mut().entry(sym).or_insert_with(copy).clone()
     }
 
     /// Whether the name is spelt as types, variants and constants are.
     pub(crate) fn is_capitalised(&self, sym: Sym) -> bool {
-        self.text(sym).starts_with(char::is_uppercase)
+        sym.0 & CAPITALISED != 0
     }
 }

@@ -5,11 +5,16 @@ use crate::base::id::{Id, Table};
 use crate::base::limits::Refusal;
 use crate::ir::{Block, BlockId, Body, Const, Depth, Exit, Hints, Instr, Op, Reg, RegInfo, Source, Test, Written};
 
+/// Room for the blocks of most bodies, and for the instructions of most blocks.
+const USUAL_SIZE: usize = 16;
+
 pub(super) struct Builder {
     /// The block at which each label was placed. A forward jump needs a target before that block exists,
     /// so exits hold labels until `finish` replaces them. A label that is never placed leads to an abort.
     labels: Table<BlockId, Option<BlockId>>,
     body: Body,
+    /// Those of the last block. It gets them when it ends, in a vector of just their size.
+    instrs: Vec<Instr>,
     /// Where the operations being emitted were written.
     pub(super) written: Written,
     /// The condition or pattern that the branches being emitted test.
@@ -18,7 +23,8 @@ pub(super) struct Builder {
 
 impl Builder {
     pub(super) fn new(source: Source, params: usize, span: Span) -> Builder {
-        let (blocks, regs, refusals, captures, hints) = Default::default();
+        let (blocks, regs) = (Table::with_capacity(USUAL_SIZE), Table::with_capacity(4 * USUAL_SIZE));
+        let (refusals, captures, hints) = Default::default();
         let body = Body {
             source,
             params,
@@ -30,7 +36,8 @@ impl Builder {
             hints,
             is_generic: false,
         };
-        let mut builder = Builder { labels: Table::default(), body, written: Written::at(span), turn: None };
+        let (labels, instrs) = (Table::with_capacity(USUAL_SIZE), Vec::with_capacity(USUAL_SIZE));
+        let mut builder = Builder { labels, body, instrs, written: Written::at(span), turn: None };
         builder.open();
         for _ in 0..params {
             builder.reg();
@@ -39,6 +46,11 @@ impl Builder {
     }
 
     fn open(&mut self) -> BlockId {
+        if !self.instrs.is_empty() {
+            let (current, mut instrs) = (self.current(), Vec::with_capacity(self.instrs.len()));
+            instrs.append(&mut self.instrs);
+            self.body.blocks[current].instrs = instrs;
+        }
         self.body.blocks.push(Block { instrs: Vec::new(), exit: Exit::Abort, turn: None, is_loop_head: false })
     }
 
@@ -93,8 +105,7 @@ impl Builder {
     }
 
     pub(super) fn emit_into(&mut self, dest: Reg, op: Op) {
-        let current = self.current();
-        self.body.blocks[current].instrs.push(Instr { dest, op, written: self.written });
+        self.instrs.push(Instr { dest, op, written: self.written });
     }
 
     pub(super) fn constant(&mut self, constant: Const) -> Reg {
@@ -127,7 +138,7 @@ impl Builder {
 
     /// Puts the label here. The code before it falls through.
     pub(super) fn place(&mut self, label: BlockId) {
-        if !self.body.blocks[self.current()].instrs.is_empty() || self.body.blocks.len() == 1 {
+        if !self.instrs.is_empty() || self.body.blocks.len() == 1 {
             self.goto(label);
         }
         self.labels[label] = Some(self.current());
@@ -174,26 +185,31 @@ impl Builder {
         }
         for (block, end) in blocks.values_mut().zip(&loop_ends) {
             block.is_loop_head = end.is_some();
-            block.instrs.shrink_to_fit();
         }
-        // In `let n = 3; loop { use(n); more() }`, `n` is last read in the loop's first block, but the next
-        // round reads it again. So a register that is defined before a loop and read in it is kept to its end.
-        let mut open: Vec<(usize, BlockId)> = Vec::new();
-        let mut by_last_use: Vec<Reg> = regs.ids().collect();
-        by_last_use.sort_by_key(|&reg| regs[reg].last_use);
-        let mut next_head = 0;
-        for reg in by_last_use {
-            let last_use = regs[reg].last_use;
-            while next_head <= last_use.index() {
-                open.extend(loop_ends[next_head].map(|end| (next_head, end)));
-                next_head += 1;
-            }
-            open.retain(|&(_, end)| end >= last_use);
-            let around = open.iter().filter(|&&(head, _)| head > defined[reg.index()]);
-            regs[reg].last_use = around.map(|&(_, end)| end).max().unwrap_or(last_use);
+        if loop_ends.iter().any(Option::is_some) {
+            keep_through_loops(regs, &defined, &loop_ends);
         }
         blocks.shrink_to_fit();
         regs.shrink_to_fit();
         self.body
+    }
+}
+
+/// In `let n = 3; loop { use(n); more() }`, `n` is last read in the loop's first block, but the next
+/// round reads it again. So a register that is defined before a loop and read in it is kept to its end.
+fn keep_through_loops(regs: &mut Table<Reg, RegInfo>, defined: &[usize], loop_ends: &[Option<BlockId>]) {
+    let mut open: Vec<(usize, BlockId)> = Vec::new();
+    let mut by_last_use: Vec<Reg> = regs.ids().collect();
+    by_last_use.sort_by_key(|&reg| regs[reg].last_use);
+    let mut next_head = 0;
+    for reg in by_last_use {
+        let last_use = regs[reg].last_use;
+        while next_head <= last_use.index() {
+            open.extend(loop_ends[next_head].map(|end| (next_head, end)));
+            next_head += 1;
+        }
+        open.retain(|&(_, end)| end >= last_use);
+        let around = open.iter().filter(|&&(head, _)| head > defined[reg.index()]);
+        regs[reg].last_use = around.map(|&(_, end)| end).max().unwrap_or(last_use);
     }
 }

@@ -117,7 +117,7 @@ thread_local! {
     static KNOWN: RefCell<[Cache; 2]> = RefCell::default();
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Data {
     pub(super) kind: Kind,
     pub(super) role: Role,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr2, memmem};
+use memchr::{memchr, memmem};
 
 use crate::base::bounds;
 use crate::base::files::{FileId, Span};
@@ -26,45 +26,35 @@ pub(crate) struct Lexed {
 pub(crate) fn lex(text: &str, range: Range<usize>, file: FileId, symbols: &Symbols) -> Lexed {
     let read = |cuts: &[usize]| {
         let mut lexer = Lexer::new(text, range.clone(), Language::Rust).cutting(cuts);
-        let mut tokens = Vec::with_capacity((lexer.bytes.len() - lexer.at) / 6);
+        let mut tokens = Vec::with_capacity((lexer.bytes.len() - lexer.at) / 4);
         while let Some(lexeme) = lexer.next() {
             tokens.push(lexer.token(lexeme, file, symbols));
         }
-        (tokens, lexer.unclosed, lexer.damage)
+        (Tokens::balanced(tokens), lexer.unclosed, lexer.damage)
     };
     let (mut tokens, mut unclosed, damage) = read(&[]);
-    if damage.count > 0 || !is_balanced(&tokens) {
+    if damage.count > 0 || tokens.is_err() {
         let cuts = recover::unclosed_literals(text, range.clone());
         if let Some(&first) = cuts.first() {
             (tokens, unclosed) = (read(&cuts).0, Some(first));
         }
     }
     let unclosed = unclosed.map(|at| Span { file, start: at as u32, end: at as u32 + 1 });
-    if is_balanced(&tokens) {
-        return Lexed { tokens: Tokens::new(tokens), error: unclosed };
-    }
-    let Lexed { tokens, error } = recover::close_brackets(&tokens);
-    Lexed { tokens, error: unclosed.or(error) }
-}
-
-fn is_balanced(tokens: &[Token]) -> bool {
-    let mut open = Vec::new();
-    let is_nested = tokens.iter().all(|token| match token.kind {
-        TokenKind::Open(bracket) => {
-            open.push(bracket);
-            true
+    match tokens {
+        Ok(tokens) => Lexed { tokens, error: unclosed },
+        Err(tokens) => {
+            let Lexed { tokens, error } = recover::close_brackets(&tokens);
+            Lexed { tokens, error: unclosed.or(error) }
         }
-        TokenKind::Close(bracket) => open.pop() == Some(bracket),
-        _ => true,
-    });
-    is_nested && open.is_empty()
+    }
 }
 
 /// Drops each closing bracket that has no partner, and closes those left open.
 pub(crate) fn balance(tokens: Vec<Token>) -> Lexed {
-    if is_balanced(&tokens) {
-        return Lexed { tokens: Tokens::new(tokens), error: None };
-    }
+    let tokens = match Tokens::balanced(tokens) {
+        Ok(tokens) => return Lexed { tokens, error: None },
+        Err(tokens) => tokens,
+    };
 
     let mut error = None;
     let mut open: Vec<(u8, Span)> = Vec::new();
@@ -131,7 +121,15 @@ impl Damage {
 }
 
 fn in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
+    const IN_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0u8);
+        while byte < 0x80 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    IN_WORD[usize::from(byte)]
 }
 
 impl<'a> Lexer<'a> {
@@ -168,6 +166,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    #[inline]
     pub(crate) fn token(&self, lexeme: Lexeme, file: FileId, symbols: &Symbols) -> Token {
         let Lexeme { mut kind, range, content } = lexeme;
         let sym = match kind {
@@ -184,7 +183,9 @@ impl<'a> Lexer<'a> {
         }
         let span = Span { file, start: range.start as u32, end: range.end as u32 };
         let joint = matches!(kind, TokenKind::Punct(_))
-            && self.bytes.get(range.end).is_some_and(|next| b"=<>&|+-.:*".contains(next));
+            && self.bytes.get(range.end).is_some_and(|next| {
+                matches!(next, b'=' | b'<' | b'>' | b'&' | b'|' | b'+' | b'-' | b'.' | b':' | b'*')
+            });
         Token { joint, indent: Indent::after(&self.bytes[..range.start]), ..Token::new(kind, sym, span) }
     }
 
@@ -215,17 +216,17 @@ impl<'a> Lexer<'a> {
         let mut depth = 1;
         self.at += 2;
         while depth > 0 {
-            let Some(found) = memchr2(b'*', b'/', &self.bytes[self.at..]) else {
+            // Both ends have a slash, which is far rarer in a comment than a star.
+            let Some(found) = memchr(b'/', &self.bytes[self.at..]) else {
                 return self.give_up(start);
             };
-            self.at += found;
-            let change = match (self.byte(0), self.byte(1)) {
-                (b'*', b'/') => -1,
-                (b'/', b'*') if self.language == Language::Rust => 1,
-                _ => 0,
-            };
-            depth += change;
-            self.at += if change == 0 { 1 } else { 2 };
+            self.at += found + 1;
+            if found > 0 && self.bytes[self.at - 2] == b'*' {
+                depth -= 1;
+            } else if self.byte(0) == b'*' && self.language == Language::Rust {
+                depth += 1;
+                self.at += 1;
+            }
         }
     }
 
@@ -263,6 +264,7 @@ impl<'a> Lexer<'a> {
         start..start + length
     }
 
+    #[inline]
     fn word(&mut self) -> (TokenKind, Range<usize>) {
         let start = self.at;
         self.skip_while(in_word);
@@ -312,6 +314,7 @@ impl<'a> Lexer<'a> {
 impl Iterator for Lexer<'_> {
     type Item = Lexeme;
 
+    #[inline]
     fn next(&mut self) -> Option<Lexeme> {
         loop {
             self.skip_while(|byte| byte <= b' ');

@@ -3,8 +3,10 @@
 //! Lexing is some twenty times cheaper than parsing, so every file is lexed and outlined, and only
 //! the bodies that the analysis asks for are parsed.
 
+mod assemble;
 pub(crate) mod c;
 mod grammar;
+mod holes;
 pub(crate) mod lexer;
 mod print;
 mod recover;

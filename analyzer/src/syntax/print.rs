@@ -5,35 +5,45 @@
 //! nested items and macro arguments. That also closes most of the grammar's gaps, which are in
 //! those places or in names that later editions reserve.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
 use crate::base::bounds;
 use crate::base::limits::{NESTING, Refusal};
 use crate::base::symbol::{Symbols, sym};
+use crate::syntax::holes::{self, Grain, Hole};
 use crate::syntax::lexer::Language;
 use crate::syntax::rust::item::{ends_statement, local_item};
 use crate::syntax::token::{Token, TokenKind, Tokens};
 
-#[derive(Default)]
+/// Room for the statements that are open at once in most functions.
+const USUAL_BYTES: usize = 256;
+
 pub(super) struct Printed {
+    pub(super) language: Language,
+    pub(super) grain: Grain,
+    /// That of the latest piece. The other two lists also have the pieces that it is inside.
     pub(super) text: String,
     /// For each byte of the text, the token that it stands for.
     pub(super) origins: Vec<u32>,
-    /// The blocks that were printed empty: each one's opening brace, and the depth inside it.
-    pub(super) blocks: VecDeque<(usize, usize)>,
+    pub(super) holes: Vec<Hole>,
 }
 
 impl Printed {
-    pub(super) fn push(&mut self, text: &str, token: usize) {
-        self.text.push_str(text);
-        self.origins.resize(self.text.len(), token as u32);
+    pub(super) fn new(language: Language, grain: Grain) -> Printed {
+        let (text, origins) = (String::with_capacity(USUAL_BYTES), Vec::with_capacity(USUAL_BYTES));
+        Printed { language, grain, text, origins, holes: Vec::new() }
     }
 
-    pub(super) fn clear(&mut self) {
-        self.text.clear();
-        self.origins.clear();
-        self.blocks.clear();
+    pub(super) fn push(&mut self, text: &str, token: usize) {
+        for byte in text.bytes() {
+            self.push_byte(byte, token);
+        }
+    }
+
+    /// A C name may have bytes beyond ASCII. Each becomes a letter, since only the shape counts.
+    fn push_byte(&mut self, byte: u8, token: usize) {
+        self.text.push(if byte.is_ascii() { char::from(byte) } else { 'x' });
+        self.origins.push(token as u32);
     }
 
     /// Prints Rust up to the first `;` outside brackets, or all of C. Returns where it stopped.
@@ -41,106 +51,122 @@ impl Printed {
         &mut self,
         tokens: &Tokens,
         range: Range<usize>,
-        language: Language,
         outer: usize,
         symbols: &Symbols,
     ) -> Result<usize, Refusal> {
-        let rust = language == Language::Rust;
+        let (rust, list) = (self.language == Language::Rust, &tokens[..]);
         let mut cursor = tokens.cursor();
         cursor.at = range.start;
+        // No list that starts before this token is left out.
+        let mut end_of_pattern = if self.grain == Grain::Fine { 0 } else { usize::MAX };
         let mut depth = outer;
         while let Some(token) = cursor.peek().filter(|_| cursor.at < range.end) {
             let at = cursor.at;
-            let before = |count: usize| at.checked_sub(count).map(|index| &tokens[index]);
+            let before = |count: usize| at.checked_sub(count).map(|index| &list[index]);
             if rust && before(1).is_none_or(ends_statement) && local_item(&mut cursor).is_some() {
                 continue;
             }
-            if rust && cursor.eat_operator(b"#") {
-                cursor.eat_operator(b"!");
-                cursor.group(b'[');
-                continue;
-            }
-            let invoked = rust
-                && before(1).is_some_and(|bang| bang.is_punct(b'!'))
-                && before(2).is_some_and(|name| name.kind == TokenKind::Ident);
             match token.kind {
-                TokenKind::Open(bracket) if invoked => {
-                    cursor.bump();
-                    self.push(if bracket == b'{' { "{" } else { "(" }, at);
-                    self.push(if bracket == b'{' { "}" } else { ")" }, cursor.at - 1);
-                    continue;
+                TokenKind::Open(bracket) => {
+                    let invoked = rust
+                        && before(1).is_some_and(|bang| bang.is_punct(b'!'))
+                        && before(2).is_some_and(|name| name.kind == TokenKind::Ident);
+                    if !invoked && depth == NESTING {
+                        return Err(Refusal::Nesting);
+                    }
+                    if at >= end_of_pattern && holes::may_be_pattern(list, at) {
+                        end_of_pattern = at + token.width();
+                    }
+                    let content = match bracket {
+                        _ if invoked || !rust => None,
+                        b'{' if let Some(content) = holes::in_braces(list, at, self.grain) => Some(content),
+                        _ if at >= end_of_pattern => holes::in_list(list, at),
+                        _ => None,
+                    };
+                    if invoked || content.is_some() {
+                        self.holes.extend(content.map(|content| Hole { open: at, depth: depth + 1, content }));
+                        cursor.bump();
+                        self.push(if bracket == b'{' { "{" } else { "(" }, at);
+                        self.push(if bracket == b'{' { "}" } else { ")" }, cursor.at - 1);
+                        continue;
+                    }
+                    depth += 1;
                 }
-                TokenKind::Open(_) if depth == NESTING => return Err(Refusal::Nesting),
-                TokenKind::Open(b'{') if rust && has_statements(&tokens[at + 1..at + token.width()]) => {
-                    cursor.bump();
-                    self.push("{", at);
-                    self.push("}", cursor.at - 1);
-                    self.blocks.push_back((at, depth + 1));
-                    continue;
-                }
-                TokenKind::Open(_) => depth += 1,
                 TokenKind::Close(_) => depth -= 1,
+                TokenKind::Punct(b'#') if rust => {
+                    cursor.at += 1;
+                    cursor.eat_operator(b"!");
+                    if cursor.at_group(b'[') {
+                        cursor.bump();
+                    }
+                    continue;
+                }
+                _ if rust && let Some(last) = self.simplified(list, at) => {
+                    cursor.at = last + 1;
+                    continue;
+                }
                 _ => {}
             }
-            // A path or a cast's type is read from its tokens, so it can pass for one name.
-            if let Some(last) = rust.then(|| one_name(tokens, at)).flatten() {
-                self.push("x", at);
-                self.push("x ", last);
-                cursor.at = last + 1;
-                continue;
+            match token.kind {
+                TokenKind::Ident if !rust => self.push(&symbols.text(token.sym), at),
+                TokenKind::Ident if !is_contextual_keyword(before(1), &list[at..]) => self.push_byte(b'x', at),
+                _ => self.token(token, at),
             }
-            // After `as T`, the grammar takes the `<` of `<=` for the start of type arguments.
-            if rust && cursor.at_operator(b"<=") && !before(1).is_some_and(|shift| shift.is_punct(b'<')) {
-                self.push("=", at);
-                cursor.at += 1;
-                continue;
+            if !token.joint && !matches!(token.kind, TokenKind::Open(_) | TokenKind::Close(_)) {
+                self.push_byte(b' ', at);
             }
-            // The grammar lacks the `..` in `Pair { a, .. } = pair`. It assigns nothing, so it is left out.
-            if rust && is_rest_of_struct(tokens, at) {
-                cursor.at += 2;
-                continue;
-            }
-            if rust && let Some((text, last)) = respelt(tokens, at) {
-                self.push(text, at);
-                cursor.at = last + 1;
-                continue;
-            }
-            let spelt = token.kind == TokenKind::Keyword
-                || (token.kind == TokenKind::Ident && (!rust || is_contextual_keyword(before(1), &tokens[at..])));
-            self.token(token, at, spelt.then_some(symbols));
             cursor.at += 1;
             if rust && depth == outer && token.is_punct(b';') {
                 break;
             }
         }
-        Ok(cursor.at.min(range.end))
+        Ok(cursor.at)
     }
 
-    fn token(&mut self, token: &Token, at: usize, spelling: Option<&Symbols>) {
-        let mut buffer = [0; 4];
-        let spelt = spelling.map(|symbols| symbols.text(token.sym));
-        let text = match token.kind {
-            TokenKind::Ident | TokenKind::Keyword => spelt.as_deref().unwrap_or("x"),
-            TokenKind::MacroCrate => "crate",
-            TokenKind::Lifetime => "'x",
-            TokenKind::Number | TokenKind::Char => "0",
-            TokenKind::Text => "\"\"",
-            TokenKind::Punct(byte) | TokenKind::Open(byte) => char::from(byte).encode_utf8(&mut buffer),
-            TokenKind::Close(b'(') => ")",
-            TokenKind::Close(b'[') => "]",
-            TokenKind::Close(_) => "}",
-        };
+    /// Prints something else in place of the Rust that starts here, if that is called for, and gives its last token.
+    fn simplified(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
+        let token = &tokens[at];
+        match token.kind {
+            // After `as T`, the grammar takes the `<` of `<=` for the start of type arguments.
+            TokenKind::Punct(b'<') => {
+                let is_comparison = token.joint && tokens.get(at + 1).is_some_and(|next| next.is_punct(b'='));
+                if !is_comparison || tokens[..at].last().is_some_and(|shift| shift.is_punct(b'<')) {
+                    return None;
+                }
+                self.push("=", at);
+                return Some(at);
+            }
+            // The grammar lacks the `..` in `Pair { a, .. } = pair`. It assigns nothing, so it is left out.
+            TokenKind::Punct(b'.') if is_rest_of_struct(tokens, at) => return Some(at + 1),
+            // A path or a cast's type is read from its tokens, so it can pass for one name.
+            TokenKind::Ident | TokenKind::Keyword | TokenKind::MacroCrate | TokenKind::Punct(b'*') => {
+                if let Some(last) = one_name(tokens, at) {
+                    self.push("x", at);
+                    self.push("x ", last);
+                    return Some(last);
+                }
+            }
+            _ => {}
+        }
+        let (text, last) = respelt(tokens, at)?;
         self.push(text, at);
-        if !token.joint && !matches!(token.kind, TokenKind::Open(_) | TokenKind::Close(_)) {
-            self.push(" ", at);
+        Some(last)
+    }
+
+    /// A word that comes here is a keyword, at least in this place.
+    fn token(&mut self, token: &Token, at: usize) {
+        match token.kind {
+            TokenKind::Ident | TokenKind::Keyword => self.push(token.sym.known_text().unwrap_or("x"), at),
+            TokenKind::MacroCrate => self.push("crate", at),
+            TokenKind::Lifetime => self.push("'x", at),
+            TokenKind::Number | TokenKind::Char => self.push("0", at),
+            TokenKind::Text => self.push("\"\"", at),
+            TokenKind::Punct(byte) | TokenKind::Open(byte) => self.push_byte(byte, at),
+            TokenKind::Close(b'(') => self.push(")", at),
+            TokenKind::Close(b'[') => self.push("]", at),
+            TokenKind::Close(_) => self.push("}", at),
         }
     }
-}
-
-/// Whether there is a `;` outside brackets, which only a block has.
-fn has_statements(inside: &[Token]) -> bool {
-    let starts = std::iter::successors(Some(0), |&at: &usize| Some(at + inside.get(at)?.width()));
-    starts.filter_map(|at| inside.get(at)).any(|token| token.is_punct(b';'))
 }
 
 /// What to print for valid Rust that starts here and that the grammar misreads, and its last token.

@@ -3,7 +3,10 @@
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use crate::base::files::Span;
+use crate::base::id::trim;
 use crate::base::symbol::{Sym, sym};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,32 +102,47 @@ impl Token {
 /// A shared run of tokens whose brackets balance.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tokens {
-    all: Arc<Vec<Token>>,
+    /// An empty run has none, so it costs no allocation and no count.
+    all: Option<Arc<Vec<Token>>>,
     range: Range<u32>,
 }
 
 impl Tokens {
     /// Pairs the brackets of `tokens`, which must balance.
     pub(crate) fn new(mut tokens: Vec<Token>) -> Tokens {
-        let mut open = Vec::new();
-        for at in 0..tokens.len() {
-            match tokens[at].kind {
-                TokenKind::Open(_) => open.push(at),
-                TokenKind::Close(_) => {
-                    let start = open.pop().unwrap_or(at);
-                    tokens[start].extent = (at - start) as u32;
-                    tokens[at].extent = (at - start) as u32;
-                }
-                _ => {}
-            }
+        pair_brackets(&mut tokens);
+        Tokens::paired(tokens)
+    }
+
+    /// Gives the tokens back if their brackets do not balance.
+    pub(super) fn balanced(mut tokens: Vec<Token>) -> Result<Tokens, Vec<Token>> {
+        if !pair_brackets(&mut tokens) {
+            return Err(tokens);
         }
-        tokens.shrink_to_fit();
-        Tokens { range: 0..tokens.len() as u32, all: Arc::new(tokens) }
+        trim(&mut tokens);
+        Ok(Tokens::paired(tokens))
+    }
+
+    fn paired(tokens: Vec<Token>) -> Tokens {
+        Tokens { range: 0..tokens.len() as u32, all: Some(Arc::new(tokens)) }
+    }
+
+    /// A copy with no spare room, for tokens that were just made and are to be kept.
+    pub(crate) fn trimmed(&self) -> Tokens {
+        Tokens::paired(self.to_vec())
     }
 
     pub(crate) fn slice(&self, range: Range<usize>) -> Tokens {
         let at = |offset: usize| (self.range.start + offset as u32).min(self.range.end);
-        Tokens { all: self.all.clone(), range: at(range.start)..at(range.end.max(range.start)) }
+        match at(range.start)..at(range.end) {
+            range if range.is_empty() => Tokens::default(),
+            range => Tokens { all: self.all.clone(), range },
+        }
+    }
+
+    /// A cursor that is at the start of the range, and done at its end.
+    pub(super) fn cursor_in(&self, range: Range<usize>) -> Cursor<'_> {
+        Cursor { tokens: self, list: &self[..range.end], at: range.start }
     }
 
     pub(crate) fn cursor(&self) -> Cursor<'_> {
@@ -160,8 +178,26 @@ impl Deref for Tokens {
     type Target = [Token];
 
     fn deref(&self) -> &[Token] {
-        &self.all[self.range.start as usize..self.range.end as usize]
+        self.all.as_ref().map_or(&[], |all| &all[self.range.start as usize..self.range.end as usize])
     }
+}
+
+/// Tells each bracket the distance to its partner, and says whether they all fit.
+fn pair_brackets(tokens: &mut [Token]) -> bool {
+    let (mut open, mut is_nested) = (SmallVec::<[usize; 16]>::new(), true);
+    for at in 0..tokens.len() {
+        match tokens[at].kind {
+            TokenKind::Open(_) => open.push(at),
+            TokenKind::Close(bracket) => {
+                let start = open.pop().unwrap_or(at);
+                is_nested &= tokens[start].opens(bracket);
+                tokens[start].extent = (at - start) as u32;
+                tokens[at].extent = (at - start) as u32;
+            }
+            _ => {}
+        }
+    }
+    is_nested && open.is_empty()
 }
 
 #[derive(Clone)]
@@ -203,6 +239,7 @@ impl<'a> Cursor<'a> {
         self.peek().is_some_and(|token| token.opens(bracket))
     }
 
+    #[inline]
     pub(crate) fn at_operator(&self, operator: &[u8]) -> bool {
         operator.iter().enumerate().all(|(n, &punct)| {
             let last = n + 1 == operator.len();
@@ -219,6 +256,7 @@ impl<'a> Cursor<'a> {
         self.bump()
     }
 
+    #[inline]
     pub(crate) fn eat_operator(&mut self, operator: &[u8]) -> bool {
         let found = self.at_operator(operator);
         self.at += if found { operator.len() } else { 0 };
@@ -248,6 +286,11 @@ impl<'a> Cursor<'a> {
         self.tokens.slice(start..self.at)
     }
 
+    /// Like [`Cursor::since`], for a look that is not kept.
+    pub(crate) fn passed(&self, start: usize) -> &'a [Token] {
+        self.list.get(start..self.at.min(self.list.len())).unwrap_or_default()
+    }
+
     pub(crate) fn rest(&self) -> Tokens {
         self.tokens.slice(self.at..self.list.len())
     }
@@ -261,15 +304,18 @@ impl<'a> Cursor<'a> {
     /// Passes tokens until `stop` holds outside angle brackets, or one closes that did not open.
     pub(crate) fn skip_type(&mut self, stop: impl Fn(&Self) -> bool) {
         let mut depth = 0usize;
-        while !self.done() && !(depth == 0 && (stop(self) || self.at_punct(b'>'))) {
-            if self.at_punct(b';') {
+        while let Some(token) = self.peek() {
+            if depth == 0 && (stop(self) || token.is_punct(b'>')) {
                 return;
-            } else if self.eat_operator(b"->") || self.eat_operator(b"::") {
-                continue;
             }
-            depth += usize::from(self.at_punct(b'<'));
-            depth -= usize::from(self.at_punct(b'>'));
-            self.bump();
+            match token.kind {
+                TokenKind::Punct(b';') => return,
+                TokenKind::Punct(b'-' | b':') if self.eat_operator(b"->") || self.eat_operator(b"::") => continue,
+                TokenKind::Punct(b'<') => depth += 1,
+                TokenKind::Punct(b'>') => depth -= 1,
+                _ => {}
+            }
+            self.at += token.width();
         }
     }
 
@@ -286,7 +332,10 @@ impl<'a> Cursor<'a> {
     pub(crate) fn skip_expression(&mut self) {
         let mut after_operand = false;
         while let Some(token) = self.peek() {
-            if token.is_punct(b',') || token.is_punct(b';') || self.at_operator(b"=>") {
+            if !matches!(token.kind, TokenKind::Punct(_) | TokenKind::Keyword) {
+                self.at += token.width();
+                after_operand = true;
+            } else if token.is_punct(b',') || token.is_punct(b';') || self.at_operator(b"=>") {
                 return;
             } else if self.eat_operator(b"::") || self.eat_operator(b"<<") {
                 after_operand = false;
@@ -307,11 +356,7 @@ impl<'a> Cursor<'a> {
                 after_operand = self.at > start;
             } else {
                 self.bump();
-                after_operand = match token.kind {
-                    TokenKind::Punct(punct) => punct == b'?',
-                    TokenKind::Keyword => matches!(token.sym, sym::SELF | sym::TRUE | sym::FALSE),
-                    _ => true,
-                };
+                after_operand = token.is_punct(b'?') || matches!(token.sym, sym::SELF | sym::TRUE | sym::FALSE);
             }
         }
     }

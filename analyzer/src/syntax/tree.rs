@@ -1,18 +1,15 @@
 //! A fragment of code as a flat tree that points at its tokens.
-//!
-//! Rust is parsed a statement at a time, and the pieces are put together here. Once names are left
-//! out, most statements have been seen before, and an error spoils only its own.
 
 use std::cell::OnceCell;
 use std::ops::Range;
 
 use crate::base::files::{Files, Span};
-use crate::base::limits::{Refusal, with_stack};
+use crate::base::limits::Refusal;
 use crate::base::symbol::Symbols;
-use crate::syntax::grammar::{Data, Skeleton};
+use crate::syntax::assemble::assemble;
+use crate::syntax::grammar::Data;
 pub(crate) use crate::syntax::grammar::{Kind, Role};
-use crate::syntax::lexer::Language;
-use crate::syntax::print::Printed;
+use crate::syntax::holes::Grain;
 use crate::syntax::token::{Token, TokenKind, Tokens};
 
 /// What a run of tokens is to be read as.
@@ -38,17 +35,12 @@ pub(crate) struct Tree {
 
 impl Tree {
     pub(crate) fn parse(tokens: &Tokens, fragment: Fragment, symbols: &Symbols) -> Result<Tree, Refusal> {
-        let mut tree = Tree {
-            tokens: tokens.clone(),
-            nodes: Vec::with_capacity(tokens.len() + 2),
-            root: 0,
-            parents: OnceCell::new(),
-            error: None,
+        let read = |grain| assemble(tokens, fragment, grain, symbols);
+        let (nodes, error) = match fragment {
+            Fragment::Statements => read(Grain::Fine).or_else(|_| read(Grain::Coarse))?,
+            Fragment::Pattern | Fragment::C => read(Grain::Coarse)?,
         };
-        let extent = (0, tokens.len().saturating_sub(1) as u32);
-        tree.nodes.push(Data { kind: Kind::Block, role: Role::Other, broken: false, extent, end: 0 });
-        tree.add_statements(0..tokens.len(), fragment, 0, symbols)?;
-        tree.nodes[0].end = tree.nodes.len() as u32;
+        let mut tree = Tree { tokens: tokens.clone(), nodes, root: 0, parents: OnceCell::new(), error };
         if let Fragment::Pattern = fragment {
             let binding = tree.root().children().next();
             tree.root = binding.and_then(|binding| binding.child(Role::Pattern)).ok_or(Refusal::Syntax)?.index;
@@ -58,95 +50,6 @@ impl Tree {
 
     pub(crate) fn root(&self) -> Node<'_> {
         Node { tree: self, index: self.root }
-    }
-
-    /// Appends the statements of a block that is `depth` brackets deep.
-    fn add_statements(
-        &mut self,
-        mut range: Range<usize>,
-        fragment: Fragment,
-        depth: usize,
-        symbols: &Symbols,
-    ) -> Result<(), Refusal> {
-        let (language, prefix, suffix) = match fragment {
-            Fragment::Statements => (Language::Rust, "{", "}"),
-            Fragment::Pattern => (Language::Rust, "{let ", ";}"),
-            Fragment::C => (Language::C, "{", "}"),
-        };
-        let mut printed = Printed::default();
-        while !range.is_empty() {
-            printed.clear();
-            printed.push(prefix, range.start);
-            range.start = printed.statement(&self.tokens, range.clone(), language, depth, symbols)?;
-            printed.push(suffix, range.start - 1);
-            let shape = Skeleton::of(&printed.text, language)?;
-            if let Some(byte) = shape.error {
-                self.note_error(printed.origins[byte as usize] as usize);
-            }
-            // The statements are in a block, which is in a statement or directly in the file.
-            let block = shape.nodes.iter().take(3).position(|node| {
-                node.kind == Kind::Block
-                    && node.end as usize == shape.nodes.len()
-                    && node.extent == (0, printed.text.len() as u32 - 1)
-            });
-            match block {
-                Some(block) => self.add_children(&shape, block, &mut printed, symbols)?,
-                None => {
-                    let extent = (printed.origins[0], range.start as u32 - 1);
-                    self.nodes.push(Data {
-                        kind: Kind::Other,
-                        role: Role::Other,
-                        broken: true,
-                        extent,
-                        end: self.nodes.len() as u32 + 1,
-                    });
-                    self.note_error(extent.0 as usize);
-                }
-            }
-            if let Some(&(lost, _)) = printed.blocks.front().filter(|_| shape.error.is_none()) {
-                self.note_error(lost);
-            }
-        }
-        Ok(())
-    }
-
-    /// Copies what is under a node of the shape, and fills in the blocks that were printed empty.
-    fn add_children(
-        &mut self,
-        shape: &Skeleton,
-        parent: usize,
-        printed: &mut Printed,
-        symbols: &Symbols,
-    ) -> Result<(), Refusal> {
-        let mut child = parent + 1;
-        while child < shape.nodes[parent].end as usize {
-            let (data, index) = (shape.nodes[child], self.nodes.len());
-            let extent = (printed.origins[data.extent.0 as usize], printed.origins[data.extent.1 as usize]);
-            // `..(end)` was printed as `return (end)`.
-            let is_range = data.kind == Kind::Return
-                && self.tokens.get(extent.0 as usize).is_some_and(|first| first.is_punct(b'.'));
-            self.nodes.push(Data { extent, kind: if is_range { Kind::Range } else { data.kind }, ..data });
-            if data.end as usize > child + 1 {
-                with_stack(|| self.add_children(shape, child, printed, symbols))?;
-            }
-            let close = extent.1 as usize;
-            while let Some((lost, _)) = printed.blocks.pop_front_if(|block| block.0 < extent.0 as usize) {
-                self.note_error(lost);
-            }
-            let is_next = |&mut (open, _): &mut (usize, usize)| {
-                data.kind == Kind::Block && open + self.tokens[open].width() == close + 1
-            };
-            if let Some((open, depth)) = printed.blocks.pop_front_if(is_next) {
-                with_stack(|| self.add_statements(open + 1..close, Fragment::Statements, depth, symbols))?;
-            }
-            self.nodes[index].end = self.nodes.len() as u32;
-            child = data.end as usize;
-        }
-        Ok(())
-    }
-
-    fn note_error(&mut self, token: usize) {
-        self.error = self.error.or(self.tokens.get(token).map(|token| token.span));
     }
 }
 
@@ -262,7 +165,7 @@ impl<'t> Node<'t> {
     }
 
     /// The attributes in front of the node, which the tree leaves out.
-    pub(crate) fn attributes(self) -> Tokens {
+    pub(crate) fn attributes(self) -> Option<Tokens> {
         let tokens = &self.tree.tokens;
         let end = self.range().start;
         let mut start = end;
@@ -272,7 +175,7 @@ impl<'t> Node<'t> {
                 _ => break,
             }
         }
-        tokens.slice(start..end)
+        (start < end).then(|| tokens.slice(start..end))
     }
 
     pub(crate) fn span(self) -> Span {

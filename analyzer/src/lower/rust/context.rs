@@ -2,6 +2,8 @@
 //!
 //! Nothing here emits an operation, or knows which variables are in scope.
 
+use std::cell::RefCell;
+
 use rustc_hash::FxHashMap;
 
 use crate::Edition;
@@ -21,12 +23,17 @@ pub(super) struct Context<'a> {
     edition: Edition,
     /// Where each macro that was expanded in this function was invoked.
     pub(super) invocations: FxHashMap<Hygiene, Span>,
+    /// A path is often asked about twice running: whether it is a static, and then what value it is.
+    last_resolved: RefCell<Option<Resolved>>,
 }
+
+type Resolved = (Tokens, Namespace, Choices<Option<Res>>);
 
 impl<'a> Context<'a> {
     pub(super) fn new(program: &'a Program, function: FnId) -> Context<'a> {
         let edition = program.edition(program.functions[function].module);
-        Context { program, function, scope: program.scope(function), edition, invocations: FxHashMap::default() }
+        let (invocations, last_resolved) = Default::default();
+        Context { program, function, scope: program.scope(function), edition, invocations, last_resolved }
     }
 
     pub(super) fn ty(&self, tokens: &Tokens) -> TyId {
@@ -48,9 +55,12 @@ impl<'a> Context<'a> {
     pub(super) fn locate(&self, tokens: &[Token]) -> Written {
         let span = span_of(tokens);
         let hygiene = tokens.first().map(|token| token.hygiene).unwrap_or_default();
-        match (self.invocations.get(&hygiene), self.program.invocation(hygiene)) {
-            (Some(&invocation), _) => Written { aside: Some(span), ..Written::at(invocation) },
-            (None, aside) => Written { aside, ..Written::at(span) },
+        if hygiene == Hygiene::default() {
+            return Written::at(span);
+        }
+        match self.invocations.get(&hygiene) {
+            Some(&invocation) => Written { aside: Some(span), ..Written::at(invocation) },
+            None => Written { aside: self.program.invocation(hygiene), ..Written::at(span) },
         }
     }
 
@@ -66,7 +76,7 @@ impl<'a> Context<'a> {
     /// The conjunction of the `#[cfg]` attributes in front of the node.
     pub(super) fn cfg(&self, node: Node<'_>) -> Option<CfgId> {
         let cfgs = &self.program.cfgs;
-        let attributes = node.attributes();
+        let attributes = node.attributes()?;
         Attributes::parse(&mut attributes.cursor())
             .cfgs
             .iter()
@@ -80,9 +90,23 @@ impl<'a> Context<'a> {
 
     /// What the path means in each configuration. There is always one.
     pub(super) fn resolve_all(&self, node: Node<'_>, namespace: Namespace) -> Choices<Option<Res>> {
+        let tokens = node.token_list();
+        if let Some((path, known, choices)) = &*self.last_resolved.borrow()
+            && std::ptr::eq(&path[..], tokens)
+            && *known == namespace
+        {
+            return choices.clone();
+        }
+        let path = node.tokens();
+        let choices = self.meanings(&Path::parse(&path), namespace);
+        self.last_resolved.replace(Some((path, namespace, choices.clone())));
+        choices
+    }
+
+    fn meanings(&self, path: &Path, namespace: Namespace) -> Choices<Option<Res>> {
         let program = self.program;
         let mut choices = Choices::new();
-        for Choice { cfg, meaning } in program.resolve_all(&self.scope, &Path::parse(&node.tokens()), namespace) {
+        for Choice { cfg, meaning } in program.resolve_all(&self.scope, path, namespace) {
             match meaning {
                 Res::Alias(alias) => choices.extend(program.aliased(alias).into_iter().map(|inner| Choice {
                     cfg: program.cfgs.and(cfg, inner.cfg),

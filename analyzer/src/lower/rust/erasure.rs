@@ -1,6 +1,8 @@
 //! What the text says of a pointer that goes to C and back: whether its temporary is really a constant, and as which
 //! type a `Box` is rebuilt.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::Lowerer;
 use crate::base::symbol::sym;
 use crate::index::{Namespace, Res, Ty, TyId};
@@ -10,7 +12,7 @@ impl Lowerer<'_> {
     /// Whether rustc may put the expression in static memory when it is borrowed, as it does `&[1, 2]`. When in doubt
     /// it may, since the address of anything else dangles after its scope.
     pub(super) fn may_be_promoted(&self, node: Node<'_>) -> bool {
-        let mut pending = vec![node];
+        let mut pending: SmallVec<[Node<'_>; 8]> = smallvec![node];
         while let Some(node) = pending.pop() {
             match node.kind() {
                 Kind::Path if self.local(node).is_some() => return false,

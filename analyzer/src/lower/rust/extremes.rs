@@ -2,6 +2,7 @@
 //! test must be able to tell them from real ones. Test: `contracts/status_code_in_a_variant`.
 
 use super::context::Context;
+use crate::base::symbol::sym;
 use crate::index::{Namespace, Res};
 use crate::syntax::token::TokenKind;
 use crate::syntax::tree::Node;
@@ -12,13 +13,12 @@ pub(super) fn value(cx: &Context<'_>, path: Node<'_>) -> Option<i64> {
     if !colon.is_punct(b':') || ty.kind != TokenKind::Ident || member.kind != TokenKind::Ident {
         return None;
     }
-    let symbols = &cx.program.symbols;
-    let (min, max) = match &*symbols.text(ty.sym) {
-        "i16" | "c_short" => (i16::MIN.into(), i16::MAX.into()),
-        "i32" | "c_int" => (i32::MIN.into(), i32::MAX.into()),
+    let (min, max) = match ty.sym {
+        sym::I16 | sym::C_SHORT => (i16::MIN.into(), i16::MAX.into()),
+        sym::I32 | sym::C_INT => (i32::MIN.into(), i32::MAX.into()),
         _ => return None,
     };
-    let value = match &*symbols.text(member.sym) {
+    let value = match &*cx.program.symbols.text(member.sym) {
         "MIN" | "min_value" => min,
         "MAX" | "max_value" => max,
         _ => return None,

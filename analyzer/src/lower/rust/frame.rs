@@ -3,6 +3,7 @@
 //! A function has one frame, and each closure in it has another. Nothing here sees a syntax node.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::names::{Declared, Names};
 use crate::base::files::Span;
@@ -11,6 +12,9 @@ use crate::base::symbol::{Sym, Symbols};
 use crate::ir::{AggKind, BlockId, Body, Depth, Exit, Op, Projection, Reg, Written};
 use crate::lower::builder::Builder;
 use crate::syntax::token::Token;
+
+/// Room for the scopes that are open at once in most bodies.
+const USUAL_DEPTH: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum ScopeKind {
@@ -32,7 +36,7 @@ impl ScopeKind {
 
 struct DropScope {
     kind: ScopeKind,
-    cells: Vec<(Reg, Span)>,
+    cells: SmallVec<[(Reg, Span); 4]>,
     /// How many names were declared when the scope began.
     names: usize,
 }
@@ -74,7 +78,8 @@ pub(super) struct Frame<'a> {
 
 impl<'a> Frame<'a> {
     pub(super) fn new(b: Builder, symbols: &'a Symbols) -> Frame<'a> {
-        let (names, captured, scopes, loops, extension) = Default::default();
+        let (names, captured, loops, extension) = Default::default();
+        let scopes = Vec::with_capacity(USUAL_DEPTH);
         Frame { symbols, b, names, outer_names: 0, captured, scopes, loops, extension }
     }
 
@@ -138,7 +143,7 @@ impl<'a> Frame<'a> {
     }
 
     pub(super) fn enter(&mut self, kind: ScopeKind) {
-        self.scopes.push(DropScope { kind, cells: Vec::new(), names: self.names.len() });
+        self.scopes.push(DropScope { kind, cells: SmallVec::new(), names: self.names.len() });
     }
 
     /// Drops the scope's cells: at `end` if it has a closing brace, or else where each was made.
@@ -178,7 +183,7 @@ impl<'a> Frame<'a> {
     pub(super) fn abandon_let(&mut self) {
         let Extension { scope, declared } = self.extension;
         let extended = self.scopes.get(scope).map_or(&[][..], |scope| &scope.cells[declared..]);
-        let ordinary = self.scopes.last().map_or(&[][..], |scope| &scope.cells);
+        let ordinary = self.scopes.last().map_or(&[][..], |scope| &scope.cells[..]);
         self.drop_cells(&[extended, ordinary].concat(), None);
     }
 

@@ -25,6 +25,8 @@ mod unread;
 
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::Bodies;
 use super::builder::Builder;
 use crate::Edition;
@@ -194,13 +196,13 @@ impl Lowerer<'_> {
 
     /// Lowers a block's statements in the present scope, and returns its final expression. There
     /// are several when each is for another configuration.
-    fn statements<'t>(&mut self, block: Node<'t>) -> Vec<Node<'t>> {
+    fn statements<'t>(&mut self, block: Node<'t>) -> SmallVec<[Node<'t>; 1]> {
         let mut all: Vec<_> =
             block.children().filter(|child| !matches!(child.kind(), Kind::Label | Kind::Empty)).collect();
         let is_open = |node: Node<'_>| {
             !node.token_list().last().is_some_and(|last| last.is_punct(b';')) && &node.operator_after()[..] != b";"
         };
-        let mut tails: Vec<Node<'t>> =
+        let mut tails: SmallVec<[Node<'t>; 1]> =
             all.pop_if(|last| is_open(*last) && last.kind() != Kind::Let).into_iter().collect();
         while let Some(after) = tails.last().and_then(|&tail| self.cx.cfg(tail))
             && let Some(rival) = all.pop_if(|node| {

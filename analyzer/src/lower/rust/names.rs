@@ -50,6 +50,9 @@ impl Names {
     }
 
     pub(super) fn truncate(&mut self, length: usize) {
+        if length == self.declared.len() {
+            return;
+        }
         self.only_under.retain(|&index, _| index < length);
         for (name, _, before) in self.declared.drain(length..).rev() {
             match before {
@@ -67,13 +70,14 @@ impl Names {
     /// Follows macro hygiene. A `let x` in a macro does not hide the `x` in that macro's arguments. And in
     /// `let x = 1; macro_rules! m { () => { x } } let x = 2; m!()`, the macro means the first `x`.
     pub(super) fn find(&self, name: &Token, program: &Program) -> Option<Declared> {
-        let site = program.macro_definition_site(name.hygiene);
-        let spelt_alike = || std::iter::successors(self.latest.get(&name.sym).copied(), |&at| self.declared[at].2);
+        let latest = *self.latest.get(&name.sym)?;
+        let spelt_alike = || std::iter::successors(Some(latest), |&at| self.declared[at].2);
+        let site = || program.macro_definition_site(name.hygiene);
         let is_around = |variable: &Token| {
             let is_earlier =
                 |site: Token| site.span.file == variable.span.file && variable.span.start < site.span.start;
             variable.hygiene.0 < name.hygiene.0
-                && site.filter(|site| site.hygiene == variable.hygiene).is_none_or(is_earlier)
+                && site().filter(|site| site.hygiene == variable.hygiene).is_none_or(is_earlier)
         };
         let own = spelt_alike().find(|&at| self.declared[at].0.hygiene == name.hygiene);
         own.or_else(|| spelt_alike().find(|&at| is_around(&self.declared[at].0))).map(Declared)

@@ -88,7 +88,9 @@ impl<'a> Active<'a> {
         let mut end = start;
         for line in self.text[start..].split_inclusive('\n') {
             end += line.len();
-            let in_comment = self.text[start..end].rfind("/*") > self.text[start..end].rfind("*/");
+            let so_far = &self.text[start..end];
+            let has_star = memchr::memchr(b'*', so_far.as_bytes()).is_some();
+            let in_comment = has_star && so_far.rfind("/*") > so_far.rfind("*/");
             let goes_on = line.trim_end().ends_with('\\') || (in_comment && end - start < 4096);
             if !goes_on {
                 break;
@@ -139,14 +141,14 @@ impl<'a> Active<'a> {
 }
 
 fn declares_cleanup(definition: &str) -> bool {
-    ["__attribute", "[["]
-        .iter()
-        .any(|start| definition.split_once(start).is_some_and(|(_, rest)| rest.contains("cleanup")))
+    let follows = |start: &&str| definition.split_once(start).is_some_and(|(_, rest)| rest.contains("cleanup"));
+    definition.contains("cleanup") && ["__attribute", "[["].iter().any(follows)
 }
 
 impl Iterator for Active<'_> {
     type Item = Lexeme;
 
+    #[inline]
     fn next(&mut self) -> Option<Lexeme> {
         loop {
             let lexeme = self.lexer.next()?;

@@ -101,7 +101,7 @@ impl CfgFacts {
 #[derive(Default)]
 pub(crate) struct FrozenCfgs(Table<CfgId, Predicate>);
 
-/// The solver. Its facts are kept in order of id, and that order can decide what it deduces. So each
+/// The predicates, with their solver. Its facts are kept in order of id, and that order can decide what it deduces. So each
 /// package has its own, and numbers the predicates of shared crates anew.
 #[derive(Default)]
 pub(crate) struct Cfgs(RefCell<Interner<CfgId, Predicate>>);
@@ -155,12 +155,12 @@ impl Cfgs {
 
     /// The unread code that the path rests on.
     pub(crate) fn unread(&self, assumed: &CfgFacts) -> Option<Unread> {
-        if let Predicate::Crossing(unread) = self.get(assumed.crossing?) { Some(unread) } else { None }
+        Solver(&self.0.borrow()).unread(assumed)
     }
 
     /// Whether all the paths that were joined took the same side of some toss.
     pub(crate) fn rests_on_toss(&self, assumed: &CfgFacts) -> bool {
-        assumed.facts.iter().any(|&(id, _)| matches!(self.get(id), Predicate::Toss(_)))
+        assumed.facts.iter().any(|&(id, _)| matches!(self.0.borrow()[id], Predicate::Toss(_)))
     }
 
     /// The conjunction, where `None` is true.
@@ -216,15 +216,41 @@ impl Cfgs {
         }
     }
 
+    /// Adds an assumption, and says whether it is consistent with the others.
+    pub(crate) fn assume(&self, assumed: &mut CfgFacts, id: CfgId, value: bool) -> bool {
+        Solver(&self.0.borrow()).assume(assumed, id, value)
+    }
+
+    pub(crate) fn assume_all(&self, assumed: &mut CfgFacts, more: &CfgFacts) -> bool {
+        if let Some(crossing) = more.crossing {
+            self.assume(assumed, crossing, true);
+        }
+        more.facts.iter().all(|&(id, value)| self.assume(assumed, id, value))
+    }
+
+    /// Whether some configuration has both.
+    pub(crate) fn compatible(&self, left: Option<CfgId>, right: Option<CfgId>) -> bool {
+        let mut assumed = CfgFacts::default();
+        left.into_iter().chain(right).all(|id| self.assume(&mut assumed, id, true))
+    }
+}
+
+/// Deduces from the predicates, and adds none.
+struct Solver<'a>(&'a Interner<CfgId, Predicate>);
+
+impl Solver<'_> {
+    fn unread(&self, assumed: &CfgFacts) -> Option<Unread> {
+        if let Predicate::Crossing(unread) = self.0[assumed.crossing?] { Some(unread) } else { None }
+    }
+
     /// Whether the predicate holds, if the assumptions tell.
     fn holds(&self, assumed: &CfgFacts, id: CfgId) -> Option<bool> {
-        if let Some(&(_, value)) = assumed.facts.iter().find(|fact| fact.0 == id) {
-            return Some(value);
+        if let Ok(at) = assumed.facts.binary_search_by_key(&id, |fact| fact.0) {
+            return Some(assumed.facts[at].1);
         }
-        let predicates = self.0.borrow();
-        match predicates[id] {
-            Predicate::Not(inner) => self.holds(assumed, inner).map(|value| !value),
-            Predicate::All(ref parts) => parts
+        match &self.0[id] {
+            &Predicate::Not(inner) => self.holds(assumed, inner).map(|value| !value),
+            Predicate::All(parts) => parts
                 .iter()
                 .try_fold(Some(true), |all, &part| match self.holds(assumed, part) {
                     Some(false) => None,
@@ -232,12 +258,12 @@ impl Cfgs {
                 })
                 .unwrap_or(Some(false)),
             Predicate::Crossing(_) | Predicate::Toss(_) => None,
-            Predicate::Option(key, value) => {
-                let excludes = |&(other, on): &(CfgId, bool)| match self.get(other) {
-                    Predicate::Option(other, _) if on && value.is_some() => {
-                        other == key && !matches!(key, sym::FEATURE | sym::TARGET_FEATURE)
-                    }
-                    Predicate::Option(other, None) if on => {
+            // Any number of features can be on together.
+            Predicate::Option(sym::FEATURE | sym::TARGET_FEATURE, _) => None,
+            &Predicate::Option(key, value) => {
+                let excludes = |&(other, on): &(CfgId, bool)| match &self.0[other] {
+                    &Predicate::Option(other, _) if on && value.is_some() => other == key,
+                    &Predicate::Option(other, None) if on => {
                         matches!((key, other), (sym::UNIX, sym::WINDOWS) | (sym::WINDOWS, sym::UNIX))
                     }
                     _ => false,
@@ -247,14 +273,13 @@ impl Cfgs {
         }
     }
 
-    /// Adds an assumption, and says whether it is consistent with the others.
-    pub(crate) fn assume(&self, assumed: &mut CfgFacts, id: CfgId, value: bool) -> bool {
+    fn assume(&self, assumed: &mut CfgFacts, id: CfgId, value: bool) -> bool {
         if let Some(known) = self.holds(assumed, id) {
             return known == value;
         }
-        match self.get(id) {
-            Predicate::Not(inner) => self.assume(assumed, inner, !value),
-            Predicate::Crossing(unread) => {
+        match &self.0[id] {
+            &Predicate::Not(inner) => self.assume(assumed, inner, !value),
+            &Predicate::Crossing(unread) => {
                 // A finding names only one guess. That `bail!` returns is more in doubt than that `trace!` does not.
                 if self.unread(assumed).is_none_or(|earlier| unread.does > earlier.does) {
                     assumed.crossing = Some(id);
@@ -275,25 +300,12 @@ impl Cfgs {
                 let at = assumed.facts.partition_point(|fact| fact.0 < id);
                 assumed.facts.insert(at, (id, value));
                 // A conjunction that was assumed false may have just become true.
-                assumed.facts.iter().all(|&(other, on)| match self.get(other) {
+                assumed.facts.iter().all(|&(other, on)| match &self.0[other] {
                     Predicate::All(parts) if !on => !parts.iter().all(|&part| self.holds(assumed, part) == Some(true)),
                     _ => true,
                 })
             }
         }
-    }
-
-    pub(crate) fn assume_all(&self, assumed: &mut CfgFacts, more: &CfgFacts) -> bool {
-        if let Some(crossing) = more.crossing {
-            self.assume(assumed, crossing, true);
-        }
-        more.facts.iter().all(|&(id, value)| self.assume(assumed, id, value))
-    }
-
-    /// Whether some configuration has both.
-    pub(crate) fn compatible(&self, left: Option<CfgId>, right: Option<CfgId>) -> bool {
-        let mut assumed = CfgFacts::default();
-        left.into_iter().chain(right).all(|id| self.assume(&mut assumed, id, true))
     }
 }
 

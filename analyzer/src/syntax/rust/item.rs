@@ -200,7 +200,10 @@ pub(crate) fn local_item(cursor: &mut Cursor<'_>) -> Option<Item> {
     let first = cursor.peek()?;
     let may_start = match first.kind {
         TokenKind::Punct(b'#') => true,
-        TokenKind::Keyword => !matches!(first.sym, sym::LET | sym::IF | sym::MATCH | sym::SELF),
+        TokenKind::Keyword if first.sym == sym::UNSAFE => cursor.ahead(1).is_some_and(|next| !next.opens(b'{')),
+        TokenKind::Keyword => {
+            !matches!(first.sym, sym::LET | sym::IF | sym::MATCH | sym::SELF | sym::ELSE | sym::RETURN)
+        }
         TokenKind::Ident => matches!(first.sym, sym::MACRO_RULES | sym::UNION | sym::ASYNC),
         _ => false,
     };

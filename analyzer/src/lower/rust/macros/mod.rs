@@ -118,9 +118,10 @@ impl Lowerer<'_> {
             }
             return self.frame.b.constant(Const::Nothing);
         };
-        match block.children().collect::<Vec<_>>()[..] {
+        let mut children = block.children();
+        match (children.next(), children.next()) {
             // A lone expression is not a block: its temporaries are those of the code around it.
-            [only] if !only.token_list().last().is_some_and(|last| last.is_punct(b';')) => {
+            (Some(only), None) if !only.token_list().last().is_some_and(|last| last.is_punct(b';')) => {
                 self.operand(unwrap_statement(only), extend)
             }
             _ => self.block(block, call.span, extend),

@@ -47,8 +47,6 @@ pub(super) enum Binding {
     Repeated(Vec<Binding>),
 }
 
-type Matched = Vec<(Sym, Binding)>;
-
 pub(super) struct Matcher<'a> {
     pub(super) budget: &'a mut usize,
     /// Whether a `#[…]` in the pattern may match nothing. To rustc, `/// text` is an attribute, but
@@ -61,11 +59,11 @@ impl Matcher<'_> {
         let mut matched = Vec::new();
         let mut cursor = input.cursor();
         self.sequence(pattern, &mut cursor, &mut matched)?;
-        cursor.done().then(|| matched.into_iter().collect())
+        cursor.done().then_some(matched)
     }
 
     /// Like rustc, this never backtracks into a repetition: one that can go on does.
-    fn sequence(&mut self, pattern: &[Part], input: &mut Cursor<'_>, matched: &mut Matched) -> Option<()> {
+    fn sequence(&mut self, pattern: &[Part], input: &mut Cursor<'_>, matched: &mut Bindings) -> Option<()> {
         let mut rest = pattern;
         while let [part, after @ ..] = rest {
             *self.budget = self.budget.checked_sub(1)?;
@@ -120,7 +118,7 @@ impl Matcher<'_> {
         separator: &[Token],
         once: bool,
         input: &mut Cursor<'_>,
-        matched: &mut Matched,
+        matched: &mut Bindings,
     ) {
         let mut names = Vec::new();
         variables(parts, &mut names);
@@ -207,7 +205,7 @@ fn fragment(specifier: Specifier, input: &mut Cursor<'_>) -> Option<()> {
         Specifier::Meta | Specifier::Statement => input.skip_expression(),
         Specifier::Pattern => input.skip_until(|next| {
             let assigns =
-                next.at_punct(b'=') && !next.since(next.at.saturating_sub(1)).iter().any(|t| t.is_punct(b'.'));
+                next.at_punct(b'=') && !next.passed(next.at.saturating_sub(1)).iter().any(|t| t.is_punct(b'.'));
             assigns || next.at_punct(b',') || next.at_word(sym::IF) || next.at_word(sym::IN)
         }),
         Specifier::Path | Specifier::Type => {
@@ -217,14 +215,14 @@ fn fragment(specifier: Specifier, input: &mut Cursor<'_>) -> Option<()> {
             }
             let start = input.at;
             input.skip_type(|next| {
-                let is_slice = next.since(start).last().is_none_or(|before| {
+                let is_slice = next.passed(start).last().is_none_or(|before| {
                     before.is_punct(b'&') || matches!(before.kind, TokenKind::Keyword | TokenKind::Lifetime)
                 });
                 // In `$($name:ident: $ty:ty)*`, nothing but the next name ends the type.
-                let is_complete = match &next.since(start)[..] {
+                let is_complete = match next.passed(start) {
                     [.., last] if last.kind == TokenKind::Ident => !last.is(sym::DYN),
                     [.., before, last] if last.is_punct(b'>') => {
-                        !before.is_punct(b'-') && !next.since(start).mentions(sym::FOR)
+                        !before.is_punct(b'-') && !next.passed(start).iter().any(|token| token.is(sym::FOR))
                     }
                     [.., last] => matches!(last.kind, TokenKind::Close(_)),
                     [] => false,

@@ -5,8 +5,6 @@ mod matcher;
 pub(crate) mod paste;
 pub(crate) mod select;
 
-use rustc_hash::FxHashMap;
-
 use crate::base::limits::{NESTING, Refusal, with_stack};
 use crate::base::symbol::{Sym, Symbols, sym};
 use crate::syntax::rust::cfg::CfgId;
@@ -34,7 +32,14 @@ enum Times {
 }
 
 pub(crate) struct Macro {
-    rules: Vec<(Vec<Part>, Vec<Part>)>,
+    rules: Vec<Rule>,
+}
+
+struct Rule {
+    pattern: Vec<Part>,
+    template: Vec<Part>,
+    /// The tokens of the template as it is written.
+    size: usize,
 }
 
 /// What an invocation stands for.
@@ -70,7 +75,8 @@ impl Macro {
         while let Some(pattern) = cursor.any_group() {
             cursor.eat_operator(b"=>");
             let Some(template) = cursor.any_group() else { break };
-            rules.push((parts(&pattern, Some(symbols), 0), parts(&template, None, 0)));
+            let size = template.len();
+            rules.push(Rule { pattern: parts(&pattern, Some(symbols), 0), template: parts(&template, None, 0), size });
             cursor.eat_operator(b";");
         }
         Macro { rules }
@@ -79,13 +85,13 @@ impl Macro {
     /// The expansion by the first rule that matches, if any does.
     pub(crate) fn expand(&self, arguments: &Tokens, mut how: Expansion<'_>) -> Result<Option<Tokens>, Refusal> {
         let attempts = [false, true].into_iter().flat_map(|docs| self.rules.iter().map(move |rule| (docs, rule)));
-        for (assumes_docs, (pattern, template)) in attempts {
+        for (assumes_docs, Rule { pattern, template, size }) in attempts {
             let matched = Matcher { budget: how.budget, assumes_docs }.whole(pattern, arguments);
             if *how.budget == 0 {
                 return Err(Refusal::Macro);
             }
             if let Some(bindings) = matched {
-                let mut output = Vec::new();
+                let mut output = Vec::with_capacity(size + arguments.len());
                 how.transcribe(template, &bindings, &mut Vec::new(), &mut output)?;
                 return Ok(Some(Tokens::new(output)));
             }
@@ -136,11 +142,13 @@ fn parts(tokens: &Tokens, specifiers: Option<&Symbols>, depth: usize) -> Vec<Par
     list
 }
 
-type Bindings = FxHashMap<Sym, Binding>;
+/// In the order of the pattern. A rule has few variables, so a search costs less than a table.
+type Bindings = Vec<(Sym, Binding)>;
 
 /// The binding at the current turn of each repetition around it.
 fn bound<'b>(bindings: &'b Bindings, name: Sym, turns: &[usize]) -> Option<&'b Binding> {
-    turns.iter().try_fold(bindings.get(&name)?, |binding, &turn| match binding {
+    let (_, whole) = bindings.iter().rfind(|binding| binding.0 == name)?;
+    turns.iter().try_fold(whole, |binding, &turn| match binding {
         Binding::Repeated(list) => list.get(turn),
         Binding::One(..) => Some(binding),
     })
