@@ -125,7 +125,7 @@ fn is_header(path: &Path) -> bool {
 
 /// Each `name` in a `name(…) {`, but for `if` and its like. It takes a small part of the time that lexing does.
 fn seemingly_defined(text: &str) -> impl Iterator<Item = &str> {
-    text.match_indices('{').filter_map(|(brace, _)| {
+    memchr::memchr_iter(b'{', text.as_bytes()).filter_map(|brace| {
         let mut before = text[..brace].trim_ascii_end();
         if let Some(commented) = before.strip_suffix("*/") {
             before = commented.rsplit_once("/*")?.0.trim_ascii_end();

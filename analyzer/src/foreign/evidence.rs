@@ -13,7 +13,7 @@ use super::contract::{Contract, Provenance};
 use crate::base::bounds::PACK_FUNCTIONS_OF_A_COPY;
 use crate::base::files::{FileId, Span};
 use crate::base::symbol::Sym;
-use crate::index::{Container, CrateRole, FnId, FnKind, Program, Ty, TyId};
+use crate::index::{Container, CrateRole, FnId, Program, Ty, TyId};
 use crate::ir::{BodyId, Callee, Op, Target};
 use crate::lower::{Lowered, is_wholly_understood, lower_c};
 
@@ -110,7 +110,7 @@ impl Evidence<'_> {
                 Ty::Reference { to, .. } => program.has_glue(to),
                 _ => program.has_glue(ty),
             };
-            let is_declared = program.functions.iter().any(|(_, other)| other.kind == FnKind::Foreign(function.name));
+            let is_declared = program.foreign_declaration(function.name).is_some();
             !is_declared && !signature.params.iter().map(|param| param.1).chain([signature.result]).any(is_owner)
         };
         *self.cache.stand_ins.borrow_mut().entry(id).or_insert_with(decide) && !self.calls_namesake(id)

@@ -8,9 +8,7 @@ use crate::syntax::rust::item::Visibility;
 pub(super) fn is_exported(program: &Program, id: FnId) -> bool {
     let exports = program.exports.get_or_init(|| find_exports(program));
     let is_named = match program.functions[id].container {
-        Container::Module => exports
-            .iter()
-            .any(|&res| matches!(res, Res::Function(first) if program.twins(first).any(|twin| twin == id))),
+        Container::Module => exports.contains(&Res::Function(id)),
         Container::Trait(of) => exports.contains(&Res::Trait(of)),
         Container::Impl(block) => {
             let adt =
@@ -30,6 +28,7 @@ fn find_exports(program: &Program) -> FxHashSet<Res> {
         match res {
             _ if !found.insert(res) => {}
             Res::Module(module) => pending.extend(public_items(program, module)),
+            Res::Function(id) => pending.extend(program.functions[id].twin.map(Res::Function)),
             Res::Alias(alias) => pending.extend(program.adt_of(program.alias_ty(alias, &[])).map(Res::Adt)),
             _ => {}
         }

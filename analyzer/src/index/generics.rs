@@ -19,9 +19,16 @@ pub(crate) struct GenericSignature {
 }
 
 /// The names that `<'a, T: Clone, const N: usize>` gives a position to: `T` and `N`.
-pub(super) fn parameter_names(generics: &Tokens) -> impl Iterator<Item = Sym> + use<> {
-    let names =
-        generics.split_types().into_iter().filter_map(|param| param.iter().find(|it| !it.is(sym::CONST)).copied());
+pub(super) fn parameter_names(generics: &Tokens) -> impl Iterator<Item = Sym> {
+    let mut cursor = generics.cursor();
+    let params = std::iter::from_fn(move || {
+        let start = cursor.peek().map(|_| cursor.at)?;
+        cursor.skip_type(|cursor| cursor.at_punct(b','));
+        let param = cursor.passed(start);
+        cursor.bump();
+        Some(param)
+    });
+    let names = params.filter_map(|param| param.iter().find(|it| !it.is(sym::CONST)));
     names.filter(|name| name.kind != TokenKind::Lifetime).map(|name| name.sym)
 }
 
@@ -63,13 +70,13 @@ impl Program {
     /// `fn build<T: Make>() -> T`. Only the code around a call can then name that type.
     pub(crate) fn needs_hints(&self, id: FnId) -> bool {
         let function = &self.functions[id];
-        let mut names: Vec<_> = parameter_names(&function.generics).collect();
-        if let Container::Impl(block) = function.container {
-            names.extend(parameter_names(&self.impls[block].generics));
-        }
+        let owner = if let Container::Impl(block) = function.container { Some(&self.impls[block]) } else { None };
+        let inherited = owner.into_iter().flat_map(|block| parameter_names(&block.generics));
+        let mut names = parameter_names(&function.generics).chain(inherited);
         if function.role != CrateRole::Model {
-            return !names.is_empty();
+            return names.next().is_some();
         }
+        let names: Vec<_> = names.collect();
         // `Vec::new` is generic and does not care. `collect` calls `B::from_iter`, and `from_fn` counts `(0..N)`.
         let is_path = |pair: &[Token]| {
             names.contains(&pair[0].sym) && (pair[1].is_punct(b':') || matches!(pair[1].kind, TokenKind::Close(_)))
@@ -123,6 +130,9 @@ impl Program {
 
     /// Whether the type mentions a parameter.
     pub(crate) fn is_generic(&self, ty: TyId) -> bool {
+        if self.is_fixed(ty) {
+            return false;
+        }
         matches!(self.stored(ty), Stored::Associated(..))
             || matches!(self.stored(ty), Stored::Array(_, length) if self.is_generic(length))
             || match self.ty(ty) {

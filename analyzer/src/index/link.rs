@@ -94,6 +94,10 @@ pub(super) fn link(
         stateful_statics: OnceCell::new(),
         exports: OnceCell::new(),
     };
+    let indexes = models.iter().chain(crates.iter().map(|krate| &krate.0));
+    let count: usize = indexes.map(|index| index.items.functions.len() + index.items.adts.len()).sum();
+    // Each type may get a derived `clone`.
+    program.functions = Table::with_capacity(count);
     for model in models.iter() {
         add_crate(&mut program, model, CrateRole::Model);
     }

@@ -1,5 +1,7 @@
 //! Finds the methods of types.
 
+use std::cell::OnceCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -18,6 +20,8 @@ pub(super) struct Members {
     pub(super) hinted: FxHashSet<Sym>,
     /// The functions that implement one of the package's own traits, by name.
     pub(super) implementations: FxHashMap<Sym, Vec<FnId>>,
+    /// The first declaration of each C function.
+    foreign: OnceCell<FxHashMap<Sym, FnId>>,
 }
 
 impl Members {
@@ -156,9 +160,23 @@ impl Program {
         self.module(self.adts[adt].module).is_open
     }
 
+    /// The first function in an `extern` block that has this symbol.
+    pub(crate) fn foreign_declaration(&self, symbol: Sym) -> Option<FnId> {
+        let gather = || {
+            let mut all = FxHashMap::default();
+            for (id, function) in self.functions.iter() {
+                if let FnKind::Foreign(symbol) = function.kind {
+                    all.entry(symbol).or_insert(id);
+                }
+            }
+            all
+        };
+        self.members.foreign.get_or_init(gather).get(&symbol).copied()
+    }
+
     /// Whether the C function is declared to take a `*const T` there, with some `T` other than `c_void`.
     pub(crate) fn declares_const(&self, symbol: Sym, param: usize) -> bool {
-        let declaration = self.functions.ids().find(|&id| self.functions[id].kind == FnKind::Foreign(symbol));
+        let declaration = self.foreign_declaration(symbol);
         let declared = declaration.and_then(|id| self.signature(id).params.get(param)).map(|param| self.ty(param.1));
         matches!(declared, Some(Ty::Pointer { mutable: false, to }) if !self.is_opaque(to))
     }

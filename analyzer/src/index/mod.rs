@@ -16,6 +16,7 @@ mod facts;
 mod fallback;
 mod fetched;
 mod generics;
+mod globs;
 mod krate;
 mod library;
 mod link;
@@ -250,7 +251,7 @@ impl Program {
     }
 
     pub(crate) fn is_model_file(&self, file: FileId) -> bool {
-        self.files.path(file).is_none()
+        self.files.is_model(file)
     }
 
     /// Whether the Rust file is of a crate from a registry or from git.

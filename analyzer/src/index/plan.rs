@@ -1,5 +1,6 @@
 //! Turns a package's description into a recipe for each crate, without reading anything.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -37,15 +38,11 @@ impl Plan {
                 pending.push((krate, id));
             }
         }
-        let with_waits = |(krate, id): (_, CrateId)| (krate, id, dependencies(krate, &ids));
-        let mut pending: Vec<_> = pending.into_iter().map(with_waits).collect();
+        let waits: Vec<_> = pending.iter().map(|(krate, _)| dependencies(krate, &ids)).collect();
         let mut plan = Plan::default();
-        while !pending.is_empty() {
-            // In a cycle, which a dev-dependency can make, the crate that is listed first goes first.
-            // Test: `a_dev_dependency_may_depend_on_the_package`.
-            let is_ready = |waits: &[CrateId]| waits.iter().all(|&id| plan.get(id).is_some());
-            let (krate, id, mut available) = pending.remove(pending.iter().position(|it| is_ready(&it.2)).unwrap_or(0));
-            available.retain(|&id| plan.get(id).is_some());
+        for position in build_order(pending.iter().map(|it| it.1), &waits) {
+            let (krate, id) = pending[position];
+            let available = waits[position].iter().copied().filter(|&id| plan.get(id).is_some()).collect();
             let fetched = krate.fetched.as_ref();
             let recipe = Recipe {
                 id,
@@ -67,6 +64,37 @@ impl Plan {
     pub(super) fn get(&self, id: CrateId) -> Option<&Planned> {
         Some(&self.crates[*self.positions.get(&id)?])
     }
+}
+
+/// The positions of the crates, each after those that it waits for, and otherwise as they are listed.
+///
+/// In a cycle, which a dev-dependency can make, the crate that is listed first goes first.
+/// Test: `a_dev_dependency_may_depend_on_the_package`.
+fn build_order(ids: impl Iterator<Item = CrateId>, waits: &[Vec<CrateId>]) -> Vec<usize> {
+    let positions: FxHashMap<CrateId, usize> = ids.zip(0..).collect();
+    let mut users = vec![Vec::new(); waits.len()];
+    for (user, dependencies) in waits.iter().enumerate() {
+        for id in dependencies {
+            users[positions[id]].push(user);
+        }
+    }
+    // For each crate that has no place yet, how many of its dependencies have none either.
+    let mut left: BTreeMap<usize, usize> = waits.iter().map(Vec::len).enumerate().collect();
+    let mut ready: BTreeSet<usize> = left.keys().copied().filter(|&it| waits[it].is_empty()).collect();
+    let mut order = Vec::new();
+    while let Some(next) = ready.pop_first().or_else(|| left.keys().next().copied()) {
+        left.remove(&next);
+        order.push(next);
+        for user in &users[next] {
+            if let Some(count) = left.get_mut(user) {
+                *count -= 1;
+                if *count == 0 {
+                    ready.insert(*user);
+                }
+            }
+        }
+    }
+    order
 }
 
 /// The crates of the package that `krate` depends on, each once.

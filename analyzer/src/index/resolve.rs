@@ -5,11 +5,13 @@ use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
+use super::globs::Globs;
 use super::krate::{Binding, Extern, LocalItem};
 use super::link::Linked;
 use super::path::Root;
-use super::sides::{Choices, Needs, Side, SideList, Sides, choices, union};
+use super::sides::{Choices, Needs, Remainders, Side, SideList, Sides, choices, union};
 use super::{AdtId, AdtKind, AliasId, FnId, FnKind, ModuleId, Path, Program, Scope, TraitId, TyId};
 use crate::Edition;
 use crate::base::bounds::IMPORT_DEPTH;
@@ -56,16 +58,14 @@ impl Res {
 /// What a module has under a name.
 type Found = SideList;
 
-/// What a module's globs import from, and how visible each is.
-type GlobTargets = Rc<[(Side, Visibility)]>;
-
 #[derive(Default)]
 pub(super) struct Cache {
     found: RefCell<FxHashMap<(ModuleId, Sym, Namespace), Found>>,
     /// Inner lookups that failed in the present query. With `a` and `b` importing each other's globs, looking in
     /// `b` may fail only because the lookup in `a` is still running. So they are forgotten when the query ends.
     failed: RefCell<Vec<(ModuleId, Sym, Namespace)>>,
-    glob_targets: RefCell<FxHashMap<ModuleId, GlobTargets>>,
+    glob_targets: RefCell<FxHashMap<ModuleId, Rc<Globs>>>,
+    remainders: Remainders,
     depth: Cell<usize>,
 }
 
@@ -130,7 +130,7 @@ impl Program {
             (Root::Relative, Some(&name)) => (self.first_segment(scope, name, at(0)), 1),
         };
         for (index, &name) in path.segments.iter().enumerate().skip(skip) {
-            let mut children = Sides::new(&self.cfgs, scope.cfg);
+            let mut children = Sides::new(&self.cfgs, &self.resolver.remainders, scope.cfg);
             for parent in &sides {
                 for child in self.child(parent.res, name, at(index)) {
                     children.add(child.needing(&parent.needs));
@@ -159,7 +159,7 @@ impl Program {
             _ if namespace == Namespace::Type && scope.generic(name).is_some() => return only(Res::Dynamic(name)),
             _ => {}
         }
-        let mut sides = Sides::new(&self.cfgs, scope.cfg);
+        let mut sides = Sides::new(&self.cfgs, &self.resolver.remainders, scope.cfg);
         let prelude = self.library.as_ref().map(|library| library.prelude);
         for module in krate.sharing_names(scope.module).chain(prelude) {
             self.lookup(module, name, namespace).into_iter().for_each(|side| sides.add(side));
@@ -242,17 +242,16 @@ impl Program {
 
     /// Looks in the module, and then breadth first through the globs that it can see.
     fn search(&self, from: ModuleId, name: Sym, namespace: Namespace) -> Found {
-        let mut sides = Sides::new(&self.cfgs, self.crate_of(from).cfg(self.module(from).cfg));
+        let mut sides =
+            Sides::new(&self.cfgs, &self.resolver.remainders, self.crate_of(from).cfg(self.module(from).cfg));
         let guess = |needs: Needs| Side { needs, res: Res::External(name), is_guess: true };
-        let mut queue = vec![(from, Needs::new())];
+        let around = || std::iter::successors(Some(from), |&inner| self.module(inner).parent);
+        let mut queue: SmallVec<[_; 4]> = smallvec![(from, Needs::new())];
         let mut positions = FxHashMap::default();
         let mut next = 0;
         while let Some((module, needs)) = queue.get(next).cloned() {
             next += 1;
-            let is_visible = |visibility| {
-                let mut around = std::iter::successors(Some(from), |&inner| self.module(inner).parent);
-                visibility != Visibility::Private || around.any(|outer| outer == module)
-            };
+            let is_visible = |visibility| visibility != Visibility::Private || around().any(|outer| outer == module);
             let krate = self.crate_of(module);
             let bindings = krate.index.module(module).bindings(name).iter();
             // `use libc::stat` may import a type, a function or both. So a `fn stat` that was read comes first.
@@ -280,7 +279,13 @@ impl Program {
             } else if self.module(module).is_open {
                 sides.add(guess(needs.clone()));
             }
-            for (target, _) in self.glob_targets(module).iter().filter(|(_, visibility)| is_visible(*visibility)) {
+            // Resolving a private `use crate::Kind::*` in the midst of a search for `crate::Kind` would lose it for good.
+            // Test: `a_search_through_a_module_leaves_its_private_globs_alone`.
+            if !self.module(module).globs.iter().any(|glob| is_visible(glob.1.visibility)) {
+                continue;
+            }
+            let globs = self.glob_targets(module);
+            for (target, _) in globs.leading_to(name, &krate.index, around()).filter(|glob| is_visible(glob.1)) {
                 let needs = union(&needs, &target.needs);
                 match target.res {
                     Res::Module(module) if module != from => match positions.entry(module) {
@@ -318,24 +323,26 @@ impl Program {
         self.sides(&Scope::of(if from_root { krate.id.root() } else { module }).under(cfg), path, namespace)
     }
 
-    fn glob_targets(&self, id: ModuleId) -> GlobTargets {
+    fn glob_targets(&self, id: ModuleId) -> Rc<Globs> {
         let known = &self.resolver.glob_targets;
         if let Some(targets) = known.borrow().get(&id) {
             return targets.clone();
         }
         // One glob may name what an earlier one brought in, so each is resolved with those before it in place.
-        let mut targets = Vec::new();
         known.borrow_mut().insert(id, Rc::default());
+        let krate = self.crate_of(id);
         for (path, gate) in &self.module(id).globs {
-            let cfg = self.crate_of(id).cfg(gate.cfg);
-            let sides = self.import(id, path, cfg, Namespace::Type);
-            targets.extend(sides.iter().map(|side| (side.needing(cfg.as_slice()), gate.visibility)));
-            known.borrow_mut().insert(id, targets.as_slice().into());
+            let cfg = krate.cfg(gate.cfg);
+            for side in self.import(id, path, cfg, Namespace::Type) {
+                let mut known = known.borrow_mut();
+                let globs = Rc::make_mut(known.entry(id).or_default());
+                globs.add(&krate.index, side.needing(cfg.as_slice()), gate.visibility);
+            }
             for failed in self.resolver.failed.take() {
                 self.resolver.found.borrow_mut().remove(&failed);
             }
         }
-        targets.into()
+        known.borrow()[&id].clone()
     }
 }
 

@@ -3,9 +3,13 @@
 //! With `#[cfg(unix)] mod imp;` and `#[cfg(windows)] mod imp;`, `imp::open` has two sides. They are
 //! kept in the order of precedence, and a configuration has the first whose needs it meets.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Res;
+use crate::base::id::{Table, ids};
 use crate::base::limits::SIDES;
 use crate::syntax::rust::cfg::{CfgFacts, CfgId, Cfgs};
 
@@ -14,7 +18,11 @@ use crate::syntax::rust::cfg::{CfgFacts, CfgId, Cfgs};
 pub(super) type Needs = SmallVec<[CfgId; 2]>;
 
 pub(super) fn union(needs: &[CfgId], more: &[CfgId]) -> Needs {
-    needs.iter().chain(more.iter().filter(|id| !needs.contains(id))).copied().collect()
+    let mut all = Needs::from_slice(needs);
+    for id in more.iter().filter(|id| !needs.contains(id)) {
+        all.push(*id);
+    }
+    all
 }
 
 #[derive(Clone)]
@@ -37,12 +45,59 @@ impl Side {
 
 pub(super) type SideList = SmallVec<[Side; 1]>;
 
+ids!(RemainderId);
+
+/// The configurations in which the asking code exists and that have no side yet.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Remainder {
+    /// All of those under this `cfg`.
+    Whole(Option<CfgId>),
+    Part(RemainderId),
+}
+
+/// How the needs of a side bear on a remainder.
+#[derive(Clone, Copy)]
+enum Overlap {
+    None,
+    /// They hold in some of it, and this is left.
+    Some(Remainder),
+    All,
+}
+
+/// Remembers what the solver has said. All the functions of a module ask it about the same few `cfg`s.
+#[derive(Default)]
+pub(super) struct Remainders {
+    facts: RefCell<Table<RemainderId, CfgFacts>>,
+    overlaps: RefCell<FxHashMap<(Remainder, CfgId), Overlap>>,
+}
+
+impl Remainders {
+    fn overlap(&self, cfgs: &Cfgs, remainder: Remainder, needs: CfgId) -> Overlap {
+        *self.overlaps.borrow_mut().entry((remainder, needs)).or_insert_with(|| {
+            let mut facts = match remainder {
+                Remainder::Whole(around) => {
+                    let mut assumed = CfgFacts::default();
+                    let is_possible = around.is_none_or(|id| cfgs.assume(&mut assumed, id, true));
+                    if is_possible { assumed } else { CfgFacts::default() }
+                }
+                Remainder::Part(id) => self.facts.borrow()[id].clone(),
+            };
+            if !cfgs.assume(&mut facts.clone(), needs, true) {
+                Overlap::None
+            } else if cfgs.assume(&mut facts, needs, false) {
+                Overlap::Some(Remainder::Part(self.facts.borrow_mut().push(facts)))
+            } else {
+                Overlap::All
+            }
+        })
+    }
+}
+
 /// Collects sides, until every configuration in which the asking code exists has one.
 pub(super) struct Sides<'a> {
     cfgs: &'a Cfgs,
-    around: Option<CfgId>,
-    /// What holds where no side so far does. It is worked out only once a side has needs.
-    remaining: Option<CfgFacts>,
+    remainders: &'a Remainders,
+    remainder: Remainder,
     list: SideList,
     /// The first side that contradicts the asking code, as a `#[cfg(windows)]` function does a `#[cfg(unix)]` caller.
     /// It is used if there is no other, since the solver may be wrong that two `cfg`s exclude each other.
@@ -51,8 +106,9 @@ pub(super) struct Sides<'a> {
 }
 
 impl<'a> Sides<'a> {
-    pub(super) fn new(cfgs: &'a Cfgs, around: Option<CfgId>) -> Sides<'a> {
-        Sides { cfgs, around, remaining: None, list: SideList::new(), spare: None, is_complete: false }
+    pub(super) fn new(cfgs: &'a Cfgs, remainders: &'a Remainders, around: Option<CfgId>) -> Sides<'a> {
+        let remainder = Remainder::Whole(around);
+        Sides { cfgs, remainders, remainder, list: SideList::new(), spare: None, is_complete: false }
     }
 
     pub(super) fn add(&mut self, side: Side) {
@@ -74,15 +130,15 @@ impl<'a> Sides<'a> {
             self.is_complete = !side.is_guess;
             return self.list.push(side);
         };
-        let remaining = self.remaining.get_or_insert_with(|| {
-            let mut assumed = CfgFacts::default();
-            if self.around.is_none_or(|id| cfgs.assume(&mut assumed, id, true)) { assumed } else { CfgFacts::default() }
-        });
-        if !cfgs.assume(&mut remaining.clone(), needs, true) {
-            self.spare.get_or_insert(side);
-            return;
+        match self.remainders.overlap(cfgs, self.remainder, needs) {
+            Overlap::None => {
+                self.spare.get_or_insert(side);
+                return;
+            }
+            _ if side.is_guess => {}
+            Overlap::Some(left) => self.remainder = left,
+            Overlap::All => self.is_complete = true,
         }
-        self.is_complete = !side.is_guess && !cfgs.assume(remaining, needs, false);
         self.list.push(side);
     }
 
@@ -100,7 +156,12 @@ impl<'a> Sides<'a> {
     /// Test: `a_glob_of_an_unread_crate_is_a_side`.
     pub(super) fn settle(self) -> SideList {
         let cfgs = self.cfgs;
-        let (guesses, mut sides): (SideList, SideList) = self.into_list().into_iter().partition(|side| side.is_guess);
+        let mut list = self.into_list();
+        if let [only] = &mut list[..] {
+            only.is_guess = false;
+            return list;
+        }
+        let (guesses, mut sides): (SideList, SideList) = list.into_iter().partition(|side| side.is_guess);
         for guess in guesses {
             let needs = all(cfgs, &guess.needs);
             let is_rival = |side: &Side| side.res != guess.res && cfgs.compatible(all(cfgs, &side.needs), needs);
@@ -127,6 +188,9 @@ pub(crate) type Choices<T> = SmallVec<[Choice<T>; 1]>;
 
 /// Gives each side a `cfg` that excludes those before it. Sides that all agree become one.
 pub(super) fn choices<T: Copy + Eq>(cfgs: &Cfgs, sides: &[Side], meaning: impl Fn(Res) -> T) -> Choices<T> {
+    if let [only] = sides {
+        return [Choice { cfg: None, meaning: meaning(only.res) }].into();
+    }
     let mut choices: Choices<T> = sides.iter().map(|side| Choice { cfg: None, meaning: meaning(side.res) }).collect();
     if choices.iter().all(|choice| choice.meaning == choices[0].meaning) {
         choices.truncate(1);

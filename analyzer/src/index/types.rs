@@ -13,7 +13,7 @@ use super::{
     Variant, variants,
 };
 use crate::base::bounds::{TYPE_DEPTH, TYPE_PARTS};
-use crate::base::id::{Interner, ids};
+use crate::base::id::{Id, Interner, Table, ids};
 use crate::base::symbol::{Sym, sym};
 use crate::syntax::lexer::{Language, literal_value};
 use crate::syntax::rust::cfg::CfgId;
@@ -72,18 +72,38 @@ pub(super) enum Stored {
 
 pub(super) struct Cache {
     interner: RefCell<Interner<TyId, Stored>>,
+    /// For each type that filling in parameters leaves as it is, how many parts it has.
+    fixed_parts: RefCell<Table<TyId, Option<u8>>>,
     aliases: RefCell<FxHashMap<AliasId, TyId>>,
     pub(super) depth: Cell<usize>,
 }
 
 impl Default for Cache {
     fn default() -> Cache {
-        let mut interner = Interner::default();
-        interner.intern(Stored::Plain(Ty::Unknown));
-        interner.intern(Stored::Plain(Ty::Number));
-        interner.intern(Stored::Bool);
-        interner.intern(Stored::Code);
-        Cache { interner: RefCell::new(interner), aliases: RefCell::default(), depth: Cell::new(0) }
+        let (interner, fixed_parts, aliases, depth) = Default::default();
+        let cache = Cache { interner, fixed_parts, aliases, depth };
+        for stored in [Stored::Plain(Ty::Unknown), Stored::Plain(Ty::Number), Stored::Bool, Stored::Code] {
+            cache.store(stored);
+        }
+        cache
+    }
+}
+
+impl Cache {
+    fn store(&self, stored: Stored) -> TyId {
+        let (mut interner, mut fixed_parts) = (self.interner.borrow_mut(), self.fixed_parts.borrow_mut());
+        let id = interner.intern(stored);
+        if id.index() == fixed_parts.len() {
+            let around = |inner: &[TyId]| inner.iter().try_fold(1u8, |sum, &ty| sum.checked_add(fixed_parts[ty]?));
+            let parts = match &interner[id] {
+                Stored::Plain(Ty::Param(_)) | Stored::Array(..) | Stored::Associated(..) | Stored::Either(_) => None,
+                Stored::Plain(Ty::Pointer { to, .. } | Ty::Reference { to, .. } | Ty::List(to)) => around(&[*to]),
+                Stored::Plain(Ty::Adt(_, all) | Ty::Tuple(all)) => around(all),
+                _ => Some(1),
+            };
+            fixed_parts.push(parts);
+        }
+        id
     }
 }
 
@@ -132,14 +152,19 @@ impl<'p> Scope<'p> {
 
 impl Program {
     pub(crate) fn ty(&self, id: TyId) -> Ty {
-        match self.stored(id) {
-            Stored::Plain(ty) => ty,
+        match &self.types.interner.borrow()[id] {
+            Stored::Plain(ty) => ty.clone(),
             Stored::Bool => Ty::Number,
-            Stored::Array(of, _) => Ty::List(of),
+            Stored::Array(of, _) => Ty::List(*of),
             Stored::Count(_) => Ty::External(sym::CONST),
-            Stored::Either(choices) => self.stand_in(&choices),
+            Stored::Either(choices) => self.stand_in(choices),
             Stored::Under(_) | Stored::Code | Stored::Associated(..) => Ty::Unknown,
         }
+    }
+
+    /// Whether the type is known to have no parameter in it.
+    pub(super) fn is_fixed(&self, id: TyId) -> bool {
+        self.types.fixed_parts.borrow()[id].is_some()
     }
 
     pub(super) fn stored(&self, id: TyId) -> Stored {
@@ -147,7 +172,7 @@ impl Program {
     }
 
     pub(super) fn store(&self, stored: Stored) -> TyId {
-        self.types.interner.borrow_mut().intern(stored)
+        self.types.store(stored)
     }
 
     pub(crate) fn intern_ty(&self, ty: Ty) -> TyId {
@@ -155,7 +180,11 @@ impl Program {
     }
 
     pub(crate) fn adt_of(&self, ty: TyId) -> Option<AdtId> {
-        if let Ty::Adt(adt, _) = self.ty(ty) { Some(adt) } else { None }
+        match &self.types.interner.borrow()[ty] {
+            Stored::Plain(Ty::Adt(adt, _)) => Some(*adt),
+            Stored::Either(choices) if let Ty::Adt(adt, _) = self.stand_in(choices) => Some(adt),
+            _ => None,
+        }
     }
 
     pub(crate) fn self_adt(&self, function: FnId) -> Option<AdtId> {
@@ -180,11 +209,14 @@ impl Program {
     }
 
     pub(super) fn is_number_type(&self, name: Sym) -> bool {
+        if self.symbols.is_capitalised(name) {
+            return name == sym::RAW_FD;
+        }
         let name = self.symbols.text(name);
         let sized = name.strip_prefix(['i', 'u']).is_some_and(|bits| bits == "size" || bits.parse::<u8>().is_ok());
         sized
             || (name.starts_with("c_") && &*name != "c_void")
-            || matches!(&*name, "bool" | "char" | "size_t" | "ssize_t" | "RawFd")
+            || matches!(&*name, "bool" | "char" | "size_t" | "ssize_t")
     }
 
     pub(crate) fn parse_ty(&self, scope: &Scope<'_>, tokens: &Tokens) -> TyId {
@@ -292,30 +324,31 @@ impl Program {
 
     /// The same, where a type with more than `budget` parts is cut short.
     fn substitute(&self, ty: TyId, arguments: &[TyId], budget: &mut usize) -> TyId {
+        let fixed_parts = self.types.fixed_parts.borrow()[ty];
+        if let Some(left) = fixed_parts.and_then(|parts| budget.checked_sub(parts.into())) {
+            *budget = left;
+            return ty;
+        }
         let Some(left) = budget.checked_sub(1) else { return TyId::UNKNOWN };
         *budget = left;
         let mut fill = |ty: TyId| self.substitute(ty, arguments, budget);
-        if let Stored::Either(choices) = self.stored(ty) {
-            let filled = choices.iter().map(|&Choice { cfg, meaning }| Choice { cfg, meaning: fill(meaning) });
-            return self.either(&filled.collect::<Vec<_>>());
-        } else if let Stored::Associated(base, name) = self.stored(ty) {
-            return self.associated(fill(base), name);
-        } else if let Stored::Array(of, length) = self.stored(ty) {
-            let (of, length) = (fill(of), fill(length));
-            return if length == TyId::UNKNOWN {
-                self.intern_ty(Ty::List(of))
-            } else {
-                self.store(Stored::Array(of, length))
-            };
-        }
-        self.intern_ty(match self.ty(ty) {
-            Ty::Param(index) => return arguments.get(index).copied().unwrap_or(TyId::UNKNOWN),
-            Ty::Pointer { mutable, to } => Ty::Pointer { mutable, to: fill(to) },
-            Ty::Reference { mutable, to } => Ty::Reference { mutable, to: fill(to) },
-            Ty::List(of) => Ty::List(fill(of)),
-            Ty::Adt(adt, all) => Ty::Adt(adt, all.iter().copied().map(fill).collect()),
-            Ty::Tuple(all) => Ty::Tuple(all.iter().copied().map(fill).collect()),
-            Ty::Unknown | Ty::Number | Ty::External(_) => return ty,
+        self.intern_ty(match self.stored(ty) {
+            Stored::Either(choices) => {
+                let filled = choices.iter().map(|&Choice { cfg, meaning }| Choice { cfg, meaning: fill(meaning) });
+                return self.either(&filled.collect::<Vec<_>>());
+            }
+            Stored::Associated(base, name) => return self.associated(fill(base), name),
+            Stored::Array(of, length) => match (fill(of), fill(length)) {
+                (of, TyId::UNKNOWN) => Ty::List(of),
+                (of, length) => return self.store(Stored::Array(of, length)),
+            },
+            Stored::Plain(Ty::Param(index)) => return arguments.get(index).copied().unwrap_or(TyId::UNKNOWN),
+            Stored::Plain(Ty::Pointer { mutable, to }) => Ty::Pointer { mutable, to: fill(to) },
+            Stored::Plain(Ty::Reference { mutable, to }) => Ty::Reference { mutable, to: fill(to) },
+            Stored::Plain(Ty::List(of)) => Ty::List(fill(of)),
+            Stored::Plain(Ty::Adt(adt, all)) => Ty::Adt(adt, all.iter().copied().map(fill).collect()),
+            Stored::Plain(Ty::Tuple(all)) => Ty::Tuple(all.iter().copied().map(fill).collect()),
+            _ => return ty,
         })
     }
 
@@ -352,10 +385,13 @@ impl Program {
 
     /// Whether dropping a value of the type can run code. Only for such a value does a move differ from a copy.
     pub(crate) fn has_glue(&self, ty: TyId) -> bool {
-        if let Stored::Either(choices) = self.stored(ty) {
-            return choices.iter().any(|choice| self.has_glue(choice.meaning));
-        }
-        match self.ty(ty) {
+        let ty = match self.stored(ty) {
+            Stored::Either(choices) => return choices.iter().any(|choice| self.has_glue(choice.meaning)),
+            Stored::Array(of, _) => Ty::List(of),
+            Stored::Plain(ty) => ty,
+            _ => return false,
+        };
+        match ty {
             Ty::Adt(id, _) if id == self.library().manually_drop || id == self.library().maybe_uninit => false,
             Ty::Adt(id, arguments) => self.adt_has_glue(id) || arguments.iter().any(|&ty| self.has_glue(ty)),
             Ty::Tuple(all) => all.iter().any(|&ty| self.has_glue(ty)),

@@ -104,6 +104,7 @@ impl<'a> Builder<'a> {
             externs: recipe.externs.iter().copied().collect(),
             named: Vec::new(),
             modules: Default::default(),
+            binders: FxHashMap::default(),
             items: Default::default(),
             macros: Default::default(),
             expansions: Default::default(),

@@ -106,6 +106,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn bind(&mut self, module: ModuleId, name: Sym, binding: Binding, gate: Gate) {
+        self.index.binders.entry(name).or_default().push(module.local);
         let module = self.module_mut(module);
         if let Binding::Import(path) = &binding {
             module.imports.push((path.clone(), gate));
@@ -127,7 +128,7 @@ impl Builder<'_> {
     }
 
     fn is_in_model(&self, span: Span) -> bool {
-        self.files.path(span.file).is_none()
+        self.files.is_model(span.file)
     }
 
     /// Records that some of the module's items were not read. After
@@ -352,7 +353,7 @@ impl Builder<'_> {
             return self.refuse(span, Refusal::Nesting);
         }
         // Inside `paste!`, an item is not Rust until its names are joined.
-        let is_source = context.is_source && !body.mentions(sym::PASTE);
+        let is_source = context.is_source && !nested.is_empty() && !body.mentions(sym::PASTE);
         for (item, _) in nested {
             if is_source && let Some(span) = item.flaw(false, self.symbols) {
                 self.refuse(span, Refusal::Syntax);

@@ -106,6 +106,8 @@ pub(super) struct CrateIndex {
     /// The dependencies that its code can lead into. The others need not be read for its sake.
     pub(super) named: Vec<CrateId>,
     modules: Table<LocalModuleId, Module>,
+    /// The modules that bind each name, some of them more than once.
+    binders: FxHashMap<Sym, SmallVec<[LocalModuleId; 4]>>,
     pub(super) items: Items,
     pub(super) macros: MacroTable,
     pub(super) expansions: Expansions,
@@ -126,8 +128,9 @@ impl CrateIndex {
         &self.modules[id.local]
     }
 
-    pub(super) fn modules(&self) -> impl Iterator<Item = &Module> {
-        self.modules.iter().map(|(_, module)| module)
+    pub(super) fn modules_binding(&self, name: Sym) -> impl ExactSizeIterator<Item = ModuleId> {
+        let binders = self.binders.get(&name).map_or(&[][..], |binders| binders);
+        binders.iter().map(|&local| ModuleId { krate: self.id, local })
     }
 
     /// The module, and those around it for as long as it is a function's body.

@@ -1,7 +1,7 @@
 //! Which macro a path means.
 //!
 //! This is apart from the resolver of other names for two reasons. It runs while the index is still
-//! growing, so nothing can be remembered. And it has to know which unread crate a path leads into:
+//! growing, when nothing can be remembered. And it has to know which unread crate a path leads into:
 //! `anyhow::bail!` has a model, and `error_chain::bail!` has none.
 
 use rustc_hash::FxHashMap;
@@ -36,10 +36,19 @@ pub(in crate::index) type Choices = SmallVec<[(Option<CfgId>, MacroId); 2]>;
 type Definitions = SmallVec<[MacroId; 2]>;
 
 #[derive(Clone)]
-enum Found {
+pub(super) enum Found {
     Known(Definitions),
     /// The name comes from a crate that was not read and has no model.
     Unread,
+}
+
+/// What a module has under a macro's name, apart from the `macro_rules!` above the invocation.
+#[derive(Clone)]
+pub(super) enum InScope {
+    /// A `use` names it, which ends the search.
+    Imported(Option<Found>),
+    /// What the preludes and the globs have.
+    Implied(Option<Found>),
 }
 
 /// What a macro's path can pass through.
@@ -174,15 +183,9 @@ impl Search<'_> {
         if definitions.iter().any(|&id| visible.definition(id).cfg.0.is_none()) {
             return definitions;
         }
-        let standard =
-            || visible.defined_by(std?, name).filter(|_| !NOT_IN_PRELUDE.contains(&&*visible.symbols.text(name)));
-        let found = match visible.sharing_names(site.module).find_map(|module| self.imported(module, name)) {
-            // `use libc::write` imports no macro, and another crate's `assert_eq!` is much like the standard one.
-            Some(Found::Unread) => standard(),
-            Some(known) => Some(known),
-            // rustc refuses a glob that clashes with a prelude, so the slow search through globs can wait.
-            None => (self.in_preludes(krate, name).or_else(standard))
-                .or_else(|| visible.sharing_names(site.module).find_map(|module| self.in_module(module, name)))
+        let found = match self.remembered_in_scope(site.module, name) {
+            InScope::Imported(found) => found,
+            InScope::Implied(found) => found
                 .or_else(|| home.and_then(|home| visible.defined_by(home, name)).filter(|_| definitions.is_empty()))
                 .or_else(|| visible.macro_anywhere(krate, name).filter(|_| definitions.is_empty())),
         };
@@ -191,6 +194,32 @@ impl Search<'_> {
             definitions.extend(more);
         }
         definitions
+    }
+
+    fn remembered_in_scope(&mut self, module: ModuleId, name: Sym) -> InScope {
+        if self.visible.growing.is_some() {
+            return self.in_scope(module, name);
+        }
+        let mut known = self.visible.expander.in_scope.borrow_mut();
+        known.entry((module, name)).or_insert_with(|| self.in_scope(module, name)).clone()
+    }
+
+    fn in_scope(&mut self, module: ModuleId, name: Sym) -> InScope {
+        let visible = self.visible;
+        let standard = || {
+            let found = visible.defined_by(visible.finished.model(sym::STD)?, name);
+            found.filter(|_| !NOT_IN_PRELUDE.contains(&&*visible.symbols.text(name)))
+        };
+        match visible.sharing_names(module).find_map(|module| self.imported(module, name)) {
+            // `use libc::write` imports no macro, and another crate's `assert_eq!` is much like the standard one.
+            Some(Found::Unread) => InScope::Imported(standard()),
+            Some(known) => InScope::Imported(Some(known)),
+            // rustc refuses a glob that clashes with a prelude, so the slow search through globs can wait.
+            None => InScope::Implied(
+                (self.in_preludes(module.krate, name).or_else(standard))
+                    .or_else(|| visible.sharing_names(module).find_map(|module| self.in_module(module, name))),
+            ),
+        }
     }
 
     fn in_preludes(&mut self, krate: CrateId, name: Sym) -> Option<Found> {
@@ -270,7 +299,7 @@ impl Search<'_> {
         let visible = self.visible;
         let exists = || {
             (is_macro && visible.crates().any(|krate| krate.macros.by_name.contains_key(&name)))
-                || visible.crates().flat_map(CrateIndex::modules).any(|module| !module.bindings(name).is_empty())
+                || visible.crates().any(|krate| krate.modules_binding(name).len() > 0)
         };
         if visible.module(module).globs.is_empty() || !*self.exists.entry((name, is_macro)).or_insert_with(exists) {
             return Vec::new();

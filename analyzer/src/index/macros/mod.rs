@@ -21,6 +21,7 @@ use crate::syntax::rust::cfg::{CfgId, Cfgs};
 use crate::syntax::rust::macros::{Expanded, Expansion, Macro};
 use crate::syntax::token::{Hygiene, Token, Tokens};
 use builtin::Builtin;
+use lookup::InScope;
 pub(super) use lookup::{Choices, MacroSite};
 
 ids!(LocalMacroId);
@@ -85,17 +86,23 @@ pub(super) struct Expansions {
 pub(super) struct Expander {
     hygienes: Counter,
     done: RefCell<Expansions>,
+    /// Filled only for bodies, when no crate grows any more.
+    in_scope: RefCell<FxHashMap<(ModuleId, Sym), InScope>>,
 }
 
 impl Expander {
     /// The tokens go into a shared index, so all crates take their numbers from one counter.
     pub(super) fn for_items(hygienes: &Counter) -> Expander {
-        Expander { hygienes: hygienes.clone(), done: RefCell::default() }
+        Expander { hygienes: hygienes.clone(), done: RefCell::default(), in_scope: RefCell::default() }
     }
 
     /// These come after any expansion among items, so they have the upper half of the numbers.
     pub(super) fn for_bodies() -> Expander {
-        Expander { hygienes: Counter::starting_at(u32::MAX / 2), done: RefCell::default() }
+        Expander {
+            hygienes: Counter::starting_at(u32::MAX / 2),
+            done: RefCell::default(),
+            in_scope: RefCell::default(),
+        }
     }
 
     pub(super) fn finish(self) -> Expansions {
@@ -185,6 +192,8 @@ impl<'a> Macros<'a> {
         let parsed = definition.parsed.get_or_init(|| Macro::parse(&definition.rules, self.symbols));
         let code =
             parsed.expand(arguments, how).inspect_err(|_| *done.borrow_mut().overruns.entry(id).or_default() += 1)?;
+        // What a macro writes among items stays in the index. In a body it is lowered and dropped.
+        let code = if self.growing.is_some() { code.as_ref().map(Tokens::trimmed) } else { code };
         Ok(code.map_or(Expanded::Unread, |code| Expanded::Code(code, hygiene)))
     }
 

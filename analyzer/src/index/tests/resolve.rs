@@ -149,3 +149,26 @@ fn imports_of_2015_start_from_the_root() {
     check_in(Edition::E2015, app, "", &[("f", "fn app:1"), ("::a::f", "fn app:1"), ("a::f", "fn app:2")]);
     check_in(Edition::E2018, app, "", &[("f", "fn app:2"), ("::a::f", "external f")]);
 }
+
+#[test]
+fn a_search_through_a_module_leaves_its_private_globs_alone() {
+    let app = r#"include!(concat!(env!("OUT_DIR"), "/bindings.rs"));
+        mod formats { use crate::Format::*; fn here() {} }
+        pub use formats::*;"#;
+    check(app, &[("crate::Format::RGB", "dynamic RGB"), ("RGB", "external RGB")]);
+}
+
+#[test]
+fn among_many_globs_those_that_lead_to_the_name_are_followed() {
+    let app = "pub use { a::*, b::*, c::*, d::*, e::*, passing::* };
+        mod a { use crate::hidden::*; mod inner { use crate::*; fn here() {} } }
+        mod b { #[cfg(unix)] pub fn f() {} }
+        mod c { #[cfg(not(unix))] pub fn f() {} fn private() {} }
+        mod d { use crate::unseen::*; }
+        mod e {}
+        mod passing { pub use crate::far::*; }
+        mod far { pub fn g() {} }
+        mod hidden { pub fn h() {} }
+        mod unseen { pub fn i() {} }";
+    check(app, &[("f", "fn app:3 | fn app:4"), ("g", "fn app:8"), ("h", "fn app:9"), ("i", ""), ("private", "")]);
+}
