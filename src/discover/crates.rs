@@ -46,6 +46,8 @@ struct Graph<'a, 'b> {
     features: Features,
     /// The dependencies that are yet to be added, the nearest first. A path dependency has no id.
     pending: VecDeque<(Rc<Manifest>, Option<LockedId>)>,
+    /// Those of the crates that have been added.
+    roots: HashSet<PathBuf>,
 }
 
 impl Discovery<'_> {
@@ -56,8 +58,8 @@ impl Discovery<'_> {
         };
         let patches = self.patches(&manifest, &mut unit.skipped);
         let fetcher = Fetcher::new(self, &manifest);
-        let (features, pending) = Default::default();
-        let mut graph = Graph { discovery: self, unit, patches, fetcher, features, pending };
+        let (features, pending, roots) = Default::default();
+        let mut graph = Graph { discovery: self, unit, patches, fetcher, features, pending, roots };
         graph.add_targets(&manifest);
         let mut seen = HashSet::from([manifest.folder.clone()]);
         while let Some((dependency, id)) = graph.pending.pop_front() {
@@ -140,7 +142,7 @@ impl Graph<'_, '_> {
                 new.fetched = fetched;
             }
         }
-        match fetched::shipped_contracts(&mut self.discovery.reader, manifest) {
+        match fetched::shipped_contracts(self.discovery, manifest) {
             Ok(shipped) => self.unit.shipped.extend(shipped),
             Err(broken) => drop(self.unit.shortfalls.insert(Shortfall::Broken(broken))),
         }
@@ -187,7 +189,7 @@ impl Graph<'_, '_> {
         names: &Names,
         checked: bool,
     ) -> Option<&mut Crate> {
-        if self.unit.package.crates.iter().any(|old| old.root == root) || !self.exists(&root) {
+        if !self.exists(&root) || !self.roots.insert(root.clone()) {
             return None;
         }
         let mut new = Crate::new(root, edition);
@@ -198,11 +200,11 @@ impl Graph<'_, '_> {
         self.unit.package.crates.last_mut()
     }
 
-    fn exists(&self, path: &Path) -> bool {
-        self.discovery.reader.overlay.contains_key(path) || path.exists()
+    fn exists(&mut self, path: &Path) -> bool {
+        self.discovery.reader.exists(path)
     }
 
-    fn library(&self, manifest: &Manifest) -> Option<PathBuf> {
+    fn library(&mut self, manifest: &Manifest) -> Option<PathBuf> {
         manifest.library_root().filter(|root| self.exists(root))
     }
 
@@ -211,8 +213,8 @@ impl Graph<'_, '_> {
     fn roots_in(&mut self, folder: &Path) -> BTreeMap<String, PathBuf> {
         self.discovery.reader.consult(folder);
         let on_disk = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
-        let unsaved =
-            self.discovery.reader.overlay.keys().filter_map(|file| file.strip_prefix(folder).ok()?.iter().next());
+        let overlay = self.discovery.reader.overlay;
+        let unsaved = overlay.keys().filter_map(|file| file.strip_prefix(folder).ok()?.iter().next());
         let mut roots = BTreeMap::new();
         for entry in on_disk.chain(unsaved.map(ToOwned::to_owned)) {
             let Some(entry) = entry.to_str().filter(|name| !name.starts_with('.')) else {
@@ -284,7 +286,8 @@ impl Graph<'_, '_> {
     }
 
     fn by_path(&mut self, owner: &Manifest, key: &str, folder: &Path) -> Option<Rc<Manifest>> {
-        let target = self.discovery.manifest(&paths::resolve(folder));
+        let real = self.discovery.reader.resolve(folder);
+        let target = self.discovery.manifest(&real);
         match &target {
             Some(target) => self.pending.push_back((target.clone(), None)),
             None => {

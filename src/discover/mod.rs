@@ -77,6 +77,7 @@ pub(crate) struct Unit {
     /// The contracts that its dependencies ship, by package.
     pub(crate) shipped: Vec<(String, Contracts)>,
     pub(crate) shortfalls: BTreeSet<Shortfall>,
+    crate_folders: selection::CrateFolders,
 }
 
 /// Each home, with the files that must be in it even if a walk of its folder leaves them out.
@@ -217,9 +218,10 @@ impl<'a> Discovery<'a> {
     /// The files of `home`, with `named` among them.
     pub(crate) fn unit(&mut self, home: Home, named: &[PathBuf]) -> Result<Unit, BadFile> {
         let project = self.projects.governing(&mut self.reader, home.folder())?;
-        let (package, skipped, ignored, shipped, shortfalls) = Default::default();
+        let (package, skipped, ignored, shipped, shortfalls, crate_folders) = Default::default();
         let surroundings = self.surroundings(&home, &project);
-        let mut unit = Unit { home, package, project, surroundings, skipped, ignored, shipped, shortfalls };
+        let mut unit =
+            Unit { home, package, project, surroundings, skipped, ignored, shipped, shortfalls, crate_folders };
         let mut files = Vec::new();
         if let Home::Package(folder) | Home::Folder(folder) = &unit.home {
             let tree = self.tree(folder);
@@ -255,6 +257,7 @@ impl<'a> Discovery<'a> {
             files.sort();
             files.dedup();
         }
+        unit.crate_folders = selection::CrateFolders::of(&unit.package.crates);
         Ok(unit)
     }
 

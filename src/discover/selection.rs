@@ -1,7 +1,10 @@
 //! Which files are reported on.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+
+use finalint_analyzer::Crate;
 
 use super::{Home, Unit};
 use crate::paths::{self, Language};
@@ -64,15 +67,22 @@ impl Unit {
     /// A file is taken to belong to the crate whose package, or whose root file, is in the nearest
     /// folder above it.
     fn is_of_dependency(&self, file: &Path) -> bool {
-        let crates = &self.package.crates;
-        for folder in file.ancestors() {
-            let here = crates.iter().filter(|krate| {
-                krate.manifest_dir.as_deref() == Some(folder) || paths::folder_of(&krate.root) == folder
-            });
-            if let Some(is_own) = here.map(|krate| krate.checked).max() {
-                return !is_own;
+        file.ancestors().find_map(|folder| self.crate_folders.0.get(folder.as_os_str())) == Some(&false)
+    }
+}
+
+/// The folders of crates' packages and root files, each with whether a checked crate is among those there.
+#[derive(Default)]
+pub(super) struct CrateFolders(HashMap<OsString, bool>);
+
+impl CrateFolders {
+    pub(super) fn of(crates: &[Crate]) -> CrateFolders {
+        let mut folders = HashMap::new();
+        for krate in crates {
+            for folder in krate.manifest_dir.as_deref().into_iter().chain([paths::folder_of(&krate.root)]) {
+                *folders.entry(folder.into()).or_default() |= krate.checked;
             }
         }
-        false
+        CrateFolders(folders)
     }
 }

@@ -2,6 +2,7 @@
 
 mod bundle;
 pub(crate) mod disk;
+mod shelf;
 mod source;
 
 use std::cell::RefCell;
@@ -12,12 +13,14 @@ use std::sync::Arc;
 use finalint_analyzer::{Location, Sources, Unreadable};
 
 use disk::Stamp;
+pub(crate) use shelf::Shelf;
 pub(crate) use source::{Source, Span, without_lone_cr};
 
 /// Text that takes the place of what is on disk: unsaved buffers, standard input, pending fixes.
 pub(crate) type Overlay = HashMap<PathBuf, Arc<str>>;
 
 /// Which version of a file was read.
+#[derive(Clone)]
 pub(crate) enum Version {
     Overlaid(Arc<str>),
     OnDisk(Option<Stamp>),
@@ -54,6 +57,8 @@ struct Entry {
     outcome: Outcome,
     /// Whether the latest analysis asked for the file.
     asked: bool,
+    /// Whether it came from the shelf.
+    is_shared: bool,
 }
 
 /// The files that one package's analysis has asked for. Each is read once, so that a finding's
@@ -61,16 +66,31 @@ struct Entry {
 pub(crate) struct Files {
     overlay: Overlay,
     entries: RefCell<HashMap<PathBuf, Entry>>,
+    shelf: Option<Shelf>,
 }
 
 impl Files {
     pub(crate) fn new(overlay: &Overlay) -> Files {
-        Files { overlay: overlay.clone(), entries: RefCell::default() }
+        Files { overlay: overlay.clone(), entries: RefCell::default(), shelf: None }
+    }
+
+    /// Takes from the shelf the files that are on it. All who use one shelf must have the same overlay.
+    pub(crate) fn reading_from(self, shelf: &Shelf) -> Files {
+        Files { shelf: Some(shelf.clone()), ..self }
+    }
+
+    /// Puts on the shelf the files that were read and that pass the test.
+    pub(crate) fn share(&self, is_wanted: impl Fn(&Path) -> bool) {
+        let Some(shelf) = &self.shelf else { return };
+        for (path, entry) in self.entries.borrow().iter().filter(|(path, entry)| !entry.is_shared && is_wanted(path)) {
+            shelf.put(path, &entry.version, &entry.outcome);
+        }
     }
 
     /// Forgets the files that have changed, and says whether there were any.
     pub(crate) fn refresh(&mut self, overlay: &Overlay) -> bool {
         self.overlay.clone_from(overlay);
+        self.shelf = None;
         let entries = self.entries.get_mut();
         let before = entries.len();
         entries.retain(|path, entry| entry.asked && entry.version.is_current(path, overlay));
@@ -104,9 +124,14 @@ impl Files {
             entry.asked = true;
             return entry.outcome.clone();
         }
-        let version = Version::of(path, &self.overlay);
-        let outcome = version.read(path).map(|text| Source::new(path, text));
-        let entry = Entry { version, outcome: outcome.clone(), asked: true };
+        let shared = self.shelf.as_ref().and_then(|shelf| shelf.get(path));
+        let is_shared = shared.is_some();
+        let (version, outcome) = shared.unwrap_or_else(|| {
+            let version = Version::of(path, &self.overlay);
+            let outcome = version.read(path).map(|text| Source::new(path, text));
+            (version, outcome)
+        });
+        let entry = Entry { version, outcome: outcome.clone(), asked: true, is_shared };
         entries.insert(path.to_owned(), entry);
         outcome
     }

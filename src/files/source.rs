@@ -88,7 +88,7 @@ impl Source {
     /// The first line like `// note␍free(p);`, counted from 1. An editor shows code there, while rustc
     /// sees one comment.
     pub(crate) fn line_hidden_by_cr(&self) -> Option<usize> {
-        if !self.text.contains('\r') {
+        if !has_cr(&self.text) {
             return None;
         }
         let hides = |line: &str| line.split_once("//").is_some_and(|(_, comment)| comment.trim_end().contains('\r'));
@@ -107,7 +107,11 @@ impl Source {
 /// the first `//` would hide all the rest; we read the lines that the author sees. An LF at the very
 /// end, which many tools add, does not change that. In any other file we do as rustc does.
 fn lone_cr_ends_lines(path: &Path, text: &str) -> bool {
-    text.contains('\r') && (Language::of(path) == Some(Language::C) || !text.trim_end().contains('\n'))
+    has_cr(text) && (Language::of(path) == Some(Language::C) || !text.trim_end().contains('\n'))
+}
+
+fn has_cr(text: &str) -> bool {
+    memchr::memchr(b'\r', text.as_bytes()).is_some()
 }
 
 /// `text` with LF for each CR that no LF follows. No offset changes.

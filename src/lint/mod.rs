@@ -23,7 +23,7 @@ use rayon::ThreadPoolBuilder;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use crate::discover::{self, Discovery, Overrides, Selection, Shortfall, Unit};
-use crate::files::{Files, Overlay};
+use crate::files::{Files, Overlay, Shelf};
 use crate::paths::{self, Language};
 pub(crate) use baseline::Baseline;
 pub(crate) use contracts::Warning;
@@ -216,10 +216,12 @@ pub(crate) fn each_unit<'u, T: Send>(
     work: impl Fn(&'u Unit, &mut Session, &mut Files) -> anyhow::Result<T> + Sync,
 ) -> Vec<anyhow::Result<T>> {
     let progress = progress::Progress::start(units.len());
-    let cache = IndexCache::default();
+    let (cache, shelf) = (IndexCache::default(), Shelf::default());
     let check = |(index, unit): (usize, &&'u Unit)| {
         let mut session = unit.session(request.mode, &cache);
-        let result = work(unit, &mut session, &mut Files::new(&request.overlay));
+        let mut files = Files::new(&request.overlay).reading_from(&shelf);
+        let result = work(unit, &mut session, &mut files);
+        files.share(|path| Language::of(path) == Some(Language::Rust) && !unit.has_file(path));
         progress.advance();
         (index, result)
     };

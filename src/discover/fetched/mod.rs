@@ -37,7 +37,11 @@ pub(super) struct Cache {
     surveys: HashMap<PathBuf, Rc<Survey>>,
     /// The folders in each folder.
     listings: HashMap<PathBuf, Rc<[PathBuf]>>,
+    /// By the package's folder.
+    shipped: HashMap<PathBuf, Shipped>,
 }
+
+type Shipped = Result<Option<(String, Contracts)>, Skipped>;
 
 /// A package of the lock file, on disk.
 pub(super) struct Found {
@@ -127,10 +131,12 @@ impl Fetcher {
 }
 
 /// The contracts in the `finalint.toml` beside a dependency's manifest, with the package's name.
-pub(super) fn shipped_contracts(
-    reader: &mut Reader<'_>,
-    dependency: &Manifest,
-) -> Result<Option<(String, Contracts)>, Skipped> {
+pub(super) fn shipped_contracts(discovery: &mut Discovery<'_>, dependency: &Manifest) -> Shipped {
+    let known = discovery.fetched.shipped.entry(dependency.folder.clone());
+    known.or_insert_with(|| read_shipped(&mut discovery.reader, dependency)).clone()
+}
+
+fn read_shipped(reader: &mut Reader<'_>, dependency: &Manifest) -> Shipped {
     let Some(package) = &dependency.package else { return Ok(None) };
     let path = dependency.path(config::FILE_NAME);
     let broken = |path: &Path, line, cause: &str| Skipped {
