@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::aggregate::Agg;
+use super::history::At;
 use super::layout::Layout;
 use super::object::{Object, Origin};
 use super::range::Range;
@@ -51,6 +52,8 @@ struct Join<'j> {
     pairs: Vec<(ObjId, ObjId)>,
     /// The objects that a lazy value on the other side stands for.
     folded: Vec<(usize, ObjId)>,
+    /// The objects behind a value that has become any of its type.
+    generalised: Vec<(usize, ObjId)>,
     force: Force,
     within: Within,
     /// Whether the result says less than the first side.
@@ -86,6 +89,7 @@ impl State {
             partners: [vec![None; self.object_count()], vec![None; new.object_count()]],
             pairs: Vec::with_capacity(self.object_count()),
             folded: Vec::new(),
+            generalised: Vec::new(),
             force,
             within: Within::default(),
             is_weaker: false,
@@ -142,7 +146,25 @@ impl Join<'_> {
         {
             return Err(Apart);
         }
+        self.pass_generalised(&mut objects);
         Ok((regs, objects))
+    }
+
+    /// An owner that has been generalised will still free its value, though it no longer points at it. So the value
+    /// does not leak when the last copy of its pointer goes.
+    fn pass_generalised(&mut self, objects: &mut Vec<(ObjId, Object)>) {
+        for &(side, obj) in &self.generalised {
+            let Some(partner) = self.partners[side][obj.index()] else { continue };
+            let obj = if side == 0 { obj } else { partner };
+            let changed = objects.iter().position(|known| known.0 == obj);
+            let object = changed.map_or(&self.sides[0][obj], |at| &objects[at].1);
+            if object.is_owned() && object.is_due() {
+                let mut object = object.clone();
+                object.pass(|| At::NOWHERE);
+                self.is_weaker |= !self.sides[0][obj].is_passed();
+                objects.push((obj, object));
+            }
+        }
     }
 
     fn pair(&mut self, a: ObjId, b: ObjId) -> Result<(), Apart> {
@@ -429,6 +451,9 @@ impl Join<'_> {
         };
         if self.force != Force::Firm || !is_sound(0, a) || !is_sound(1, b) {
             return Err(Apart);
+        }
+        for (side, value) in [a, b].into_iter().enumerate() {
+            self.generalised.extend(Reach::from(self.sides[side], [value]).order.iter().map(|&obj| (side, obj)));
         }
         let is_settled = matches!(a, Val::Lazy(Lazy { live: true, excluded: 0, .. }));
         self.is_weaker |= !is_settled;

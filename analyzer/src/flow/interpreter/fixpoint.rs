@@ -140,7 +140,12 @@ impl Interpreter<'_> {
     fn execute(&mut self, states: States, instr: &crate::ir::Instr, body: &Body) -> States {
         let mut next = States::new();
         for state in states {
-            if next.len() > STATES {
+            // Many states times a callee's many outcomes are thinned as they would be at the next block.
+            if next.len() >= STATES {
+                next.iter_mut().for_each(|state| ownership::collect_leaks(&mut self.cx, state));
+                next = merge::merge_once(&mut self.cx, next);
+            }
+            if next.len() >= STATES {
                 self.cx.refuse(Refusal::States);
                 break;
             }
