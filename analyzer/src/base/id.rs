@@ -59,6 +59,10 @@ impl<I: Id, T> Table<I, T> {
         copy
     }
 
+    pub(crate) fn next_id(&self) -> I {
+        I::new(self.0.len())
+    }
+
     pub(crate) fn truncate(&mut self, len: usize) {
         self.0.truncate(len);
     }

@@ -9,7 +9,6 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::sameness::Detail;
 use super::state::State;
 use super::value::{ObjId, Ptr, Val};
 use crate::base::bounds;
@@ -97,8 +96,8 @@ impl Walk<'_> {
     }
 
     fn object(&mut self, obj: ObjId, distance: u32) {
-        let (object, name) = (&self.state[obj], self.names[obj.index()].unwrap_or_default());
-        self.facts.0.insert(hash((name, object.cause(Detail::Fates), object.range)));
+        let (object, name) = (&self.state.0.heap[obj], self.names[obj.index()].unwrap_or_default());
+        self.facts.0.insert(hash((name, object.condition())));
         self.value(hash((name, "content")), &object.content, distance);
     }
 }

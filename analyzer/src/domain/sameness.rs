@@ -113,6 +113,11 @@ impl Object {
         FxBuildHasher.hash_one(self.identity(Detail::Causes))
     }
 
+    /// A hash of the condition that it is in, whatever it holds.
+    pub(super) fn condition(&self) -> u64 {
+        FxBuildHasher.hash_one((self.cause(Detail::Fates), self.range))
+    }
+
     fn identity(&self, detail: Detail) -> Identity<'_> {
         // Every field is named, so that a new one cannot be left out by accident.
         let Object {
@@ -151,9 +156,10 @@ impl State {
     pub(crate) fn fingerprint(&self, detail: Detail) -> u64 {
         let (mut hasher, (own, objects)) = (FxHasher::default(), self.identity());
         own.hash(&mut hasher);
-        match detail {
-            Detail::Causes => objects.for_each(|object| object.digest().hash(&mut hasher)),
-            _ => objects.for_each(|object| object.identity(detail).hash(&mut hasher)),
+        for object in objects {
+            // Few objects have been freed, and the rest are the same in both details.
+            let is_as_for_causes = detail == Detail::Causes || (detail == Detail::Fates && object.ended().is_none());
+            if is_as_for_causes { object.digest().hash(&mut hasher) } else { object.identity(detail).hash(&mut hasher) }
         }
         hasher.finish()
     }

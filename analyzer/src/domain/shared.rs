@@ -1,6 +1,6 @@
 //! An object as a state holds it.
 
-use std::cell::Cell;
+use std::cell::OnceCell;
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -14,17 +14,18 @@ pub(super) struct Shared(Rc<Digested>);
 #[derive(Clone, Debug)]
 struct Digested {
     object: Object,
-    digest: Cell<Option<u64>>,
+    digest: OnceCell<u64>,
+    condition: OnceCell<u64>,
 }
 
 impl Shared {
     pub(super) fn new(object: Object) -> Shared {
-        Shared(Rc::new(Digested { object, digest: Cell::new(None) }))
+        Shared(Rc::new(Digested { object, digest: OnceCell::new(), condition: OnceCell::new() }))
     }
 
     pub(super) fn make_mut(&mut self) -> &mut Object {
         let own = Rc::make_mut(&mut self.0);
-        own.digest.set(None);
+        (own.digest, own.condition) = Default::default();
         &mut own.object
     }
 
@@ -35,9 +36,12 @@ impl Shared {
 
     /// [`Object::digest`], computed once for all the copies.
     pub(super) fn digest(&self) -> u64 {
-        let digest = self.0.digest.get().unwrap_or_else(|| self.0.object.digest());
-        self.0.digest.set(Some(digest));
-        digest
+        *self.0.digest.get_or_init(|| self.0.object.digest())
+    }
+
+    /// The same for [`Object::condition`].
+    pub(super) fn condition(&self) -> u64 {
+        *self.0.condition.get_or_init(|| self.0.object.condition())
     }
 
     pub(super) fn rename(&mut self, new: &impl Fn(ObjId) -> ObjId) {

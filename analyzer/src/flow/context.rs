@@ -40,7 +40,9 @@ pub(crate) struct Frame {
     pub(crate) is_over_budget: bool,
     /// The bodies whose count on the stack has made a difference to it.
     pub(crate) consulted: RoaringBitmap,
-    /// Whether the mode's `opening` has.
+    /// Those of them that were on it.
+    pub(crate) met_running: Vec<BodyId>,
+    /// Whether the mode's `opening` has made a difference.
     pub(crate) consults_opening: bool,
     /// Set when it has to run the `Drop` of an owner of which it was given only a slice. It then stops, and the call
     /// is made again.
@@ -62,6 +64,7 @@ impl Frame {
             steps: 0,
             is_over_budget: false,
             consulted: RoaringBitmap::new(),
+            met_running: Vec::new(),
             consults_opening: false,
             needs_whole_inputs: false,
         }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::event::Observer;
+use super::reads::Reads;
 use super::strategy::Opening;
 use super::summaries::Summaries;
 use super::transfer::counts::Count;
@@ -21,6 +22,7 @@ pub(crate) struct Environment<'a> {
     pub(crate) evidence: Evidence<'a>,
     pub(crate) owners: &'a OwnerFacts,
     pub(crate) summaries: &'a Summaries,
+    pub(crate) reads: &'a Reads,
     pub(crate) instances: &'a dyn Reachable,
     pub(crate) observer: &'a dyn Observer,
 }

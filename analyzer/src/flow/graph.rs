@@ -10,7 +10,7 @@ use crate::index::FnId;
 use crate::ir::{BodyId, Written};
 
 /// What a body or an entry point called while it ran.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(crate) struct Callees {
     /// Each with its place, unless the call was only a trial.
     pub(super) followed: Vec<(Option<Span>, SummaryId)>,
@@ -18,8 +18,6 @@ pub(crate) struct Callees {
     pub(crate) unresolved: Vec<Sym>,
     /// The functions that were not followed, because they cost too much and concern nothing that is tracked.
     pub(super) skipped: Vec<FnId>,
-    /// Whether it asked for the states of a type, which any function may make or change.
-    pub(super) uses_instances: bool,
     pub(super) notes: FxHashSet<(Written, Note)>,
 }
 
@@ -27,6 +25,25 @@ impl Callees {
     /// The calls that were followed, and were no trials.
     pub(super) fn made(&self) -> impl Iterator<Item = (Span, SummaryId)> {
         self.followed.iter().filter_map(|&(span, id)| Some((span?, id)))
+    }
+
+    /// Sorts the calls by their summaries, and keeps each once.
+    pub(super) fn tidy(&mut self) {
+        self.followed.sort_unstable_by_key(|&(span, id)| (id, span.map(Span::offsets)));
+        self.followed.dedup();
+        self.followed.shrink_to_fit();
+    }
+
+    /// A copy without the trials, and with another summary in place of each.
+    pub(super) fn made_with(&self, new: impl Fn(SummaryId) -> SummaryId) -> Callees {
+        let mut calls = Callees {
+            followed: self.made().map(|(span, id)| (Some(span), new(id))).collect(),
+            unresolved: self.unresolved.clone(),
+            skipped: self.skipped.clone(),
+            notes: self.notes.clone(),
+        };
+        calls.tidy();
+        calls
     }
 }
 

@@ -3,7 +3,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::summaries::{Cost, Summaries, SummaryId};
+use super::summaries::{Summaries, SummaryId};
+use super::summary::Cost;
 
 pub(crate) struct Meter {
     limit: u64,

@@ -22,11 +22,13 @@ mod notes;
 mod opening;
 mod overwrite;
 mod query;
+mod reads;
 mod recorder;
 mod skip;
 mod stack;
 mod strategy;
 mod summaries;
+mod summary;
 mod transfer;
 
 use smallvec::SmallVec;
@@ -45,9 +47,10 @@ pub(crate) use query::holders::{releases_field, uses_field};
 pub(crate) use query::instances::{Left, default_instance, escaped_instances, instances_after, vet_instance};
 pub(crate) use query::loans::{loan_of_field, loans_by};
 pub(crate) use query::study::study_owners;
+pub(crate) use reads::{Memo, Read, Reads, ReadsId, Stale};
 pub(crate) use recorder::Record;
 pub(crate) use strategy::{Drops, Merge, Opening, Strategy};
-pub(crate) use summaries::{Stale, Summaries};
+pub(crate) use summaries::Summaries;
 
 /// The states in which an operation can end, each with its result.
 type Outcomes = SmallVec<[(State, Val); 2]>;

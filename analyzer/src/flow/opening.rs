@@ -34,7 +34,6 @@ pub(crate) fn open(cx: &mut Context<'_>, state: &mut State, base: Ptr) -> Option
             return None;
         }
     };
-    cx.frame.calls.uses_instances = true;
     let instances = env.instances.of(env, lazy, opening);
     let with = |instance: &Instance| {
         let mut state = state.clone();

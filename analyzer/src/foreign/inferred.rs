@@ -1,5 +1,6 @@
 //! What the package's own calls of an unknown C function show about it.
 
+use std::hash::Hash;
 use std::rc::Rc;
 
 use finalint_rules::contract::{self as written, Param, Success, When};
@@ -11,7 +12,7 @@ use crate::base::symbol::Sym;
 use crate::index::Program;
 
 /// Some caller passes an owned value here, and never frees it afterwards.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(crate) struct Taking {
     pub(crate) param: usize,
     /// That call.
@@ -41,11 +42,11 @@ impl Taker {
 
 impl PartialEq for Taker {
     fn eq(&self, other: &Taker) -> bool {
-        self.takings == other.takings && self.contract.written == other.contract.written
+        self.contract.written == other.contract.written
     }
 }
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub(crate) struct Inferred {
     pub(crate) takers: FxHashMap<Sym, Taker>,
     /// The functions that return something new and leave their arguments alone, each with a call after which both
@@ -57,6 +58,20 @@ pub(crate) struct Inferred {
     pub(crate) borrowers: FxHashMap<(Sym, usize), Span>,
     /// Set while the calls are being watched. A name such as `set0` must not stop a value being tracked then.
     pub(crate) is_under_way: bool,
+}
+
+/// The calls that show a fact only explain it, so an edit that moves one changes nothing that was run.
+impl PartialEq for Inferred {
+    fn eq(&self, other: &Inferred) -> bool {
+        fn same_keys<K: Eq + Hash>(a: &FxHashMap<K, Span>, b: &FxHashMap<K, Span>) -> bool {
+            a.len() == b.len() && a.keys().all(|key| b.contains_key(key))
+        }
+        let Inferred { takers, copiers, makers, borrowers, is_under_way } = self;
+        (takers, is_under_way) == (&other.takers, &other.is_under_way)
+            && same_keys(copiers, &other.copiers)
+            && same_keys(makers, &other.makers)
+            && same_keys(borrowers, &other.borrowers)
+    }
 }
 
 impl Inferred {

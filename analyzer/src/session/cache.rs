@@ -11,7 +11,7 @@ use super::inference;
 use super::instances::Instances;
 use crate::check::Rules;
 use crate::domain::{FieldPaths, Layout, Sites};
-use crate::flow::{Environment, OwnerFacts, Stale, Summaries, study_owners};
+use crate::flow::{Environment, Memo, OwnerFacts, Reads, Stale, Summaries, study_owners};
 use crate::foreign::{CReader, Evidence, EvidenceCache};
 use crate::index::{FnId, Program};
 use crate::lower::Lowered;
@@ -24,7 +24,11 @@ pub(super) struct Cache {
 
     /// The C files that have been read, as they were then.
     pub(super) c_texts: RefCell<FxHashMap<PathBuf, Text>>,
+    /// What the `Drop`s alone have shown, and then what that and inference have.
+    studied: Memo<(), OwnerFacts>,
+    watches: inference::Watches,
     owners: OwnerFacts,
+    reads: Reads,
     evidence: EvidenceCache,
     paths: FieldPaths,
     pub(super) sites: Sites,
@@ -60,7 +64,8 @@ impl CReader for Reader<'_> {
 impl Cache {
     pub(super) fn new(program: &Program) -> Cache {
         let (summaries, instances, c_texts, owners, evidence, paths, sites) = Default::default();
-        Cache { bodies: Lowered::new(program), summaries, instances, c_texts, owners, evidence, paths, sites }
+        let (bodies, (studied, watches, reads)) = (Lowered::new(program), Default::default());
+        Cache { bodies, summaries, instances, c_texts, studied, watches, owners, reads, evidence, paths, sites }
     }
 
     pub(super) fn with_environment<T>(
@@ -88,6 +93,7 @@ impl Cache {
             },
             owners: &self.owners,
             summaries: &self.summaries,
+            reads: &self.reads,
             instances: &self.instances,
             observer: &Rules,
         })
@@ -96,20 +102,28 @@ impl Cache {
     /// Studies every `Drop`, and the callers of unknown C functions. If that shows anything new, all that was run before is forgotten, and this is true.
     pub(super) fn study_owners(&mut self, program: &Program, inputs: Inputs<'_>) -> bool {
         let owners = self.with_environment(program, inputs, |env| {
-            let owners = study_owners(env);
-            OwnerFacts { inferred: inference::for_check(env, &owners), ..owners }
+            let owners = self.studied.get(env.reads, (), || study_owners(env));
+            OwnerFacts { inferred: inference::for_check(env, &owners, &self.watches), ..owners }
         });
         let has_changed = owners != self.owners;
         if has_changed {
-            (self.owners, self.summaries, self.instances) = (owners, Summaries::default(), Instances::default());
+            (self.summaries, self.instances) = Default::default();
         }
+        // Equal facts may have been seen in other places.
+        self.owners = owners;
         has_changed
     }
 
     /// Forgets all that followed from the function's old body.
-    pub(super) fn forget(&mut self, function: FnId) -> Stale {
+    pub(super) fn forget(&mut self, program: &Program, function: FnId) -> Stale {
         self.bodies.forget(function);
-        self.instances = Instances::default();
-        self.summaries.forget(&self.bodies, function)
+        let stale = self.reads.after_edit(program, function);
+        self.instances.forget(&stale);
+        self.summaries.forget(&stale);
+        self.watches.forget(&stale);
+        if self.studied.forget(&stale) {
+            self.watches = Memo::default();
+        }
+        stale
     }
 }

@@ -117,10 +117,8 @@ impl Analysis {
             if !has_same_items || !items.iter().all(|token| is_clear(token.span)) {
                 return None;
             }
-            let stale = self.cache.forget(id);
-            self.verdicts.retain(|entry, verdict| {
-                entry.function != id && !verdict.is_refined && !verdict.run.calls.rest_on(&stale)
-            });
+            let stale = self.cache.forget(&self.program, id);
+            self.verdicts.retain(|entry, verdict| entry.function != id && !stale.contains(verdict.reads));
             self.relevance.forget(id);
         }
         self.is_studied = false;

@@ -64,7 +64,7 @@ impl Inspector<'_> {
     /// Runs the function as an entry point twice: as the triage does, and on separate paths with its own
     /// states recorded.
     pub(crate) fn watch(&self, function: FnId) -> (Run, Run) {
-        let (general, _) = verdict::rough_starts(self.env, self.instances, function);
+        let general = verdict::rough_starts(self.env, self.instances, function);
         let triage = run_entry(self.env, function, &general, TRIAGE, Record::Nothing);
         let starts = verdict::refined_starts(self.env, self.instances, function);
         (triage, run_entry(self.env, function, &starts, PRECISE, Record::EntryPoint))

@@ -12,8 +12,8 @@ use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{Detail, Instance, Lazy, Origin, Val};
 use crate::flow::{
-    Environment, Left, Opening, Reachable, Start, default_instance, escaped_instances, general_start, instances_after,
-    vet_instance,
+    Environment, Left, Memo, Opening, Reachable, Read, Stale, Start, default_instance, escaped_instances,
+    general_start, instances_after, vet_instance,
 };
 use crate::index::{AdtId, AdtKind, Container, CrateRole, FnId, FnKind, Outline, Program, Receiver, Ty, TyId};
 use crate::ir::PointerKind;
@@ -37,7 +37,7 @@ struct Wanted {
 /// The values that each type can have, found when they are first asked for.
 #[derive(Default)]
 pub(super) struct Instances {
-    values: RefCell<FxHashMap<Wanted, Rc<[Typed]>>>,
+    values: Memo<Wanted, Rc<[Typed]>>,
     needs_constructor: RefCell<FxHashMap<AdtId, bool>>,
     pub(super) loans: Loans,
     holders: Holders,
@@ -53,13 +53,13 @@ impl Instances {
     }
 
     fn all(&self, env: &Environment<'_>, wanted: Wanted) -> Rc<[Typed]> {
-        let known = self.values.borrow().get(&wanted).cloned();
-        // The search may ask for other values.
-        known.unwrap_or_else(|| {
-            let found = Search::run(env, wanted);
-            self.values.borrow_mut().insert(wanted, found.clone());
-            found
-        })
+        self.values.get(env.reads, wanted, || Search::run(env, wanted))
+    }
+
+    pub(super) fn forget(&mut self, stale: &Stale) {
+        self.values.forget(stale);
+        self.loans.forget(stale);
+        self.holders.forget(stale);
     }
 }
 
@@ -216,6 +216,7 @@ impl Search<'_> {
 
     fn add_escaped(&mut self) {
         let (env, program) = (self.env, self.env.program);
+        env.reads.note(Read::Mentions(self.adt));
         let names_it = |&id: &FnId| {
             program.functions[id].role == CrateRole::Checked && Outline::of(program, id).body_mentions(self.adt)
         };

@@ -20,19 +20,16 @@ pub(super) fn general(env: &Environment<'_>, function: FnId) -> Vec<Start> {
 
 /// Whether a parameter may be in a state that "any state" leaves out. It has a finaliser that only a constructor
 /// can tell of, a collection of pointers that only its methods fill, or a pointer that `close` has freed, leaving a flag
-/// to keep the `Drop` from it. `None` if the parameters' types alone rule that out, so that no edit can change the answer.
-pub(super) fn has_hidden_state(env: &Environment<'_>, known: &Instances, function: FnId) -> Option<bool> {
-    let (program, mut answer) = (env.program, None);
-    for &(_, ty) in &program.signature(function).params {
-        let Some(adt) = owner_type(env, ty) else { continue };
-        if known.needs_constructor(env, adt) || collects_pointers(env, adt) {
-            return Some(true);
-        } else if env.owners.with_flag.contains(&adt) && !program.functions[function].is_unsafe {
-            let dangles = known.passed_as(env, adt, ty).is_some_and(|all| all.iter().any(Instance::dangles));
-            answer = answer.max(Some(dangles));
-        }
-    }
-    answer
+/// to keep the `Drop` from it.
+pub(super) fn has_hidden_state(env: &Environment<'_>, known: &Instances, function: FnId) -> bool {
+    let program = env.program;
+    program.signature(function).params.iter().any(|&(_, ty)| {
+        let Some(adt) = owner_type(env, ty) else { return false };
+        let may_dangle = || known.passed_as(env, adt, ty).is_some_and(|all| all.iter().any(Instance::dangles));
+        known.needs_constructor(env, adt)
+            || collects_pointers(env, adt)
+            || (env.owners.with_flag.contains(&adt) && !program.functions[function].is_unsafe && may_dangle())
+    })
 }
 
 /// Whether the type has a `Drop`, and its only collection is like a `Vec<*mut T>`. A second, such as a `Vec<bool>`,

@@ -7,7 +7,7 @@ use super::{preconditions, starts, views};
 use crate::base::bounds;
 use crate::base::limits::{QUERY_STEPS, Refusal, TYPE_SIDES};
 use crate::check::is_precondition;
-use crate::flow::{Drops, Environment, Fault, Merge, Opening, Record, Run, Start, Strategy, run_entry};
+use crate::flow::{Drops, Environment, Fault, Merge, Opening, ReadsId, Record, Run, Start, Strategy, run_entry};
 use crate::index::FnId;
 use crate::syntax::rust::cfg::{Does, Unread};
 
@@ -20,12 +20,9 @@ pub(super) const PRECISE: Strategy = Strategy { merge: Merge::Separate, ..REFINE
 const NARROW: Strategy = Strategy { merge: Merge::FirstFew, ..REFINED };
 
 /// What came of running an entry point.
-#[derive(Default)]
 pub(crate) struct Verdict {
     pub(crate) run: Run,
-    /// Whether it started from the states that the arguments' types can reach. An edit to any
-    /// function can then change it, since any may be a constructor or a method.
-    pub(super) is_refined: bool,
+    pub(super) reads: ReadsId,
 }
 
 /// Who an entry point is taken to be called by.
@@ -53,73 +50,68 @@ pub(super) fn is_suspect(run: &Run) -> bool {
 /// What is wrong with the function, and what was left out in finding that.
 pub(super) fn of(env: &Environment<'_>, instances: &Instances, entry: Entry, record: Record) -> Verdict {
     env.summaries.evict_above(bounds::CACHED_STATE_SIZE);
+    let (run, reads) = env.reads.trace(|| judge(env, instances, entry, record));
+    Verdict { run, reads }
+}
+
+fn judge(env: &Environment<'_>, instances: &Instances, entry: Entry, record: Record) -> Run {
     let (program, Entry { function, caller, effort }) = (env.program, entry);
-    let mut verdict = match effort {
+    let mut run = match effort {
         Effort::Rising => escalate(env, instances, function, record),
         Effort::Precise => look_again(env, instances, function, record),
     };
     let declared = &program.functions[function];
     let is_assumed = |fault: &Fault| caller == Caller::Lost && fault.is_from_caller;
-    verdict
-        .run
-        .faults
+    run.faults
         .retain(|fault| !((is_assumed(fault) && declared.is_unsafe) || is_precondition(program, function, fault)));
     let assume = |fault: &mut Fault, does| {
         let guess = Unread { name: Some(declared.name), span: declared.span, does };
         program.cfgs.assume(&mut fault.cfg, program.cfgs.crossing(guess), true);
     };
-    for fault in verdict.run.faults.iter_mut().filter(|fault| is_assumed(fault)) {
+    for fault in run.faults.iter_mut().filter(|fault| is_assumed(fault)) {
         assume(fault, Does::PassAnything);
     }
     let starts = || refined_starts(env, instances, function);
-    for fault in preconditions::avoidable(env, function, starts, PRECISE, &mut verdict.run.faults) {
+    for fault in preconditions::avoidable(env, function, starts, PRECISE, &mut run.faults) {
         assume(fault, Does::PassFullCell);
     }
     if program.parameter_sides(function).len() > TYPE_SIDES {
-        verdict.run.gaps.push((program.functions[function].span, Refusal::TypeSides));
+        run.gaps.push((program.functions[function].span, Refusal::TypeSides));
     }
-    verdict
+    run
 }
 
-fn escalate(env: &Environment<'_>, instances: &Instances, function: FnId, record: Record) -> Verdict {
-    let (general, has_views) = rough_starts(env, instances, function);
-    let mut run = run_entry(env, function, &general, TRIAGE, Record::Nothing);
-    if !is_suspect(&run) {
-        let has_hidden_state = starts::has_hidden_state(env, instances, function);
-        if has_hidden_state != Some(true) {
-            return Verdict { run, is_refined: has_views || has_hidden_state.is_some() };
-        }
+fn escalate(env: &Environment<'_>, instances: &Instances, function: FnId, record: Record) -> Run {
+    let mut run = run_entry(env, function, &rough_starts(env, instances, function), TRIAGE, Record::Nothing);
+    if !is_suspect(&run) && !starts::has_hidden_state(env, instances, function) {
+        return run;
     }
     let starts = refined_starts(env, instances, function);
     if !run.is_stopped {
         run = run_entry(env, function, &starts, REFINED, Record::Nothing);
     }
-    if is_suspect(&run) {
-        run = confirm(env, function, &starts, run, record);
-    }
-    Verdict { run, is_refined: true }
+    if is_suspect(&run) { confirm(env, function, &starts, run, record) } else { run }
 }
 
 /// The function has been analysed in full already, so a limit that this run meets is no gap.
-fn look_again(env: &Environment<'_>, instances: &Instances, function: FnId, record: Record) -> Verdict {
+fn look_again(env: &Environment<'_>, instances: &Instances, function: FnId, record: Record) -> Run {
     let run = run_entry(env, function, &refined_starts(env, instances, function), PRECISE, record);
-    Verdict { run: if run.is_stopped || !run.gaps.is_empty() { Run::default() } else { run }, is_refined: true }
+    if run.is_stopped || !run.gaps.is_empty() { Run::default() } else { run }
 }
 
-/// What the triage starts from, and whether a parameter may be a borrowed view.
-pub(super) fn rough_starts(env: &Environment<'_>, instances: &Instances, function: FnId) -> (Vec<Start>, bool) {
+/// What the triage starts from.
+pub(super) fn rough_starts(env: &Environment<'_>, instances: &Instances, function: FnId) -> Vec<Start> {
     let mut all = starts::general(env, function);
-    let lent = all.first().and_then(|first| views::lent(env, instances, function, first, Lender::InAnyState));
-    let has_views = lent.is_some();
+    let lent = all.first().map(|first| views::lent(env, instances, function, first, Lender::InAnyState));
     all.extend(lent.into_iter().flatten());
-    (all, has_views)
+    all
 }
 
 /// What every later effort starts from.
 pub(super) fn refined_starts(env: &Environment<'_>, instances: &Instances, function: FnId) -> Vec<Start> {
     let general = starts::general(env, function).into_iter();
     let mut all: Vec<_> = general.flat_map(|start| starts::reachable(env, instances, function, start)).collect();
-    let lent = all.first().and_then(|first| views::lent(env, instances, function, first, Lender::Reachable));
+    let lent = all.first().map(|first| views::lent(env, instances, function, first, Lender::Reachable));
     all.extend(lent.into_iter().flatten());
     all
 }

@@ -3,7 +3,6 @@
 //! `struct FolderView(*mut DIR)` has no `Drop`, so freeing its pointer looks harmless. But if a `Folder` lends one,
 //! `pub fn dismiss(view: &FolderView)` may be called on it, and the `Folder` is dropped afterwards.
 
-use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -13,7 +12,7 @@ use super::starts;
 use crate::base::bounds;
 use crate::base::symbol::{Sym, sym};
 use crate::domain::{Instance, Val};
-use crate::flow::{Environment, Start, general_start, loan_of_field, loans_by};
+use crate::flow::{Environment, Memo, Stale, Start, general_start, loan_of_field, loans_by};
 use crate::index::{AdtId, AdtKind, CrateRole, FnId, FnKind, Outline, Program, Receiver, Ty, TyId};
 use crate::ir::PointerKind;
 use crate::syntax::rust::item::Visibility;
@@ -30,8 +29,15 @@ type Found = Rc<[Instance]>;
 /// The loans of each type of view, found when they are first asked for.
 #[derive(Default)]
 pub(super) struct Loans {
-    found: RefCell<FxHashMap<(AdtId, Lender), Found>>,
-    sources: OnceCell<FxHashMap<AdtId, Sources>>,
+    found: Memo<(AdtId, Lender), Found>,
+    sources: Memo<(), Rc<FxHashMap<AdtId, Sources>>>,
+}
+
+impl Loans {
+    pub(super) fn forget(&mut self, stale: &Stale) {
+        self.sources.forget(stale);
+        self.found.forget(stale);
+    }
 }
 
 /// Where a view of one type can come from.
@@ -45,7 +51,7 @@ struct Sources {
     has_maker: bool,
 }
 
-/// Further starts, in each of which one argument of `start` is lent by an owner. `None` if nothing can lend any.
+/// Further starts, in each of which one argument of `start` is lent by an owner.
 /// An `unsafe fn` may require that a view has no owner.
 pub(super) fn lent(
     env: &Environment<'_>,
@@ -53,21 +59,26 @@ pub(super) fn lent(
     function: FnId,
     start: &Start,
     lender: Lender,
-) -> Option<Vec<Start>> {
-    let (program, mut all) = (env.program, None);
+) -> Vec<Start> {
+    let (program, mut all) = (env.program, Vec::new());
     if program.functions[function].is_unsafe || !program.is_public(function) {
-        return None;
+        return all;
     }
     for (index, &(_, ty)) in program.signature(function).params.iter().enumerate() {
         let Some(view) = view_type(program, ty) else { continue };
-        let Some(sources) = known.loans.sources.get_or_init(|| sources(env)).get(&view) else { continue };
+        let of_all = known.loans.sources.get(env.reads, (), || Rc::new(sources(env)));
+        let Some(sources) = of_all.get(&view) else { continue };
         if sources.lenders.is_empty() && sources.fields.is_empty() {
             continue;
         }
-        let find = || find_loans(env, known, view, sources, lender);
-        let loans = known.loans.found.borrow_mut().entry((view, lender)).or_insert_with(find).clone();
+        let find = || {
+            // They rest on what the sources do.
+            known.loans.sources.get(env.reads, (), || of_all.clone());
+            find_loans(env, known, view, sources, lender)
+        };
+        let loans = known.loans.found.get(env.reads, (view, lender), find);
         let starts = loans.iter().filter_map(|loan| with_loan(env, loan, start, index, program.ty(ty)));
-        all.get_or_insert_with(Vec::new).extend(starts);
+        all.extend(starts);
     }
     all
 }

@@ -16,9 +16,9 @@ pub(crate) const BUNDLED_FUNCTIONS: usize = 24;
 /// contracts outrank its bodies. With fewer, they are taken for functions of the project's own that share a name.
 pub(crate) const PACK_FUNCTIONS_OF_A_COPY: usize = 12;
 
-/// Objects and registers in the states of cached summaries. Past it the cache is emptied before the next entry
+/// Objects and registers in the states of cached summaries. Past it the less useful ones are freed before the next entry
 /// point, which costs time and changes no result.
-pub(crate) const CACHED_STATE_SIZE: usize = 3_000_000;
+pub(crate) const CACHED_STATE_SIZE: usize = 400_000;
 
 /// Faults in one summary. More are reported as the state limit.
 pub(crate) const FAULTS: usize = 512;

@@ -88,7 +88,11 @@ impl<'a> Interpreter<'a> {
     /// How often the body is on the stack. Asking makes that a part of the running summary's key.
     pub(crate) fn times_running(&mut self, body: BodyId) -> u32 {
         self.cx.frame.consulted.insert(body.index() as u32);
-        self.stack.count(body)
+        let count = self.stack.count(body);
+        if count > 0 {
+            self.cx.frame.met_running.push(body);
+        }
+        count
     }
 
     /// Continues each outcome.

@@ -8,9 +8,11 @@ use crate::base::limits::{CALL_DEPTH, Refusal, with_stack};
 use crate::domain::{Extent, Footprint, ObjId, Origin, Reach, State, Suspicion, Val};
 use crate::flow::context::Frame;
 use crate::flow::meter::Meter;
+use crate::flow::reads::Read;
 use crate::flow::stack::Stack;
 use crate::flow::strategy::{Generics, Mode, Purpose, Within};
-use crate::flow::summaries::{Key, Summary, SummaryId};
+use crate::flow::summaries::{Slot, SummaryId};
+use crate::flow::summary::{Key, Summary};
 use crate::flow::transfer::duties;
 use crate::flow::{Fault, Outcomes, overwrite};
 use crate::foreign::CUse;
@@ -118,7 +120,11 @@ impl<'a> Interpreter<'a> {
             return None;
         }
         let key = Key { is_attempt: true, ..key };
-        Some(self.env.summaries.find(&key, &Stack::default()).unwrap_or_else(|| self.summarise_attempt(key)))
+        let (summaries, slot) = (self.env.summaries, Slot::of(&key));
+        let found = summaries.find(slot, &key, &Stack::default());
+        let id = found.unwrap_or_else(|| summaries.add(slot, self.summarise_attempt(key)));
+        self.env.reads.note(Read::Result(summaries.get(id).reads));
+        Some(id)
     }
 
     /// The cached summary for the key, or a new one. `None` if the query meets a limit during the call. A cached
@@ -127,13 +133,15 @@ impl<'a> Interpreter<'a> {
         if self.cx.stopped().is_some() {
             return None;
         }
-        let Some(id) = self.env.summaries.find(&key, &self.stack) else {
+        let slot = Slot::of(&key);
+        let Some(id) = self.env.summaries.find(slot, &key, &self.stack) else {
             let summary = self.summarise(key)?;
-            let id = self.env.summaries.add(summary);
+            let id = self.env.summaries.add(slot, summary);
             self.cx.meter.add_computed(id);
             return Some(id);
         };
-        let cost = self.env.summaries.get(id).cost;
+        let Summary { cost, reads, .. } = *self.env.summaries.get(id);
+        self.env.reads.note(Read::Result(reads));
         self.cx.meter.add_cached(id, cost);
         self.cx.spend(0);
         if self.stack.depth() + cost.height > CALL_DEPTH {
@@ -167,14 +175,20 @@ impl<'a> Interpreter<'a> {
         let caller = std::mem::replace(&mut self.cx.frame, Frame::new(Some(key.body), key.mode));
         self.stack.push(key.body);
         self.depth += 1;
-        let outcomes = with_stack(|| self.run(&body, key.entry.clone()));
+        let reads = self.env.reads;
+        let outcomes = reads.trace(|| {
+            if let Some(function) = body.source.function() {
+                reads.note(Read::Body(function));
+            }
+            with_stack(|| self.run(&body, key.entry.clone()))
+        });
         self.depth -= 1;
         self.stack.pop(key.body);
         let frame = std::mem::replace(&mut self.cx.frame, caller);
         self.cx.abandoned.is_none().then(|| Summary::new(key, frame, outcomes, &self.stack, self.env.summaries))
     }
 
-    fn summarise_attempt(&mut self, key: Key) -> SummaryId {
+    fn summarise_attempt(&mut self, key: Key) -> Summary {
         let (steps, outcomes) = match key.mode.within {
             Within::CAttempt => (bounds::C_STEPS, usize::MAX),
             _ => (bounds::UNCONCERNED_STEPS, bounds::UNCONCERNED_OUTCOMES),
@@ -184,12 +198,12 @@ impl<'a> Interpreter<'a> {
             std::mem::take(&mut self.stack),
             std::mem::take(&mut self.recorder),
         );
-        let finished = self
-            .summarise(Key { entry: key.entry.clone(), ..key })
+        let (finished, reads) = self.env.reads.trace(|| self.summarise(Key { entry: key.entry.clone(), ..key }));
+        let finished = finished
             .filter(|summary| summary.gaps.is_empty() && !summary.is_over_budget && summary.outcomes.len() <= outcomes);
         (self.cx.meter, self.stack, self.recorder) = outer;
         self.cx.abandoned = None;
-        self.env.summaries.add(finished.unwrap_or_else(|| Summary::given_up(key)))
+        finished.unwrap_or_else(|| Summary::given_up(key, reads))
     }
 
     fn apply(&mut self, state: State, summary: &Summary, call: &Footprint<'_>) -> Outcomes {

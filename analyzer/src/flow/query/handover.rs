@@ -39,7 +39,6 @@ fn can_be_released(cx: &mut Context<'_>, object: &Object, exposed: &Exposed) -> 
         // Nothing frees a `&CStr`. A reference to Rust's own block is one that is meant to last.
         return !exposed.pointer.is_reference() || object.family() == Some(Family::Rust) || object.is_inline_value();
     }
-    cx.frame.calls.uses_instances = true;
     exposed.fields.iter().any(|&field| cx.env.instances.is_released_by_hand(cx.env, field))
 }
 

@@ -208,7 +208,6 @@ fn usage(interp: &mut Interpreter<'_>, link: &Link<'_>) -> Option<Usage> {
     if pointer.is_reference() && !is_hidden {
         return Some(fields.first().map_or(Usage::Itself, |field| Usage::Field(field.1)));
     }
-    interp.cx.frame.calls.uses_instances = true;
     let user = |&field| interp.env.instances.user_of(interp.env, field);
     match fields.iter().position(|field| user(field).is_some())? {
         0 => user(&fields[0]).map(Usage::Method),

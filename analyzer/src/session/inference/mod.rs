@@ -19,10 +19,10 @@ use crate::foreign::{Inferred, Knowledge, Taker, Taking};
 use crate::index::FnId;
 use watch::Watched;
 
-pub(crate) use watch::{Observation, Seen};
+pub(crate) use watch::{Observation, Seen, Watches};
 
-/// What can change a finding.
-pub(super) fn for_check(env: &Environment<'_>, owners: &OwnerFacts) -> Inferred {
+/// What can change a finding. `known` is from earlier calls with the same `owners`.
+pub(super) fn for_check(env: &Environment<'_>, owners: &OwnerFacts, known: &Watches) -> Inferred {
     let callers = callers::all(env);
     let is_open = |symbol| is_unknown(env, symbol) && owners.destructors.get(symbol).is_none();
     let assigned: FxHashSet<_> = callers.iter().flat_map(|caller| &caller.assigned).copied().collect();
@@ -31,7 +31,7 @@ pub(super) fn for_check(env: &Environment<'_>, owners: &OwnerFacts) -> Inferred 
         return Inferred::default();
     }
     let watching = under_way(owners);
-    let mut watched = watch::all(env, &watching, &Vec::from_iter(chosen.iter().map(|caller| caller.function)));
+    let mut watched = watch::all(env, &watching, &Vec::from_iter(chosen.iter().map(|caller| caller.function)), known);
     // A value also goes out of sight in a static, or in a callee's leak.
     for (caller, watched) in chosen.iter().zip(&mut watched) {
         let is_meant = |it: &Observation| caller.may_give_up && caller.calls.contains(&(it.call.symbol, it.at));
@@ -74,7 +74,10 @@ pub(crate) fn observe(env: &Environment<'_>) -> Vec<Observation> {
     let functions: Vec<_> = callers.map(|caller| caller.function).collect();
     let mut owners = env.owners.clone();
     owners.inferred.is_under_way = true;
-    watch::all(env, &owners, &functions).into_iter().flat_map(|watched| watched.observations).collect()
+    watch::all(env, &owners, &functions, &Watches::default())
+        .into_iter()
+        .flat_map(|watched| watched.observations)
+        .collect()
 }
 
 fn is_unknown(env: &Environment<'_>, symbol: Sym) -> bool {
@@ -119,7 +122,7 @@ fn best_taker(
     for success in [None, Some(Zero), Some(Nonzero), Some(Positive), Some(Nonnegative)] {
         let (taker, mut owners) = (Taker::new(env.program, takings.to_vec(), success), watching.clone());
         owners.inferred.takers.insert(symbol, taker.clone());
-        let watched = watch::all(env, &owners, givers);
+        let watched = watch::all(env, &owners, givers, &Watches::default());
         let mut about = watched.iter().flat_map(|it| &it.observations).filter(|it| giving.contains(&it.at));
         let lost = watched.iter().map(|it| it.lost).sum();
         if about.all(|it| it.seen != Seen::ReleasedTwice) && best.as_ref().is_none_or(|best| lost < best.0) {

@@ -8,7 +8,7 @@ use crate::base::files::Span;
 use crate::base::id::Id;
 use crate::domain::{Mark, Object, Origin, OwnerKind};
 use crate::flow::{
-    Environment, Event, Fault, Interest, Observer, Opening, OwnerFacts, Record, Strategy, Summaries, WatcherId,
+    Environment, Event, Fault, Interest, Memo, Observer, Opening, OwnerFacts, Record, Strategy, Summaries, WatcherId,
     run_entry,
 };
 use crate::foreign::CUse;
@@ -52,12 +52,14 @@ pub(crate) struct Observation {
     pub(super) releaser: Option<CUse>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Watched {
     pub(crate) observations: Vec<Observation>,
     /// How many owned values were never released, for whatever reason.
     pub(super) lost: usize,
 }
+
+pub(crate) type Watches = Memo<FnId, Watched>;
 
 /// The position of each is its `WatcherId`, and `LOST` comes after them.
 const WATCHERS: [(Seen, Mark); 8] = [
@@ -111,12 +113,12 @@ impl Observer for Watcher {
     }
 }
 
-/// Runs each of the functions once, from any state, believing what `owners` says.
-pub(super) fn all(env: &Environment<'_>, owners: &OwnerFacts, functions: &[FnId]) -> Vec<Watched> {
+/// Runs each of the functions once, from any state, believing what `owners` says. Those that are `known` have been.
+pub(super) fn all(env: &Environment<'_>, owners: &OwnerFacts, functions: &[FnId], known: &Watches) -> Vec<Watched> {
     let (summaries, instances) = (Summaries::default(), Instances::default());
     let env = &Environment { observer: &Watcher, owners, summaries: &summaries, instances: &instances, ..*env };
     // An internal error here comes again, and is reported, when the function is checked.
-    functions.iter().map(|&id| catch_panic(|| one(env, id)).unwrap_or_default()).collect()
+    functions.iter().map(|&id| known.get(env.reads, id, || catch_panic(|| one(env, id)).unwrap_or_default())).collect()
 }
 
 fn one(env: &Environment<'_>, function: FnId) -> Watched {
