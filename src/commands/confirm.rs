@@ -51,18 +51,21 @@ pub(super) fn run(arguments: ConfirmArgs) -> anyhow::Result<Status> {
 
     let words: Vec<_> = arguments.command.iter().map(|word| word.to_string_lossy()).collect();
     let command = words.join(" ");
-    let (exit, processes) = valgrind::run(&arguments.command)?;
-    if processes.is_empty() && exit.success() {
-        bail!("`{command}` ran no program under valgrind; has cargo a runner of its own configured?");
-    } else if processes.is_empty() {
-        bail!("`{command}` failed ({exit}) before any program ran under valgrind");
+    let run = valgrind::run(&arguments.command)?;
+    let exit = run.exit;
+    match exit.filter(|_| run.processes.is_empty()) {
+        Some(exit) if exit.success() => {
+            bail!("`{command}` ran no program under valgrind; has cargo a runner of its own configured?")
+        }
+        Some(exit) => bail!("`{command}` failed ({exit}) before any program ran under valgrind"),
+        None => {}
     }
     let findings = &outcome.report.findings;
-    let triage = Triage::of(processes, &outcome.report.checked);
+    let triage = Triage::of(run, &outcome.report.checked);
     let comparison = Comparison::of(findings, &triage.tested);
     output::print(&match arguments.format {
-        Format::Text => report::text(&outcome.report, &comparison)?,
-        Format::Json => report::json(&outcome.report, &comparison)?,
+        Format::Text => report::text(&outcome.report, &comparison, &triage.gaps)?,
+        Format::Json => report::json(&outcome.report, &comparison, &triage.gaps)?,
     })?;
 
     print_caveats(&triage);
@@ -72,7 +75,7 @@ pub(super) fn run(arguments: ConfirmArgs) -> anyhow::Result<Status> {
              so a finding may show when its code is run alone",
         );
     }
-    if !exit.success() {
+    if let Some(exit) = exit.filter(|exit| !exit.success()) {
         output::error(&format!("`{command}` failed ({exit}), so the run may be incomplete"));
     }
     let (observed, unmatched) = (comparison.observed(), comparison.unmatched());
@@ -81,12 +84,14 @@ pub(super) fn run(arguments: ConfirmArgs) -> anyhow::Result<Status> {
         count(findings.len(), "finding"),
         count(unmatched, "other fault"),
     ));
-    Ok(if !exit.success() || !triage.without_lines.is_empty() {
+    Ok(if !exit.is_some_and(|exit| exit.success()) || !triage.without_lines.is_empty() {
         Status::Error
     } else if observed + unmatched > 0 {
         Status::Findings
-    } else {
+    } else if triage.gaps.is_empty() {
         Status::Clean
+    } else {
+        Status::Error
     })
 }
 
@@ -104,4 +109,5 @@ fn print_caveats(triage: &Triage) {
             paths::shown(program)
         ));
     }
+    triage.gaps.iter().for_each(output::error);
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use roxmltree::{Document, Node};
+use sysinfo::Pid;
 
 use super::{Fault, FaultKind, Frame, Process};
 use crate::paths;
@@ -22,9 +23,21 @@ impl Resolver {
     }
 }
 
+/// What one log says.
+pub(super) struct Log {
+    pub(super) process: Process,
+    /// The parent, if the log starts at a `fork` and not with a new program.
+    pub(super) forked_from: Option<Pid>,
+    /// Whether it goes on to the end of the search for leaks.
+    pub(super) is_finished: bool,
+}
+
 /// The log of a process that was killed, or that became another program, just stops. So its
 /// elements are cut out and parsed one by one.
-pub(super) fn parse(log: &str, resolver: &mut Resolver) -> Result<Process, roxmltree::Error> {
+pub(super) fn parse(log: &str, resolver: &mut Resolver) -> Result<Log, roxmltree::Error> {
+    // Valgrind copies arguments and names as they are, though XML has no way to write these.
+    let is_forbidden = |it| matches!(it, '\0'..='\x1f' | '\u{fffe}' | '\u{ffff}') && !matches!(it, '\t' | '\n' | '\r');
+    let log = &log.replace(is_forbidden, "\u{fffd}");
     let mut process = Process::default();
     if let Some(arguments) = elements(log, "argv").first() {
         let arguments = Document::parse(arguments)?;
@@ -43,7 +56,10 @@ pub(super) fn parse(log: &str, resolver: &mut Resolver) -> Result<Process, roxml
         let count = text(error.root_element(), "unique").and_then(|id| counts.get(id));
         process.faults.extend(fault(error.root_element(), *count.unwrap_or(&1), resolver));
     }
-    Ok(process)
+    // Only a new program is said to be running.
+    let parent = elements(log, "ppid").pop().filter(|_| !log.contains("<state>RUNNING</state>"));
+    let forked_from = parent.and_then(|it| it.trim_matches(|it: char| !it.is_ascii_digit()).parse().ok());
+    Ok(Log { process, forked_from, is_finished: log.trim_end().ends_with("</valgrindoutput>") })
 }
 
 /// Each complete element with this name.
@@ -88,7 +104,7 @@ fn fault(error: Node<'_, '_>, count: usize, resolver: &mut Resolver) -> Option<F
         ("InvalidRead" | "InvalidWrite" | "InvalidJump" | "SyscallParam", _) => FaultKind::InvalidAccess,
         _ => return None,
     };
-    Some(Fault { kind, message: message.to_owned(), count, at, freed, allocated })
+    Some(Fault { kind, message: message.to_owned(), count, at, freed, allocated, is_doubtful: false })
 }
 
 fn frame(node: Node<'_, '_>, resolver: &mut Resolver) -> Frame {

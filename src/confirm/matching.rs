@@ -1,8 +1,11 @@
 //! Decides which finding, if any, each fault bears out.
 
+use std::collections::HashSet;
+
 use finalint_analyzer::StepKind;
 use finalint_rules::Rule;
 
+use super::blocks::{self, Block, Group};
 use super::{Fault, FaultKind, Frame, Process, names};
 use crate::config::Code;
 use crate::lint::{Finding, Step};
@@ -12,7 +15,7 @@ pub(crate) struct Comparison<'a> {
     /// One for each finding, in their order.
     pub(super) observations: Vec<Observation<'a>>,
     /// The faults that bear out no one finding.
-    pub(super) unmatched: Vec<Sighting<'a>>,
+    pub(super) unmatched: Vec<Group<'a>>,
 }
 
 /// A fault, in the process that had it.
@@ -22,9 +25,8 @@ pub(super) struct Sighting<'a> {
     pub(super) fault: &'a Fault,
 }
 
-#[derive(Default)]
 pub(super) struct Observation<'a> {
-    pub(super) evidence: Vec<Sighting<'a>>,
+    pub(super) evidence: Vec<Group<'a>>,
     /// Whether some fault fits this finding and another equally well.
     pub(super) ambiguous: bool,
 }
@@ -44,37 +46,50 @@ struct Fit {
     ran: bool,
 }
 
+/// Which findings a fault bears out, by their positions.
+enum Verdict {
+    Matched(Vec<usize>),
+    /// It fits these equally well.
+    Ambiguous(Vec<usize>),
+    Unmatched,
+}
+
+impl Verdict {
+    fn of(sighting: Sighting<'_>, findings: &[Finding]) -> Verdict {
+        let fits: Vec<_> = findings.iter().map(|finding| fit(finding, sighting)).collect();
+        let Some(&best) = fits.iter().flatten().max() else { return Verdict::Unmatched };
+        let rivals: Vec<_> = (0..fits.len()).filter(|&position| fits[position] == Some(best)).collect();
+        // Of several that fit, only one may have run, and a guess would pass for proof.
+        if rivals.len() == 1 || best.direct || best.ran { Verdict::Matched(rivals) } else { Verdict::Ambiguous(rivals) }
+    }
+}
+
 impl<'a> Comparison<'a> {
     pub(crate) fn of(findings: &[Finding], processes: &'a [Process]) -> Comparison<'a> {
-        let mut comparison = Comparison {
-            observations: findings.iter().map(|_| Observation::default()).collect(),
-            unmatched: Vec::new(),
-        };
-        for process in processes {
-            for fault in &process.faults {
-                comparison.assign(Sighting { process, fault }, findings);
+        let (mut evidence, mut ambiguous) = (vec![Vec::new(); findings.len()], vec![false; findings.len()]);
+        let (mut unsettled, mut strays) = (Vec::new(), Vec::new());
+        for sighting in
+            processes.iter().flat_map(|process| process.faults.iter().map(move |fault| Sighting { process, fault }))
+        {
+            match Verdict::of(sighting, findings) {
+                Verdict::Matched(matched) => matched.into_iter().for_each(|at| evidence[at].push(sighting)),
+                Verdict::Ambiguous(rivals) => {
+                    rivals.into_iter().for_each(|at| ambiguous[at] = true);
+                    unsettled.push(sighting);
+                }
+                Verdict::Unmatched if sighting.fault.is_doubtful => {}
+                Verdict::Unmatched => strays.push(sighting),
             }
         }
-        comparison
-    }
-
-    fn assign(&mut self, sighting: Sighting<'a>, findings: &[Finding]) {
-        let fits: Vec<_> = findings.iter().map(|finding| fit(finding, sighting)).collect();
-        let Some(&best) = fits.iter().flatten().max() else {
-            return self.unmatched.push(sighting);
-        };
-        let rivals = fits.iter().filter(|&&fit| fit == Some(best)).count();
-        // Of several that fit, only one may have run, and a guess would pass for proof.
-        let settled = rivals == 1 || best.direct || best.ran;
-        for (observation, fit) in self.observations.iter_mut().zip(fits) {
-            match (fit == Some(best), settled) {
-                (true, true) => observation.evidence.push(sighting),
-                (true, false) => observation.ambiguous = true,
-                (false, _) => {}
-            }
+        // Once a block is freed too early, every later use of it is a fault, wherever that is.
+        for sightings in &mut evidence {
+            let blocks: HashSet<_> = sightings.iter().copied().filter_map(Block::of).collect();
+            sightings.extend(strays.extract_if(.., |stray| Block::of(*stray).is_some_and(|it| blocks.contains(&it))));
         }
-        if !settled {
-            self.unmatched.push(sighting);
+        let observation = |(evidence, ambiguous)| Observation { evidence: blocks::group(evidence), ambiguous };
+        Comparison {
+            observations: evidence.into_iter().zip(ambiguous).map(observation).collect(),
+            unmatched: blocks::group(unsettled.into_iter().chain(strays)),
         }
     }
 
@@ -89,7 +104,9 @@ impl<'a> Comparison<'a> {
     /// Whether valgrind may have folded the fault of a finding into that of another.
     pub(crate) fn may_hide_faults(&self, findings: &[Finding]) -> bool {
         let evidence = self.observations.iter().flat_map(|it| &it.evidence);
-        let mut repeated = evidence.chain(&self.unmatched).filter(|it| it.fault.count > 1);
+        let sightings =
+            evidence.chain(&self.unmatched).flat_map(|group| [&group.first].into_iter().chain(&group.others));
+        let mut repeated = sightings.filter(|it| it.fault.count > 1);
         repeated.any(|sighting| {
             findings.iter().zip(&self.observations).any(|(finding, observation)| {
                 observation.evidence.is_empty() && symptoms(finding).contains(&sighting.fault.kind)

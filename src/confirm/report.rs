@@ -1,37 +1,40 @@
 //! The report of `check`, with what the run showed added to it.
 
-use std::slice;
+use std::collections::BTreeSet;
+use std::{fmt, slice};
 
 use serde_json::{Value, json};
 
+use super::blocks::Group;
 use super::matching::{Observation, Sighting, symptoms};
-use super::{Comparison, Fault, Frame};
+use super::{Cause, Comparison, Fault, Frame, Gap};
 use crate::lint::{Finding, Report};
-use crate::output::{escape, json, text};
+use crate::output::{count, escape, json, text};
 use crate::paths;
 
 /// The text shows this many frames of a stack, and the JSON all.
 const FRAMES_SHOWN: usize = 6;
 
-pub(crate) fn text(report: &Report, comparison: &Comparison<'_>) -> anyhow::Result<String> {
+pub(crate) fn text(report: &Report, comparison: &Comparison<'_>, gaps: &BTreeSet<Gap>) -> anyhow::Result<String> {
     let mut whole = String::new();
     for (finding, observation) in report.findings.iter().zip(&comparison.observations) {
         whole += text::render(slice::from_ref(finding))?.trim_end_matches('\n');
-        whole += &format!("\n{}\n", observed(finding, observation));
+        whole += &format!("\n{}\n", observed(finding, observation, gaps));
     }
-    for &sighting in &comparison.unmatched {
-        whole += &format!("{}\n", described("fault that matches no finding", sighting));
+    for group in &comparison.unmatched {
+        whole += &format!("{}\n", described("fault that matches no finding", group));
     }
     Ok(whole)
 }
 
-fn observed(finding: &Finding, observation: &Observation<'_>) -> String {
-    let why = match observation.evidence[..] {
+fn observed(finding: &Finding, observation: &Observation<'_>, gaps: &BTreeSet<Gap>) -> String {
+    let why = match &observation.evidence[..] {
         [only] => return described("observed", only),
-        [first, ref others @ ..] => {
+        [first, others @ ..] => {
             return described("observed", first) + &format!("  and {} more\n", others.len());
         }
         [] if symptoms(finding).is_empty() => ": this rule predicts no memory fault",
+        [] if !gaps.is_empty() => return "not known: a part of the run was not watched\n".to_owned(),
         [] if observation.ambiguous => ": a fault below fits this finding and another equally well",
         [] => " in this run",
     };
@@ -43,7 +46,8 @@ fn stacks(fault: &Fault) -> impl Iterator<Item = (&'static str, &[Frame])> {
     stacks.into_iter().filter(|(_, stack)| !stack.is_empty()).map(|(role, stack)| (role, &stack[..]))
 }
 
-fn described(heading: &str, Sighting { process, fault }: Sighting<'_>) -> String {
+fn described(heading: &str, group: &Group<'_>) -> String {
+    let Sighting { process, fault } = group.first;
     let (kind, program) = (fault.kind.name().replace('-', " "), paths::shown(&process.program));
     let mut lines = vec![format!("{heading}: {kind} in {program}"), format!("  {}", fault.message)];
     for (role, stack) in stacks(fault) {
@@ -56,6 +60,9 @@ fn described(heading: &str, Sighting { process, fault }: Sighting<'_>) -> String
             let (role, function) = (if depth == 0 { role } else { "by" }, frame.function.as_deref());
             format!("  {role:>9} {} ({place})", function.unwrap_or("?"))
         }));
+    }
+    if !group.others.is_empty() {
+        lines.push(format!("  and {} on the same block", count(group.others.len(), "more fault")));
     }
     escape::commands(&lines.iter().map(|line| escape::line(line) + "\n").collect::<String>())
 }
@@ -71,16 +78,24 @@ fn telling_frames(stack: &[Frame]) -> Vec<&Frame> {
     frames
 }
 
-pub(crate) fn json(report: &Report, comparison: &Comparison<'_>) -> anyhow::Result<String> {
+pub(crate) fn json(report: &Report, comparison: &Comparison<'_>, gaps: &BTreeSet<Gap>) -> anyhow::Result<String> {
     let mut document = serde_json::to_value(json::Document::of(report))?;
     let findings = document["findings"].as_array_mut().into_iter().flatten();
     for (finding, observation) in findings.zip(&comparison.observations) {
         finding["observed"] = json!(!observation.evidence.is_empty());
         finding["ambiguous"] = json!(observation.evidence.is_empty() && observation.ambiguous);
-        finding["evidence"] = observation.evidence.iter().map(fault_json).collect();
+        finding["evidence"] = observation.evidence.iter().map(group_json).collect();
     }
-    document["unmatched"] = comparison.unmatched.iter().map(fault_json).collect();
+    document["unmatched"] = comparison.unmatched.iter().map(group_json).collect();
+    let gap = |gap: &Gap| json!({"cause": gap.cause, "program": gap.program.as_deref().map(paths::shown)});
+    document["unwatched"] = gaps.iter().map(gap).collect();
     Ok(escape::json(&document)?)
+}
+
+fn group_json(group: &Group<'_>) -> Value {
+    let mut first = fault_json(&group.first);
+    first["same_block"] = group.others.iter().map(fault_json).collect();
+    first
 }
 
 fn fault_json(Sighting { process, fault }: &Sighting<'_>) -> Value {
@@ -100,4 +115,18 @@ fn fault_json(Sighting { process, fault }: &Sighting<'_>) -> Value {
         "program": paths::shown(&process.program),
         "stacks": Value::from_iter(stacks),
     })
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let program = self.program.as_deref().map_or("a program".to_owned(), paths::shown);
+        match self.cause {
+            Cause::Interrupted => write!(f, "interrupted, so the command was stopped"),
+            Cause::Killed => write!(f, "{program} was killed before valgrind could look for its leaks"),
+            Cause::Outlived => write!(f, "{program} was still running after the command, and was stopped"),
+            Cause::Replaced => {
+                write!(f, "{program} called `exec`, or valgrind failed, so its leaks were not looked for")
+            }
+        }
+    }
 }

@@ -46,7 +46,7 @@ fn double_free(at: &[usize], freed: &[usize], allocated: &[usize]) -> String {
 
 fn process(log: &str, ran: &[usize]) -> Process {
     let mut resolver = Resolver::default();
-    let mut process = log::parse(log, &mut resolver).unwrap();
+    let mut process = log::parse(log, &mut resolver).unwrap().process;
     let rows: String = ran.iter().map(|line| format!("calls=0 7\n{line} 6 1\n")).collect();
     process.active_lines = activity::parse(&format!("fl={FILE}\nfn=main\n{rows}"), &mut resolver);
     process
@@ -127,6 +127,28 @@ fn a_log_that_stops_short_keeps_its_complete_faults() {
 }
 
 #[test]
+fn a_log_tells_how_its_process_began_and_whether_it_ended() {
+    let read = |rest: &str| {
+        let log = format!("<valgrindoutput><ppid>7</ppid><argv><exe>a</exe><arg>\x01\u{ffff}</arg></argv>{rest}");
+        let log = log::parse(&log, &mut Resolver::default()).unwrap();
+        assert_eq!(log.process.program, Path::new("a"));
+        (log.forked_from.map(sysinfo::Pid::as_u32), log.is_finished)
+    };
+    assert_eq!(read("<state>RUNNING</state><state>FINISHED</state>"), (None, false));
+    assert_eq!(read("<state>FINISHED</state></valgrindoutput>\n\n"), (Some(7), true));
+}
+
+#[test]
+fn faults_on_one_block_are_one_and_go_with_the_finding_that_one_of_them_fits() {
+    let log = [[50], [60], [70]].map(|at| double_free(&at, &[12], &[5])).concat() + &double_free(&[80], &[13], &[5]);
+    assert_eq!(check(&[], &log, &[]), (vec![], 2));
+    let findings = [60, 70].map(|at| finding(Rule::DoubleFinalise, at, &[]));
+    assert_eq!(check(&findings, &log, &[]), (vec![true, true], 1));
+    let other_program = Process { heap: HeapId(1), ..process(&log, &[]) };
+    assert_eq!(Comparison::of(&[], &[process(&log, &[]), other_program]).unmatched(), 4);
+}
+
+#[test]
 fn a_repeated_fault_may_hide_that_of_another_finding() {
     let findings = [10, 12].map(|at| finding(Rule::DoubleFinalise, at, &[]));
     for (count, hides) in [(1, false), (2, true)] {
@@ -140,7 +162,7 @@ fn a_repeated_fault_may_hide_that_of_another_finding() {
 fn cargo_gets_valgrind_as_its_runner_and_anything_else_runs_under_it() {
     let line = |command: &str| {
         let command: Vec<_> = command.split(' ').map(OsString::from).collect();
-        valgrind::command_line(&command, "/logs")
+        valgrind::command_line(&command, &[])
     };
     let cargo = line("cargo +nightly -q test name");
     assert_eq!(cargo[..3], ["cargo", "+nightly", "--config"]);

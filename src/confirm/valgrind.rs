@@ -1,15 +1,15 @@
 //! Runs the user's command under valgrind. Nothing else in the project runs anything.
 
 use std::ffi::OsString;
-use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{anyhow, bail};
 
-use super::log::Resolver;
-use super::{Process, activity, log};
+use super::Process;
+use super::folder::Folder;
+use super::supervise::{End, Interrupts, Supervisor};
 use crate::paths;
 
 const OPTIONS: &[&str] = &[
@@ -24,9 +24,9 @@ const OPTIONS: &[&str] = &[
     "--keep-debuginfo=yes",
     "--xtree-memory=full",
     "--xtree-compress-strings=no",
-    "--vgdb=no",
+    "--vgdb=yes",
     "--trace-children=yes",
-    "--child-silent-after-fork=yes",
+    "--child-silent-after-fork=no",
     // Compiling under valgrind takes a hundred times as long, and shows nothing of the user's code.
     "--trace-children-skip=*/rustc,*/rustdoc,*/clippy-driver,*/sccache,*/build-script-*,\
      */cc,*/c++,*/gcc,*/g++,*/clang,*/clang++,*/ld,*/ar,*/git",
@@ -47,27 +47,35 @@ pub(crate) fn require() -> anyhow::Result<()> {
     }
 }
 
+/// What came of running a command.
+pub(crate) struct Run {
+    /// `None` if the user interrupted it.
+    pub(crate) exit: Option<ExitStatus>,
+    pub(crate) processes: Vec<Process>,
+}
+
 /// Runs `command`, with all its output on standard error, and reads what valgrind saw.
-pub(crate) fn run(command: &[OsString]) -> anyhow::Result<(ExitStatus, Vec<Process>)> {
-    let folder = tempfile::tempdir()
-        .map_err(|error| anyhow!("cannot make a folder for valgrind's logs: {}", paths::cause(&error)))?;
-    let logs = paths::resolve(folder.path());
-    let logs = logs.to_str().context("the temporary folder's name is not UTF-8")?;
-    let line = command_line(command, logs);
-    let status = Command::new(&line[0]).args(&line[1..]).stdout(io::stderr()).status();
-    let status = status.map_err(|error| anyhow!("cannot run {}: {}", line[0].display(), paths::cause(&error)))?;
-    let processes =
-        read_logs(folder.path()).map_err(|error| anyhow!("cannot read valgrind's logs in {logs}: {error:#}"))?;
-    Ok((status, processes))
+pub(crate) fn run(command: &[OsString]) -> anyhow::Result<Run> {
+    // Declared first, so that no signal ends us before the folder is removed.
+    let interrupts = Interrupts::catch().map_err(|error| anyhow!("cannot catch signals: {}", paths::cause(&error)))?;
+    let mut folder = Folder::new()?;
+    let (line, mark) = (command_line(command, &folder.options()), folder.mark());
+    let mut command = Command::new(&line[0]);
+    command.args(&line[1..]).stdout(io::stderr());
+    let end = folder.keep_logs(|| Supervisor::start(&mut command, mark.as_ref(), &interrupts)?.wait())?;
+    let (exit, stopped) = match end {
+        Ok(End::Exited(status, stopped)) => (Some(status), stopped),
+        Ok(End::Interrupted) => Default::default(),
+        Err(error) => bail!("cannot run {}: {}", line[0].display(), paths::cause(&error)),
+    };
+    Ok(Run { exit, processes: folder.read(&stopped)? })
 }
 
 /// `command` with valgrind put in. Cargo is told to use it as a runner, which spares cargo itself.
-pub(super) fn command_line(command: &[OsString], logs: &str) -> Vec<OsString> {
-    let logs = logs.replace('%', "%%");
+pub(super) fn command_line(command: &[OsString], log_options: &[String]) -> Vec<OsString> {
     let mut valgrind = vec!["valgrind".to_owned()];
     valgrind.extend(OPTIONS.iter().map(|&option| option.to_owned()));
-    valgrind.push(format!("--xml-file={logs}/%p.xml"));
-    valgrind.push(format!("--xtree-memory-file={logs}/%p.kcg"));
+    valgrind.extend_from_slice(log_options);
     // With no `--`, valgrind would take a command that starts with a dash for an option.
     valgrind.push("--".to_owned());
 
@@ -83,25 +91,4 @@ pub(super) fn command_line(command: &[OsString], logs: &str) -> Vec<OsString> {
     } else {
         valgrind.into_iter().map(OsString::from).chain(command.iter().cloned()).collect()
     }
-}
-
-fn read_logs(folder: &Path) -> anyhow::Result<Vec<Process>> {
-    let read = |path: &Path| fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    let (mut files, mut processes) = (Vec::new(), Vec::new());
-    for entry in fs::read_dir(folder)? {
-        files.push(entry?.path());
-    }
-    files.retain(|path| path.extension().is_some_and(|end| end == "xml"));
-    files.sort();
-    let mut resolver = Resolver::default();
-    for path in files {
-        let mut process = log::parse(&read(&path)?, &mut resolver)?;
-        // A process that was killed leaves no tree.
-        if let Ok(tree) = read(&path.with_extension("kcg")) {
-            process.active_lines = activity::parse(&tree, &mut resolver);
-        }
-        processes.push(process);
-    }
-    processes.sort_by(|a, b| a.program.cmp(&b.program));
-    Ok(processes)
 }

@@ -138,7 +138,7 @@ fn main() {
             "used_after_free" => used_after_free(),
             "outlived" => outlived(),
             "forgotten" => forgotten(),
-            _ => std::process::exit(3),
+            _ => act(&name),
         }
     }
     println!("the program's own output");

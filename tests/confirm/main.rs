@@ -1,5 +1,8 @@
 //! `finalint confirm`, on real programs under valgrind.
 
+#[cfg(target_os = "linux")]
+mod processes;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -150,7 +153,8 @@ fn follows_a_script_into_its_children() {
 #[test]
 #[ignore = "needs valgrind"]
 fn says_why_a_run_is_no_evidence() {
-    let cases: [(&[&str], &str); 4] = [
+    let cases: [(&[&str], &str); 5] = [
+        (&["target/bare/faults", "fork", "by_call"], "target/bare/faults has no debug information"),
         (&["target/bare/faults", "by_call"], "target/bare/faults has no debug information"),
         (&[PROGRAM, "fail"], "`target/debug/faults fail` failed (exit status: 3)"),
         (&["./absent"], "before any program ran"),
@@ -160,6 +164,23 @@ fn says_why_a_run_is_no_evidence() {
         let run = confirm(command);
         assert!(run.status == 2 && run.stderr.contains(message), "{}", run.stderr);
     }
+}
+
+#[test]
+#[ignore = "needs valgrind"]
+fn takes_any_argument() {
+    let run = confirm(&[PROGRAM, "#\x01\x1b\u{ffff}</argv><error>&", "by_hand"]);
+    assert_eq!((run.status, run.findings(true)), (1, vec!["by_hand: double-finalise".to_owned()]));
+}
+
+#[test]
+#[ignore = "needs valgrind"]
+fn shows_the_faults_on_one_block_as_one() {
+    let run = Run::of(finalint(&PACKAGE).args(["src", "--", PROGRAM, "read_freed"]));
+    assert_eq!(run.stdout.matches("use after free in ").count(), 1, "{}", run.stdout);
+    assert!(run.stdout.contains(" more faults on the same block\n"), "{}", run.stdout);
+    let unmatched = confirm(&[PROGRAM, "read_freed"]).list("unmatched");
+    assert!(matches!(&unmatched[..], [only] if only["same_block"].as_array().unwrap().len() >= 2), "{unmatched:?}");
 }
 
 #[test]
