@@ -10,7 +10,7 @@ use finalint_analyzer::{Confidence, Unreadable};
 use super::Status;
 use crate::cli::CheckArgs;
 use crate::config::Level;
-use crate::files::disk;
+use crate::files::{self, disk};
 use crate::lint::{self, Baseline, Finding, Mode, Outcome, Request, fix};
 use crate::output::{self, count};
 use crate::paths;
@@ -89,15 +89,17 @@ fn write_baseline(path: &Path, outcome: &Outcome, strict: bool) -> anyhow::Resul
     if status(outcome, strict) == Status::Error {
         bail!("{} was not written, as the check was not complete", paths::shown(path));
     }
-    // A file that is something else is not ours to replace.
-    let mut baseline = match disk::read(path) {
-        Ok(text) if !text.trim().is_empty() => parse_baseline(path, &text)?,
-        Ok(_) | Err(Unreadable::Missing) => Baseline::new(path),
-        Err(why) => return Err(disk::read_error(path, &why)),
-    };
     let findings = &outcome.report.findings;
-    baseline.update(findings, |file| outcome.is_about(file), |file| outcome.lacks_dependencies(file));
-    disk::write(path, &baseline.to_json()?)?;
+    files::update(path, |old| {
+        // A file that is something else is not ours to replace.
+        let mut baseline = match old {
+            Ok(text) if !text.trim().is_empty() => parse_baseline(path, &text)?,
+            Ok(_) | Err(Unreadable::Missing) => Baseline::new(path),
+            Err(why) => return Err(disk::read_error(path, &why)),
+        };
+        baseline.update(findings, |file| outcome.is_about(file), |file| outcome.lacks_dependencies(file));
+        Ok(baseline.to_json()?)
+    })?;
     let recorded = count(findings.len(), "finding");
     output::note(&format!("recorded {recorded} in {}", paths::shown(path)));
     Ok(Status::Clean)

@@ -1,7 +1,7 @@
-//! Reading that cannot hang or exhaust memory, and writing that cannot lose a file.
+//! Reading that cannot hang or exhaust memory.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -54,6 +54,10 @@ pub(crate) fn check_size(bytes: u64) -> Result<(), Unreadable> {
     Ok(())
 }
 
+pub(crate) fn is_too_large(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| check_size(metadata.len()).is_err())
+}
+
 fn decode(bytes: &[u8], path: &Path) -> Result<Arc<str>, String> {
     if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
         return Err("encoded as UTF-16; save it as UTF-8".to_owned());
@@ -89,30 +93,6 @@ pub(crate) fn reason(unreadable: &Unreadable) -> &str {
 /// The error for a file that the command cannot do without.
 pub(crate) fn read_error(path: &Path, unreadable: &Unreadable) -> anyhow::Error {
     anyhow!("cannot read {}: {}", paths::shown(path), reason(unreadable))
-}
-
-/// Replaces the file in one step. Its permissions stay, and so does a link that leads to it.
-pub(crate) fn write(path: &Path, text: &str) -> anyhow::Result<()> {
-    let replace = || -> io::Result<()> {
-        let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let mut draft = tempfile::Builder::new()
-            .prefix(".finalint")
-            .make_in(paths::folder_of(&real), |draft| File::create_new(draft))?;
-        if let Ok(old) = fs::metadata(&real) {
-            #[cfg(unix)]
-            {
-                use std::os::unix::fs::{MetadataExt, fchown};
-                // Only root may give a file away, and root is who would otherwise take it.
-                let _ = fchown(draft.as_file(), Some(old.uid()), Some(old.gid()));
-            }
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        draft.write_all(text.as_bytes())?;
-        draft.as_file().sync_all()?;
-        draft.persist(&real).map(drop).map_err(|error| error.error)
-    };
-    let name = paths::shown(path);
-    replace().map_err(|error| anyhow!("cannot write {name}: {}", paths::cause(&error)))
 }
 
 /// What tells, without reading it, that a file or a folder's listing has changed.

@@ -4,6 +4,7 @@ mod bundle;
 pub(crate) mod disk;
 mod shelf;
 mod source;
+mod update;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -15,6 +16,7 @@ use finalint_analyzer::{Location, Sources, Unreadable};
 use disk::Stamp;
 pub(crate) use shelf::Shelf;
 pub(crate) use source::{Source, Span, without_lone_cr};
+pub(crate) use update::update;
 
 /// Text that takes the place of what is on disk: unsaved buffers, standard input, pending fixes.
 pub(crate) type Overlay = HashMap<PathBuf, Arc<str>>;

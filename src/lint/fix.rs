@@ -9,8 +9,7 @@ use anyhow::bail;
 use finalint_analyzer::Fix;
 
 use super::{Outcome, Request, lint};
-use crate::files::disk;
-use crate::paths;
+use crate::{files, paths};
 
 /// Fixes that overlap take a round each. Those left after this many are reported as findings.
 const MAX_ROUNDS: usize = 32;
@@ -90,18 +89,34 @@ fn fits(text: &str, edits: &Edits) -> bool {
 
 impl Change {
     pub(crate) fn write(&self, path: &Path) -> anyhow::Result<()> {
-        match disk::read(path) {
-            Ok(now) if now == self.before => disk::write(path, &self.after),
-            // The file has two names, and was fixed under the other.
-            Ok(now) if now == self.after => Ok(()),
+        files::update(path, |now| match now {
+            // It may have been fixed by another run, or under another of its names.
+            Ok(now) if now == self.before || now == self.after => Ok(self.after.to_string()),
             _ => bail!("{} changed during the check, and was not fixed", paths::shown(path)),
-        }
+        })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn of_runs_that_fix_one_file_at_once_only_the_one_whose_text_stays_succeeds() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, start) = (folder.path().join("lib.rs"), std::sync::Barrier::new(8));
+        std::fs::write(&path, "old").unwrap();
+        let run = |number: usize| {
+            let change = Change { before: "old".into(), after: number.to_string().into(), fixes: 1 };
+            start.wait();
+            change.write(&path).ok().map(|()| number.to_string())
+        };
+        let written: Vec<_> = std::thread::scope(|scope| {
+            let runs: Vec<_> = (0..8).map(|number| scope.spawn(move || run(number))).collect();
+            runs.into_iter().filter_map(|run| run.join().unwrap()).collect()
+        });
+        assert_eq!(written, [std::fs::read_to_string(&path).unwrap()]);
+    }
 
     #[test]
     fn fixes_that_touch_interleave_or_do_not_fit_are_held_back() {

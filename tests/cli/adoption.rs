@@ -99,3 +99,18 @@ fn writing_a_baseline_keeps_the_entries_of_other_paths() {
     sandbox.write("a/x.rs", LEAK);
     assert_eq!(sandbox.findings("--baseline ci/known.json"), ["a/x.rs:9 overwritten-by-call"]);
 }
+
+#[test]
+fn runs_that_write_one_baseline_at_once_keep_each_other_s_entries() {
+    const RUNS: usize = 16;
+    let sandbox = &Sandbox::new(&[]);
+    (0..RUNS).for_each(|number| sandbox.write(&format!("p{number}/x.rs"), LEAK));
+    std::thread::scope(|scope| {
+        for number in 0..RUNS {
+            scope.spawn(move || {
+                sandbox.run(&format!("check p{number} --write-baseline known.json")).ends(0, "1 finding")
+            });
+        }
+    });
+    sandbox.run("check --baseline known.json").ends(0, &format!("no findings, {RUNS} in the baseline"));
+}

@@ -68,3 +68,18 @@ fn a_fix_keeps_permissions_and_links() {
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o751);
     assert_eq!(fs::read_dir(sandbox.path("shared")).unwrap().count(), 1);
 }
+
+#[test]
+fn a_read_only_file_is_left_alone() {
+    let sandbox = Sandbox::example();
+    sandbox.write("known.json", "");
+    for name in ["src/main.rs", "known.json"] {
+        let mut permissions = sandbox.path(name).metadata().unwrap().permissions();
+        permissions.set_readonly(true);
+        std::fs::set_permissions(sandbox.path(name), permissions).unwrap();
+    }
+    let run = sandbox.run("check --fix").ends(2, "error: cannot write src/main.rs: it is read-only");
+    assert!(run.stdout.contains("overwritten-by-call") && !run.stderr.contains("fixed"), "{}", run.stderr);
+    sandbox.run("check --write-baseline known.json").ends(2, "error: cannot write known.json: it is read-only");
+    assert_eq!([sandbox.read("src/main.rs"), sandbox.read("known.json")], [EXAMPLE, ""]);
+}
