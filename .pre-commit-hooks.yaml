@@ -7,3 +7,6 @@
   entry: finalint check
   pass_filenames: false
   always_run: true
+  # Without this it would also run for `commit-msg`, `post-checkout` and every other hook that is installed.
+  # pre-commit before 3.2, which Debian 12 has, refuses the newer names such as `pre-commit`.
+  stages: [commit, merge-commit, push, manual]

@@ -69,3 +69,19 @@ fn pre_commit_builds_the_hook_and_blocks_a_commit_until_it_is_fixed() {
     );
     check_commits(&format!("echo '{config}' > .pre-commit-config.yaml; pre-commit install"));
 }
+
+#[test]
+#[ignore = "needs git and pre-commit"]
+fn pre_commit_runs_the_hook_once_however_many_kinds_of_hook_are_installed() {
+    let hooks = fs::read_to_string(format!("{REPOSITORY}/.pre-commit-hooks.yaml")).unwrap();
+    let hook = Sandbox::new(&[(".pre-commit-hooks.yaml", &hooks)]);
+    let commit = shell(&hook, &format!("git init -q; {COMMIT}; git rev-parse HEAD")).ends(0, "").stdout;
+    let (address, commit) = (hook.path("").display().to_string(), commit.trim());
+    let config =
+        format!("repos: [{{repo: '{address}', rev: '{commit}', hooks: [{{id: finalint, language: system}}]}}]");
+    let sandbox = Sandbox::package("");
+    sandbox.write(".pre-commit-config.yaml", config);
+    let install = "pre-commit install -t pre-commit -t prepare-commit-msg -t commit-msg -t post-commit";
+    let run = shell(&sandbox, &format!("git init -q; {install}; {COMMIT}")).ends(0, "");
+    assert_eq!(run.stderr.matches("Passed").count(), 1, "{}", run.stderr);
+}

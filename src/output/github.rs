@@ -2,14 +2,34 @@
 
 use std::path::Path;
 
+use super::count;
 use super::escape::{workflow_data, workflow_property};
+use crate::config::Level;
 use crate::lint::{Finding, Report, Skipped};
 use crate::paths;
+
+/// GitHub shows this many annotations of each level for a step, and drops the rest without a word.
+const SHOWN: usize = 10;
 
 pub(super) fn render(report: &Report, root: &Path) -> String {
     let findings = report.findings.iter().map(|it| finding(it, root));
     let skipped = report.skipped.iter().map(|it| skipped(it, root));
-    findings.chain(skipped).collect()
+    // It goes ahead of the skips, or it could be among the notices that are dropped.
+    findings.chain(overflow(report)).chain(skipped).collect()
+}
+
+/// A notice that the annotations are not all there is.
+fn overflow(report: &Report) -> Option<String> {
+    let errors = report.findings.iter().filter(|finding| finding.level == Level::Deny).count();
+    let (warnings, skips) = (report.findings.len() - errors, report.skipped.len());
+    if errors.max(warnings).max(skips) <= SHOWN {
+        return None;
+    }
+    let (errors, warnings, skips) = (count(errors, "error"), count(warnings, "warning"), count(skips, "skip"));
+    Some(format!(
+        "::notice title=finalint (more in the log)::GitHub shows only {SHOWN} annotations of each level; \
+         the step's log has all {errors}, {warnings} and {skips}\n"
+    ))
 }
 
 fn finding(finding: &Finding, root: &Path) -> String {

@@ -91,11 +91,12 @@ fn result(finding: &Finding, root: &Path) -> Value {
     result
 }
 
-/// In a message, `[text](target)` is a link unless its brackets are escaped.
+/// In a message, `{0}` is a placeholder unless its braces are doubled, and `[text](target)` is a link unless its
+/// brackets are escaped.
 fn message(text: &str) -> Value {
+    let mut text = text.replace('{', "{{").replace('}', "}}");
     if text.contains("](") {
-        let text = text.replace('\\', "\\\\");
-        return json!({"text": text.replace('[', "\\[").replace(']', "\\]")});
+        text = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
     }
     json!({"text": text})
 }

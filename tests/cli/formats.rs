@@ -54,6 +54,31 @@ fn hosts_get_paths_from_the_top_of_the_repository() {
     assert_eq!(steps, list(&sandbox.json("")["findings"][0]["trace"]).len());
 }
 
+#[test]
+fn sarif_doubles_the_braces_of_a_message() {
+    let sandbox = Sandbox::example();
+    sandbox.write("src/odd.rs", "// finalint: allow({0})\nfn f() {}");
+    let log = sandbox.run("check --format sarif . {1}").json();
+    let results = list(&log["runs"][0]["results"]);
+    assert!(text(&results.last().unwrap()["message"]["text"]).contains("{{0}}"), "{results:?}");
+    assert!(
+        text(&log["runs"][0]["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]).contains("{{1}}")
+    );
+}
+
+#[test]
+fn github_is_told_when_it_will_not_show_every_annotation() {
+    let sandbox = Sandbox::new(&[("x.c", OVERWRITES)]);
+    (0..10).for_each(|number| sandbox.write(&format!("x{number}.rs"), LEAK));
+    assert!(!sandbox.run("check --format github").stdout.contains("::notice"));
+    sandbox.write("y.rs", LEAK);
+    sandbox.write("z.rs", "\0");
+    let printed = sandbox.run("check --format github").stdout;
+    assert_eq!(printed.matches("::error ").count(), 11);
+    let first_notice = printed.lines().find(|line| line.starts_with("::notice")).unwrap();
+    assert!(first_notice.ends_with("the step's log has all 11 errors, 0 warnings and 1 skip"), "{printed}");
+}
+
 #[cfg(unix)]
 #[test]
 fn names_and_source_text_stay_text() {

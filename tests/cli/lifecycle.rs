@@ -68,7 +68,9 @@ fn a_help_of_several_lines_keeps_them_in_each_format() {
         assert!(printed.contains(&help.replace('\n', line_end)), "{printed}");
     }
     let sarif = sandbox.run("check --format sarif").json();
-    assert!(text(&sarif["runs"][0]["results"][2]["message"]["text"]).ends_with(help));
+    assert!(
+        text(&sarif["runs"][0]["results"][2]["message"]["text"]).ends_with(&help.replace('{', "{{").replace('}', "}}"))
+    );
 }
 
 #[test]
