@@ -42,6 +42,14 @@ fn time(step: impl Fn()) -> f64 {
     (0..ROUNDS).map(round).fold(f64::INFINITY, f64::min)
 }
 
+/// Where `libc` has no clock for CPU time, the time on the wall stands in.
+#[cfg(not(unix))]
+fn cpu_nanoseconds() -> f64 {
+    static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
+    START.elapsed().as_nanos() as f64
+}
+
+#[cfg(unix)]
 fn cpu_nanoseconds() -> f64 {
     let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: `now` is writable.

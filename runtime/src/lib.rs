@@ -68,9 +68,10 @@
 //!   as in any `extern "C"` function.
 //! - A thread finalises what it has left when it ends or calls `exit`, after its `thread_local!`
 //!   values are dropped. That includes cycles and forgotten handles. Threads that are still running
-//!   when another calls `exit` finalise nothing.
+//!   when another calls `exit` finalise nothing. On Windows a thread only collects its cycles.
 
 mod entry;
+#[cfg_attr(not(unix), path = "exit/without_keys.rs")]
 mod exit;
 mod finaliser;
 mod order;

@@ -54,6 +54,7 @@ pub(crate) fn after<R>(finaliser: impl FnOnce() -> R) -> R {
 }
 
 /// Runs every finaliser that is left, and frees the storage that no handle reaches.
+#[cfg_attr(not(unix), allow(dead_code, reason = "it needs a moment after every thread-local destructor"))]
 pub(crate) fn finalise_all() {
     // Already set if a finaliser called `exit`. The rest must run all the same.
     let nested = table::with(|table| mem::replace(&mut table.reclaiming, true));

@@ -1,7 +1,6 @@
 //! Looks up C functions at run time.
 
-use std::ffi::{CStr, CString, OsStr, c_void};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::{OsStr, c_void};
 use std::{fmt, mem};
 
 /// Why [`get_sym`] failed. Its message names the symbol, the library and the cause.
@@ -63,7 +62,20 @@ pub unsafe fn get_sym<F: Copy>(library: impl AsRef<OsStr>, symbol: &str) -> Resu
     })
 }
 
+#[cfg(windows)]
 unsafe fn look_up(library: &OsStr, symbol: &str) -> Result<*mut c_void, String> {
+    let cause = |error: libloading::Error| std::error::Error::source(&error).unwrap_or(&error).to_string();
+    // SAFETY: the caller vouches for the library's initialisers. It is never unloaded, so the address stays valid.
+    unsafe {
+        let library = mem::ManuallyDrop::new(libloading::Library::new(library).map_err(cause)?);
+        library.get::<*mut c_void>(symbol).map(|address| *address).map_err(cause)
+    }
+}
+
+#[cfg(unix)]
+unsafe fn look_up(library: &OsStr, symbol: &str) -> Result<*mut c_void, String> {
+    use std::ffi::{CStr, CString};
+    use std::os::unix::ffi::OsStrExt;
     let (Ok(library), Ok(symbol)) = (CString::new(library.as_bytes()), CString::new(symbol)) else {
         return Err("a name contains a NUL byte".to_owned());
     };

@@ -1,5 +1,7 @@
 //! What is left when a thread or the process ends. Each test runs in a process of its own.
 
+#![cfg(unix)]
+
 use cvol::Vol;
 use std::cell::RefCell;
 use std::os::unix::process::ExitStatusExt;

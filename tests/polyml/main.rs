@@ -3,6 +3,8 @@
 //! `scenarios/` holds the Standard ML and its recorded output. `differences/` holds the same for the
 //! places where `cvol` departs from Poly/ML on purpose.
 
+#![cfg(unix)]
+
 mod ports;
 mod prelude;
 

@@ -1,12 +1,9 @@
 //! What a child process costs.
 
-use std::io::{self, BufReader, Seek};
-use std::mem::MaybeUninit;
-use std::os::unix::process::CommandExt;
+use std::io::{BufReader, Seek};
 use std::process::{Command, Stdio};
-use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::corpus::linter::Report;
 
@@ -35,7 +32,17 @@ pub(super) fn sample(check: &mut Command) -> Result<(Usage, Report)> {
     Ok((usage, report.with_context(|| format!("cannot parse the report of {check:?}"))?))
 }
 
+#[cfg(not(unix))]
+fn wait_for(_: &mut Command) -> Result<Usage> {
+    anyhow::bail!("the benchmarks need a Unix, whose `wait4` tells what a process has cost")
+}
+
+#[cfg(unix)]
 fn wait_for(command: &mut Command) -> Result<Usage> {
+    use anyhow::ensure;
+    use std::os::unix::process::CommandExt;
+    use std::{io, mem::MaybeUninit, time::Instant};
+
     let name = command.get_program().display().to_string();
     command.stdin(Stdio::null()).stderr(Stdio::null());
     // A hook forces a real fork. A child that shared our memory would report our peak as its own.
