@@ -186,6 +186,8 @@ pub struct Skip {
     pub location: Location,
     /// The cause.
     pub reason: String,
+    /// Whether the text cannot be read or does not parse. If not, the analysis has met a limit of its own.
+    pub is_broken: bool,
 }
 
 /// What the analysis believes about a C function.

@@ -77,12 +77,22 @@ pub(crate) struct Mistake {
 
 impl From<toml::de::Error> for Mistake {
     fn from(error: toml::de::Error) -> Mistake {
-        let message = error.message().trim_end();
+        let message = &*shortened(error.message().trim_end());
         Mistake {
             range: error.span().unwrap_or_default(),
             message: with_nearest_name(message).unwrap_or_else(|| message.to_owned()),
         }
     }
+}
+
+/// A message quotes the value that is wrong, which may be all of the file.
+fn shortened(message: &str) -> String {
+    const KEPT: usize = 400;
+    if message.len() <= 2 * KEPT {
+        return message.to_owned();
+    }
+    let (head, tail) = (message.floor_char_boundary(KEPT), message.floor_char_boundary(message.len() - KEPT));
+    format!("{}...{}", &message[..head], &message[tail..])
 }
 
 impl Mistake {

@@ -10,7 +10,7 @@ use finalint_analyzer::{Crate, Dependency, Edition, Fetched};
 use super::fetched::{self, Features, Fetcher, Found, LockedId};
 use super::manifest::{self, Manifest, PackageTable, Requirements, Table, Target};
 use super::patches::Patch;
-use super::{Discovery, Shortfall, Unit};
+use super::{Discovery, Shortfall, Unit, notices};
 use crate::lint::Skipped;
 use crate::paths::{self, Language};
 
@@ -63,10 +63,16 @@ impl Discovery<'_> {
         graph.add_targets(&manifest);
         let mut seen = HashSet::from([manifest.folder.clone()]);
         while let Some((dependency, id)) = graph.pending.pop_front() {
-            if seen.insert(dependency.folder.clone()) {
+            if seen.len() > notices::MAX_DEPENDENCIES && !seen.contains(&dependency.folder) {
+                graph.unit.shortfalls.insert(Shortfall::too_many_dependencies(&manifest));
+            } else if seen.insert(dependency.folder.clone()) {
                 graph.add_dependency(&dependency, id);
             }
         }
+        graph
+            .unit
+            .shortfalls
+            .extend(graph.fetcher.flaw.into_iter().chain(graph.discovery.path_cycle(&manifest.folder)));
         let mut features = graph.features.settle();
         for krate in &mut unit.package.crates {
             if let (Some(fetched), Some(folder)) = (&mut krate.fetched, &krate.manifest_dir) {

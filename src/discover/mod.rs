@@ -1,6 +1,7 @@
 //! From the paths that the user names to the packages that are analysed. None of their source files is opened.
 
 mod crates;
+mod cycles;
 mod fetched;
 mod git;
 mod ignores;
@@ -90,6 +91,8 @@ pub(crate) struct Discovery<'a> {
     manifests: HashMap<PathBuf, Option<Rc<manifest::Manifest>>>,
     cargo_configs: HashMap<PathBuf, Option<Rc<patches::CargoConfig>>>,
     fetched: fetched::Cache,
+    /// The folders of the packages whose path dependencies have no cycle.
+    acyclic: HashSet<PathBuf>,
     /// The members of each workspace, by its folder.
     members: HashMap<PathBuf, Rc<BTreeSet<PathBuf>>>,
     /// The members that the named folders select.
@@ -109,6 +112,7 @@ impl<'a> Discovery<'a> {
             manifests: HashMap::new(),
             cargo_configs: HashMap::new(),
             fetched: fetched::Cache::default(),
+            acyclic: HashSet::new(),
             members: HashMap::new(),
             selected_members: Vec::new(),
             adopted: HashSet::new(),

@@ -1,12 +1,16 @@
-//! What could not be read of a unit's dependencies from a registry or from git, and how the user is told.
+//! What could not be read of a unit's dependencies, and how the user is told.
 
 use std::collections::BTreeSet;
 
 use super::Unit;
+use super::manifest::{self, Manifest};
 use crate::lint::Skipped;
 
 /// How many packages a notice names. The rest are counted.
 const NAMES_SHOWN: usize = 3;
+
+/// How many dependencies of one package are read, the nearest first. A chain of re-exports takes cubic time.
+pub(super) const MAX_DEPENDENCIES: usize = 1000;
 
 /// Why the analysis knows less of a unit's dependencies than it might.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,8 +19,15 @@ pub(crate) enum Shortfall {
     TurnedOff,
     /// This package is not in the lock file, or not on disk.
     NotFetched(String),
-    /// A lock file, or a dependency's manifest or contracts, cannot be used.
+    /// A lock file, or a dependency's manifest, source or contracts, cannot be used in full.
     Broken(Skipped),
+}
+
+impl Shortfall {
+    pub(super) fn too_many_dependencies(package: &Manifest) -> Shortfall {
+        let reason = format!("it has more than {MAX_DEPENDENCIES} dependencies to read; the farthest are not read");
+        Shortfall::Broken(Skipped::file(&package.path(manifest::FILE_NAME), reason))
+    }
 }
 
 impl Unit {

@@ -66,7 +66,7 @@ impl Unit {
 
     /// A file is taken to belong to the crate whose package, or whose root file, is in the nearest
     /// folder above it.
-    fn is_of_dependency(&self, file: &Path) -> bool {
+    pub(crate) fn is_of_dependency(&self, file: &Path) -> bool {
         file.ancestors().find_map(|folder| self.crate_folders.0.get(folder.as_os_str())) == Some(&false)
     }
 }

@@ -71,7 +71,7 @@ impl Outcome {
             .collect()
     }
 
-    /// The lock files, and the dependencies' manifests and contracts, that cannot be used.
+    /// The lock files, and the dependencies' manifests, sources and contracts, that cannot be used.
     pub(crate) fn broken_files(&self) -> Vec<&Skipped> {
         self.shortfalls
             .iter()
@@ -131,7 +131,9 @@ pub(crate) fn lint(request: &Request) -> Outcome {
         errors.insert(request.nothing_to_check());
     }
     let ignored = ignored::unchecked(&units, &selection, &report);
-    let shortfalls = busy.iter().flat_map(|unit| &unit.shortfalls).cloned().collect();
+    notices.extend(report.broken_sources.iter().map(Skipped::to_string));
+    let broken_sources = report.broken_sources.iter().cloned().map(Shortfall::Broken);
+    let shortfalls = busy.iter().flat_map(|unit| &unit.shortfalls).cloned().chain(broken_sources).collect();
     Outcome { report, coverage: Coverage::merge(coverages), warnings, selection, ignored, notices, shortfalls, errors }
 }
 

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use finalint_analyzer::{IndexCache, Session, Settings, Unreadable};
+use finalint_analyzer::{IndexCache, Session, Settings, Skip, Unreadable};
 
 use super::{Finding, Skipped, catch_panic, suppress};
 use crate::config::{Code, Level};
 use crate::discover::{self, Selection, Unit};
-use crate::files::Files;
+use crate::files::{Files, disk};
 use crate::paths::{self, Language};
 
 /// What is reported of one unit or of several.
@@ -22,6 +22,8 @@ pub(crate) struct Report {
     pub(crate) checked: HashSet<PathBuf>,
     /// Those of them whose package has dependencies that were not read.
     pub(super) short_of_dependencies: HashSet<PathBuf>,
+    /// The source files of dependencies that could not be read or parsed.
+    pub(super) broken_sources: Vec<Skipped>,
     used_suppressions: suppress::Used,
 }
 
@@ -35,6 +37,7 @@ impl Report {
             all.skipped.extend(report.skipped);
             all.checked.extend(report.checked);
             all.short_of_dependencies.extend(report.short_of_dependencies);
+            all.broken_sources.extend(report.broken_sources);
             all.used_suppressions.extend(report.used_suppressions);
         }
         all.findings.retain(|Finding { code, span, .. }| {
@@ -45,6 +48,10 @@ impl Report {
         Finding::put_in_order(&mut all.known);
         all.skipped.sort();
         all.skipped.dedup();
+        all.broken_sources.sort();
+        all.broken_sources.dedup_by(|a, b| a.path == b.path);
+        // A path dependency that is checked too has its own skips.
+        all.broken_sources.retain(|broken| all.skipped.iter().all(|skip| skip.path != broken.path));
         all
     }
 }
@@ -115,17 +122,39 @@ impl Unit {
             }
         }
         let mut report = Report { checked: selected.clone(), ..Report::default() };
+        report.broken_sources = self.broken_sources(&analysed.skipped, files);
         let skipped = analysed.skipped.into_iter();
         report.skipped = skipped.map(|skip| Skipped::resolve(skip, files)).collect();
         let findings = analysed.findings.into_iter();
         report.findings = findings.map(|it| Finding::resolve(it, files)).collect();
         report.used_suppressions = suppress::apply(&mut report.findings);
         self.audit_files(files, &mut report);
-        if !self.has_all_dependencies() {
+        if !self.was_read_in_full(&report) {
             report.short_of_dependencies.clone_from(&report.checked);
         }
         self.apply_project(|path| selection.contains(path) || selected.contains(path), &mut report);
         report
+    }
+
+    fn broken_sources(&self, skips: &[Skip], files: &Files) -> Vec<Skipped> {
+        let is_broken_dependency = |Skip { location, is_broken, .. }: &&Skip| {
+            let path = &location.path;
+            *is_broken
+                && match Language::of(path) {
+                    // Many a library has a header in UTF-16 or a function that does not parse, which is then guessed.
+                    Some(Language::C) => self.is_fetched(path) && disk::is_too_large(path),
+                    _ => self.is_of_dependency(path) && !self.project.excludes(path),
+                }
+        };
+        let noted = skips.iter().filter(is_broken_dependency).map(|skip| Skipped::resolve(skip.clone(), files));
+        noted
+            .map(|it| Skipped { reason: format!("{}; the dependency is read only in part", it.reason), ..it })
+            .collect()
+    }
+
+    /// If not, a suppression or a baseline entry that matches nothing may still be needed.
+    fn was_read_in_full(&self, report: &Report) -> bool {
+        self.has_all_dependencies() && report.broken_sources.is_empty()
     }
 
     fn audit_files(&self, files: &Files, report: &mut Report) {
@@ -138,7 +167,7 @@ impl Unit {
                                       save the file with one kind of line end";
                         report.skipped.push(Skipped { path: path.clone(), line, reason: reason.to_owned() });
                     }
-                    let complete = self.has_all_dependencies() && !incomplete.contains(&path);
+                    let complete = self.was_read_in_full(report) && !incomplete.contains(&path);
                     let faults = suppress::audit(&source, &report.used_suppressions, complete);
                     report.findings.extend(faults);
                 }

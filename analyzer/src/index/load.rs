@@ -69,8 +69,8 @@ impl<'a> Loader<'a> {
         let crates: Vec<_> = planned.chain(strays.into_iter().map(|index| (index, CrateRole::Checked))).collect();
         let fetched: Vec<_> =
             plan.crates.iter().filter_map(|it| Some((indexes.get(&it.recipe.id)?, it.c_folders.as_ref()?))).collect();
-        let own = crates.iter().filter(|(index, _)| plan.get(index.id).is_none_or(|it| it.c_folders.is_none()));
-        let gaps = own.flat_map(|(index, role)| gaps_of(index, *role)).collect();
+        let is_fetched = |index: &CrateIndex| plan.get(index.id).is_some_and(|it| it.c_folders.is_some());
+        let gaps = crates.iter().flat_map(|(index, role)| gaps_of(index, *role, is_fetched(index))).collect();
         let mut program = link::link(symbols, files, models, crates);
         program.bundles = fetched.into_iter().map(|(index, c_folders)| Bundle::new(index, c_folders)).collect();
         (program, loaded, gaps)

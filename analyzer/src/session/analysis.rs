@@ -121,14 +121,13 @@ impl Analysis {
     fn skipped(&self, run: Entries) -> Vec<Skip> {
         let gaps = self.entries.iter().flat_map(|entry| &self.verdicts[entry].run.gaps).chain(&run.refusals);
         let mut skipped: Vec<_> = gaps.filter_map(|&(span, refusal)| self.refusal(span, refusal)).collect();
-        skipped.extend(
-            run.panics
-                .into_iter()
-                .filter_map(|(span, reason)| Some(Skip { location: self.program.files.locate(span)?, reason })),
-        );
+        skipped.extend(run.panics.into_iter().filter_map(|(span, reason)| {
+            Some(Skip { location: self.program.files.locate(span)?, reason, is_broken: false })
+        }));
         let whole_file = |path: &PathBuf, reason: &String| Skip {
             location: Location::new(path.clone(), 0..0),
             reason: reason.clone(),
+            is_broken: true,
         };
         for gap in &self.gaps {
             skipped.extend(match gap {
@@ -148,6 +147,7 @@ impl Analysis {
     }
 
     fn refusal(&self, span: Span, refusal: Refusal) -> Option<Skip> {
-        Some(Skip { location: self.program.files.locate(span)?, reason: refusal.to_string() })
+        let is_broken = refusal == Refusal::Syntax;
+        Some(Skip { location: self.program.files.locate(span)?, reason: refusal.to_string(), is_broken })
     }
 }

@@ -65,6 +65,7 @@ impl Session {
             let skip = |path: &PathBuf| Skip {
                 location: Location::new(path.clone(), 0..0),
                 reason: internal_error("package", &*panic),
+                is_broken: false,
             };
             Report { findings: Vec::new(), skipped: roots.chain(&self.package.rust_files).take(1).map(skip).collect() }
         })

@@ -6,7 +6,7 @@ mod lock;
 mod survey;
 mod worth;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -35,6 +35,8 @@ pub(super) struct Cache {
     locks: HashMap<PathBuf, Result<Rc<Lock>, Skipped>>,
     /// By the library's root.
     surveys: HashMap<PathBuf, Rc<Survey>>,
+    /// The roots of libraries that are known to have text.
+    readable: HashSet<PathBuf>,
     /// The folders in each folder.
     listings: HashMap<PathBuf, Rc<[PathBuf]>>,
     /// By the package's folder.
@@ -56,6 +58,8 @@ pub(super) struct Fetcher {
     locator: Locator,
     /// Whether each package that has been judged concerns C.
     verdicts: HashMap<LockedId, bool>,
+    /// What is wrong with a lock file that is used all the same.
+    pub(super) flaw: Option<Shortfall>,
 }
 
 impl Fetcher {
@@ -65,6 +69,7 @@ impl Fetcher {
             folders: workspace.into_iter().chain([package.folder.clone()]).collect(),
             locator: Locator::new(&discovery.cargo_configs(&package.folder)),
             verdicts: HashMap::new(),
+            flaw: None,
         }
     }
 
@@ -84,7 +89,8 @@ impl Fetcher {
             return Err(Shortfall::TurnedOff);
         }
         let lock = self.lock(discovery).map_err(Shortfall::Broken)?;
-        let mut worth = Worth { discovery, locator: &self.locator, lock: &lock, verdicts: &mut self.verdicts };
+        let mut worth =
+            Worth { discovery, locator: &self.locator, lock: &lock, verdicts: &mut self.verdicts, depth: 0 };
         let Some(id) = id else {
             let locked = lock.dependency_of_local(user, package, entry);
             return worth.if_it_concerns_c(locked.ok_or(Shortfall::NotFetched(package.to_owned()))?);
@@ -114,17 +120,23 @@ impl Fetcher {
     }
 
     /// With no lock file, it is empty.
-    fn lock(&self, discovery: &mut Discovery<'_>) -> Result<Rc<Lock>, Skipped> {
+    fn lock(&mut self, discovery: &mut Discovery<'_>) -> Result<Rc<Lock>, Skipped> {
         for folder in &self.folders {
             let path = folder.join(lock::FILE_NAME);
-            if let Some(known) = discovery.fetched.locks.get(&path) {
-                return known.clone();
-            }
-            let text = discovery.reader.read(&path);
-            if text != Err(Unreadable::Missing) {
+            if !discovery.fetched.locks.contains_key(&path) {
+                let text = discovery.reader.read(&path);
+                if text == Err(Unreadable::Missing) {
+                    continue;
+                }
                 let lock = manifest::parse(&path, text, "dependencies from a registry or from git are not read");
-                return discovery.fetched.locks.entry(path).or_insert(lock.map(Rc::new)).clone();
+                discovery.fetched.locks.insert(path.clone(), lock.map(Rc::new));
             }
+            let lock = discovery.fetched.locks[&path].clone()?;
+            if let Some(flaw) = &lock.flaw {
+                let reason = format!("{flaw}; the rest of the file is used");
+                self.flaw = Some(Shortfall::Broken(Skipped::file(&path, reason)));
+            }
+            return Ok(lock);
         }
         Ok(Rc::default())
     }

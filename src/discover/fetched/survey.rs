@@ -68,13 +68,32 @@ fn exported(line: &str) -> Option<String> {
     path.trim_start_matches(':').split(|it: char| !it.is_alphanumeric() && it != '_').next().map(str::to_owned)
 }
 
+/// No part of the text is searched twice for the end of a block or the start of a line, however long those are.
 fn has_foreign_function(text: &str) -> bool {
-    !has(text, "wasm_bindgen")
-        && memmem::find_iter(text.as_bytes(), "extern").any(|at| {
-            let is_in_comment = || text[..at].rsplit('\n').next().is_some_and(|line| line.contains("//"));
-            let rest = text[at + "extern".len()..].trim_start();
-            let after_abi = rest.strip_prefix('"').and_then(|abi| abi.split_once('"')).map_or(rest, |(_, rest)| rest);
-            let block = after_abi.trim_start().strip_prefix('{').and_then(|block| block.split('}').next());
-            block.is_some_and(|block| block.contains("fn ")) && !is_in_comment()
-        })
+    if has(text, "wasm_bindgen") {
+        return false;
+    }
+    // Where the next search starts, and how far it is known whether the line is a comment.
+    let (mut next, mut searched) = (0, 0);
+    for at in memmem::find_iter(text.as_bytes(), "extern") {
+        if at < next {
+            continue;
+        }
+        let is_in_comment = text[searched..at].rsplit('\n').next().is_some_and(|line| line.contains("//"));
+        searched = at;
+        if is_in_comment {
+            next = text[at..].find('\n').map_or(text.len(), |length| at + length);
+            continue;
+        }
+        let rest = text[at + "extern".len()..].trim_start();
+        let after_abi = rest.strip_prefix('"').and_then(|abi| abi.split_once('"')).map_or(rest, |(_, rest)| rest);
+        if let Some(inside) = after_abi.trim_start().strip_prefix('{') {
+            let block = inside.split('}').next().unwrap_or_default();
+            if block.contains("fn ") {
+                return true;
+            }
+            next = text.len() - inside.len() + block.len();
+        }
+    }
+    false
 }

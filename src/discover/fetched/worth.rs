@@ -11,6 +11,8 @@ use crate::config;
 use crate::discover::crates::identifier;
 use crate::discover::manifest::{self, Manifest};
 use crate::discover::{Discovery, Shortfall};
+use crate::files::disk;
+use crate::lint::Skipped;
 
 /// These are large, and their source would add nothing: they bind JavaScript or no function at all, or, like
 /// `libc`, give each C function its own name, by which its contract is found.
@@ -19,6 +21,9 @@ const NEVER_READ: &[&str] = &["js-sys", "linux-raw-sys", "wasm-bindgen", "web-sy
 /// Nearly every crate that needs the operating system depends on one of these, so that does not make it a wrapper.
 /// They are read only for the user's own code.
 const PLATFORM: &[&str] = &["kernel32-sys", "winapi", "windows-sys", "ws2_32-sys"];
+
+/// How many crates in a row are followed that each re-export the next. The last then counts as concerning C.
+const RE_EXPORTS: usize = 64;
 
 pub(super) fn is_never_read(package: &str) -> bool {
     NEVER_READ.contains(&package)
@@ -50,6 +55,8 @@ pub(super) struct Worth<'a, 'b> {
     pub(super) locator: &'a Locator,
     pub(super) lock: &'a Lock,
     pub(super) verdicts: &'a mut HashMap<LockedId, bool>,
+    /// How many verdicts are waiting for the present one.
+    pub(super) depth: usize,
 }
 
 impl Worth<'_, '_> {
@@ -59,9 +66,12 @@ impl Worth<'_, '_> {
         }
         let found = self.locator.find(self.discovery, self.lock, id)?;
         if !self.verdicts.contains_key(&id) {
+            self.check_library(&found)?;
             // A broken lock file may have a cycle.
             self.verdicts.insert(id, false);
-            let verdict = self.concerns_c(&found);
+            self.depth += 1;
+            let verdict = self.depth > RE_EXPORTS || self.concerns_c(&found);
+            self.depth -= 1;
             self.verdicts.insert(id, verdict);
         }
         Ok(self.verdicts[&id].then_some(found))
@@ -87,6 +97,19 @@ impl Worth<'_, '_> {
                 || Survey::of(&mut self.discovery.fetched, user).exported.contains(&used.name)
         };
         if uses.iter().filter(|used| used.id == id).any(is_needed) { self.if_it_concerns_c(id) } else { Ok(None) }
+    }
+
+    /// A library whose root has no text would pass for one that has nothing to do with C.
+    fn check_library(&mut self, Found { manifest, id }: &Found) -> Result<(), Shortfall> {
+        let Some(root) = manifest.library_root() else { return Ok(()) };
+        if !self.discovery.fetched.readable.contains(&root) {
+            if let Err(unreadable) = self.discovery.reader.read(&root) {
+                let reason = format!("{}; `{}` is not read", disk::reason(&unreadable), self.lock[*id].name);
+                return Err(Shortfall::Broken(Skipped::file(&root, reason)));
+            }
+            self.discovery.fetched.readable.insert(root);
+        }
+        Ok(())
     }
 
     fn concerns_c(&mut self, Found { manifest, id }: &Found) -> bool {
