@@ -21,12 +21,12 @@ impl Sources for Texts<'_> {
     }
 }
 
-pub fn lint(rust: &str, c: &str) {
+pub fn lint(rust: &str, c: &str, settings: Settings) {
     let mut package = Package::default();
     package.crates.push(Crate::new("lib.rs".into(), Edition::E2021));
     package.rust_files.push("lib.rs".into());
     package.c_files.push("lib.c".into());
-    let report = Session::new(package, Settings::default()).check(&Texts { rust, c });
+    let report = Session::new(package, settings).check(&Texts { rust, c });
     for finding in &report.findings {
         assert!(rust.get(finding.location.range.clone()).is_some(), "{finding:?}");
     }

@@ -14,5 +14,6 @@ libfuzzer_sys::fuzz_target!(|parts: (Vec<(Vec<u8>, Vec<u8>)>, Vec<u8>)| {
         |bytes: &[u8]| bytes.iter().map(|&byte| words[usize::from(byte) % words.len()]).collect::<Vec<_>>().join(" ");
     let rules: String = parts.0.iter().map(|(from, to)| format!("({}) => {{ {} }};", text(from), text(to))).collect();
     let call = format!("m!({})", text(&parts.1));
-    lint::lint(&format!("macro_rules! m {{ {rules} }} {call}; pub fn f(x: u8) -> u8 {{ {call}; {call} }}"), "");
+    let rust = format!("macro_rules! m {{ {rules} }} {call}; pub fn f(x: u8) -> u8 {{ {call}; {call} }}");
+    lint::lint(&rust, "", Default::default());
 });
