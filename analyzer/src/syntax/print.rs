@@ -86,8 +86,13 @@ impl Printed {
                     if invoked || content.is_some() {
                         self.holes.extend(content.map(|content| Hole { open: at, depth: depth + 1, content }));
                         cursor.bump();
-                        self.push(if bracket == b'{' { "{" } else { "(" }, at);
-                        self.push(if bracket == b'{' { "}" } else { ")" }, cursor.at - 1);
+                        let (open, close) = match bracket {
+                            b'{' => (b'{', b'}'),
+                            b'[' if !invoked => (b'[', b']'),
+                            _ => (b'(', b')'),
+                        };
+                        self.push_byte(open, at);
+                        self.push_byte(close, cursor.at - 1);
                         continue;
                     }
                     depth += 1;
