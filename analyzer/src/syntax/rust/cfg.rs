@@ -261,9 +261,9 @@ impl Solver<'_> {
             // Any number of features can be on together.
             Predicate::Option(sym::FEATURE | sym::TARGET_FEATURE, _) => None,
             &Predicate::Option(key, value) => {
-                let excludes = |&(other, on): &(CfgId, bool)| match &self.0[other] {
-                    &Predicate::Option(other, _) if on && value.is_some() => other == key,
-                    &Predicate::Option(other, None) if on => {
+                let excludes = |&(other, on): &(CfgId, bool)| match self.0[other] {
+                    Predicate::Option(other, _) if on && value.is_some() => other == key,
+                    Predicate::Option(other, None) if on => {
                         matches!((key, other), (sym::UNIX, sym::WINDOWS) | (sym::WINDOWS, sym::UNIX))
                     }
                     _ => false,
