@@ -78,10 +78,12 @@ impl<'a> Loader<'a> {
 }
 
 /// Faults are not looked for in a dependency, so nothing is lost with the `unsafe` code in its macros' arguments.
-fn gaps_of(index: &CrateIndex, role: CrateRole) -> impl Iterator<Item = Gap> {
-    let matters = move |gap: &&Gap| {
-        role == CrateRole::Checked
-            || !matches!(gap, Gap::Refused(_, Refusal::UnreadMacro) | Gap::Macro(..) | Gap::Missing(..))
+/// Of a fetched one, which the user cannot change, it matters only that a file is broken.
+fn gaps_of(index: &CrateIndex, role: CrateRole, is_fetched: bool) -> impl Iterator<Item = Gap> {
+    let matters = move |gap: &&Gap| match gap {
+        Gap::Unreadable(..) | Gap::Refused(_, Refusal::Syntax) => true,
+        Gap::Refused(_, Refusal::UnreadMacro) | Gap::Macro(..) | Gap::Missing(..) => role == CrateRole::Checked,
+        Gap::Refused(..) | Gap::Include(_) => !is_fetched,
     };
     index.gaps.iter().filter(matters).cloned()
 }
