@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::functions::Usage;
+use crate::base::bounds;
 use crate::base::cancel::catch_panic;
 use crate::base::id::Id;
 use crate::base::symbol::Sym;
@@ -73,6 +74,7 @@ pub(super) fn of(inspector: &Inspector<'_>, usage: &Usage<'_>) -> Vec<DropType> 
     for (adt, data) in program.adts.iter().filter(|(_, data)| data.role == CrateRole::Checked) {
         let Some(drop) = data.drop else { continue };
         let Some(location) = program.files.locate(data.span) else { continue };
+        env.summaries.evict_above(bounds::CACHED_STATE_SIZE);
         let judge = || Judge { env, usage, adt, runs: Inspector::run_roughly(env, drop) }.destructors(drop);
         let destructors = catch_panic(judge).unwrap_or(Err(NoOwner::Unfinished));
         let name = program.symbols.text(data.name).to_string();

@@ -31,7 +31,8 @@ pub(super) fn for_check(env: &Environment<'_>, owners: &OwnerFacts, known: &Watc
         return Inferred::default();
     }
     let watching = under_way(owners);
-    let mut watched = watch::all(env, &watching, &Vec::from_iter(chosen.iter().map(|caller| caller.function)), known);
+    let mut watched =
+        watch::all(env, &watching, &Vec::from_iter(chosen.iter().map(|caller| caller.function)), None, known);
     // A value also goes out of sight in a static, or in a callee's leak.
     for (caller, watched) in chosen.iter().zip(&mut watched) {
         let is_meant = |it: &Observation| caller.may_give_up && caller.calls.contains(&(it.call.symbol, it.at));
@@ -52,9 +53,9 @@ pub(super) fn for_check(env: &Environment<'_>, owners: &OwnerFacts, known: &Watc
         if !takings.is_empty() {
             let givers: Vec<_> = chosen.iter().zip(&watched).filter(|it| gives(it.1)).map(|it| it.0.function).collect();
             let giving = about().filter(|it| it.seen == Seen::PassedAndGivenUp).map(|it| it.at).collect();
-            inferred
-                .takers
-                .extend(best_taker(env, &watching, symbol, &takings, &givers, &giving).map(|taker| (symbol, taker)));
+            inferred.takers.extend(
+                best_taker(env, &watching, symbol, &takings, &givers, &giving, known).map(|taker| (symbol, taker)),
+            );
         } else if assigned.contains(&symbol) {
             let is_made = |made: &&Observation| made.seen == Seen::MadeAndReleased && made.call.param.is_none();
             let leaves_all = |made: &&Observation| {
@@ -74,7 +75,7 @@ pub(crate) fn observe(env: &Environment<'_>) -> Vec<Observation> {
     let functions: Vec<_> = callers.map(|caller| caller.function).collect();
     let mut owners = env.owners.clone();
     owners.inferred.is_under_way = true;
-    watch::all(env, &owners, &functions, &Watches::default())
+    watch::all(env, &owners, &functions, None, &Watches::default())
         .into_iter()
         .flat_map(|watched| watched.observations)
         .collect()
@@ -115,6 +116,7 @@ fn best_taker(
     takings: &[Taking],
     givers: &[FnId],
     giving: &FxHashSet<Span>,
+    known: &Watches,
 ) -> Option<Taker> {
     use Success::{Nonnegative, Nonzero, Positive, Zero};
 
@@ -122,7 +124,8 @@ fn best_taker(
     for success in [None, Some(Zero), Some(Nonzero), Some(Positive), Some(Nonnegative)] {
         let (taker, mut owners) = (Taker::new(env.program, takings.to_vec(), success), watching.clone());
         owners.inferred.takers.insert(symbol, taker.clone());
-        let watched = watch::all(env, &owners, givers, &Watches::default());
+        let supposed = (symbol, takings.iter().map(|taking| taking.param).collect(), success);
+        let watched = watch::all(env, &owners, givers, Some(&supposed), known);
         let mut about = watched.iter().flat_map(|it| &it.observations).filter(|it| giving.contains(&it.at));
         let lost = watched.iter().map(|it| it.lost).sum();
         if about.all(|it| it.seen != Seen::ReleasedTwice) && best.as_ref().is_none_or(|best| lost < best.0) {

@@ -1,11 +1,13 @@
 //! Runs one function, and notes what becomes of the values that it passes to unknown C functions or gets from them.
 
+use finalint_rules::contract::Success;
 use finalint_rules::conventions::{Role, Suggestion, role, suggestion};
 
 use crate::base::bounds;
 use crate::base::cancel::catch_panic;
 use crate::base::files::Span;
 use crate::base::id::Id;
+use crate::base::symbol::Sym;
 use crate::domain::{Mark, Object, Origin, OwnerKind};
 use crate::flow::{
     Environment, Event, Fault, Interest, Memo, Observer, Opening, OwnerFacts, Record, Strategy, Summaries, WatcherId,
@@ -59,7 +61,11 @@ pub(crate) struct Watched {
     pub(super) lost: usize,
 }
 
-pub(crate) type Watches = Memo<FnId, Watched>;
+/// A C function that is supposed to take these parameters, on such a result.
+pub(super) type Supposition = (Sym, Vec<usize>, Option<Success>);
+
+/// The runs that have been made, by the function and by what was supposed in them.
+pub(crate) type Watches = Memo<(FnId, Option<Supposition>), Watched>;
 
 /// The position of each is its `WatcherId`, and `LOST` comes after them.
 const WATCHERS: [(Seen, Mark); 8] = [
@@ -113,12 +119,22 @@ impl Observer for Watcher {
     }
 }
 
-/// Runs each of the functions once, from any state, believing what `owners` says. Those that are `known` have been.
-pub(super) fn all(env: &Environment<'_>, owners: &OwnerFacts, functions: &[FnId], known: &Watches) -> Vec<Watched> {
+/// Runs each of the functions once, from any state, believing what `owners` says. That is what the `Drop`s have shown,
+/// and what is `supposed`.
+pub(super) fn all(
+    env: &Environment<'_>,
+    owners: &OwnerFacts,
+    functions: &[FnId],
+    supposed: Option<&Supposition>,
+    known: &Watches,
+) -> Vec<Watched> {
     let (summaries, instances) = (Summaries::default(), Instances::default());
     let env = &Environment { observer: &Watcher, owners, summaries: &summaries, instances: &instances, ..*env };
     // An internal error here comes again, and is reported, when the function is checked.
-    functions.iter().map(|&id| known.get(env.reads, id, || catch_panic(|| one(env, id)).unwrap_or_default())).collect()
+    functions
+        .iter()
+        .map(|&id| known.get(env.reads, (id, supposed.cloned()), || catch_panic(|| one(env, id)).unwrap_or_default()))
+        .collect()
 }
 
 fn one(env: &Environment<'_>, function: FnId) -> Watched {
