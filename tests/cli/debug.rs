@@ -77,3 +77,23 @@ fn the_worked_example_shows_what_is_printed() {
         rest = &rest[start + excerpt.len()..];
     }
 }
+
+#[test]
+fn an_owner_that_a_join_generalises_leaves_no_suspicion() {
+    let each = |line: fn(usize) -> String| (0..5).map(line).collect::<String>();
+    let moves = each(|n| {
+        format!(
+            "let text = make(); let raw{n} = text.0;
+            let (left, right) = if libc::rand() > 0 {{ (Some(text), None) }} else {{ (None, Some(text)) }};"
+        )
+    });
+    let library = format!(
+        "pub struct Text(*mut libc::c_char);
+        impl Drop for Text {{ fn drop(&mut self) {{ unsafe {{ libc::free(self.0.cast()) }} }} }}
+        unsafe fn make() -> Text {{ let raw = libc::strdup(c\"a\".as_ptr()); assert!(!raw.is_null()); Text(raw) }}
+        pub unsafe fn sort() {{ {moves} {} }}",
+        each(|n| format!("libc::puts(raw{n});"))
+    );
+    let dump = Sandbox::package(&library).run("debug sort").ends(0, "").stdout;
+    assert!(section(&dump, "Runs").contains("Faults with states joined: 0."), "{dump}");
+}

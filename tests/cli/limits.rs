@@ -164,3 +164,11 @@ fn a_skipped_call_may_wrap_a_code() {
     sandbox.write("finalint.toml", "contracts.close_text.params.1 = { effect = 'frees', when.result_not = 11 }");
     assert_eq!(sandbox.json("")["findings"][0]["confidence"], "possible");
 }
+
+#[test]
+fn many_states_times_many_outcomes_are_thinned() {
+    let flags = |count| lines(count, |n| format!("let mut flag{n} = 0; if coin() {{ flag{n} = 1; }}"));
+    let callee = format!("unsafe fn many() -> [i32; 5] {{ {} [flag0, flag1, flag2, flag3, flag4] }}", flags(5));
+    let uses = "let all = many(); libc::printf(text.get(), flag0, flag1, flag2, flag3, flag4, flag5, flag6, all);";
+    assert_eq!(check(&format!("{callee}\n{}", function(&(flags(7) + uses))), None), 1);
+}

@@ -78,3 +78,51 @@ fn sites_do_not_pile_up_over_many_edits() {
     let fresh_starts = counts.windows(2).filter(|pair| pair[1] < pair[0]).count();
     assert!((1..10).contains(&fresh_starts), "{counts:?}");
 }
+
+/// The size of the summaries that a check of the library leaves.
+fn held(library: &str) -> usize {
+    let mut session = Session::new(package(), Settings::default());
+    session.analyse(&Library(library.into()));
+    session.analysis.unwrap().cache.summaries.held()
+}
+
+#[test]
+fn a_call_on_one_field_is_summarised_once_whatever_the_others_hold() {
+    let library = |second: u8| {
+        format!(
+            "struct Page {{ title: *mut u8, number: u8 }}
+            fn is_empty(title: &*mut u8) -> bool {{ title.is_null() }}
+            pub fn run() {{
+                let (first, second) = (Page {{ title: 0 as _, number: 1 }}, Page {{ title: 0 as _, number: {second} }});
+                is_empty(&first.title);
+                is_empty(&second.title);
+            }}"
+        )
+    };
+    assert_eq!(held(&library(2)), held(&library(1)));
+}
+
+#[test]
+fn an_edit_forgets_only_the_verdicts_that_have_read_the_body() {
+    let library = |in_new: &str, in_other: &str| {
+        let text = format!(
+            "pub struct Text(*mut u8);
+            impl Drop for Text {{ fn drop(&mut self) {{ unsafe {{ libc::free(self.0.cast()) }} }} }}
+            pub fn new() -> Text {{ {in_new} Text(unsafe {{ libc::malloc(1).cast() }}) }}
+            pub fn clear(text: &mut Text) {{ text.0 = std::ptr::null_mut() }}
+            pub fn other() {{ {in_other} unsafe {{ libc::rand() }}; }}"
+        );
+        Library(text.into())
+    };
+    let kept_after = |edited: Library| {
+        let mut session = Session::new(package(), Settings::default());
+        assert_eq!(session.analyse(&library("", "")).findings.len(), 1);
+        let mut analysis = session.analysis.unwrap();
+        assert!(analysis.catch_up(&edited));
+        let names = analysis.verdicts.keys().map(|entry| analysis.program.function_name(entry.function));
+        Vec::from_iter(std::collections::BTreeSet::from_iter(names))
+    };
+    assert_eq!(kept_after(library("", "let _ = 1;")), ["Text::drop", "clear", "new"]);
+    // `clear` never calls `new`, but it starts from the states that `new` makes.
+    assert_eq!(kept_after(library("let _ = 1;", "")), ["Text::drop", "other"]);
+}

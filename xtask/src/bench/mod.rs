@@ -17,7 +17,7 @@ use clap::ValueEnum;
 use crate::corpus;
 use crate::corpus::linter::{Linter, LinterArgs, Report, build_release};
 use packages::Package;
-use process::{Pairs, measure, percentile, sample};
+use process::{Pairs, TooSlow, measure, percentile, sample};
 use scaling::Dimension;
 use skips::Skips;
 
@@ -211,7 +211,13 @@ impl Bench<'_> {
             }
             let folder = [package.fetch(&vendor)?];
             let mut check = self.check(&folder);
-            let (first, report) = sample(&mut check)?;
+            let (first, report) = match sample(&mut check) {
+                Err(error) if error.is::<TooSlow>() => {
+                    println!("| {package} | {error}{} | | |", self.verdict(false));
+                    continue;
+                }
+                sampled => sampled?,
+            };
             let skips = Skips::of(&report, &folder)?;
             let is_wanted = package.is_large() || !self.args.packages.is_empty();
             if is_wanted || first.cpu > QUICK_SECONDS {

@@ -1,11 +1,27 @@
 //! What a child process costs.
 
+use std::fmt;
 use std::io::{BufReader, Seek};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 
 use crate::corpus::linter::Report;
+
+/// The seconds of CPU time after which a run is stopped.
+const PATIENCE: u8 = 90;
+
+/// The error for a run that was stopped so.
+#[derive(Debug)]
+pub(super) struct TooSlow;
+
+impl fmt::Display for TooSlow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "stopped after {PATIENCE} s of CPU time")
+    }
+}
+
+impl std::error::Error for TooSlow {}
 
 /// The cost of one run.
 #[derive(Clone, Copy)]
@@ -45,9 +61,15 @@ fn wait_for(command: &mut Command) -> Result<Usage> {
 
     let name = command.get_program().display().to_string();
     command.stdin(Stdio::null()).stderr(Stdio::null());
-    // A hook forces a real fork. A child that shared our memory would report our peak as its own.
-    // SAFETY: the hook does nothing.
-    unsafe { command.pre_exec(|| Ok(())) };
+    // A hook also forces a real fork. A child that shared our memory would report our peak as its own.
+    let limit = libc::rlimit { rlim_cur: PATIENCE.into(), rlim_max: PATIENCE.into() };
+    // SAFETY: the hook makes one system call, which reads its own copy of `limit`, and allocates nothing.
+    unsafe {
+        command.pre_exec(move || match libc::setrlimit(libc::RLIMIT_CPU, &limit) {
+            0 => Ok(()),
+            _ => Err(io::Error::last_os_error()),
+        })
+    };
     let start = Instant::now();
     let child = command.spawn().with_context(|| format!("cannot run {name}"))?;
     let (pid, mut status) = (child.id().cast_signed(), 0);
@@ -58,14 +80,16 @@ fn wait_for(command: &mut Command) -> Result<Usage> {
     let wall = start.elapsed().as_secs_f64();
     // SAFETY: `wait4` succeeded, so it filled this in.
     let usage = unsafe { usage.assume_init() };
+    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+    let cpu = seconds(usage.ru_utime) + seconds(usage.ru_stime);
+    ensure!(libc::WIFEXITED(status) || cpu.ceil() < PATIENCE.into(), TooSlow);
     ensure!(
         libc::WIFEXITED(status) && libc::WEXITSTATUS(status) <= 1,
         "this failed, with wait status {status:#x}: {command:?}"
     );
-    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
     // macOS counts bytes, and the others KiB.
     let per_mib = if cfg!(target_os = "macos") { 1024.0 * 1024.0 } else { 1024.0 };
-    Ok(Usage { cpu: seconds(usage.ru_utime) + seconds(usage.ru_stime), wall, memory: usage.ru_maxrss as f64 / per_mib })
+    Ok(Usage { cpu, wall, memory: usage.ru_maxrss as f64 / per_mib })
 }
 
 /// Runs of two commands in turn, so that a change in the machine's load falls on both.

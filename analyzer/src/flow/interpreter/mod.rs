@@ -62,11 +62,14 @@ impl<'a> Interpreter<'a> {
         Interpreter { env, program, layout, cx, stack: Stack::default(), depth: 0, recorder: Recorder::default() }
     }
 
-    /// Runs `work` for `purpose`, unless the present purpose already implies it.
+    /// Runs `work` for `purpose`, unless the present purpose already implies it. A probe is one even inside a finaliser.
+    /// Otherwise its own writes would be probed in turn, without end. Test: `drop_shapes/guards_write_one_cell`.
     pub(crate) fn for_purpose<T>(&mut self, purpose: Purpose, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.cx.frame.mode.purpose;
-        self.cx.frame.mode.purpose =
-            if matches!(outer, Purpose::Ordinary | Purpose::Deferred) { purpose } else { outer };
+        self.cx.frame.mode.purpose = match outer {
+            Purpose::Ordinary | Purpose::Deferred | Purpose::Finalising => purpose,
+            Purpose::Probing | Purpose::Learning(_) => outer,
+        };
         let result = work(self);
         self.cx.frame.mode.purpose = outer;
         result
