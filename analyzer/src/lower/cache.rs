@@ -23,9 +23,8 @@ impl Lowered {
         for (id, function) in program.functions.iter() {
             if let (CrateRole::Model, FnKind::Foreign(symbol)) = (function.role, function.kind) {
                 let name = program.symbols.text(symbol);
-                let known = Intrinsic::ALL.iter().find(|known| *known.1 == *name);
-                intrinsics
-                    .insert(id, known.unwrap_or_else(|| panic!("a model declares `{name}`, which is no intrinsic")).0);
+                // In broken code, a model's macro can also leave a function in an `extern` block of the user's.
+                intrinsics.extend(Intrinsic::ALL.iter().find(|known| *known.1 == *name).map(|known| (id, known.0)));
             }
         }
         Lowered { bodies: RefCell::default(), of_function: RefCell::default(), intrinsics }

@@ -14,7 +14,8 @@ impl Sources for Library {
 
 pub(super) fn package() -> Package {
     let mut root = Crate::new("lib.rs".into(), Edition::E2024);
-    root.dependencies = ["cvol", "libc", "sys"].map(|name| (name.into(), Dependency::Unread(name.into()))).into();
+    root.dependencies =
+        ["cvol", "libc", "sys", "pin_project_lite"].map(|name| (name.into(), Dependency::Unread(name.into()))).into();
     let mut package = Package::default();
     package.crates.push(root);
     package
@@ -125,4 +126,22 @@ fn an_edit_forgets_only_the_verdicts_that_have_read_the_body() {
     assert_eq!(kept_after(library("", "let _ = 1;")), ["Text::drop", "clear", "new"]);
     // `clear` never calls `new`, but it starts from the states that `new` makes.
     assert_eq!(kept_after(library("let _ = 1;", "")), ["Text::drop", "other"]);
+}
+
+/// The functions that count as the models' own and as foreign, and are no intrinsics.
+fn unknown_intrinsics(library: &str) -> Vec<String> {
+    let mut session = Session::new(package(), Settings::default());
+    session.analyse(&Library(library.into()));
+    let Analysis { program, cache, .. } = session.analysis.expect("there is no internal error");
+    let declared = program.functions.iter().filter(|(_, function)| {
+        function.role == crate::index::CrateRole::Model && matches!(function.kind, crate::index::FnKind::Foreign(_))
+    });
+    declared.filter(|it| cache.bodies.intrinsic(it.0).is_none()).map(|it| program.function_name(it.0)).collect()
+}
+
+#[test]
+fn only_broken_code_makes_a_model_declare_what_is_no_intrinsic() {
+    assert_eq!(unknown_intrinsics(""), [""; 0]);
+    let broken = "unsafe extern \"C\" { pin_project_lite::pin_project! { pub struct Task<F> { #[pin] future: F } } }";
+    assert!(!unknown_intrinsics(broken).is_empty());
 }
