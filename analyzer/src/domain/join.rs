@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::aggregate::Agg;
-use super::history::At;
 use super::layout::Layout;
 use super::object::{Object, Origin};
 use super::range::Range;
@@ -52,8 +51,6 @@ struct Join<'j> {
     pairs: Vec<(ObjId, ObjId)>,
     /// The objects that a lazy value on the other side stands for.
     folded: Vec<(usize, ObjId)>,
-    /// The objects behind a value that has become any of its type.
-    generalised: Vec<(usize, ObjId)>,
     force: Force,
     within: Within,
     /// Whether the result says less than the first side.
@@ -89,7 +86,6 @@ impl State {
             partners: [vec![None; self.object_count()], vec![None; new.object_count()]],
             pairs: Vec::with_capacity(self.object_count()),
             folded: Vec::new(),
-            generalised: Vec::new(),
             force,
             within: Within::default(),
             is_weaker: false,
@@ -146,25 +142,7 @@ impl Join<'_> {
         {
             return Err(Apart);
         }
-        self.pass_generalised(&mut objects);
         Ok((regs, objects))
-    }
-
-    /// An owner that has been generalised will still free its value, though it no longer points at it. So the value
-    /// does not leak when the last copy of its pointer goes.
-    fn pass_generalised(&mut self, objects: &mut Vec<(ObjId, Object)>) {
-        for &(side, obj) in &self.generalised {
-            let Some(partner) = self.partners[side][obj.index()] else { continue };
-            let obj = if side == 0 { obj } else { partner };
-            let changed = objects.iter().position(|known| known.0 == obj);
-            let object = changed.map_or(&self.sides[0][obj], |at| &objects[at].1);
-            if object.is_owned() && object.is_due() {
-                let mut object = object.clone();
-                object.pass(|| At::NOWHERE);
-                self.is_weaker |= !self.sides[0][obj].is_passed();
-                objects.push((obj, object));
-            }
-        }
     }
 
     fn pair(&mut self, a: ObjId, b: ObjId) -> Result<(), Apart> {
@@ -434,7 +412,9 @@ impl Join<'_> {
         Ok(typed.unwrap_or(Val::UNKNOWN))
     }
 
-    /// Any value of their type in place of both.
+    /// Any value of their type in place of both. If another pointer still leads to what an owner among them held, that
+    /// value now seems to leak. The suspicion is needed: the join has also lost when the value is freed, and only the
+    /// run on separate paths that follows can see a use after that. Test: `tests/cli/debug.rs`.
     fn generalise(&mut self, a: &Val, b: &Val) -> Result<Val, Apart> {
         let library = self.layout.program.library();
         let is_sound = |side: usize, value: &Val| {
@@ -451,9 +431,6 @@ impl Join<'_> {
         };
         if self.force != Force::Firm || !is_sound(0, a) || !is_sound(1, b) {
             return Err(Apart);
-        }
-        for (side, value) in [a, b].into_iter().enumerate() {
-            self.generalised.extend(Reach::from(self.sides[side], [value]).order.iter().map(|&obj| (side, obj)));
         }
         let is_settled = matches!(a, Val::Lazy(Lazy { live: true, excluded: 0, .. }));
         self.is_weaker |= !is_settled;
