@@ -248,6 +248,11 @@ impl State {
         obj.index() < self.0.inputs
     }
 
+    /// Whether the caller has left out some field of an input.
+    pub(crate) fn has_slices(&self) -> bool {
+        self.objects().take(self.0.inputs).any(|(_, input)| input.content.is_sliced())
+    }
+
     /// The block that an object is part of, which is itself unless it is an offset.
     pub(crate) fn block(&self, obj: ObjId) -> ObjId {
         self[obj].relations().inside().unwrap_or(obj)

@@ -248,7 +248,9 @@ fn probe(
 
 /// Where a finaliser would free the value in the cell, if any would.
 pub(crate) fn finaliser_of(interp: &mut Interpreter<'_>, state: &State, cell: Ptr, value: Ptr) -> Option<Point> {
-    owners_near(&mut interp.cx, state, cell, None)
-        .into_iter()
-        .find_map(|owner| probe(interp, state, owner, cell, value))
+    let owners = owners_near(&mut interp.cx, state, cell, None);
+    let found = owners.into_iter().find_map(|owner| probe(interp, state, owner, cell, value));
+    // Its owner may be in a field that a slice leaves out. Test: `hidden_library/guard_beside_lent_field`.
+    interp.cx.frame.needs_whole_inputs |= found.is_none() && state.has_slices();
+    found
 }
