@@ -79,7 +79,7 @@ fn the_worked_example_shows_what_is_printed() {
 }
 
 #[test]
-fn an_owner_that_a_join_generalises_is_followed_on_separate_paths() {
+fn no_join_makes_an_owner_with_a_copied_pointer_seem_to_leak() {
     let each = |line: fn(usize) -> String| (0..5).map(line).collect::<String>();
     let moves = each(|n| {
         format!(
@@ -95,6 +95,5 @@ fn an_owner_that_a_join_generalises_is_followed_on_separate_paths() {
         each(|n| format!("libc::puts(raw{n});"))
     );
     let dump = Sandbox::package(&library).run("debug sort").ends(0, "").stdout;
-    let runs = section(&dump, "Runs");
-    assert!(!runs.contains("states joined: 0.") && runs.contains("On separate paths, shown below: 0."), "{dump}");
+    assert!(section(&dump, "Runs").contains("Faults with states joined: 0."), "{dump}");
 }

@@ -107,7 +107,7 @@ impl Joiner<'_> {
 }
 
 fn check(law: impl Fn(&Joiner<'_>, [State; 3]) -> Result<bool, TestCaseError>) {
-    check_with(&[Force::Gentle, Force::Firm], law)
+    check_with(&[Force::Gentle, Force::Firm, Force::Severing], law)
 }
 
 /// The law returns whether the states were joined, which must happen often.

@@ -34,6 +34,8 @@ pub(crate) struct Frame {
     pub(crate) calls: Callees,
     /// Whether some paths were left out, here or in a callee.
     pub(crate) is_pruned: bool,
+    /// Whether states have stayed apart for the sake of a copy of an owner's pointer, here or in a callee.
+    pub(crate) keeps_copies_apart: bool,
     /// Its own steps, without those of its callees.
     pub(crate) steps: u64,
     /// Set when it or a callee has run out of those.
@@ -44,8 +46,8 @@ pub(crate) struct Frame {
     pub(crate) met_running: Vec<BodyId>,
     /// Whether the mode's `opening` has made a difference.
     pub(crate) consults_opening: bool,
-    /// Set when it has to run the `Drop` of an owner of which it was given only a slice. It then stops, and the call
-    /// is made again.
+    /// Set when it was given a slice, and has to run a `Drop` that may need the rest. It then stops, and the call is
+    /// made again.
     pub(crate) needs_whole_inputs: bool,
 }
 
@@ -61,6 +63,7 @@ impl Frame {
             gaps: Vec::new(),
             calls: Callees::default(),
             is_pruned: false,
+            keeps_copies_apart: false,
             steps: 0,
             is_over_budget: false,
             consulted: RoaringBitmap::new(),

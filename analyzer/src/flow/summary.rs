@@ -52,6 +52,7 @@ pub(crate) struct Summary {
     pub(crate) faults: Vec<Fault>,
     pub(crate) gaps: Vec<(Span, Refusal)>,
     pub(crate) is_pruned: bool,
+    pub(crate) keeps_copies_apart: bool,
     /// It ran out of steps. It then has no outcomes, and the faults that it had met by then.
     pub(crate) is_over_budget: bool,
     /// It met an owner of which it has only a slice, and stopped. Nothing that it found counts.
@@ -98,6 +99,7 @@ impl Summary {
             faults,
             gaps: frame.gaps,
             is_pruned: frame.is_pruned,
+            keeps_copies_apart: frame.keeps_copies_apart,
             is_over_budget: frame.is_over_budget,
             needs_whole_inputs: frame.needs_whole_inputs,
             cost,
@@ -118,6 +120,7 @@ impl Summary {
             faults,
             gaps,
             is_pruned: false,
+            keeps_copies_apart: false,
             is_over_budget: true,
             needs_whole_inputs: false,
             cost,

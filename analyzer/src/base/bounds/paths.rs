@@ -10,6 +10,10 @@ pub(crate) const SEPARATE_COUNT: i64 = 8;
 /// States at one point of a run that joins them. Later ones are joined by force, or must show something new.
 pub(crate) const JOINED_STATES: usize = 8;
 
+/// The same in a body where a forced join would part an owner from a copy of its pointer. Past it, a use of the copy
+/// after the drop can be missed. Test: `shortcuts/copies_of_many_owners`.
+pub(crate) const UNSEVERED_STATES: usize = 64;
+
 /// States at one point of a run that keeps them apart. Later ones must show something new.
 pub(crate) const SEPARATE_STATES: usize = 128;
 

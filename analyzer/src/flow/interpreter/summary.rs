@@ -209,6 +209,8 @@ impl<'a> Interpreter<'a> {
     fn apply(&mut self, state: State, summary: &Summary, call: &Footprint<'_>) -> Outcomes {
         let cfgs = &self.program.cfgs;
         self.cx.frame.is_pruned |= summary.is_pruned;
+        self.cx.frame.keeps_copies_apart |=
+            summary.keeps_copies_apart && summary.outcomes.len() > bounds::JOINED_STATES;
         self.cx.frame.is_over_budget |= summary.is_over_budget;
         // A public function is an entry point itself, so a leak or a wrong release that lies wholly in it is reported there, and once.
         let (program, bodies, sites) = (self.program, self.env.bodies, self.env.sites);

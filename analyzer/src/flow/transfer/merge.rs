@@ -55,19 +55,23 @@ fn join_all(cx: &mut Context<'_>, states: States, seen: &mut Seen) -> Vec<usize>
         if cx.stopped().is_some() {
             break;
         }
-        let forces = [Some(Force::Gentle), (seen.joined.len() >= bounds::JOINED_STATES).then_some(Force::Firm)];
+        let (forces, mut would_sever) = ([Some(Force::Gentle), force_among(seen.joined.len())], false);
         let mut join = |force| {
             seen.joined.iter_mut().enumerate().find_map(|(at, kept)| {
                 let attempt = kept.join(&state, cx.layout, force, &|value| cx.is_watched(value));
                 cx.spend(attempt.cost);
+                would_sever |= attempt.would_sever;
                 Some((at, attempt.changed?))
             })
         };
         let joined = forces.into_iter().flatten().find_map(&mut join);
+        // Thinning at a later point would lose the states that are kept apart here.
+        cx.frame.keeps_copies_apart |= joined.is_none() && would_sever;
+        let unthinned = if cx.frame.keeps_copies_apart { bounds::UNSEVERED_STATES } else { bounds::JOINED_STATES };
         match joined {
             Some((at, true)) if !changed.contains(&at) => changed.push(at),
             Some(_) => {}
-            None if seen.joined.len() < bounds::JOINED_STATES
+            None if seen.joined.len() < unthinned
                 || is_novel(cx, &state, &seen.joined, &mut seen.facts, seen.visits, seen.joined.len()) =>
             {
                 changed.push(seen.joined.len());
@@ -77,6 +81,15 @@ fn join_all(cx: &mut Context<'_>, states: States, seen: &mut Seen) -> Vec<usize>
         }
     }
     changed
+}
+
+/// What is tried on a state that no gentle join takes, when `count` are kept already.
+fn force_among(count: usize) -> Option<Force> {
+    match count {
+        ..bounds::JOINED_STATES => None,
+        bounds::JOINED_STATES..bounds::UNSEVERED_STATES => Some(Force::Firm),
+        _ => Some(Force::Severing),
+    }
 }
 
 fn merge_exactly(cx: &mut Context<'_>, states: States, seen: &mut Seen) -> States {
