@@ -98,8 +98,7 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
         value
     }
 
-    /// True if any result was stale.
-    pub(crate) fn forget(&mut self, stale: &Stale) -> bool {
-        self.0.get_mut().extract_if(|_, known| stale.contains(known.1)).count() > 0
+    pub(crate) fn forget(&mut self, stale: &Stale) {
+        self.0.get_mut().retain(|_, known| !stale.contains(known.1));
     }
 }

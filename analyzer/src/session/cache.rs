@@ -27,6 +27,8 @@ pub(super) struct Cache {
     /// What the `Drop`s alone have shown, and then what that and inference have.
     studied: Memo<(), OwnerFacts>,
     watches: inference::Watches,
+    /// The facts that those runs were made with.
+    watched_with: OwnerFacts,
     owners: OwnerFacts,
     reads: Reads,
     evidence: EvidenceCache,
@@ -64,8 +66,21 @@ impl CReader for Reader<'_> {
 impl Cache {
     pub(super) fn new(program: &Program) -> Cache {
         let (summaries, instances, c_texts, owners, evidence, paths, sites) = Default::default();
-        let (bodies, (studied, watches, reads)) = (Lowered::new(program), Default::default());
-        Cache { bodies, summaries, instances, c_texts, studied, watches, owners, reads, evidence, paths, sites }
+        let (bodies, (studied, watches, watched_with, reads)) = (Lowered::new(program), Default::default());
+        Cache {
+            bodies,
+            summaries,
+            instances,
+            c_texts,
+            studied,
+            watches,
+            watched_with,
+            owners,
+            reads,
+            evidence,
+            paths,
+            sites,
+        }
     }
 
     pub(super) fn with_environment<T>(
@@ -101,10 +116,13 @@ impl Cache {
 
     /// Studies every `Drop`, and the callers of unknown C functions. If that shows anything new, all that was run before is forgotten, and this is true.
     pub(super) fn study_owners(&mut self, program: &Program, inputs: Inputs<'_>) -> bool {
-        let owners = self.with_environment(program, inputs, |env| {
-            let owners = self.studied.get(env.reads, (), || study_owners(env));
-            OwnerFacts { inferred: inference::for_check(env, &owners, &self.watches), ..owners }
-        });
+        let studied =
+            self.with_environment(program, inputs, |env| self.studied.get(env.reads, (), || study_owners(env)));
+        if studied != self.watched_with {
+            (self.watches, self.watched_with) = (Memo::default(), studied.clone());
+        }
+        let inferred = self.with_environment(program, inputs, |env| inference::for_check(env, &studied, &self.watches));
+        let owners = OwnerFacts { inferred, ..studied };
         let has_changed = owners != self.owners;
         if has_changed {
             (self.summaries, self.instances) = Default::default();
@@ -121,9 +139,7 @@ impl Cache {
         self.instances.forget(&stale);
         self.summaries.forget(&stale);
         self.watches.forget(&stale);
-        if self.studied.forget(&stale) {
-            self.watches = Memo::default();
-        }
+        self.studied.forget(&stale);
         stale
     }
 }

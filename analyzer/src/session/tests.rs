@@ -69,6 +69,25 @@ fn an_edit_frees_the_old_body_and_the_summaries_that_rest_on_it() {
 }
 
 #[test]
+fn inference_follows_an_edit_to_a_drop() {
+    let library = |drop: &str| {
+        let text = format!(
+            "pub struct Item(*mut u8);
+            impl Drop for Item {{ fn drop(&mut self) {{ unsafe {{ {drop} }} }} }}
+            pub fn give(list: *mut u8, item: Item) {{ unsafe {{ sys::enlist(list, item.0) }}; std::mem::forget(item) }}
+            pub fn keep(list: *mut u8, item: Item) {{ unsafe {{ sys::enlist(list, item.0) }}; }}"
+        );
+        Library(text.into())
+    };
+    let mut session = Session::new(package(), Settings::default());
+    for (drop, count) in [("", 0), ("sys::item_free(self.0);", 1), ("let _ = 1; sys::item_free(self.0);", 1), ("", 0)] {
+        let afresh = Session::new(package(), Settings::default()).analyse(&library(drop)).findings;
+        assert_eq!(afresh.len(), count, "{drop}");
+        assert_eq!(session.analyse(&library(drop)).findings, afresh, "{drop}");
+    }
+}
+
+#[test]
 fn sites_do_not_pile_up_over_many_edits() {
     let (mut session, mut counts) = (Session::new(package(), Settings::default()), Vec::new());
     for n in 0..150 {
