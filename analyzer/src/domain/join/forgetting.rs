@@ -83,6 +83,7 @@ impl Join<'_> {
         }
         for (side, value) in [a, b].into_iter().enumerate() {
             let state = self.sides[side];
+            // A `Vec`'s block has no duty. Keeping states apart for those too brings real crates to the limit on steps.
             let is_owners_duty = |&obj: &ObjId| state[obj].is_owned() && state[obj].is_due();
             let duties = Reach::from(state, [value]).order.into_iter().filter(is_owners_duty);
             self.generalised.extend(duties.map(|obj| (side, obj)));

@@ -209,6 +209,7 @@ impl<'a> Interpreter<'a> {
     fn apply(&mut self, state: State, summary: &Summary, call: &Footprint<'_>) -> Outcomes {
         let cfgs = &self.program.cfgs;
         self.cx.frame.is_pruned |= summary.is_pruned;
+        // Sixteen outcomes that the callee has kept apart must not be thinned to eight here.
         self.cx.frame.keeps_copies_apart |=
             summary.keeps_copies_apart && summary.outcomes.len() > bounds::JOINED_STATES;
         self.cx.frame.is_over_budget |= summary.is_over_budget;
