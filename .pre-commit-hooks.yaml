@@ -2,7 +2,7 @@
 # not pass on. So the hook takes no file names and runs once, over the whole repository.
 - id: finalint
   name: finalint
-  description: Finds finalisers and Drop impls that will be handed the wrong value
+  description: Finds leaks, double frees and dangling pointers in Rust code that wraps C
   language: rust
   entry: finalint check
   pass_filenames: false

@@ -15,8 +15,6 @@ mod server;
 use std::process::ExitCode;
 use std::{env, panic};
 
-use clap::Parser;
-
 use crate::commands::Status;
 
 /// The analysis makes and drops many small states, which this does faster than the system's.
@@ -28,7 +26,8 @@ fn main() -> ExitCode {
     if env::var_os("RUST_BACKTRACE").is_none_or(|value| value == "0") {
         panic::set_hook(Box::new(|_| {}));
     }
-    let command = cli::Cli::parse().command;
+    let cli::Cli { command, terminal } = cli::parse();
+    terminal.install();
     if matches!(command, cli::Command::Check(_)) {
         keep_freed_pages();
     }

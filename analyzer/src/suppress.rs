@@ -1,4 +1,4 @@
-//! Reads `// finalint: allow(RULE) reason` comments.
+//! Reads `// finalint: allow(RULE) reason` comments, and `allow-file(RULE)` for a whole file.
 
 use std::ops::Range;
 
@@ -17,7 +17,7 @@ pub struct Suppression {
     /// The bytes of each name in `allow(…)`. There are none if the comment has another form.
     pub names: Vec<Range<usize>>,
     /// The whole lines that it covers: those of the statement or item after it or, if there is
-    /// code before it on its line, those of that code.
+    /// code before it on its line, those of that code. For `allow-file(…)` it is all the text.
     pub scope: Range<usize>,
 }
 
@@ -30,17 +30,19 @@ pub fn suppressions(text: &str) -> Vec<Suppression> {
         return Vec::new();
     };
     let layout = Layout::of(text, &tree);
-    let read = |comment: &Comment| Suppression {
-        comment: comment.bytes.clone(),
-        names: names(text, comment.request.clone()).unwrap_or_default(),
-        scope: layout.scope(comment),
+    let read = |comment: &Comment| {
+        let (names, scope) = match names(text, comment.request.clone(), "allow-file") {
+            Some(names) => (names, 0..text.len()),
+            None => (names(text, comment.request.clone(), "allow").unwrap_or_default(), layout.scope(comment)),
+        };
+        Suppression { comment: comment.bytes.clone(), names, scope }
     };
     layout.comments.iter().map(read).collect()
 }
 
-/// The names in `allow(a, b) reason`.
-fn names(text: &str, request: Range<usize>) -> Option<Vec<Range<usize>>> {
-    let rest = text[request.clone()].trim_start().strip_prefix("allow")?;
+/// The names in `verb(a, b) reason`.
+fn names(text: &str, request: Range<usize>, verb: &str) -> Option<Vec<Range<usize>>> {
+    let rest = text[request.clone()].trim_start().strip_prefix(verb)?;
     let rest = rest.trim_start().strip_prefix('(')?;
     let mut start = request.end - rest.len();
     let mut names = Vec::new();

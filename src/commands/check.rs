@@ -7,32 +7,33 @@ use std::sync::Arc;
 use anyhow::{anyhow, bail};
 use finalint_analyzer::{Confidence, Unreadable};
 
-use super::Status;
+use super::{Status, hints};
 use crate::cli::CheckArgs;
 use crate::config::Level;
 use crate::files::{self, disk};
-use crate::lint::{self, Baseline, Finding, Mode, Outcome, Request, fix};
-use crate::output::{self, count};
+use crate::lint::{self, Baseline, Finding, Outcome, Request, fix};
+use crate::output::{self, Format, Sink, count};
 use crate::paths;
 
 /// How many ignored paths are named. The rest are counted.
 const IGNORED_SHOWN: usize = 5;
 
-pub(super) fn run(arguments: CheckArgs) -> anyhow::Result<Status> {
-    let mut request = request(&arguments)?;
+pub(super) fn run(arguments: &CheckArgs) -> anyhow::Result<Status> {
+    let mut request = request(arguments)?;
     let mut outcome = lint::lint(&request);
     if let Some(path) = &arguments.write_baseline {
         return write_baseline(&paths::resolve(path), &outcome, arguments.strict);
     }
     let status_before = status(&outcome, arguments.strict);
-    let mut fixes = 0;
+    let sink = arguments.output.as_deref().map_or(Sink::Stdout, Sink::File);
+    let (mut fixes, mut patch) = (0, String::new());
     if arguments.fix || arguments.diff {
         let changes;
         (outcome, changes) = fix::settle(&mut request, outcome);
         let mut errors = Vec::new();
         for (path, change) in &changes {
             if arguments.diff {
-                output::print(&output::diff(path, change))?;
+                patch += &output::diff(path, change, sink);
             } else if let Err(error) = change.write(path) {
                 request.overlay.remove(path);
                 errors.push(error.to_string());
@@ -46,20 +47,23 @@ pub(super) fn run(arguments: CheckArgs) -> anyhow::Result<Status> {
             outcome.errors.extend(errors);
         }
     }
-    if !arguments.diff {
-        output::print(&arguments.format.render(&outcome)?)?;
-    }
+    sink.write(&if arguments.diff { patch } else { arguments.format.render(&outcome, sink)? })?;
     print_troubles(&outcome);
-    if !outcome.report.checked.is_empty() {
-        output::note(&summary(&outcome, fixes, &arguments));
+    hints::print_stale_entries(&outcome);
+    if !arguments.diff && matches!(arguments.format, Format::Text | Format::Concise) {
+        hints::print_how_to_explain(&outcome.report.findings, arguments);
     }
-    Ok(if arguments.diff { status_before } else { status(&outcome, arguments.strict) })
+    if !outcome.report.checked.is_empty() {
+        output::note(&summary(&outcome, fixes, arguments));
+    }
+    Ok(match if arguments.diff { status_before } else { status(&outcome, arguments.strict) } {
+        Status::Findings if arguments.exit_zero => Status::Clean,
+        status => status,
+    })
 }
 
 fn request(arguments: &CheckArgs) -> anyhow::Result<Request> {
-    let mode = if arguments.exhaustive { Mode::Exhaustive } else { Mode::Ordinary };
-    let mut request = Request { mode, ..arguments.dependencies.request(arguments.paths.clone()) };
-    request.overrides.config = arguments.config.as_deref().map(paths::resolve);
+    let mut request = arguments.request()?;
     if let Some(path) = &arguments.baseline {
         let path = paths::resolve(path);
         let text = disk::read(&path).map_err(|why| disk::read_error(&path, &why))?;
@@ -97,7 +101,7 @@ fn write_baseline(path: &Path, outcome: &Outcome, strict: bool) -> anyhow::Resul
             Ok(_) | Err(Unreadable::Missing) => Baseline::new(path),
             Err(why) => return Err(disk::read_error(path, &why)),
         };
-        baseline.update(findings, |file| outcome.is_about(file), |file| outcome.lacks_dependencies(file));
+        baseline.update(findings, |file| outcome.is_about(file), |file| outcome.is_partial(file));
         Ok(baseline.to_json()?)
     })?;
     let recorded = count(findings.len(), "finding");
@@ -108,7 +112,7 @@ fn write_baseline(path: &Path, outcome: &Outcome, strict: bool) -> anyhow::Resul
 /// Names on standard error what was skipped, and then all that `print_asides` does.
 pub(super) fn print_troubles(outcome: &Outcome) {
     for skipped in &outcome.report.skipped {
-        output::note(&format!("skipped: {skipped}"));
+        output::alert(&format!("skipped: {skipped}"));
     }
     print_asides(outcome);
 }
@@ -126,7 +130,7 @@ pub(super) fn print_asides(outcome: &Outcome) {
         output::note(&format!("note: {notice}"));
     }
     for warning in &outcome.warnings {
-        output::note(&format!("warning: {warning}"));
+        output::alert(&format!("warning: {warning}"));
     }
     outcome.errors.iter().for_each(output::error);
 }

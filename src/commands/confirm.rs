@@ -1,13 +1,11 @@
 //! `finalint confirm`.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
 use anyhow::bail;
-use clap::ValueHint;
 
 use super::{Status, check};
-use crate::cli::DependencyArgs;
+use crate::cli::AnalysedArgs;
 use crate::confirm::{Comparison, Triage, report, valgrind};
 use crate::lint;
 use crate::output::{self, count};
@@ -15,17 +13,11 @@ use crate::paths;
 
 #[derive(clap::Args)]
 pub(crate) struct ConfirmArgs {
-    /// What to report on; the whole Cargo package around each is read [default: .]
-    #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) analysed: AnalysedArgs,
     /// How to print the report
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-    /// Use this file in place of the nearest finalint.toml
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    config: Option<PathBuf>,
-    #[command(flatten)]
-    dependencies: DependencyArgs,
     /// What to run, such as `cargo test`; its output goes to standard error
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
@@ -41,9 +33,7 @@ enum Format {
 
 pub(super) fn run(arguments: ConfirmArgs) -> anyhow::Result<Status> {
     valgrind::require()?;
-    let mut request = arguments.dependencies.request(arguments.paths);
-    request.overrides.config = arguments.config.as_deref().map(paths::resolve);
-    let outcome = lint::lint(&request);
+    let outcome = lint::lint(&arguments.analysed.request());
     check::print_troubles(&outcome);
     if !outcome.errors.is_empty() {
         return Ok(Status::Error);

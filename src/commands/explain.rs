@@ -7,12 +7,18 @@ use anyhow::bail;
 use super::symbol;
 use crate::cli::ExplainArgs;
 use crate::config::{self, Code};
+use crate::output::page;
 use crate::{paths, picture};
+
+/// The pages of the manual that are built in, by the names that ask for them.
+const TOPICS: [(&str, &str); 2] =
+    [("contracts", include_str!("../../docs/contracts.md")), ("config", include_str!("../../docs/configuration.md"))];
 
 /// What there is to explain. No rule's name is a C identifier and neither has a colon, so they cannot be
 /// confused.
 enum Subject<'a> {
     Rule(Code),
+    Topic(&'static str),
     Symbol(&'a str),
     Line(&'a Path, usize),
 }
@@ -20,10 +26,14 @@ enum Subject<'a> {
 impl Subject<'_> {
     fn parse(text: &str) -> anyhow::Result<Subject<'_>> {
         let in_symbol = |it: char| it.is_alphanumeric() || matches!(it, '_' | '$');
+        // `config()` asks for the C function, where `config` is the topic.
+        let symbol = text.strip_suffix("()").unwrap_or(text);
         if let Some(code) = Code::from_name(&text.replace('_', "-")) {
             Ok(Subject::Rule(code))
-        } else if !text.is_empty() && text.chars().all(in_symbol) {
-            Ok(Subject::Symbol(text))
+        } else if let Some((_, page)) = TOPICS.iter().find(|(name, _)| *name == text) {
+            Ok(Subject::Topic(page))
+        } else if !symbol.is_empty() && symbol.chars().all(in_symbol) {
+            Ok(Subject::Symbol(symbol))
         } else if let Some((file, line)) = without_number(text) {
             // A place that is copied from a finding has a column too.
             let (file, line) = without_number(file).unwrap_or((file, line));
@@ -53,7 +63,8 @@ pub(super) fn run(arguments: ExplainArgs) -> anyhow::Result<String> {
     let mut request = arguments.dependencies.request(arguments.paths);
     request.overrides.config = arguments.config.as_deref().map(paths::resolve);
     match Subject::parse(&arguments.subject)? {
-        Subject::Rule(code) => Ok(code.page().to_owned()),
+        Subject::Rule(code) => Ok(page::render(&code.page())),
+        Subject::Topic(text) => Ok(page::render(text)),
         Subject::Symbol(symbol) => symbol::explain(symbol, &request),
         Subject::Line(..) if !request.paths.is_empty() => bail!("FILE:LINE takes no further path"),
         Subject::Line(file, line) => picture::of_line(file, line, request.overrides),

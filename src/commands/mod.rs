@@ -5,6 +5,7 @@ mod confirm;
 mod coverage;
 mod debug;
 mod explain;
+mod hints;
 mod infer;
 mod symbol;
 
@@ -24,7 +25,7 @@ pub(crate) enum Status {
 
 pub(crate) fn run(command: Command) -> anyhow::Result<Status> {
     let text = match command {
-        Command::Check(arguments) => return check::run(arguments),
+        Command::Check(arguments) => return check::run(&arguments),
         Command::Confirm(arguments) => return confirm::run(arguments),
         Command::Coverage(arguments) => return coverage::run(arguments),
         Command::Infer(arguments) => return infer::run(arguments),

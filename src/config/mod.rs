@@ -1,19 +1,23 @@
-//! `finalint.toml`, as a pure function of its text. It uses nothing else of this crate, so that a
-//! fuzz target can include it.
+//! The settings in a `finalint.toml` or a `Cargo.toml`, as a pure function of its text. It uses nothing else of this
+//! crate, so that a fuzz target can include it.
 
 mod code;
+mod excludes;
+mod levels;
+mod table;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use finalint_analyzer::Confidence;
 use finalint_rules::contract::Contracts;
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
 pub(crate) use code::Code;
+pub(crate) use excludes::Excludes;
+pub(crate) use levels::{Level, Levels, MinConfidence, RuleChoice};
+pub(crate) use table::Table;
 
 pub(crate) const FILE_NAME: &str = "finalint.toml";
 
@@ -22,13 +26,18 @@ pub(crate) const FILE_NAME: &str = "finalint.toml";
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 #[schemars(title = "finalint.toml")]
 pub(crate) struct Config {
+    /// Another finalint.toml or Cargo.toml whose settings these add to, from this file's folder.
+    #[serde(default)]
+    #[schemars(with = "String", skip_serializing_if = "Option::is_none")]
+    pub(crate) extend: Option<Spanned<String>>,
     /// The level of each rule. The default is `deny`, but `warn` for `never-finalised`, `wrong-finaliser` and
     /// `outlives-owner`.
     #[serde(default)]
     rules: BTreeMap<Code, Level>,
     /// The lowest confidence that is reported. The default is `possible`.
     #[serde(default)]
-    min_confidence: MinConfidence,
+    #[schemars(with = "MinConfidence", skip_serializing_if = "Option::is_none")]
+    min_confidence: Option<MinConfidence>,
     /// Files not to report on, as lines of a .gitignore in this file's folder.
     #[serde(default)]
     #[schemars(with = "Vec<String>")]
@@ -42,30 +51,7 @@ pub(crate) struct Config {
     pub(crate) contracts: Contracts,
     /// `exclude`, compiled. It matches relative paths.
     #[serde(skip)]
-    pub(crate) excludes: Option<Gitignore>,
-}
-
-/// What a finding of a rule leads to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Level {
-    /// It is not reported.
-    Allow,
-    /// It is reported, and the check still passes.
-    Warn,
-    /// It is reported, and the check fails.
-    Deny,
-}
-
-/// How sure a finding must be.
-#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum MinConfidence {
-    /// Report also what rests on an assumption about a C function or about unread code.
-    #[default]
-    Possible,
-    /// Report only what follows from known effects.
-    Certain,
+    pub(crate) excludes: Excludes,
 }
 
 /// What is wrong with the text, and where.
@@ -110,64 +96,29 @@ impl Mistake {
 }
 
 impl Config {
-    pub(crate) fn parse(text: &str) -> Result<Config, Mistake> {
-        let mut config: Config = toml::from_str(text).map_err(|error| Mistake::from(error).with_odd_space(text))?;
-        config.excludes = compile(&config.exclude)?;
+    pub(crate) fn parse(text: &str, table: Table) -> Result<Config, Mistake> {
+        let mut config: Config = table.parse(text).map_err(|mistake| mistake.with_odd_space(text))?;
+        config.excludes = Excludes::compile(config.exclude.iter().map(|pattern| pattern.get_ref().as_str()))
+            .map_err(|(index, error)| Mistake { range: config.exclude[index].span(), message: error.to_string() })?;
         Ok(config)
-    }
-
-    /// The level of a finding of this rule and confidence.
-    pub(crate) fn level(&self, code: Code, confidence: Confidence) -> Level {
-        match (self.min_confidence, confidence) {
-            (MinConfidence::Certain, Confidence::Possible) => Level::Allow,
-            _ => self.rules.get(&code).copied().unwrap_or_else(|| default_level(code)),
-        }
-    }
-}
-
-fn default_level(code: Code) -> Level {
-    match code {
-        Code::Fault(rule) if rule.warns_by_default() => Level::Warn,
-        _ => Level::Deny,
     }
 }
 
 /// Where the key of each contract is written, in a text that parses.
-pub(crate) fn contract_places(text: &str) -> BTreeMap<String, Range<usize>> {
-    let document = toml::de::DeTable::parse(text).ok();
-    let contracts = document.as_ref().and_then(|document| document.get_ref().get("contracts")?.get_ref().as_table());
+pub(crate) fn contract_places(text: &str, table: Table) -> BTreeMap<String, Range<usize>> {
+    let settings = table.find(text).ok().flatten();
+    let contracts = settings.as_ref().and_then(|settings| settings.get_ref().get("contracts")?.get_ref().as_table());
     contracts.into_iter().flatten().map(|(key, _)| (key.get_ref().to_string(), key.span())).collect()
 }
 
-/// The `[contracts]` of a dependency's file. Its other keys are for whoever checks the dependency itself.
-pub(crate) fn shipped_contracts(text: &str) -> Result<Contracts, Mistake> {
+/// The `[contracts]` of a dependency's settings. The other keys are for whoever checks the dependency itself.
+pub(crate) fn shipped_contracts(text: &str, table: Table) -> Result<Contracts, Mistake> {
     #[derive(Deserialize)]
     struct Shipped {
         #[serde(default)]
         contracts: Contracts,
     }
-    Ok(toml::from_str::<Shipped>(text)?.contracts)
-}
-
-fn compile(patterns: &[Spanned<String>]) -> Result<Option<Gitignore>, Mistake> {
-    let Some(first) = patterns.first() else {
-        return Ok(None);
-    };
-    let mistake =
-        |pattern: &Spanned<String>, error: ignore::Error| Mistake { range: pattern.span(), message: error.to_string() };
-    let mut builder = GitignoreBuilder::new(".");
-    builder.allow_unclosed_class(false);
-    for pattern in patterns {
-        // In a .gitignore, `./a` matches nothing. Here it can only mean `/a`.
-        let line = match pattern.get_ref().strip_prefix("./") {
-            Some(rest) => format!("/{rest}"),
-            None => pattern.get_ref().clone(),
-        };
-        let added = builder.add_line(None, &line);
-        added.map_err(|error| mistake(pattern, error))?;
-    }
-    let compiled = builder.build().map_err(|error| mistake(first, error))?;
-    Ok(Some(compiled))
+    Ok(table.parse::<Shipped>(text)?.contracts)
 }
 
 /// Rewords serde's "unknown field `a`, expected one of `b`, `c`".
@@ -194,11 +145,13 @@ pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a s
 mod tests {
     use std::{env, fs};
 
+    use finalint_analyzer::Confidence;
+
     use super::*;
 
     #[track_caller]
     fn check_mistake(text: &str, at: &str, message: &str) {
-        let mistake = Config::parse(text).err().expect("a mistake");
+        let mistake = Config::parse(text, Table::Whole).err().expect("a mistake");
         assert_eq!(&text[mistake.range], at);
         assert!(mistake.message.contains(message), "{}", mistake.message);
     }
@@ -217,8 +170,8 @@ mod tests {
     #[test]
     fn levels_and_confidence_decide_what_is_reported() {
         let text = "\u{feff}min-confidence = 'certain'\r\n[rules]\r\nunused-suppression = 'warn'";
-        let config = Config::parse(text).unwrap();
-        let level = |code, confidence| config.level(code, confidence);
+        let levels = Levels::default().with_config(&Config::parse(text, Table::Whole).unwrap());
+        let level = |code, confidence| levels.of(code, confidence);
         assert_eq!(level(Code::UnusedSuppression, Confidence::Certain), Level::Warn);
         assert_eq!(level(Code::InvalidSuppression, Confidence::Certain), Level::Deny);
         assert_eq!(level(Code::InvalidSuppression, Confidence::Possible), Level::Allow);

@@ -18,7 +18,7 @@ const FRAMES_SHOWN: usize = 6;
 pub(crate) fn text(report: &Report, comparison: &Comparison<'_>, gaps: &BTreeSet<Gap>) -> anyhow::Result<String> {
     let mut whole = String::new();
     for (finding, observation) in report.findings.iter().zip(&comparison.observations) {
-        whole += text::render(slice::from_ref(finding))?.trim_end_matches('\n');
+        whole += text::render(slice::from_ref(finding), crate::output::wants_colour())?.trim_end_matches('\n');
         whole += &format!("\n{}\n", observed(finding, observation, gaps));
     }
     for group in &comparison.unmatched {

@@ -54,6 +54,7 @@ pub(super) struct PackageTable {
     pub(super) workspace: Option<PathBuf>,
     /// The C library that it links.
     pub(super) links: Option<String>,
+    metadata: Option<toml::Value>,
     pub(super) autolib: Option<bool>,
     pub(super) autobins: Option<bool>,
     pub(super) autotests: Option<bool>,
@@ -65,6 +66,8 @@ pub(super) struct PackageTable {
 #[serde(default)]
 pub(super) struct WorkspaceTable {
     pub(super) members: Vec<String>,
+    #[serde(rename = "default-members")]
+    pub(super) default_members: Option<Vec<String>>,
     pub(super) exclude: Vec<String>,
     pub(super) package: PackageTable,
     pub(super) dependencies: Table,
@@ -99,6 +102,11 @@ pub(super) type PatchTables = BTreeMap<String, Table>;
 impl Manifest {
     pub(super) fn is_package(&self) -> bool {
         self.package.is_some() || self.workspace.is_none()
+    }
+
+    /// Whether it has `[package.metadata.finalint]`.
+    pub(super) fn has_settings(&self) -> bool {
+        self.package.as_ref().and_then(|package| package.metadata.as_ref()?.get("finalint")).is_some()
     }
 
     pub(super) fn path(&self, relative: impl AsRef<Path>) -> PathBuf {

@@ -7,10 +7,12 @@ mod git;
 mod ignores;
 mod manifest;
 mod notices;
+mod packages;
 mod patches;
 mod project;
 mod reader;
 mod selection;
+mod settings;
 mod surroundings;
 #[cfg(test)]
 mod tests;
@@ -25,17 +27,17 @@ use std::sync::Arc;
 use finalint_analyzer::{Crate, Edition, Package};
 use finalint_rules::contract::Contracts;
 
-use crate::config;
+use crate::config::{self, Excludes, RuleChoice};
 use crate::files::{Overlay, Version};
 use crate::lint::{Baseline, Skipped};
 use crate::paths::{self, Language};
 use ignores::IgnoreRules;
-use project::Projects;
 use reader::Reader;
 use surroundings::Surroundings;
 
 pub(crate) use notices::{Shortfall, notices};
-pub(crate) use project::{BadFile, Project};
+pub(crate) use packages::{PackageChoice, Which};
+pub(crate) use project::{BadFile, Layer, Project};
 pub(crate) use selection::Selection;
 
 /// What the command line puts in place of each project's own choices.
@@ -45,6 +47,15 @@ pub(crate) struct Overrides {
     pub(crate) baseline: Option<Arc<Baseline>>,
     /// Leave the dependencies from a registry or from git unread.
     pub(crate) no_deps: bool,
+    pub(crate) rules: RuleChoice,
+    pub(crate) excludes: Excludes,
+}
+
+impl Overrides {
+    /// Whether the run may report less than the project's own settings would. What it does not find is then not gone.
+    pub(crate) fn may_hide_findings(&self) -> bool {
+        self.rules.may_hide_findings() || !self.excludes.is_empty()
+    }
 }
 
 /// What a file is analysed as a part of.
@@ -99,7 +110,7 @@ pub(crate) struct Discovery<'a> {
     selected_members: Vec<PathBuf>,
     /// The files in no package's folder that were given to a package which has a crate root there.
     adopted: HashSet<PathBuf>,
-    projects: Projects<'a>,
+    settings: settings::Cache,
     trees: HashMap<PathBuf, Rc<walk::Tree>>,
     ignores: IgnoreRules,
 }
@@ -116,7 +127,7 @@ impl<'a> Discovery<'a> {
             members: HashMap::new(),
             selected_members: Vec::new(),
             adopted: HashSet::new(),
-            projects: Projects::new(overrides),
+            settings: settings::Cache::default(),
             trees: HashMap::new(),
             ignores: IgnoreRules::default(),
         }
@@ -144,7 +155,7 @@ impl<'a> Discovery<'a> {
             if inside {
                 files.extend(tree.files.iter().cloned());
             }
-            let project = self.projects.governing(&mut self.reader, &folder).unwrap_or_default();
+            let project = self.governing(&folder).unwrap_or_default();
             let wanted = |nested: &&PathBuf| !project.excludes_folder(nested);
             for nested in tree.nested.iter().filter(wanted) {
                 // `finalint check vendor` asks for what `finalint check .` does not.
@@ -221,9 +232,9 @@ impl<'a> Discovery<'a> {
 
     /// The files of `home`, with `named` among them.
     pub(crate) fn unit(&mut self, home: Home, named: &[PathBuf]) -> Result<Unit, BadFile> {
-        let project = self.projects.governing(&mut self.reader, home.folder())?;
+        let project = self.governing(home.folder())?;
         let (package, skipped, ignored, shipped, shortfalls, crate_folders) = Default::default();
-        let surroundings = self.surroundings(&home, &project);
+        let surroundings = self.surroundings(&home);
         let mut unit =
             Unit { home, package, project, surroundings, skipped, ignored, shipped, shortfalls, crate_folders };
         let mut files = Vec::new();
@@ -269,7 +280,7 @@ impl<'a> Discovery<'a> {
     pub(crate) fn selection(&self, named: &[PathBuf]) -> Selection {
         let left_out = self.trees.values().flat_map(|tree| tree.ignored.iter().chain(&tree.generated));
         let named = named.iter().chain(&self.selected_members);
-        Selection { named: named.cloned().collect(), left_out: left_out.cloned().collect() }
+        Selection { named: named.cloned().collect(), left_out: left_out.cloned().collect(), ..Selection::default() }
     }
 
     /// The answers hold as long as each of these is current.

@@ -1,29 +1,58 @@
-//! Finds and loads the `finalint.toml` that governs a folder.
+//! The settings that govern a package: its configuration, those that it extends, and the command line's.
 
-use std::collections::HashMap;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use finalint_analyzer::Unreadable;
+use finalint_rules::contract::Contracts;
 
 use super::Overrides;
-use super::reader::Reader;
-use crate::config::{self, Config, Mistake};
-use crate::files::{Source, Span, disk};
+use crate::config::{Config, Excludes, Levels, Mistake, Table};
+use crate::files::{Source, Span};
 use crate::lint::Baseline;
 use crate::paths;
 
-/// A configuration, with the files that it refers to.
+/// The settings in one file.
+pub(crate) struct Layer {
+    pub(crate) file: Arc<Source>,
+    pub(crate) table: Table,
+    pub(crate) config: Config,
+}
+
+impl Layer {
+    pub(crate) fn folder(&self) -> &Path {
+        paths::folder_of(&self.file.path)
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Project {
-    /// The configuration's file, if there is one.
-    pub(crate) file: Option<Arc<Source>>,
-    pub(crate) config: Config,
+    /// The nearest configuration, if there is one, and then each that it extends.
+    pub(crate) layers: Vec<Arc<Layer>>,
+    pub(crate) levels: Levels,
+    pub(crate) contracts: Contracts,
     pub(crate) baseline: Option<Arc<Baseline>>,
+    /// Settings in a `Cargo.toml` that do nothing, because a `finalint.toml` stands beside it.
+    pub(crate) outranked: Vec<Span>,
+    /// Those of the command line, which start from the working folder.
+    excludes: Excludes,
 }
 
 impl Project {
+    pub(super) fn new(layers: Vec<Arc<Layer>>, baseline: Option<Arc<Baseline>>, overrides: &Overrides) -> Project {
+        let levels = layers.iter().rev().fold(Levels::default(), |levels, layer| levels.with_config(&layer.config));
+        let mut contracts = Contracts::default();
+        layers.iter().for_each(|layer| contracts.inherit(&layer.config.contracts));
+        let (levels, excludes) = (levels.with_choice(&overrides.rules), overrides.excludes.clone());
+        Project { layers, levels, contracts, baseline, outranked: Vec::new(), excludes }
+    }
+
+    /// The nearest configuration that has a contract for `symbol`. One that names it outranks any pattern.
+    pub(crate) fn layer_with_contract(&self, symbol: &str) -> Option<&Arc<Layer>> {
+        let named = self.layers.iter().find(|layer| layer.config.contracts.names(symbol));
+        named.or_else(|| self.layers.iter().find(|layer| layer.config.contracts.get(symbol).is_some()))
+    }
+
     pub(crate) fn excludes(&self, file: &Path) -> bool {
         self.matches(file, false)
     }
@@ -32,12 +61,14 @@ impl Project {
         self.matches(folder, true)
     }
 
+    /// The command line decides if it speaks of the path, and otherwise the nearest file that does.
     fn matches(&self, path: &Path, is_folder: bool) -> bool {
-        let (Some(file), Some(excludes)) = (&self.file, &self.config.excludes) else {
-            return false;
+        let typed = match self.excludes.is_empty() {
+            true => None,
+            false => self.excludes.verdict(Path::new(&paths::relative(&paths::CURRENT, path)), is_folder),
         };
-        path.strip_prefix(paths::folder_of(&file.path))
-            .is_ok_and(|path| excludes.matched_path_or_any_parents(path, is_folder).is_ignore())
+        let of = |layer: &Arc<Layer>| layer.config.excludes.verdict(path.strip_prefix(layer.folder()).ok()?, is_folder);
+        typed.or_else(|| self.layers.iter().find_map(of)) == Some(true)
     }
 }
 
@@ -53,7 +84,7 @@ impl BadFile {
         BadFile { span: Span::new(source, mistake.range), message: mistake.message }
     }
 
-    fn whole(path: &Path, message: String) -> BadFile {
+    pub(super) fn whole(path: &Path, message: String) -> BadFile {
         BadFile { span: Span::new(Source::new(path, "".into()), 0..0), message }
     }
 }
@@ -66,55 +97,4 @@ impl fmt::Display for BadFile {
             write!(f, "{}: {}", self.span.shown(), self.message)
         }
     }
-}
-
-/// The configurations that have been loaded, by their files.
-pub(super) struct Projects<'a> {
-    overrides: &'a Overrides,
-    loaded: HashMap<PathBuf, Result<Arc<Project>, BadFile>>,
-}
-
-impl<'a> Projects<'a> {
-    pub(super) fn new(overrides: &'a Overrides) -> Projects<'a> {
-        Projects { overrides, loaded: HashMap::new() }
-    }
-
-    /// The nearest configuration at or above `folder`, unless the command line names one.
-    pub(super) fn governing(&mut self, reader: &mut Reader<'_>, folder: &Path) -> Result<Arc<Project>, BadFile> {
-        let path = self.overrides.config.clone().or_else(|| {
-            let mut candidates = folder.ancestors().map(|up| up.join(config::FILE_NAME));
-            candidates.find(|path| self.loaded.contains_key(path) || reader.read(path) != Err(Unreadable::Missing))
-        });
-        let Some(path) = path else {
-            return Ok(Arc::new(Project { baseline: self.overrides.baseline.clone(), ..Project::default() }));
-        };
-        if !self.loaded.contains_key(&path) {
-            let project = self.load(reader, &path).map(Arc::new);
-            self.loaded.insert(path.clone(), project);
-        }
-        self.loaded[&path].clone()
-    }
-
-    fn load(&self, reader: &mut Reader<'_>, path: &Path) -> Result<Project, BadFile> {
-        let file = Source::new(path, read_needed(reader, path)?);
-        let config = Config::parse(&file.text).map_err(|mistake| BadFile::new(file.clone(), mistake))?;
-        let baseline = match (&self.overrides.baseline, &config.baseline) {
-            (None, Some(name)) => {
-                let path = paths::resolve(&paths::folder_of(path).join(name));
-                Some(load_baseline(reader, path)?)
-            }
-            (baseline, _) => baseline.clone(),
-        };
-        Ok(Project { file: Some(file), config, baseline })
-    }
-}
-
-fn load_baseline(reader: &mut Reader<'_>, path: PathBuf) -> Result<Arc<Baseline>, BadFile> {
-    let baseline = Baseline::parse(&path, &read_needed(reader, &path)?);
-    let baseline = baseline.map_err(|message| BadFile::whole(&path, message))?;
-    Ok(Arc::new(baseline))
-}
-
-fn read_needed(reader: &mut Reader<'_>, path: &Path) -> Result<Arc<str>, BadFile> {
-    reader.read(path).map_err(|unreadable| BadFile::whole(path, disk::reason(&unreadable).to_owned()))
 }

@@ -16,6 +16,10 @@ pub(crate) struct Selection {
     pub(super) named: HashSet<PathBuf>,
     /// What the walks passed over: build folders, and what git ignores.
     pub(super) left_out: HashSet<PathBuf>,
+    /// When packages are chosen as cargo chooses them: the others that lie inside those.
+    pub(super) unchosen: HashSet<PathBuf>,
+    /// The root of the workspace, if all its members were chosen so.
+    pub(super) workspace: Option<PathBuf>,
 }
 
 impl Selection {
@@ -25,14 +29,22 @@ impl Selection {
 
     /// Whether `path` is named, or under a named folder with nothing left out in between.
     pub(crate) fn contains(&self, path: &Path) -> bool {
-        let decides = |path: &&Path| self.named.contains(*path) || self.left_out.contains(*path);
+        let decides = |path: &&Path| [&self.named, &self.left_out, &self.unchosen].iter().any(|it| it.contains(*path));
         let nearest = path.ancestors().find(decides);
         nearest.is_some_and(|path| self.named.contains(path))
     }
 
     /// Whether `path` is named or under a named folder, even if a walk left it out.
     pub(crate) fn covers(&self, path: &Path) -> bool {
-        path.ancestors().any(|path| self.named.contains(path))
+        let nearest = path.ancestors().find(|path| self.named.contains(*path) || self.unchosen.contains(*path));
+        nearest.is_some_and(|path| self.named.contains(path))
+    }
+
+    /// Whether every package in and under `folder` is selected.
+    pub(crate) fn has_all_of(&self, folder: &Path) -> bool {
+        let is_in = |root: &PathBuf| folder.starts_with(root);
+        (self.covers(folder) || self.workspace.as_ref().is_some_and(is_in))
+            && !self.unchosen.iter().any(|other| other.starts_with(folder))
     }
 }
 

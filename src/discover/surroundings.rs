@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Discovery, Home, Project};
-use crate::paths;
 
 #[derive(Default)]
 pub(crate) struct Surroundings {
@@ -17,18 +16,18 @@ pub(crate) struct Surroundings {
 }
 
 impl Discovery<'_> {
-    pub(super) fn surroundings(&mut self, home: &Home, own: &Arc<Project>) -> Surroundings {
+    pub(super) fn surroundings(&mut self, home: &Home) -> Surroundings {
         let Home::Package(folder) = home else { return Surroundings::default() };
         let root = self.manifest(folder).and_then(|manifest| self.workspace_of(&manifest));
         let workspace = root.map(|root| root.folder.clone());
-        let (mut hidden, mut nearest) = (Vec::new(), own.clone());
-        while self.overrides.config.is_none()
-            && let (Some(root), Some(file)) = (&workspace, &nearest.file)
-            && let Some(above) = paths::folder_of(&file.path).parent().filter(|above| above.starts_with(root))
-            && let Ok(project) = self.projects.governing(&mut self.reader, above)
-        {
-            hidden.push(project.clone());
-            nearest = project;
+        let mut hidden = Vec::new();
+        if let (Some(root), None) = (&workspace, &self.overrides.config) {
+            for [nearer, farther] in self.places_for(folder).array_windows() {
+                let is_in_member = nearer.file.parent().is_some_and(|it| it.starts_with(root) && it != root);
+                if is_in_member || farther.file.starts_with(root) {
+                    hidden.extend(self.project_at(farther));
+                }
+            }
         }
         Surroundings { workspace, hidden, has_nested: !self.tree(folder).nested.is_empty() }
     }

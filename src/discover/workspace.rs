@@ -43,7 +43,11 @@ impl Discovery<'_> {
             return members.clone();
         }
         let mut members = BTreeSet::new();
-        let mut pending = listed_members(root);
+        let mut pending = Vec::new();
+        if let Some(workspace) = &root.workspace {
+            pending = self.matching(root, &workspace.members);
+            pending.push(root.folder.clone());
+        }
         while let Some(folder) = pending.pop() {
             if members.contains(&folder) || root.excludes(&folder) {
                 continue;
@@ -60,20 +64,35 @@ impl Discovery<'_> {
         }
         self.members.entry(root.folder.clone()).or_insert(Rc::new(members)).clone()
     }
-}
 
-/// The root's own folder, and those with a manifest that `workspace.members` matches.
-fn listed_members(root: &Manifest) -> Vec<PathBuf> {
-    let Some(workspace) = &root.workspace else {
-        return Vec::new();
-    };
-    // The folder may be called `[old]`, which must not be taken for a pattern.
-    let base = PathBuf::from(glob::Pattern::escape(&root.folder.to_string_lossy()));
-    let mut folders = vec![root.folder.clone()];
-    // `**` would follow loops of links without end. The walk finds such members unless git ignores them.
-    for entry in workspace.members.iter().filter(|entry| !entry.contains("**")) {
-        let matches = glob::glob(&base.join(entry).to_string_lossy()).into_iter().flatten().flatten();
-        folders.extend(matches.filter(|folder| folder.join(FILE_NAME).exists()).map(|folder| paths::resolve(&folder)));
+    /// The folders with a manifest that a list such as `workspace.members` matches.
+    pub(super) fn matching(&mut self, root: &Manifest, entries: &[String]) -> Vec<PathBuf> {
+        // The folder may be called `[old]`, which must not be taken for a pattern.
+        let base = PathBuf::from(glob::Pattern::escape(&root.folder.to_string_lossy()));
+        let mut folders = Vec::new();
+        for entry in entries {
+            // `glob` would follow loops of links without end for a `**`, which our own walk does not.
+            if entry.contains("**") {
+                let pattern = glob::Pattern::new(&paths::normalise(&base.join(entry)).to_string_lossy());
+                let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
+                let is_match =
+                    |folder: &PathBuf| pattern.as_ref().is_ok_and(|it| it.matches_path_with(folder, options));
+                folders.extend(self.nested_under(&root.folder).into_iter().filter(is_match));
+            } else {
+                let matches = glob::glob(&base.join(entry).to_string_lossy()).into_iter().flatten().flatten();
+                folders.extend(matches.map(|folder| paths::resolve(&folder)));
+            }
+        }
+        folders.retain(|folder| folder.join(FILE_NAME).exists());
+        folders
     }
-    folders
+
+    /// The packages and projects under `root` at any depth, but for those that git ignores.
+    fn nested_under(&mut self, root: &Path) -> BTreeSet<PathBuf> {
+        let (mut found, mut pending) = (BTreeSet::new(), vec![root.to_owned()]);
+        while let Some(folder) = pending.pop() {
+            pending.extend(self.tree(&folder).nested.iter().filter(|it| found.insert((*it).clone())).cloned());
+        }
+        found
+    }
 }

@@ -137,6 +137,12 @@ impl Span {
         &self.source.path
     }
 
+    /// Its text without what rustfmt may add or remove.
+    pub(crate) fn bare_text(&self) -> String {
+        let text: String = self.text().split_whitespace().collect();
+        text.replace(",)", ")").replace(",}", "}").replace(",]", "]")
+    }
+
     pub(crate) fn text(&self) -> &str {
         &self.source.text[self.range.clone()]
     }

@@ -14,8 +14,8 @@ const VERSION: u64 = 1;
 
 #[derive(Default)]
 pub(crate) struct Baseline {
-    /// The folder that the stored paths start from.
-    folder: PathBuf,
+    /// Its file, from whose folder the stored paths start.
+    pub(super) path: PathBuf,
     counts: BTreeMap<Key, usize>,
 }
 
@@ -26,6 +26,9 @@ struct Key {
     rule: String,
     code: String,
 }
+
+/// For each entry, the places that it has been used for. Several findings may have one alias.
+type Taken = BTreeMap<Key, Vec<Range<usize>>>;
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
@@ -48,7 +51,7 @@ struct Header {
 impl Baseline {
     /// An empty baseline that will be stored at `path`.
     pub(crate) fn new(path: &Path) -> Baseline {
-        Baseline { folder: paths::folder_of(path).to_owned(), counts: BTreeMap::new() }
+        Baseline { path: path.to_owned(), counts: BTreeMap::new() }
     }
 
     pub(crate) fn parse(path: &Path, text: &str) -> Result<Baseline, String> {
@@ -80,7 +83,7 @@ impl Baseline {
         checked: impl Fn(&Path) -> bool,
         in_part: impl Fn(&Path) -> bool,
     ) {
-        let folder = &self.folder;
+        let folder = paths::folder_of(&self.path);
         self.counts.retain(|key, _| {
             let path = paths::normalise(&folder.join(&key.path));
             !checked(&path) || in_part(&path)
@@ -98,8 +101,24 @@ impl Baseline {
     /// Removes and returns the findings that are listed. Of several alike, the first are. An entry that no finding
     /// has taken may then stand for one that an earlier release reported there.
     pub(super) fn take_known(&self, findings: &mut Vec<Finding>) -> Vec<Finding> {
-        // For each entry, the places that it has been used for. Several findings may have one alias.
-        let mut taken = BTreeMap::<Key, Vec<Range<usize>>>::new();
+        self.take(findings, &mut Taken::new())
+    }
+
+    /// The listed findings that are not among `findings`, in the files for which that shows them to be gone. Each is
+    /// told as `path: rule in item`.
+    pub(super) fn stale(&self, mut findings: Vec<Finding>, is_settled: impl Fn(&Path) -> bool) -> Vec<String> {
+        let (mut taken, mut stale) = (Taken::new(), Vec::new());
+        self.take(&mut findings, &mut taken);
+        for (key @ Key { item, rule, .. }, &listed) in &self.counts {
+            let path = paths::normalise(&paths::folder_of(&self.path).join(&key.path));
+            if listed > taken.get(key).map_or(0, Vec::len) && is_settled(&path) {
+                stale.push(format!("{}: {rule} in `{item}`", paths::shown(&path)));
+            }
+        }
+        stale
+    }
+
+    fn take(&self, findings: &mut Vec<Finding>, taken: &mut Taken) -> Vec<Finding> {
         let mut take = |name: &Name| {
             let key = self.key(name);
             let listed = self.counts.get(&key).copied().unwrap_or_default();
@@ -116,13 +135,11 @@ impl Baseline {
     }
 
     fn key(&self, finding: &Name) -> Key {
-        // What rustfmt may add or remove is left out.
-        let code: String = finding.span.text().split_whitespace().collect();
         Key {
-            path: paths::relative(&self.folder, finding.span.path()),
+            path: paths::relative(paths::folder_of(&self.path), finding.span.path()),
             item: finding.item.clone(),
             rule: finding.code.name().to_owned(),
-            code: code.replace(",)", ")").replace(",}", "}").replace(",]", "]"),
+            code: finding.span.bare_text(),
         }
     }
 }

@@ -7,7 +7,7 @@ use finalint_rules::contract::Contract;
 
 use super::coverage::Coverage;
 use super::{Request, catch_panic, each_unit, find_units};
-use crate::config::Config;
+use crate::config::{Config, Table};
 use crate::discover::{self, Selection, Unit};
 use crate::files::{Files, Span};
 
@@ -61,8 +61,8 @@ fn of_unit(
     let mut guessed: BTreeMap<_, _> = called.filter(|key| key.1.is_guess()).map(|(symbol, _)| (symbol, None)).collect();
     for inference in inferences {
         // A `link_name` can be text that no key may be, or one that would be taken for a pattern.
-        let is_writable =
-            !inference.symbol.contains('*') && Config::parse(&inference.contract.to_toml(&inference.symbol)).is_ok();
+        let is_writable = !inference.symbol.contains('*')
+            && Config::parse(&inference.contract.to_toml(&inference.symbol), Table::Whole).is_ok();
         if let Some(draft) = guessed.get_mut(&inference.symbol).filter(|_| is_writable) {
             let evidence =
                 inference.evidence.into_iter().map(|(at, sentence)| (at.map(|at| files.span(&at)), sentence));

@@ -1,6 +1,7 @@
 //! Lints paths: discovery, the analysis of each package in parallel, and one ordered report.
 
 mod baseline;
+pub(crate) mod belief;
 mod contracts;
 pub(crate) mod coverage;
 mod finding;
@@ -12,18 +13,21 @@ mod suppress;
 mod unit;
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::anyhow;
 use finalint_analyzer::{IndexCache, Reason, Session, Unreadable};
 use rayon::ThreadPoolBuilder;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
-use crate::discover::{self, Discovery, Overrides, Selection, Shortfall, Unit};
+use crate::discover::{self, Discovery, Overrides, PackageChoice, Selection, Shortfall, Unit};
 use crate::files::{Files, Overlay, Shelf};
+use crate::output;
 use crate::paths::{self, Language};
 pub(crate) use baseline::Baseline;
 pub(crate) use contracts::Warning;
@@ -40,6 +44,8 @@ pub(crate) const STACK_BYTES: usize = 8 << 20;
 pub(crate) struct Request {
     /// The paths as the user typed them.
     pub(crate) paths: Vec<PathBuf>,
+    /// If there is one, it stands in place of the paths.
+    pub(crate) packages: Option<PackageChoice>,
     pub(crate) overlay: Overlay,
     pub(crate) overrides: Overrides,
     pub(crate) mode: Mode,
@@ -52,6 +58,10 @@ pub(crate) struct Outcome {
     pub(crate) coverage: Coverage,
     pub(crate) warnings: Vec<Warning>,
     selection: Selection,
+    /// The baselines in use, by their files.
+    baselines: BTreeMap<PathBuf, Arc<Baseline>>,
+    /// Whether the command line may have hidden findings that the settings would report.
+    is_filtered: bool,
     /// The files and folders with Rust that were not checked because git ignores them.
     pub(crate) ignored: Vec<PathBuf>,
     /// What the user should know of the dependencies that could not be read. It is no skip.
@@ -84,9 +94,21 @@ impl Outcome {
         self.selection.contains(path) || self.report.checked.contains(path)
     }
 
-    /// Whether the file at `path` might have more findings if all its package's dependencies were read.
-    pub(crate) fn lacks_dependencies(&self, path: &Path) -> bool {
-        self.report.short_of_dependencies.contains(path)
+    /// Whether the file at `path` might have more findings with all its package's dependencies, or with fewer flags.
+    pub(crate) fn is_partial(&self, path: &Path) -> bool {
+        self.is_filtered || self.report.short_of_dependencies.contains(path)
+    }
+
+    /// Each baseline that lists findings which are gone, with those entries.
+    pub(crate) fn stale_entries(&self) -> Vec<(&Path, Vec<String>)> {
+        let report = &self.report;
+        let is_settled = |path: &Path| {
+            let is_skipped = report.skipped.iter().any(|skip| path.starts_with(&skip.path));
+            self.errors.is_empty() && self.is_about(path) && !self.is_partial(path) && !is_skipped
+        };
+        let stale = |baseline: &Baseline| baseline.stale([&*report.known, &*report.findings].concat(), is_settled);
+        let all = self.baselines.iter().map(|(path, baseline)| (path.as_path(), stale(baseline)));
+        all.filter(|(_, entries)| !entries.is_empty()).collect()
     }
 }
 
@@ -134,7 +156,19 @@ pub(crate) fn lint(request: &Request) -> Outcome {
     notices.extend(report.broken_sources.iter().map(Skipped::to_string));
     let broken_sources = report.broken_sources.iter().cloned().map(Shortfall::Broken);
     let shortfalls = busy.iter().flat_map(|unit| &unit.shortfalls).cloned().chain(broken_sources).collect();
-    Outcome { report, coverage: Coverage::merge(coverages), warnings, selection, ignored, notices, shortfalls, errors }
+    let baselines = busy.iter().filter_map(|unit| unit.project.baseline.clone());
+    Outcome {
+        report,
+        coverage: Coverage::merge(coverages),
+        warnings,
+        selection,
+        baselines: baselines.map(|baseline| (baseline.path.clone(), baseline)).collect(),
+        is_filtered: request.overrides.may_hide_findings(),
+        ignored,
+        notices,
+        shortfalls,
+        errors,
+    }
 }
 
 /// What the check that gave `report` understood, and what its contracts may be meant for.
@@ -159,16 +193,26 @@ fn understanding<'u>(
 
 /// The units under the request's paths, in a fixed order.
 pub(crate) fn find_units(request: &Request, errors: &mut BTreeSet<String>) -> (Vec<Unit>, Selection) {
-    let named = request.named(errors);
     let mut discovery = Discovery::new(&request.overlay, &request.overrides);
+    let (homes, named, chosen) = match request.packages.as_ref().map(|choice| discovery.packages(choice)) {
+        Some(Ok((homes, selection))) => (homes, Vec::new(), Some(selection)),
+        Some(Err(error)) => {
+            errors.insert(error.to_string());
+            return Default::default();
+        }
+        None => {
+            let named = request.named(errors);
+            (discovery.homes(&named), named, None)
+        }
+    };
     let mut units = Vec::new();
-    for (home, files) in discovery.homes(&named) {
+    for (home, files) in homes {
         match discovery.unit(home, &files) {
             Ok(unit) => units.push(unit),
             Err(bad) => drop(errors.insert(bad.to_string())),
         }
     }
-    (units, discovery.selection(&named))
+    (units, chosen.unwrap_or_else(|| discovery.selection(&named)))
 }
 
 impl Request {
@@ -203,6 +247,7 @@ impl Request {
 
     fn nothing_to_check(&self) -> String {
         let paths = match &self.paths[..] {
+            _ if self.packages.is_some() => "the chosen packages".to_owned(),
             [] => "the current folder".to_owned(),
             [path] => path.display().to_string(),
             paths => format!("the {} paths", paths.len()),
@@ -222,7 +267,9 @@ pub(crate) fn each_unit<'u, T: Send>(
     let check = |(index, unit): (usize, &&'u Unit)| {
         let mut session = unit.session(request.mode, &cache);
         let mut files = Files::new(&request.overlay).reading_from(&shelf);
+        let start = Instant::now();
         let result = work(unit, &mut session, &mut files);
+        output::detail(&format!("analysed {} in {:.2} s", unit.describe(), start.elapsed().as_secs_f64()));
         files.share(|path| Language::of(path) == Some(Language::Rust) && !unit.has_file(path));
         progress.advance();
         (index, result)

@@ -1,11 +1,12 @@
 //! A progress bar that shows only on a terminal, and only once the wait is noticeable.
 
-use std::io::{self, IsTerminal};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::output;
 
 const DELAY: Duration = Duration::from_secs(1);
 const FRAME: Duration = Duration::from_millis(100);
@@ -20,7 +21,7 @@ pub(super) struct Progress {
 impl Progress {
     pub(super) fn start(packages: usize) -> Progress {
         let bar = ProgressBar::with_draw_target(Some(packages as u64), ProgressDrawTarget::hidden());
-        let painter = io::stderr().is_terminal().then(|| {
+        let painter = output::wants_progress().then(|| {
             let (stop, stopped) = mpsc::channel();
             let bar = bar.clone();
             let painter = thread::spawn(move || {

@@ -43,7 +43,7 @@ pub(super) fn audit(source: &Arc<Source>, used: &Used, complete: bool) -> Vec<Fi
                 Code::InvalidSuppression,
                 Span::new(source.clone(), comment.comment.clone()),
                 "this comment is not a suppression that finalint can read".to_owned(),
-                "write `// finalint: allow(RULE) reason`".to_owned(),
+                "write `// finalint: allow(RULE) reason`, or `allow-file(RULE)` for the whole file".to_owned(),
             ));
         }
         for range in &comment.names {

@@ -9,6 +9,7 @@ use super::{Finding, Skipped, catch_panic, suppress};
 use crate::config::{Code, Level};
 use crate::discover::{self, Selection, Unit};
 use crate::files::{Files, disk};
+use crate::output::count;
 use crate::paths::{self, Language};
 
 /// What is reported of one unit or of several.
@@ -68,11 +69,23 @@ pub(crate) enum Mode {
 impl Unit {
     pub(crate) fn session(&self, mode: Mode, cache: &IndexCache) -> Session {
         let mut settings = Settings::default();
-        settings.contracts = self.project.config.contracts.clone();
+        settings.contracts = self.project.contracts.clone();
         settings.shipped.clone_from(&self.shipped);
         settings.exhaustive = mode == Mode::Exhaustive;
         settings.without_packs = mode == Mode::WithoutPacks;
         Session::sharing(self.package.clone(), settings, cache.clone())
+    }
+
+    /// Its folder, its size and its settings, for `--verbose`.
+    pub(super) fn describe(&self) -> String {
+        let files: Vec<_> = self.project.layers.iter().map(|layer| paths::shown(&layer.file.path)).collect();
+        let settings = match files.is_empty() {
+            true => "the default settings".to_owned(),
+            false => format!("the settings of {}", files.join(" and ")),
+        };
+        let (rust, c) =
+            (count(self.package.rust_files.len(), "Rust file"), count(self.package.c_files.len(), "C file"));
+        format!("{} ({rust}, {c}, {settings})", paths::shown(self.home.folder()))
     }
 
     /// Only the analysis can tell whether a crate declares what git ignores.
@@ -187,7 +200,7 @@ impl Unit {
     fn apply_project(&self, is_selected: impl Fn(&Path) -> bool, report: &mut Report) {
         let project = &self.project;
         report.findings.retain_mut(|finding| {
-            finding.level = project.config.level(finding.code, finding.confidence);
+            finding.level = project.levels.of(finding.code, finding.confidence);
             finding.level != Level::Allow && !project.excludes(finding.span.path())
         });
         Finding::put_in_order(&mut report.findings);

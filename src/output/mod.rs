@@ -3,20 +3,22 @@
 pub(crate) mod coverage;
 pub(crate) mod escape;
 mod github;
+mod gitlab;
 pub(crate) mod infer;
 pub(crate) mod json;
+pub(crate) mod page;
 mod sarif;
+mod sink;
+mod terminal;
 pub(crate) mod text;
 
-use std::env;
-use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
-
-use anyhow::bail;
 
 use crate::lint::fix::Change;
 use crate::lint::{Finding, Outcome};
 use crate::paths;
+pub(crate) use sink::{Sink, print};
+pub(crate) use terminal::{Terminal, alert, detail, error, note, wants_colour, wants_progress};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -28,18 +30,21 @@ pub(crate) enum Format {
     Json,
     /// Annotations for GitHub Actions
     Github,
+    /// A Code Quality report for GitLab
+    Gitlab,
     /// SARIF 2.1.0, for code scanning
     Sarif,
 }
 
 impl Format {
-    pub(crate) fn render(self, outcome: &Outcome) -> anyhow::Result<String> {
+    pub(crate) fn render(self, outcome: &Outcome, sink: Sink<'_>) -> anyhow::Result<String> {
         let report = &outcome.report;
         Ok(match self {
-            Format::Text => text::render(&report.findings)?,
+            Format::Text => text::render(&report.findings, sink.is_coloured())?,
             Format::Concise => report.findings.iter().map(concise).collect(),
             Format::Json => escape::json(&json::Document::of(report).with_warnings(&outcome.warnings))?,
             Format::Github => github::render(report, repository()),
+            Format::Gitlab => escape::json(&gitlab::issues(report, repository()))?,
             Format::Sarif => escape::json(&sarif::log(outcome, repository()))?,
         })
     }
@@ -58,7 +63,7 @@ fn repository() -> &'static Path {
 }
 
 /// A unified diff. It is exact, so that it can be applied, unless a terminal is to show it.
-pub(crate) fn diff(path: &Path, change: &Change) -> String {
+pub(crate) fn diff(path: &Path, change: &Change, sink: Sink<'_>) -> String {
     let name = escape::line(&paths::shown(path));
     // `patch` needs the tab to find the end of a name with spaces.
     let end = if name.contains(' ') { "\t" } else { "" };
@@ -75,35 +80,7 @@ pub(crate) fn diff(path: &Path, change: &Change) -> String {
             }
         }
     }
-    if io::stdout().is_terminal() { escape::in_place(&diff) } else { diff }
-}
-
-pub(crate) fn wants_colour() -> bool {
-    let set = |name| env::var_os(name).filter(|value| !value.is_empty());
-    let capable = io::stdout().is_terminal() && set("TERM").is_none_or(|term| term != "dumb");
-    set("NO_COLOR").is_none() && (capable || set("CLICOLOR_FORCE").is_some_and(|on| on != "0"))
-}
-
-/// Writes to standard output. A reader that has left, as `head` does, is no error.
-pub(crate) fn print(text: &str) -> anyhow::Result<()> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            bail!("cannot write to standard output: {}", paths::cause(&error))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// Writes one line to standard error.
-pub(crate) fn note(message: &str) {
-    let line = escape::commands(&escape::line(message)) + "\n";
-    // There is nowhere left to report a failure.
-    let _ = io::stderr().write_all(line.as_bytes());
-}
-
-pub(crate) fn error(error: &impl std::fmt::Display) {
-    note(&format!("error: {error:#}"));
+    if sink.is_terminal() { escape::in_place(&diff) } else { diff }
 }
 
 /// "1 file", "2 files".

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::config::Code;
+use crate::config::{Code, Level};
 use crate::files::Span;
 use crate::lint::{Finding, Outcome};
 use crate::paths;
@@ -46,7 +46,7 @@ pub(super) fn log(outcome: &Outcome, root: &Path) -> Value {
 }
 
 fn rule(code: Code) -> Value {
-    let warns = matches!(code, Code::Fault(rule) if rule.warns_by_default());
+    let warns = code.default_level() == Level::Warn;
     json!({
         "id": code.name(),
         "shortDescription": {"text": code.summary()},

@@ -15,8 +15,8 @@ use crate::files::{Source, Span};
 use crate::lint::Finding;
 use crate::paths;
 
-pub(crate) fn render(findings: &[Finding]) -> anyhow::Result<String> {
-    let mut buffer = if super::wants_colour() { Buffer::ansi() } else { Buffer::no_color() };
+pub(crate) fn render(findings: &[Finding], is_coloured: bool) -> anyhow::Result<String> {
+    let mut buffer = if is_coloured { Buffer::ansi() } else { Buffer::no_color() };
     let (config, styles) = (Config::default(), Styles::default());
     let mut listings = Listings::default();
     for finding in findings {

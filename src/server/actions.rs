@@ -13,7 +13,7 @@ use super::capabilities::ActionForm;
 use super::protocol::Actions;
 use super::snapshot::{ContractFile, FindingId};
 use super::view::View;
-use crate::config::{Code, Config};
+use crate::config::{Code, Config, Table};
 use crate::files::{Source, Span};
 use crate::lint::Finding;
 
@@ -128,12 +128,12 @@ impl View<'_> {
         self.edit(uri, [(Span::new(source.clone(), row.start..row.start), &*comment)])
     }
 
-    /// Appends to the project's `finalint.toml`, or starts one. None if the result would not be valid, or if the client
+    /// Appends to the project's settings, or starts a `finalint.toml`. None if the result would not be valid, or if the client
     /// cannot make the file.
     fn add_contract(&self, finding: &Finding, contract: &str) -> Option<WorkspaceEdit> {
-        let (file, is_new) = match self.snapshot.contract_files.get(finding.span.path())? {
-            ContractFile::Existing(file) => (file.clone(), false),
-            ContractFile::New(path) if self.client.creates_files => (Source::new(path, "".into()), true),
+        let (file, table, is_new) = match self.snapshot.contract_files.get(finding.span.path())? {
+            ContractFile::Existing(layer) => (layer.file.clone(), layer.table, false),
+            ContractFile::New(path) if self.client.creates_files => (Source::new(path, "".into()), Table::Whole, true),
             ContractFile::New(_) => return None,
         };
         let gap = match &*file.text {
@@ -141,13 +141,14 @@ impl View<'_> {
             text if text.ends_with('\n') => "\n",
             _ => "\n\n",
         };
-        let table = format!("{gap}{}\n", contract.trim_end()).replace('\n', file.line_end());
+        let contract = contract.replace("[contracts.", &format!("[{}.", table.path_to("contracts")));
+        let added = format!("{gap}{}\n", contract.trim_end()).replace('\n', file.line_end());
         // After a mistake, the file that was loaded is not the one that the editor would change.
-        if !self.snapshot.bad_files.is_empty() || Config::parse(&format!("{}{table}", file.text)).is_err() {
+        if !self.snapshot.bad_files.is_empty() || Config::parse(&format!("{}{added}", file.text), table).is_err() {
             return None;
         }
         let uri = self.documents.uri(&file.path);
-        let edits = [(Span::new(file.clone(), file.text.len()..file.text.len()), &*table)];
+        let edits = [(Span::new(file.clone(), file.text.len()..file.text.len()), &*added)];
         if !is_new {
             return Some(self.edit(&uri, edits));
         }

@@ -1,13 +1,16 @@
-//! Which job the worker does next, and the requests for code actions that wait for it.
+//! Which job the worker does next, and the requests that wait for it.
 //!
-//! A request is answered only straight after a check that began later than the request, than the last edit and than
-//! the last trial of a fix. So its edits are for the text in the editor and on the disk. When nothing has changed, such
-//! a check only looks at the times of files.
+//! A request for code actions is answered only straight after a check that began later than the request, than the last
+//! edit and than the last trial of a fix. So its edits are for the text in the editor and on the disk. When nothing has
+//! changed, such a check only looks at the times of files.
+//!
+//! A hover waits only for brief jobs, since an editor may hold back rust-analyzer's answer until it has ours.
 
 use finalint_analyzer::Cancellation;
 use lsp_server::RequestId;
 
 use super::documents::Documents;
+use super::hover::{Point, Question};
 use super::protocol::Actions;
 use super::snapshot::FindingId;
 use super::worker::{Job, Task};
@@ -21,8 +24,10 @@ struct Waiting {
 
 struct Running {
     cancellation: Cancellation,
-    /// The request that a trial is for. A check is wanted whatever becomes of the requests.
+    /// The request that it is for. A check is wanted whatever becomes of the requests.
     serves: Option<RequestId>,
+    /// Whether it analyses: it is a trial, or the check of an edit.
+    is_long: bool,
 }
 
 #[derive(Default)]
@@ -33,6 +38,7 @@ pub(super) struct Agenda {
     /// Whether the disk may have.
     is_check_due: bool,
     waiting: Vec<Waiting>,
+    hovers: Vec<(RequestId, Question)>,
 }
 
 impl Agenda {
@@ -57,10 +63,32 @@ impl Agenda {
         self.waiting.push(Waiting { id, request, is_checked: false });
     }
 
-    /// Takes out some requests, and stops a trial that is for one of them.
-    pub(super) fn withdraw(&mut self, is_meant: impl Fn(&RequestId, &Actions) -> bool) -> Vec<RequestId> {
-        let ids: Vec<_> = self.waiting.extract_if(.., |it| is_meant(&it.id, &it.request)).map(|it| it.id).collect();
-        if let Some(Running { cancellation, serves: Some(id) }) = &self.running
+    /// Whether a hover would have to wait for an analysis.
+    pub(super) fn is_busy(&self) -> bool {
+        self.is_outdated || self.running.as_ref().is_some_and(|running| running.is_long)
+    }
+
+    pub(super) fn add_hover(&mut self, id: RequestId, question: Question) {
+        self.hovers.push((id, question));
+    }
+
+    pub(super) fn take_hovers(&mut self) -> Vec<(RequestId, Question)> {
+        std::mem::take(&mut self.hovers)
+    }
+
+    /// The job for the oldest hover. The agenda must be up to date.
+    pub(super) fn start_hover(&mut self, point: impl Fn(&Question) -> Option<Point>) -> Option<Job> {
+        let (id, point) = self.hovers.iter().find_map(|(id, question)| Some((id.clone(), point(question)?)))?;
+        self.waiting.iter_mut().for_each(|it| it.is_checked = false);
+        Some(self.start(Task::Describe(point), Some(id)))
+    }
+
+    /// Takes out the requests that `is_meant` picks by id and document, and stops a trial that is for one of them.
+    pub(super) fn withdraw(&mut self, is_meant: impl Fn(&RequestId, &str) -> bool) -> Vec<RequestId> {
+        let actions = self.waiting.extract_if(.., |it| is_meant(&it.id, it.request.uri())).map(|it| it.id);
+        let hovers = self.hovers.extract_if(.., |(id, question)| is_meant(id, &question.uri)).map(|(id, _)| id);
+        let ids: Vec<_> = actions.chain(hovers).collect();
+        if let Some(Running { cancellation, serves: Some(id), .. }) = &self.running
             && ids.contains(id)
         {
             cancellation.cancel();
@@ -88,18 +116,22 @@ impl Agenda {
         if self.running.is_some() || !is_needed {
             return None;
         }
+        let job = self.start(Task::Check(documents.overlay()), None);
         (self.is_outdated, self.is_check_due) = (false, false);
         self.waiting.iter_mut().for_each(|it| it.is_checked = true);
-        Some(self.start(Task::Check(documents.overlay()), None))
+        Some(job)
     }
 
-    pub(super) fn finish(&mut self) {
-        self.running = None;
+    /// Gives the hover that the job was for, if it still waits.
+    pub(super) fn finish(&mut self) -> Option<(RequestId, Question)> {
+        let served = self.running.take()?.serves?;
+        self.hovers.extract_if(.., |(id, _)| *id == served).next()
     }
 
     fn start(&mut self, task: Task, serves: Option<RequestId>) -> Job {
         let cancellation = Cancellation::default();
-        self.running = Some(Running { cancellation: cancellation.clone(), serves });
+        let is_long = self.is_outdated || matches!(task, Task::Try(_));
+        self.running = Some(Running { cancellation: cancellation.clone(), serves, is_long });
         Job { task, cancellation }
     }
 }

@@ -15,6 +15,7 @@ use super::actions::Offer;
 use super::agenda::Agenda;
 use super::capabilities::{ActionForm, Client};
 use super::documents::Documents;
+use super::hover::{Call, Question};
 use super::protocol::{About, Actions, Changes};
 use super::publisher::Publisher;
 use super::snapshot::Snapshot;
@@ -76,9 +77,11 @@ impl Server {
     }
 
     pub(super) fn finish(&mut self, outcome: Outcome) {
-        self.agenda.finish();
+        if let Some((id, question)) = self.agenda.finish() {
+            self.answer_hover(id, &question, if let Outcome::Described(calls) = &outcome { calls } else { &[] });
+        }
         match outcome {
-            Outcome::Unchanged | Outcome::Cancelled => {}
+            Outcome::Unchanged | Outcome::Described(_) | Outcome::Cancelled => {}
             Outcome::Checked(snapshot) => {
                 (self.snapshot, self.revision) = (snapshot, self.revision + 1);
                 self.publisher.note_findings();
@@ -96,11 +99,18 @@ impl Server {
             for (id, request) in self.agenda.take_checked(|request| view.untried(request).is_none()) {
                 self.outbox.respond(id, guarded(|| result(view.actions(&request, self.revision))));
             }
-            if let Some(job) = self.agenda.start_trial(|request| view.untried(request)) {
+            let hover = self.agenda.start_hover(|question| view.point(question));
+            if let Some(job) = hover.or_else(|| self.agenda.start_trial(|request| view.untried(request))) {
                 return Some(job);
             }
         }
         self.agenda.start_check(&self.documents)
+    }
+
+    fn answer_hover(&mut self, id: RequestId, question: &Question, calls: &[Call]) {
+        let Phase::Serving(client) = self.phase else { return };
+        let view = View { client, documents: &self.documents, snapshot: &self.snapshot };
+        self.outbox.respond(id, guarded(|| result(view.hover(question, calls))));
     }
 
     /// `None` if the answer has to wait for the worker.
@@ -124,7 +134,12 @@ impl Server {
             (Phase::Serving(client), Method::TextDocumentHover) => {
                 let TextDocumentPositionParams { text_document, position } = parse(params)?;
                 let view = View { client, documents: &self.documents, snapshot: &self.snapshot };
-                result(view.hover(&text_document.uri.0, position))
+                let question = Question { uri: text_document.uri.0, position };
+                if !self.agenda.is_busy() && view.point(&question).is_some() {
+                    self.agenda.add_hover(id, question);
+                    return Ok(None);
+                }
+                result(view.hover(&question, &[]))
             }
             (Phase::Serving(client), Method::TextDocumentCodeAction) => {
                 let request: Actions = parse(params)?;
@@ -187,12 +202,15 @@ impl Server {
     fn note_edit(&mut self, uri: String) {
         self.revision += 1;
         self.agenda.outdate();
-        self.withdraw(|_, request| request.uri() == uri, ErrorCode::ContentModified, "the document has changed");
+        self.withdraw(|_, about| about == uri, ErrorCode::ContentModified, "the document has changed");
+        for (id, question) in self.agenda.take_hovers() {
+            self.answer_hover(id, &question, &[]);
+        }
         self.publisher.note_edit(uri);
     }
 
     /// Answers some of the waiting requests with an error.
-    fn withdraw(&mut self, is_meant: impl Fn(&RequestId, &Actions) -> bool, code: ErrorCode, cause: &str) {
+    fn withdraw(&mut self, is_meant: impl Fn(&RequestId, &str) -> bool, code: ErrorCode, cause: &str) {
         for id in self.agenda.withdraw(is_meant) {
             self.outbox.respond(id, Err((code, cause.to_owned())));
         }

@@ -8,6 +8,7 @@ mod agenda;
 mod capabilities;
 mod dispatch;
 mod documents;
+mod hover;
 mod protocol;
 mod publisher;
 mod snapshot;

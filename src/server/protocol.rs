@@ -102,7 +102,7 @@ impl Encoding {
     }
 
     /// A position past the end of its line, or of the text, means that end.
-    fn offset(self, text: &str, position: Position) -> usize {
+    pub(super) fn offset(self, text: &str, position: Position) -> usize {
         let text = without_lone_cr(text);
         let lines = text.split_inclusive('\n').take(position.line as usize);
         let mut offset = lines.map(str::len).sum();

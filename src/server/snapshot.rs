@@ -6,18 +6,17 @@ use std::sync::Arc;
 
 use finalint_analyzer::Fix;
 
-use crate::discover::BadFile;
-use crate::files::Source;
+use crate::discover::{BadFile, Layer};
 use crate::lint::Finding;
 
 /// The position of a finding in its snapshot.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct FindingId(pub(super) usize);
 
-/// The `finalint.toml` in which a package's contracts belong.
+/// The settings in which a package's contracts belong.
 #[derive(Clone)]
 pub(super) enum ContractFile {
-    Existing(Arc<Source>),
+    Existing(Arc<Layer>),
     New(PathBuf),
 }
 

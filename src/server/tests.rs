@@ -96,9 +96,14 @@ impl Bench {
         self.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": [{"text": text}]}));
     }
 
-    fn hover(&mut self, line: u32) -> Value {
+    fn ask_for_hover(&mut self, line: u32) -> i32 {
         let position = json!({"line": line, "character": 10});
-        self.request("textDocument/hover", json!({"textDocument": {"uri": self.uri(LIB)}, "position": position}));
+        self.request("textDocument/hover", json!({"textDocument": {"uri": self.uri(LIB)}, "position": position}))
+    }
+
+    /// The answer to a hover that does not wait.
+    fn hover(&mut self, line: u32) -> Value {
+        self.ask_for_hover(line);
         self.only_sent().get("result").expect("no error").clone()
     }
 
@@ -207,6 +212,25 @@ fn a_hover_is_answered_during_a_check_from_the_last_one() {
     assert_eq!(bench.hover(LEAK_LINE)["range"]["start"]["line"], LEAK_LINE);
     bench.change(&LEAK.replace("renew(text.", "renew(other."));
     assert_eq!(bench.hover(LEAK_LINE), Value::Null);
+}
+
+#[test]
+fn a_hover_that_waits_for_the_worker_is_answered_once_and_never_behind_a_check() {
+    let mut bench = Bench::checked();
+    let answers = |sent: &[Value], id: i32| sent.iter().filter(|message| message["id"] == id).count();
+    let ids = [bench.ask_for_hover(LEAK_LINE), bench.ask_for_hover(0)];
+    let sent = bench.settle().1;
+    assert_eq!(ids.map(|id| answers(&sent, id)), [1, 1]);
+    assert!(sent[0].to_string().contains("believes of `renew`"), "{sent:?}");
+
+    for edited in [LIB, "src/other.rs"] {
+        let id = bench.ask_for_hover(LEAK_LINE);
+        let job = bench.job();
+        bench.open(edited, LEAK);
+        assert_eq!(answers(&bench.sent(), id), 1);
+        bench.finish(job);
+        assert_eq!(answers(&bench.settle().1, id), 0);
+    }
 }
 
 #[test]

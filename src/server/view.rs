@@ -1,12 +1,9 @@
-//! Findings as the editor shows them: diagnostics and hovers.
+//! Findings as the editor shows them: diagnostics.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use gen_lsp_types::{
-    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Hover, Location, MarkupContent, MarkupKind, Position,
-    Range,
-};
+use gen_lsp_types::{Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, Range};
 
 use super::capabilities::Client;
 use super::documents::Documents;
@@ -65,22 +62,8 @@ impl View<'_> {
         findings.filter(move |(_, finding)| Some(finding.span.path()) == path.as_deref())
     }
 
-    /// The help and the rule's page for the innermost finding at `position`. While a check runs, that is one of the
-    /// last check, as are the diagnostics that the user sees.
-    pub(super) fn hover(&self, uri: &str, position: Position) -> Option<Hover> {
-        let placed = self.findings_in(uri).filter_map(|(_, finding)| Some((finding, self.range(&finding.span, uri)?)));
-        let covering = placed.filter(|(_, range)| (range.start..=range.end).contains(&position));
-        let (finding, range) = covering.min_by_key(|(finding, _)| finding.span.range.len())?;
-        let (kind, mut parts) = match self.client.prefers_markdown {
-            true => (MarkupKind::Markdown, finding.advice().iter().map(|it| markdown(it)).collect()),
-            false => (MarkupKind::PlainText, finding.advice()),
-        };
-        parts.push(finding.code.page().to_owned());
-        Some(Hover { contents: MarkupContent { kind, value: parts.join("\n\n") }.into(), range: Some(range) })
-    }
-
     /// Where the span is in the text that the client has under this URI.
-    fn range(&self, span: &Span, uri: &str) -> Option<Range> {
+    pub(super) fn range(&self, span: &Span, uri: &str) -> Option<Range> {
         let shown = self.documents.source(uri).map_or_else(|| Some(span.clone()), |source| carried_to(source, span))?;
         Some(self.client.encoding.range(&shown))
     }
@@ -109,21 +92,4 @@ fn carried_to(source: &Arc<Source>, span: &Span) -> Option<Span> {
     }
     let start = new.strip_suffix(&old[start..])?.len();
     Some(Span::new(source.clone(), start..start + span.range.len()))
-}
-
-/// The later lines of a piece of advice are code. Where that is indented, it is Rust, and a line that is not indented
-/// starts another sentence.
-fn markdown(advice: &str) -> String {
-    const INDENT: &str = "    ";
-    let Some((sentence, code)) = advice.split_once('\n') else { return advice.to_owned() };
-    if !code.starts_with(INDENT) {
-        return format!("{sentence}\n\n```\n{code}\n```");
-    }
-    let lines: Vec<_> = advice.lines().collect();
-    let block = |lines: &[&str]| {
-        let code: Option<Vec<_>> = lines.iter().map(|line| line.strip_prefix(INDENT)).collect();
-        code.map_or_else(|| lines.join("\n"), |code| format!("```rust\n{}\n```", code.join("\n")))
-    };
-    let blocks = lines.chunk_by(|a, b| a.starts_with(INDENT) == b.starts_with(INDENT));
-    blocks.map(block).collect::<Vec<_>>().join("\n\n")
 }

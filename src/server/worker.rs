@@ -6,6 +6,7 @@ use std::thread;
 use anyhow::Context;
 use finalint_analyzer::{Cancellation, Cancelled, Fix};
 
+use super::hover::{Call, Point};
 use super::snapshot::{FindingId, Snapshot};
 use super::workspace::Workspace;
 use crate::discover::Overrides;
@@ -22,6 +23,8 @@ pub(super) enum Task {
     Check(Overlay),
     /// Look for the fix of a finding of the last snapshot.
     Try(FindingId),
+    /// Say what the last check went by for the C calls at this place.
+    Describe(Point),
 }
 
 /// Each job has one.
@@ -30,6 +33,7 @@ pub(super) enum Outcome {
     /// The last snapshot still holds.
     Unchanged,
     Tried(FindingId, Option<Fix>),
+    Described(Vec<Call>),
     Cancelled,
 }
 
@@ -55,6 +59,7 @@ impl Job {
                 Ok(snapshot.map_or(Outcome::Unchanged, Outcome::Checked))
             }
             Task::Try(finding) => Ok(Outcome::Tried(finding, workspace.fix(finding, &self.cancellation)?)),
+            Task::Describe(point) => Ok(Outcome::Described(workspace.calls_at(&point))),
         };
         match catch_panic(work) {
             Ok(Ok(outcome)) => outcome,

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::mem;
 use std::path::PathBuf;
 
-use finalint_analyzer::{self as analyzer, Cancellation, Cancelled, Fix, IndexCache, Session};
+use finalint_analyzer::{self as analyzer, CalledFunction, Cancellation, Cancelled, Fix, IndexCache, Session};
 
+use super::hover::{Call, Point};
 use super::snapshot::{ContractFile, FindingId, Snapshot};
 use crate::config::{self, Code};
 use crate::discover::{self, BadFile, Discovery, Home, Overrides, Selection, Unit};
@@ -21,6 +22,8 @@ struct Analysis {
     /// What that check found, as the analyzer gave it and as it is shown.
     analysed: Vec<analyzer::Finding>,
     report: Report,
+    /// The C functions that it met, once a hover has asked.
+    called: Option<Vec<CalledFunction>>,
 }
 
 #[derive(Default)]
@@ -77,6 +80,16 @@ impl Workspace {
         Ok(None)
     }
 
+    /// The C calls at a place in the text that was checked last. That refresh must have got to its end.
+    pub(super) fn calls_at(&mut self, point: &Point) -> Vec<Call> {
+        let having = self.analyses.values_mut().filter(|analysis| analysis.report.checked.contains(&point.path));
+        let mut calls = having.map(|Analysis { unit, session, files, called, .. }| {
+            let called = called.get_or_insert_with(|| session.coverage(files).functions);
+            Call::all_at(point, called, unit, session, files)
+        });
+        calls.find(|calls| !calls.is_empty()).unwrap_or_default()
+    }
+
     fn snapshot(&mut self) -> Snapshot {
         let report = Report::merge(self.analyses.values().map(|it| it.report.clone()));
         let mut notices: Vec<_> = report.skipped.iter().map(|skipped| format!("skipped: {skipped}")).collect();
@@ -123,8 +136,8 @@ impl Workspace {
 /// A new file goes to the root of the workspace, where it serves every member. In a member's folder it would hide one
 /// that is put at the root later.
 fn contract_file(unit: &Unit) -> ContractFile {
-    if let Some(file) = &unit.project.file {
-        return ContractFile::Existing(file.clone());
+    if let Some(layer) = unit.project.layers.first() {
+        return ContractFile::Existing(layer.clone());
     }
     let folder = unit.home.folder();
     // A member such as `../tool` would not find a file at the root.
@@ -140,13 +153,14 @@ impl Analysis {
             is_due: true,
             analysed: Vec::new(),
             report: Report::default(),
+            called: None,
             unit,
         }
     }
 
     /// An editor's swap file is enough to set off discovery, so the session must outlive that.
     fn moved_to(mut self, unit: Unit, cache: &IndexCache) -> Analysis {
-        let (old, new) = (&self.unit.project.config, &unit.project.config);
+        let (old, new) = (&self.unit.project, &unit.project);
         if self.unit.package != unit.package || old.contracts != new.contracts || self.unit.shipped != unit.shipped {
             self.session = unit.session(Mode::Ordinary, cache);
         }
@@ -154,6 +168,7 @@ impl Analysis {
     }
 
     fn run(&mut self, selection: &Selection, cache: &IndexCache, cancellation: &Cancellation) -> Result<(), Cancelled> {
+        self.called = None;
         self.files.begin_analysis();
         match catch_panic(|| self.session.check_without_fixes(&self.files, cancellation)) {
             Ok(analysed) => {

@@ -58,6 +58,15 @@ fn a_comment_allows_one_rule_in_one_place() {
 }
 
 #[test]
+fn a_comment_allows_a_rule_in_its_whole_file_and_in_no_other() {
+    let allowed = format!("{LIFECYCLE}// finalint: allow-file(never-finalised, outlives-owner, double-finalise) why\n");
+    let sandbox = Sandbox::new(&[("a.rs", &allowed), ("b.rs", LIFECYCLE)]);
+    let found = sandbox.findings("");
+    assert_eq!(found[..3], ["a.rs:10 wrong-finaliser", "a.rs:21 unused-suppression", "b.rs:3 never-finalised"]);
+    assert_eq!(found.len(), 5);
+}
+
+#[test]
 fn a_comment_is_audited_in_a_package_with_no_finaliser() {
     let sandbox = Sandbox::package("mod a;");
     sandbox.write("src/a.rs", "// finalint: allow(double-finalize)\nfn f() {}");
@@ -88,6 +97,24 @@ fn a_baseline_survives_lines_moving_and_lets_new_findings_through() {
     let block = &function[function.find("    unsafe").unwrap()..];
     sandbox.write("src/lib.rs", LEAK.strip_suffix("}\n").unwrap().to_owned() + block);
     assert_eq!(sandbox.findings(""), ["src/lib.rs:14 overwritten-by-call"]);
+}
+
+#[test]
+fn a_baseline_entry_is_stale_only_when_its_finding_is_known_to_be_gone() {
+    let sandbox = Sandbox::new(&[("a/x.rs", LEAK), ("b/x.rs", LEAK), ("c/x.rs", LEAK)]);
+    let is_silent =
+        |paths: &str| !sandbox.run(&format!("check {paths} --baseline known.json")).stderr.contains("stale");
+    sandbox.run("check --write-baseline known.json").ends(0, "3 findings");
+    assert!(is_silent("") && is_silent("a"));
+    sandbox.write("a/x.rs", b"\xff");
+    assert!(is_silent(""));
+    sandbox.write("a/x.rs", "");
+    sandbox.remove("b/x.rs");
+    assert!(is_silent("c"));
+    sandbox.run("check --baseline known.json").ends(0, "note: known.json has 2 stale entries");
+    sandbox.run("check -v --baseline known.json").ends(0, "stale: b/x.rs: overwritten-by-call in `run`");
+    sandbox.run("check --write-baseline known.json").ends(0, "1 finding");
+    assert!(is_silent(""));
 }
 
 #[test]

@@ -157,9 +157,13 @@ fn a_members_configuration_that_hides_a_needed_contract_is_named() {
     let sandbox = workspace("[contracts.renew]\n[contracts.doc_open]\n");
     sandbox.write("b/finalint.toml", "min-confidence = 'certain'");
     let hidden = "finalint.toml:1:12: the contract for `renew` is hidden by b/finalint.toml, whose package calls \
-                  `renew`; configurations are not merged, so copy it there";
+                  `renew`; add `extend = \"../finalint.toml\"` there";
     assert_eq!(warnings(&sandbox, ""), [hidden]);
     assert_eq!(warnings(&sandbox, "b"), [hidden]);
+    let own = sandbox.read("b/finalint.toml");
+    sandbox.write("b/finalint.toml", format!("extend = '../finalint.toml'\n{own}"));
+    assert_eq!(warnings(&sandbox, ""), NONE);
+    sandbox.write("b/finalint.toml", own);
     sandbox.write("b/finalint.toml", "contracts.renew.params.1 = 'replaces'");
     assert_eq!(warnings(&sandbox, ""), NONE);
 }

@@ -70,9 +70,22 @@ fn every_listed_rule_has_a_page() {
     assert_eq!(rules.lines().count(), finalint_rules::Rule::ALL.len() + 2);
     for name in rules.lines().filter_map(|line| line.split(' ').next()) {
         let page = sandbox.run(&format!("explain {name}")).ends(0, "").stdout;
-        assert!(page.starts_with(&format!("# {name}")), "{page}");
+        assert!(page.starts_with(&format!("{name}\n===")), "{page}");
+        assert!(!["//~", "```", "\n#"].iter().any(|markup| page.replace("\n    #", "").contains(markup)), "{page}");
     }
     sandbox.run("explain double-finalize").ends(2, "did you mean `double-finalise`?");
+}
+
+#[test]
+fn the_formats_of_contracts_and_settings_are_built_in() {
+    let sandbox = Sandbox::new(&[("lib.rs", "")]);
+    for (topic, words) in [("contracts", "\n    params.1 = \"frees\"\n"), ("config", "\n  `min-confidence`\n")] {
+        let page = sandbox.run(&format!("explain {topic}")).ends(0, "").stdout;
+        assert!(page.contains(words), "{page}");
+        assert!(!["|---", "```", "](", "\x1b"].iter().any(|markup| page.contains(markup)), "{page}");
+    }
+    assert!(sandbox.run("explain config --color always").stdout.contains("\x1b[1m"));
+    assert!(sandbox.run("explain config()").stdout.contains("Used for no call"));
 }
 
 #[test]

@@ -58,8 +58,10 @@ fn run_port(probe: &TempDir, script: &Path) -> String {
 #[test]
 fn ports_print_what_polyml_printed() {
     if let Ok(name) = std::env::var(PORT_VARIABLE) {
+        // `libc` has no names for these on Windows.
+        let (stdout, stderr) = (1, 2);
         // SAFETY: both descriptors are open. This parts the probe's output from the test harness's.
-        unsafe { libc::dup2(libc::STDERR_FILENO, libc::STDOUT_FILENO) };
+        unsafe { libc::dup2(stderr, stdout) };
         ports::run(&name);
         std::process::exit(0);
     }

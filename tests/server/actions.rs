@@ -90,9 +90,50 @@ fn a_hover_over_a_finding_shows_the_page() {
     client.open("src/lib.rs", LEAK);
     client.settle();
     let mut hover = |line| client.hover("src/lib.rs", line, 10);
-    let page = sandbox.run("explain overwritten-by-call").stdout;
-    assert!(text(&hover(8)["contents"]["value"]).ends_with(&page));
+    let shown = hover(8);
+    let shown = text(&shown["contents"]["value"]);
+    assert!(shown.contains(finalint_rules::Rule::OverwrittenByCall.summary()) && !shown.contains("//~"), "{shown}");
+    assert!(
+        shown.contains("- It overwrites the cell at parameter 1.\n- Evidence: its body at src/renew.c:1"),
+        "{shown}"
+    );
     assert_eq!(hover(0), Value::Null);
+}
+
+#[test]
+fn a_hover_over_any_c_call_says_what_is_believed_and_why() {
+    let sandbox = Sandbox::package("");
+    let mut client = Client::start(&sandbox, json!({}));
+    let library = "unsafe extern \"C\" { fn acme_show(text: *mut u8); }\n\
+                   pub fn show(é: *mut u8) { unsafe {\nlibc::free(libc::malloc(1));\nacme_show(é);\nshow(é) } }\n";
+    client.open("src/lib.rs", library);
+    assert!(client.diagnostics("src/lib.rs").is_empty());
+    let mut says = |line, column, words: &[&str]| {
+        let hover = client.hover("src/lib.rs", line, column);
+        assert!(words.iter().all(|words| text(&hover["contents"]["value"]).contains(words)), "{hover}");
+    };
+    says(2, 7, &["of `free`", "a built-in contract"]);
+    says(2, 19, &["of `malloc`", "a built-in contract"]);
+    says(3, 0, &["of `acme_show`", "assumed to borrow parameter 1", "assumed from src/lib.rs:1"]);
+    assert_eq!(client.hover("src/lib.rs", 4, 1), Value::Null);
+
+    sandbox.write("finalint.toml", "contracts.acme_show = {}");
+    client.settle();
+    let hover = client.hover("src/lib.rs", 3, 0);
+    assert!(text(&hover["contents"]["value"]).contains("the contract in finalint.toml"), "{hover}");
+}
+
+#[test]
+fn a_contract_goes_to_the_manifest_that_has_the_settings() {
+    let manifest = format!("{MANIFEST}[package.metadata.finalint]\n");
+    let sandbox = Sandbox::new(&[("Cargo.toml", &manifest), ("src/lib.rs", LEAK)]);
+    let mut client = Client::start(&sandbox, json!({}));
+    client.open("src/lib.rs", LEAK);
+    let actions = client.actions("src/lib.rs", 8);
+    let clears = actions.iter().find(|action| text(&action["title"]).contains("clears")).unwrap();
+    let added = text(&clears["edit"]["changes"][client.uri("Cargo.toml")][0]["newText"]);
+    sandbox.write("Cargo.toml", manifest + added);
+    assert_eq!(sandbox.findings(""), NONE);
 }
 
 #[test]

@@ -44,6 +44,13 @@ impl Contracts {
         self.0.iter().map(|(key, contract)| (key.as_str(), contract))
     }
 
+    /// Adds each symbol or pattern of `base` that is not a key here.
+    pub fn inherit(&mut self, base: &Contracts) {
+        for (key, contract) in &base.0 {
+            self.0.entry(key.clone()).or_insert_with(|| contract.clone());
+        }
+    }
+
     /// Whether `key` is `symbol`, or a pattern that matches it.
     pub fn key_matches(key: &str, symbol: &str) -> bool {
         key == symbol || pattern::matches(key, symbol)

@@ -142,7 +142,7 @@ impl Fetcher {
     }
 }
 
-/// The contracts in the `finalint.toml` beside a dependency's manifest, with the package's name.
+/// The contracts in the `finalint.toml` beside a dependency's manifest, or else in the manifest, with the package's name.
 pub(super) fn shipped_contracts(discovery: &mut Discovery<'_>, dependency: &Manifest) -> Shipped {
     let known = discovery.fetched.shipped.entry(dependency.folder.clone());
     known.or_insert_with(|| read_shipped(&mut discovery.reader, dependency)).clone()
@@ -150,13 +150,16 @@ pub(super) fn shipped_contracts(discovery: &mut Discovery<'_>, dependency: &Mani
 
 fn read_shipped(reader: &mut Reader<'_>, dependency: &Manifest) -> Shipped {
     let Some(package) = &dependency.package else { return Ok(None) };
-    let path = dependency.path(config::FILE_NAME);
+    let (mut path, mut table) = (dependency.path(config::FILE_NAME), config::Table::Whole);
+    if dependency.has_settings() && !reader.exists(&path) {
+        (path, table) = (dependency.path(manifest::FILE_NAME), config::Table::Package);
+    }
     let broken = |path: &Path, line, cause: &str| Skipped {
         line,
         ..Skipped::file(path, format!("{cause}; the contracts that `{}` ships are not used", package.name))
     };
     match reader.read(&path) {
-        Ok(text) => match config::shipped_contracts(&text) {
+        Ok(text) => match config::shipped_contracts(&text, table) {
             Ok(contracts) => Ok(Some((package.name.clone(), contracts))),
             Err(mistake) => {
                 let bad = BadFile::new(Source::new(&path, text), mistake);

@@ -116,7 +116,10 @@ impl Worth<'_, '_> {
         let lock = self.lock;
         if manifest.lib.as_ref().is_some_and(|lib| lib.proc_macro) || is_never_read(&lock[*id].name) {
             return false;
-        } else if is_named_as_binding(&lock[*id].name) || manifest.path(config::FILE_NAME).exists() {
+        } else if is_named_as_binding(&lock[*id].name)
+            || manifest.has_settings()
+            || manifest.path(config::FILE_NAME).exists()
+        {
             return true;
         }
         let uses = self.uses(manifest, *id);

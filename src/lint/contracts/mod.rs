@@ -7,14 +7,13 @@ mod scope;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
 
 use finalint_analyzer::{Demand, Session, Symbol};
 use finalint_rules::contract::{Contract, Contracts};
 
-use crate::config;
-use crate::discover::{Project, Unit};
-use crate::files::{Files, Source, Span};
+use crate::config::{self, Table};
+use crate::discover::{Layer, Unit};
+use crate::files::{Files, Span};
 use crate::paths;
 pub(super) use scope::Scope;
 
@@ -38,24 +37,26 @@ impl fmt::Display for Warning {
 /// The names in one unit that the contracts of one configuration may be meant for.
 pub(super) struct Audience<'a> {
     unit: &'a Unit,
-    project: &'a Arc<Project>,
+    layer: &'a Layer,
     symbols: Vec<Symbol>,
     /// Whether a dependency or a file was not read, which may have calls of its own.
     has_unread_code: bool,
 }
 
 impl<'a> Audience<'a> {
-    /// One for the unit's configuration, and one for each that it hides.
+    /// One for each of the unit's configurations, and one for each that those hide.
     pub(super) fn all_in(unit: &'a Unit, session: &mut Session, files: &Files, lacks_files: bool) -> Vec<Audience<'a>> {
         let projects = [&unit.project].into_iter().chain(&unit.surroundings.hidden);
+        let layers = projects.flat_map(|project| &project.layers);
+        let layers: BTreeMap<_, _> = layers.map(|layer| ((&layer.file.path, layer.table), &**layer)).collect();
         let has_unread_code = lacks_files || !unit.has_all_dependencies();
-        let of = |project: &'a Arc<Project>| Audience {
+        let of = |layer: &'a Layer| Audience {
             unit,
-            project,
-            symbols: session.symbols(files, &project.config.contracts),
+            layer,
+            symbols: session.symbols(files, &layer.config.contracts),
             has_unread_code,
         };
-        projects.filter(|project| project.config.contracts.iter().next().is_some()).map(of).collect()
+        layers.into_values().filter(|layer| layer.config.contracts.iter().next().is_some()).map(of).collect()
     }
 
     fn matching(&self, key: &str) -> impl Iterator<Item = &Symbol> {
@@ -66,36 +67,36 @@ impl<'a> Audience<'a> {
     fn hiding(&self, key: &str) -> Option<String> {
         let own = &self.unit.project;
         let mut called = self.matching(key).filter(|symbol| symbol.demand == Demand::Called);
-        let symbol = called.find(|symbol| own.config.contracts.get(&symbol.name).is_none())?;
-        let file = paths::shown(&own.file.as_ref()?.path);
-        Some(format!(
-            "is hidden by {file}, whose package calls `{}`; configurations are not merged, so copy it there",
-            symbol.name
-        ))
+        let symbol = called.find(|symbol| own.contracts.get(&symbol.name).is_none())?;
+        let nearest = own.layers.first()?;
+        let (file, base) = (paths::shown(&nearest.file.path), paths::relative(nearest.folder(), &self.layer.file.path));
+        Some(format!("is hidden by {file}, whose package calls `{}`; add `extend = \"{base}\"` there", symbol.name))
     }
 }
 
 /// In the order of their places.
 pub(super) fn warnings(audiences: &[Audience<'_>], scope: &Scope<'_>) -> Vec<Warning> {
-    let mut by_file = BTreeMap::<&Path, (&Arc<Source>, Vec<_>)>::new();
+    let mut by_place = BTreeMap::<(&Path, Table), Vec<_>>::new();
     for audience in audiences {
-        if let Some(file) = &audience.project.file {
-            by_file.entry(&file.path).or_insert((file, Vec::new())).1.push(audience);
-        }
+        by_place.entry((&audience.layer.file.path, audience.layer.table)).or_default().push(audience);
     }
     let mut warnings = Vec::new();
-    for (file, audiences) in by_file.into_values() {
-        let audit = Audit { is_whole: scope.is_all_of(paths::folder_of(&file.path)), audiences };
-        let (first, mut places) = (warnings.len(), None);
-        for (key, contract) in audit.audiences[0].project.config.contracts.iter() {
+    for audiences in by_place.into_values() {
+        let layer @ Layer { file, table, config } = audiences[0].layer;
+        let (audit, mut places) = (Audit { is_whole: scope.is_all_of(layer.folder()), audiences }, None);
+        for (key, contract) in config.contracts.iter() {
             for mistake in audit.mistakes(key, contract) {
-                let places = places.get_or_insert_with(|| config::contract_places(&file.text));
+                let places = places.get_or_insert_with(|| config::contract_places(&file.text, *table));
                 let span = Span::new(file.clone(), places.get(key).cloned().unwrap_or_default());
                 warnings.push(Warning { span, message: format!("the contract for `{key}` {mistake}") });
             }
         }
-        warnings[first..].sort_by_key(|warning: &Warning| warning.span.range.start);
     }
+    let message = "these settings are not used, as there is a finalint.toml beside this file; keep one of the two";
+    let outranked = scope.units.iter().flat_map(|unit| &unit.project.outranked);
+    warnings.extend(outranked.map(|span| Warning { span: span.clone(), message: message.to_owned() }));
+    warnings.sort_by_cached_key(|Warning { span, .. }| (span.path().to_owned(), span.range.start));
+    warnings.dedup_by_key(|warning| warning.to_string());
     warnings
 }
 

@@ -34,7 +34,7 @@ impl Scope<'_> {
             Home::Files(home) => home == folder && has_only(folder, unit),
             Home::Folder(_) => false,
         };
-        self.selection.covers(folder) || self.units.iter().any(is_alone)
+        self.selection.has_all_of(folder) || self.units.iter().any(is_alone)
     }
 }
 

@@ -147,9 +147,9 @@ fn differences(default: &Value, exhaustive: &Value) -> anyhow::Result<Vec<String
     Ok(lines)
 }
 
-/// Builds a package of the workspace, and gives the path of its binary.
+/// Builds a package of the workspace as it is released, and gives the path of the binary of that name.
 pub(crate) fn build_release(package: &str) -> anyhow::Result<PathBuf> {
-    build(package, "release")
+    build(package, "dist")
 }
 
 /// Like [`build_release`], with any of cargo's profiles.
@@ -160,7 +160,8 @@ pub(crate) fn build(package: &str, profile: &str) -> anyhow::Result<PathBuf> {
     }
 
     let output = Command::new(env!("CARGO"))
-        .args(["build", "--profile", profile, "--package", package, "--message-format=json-render-diagnostics"])
+        .args(["build", "--profile", profile, "--package", package, "--bin", package])
+        .arg("--message-format=json-render-diagnostics")
         .current_dir(super::project())
         .stderr(Stdio::inherit())
         .output()

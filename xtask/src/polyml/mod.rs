@@ -10,8 +10,6 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{fs, thread};
 
-const PROBE: &str = include_str!("../../../tests/polyml/probe.c");
-
 /// `poly` sleeps for most of its short life, so it pays to run more of them than there are cores.
 const WORKERS: usize = 8;
 
@@ -33,7 +31,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     if args.show {
-        print!("{}", on_polyml::script(&generate::sequence(args.seed)));
+        print!("{}", on_polyml::script(&shared("prelude.sml")?, &generate::sequence(args.seed)));
         return Ok(());
     }
     if args.on_cvol {
@@ -42,7 +40,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     let folder = tempfile::tempdir()?;
     let folder = folder.path();
-    fs::write(folder.join("probe.c"), PROBE)?;
+    fs::write(folder.join("probe.c"), shared("probe.c")?)?;
     output_of(Command::new("cc").args(["-shared", "-fPIC", "probe.c", "-o", "libprobe.so"]), folder)?;
 
     let seeds: Vec<u64> = (0..args.count).map(|index| args.seed.wrapping_add(index)).collect();
@@ -57,6 +55,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     report(&shares.into_iter().flatten().collect::<Vec<_>>())
 }
 
+/// A file of the recorded scenarios, which the sequences run with too.
+fn shared(name: &str) -> Result<String> {
+    let path = crate::corpus::project().join("tests/polyml").join(name);
+    fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))
+}
+
 struct Outcome {
     steps: usize,
     steps_with_cycle: usize,
@@ -67,7 +71,7 @@ struct Outcome {
 fn compare(seed: u64, folder: &Path) -> Result<Outcome> {
     let steps = generate::sequence(seed);
     let script = format!("{seed}.sml");
-    fs::write(folder.join(&script), on_polyml::script(&steps))?;
+    fs::write(folder.join(&script), on_polyml::script(&shared("prelude.sml")?, &steps))?;
     let theirs =
         output_of(Command::new("poly").args(["-q", "--error-exit", "--gcthreads", "1", "--use", &script]), folder)?;
     let ours = output_of(

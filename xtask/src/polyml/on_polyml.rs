@@ -3,8 +3,6 @@
 use super::step::{Action, Expression, ROOTS, Root, Step};
 use std::fmt;
 
-const PRELUDE: &str = include_str!("../../../tests/polyml/prelude.sml");
-
 /// Poly/ML's `alloc` leaves its storage as `malloc` gave it.
 const HELPERS: &str = "\
 val zero = alloc 1 voidStar; assign voidStar zero null;
@@ -12,10 +10,10 @@ fun zeroed n = let val v = alloc n voidStar in
   List.app (fn i => assign voidStar (offset i voidStar v) zero) (List.tabulate (n, fn i => i)); v end;
 ";
 
-pub(super) fn script(steps: &[Step]) -> String {
+pub(super) fn script(prelude: &str, steps: &[Step]) -> String {
     let roots = (0..ROOTS).map(|index| format!("val r{index} = ref null;\n"));
     let steps = steps.iter().map(|step| format!("{}; release [];\n", statement(step.action)));
-    [PRELUDE, HELPERS].map(str::to_owned).into_iter().chain(roots).chain(steps).collect()
+    [prelude, HELPERS].map(str::to_owned).into_iter().chain(roots).chain(steps).collect()
 }
 
 pub(super) fn statement(action: Action) -> String {

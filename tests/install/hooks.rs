@@ -1,29 +1,10 @@
-//! Real commits, through the two hooks of `docs/ci.md`.
+//! Real commits, through the hooks of `docs/ci.md`.
 
-#[path = "cli/sandbox.rs"]
-mod sandbox;
-
-use std::fs;
-
-use sandbox::*;
-
-fn shell(sandbox: &Sandbox, script: &str) -> Run {
-    let mut command = sandbox.command("sh");
-    for role in ["AUTHOR", "COMMITTER"] {
-        command.env(format!("GIT_{role}_NAME"), "test");
-        command.env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
-    }
-    command.env("PRE_COMMIT_HOME", sandbox.path(".git/pre-commit-home"));
-    // pre-commit builds the hook for release, and the test has no use for the wait.
-    command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env("CARGO_PROFILE_RELEASE_LTO", "off");
-    command.env("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/pre-commit"));
-    Run::of(command.args(["-ec", script]))
-}
-
-const COMMIT: &str = "git add -A; git commit -qm change";
+use crate::sandbox::*;
+use crate::{COMMIT, copy_of_source, read, shell};
 
 /// A clean package, in a repository whose hook `install` sets up.
-fn check_commits(install: &str) {
+pub(crate) fn check_commits(install: &str) {
     let sandbox = Sandbox::package(CALLER);
     let harmless = HELPER.replace(FINALISE, "");
     sandbox.write("src/helper.rs", &harmless);
@@ -51,17 +32,14 @@ fn check_commits(install: &str) {
 #[test]
 #[ignore = "needs git"]
 fn the_plain_hook_blocks_a_commit_until_it_is_fixed() {
-    let manual = fs::read_to_string(format!("{REPOSITORY}/docs/ci.md")).unwrap();
-    check_commits(manual.lines().find(|line| line.starts_with("printf")).unwrap());
+    check_commits(read("docs/ci.md").lines().find(|line| line.starts_with("printf")).unwrap());
 }
 
 #[test]
 #[ignore = "needs git, pre-commit and the crate registry"]
 fn pre_commit_builds_the_hook_and_blocks_a_commit_until_it_is_fixed() {
-    // A copy of the work tree, so that what is tested is not the last commit.
-    let hook = Sandbox::new(&[]);
-    let copy = format!("git init -q; git --work-tree='{REPOSITORY}' add -A; git commit -qm copy; git rev-parse HEAD");
-    let commit = shell(&hook, &copy).ends(0, "").stdout;
+    let hook = copy_of_source();
+    let commit = shell(&hook, "git rev-parse HEAD").ends(0, "").stdout;
     let config = format!(
         "repos: [{{repo: \"{}\", rev: \"{}\", hooks: [id: finalint]}}]",
         hook.path("").display(),
@@ -73,7 +51,7 @@ fn pre_commit_builds_the_hook_and_blocks_a_commit_until_it_is_fixed() {
 #[test]
 #[ignore = "needs git and pre-commit"]
 fn pre_commit_runs_the_hook_once_however_many_kinds_of_hook_are_installed() {
-    let hooks = fs::read_to_string(format!("{REPOSITORY}/.pre-commit-hooks.yaml")).unwrap();
+    let hooks = read(".pre-commit-hooks.yaml");
     let hook = Sandbox::new(&[(".pre-commit-hooks.yaml", &hooks)]);
     let commit = shell(&hook, &format!("git init -q; {COMMIT}; git rev-parse HEAD")).ends(0, "").stdout;
     let (address, commit) = (hook.path("").display().to_string(), commit.trim());
