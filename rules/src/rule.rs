@@ -34,23 +34,23 @@ macro_rules! rules {
 }
 
 rules! {
-    /// C writes a finalised cell, and the old value is never freed.
+    /// C overwrites a pointer that was due to be freed, so the old value leaks.
     OverwrittenByCall = "overwritten-by-call",
-    /// Rust writes a finalised cell, and the old value is never freed.
+    /// Rust overwrites a pointer that was due to be freed, so the old value leaks.
     OverwrittenByAssignment = "overwritten-by-assignment",
-    /// C frees or replaces a copy of a value, and the finaliser still runs on the old one.
+    /// C frees or reallocates a copy of a pointer, and its owner then frees the original.
     StaleAfterCall = "stale-after-call",
-    /// A finaliser runs on a value that something else frees too.
+    /// A value is freed twice.
     DoubleFinalise = "double-finalise",
-    /// A finaliser runs on a value that is not its to free.
+    /// An owner frees a pointer that is not its to free.
     FinalisesUnowned = "finalises-unowned",
-    /// A value is used after its owner is finalised.
+    /// A pointer is used after its value has been freed.
     UseAfterFinalise = "use-after-finalise",
-    /// `set_final` is called on an entry that has a finaliser.
+    /// `set_final` is called on a volatile that already has a finaliser.
     RepeatedFinaliser = "repeated-finaliser",
-    /// A value that must be released is lost with no finaliser.
+    /// A value that must be released is lost, and nothing frees it.
     NeverFinalised = "never-finalised",
-    /// A value is released by another family than made it.
+    /// A value is freed by a function that does not match its allocator.
     WrongFinaliser = "wrong-finaliser",
     /// A safe public function lets a pointer outlive its owner.
     OutlivesOwner = "outlives-owner",
