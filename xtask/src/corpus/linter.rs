@@ -149,26 +149,32 @@ fn differences(default: &Value, exhaustive: &Value) -> anyhow::Result<Vec<String
 
 /// Builds a package of the workspace as it is released, and gives the path of the binary of that name.
 pub(crate) fn build_release(package: &str) -> anyhow::Result<PathBuf> {
-    build(package, "dist")
+    build(package, &["--profile=dist", "--package", package, "--bin", package])
 }
 
-/// Like [`build_release`], with any of cargo's profiles.
-pub(crate) fn build(package: &str, profile: &str) -> anyhow::Result<PathBuf> {
+/// Builds finalint as `cargo test --workspace` does. By itself it would get other features of its dependencies, and all
+/// would be compiled once more.
+pub(crate) fn build_as_tested() -> anyhow::Result<PathBuf> {
+    build("finalint", &["--workspace", "--test=cli"])
+}
+
+fn build(binary: &str, arguments: &[&str]) -> anyhow::Result<PathBuf> {
     #[derive(Deserialize)]
     struct Message {
         executable: Option<PathBuf>,
     }
 
     let output = Command::new(env!("CARGO"))
-        .args(["build", "--profile", profile, "--package", package, "--bin", package])
-        .arg("--message-format=json-render-diagnostics")
+        .args(["build", "--message-format=json-render-diagnostics"])
+        .args(arguments)
         .current_dir(super::project())
         .stderr(Stdio::inherit())
         .output()
         .context("cannot run cargo")?;
-    ensure!(output.status.success(), "cannot build {package}");
+    ensure!(output.status.success(), "cannot build {binary}");
     let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Message>();
-    messages.flatten().find_map(|message| message.executable).context("cargo built no binary")
+    let mut built = messages.flatten().filter_map(|message| message.executable);
+    built.find(|path| path.file_stem().is_some_and(|name| name == binary)).context("cargo built no binary")
 }
 
 #[cfg(test)]

@@ -103,7 +103,7 @@ fn folder() -> PathBuf {
 fn linter(binary: Option<PathBuf>) -> Result<Linter> {
     let binary = match binary {
         Some(path) => path.canonicalize().with_context(|| format!("cannot find {}", path.display()))?,
-        None => linter::build("finalint", "dev")?,
+        None => linter::build_as_tested()?,
     };
     Ok(Linter { binary })
 }
