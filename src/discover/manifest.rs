@@ -17,6 +17,9 @@ use crate::paths;
 
 pub(super) const FILE_NAME: &str = "Cargo.toml";
 
+/// What a walk does about a manifest that it cannot use.
+pub(super) const FALLBACK: &str = "cargo's default layout is assumed";
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Manifest {
@@ -199,7 +202,7 @@ impl Discovery<'_> {
         if text == Err(Unreadable::Missing) {
             return None;
         }
-        let parsed = parse(&path, text, "cargo's default layout is assumed");
+        let parsed = parse(&path, text, FALLBACK);
         let manifest = parsed.unwrap_or_else(|skip| Manifest { broken: Some(skip), ..Manifest::default() });
         Some(Manifest { folder: folder.to_owned(), ..manifest })
     }

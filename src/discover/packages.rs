@@ -7,7 +7,7 @@ use std::rc::Rc;
 use anyhow::{Context, bail};
 use glob::Pattern;
 
-use super::manifest::{FILE_NAME, Manifest};
+use super::manifest::{FALLBACK, FILE_NAME, Manifest};
 use super::{Discovery, Home, Homes, Selection};
 use crate::{config, paths};
 
@@ -74,7 +74,7 @@ impl Discovery<'_> {
         // Which packages there are cannot be told then.
         for it in [self.workspace_of(&manifest), Some(manifest.clone())].into_iter().flatten() {
             if let Some(broken) = &it.broken {
-                bail!("cannot choose packages: {broken}");
+                bail!("cannot choose packages: {}", broken.to_string().replace(&format!("; {FALLBACK}"), ""));
             }
         }
         Ok(manifest)
@@ -100,7 +100,7 @@ fn named(members: &BTreeMap<PathBuf, String>, pattern: &str, root: &Manifest) ->
     let found = members.iter().filter(|(_, name)| is_named(name, pattern));
     let found: Vec<_> = found.map(|(folder, _)| folder.clone()).collect();
     if found.is_empty() {
-        let nearest = config::nearest(pattern, members.values().map(String::as_str));
+        let nearest = config::nearest(pattern, members.values().map(String::as_str).filter(|name| !name.is_empty()));
         let hint = nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
         bail!("{} has no package `{pattern}`{hint}", paths::shown(&root.path(FILE_NAME)));
     }
