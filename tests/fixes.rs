@@ -5,6 +5,16 @@
 
 mod support;
 
+/// The fixes for owners with a `Drop`. Those for volatiles are tested below.
+mod fixes {
+    mod disarm;
+    mod into_raw;
+    mod option;
+    mod program;
+    mod temporary;
+    mod trials;
+}
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -18,8 +28,10 @@ use support::{build, check_all};
 fn fix(folder: &Path) -> bool {
     let mut command = Command::new(env!("CARGO_BIN_EXE_finalint"));
     let output = command.args(["check", "--fix"]).current_dir(folder).output().unwrap();
-    assert!(matches!(output.status.code(), Some(0 | 1)), "{}", String::from_utf8_lossy(&output.stderr));
-    output.status.success()
+    let summary = String::from_utf8_lossy(&output.stderr);
+    assert!(matches!(output.status.code(), Some(0 | 1)), "{summary}");
+    // The exit status would not tell of a leak, which is only a warning.
+    summary.contains("no findings")
 }
 
 /// The case after `--fix`, if that changed it, or what is wrong with the change.

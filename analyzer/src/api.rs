@@ -14,7 +14,7 @@ impl Session {
     pub fn check(&mut self, sources: &dyn Sources) -> Report {
         self.guarded(|session| {
             let mut report = session.analyse(sources);
-            fix::attach(&mut report.findings, sources, session);
+            fix::attach(&mut report, sources, session);
             report
         })
     }
@@ -79,8 +79,8 @@ impl Session {
     }
 
     /// Runs the path behind a finding of the last [`check`](Session::check) again, and records its
-    /// states. `None` if there was no such finding, if a check of newer text has been cancelled since, or if the path
-    /// is too long to record.
+    /// states. `None` if there was no such finding, if a check of newer text or the search for a fix has been cancelled
+    /// since, or if the path is too long to record.
     pub fn picture(&mut self, sources: &dyn Sources, finding: &Finding) -> Option<Picture> {
         self.replay(sources, finding, |inspector, entry, fault| {
             explain::picture::of(inspector.env, &inspector.record(entry), fault, &finding.trace)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
-use crate::{Edit, Finding, StepKind};
+use crate::{Edit, Finding, Fix, StepKind};
 
 /// The bytes of the finding's first step of this kind, if that is in the finding's own file and
 /// is not a call on the way to something else.
@@ -30,6 +30,83 @@ pub(super) fn statements(block: Node<'_>) -> Vec<Node<'_>> {
     block.named_children(&mut block.walk()).filter(is_code).collect()
 }
 
+/// The named children, without comments.
+pub(super) fn parts(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
+}
+
+/// The node and all the named ones inside it, comments too, in the order of the text.
+pub(super) fn descendants(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let mut pending = vec![node];
+    std::iter::from_fn(move || {
+        let next = pending.pop()?;
+        let at = pending.len();
+        pending.extend(next.named_children(&mut next.walk()));
+        pending[at..].reverse();
+        Some(next)
+    })
+}
+
+/// The nodes around this one, innermost first.
+pub(super) fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(node.parent(), Node::parent)
+}
+
+/// Whether `child` is in this field of `parent`.
+pub(super) fn is_field(parent: Node<'_>, field: &str, child: Node<'_>) -> bool {
+    parent.child_by_field_name(field) == Some(child)
+}
+
+/// The `mut` of `&mut x`, `let mut x` and the like.
+pub(super) fn mut_keyword(node: Node<'_>) -> Option<Node<'_>> {
+    parts(node).into_iter().find(|part| part.kind() == "mutable_specifier")
+}
+
+/// Whether an attribute, which may be a `cfg`, stands before the statement or item.
+pub(super) fn has_attribute(node: Node<'_>) -> bool {
+    let mut before = std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling);
+    before.find(|it| !it.is_extra()).is_some_and(|it| it.kind() == "attribute_item")
+}
+
+pub(super) fn is_loop(node: Node<'_>) -> bool {
+    matches!(node.kind(), "loop_expression" | "while_expression" | "for_expression")
+}
+
+/// Whether the code inside the node runs at some other time than the code around it.
+pub(super) fn defers(node: Node<'_>) -> bool {
+    matches!(node.kind(), "closure_expression" | "async_block" | "const_block" | "macro_definition")
+        || node.kind().ends_with("_item")
+}
+
+pub(super) fn insert(at: usize, text: &str) -> Edit {
+    replace(at..at, text)
+}
+
+pub(super) fn replace(range: Range<usize>, text: &str) -> Edit {
+    Edit { range, text: text.to_owned() }
+}
+
+/// Removes a word such as `mut`, and the space up to the next token.
+pub(super) fn remove_keyword(keyword: Node<'_>) -> Edit {
+    replace(keyword.start_byte()..keyword.next_sibling().map_or(keyword.end_byte(), |next| next.start_byte()), "")
+}
+
+/// A fix with these edits in order, unless they overlap.
+pub(super) fn fix(title: String, mut edits: Vec<Edit>) -> Option<Fix> {
+    edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+    edits.is_sorted_by(|a, b| a.range.end <= b.range.start).then_some(Fix { title, edits })
+}
+
+/// `receiver.name(arguments)`.
+pub(super) struct MethodCall<'a> {
+    pub(super) node: Node<'a>,
+    pub(super) receiver: Node<'a>,
+    pub(super) name: &'a str,
+    /// The `T` of `name::<T>`.
+    pub(super) type_argument: Option<Node<'a>>,
+    pub(super) arguments: Vec<Node<'a>>,
+}
+
 pub(super) struct Token<'a> {
     pub(super) text: &'a str,
     pub(super) range: Range<usize>,
@@ -52,6 +129,39 @@ impl<'a> Code<'a> {
         let mut nodes: Vec<_> = std::iter::successors(Some(self.root), inward).collect();
         nodes.reverse();
         nodes
+    }
+
+    pub(super) fn of(&self, node: Node<'_>) -> &'a str {
+        &self.text[node.byte_range()]
+    }
+
+    /// The innermost node that has just these bytes.
+    pub(super) fn node_at(&self, range: &Range<usize>) -> Option<Node<'a>> {
+        self.root.named_descendant_for_byte_range(range.start, range.end).filter(|node| node.byte_range() == *range)
+    }
+
+    pub(super) fn method_call(&self, node: Node<'a>) -> Option<MethodCall<'a>> {
+        let mut callee = node.child_by_field_name("function").filter(|_| node.kind() == "call_expression")?;
+        let type_argument = callee.child_by_field_name("type_arguments").and_then(|list| list.named_child(0));
+        if callee.kind() == "generic_function" {
+            callee = callee.child_by_field_name("function")?;
+        }
+        let name = self.of(callee.child_by_field_name("field")?);
+        let arguments = parts(node.child_by_field_name("arguments")?);
+        Some(MethodCall { node, receiver: callee.child_by_field_name("value")?, name, type_argument, arguments })
+    }
+
+    /// The `name` of `path::name(..)` or `receiver.name(..)`.
+    pub(super) fn callee_name(&self, call: Node<'a>) -> Option<&'a str> {
+        let callee = call.child_by_field_name("function")?;
+        let in_path = || self.of(callee.child_by_field_name("name").unwrap_or(callee));
+        Some(self.method_call(call).map_or_else(in_path, |call| call.name))
+    }
+
+    /// The call of a method that has this node as its receiver.
+    pub(super) fn call_on(&self, receiver: Node<'a>) -> Option<MethodCall<'a>> {
+        let call = ancestors(receiver).find(|node| !matches!(node.kind(), "field_expression" | "generic_function"))?;
+        self.method_call(call).filter(|call| call.receiver == receiver)
     }
 
     /// The tokens within these bytes, a macro's too, without comments.

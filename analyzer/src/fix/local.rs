@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::code::{Code, extent, holds, statements};
+use super::code::{Code, defers, extent, holds, is_loop, statements};
 
 /// The macros that evaluate their first argument once, at once, and keep nothing.
 pub(super) const ASSERTIONS: [&str; 3] = ["assert", "assert_eq", "assert_ne"];
-const PRINTERS: [&str; 4] = ["print", "println", "eprint", "eprintln"];
+pub(super) const PRINTERS: [&str; 4] = ["print", "println", "eprint", "eprintln"];
 
 /// What one mention of the variable does.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,9 +87,7 @@ impl<'a> Local<'a> {
     /// `None` if the names may mean something else by then, or it may run outside the scope.
     pub(super) fn horizon(&self, statement: Range<usize>) -> Option<usize> {
         let around = self.within_scope(&statement)?;
-        let is_loop =
-            |node: &&Node<'a>| matches!(node.kind(), "loop_expression" | "while_expression" | "for_expression");
-        let end = around.iter().rfind(is_loop).map_or(statement.end, Node::end_byte);
+        let end = around.iter().rfind(|node| is_loop(**node)).map_or(statement.end, Node::end_byte);
         let words = self.code.words(self.declaration.end_byte()..end);
         let rebinds = words.windows(3).any(|it| it[1] == self.finaliser && (it[0], it[2]) != ("(", ")"));
         (!rebinds && !words.iter().any(|word| matches!(*word, "#" | "use"))).then_some(end)
@@ -99,11 +97,7 @@ impl<'a> Local<'a> {
     fn within_scope(&self, range: &Range<usize>) -> Option<Vec<Node<'a>>> {
         let mut around = self.code.around(range);
         around.truncate(around.iter().position(|node| *node == self.scope)?);
-        let defers = |node: &Node<'a>| {
-            matches!(node.kind(), "closure_expression" | "async_block" | "macro_definition")
-                || node.kind().ends_with("_item")
-        };
-        (!around.iter().any(defers)).then_some(around)
+        (!around.iter().copied().any(defers)).then_some(around)
     }
 
     /// Each mention of the variable up to `end`, but for its declaration and the registration.

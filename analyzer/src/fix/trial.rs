@@ -1,6 +1,7 @@
 //! Tries fixes out, by analysing the rewritten package.
 //!
-//! Each fix concerns one local variable, so they are tried together, and a group that fails is halved.
+//! Each fix concerns one local variable, so they are tried together, and a group that fails is halved. A fix changes
+//! only a function's body, so the session takes it in as it does an edit in an editor, and then takes it back.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,40 +9,47 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Proposal;
-use crate::{Edit, Finding, Location, Session, Sources, Unreadable};
-
-/// The analyses that one check may spend on trials. `docs/cli.md` states both limits.
-const TRIALS: usize = 16;
-/// The bytes of Rust that they may read between them.
-const TRIAL_BYTES: usize = 8 << 20;
+use crate::base::bounds::{TRIAL_BYTES, TRIALS};
+use crate::{Edit, Finding, Location, Report, Session, Skip, Sources, Unreadable};
 
 pub(super) struct Trial<'a> {
-    pub(super) findings: &'a [Finding],
+    /// That of the sources as they are.
+    pub(super) report: &'a Report,
     pub(super) sources: &'a dyn Sources,
-    pub(super) session: &'a Session,
 }
 
 impl Trial<'_> {
-    /// The proposals that pass before the budget runs out.
-    pub(super) fn passed<'p>(&self, proposals: &'p [Proposal]) -> Vec<&'p Proposal> {
-        let mut budget = TRIALS.min(TRIAL_BYTES / self.session.size().max(1));
+    /// The proposals that pass before the budget runs out. The session ends as it began, with a check of the sources.
+    pub(super) fn passed<'p>(&self, proposals: &'p [Proposal], session: &mut Session) -> Vec<&'p Proposal> {
+        if proposals.is_empty() {
+            return Vec::new();
+        }
+        let (mut trials, mut fresh_starts) = (TRIALS, TRIAL_BYTES / session.size().max(1));
         let (mut passed, mut groups) = (Vec::new(), vec![proposals]);
-        while let Some(group) = groups.pop().filter(|_| budget > 0) {
+        while let Some(group) = groups.pop().filter(|_| trials > 0) {
             let rewritten = self.rewrite(group);
-            budget -= usize::from(rewritten.is_some());
-            if rewritten.is_some_and(|rewritten| self.is_cured(group, &rewritten)) {
+            if let Some(rewritten) = &rewritten {
+                trials -= 1;
+                if !session.take_in(rewritten, proposals.len()) {
+                    let Some(left) = fresh_starts.checked_sub(1) else { break };
+                    fresh_starts = left;
+                }
+            }
+            if rewritten.is_some_and(|rewritten| self.is_cured(group, &rewritten, &session.analyse(&rewritten))) {
                 passed.extend(group);
             } else if group.len() > 1 {
                 let (first, second) = group.split_at(group.len() / 2);
                 groups.extend([second, first]);
             }
         }
+        session.take_in(self.sources, proposals.len());
+        session.analyse(self.sources);
         passed
     }
 
     /// `None` if the edits of one fix reach into those of another.
     fn rewrite<'a>(&'a self, group: &'a [Proposal]) -> Option<Rewritten<'a>> {
-        let path = |proposal: &Proposal| self.findings[proposal.finding].location.path.as_path();
+        let path = |proposal: &Proposal| self.report.findings[proposal.findings[0]].location.path.as_path();
         let mut files = FxHashMap::default();
         for in_file in group.chunk_by(|a, b| path(a) == path(b)) {
             let edits: Vec<_> = in_file.iter().flat_map(|proposal| &proposal.fix.edits).collect();
@@ -55,12 +63,11 @@ impl Trial<'_> {
         Some(Rewritten { sources: self.sources, files })
     }
 
-    /// Whether the package has gained no finding, and has none left about the fixed code.
-    fn is_cured(&self, group: &[Proposal], rewritten: &Rewritten<'_>) -> bool {
-        let report = self.session.anew().analyse(rewritten);
-        let fixed: FxHashSet<_> = group.iter().map(|proposal| proposal.finding).collect();
+    /// Whether the package has gained no finding and no skip, and has none left about the fixed code.
+    fn is_cured(&self, group: &[Proposal], rewritten: &Rewritten<'_>, report: &Report) -> bool {
+        let fixed: FxHashSet<_> = group.iter().flat_map(|proposal| &proposal.findings).collect();
         let (mut gone, mut kept) = (FxHashSet::default(), FxHashSet::default());
-        for (index, Finding { rule, location, .. }) in self.findings.iter().enumerate() {
+        for (index, Finding { rule, location, .. }) in self.report.findings.iter().enumerate() {
             let place = (&location.path, rewritten.start(location));
             match fixed.contains(&index) {
                 true => gone.insert(place),
@@ -71,8 +78,15 @@ impl Trial<'_> {
             kept.contains(&(*rule, (&location.path, location.range.start)))
                 && !trace.iter().any(|step| gone.contains(&(&step.location.path, step.location.range.start)))
         };
-        report.skipped.iter().all(|skip| !rewritten.files.contains_key(skip.location.path.as_path()))
-            && report.findings.iter().all(is_old_and_elsewhere)
+        let skipped: FxHashSet<_> = self
+            .report
+            .skipped
+            .iter()
+            .map(|it| (&it.location.path, rewritten.start(&it.location), &it.reason))
+            .collect();
+        let is_old =
+            |Skip { location, reason, .. }: &Skip| skipped.contains(&(&location.path, location.range.start, reason));
+        report.skipped.iter().all(is_old) && report.findings.iter().all(is_old_and_elsewhere)
     }
 }
 

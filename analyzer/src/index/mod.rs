@@ -200,6 +200,13 @@ pub(crate) struct Field {
     ty: OnceCell<TyId>,
 }
 
+impl Field {
+    /// The last segment of its type's path, as the `PhantomData` of `marker::PhantomData<T>`.
+    pub(crate) fn type_name(&self) -> Sym {
+        Path::parse(&self.tokens).last()
+    }
+}
+
 /// An impl in one package. The rest of its fields are those of its shared declaration.
 pub(crate) struct Impl {
     declaration: Arc<ImplDeclaration>,

@@ -360,6 +360,11 @@ impl Program {
         super::generics::parameter_names(&self.adts[id].generics).count()
     }
 
+    /// Whether the type has a parameter of any kind, even if that is only a lifetime.
+    pub(crate) fn has_generics(&self, id: AdtId) -> bool {
+        !self.adts[id].generics.is_empty()
+    }
+
     /// A struct has one variant.
     pub(crate) fn variants(&self, id: AdtId) -> &[Variant] {
         let adt = &self.adts[id];

@@ -14,15 +14,16 @@ use crate::syntax::token::Hygiene;
 /// Each edit leaves a little behind, so the analysis starts afresh now and then.
 const EDITS: usize = 1_000;
 /// So it does when more bodies than this have changed in one file.
-const BODIES: usize = 8;
+pub(super) const BODIES: usize = 8;
 /// And when edits have added more sites than the first check made, and more than this. Sites are never freed, and an
 /// edited body gets new ones for each chain of calls that leads to it. By then the edits have cost about as much as a
 /// fresh start does.
 pub(super) const SPARE_SITES: usize = 20_000;
 
 impl Analysis {
-    /// Whether the analysis now matches the sources. If not, it is of no further use.
-    pub(super) fn catch_up(&mut self, sources: &dyn Sources) -> bool {
+    /// Whether the analysis now matches the sources. If not, it is of no further use. It gives up on a file in which more
+    /// than this many `bodies` have changed.
+    pub(super) fn catch_up(&mut self, sources: &dyn Sources, bodies: usize) -> bool {
         if self.cache.c_texts.borrow().iter().any(|(path, text)| sources.read(path) != *text) {
             return false;
         }
@@ -34,12 +35,12 @@ impl Analysis {
             .filter(|(_, file, text)| !is_same(&file.text, text))
             .map(|(path, _, text)| (path.clone(), text))
             .collect();
-        changed.into_iter().all(|(path, text)| text.is_ok_and(|text| self.edit_each(&path, &text).is_some()))
+        changed.into_iter().all(|(path, text)| text.is_ok_and(|text| self.edit_each(&path, &text, bodies).is_some()))
     }
 
     /// Takes in the changed bodies one at a time, from the top of the file.
-    fn edit_each(&mut self, path: &Path, new: &Arc<str>) -> Option<()> {
-        for _ in 0..BODIES {
+    fn edit_each(&mut self, path: &Path, new: &Arc<str>, bodies: usize) -> Option<()> {
+        for _ in 0..bodies {
             let loaded = self.files.get(path)?;
             let old = loaded.text.clone().ok()?;
             let file = self.program.files.current(Span::start_of(loaded.lexed.as_ref()?.0)).file;

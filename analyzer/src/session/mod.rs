@@ -71,9 +71,11 @@ impl Session {
         })
     }
 
-    /// A session for the same package that has read nothing yet.
-    pub(crate) fn anew(&self) -> Session {
-        Session::sharing(self.package.clone(), self.settings.clone(), self.cache.clone())
+    /// Takes in edits of up to this many function bodies in each file, and tells whether that worked. If it did not, the
+    /// next analysis starts afresh.
+    pub(crate) fn take_in(&mut self, sources: &dyn Sources, bodies: usize) -> bool {
+        self.analysis = self.analysis.take().and_then(|mut it| it.catch_up(sources, bodies).then_some(it));
+        self.analysis.is_some()
     }
 
     /// The bytes of the user's Rust that the last check read.
@@ -127,8 +129,8 @@ impl Session {
 
     /// The last analysis brought up to date, or else a new one.
     fn refreshed(&mut self, sources: &dyn Sources) -> Analysis {
-        let caught_up = self.analysis.take().and_then(|mut analysis| analysis.catch_up(sources).then_some(analysis));
-        caught_up.unwrap_or_else(|| Analysis::new(&self.package, sources, &self.cache))
+        self.take_in(sources, edit::BODIES);
+        self.analysis.take().unwrap_or_else(|| Analysis::new(&self.package, sources, &self.cache))
     }
 }
 

@@ -2,6 +2,7 @@
 //! skip are in [`super::limits`].
 
 mod calls;
+mod fixes;
 mod index;
 mod lowering;
 mod output;
@@ -11,6 +12,7 @@ mod syntax;
 mod values;
 
 pub(crate) use calls::*;
+pub(crate) use fixes::*;
 pub(crate) use index::*;
 pub(crate) use lowering::*;
 pub(crate) use output::*;
