@@ -6,6 +6,7 @@ use super::program::*;
 fn a_function_that_takes_a_const_pointer_is_lent_the_string() {
     check_body("let text = make(name?);\nshow(text.«into_raw→as_ptr»());");
     check_body("libc::puts(CString::new(name?).unwrap().«into_raw→as_ptr»() as *const _);");
+    check_body("let text = make(name?);\nlibc::printf(c\"%s\".as_ptr(), text.«into_raw→as_ptr»());");
     check_body("let text = make(name?);\nshow(«CString::into_raw(text)→text.as_ptr()»);");
 }
 

@@ -103,6 +103,31 @@ fn a_copy_that_is_used_again_is_not_aliased() {
 }
 
 #[test]
+fn a_field_is_borrowed_unless_it_is_set_again() {
+    let program = |call: &str, then: &str| {
+        let items = format!(
+            "pub struct Named {{ name: Option<CString>, size: i32 }}
+            pub unsafe fn print(mut named: Named) {{\nlet raw = named.name{call}.map_or(null(), |it| it.as_ptr());\n{then}\nshow(raw);\n}}"
+        );
+        running(&items, "print(Named { name: name.map(make), size: 0 });")
+    };
+    check(&program("«→.as_ref()»", "named.size = 1;"));
+    check_unfixed(&program("", "named.name = None;"));
+}
+
+#[test]
+fn a_variable_that_is_set_again_does_not_keep_its_value() {
+    check_unfixed(
+        "pub unsafe fn print(mut text: Option<CString>) {
+        let raw = text.map_or(null(), |it| it.as_ptr());
+        text = None;
+        show(raw);
+        }
+        fn main() {}",
+    );
+}
+
+#[test]
 fn a_closure_that_needs_the_value_itself_is_left_alone() {
     let start = "let text = name.map(make);";
     check_unfixed_body(&format!("{start}\nshow(text.map_or(null(), |it| {{ let own: CString = it; own.as_ptr() }}));"));

@@ -14,8 +14,9 @@ use crate::flow::{CTrial, Environment, try_c_function};
 use crate::foreign::{Effect, Knowledge};
 use crate::index::{FnKind, Namespace, Res, Ty};
 
-/// Functions of the `libc` crate, whose declarations are not read, that take every string as a `*const c_char`.
-const CONST_STRINGS: &str = "access atof atoi atol chdir chmod chown creat dlopen dlsym fdopen fopen fprintf fputs \
+/// Functions of the C library that take every string as a `const char *`. The `libc` crate's declarations are not read,
+/// and none tells of the variadic arguments of `printf`.
+const CONST_STRINGS: &str = "access atof atoi atol chdir chmod chown creat dlopen fdopen fopen fprintf fputs \
     getenv getgrnam getpwnam if_nametoindex link lstat mkdir mkfifo open openat opendir \
     perror popen printf puts remove rename rmdir setenv shm_open shm_unlink stat strcasecmp \
     strcmp strdup strlen strncmp symlink syslog system unlink unsetenv";
@@ -34,14 +35,16 @@ impl<'a> CArgument<'a> {
         let list = argument.parent().filter(|it| it.kind() == "arguments")?;
         let (call, index) = (list.parent()?, parts(list).iter().position(|it| *it == argument)?);
         let (program, path) = (function.program, function.code.of(call.child_by_field_name("function")?));
+        let is_listed = |symbol| CONST_STRINGS.split(' ').any(|name| *name == *program.symbols.text(symbol));
         let (symbol, is_const) = match function.resolve(path, Namespace::Value)? {
             Res::Function(id) if let FnKind::Foreign(symbol) = program.functions[id].kind => {
-                let declared = program.signature(id).params.get(index).map(|param| program.ty(param.1));
-                (symbol, matches!(declared, Some(Ty::Pointer { mutable: false, .. })))
+                match program.signature(id).params.get(index) {
+                    Some(&(_, ty)) => (symbol, matches!(program.ty(ty), Ty::Pointer { mutable: false, .. })),
+                    None => (symbol, is_listed(symbol)),
+                }
             }
             Res::External(symbol) | Res::Unmodelled(symbol) => {
-                let is_of_libc = path.trim_start_matches("::").starts_with("libc::");
-                (symbol, is_of_libc && CONST_STRINGS.split(' ').any(|name| *name == *program.symbols.text(symbol)))
+                (symbol, path.trim_start_matches("::").starts_with("libc::") && is_listed(symbol))
             }
             _ => return None,
         };

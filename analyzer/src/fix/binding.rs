@@ -53,12 +53,26 @@ impl<'a> Binding<'a> {
         None
     }
 
-    /// The variable that `owner` or `owner.field` is a part of, unless a closure captures it there.
-    pub(super) fn of_place(function: &Function<'a>, mut place: Node<'a>) -> Option<Binding<'a>> {
-        while place.kind() == "field_expression" {
-            place = place.child_by_field_name("value")?;
+    /// The variable that `owner` or `owner.field` is a part of, if that value can stay there instead of being moved out.
+    /// It cannot if a closure captures it, or if it is mentioned again: a later `owner = None` would drop it.
+    pub(super) fn keeping(function: &Function<'a>, place: Node<'a>) -> Option<Binding<'a>> {
+        let mut root = place;
+        while root.kind() == "field_expression" {
+            root = root.child_by_field_name("value")?;
         }
-        Binding::of(function, place).filter(|binding| !binding.is_captured_at(place))
+        let binding = Binding::of(function, root)?;
+        let field = |mention: Node<'a>| {
+            let name =
+                mention.parent()?.child_by_field_name("field").filter(|_| function.code.call_on(mention).is_none());
+            name.map(|name| function.code.of(name))
+        };
+        let is_apart = |mention: &Node<'a>| {
+            mention.start_byte() < place.end_byte()
+                || (root != place && field(*mention).is_some_and(|other| Some(other) != field(root)))
+        };
+        let is_kept = !binding.between(root).any(|it| defers(it) || is_loop(it))
+            && binding.mentions(function).iter().all(is_apart);
+        is_kept.then_some(binding)
     }
 
     /// The variable whose end leaves the finding's pointer dangling, if the trace points at its name.
@@ -105,11 +119,6 @@ impl<'a> Binding<'a> {
 
     pub(super) fn is_captured_at(&self, mention: Node<'a>) -> bool {
         self.between(mention).any(defers)
-    }
-
-    /// Whether nothing can mention the variable once this node has run.
-    pub(super) fn is_last_used_at(&self, function: &Function<'a>, node: Node<'a>) -> bool {
-        !self.between(node).any(is_loop) && self.mentions(function).iter().all(|it| it.start_byte() < node.end_byte())
     }
 
     /// All that may mention the variable, even a `"{name}"` or a word among a macro's arguments.

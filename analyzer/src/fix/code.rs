@@ -68,6 +68,11 @@ pub(super) fn has_attribute(node: Node<'_>) -> bool {
     before.find(|it| !it.is_extra()).is_some_and(|it| it.kind() == "attribute_item")
 }
 
+/// Whether the expression is a variable or a field, and so makes no temporary.
+pub(super) fn is_place(node: Node<'_>) -> bool {
+    matches!(node.kind(), "identifier" | "self" | "field_expression")
+}
+
 pub(super) fn is_loop(node: Node<'_>) -> bool {
     matches!(node.kind(), "loop_expression" | "while_expression" | "for_expression")
 }

@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use super::argument::CArgument;
 use super::binding::Binding;
-use super::code::{self, parts, replace};
+use super::code::{self, is_place, parts, replace};
 use super::finaliser::{given_up_field, lent_field};
 use super::function::Function;
 use super::hoist::Hoist;
@@ -111,10 +111,6 @@ struct Site<'f, 'a> {
 }
 
 impl Site<'_, '_> {
-    fn is_place(&self) -> bool {
-        matches!(self.owner.kind(), "identifier" | "self" | "field_expression")
-    }
-
     fn uses(&self) -> Vec<Range<usize>> {
         self.readers.iter().map(|reader| reader.call.byte_range()).collect()
     }
@@ -122,11 +118,11 @@ impl Site<'_, '_> {
     /// Calls these borrowing `methods` in place of the one that gave the owner up.
     fn lend(&self, methods: &str) -> Option<Vec<Edit>> {
         let value = self.function.code.of(self.owner);
-        if !self.is_place() {
+        if !is_place(self.owner) {
             return Hoist { node: self.call, value, suffix: methods, is_mutable: false, uses: &self.uses() }
                 .keep(self.function);
         }
-        Binding::of_place(self.function, self.owner)?;
+        Binding::keeping(self.function, self.owner)?;
         Some(vec![replace(self.call.byte_range(), &format!("{value}{methods}"))])
     }
 
@@ -141,8 +137,8 @@ impl Site<'_, '_> {
             return self.lend(if takes_const { ".as_ptr()" } else { ".as_ptr().cast_mut()" });
         }
         // To write through `as_ptr()` is undefined, so a function that might do so gets bytes that can be written.
-        if self.is_place() {
-            Binding::of_place(self.function, self.owner)?;
+        if is_place(self.owner) {
+            Binding::keeping(self.function, self.owner)?;
         }
         let c_char = match self.function.imports("c_char") {
             true => "c_char".to_owned(),
@@ -159,12 +155,12 @@ impl Site<'_, '_> {
         let address = self.function.library_path("ptr", "addr_of_mut")?;
         let value = self.function.code.of(self.owner);
         if self.owner.kind() == "identifier" {
-            let mut edits = Binding::of_place(self.function, self.owner)?.make_mutable()?;
+            let mut edits = Binding::keeping(self.function, self.owner)?.make_mutable()?;
             edits.push(replace(self.call.byte_range(), &format!("{address}!(*{value})")));
             return Some(edits);
         }
         let hoist = Hoist { node: self.call, value, suffix: ")", is_mutable: true, uses: &self.uses() };
-        let mut edits = hoist.bind(self.function).filter(|_| !self.is_place())?;
+        let mut edits = hoist.bind(self.function).filter(|_| !is_place(self.owner))?;
         edits.last_mut()?.text.insert_str(0, &format!("{address}!(*"));
         Some(edits)
     }

@@ -48,7 +48,7 @@ fn through_closure<'a>(
     if let Some(ty) = parameter.child_by_field_name("type") {
         edits.push(insert(ty.start_byte(), if is_mutable { "&mut " } else { "&" }));
     }
-    if is_place(call.receiver) {
+    if code::is_place(call.receiver) {
         edits.extend(keep_place(function, call.receiver, is_mutable)?);
         edits.push(insert(call.receiver.end_byte(), borrowing(is_mutable)));
     } else if type_of(function, call.receiver).can_live_longer(function.program) {
@@ -101,7 +101,7 @@ fn through_pattern<'a>(function: &Function<'a>, variable: Binding<'a>, uses: &[R
     }
     let (is_mutable, mut edits) = borrow_variable(function, variable)?;
     edits.push(insert(name.start_byte(), if is_mutable { "ref mut " } else { "ref " }));
-    if is_place(matched) {
+    if code::is_place(matched) {
         edits.extend(keep_place(function, matched, is_mutable)?);
     } else if ty.can_live_longer(function.program) {
         edits.extend(
@@ -115,10 +115,6 @@ fn through_pattern<'a>(function: &Function<'a>, variable: Binding<'a>, uses: &[R
 
 fn borrowing(is_mutable: bool) -> &'static str {
     if is_mutable { ".as_mut()" } else { ".as_ref()" }
-}
-
-fn is_place(node: Node<'_>) -> bool {
-    matches!(node.kind(), "identifier" | "self" | "field_expression")
 }
 
 /// Whether a variable that held a value must be a mutable reference to it, and the edits that let its uses take one.
@@ -137,16 +133,15 @@ fn borrow_variable<'a>(function: &Function<'a>, variable: Binding<'a>) -> Option
 
 /// The edits that let the option stay where it is and be borrowed there.
 fn keep_place<'a>(function: &Function<'a>, place: Node<'a>, is_mutable: bool) -> Option<Vec<Edit>> {
-    let (variable, ty) = (Binding::of_place(function, place)?, type_of(function, place));
+    let (variable, ty) = (Binding::keeping(function, place)?, type_of(function, place));
     let is_own = place.kind() != "field_expression";
     // A parameter is the caller's to choose, and what it borrows outlives the function.
     if !(ty.can_live_longer(function.program) || is_own && variable.is_parameter()) {
         return None;
     }
-    // A `Copy` option was copied, and the original may be used again. The pointer must not alias that.
-    let is_moved = ty.is_moved(function.program);
-    let is_shared = is_mutable && variable.mentions(function).len() > 1;
-    if !(is_moved || is_own && !is_shared && variable.is_last_used_at(function, place)) {
+    // A `Copy` option was copied, so a reference to the original may be in use, which the pointer must not alias.
+    let may_be_shared = !is_own || (is_mutable && variable.mentions(function).len() > 1);
+    if may_be_shared && !ty.is_moved(function.program) {
         return None;
     }
     if is_mutable { variable.make_mutable().filter(|_| is_own) } else { Some(Vec::new()) }

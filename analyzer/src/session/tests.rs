@@ -138,7 +138,7 @@ fn an_edit_forgets_only_the_verdicts_that_have_read_the_body() {
         let mut session = Session::new(package(), Settings::default());
         assert_eq!(session.analyse(&library("", "")).findings.len(), 1);
         let mut analysis = session.analysis.unwrap();
-        assert!(analysis.catch_up(&edited));
+        assert!(analysis.catch_up(&edited, edit::BODIES));
         let names = analysis.verdicts.keys().map(|entry| analysis.program.function_name(entry.function));
         Vec::from_iter(std::collections::BTreeSet::from_iter(names))
     };
