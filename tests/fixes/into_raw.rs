@@ -23,7 +23,8 @@ fn a_pointer_in_a_variable_keeps_its_type() {
 fn a_function_that_may_write_gets_bytes_that_can_be_written() {
     check_body(
         "let text = make(name?);
-        «→let mut owner = text.as_bytes_with_nul().to_vec();\n»shout(«text.into_raw()→owner.as_mut_ptr().cast::<c_char>()»);",
+        «→let mut owner = text.as_bytes_with_nul().to_vec();
+        »shout(«text.into_raw()→owner.as_mut_ptr().cast::<c_char>()»);",
     );
     check_body(
         "let text = make(name?);

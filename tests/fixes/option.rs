@@ -51,7 +51,9 @@ fn a_pattern_borrows_the_value_once_for_all_its_uses() {
         "2015",
         &running(
             "",
-            "let text = name.map(make);\nlet raw = if let Some(«→ref »it) = text { it.as_ptr() } else { null() };\nshow(raw);",
+            "let text = name.map(make);
+            let raw = if let Some(«→ref »it) = text { it.as_ptr() } else { null() };
+            show(raw);",
         ),
     );
 }
@@ -60,7 +62,8 @@ fn a_pattern_borrows_the_value_once_for_all_its_uses() {
 fn an_option_that_is_a_temporary_gets_a_variable_if_it_needs_one() {
     check_body("show(name.map(make)«→.as_ref()».map_or(null(), |it| it.as_ptr()));");
     check_body(
-        "«→let raw_owner = name.map(make);\n»let raw = «name.map(make)→raw_owner.as_ref()».map_or(null(), |it| it.as_ptr());
+        "«→let raw_owner = name.map(make);
+        »let raw = «name.map(make)→raw_owner.as_ref()».map_or(null(), |it| it.as_ptr());
         show(raw);",
     );
     check_body(
@@ -107,7 +110,11 @@ fn a_field_is_borrowed_unless_it_is_set_again() {
     let program = |call: &str, then: &str| {
         let items = format!(
             "pub struct Named {{ name: Option<CString>, size: i32 }}
-            pub unsafe fn print(mut named: Named) {{\nlet raw = named.name{call}.map_or(null(), |it| it.as_ptr());\n{then}\nshow(raw);\n}}"
+            pub unsafe fn print(mut named: Named) {{
+            let raw = named.name{call}.map_or(null(), |it| it.as_ptr());
+            {then}
+            show(raw);
+            }}"
         );
         running(&items, "print(Named { name: name.map(make), size: 0 });")
     };

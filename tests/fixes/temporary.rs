@@ -93,7 +93,9 @@ fn nothing_is_moved_ahead_of_code_that_could_tell() {
         moved("view.len() as i32")
     ));
     check_unfixed_body(
-        "let mut raw = null();\nlet _ = many() && { raw = 0 as _; true } || std::mem::replace(&mut raw, make(\"a\").as_ptr()).is_null();\nshow(raw);",
+        "let mut raw = null();
+        let _ = many() && { raw = 0 as _; true } || std::mem::replace(&mut raw, make(\"a\").as_ptr()).is_null();
+        show(raw);",
     );
 }
 

@@ -1,7 +1,7 @@
 //! Uses of an owner that only borrow it for a moment, such as `name.as_bytes().as_ptr()` or `self.raw`.
 //!
-//! Such a use moves nothing out and leaves no reference behind. So it means the same whether the owner is a temporary, a
-//! variable, or behind a reference.
+//! Such a use moves nothing out and leaves no reference behind. So it means the same whether the owner is a temporary,
+//! a variable, or behind a reference.
 
 use tree_sitter::Node;
 

@@ -51,7 +51,8 @@ impl<'a> CArgument<'a> {
         Some(CArgument { call, is_const, symbol, index })
     }
 
-    /// Whether the function frees or takes it whatever happens, or else the pointer in the cell that it is the address of.
+    /// Whether the function frees or takes it whatever happens, or else the pointer in the cell that it is the address
+    /// of.
     pub(super) fn is_always_released(&self, env: &Environment<'_>, is_address: bool) -> bool {
         let function = env.evidence.about(self.symbol, None);
         match function.knowledge.clone() {
@@ -76,8 +77,8 @@ impl<'a> CArgument<'a> {
         }
     }
 
-    /// Whether the function neither frees it nor leaves a copy anywhere, and the same for the pointer in the cell that it
-    /// may be the address of. `strchr` returns a copy, which counts unless its result is thrown away.
+    /// Whether the function neither frees it nor leaves a copy anywhere, and the same for the pointer in the cell that
+    /// it may be the address of. `strchr` returns a copy, which counts unless its result is thrown away.
     pub(super) fn is_only_used(&self, env: &Environment<'_>) -> bool {
         let (function, index) = (env.evidence.about(self.symbol, None), self.index);
         let is_used = self.call.parent().is_none_or(|it| it.kind() != "expression_statement");

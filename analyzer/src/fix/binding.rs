@@ -53,8 +53,8 @@ impl<'a> Binding<'a> {
         None
     }
 
-    /// The variable that `owner` or `owner.field` is a part of, if that value can stay there instead of being moved out.
-    /// It cannot if a closure captures it, or if it is mentioned again: a later `owner = None` would drop it.
+    /// The variable that `owner` or `owner.field` is a part of, if that value can stay there instead of being moved
+    /// out. It cannot if a closure captures it, or if it is mentioned again: a later `owner = None` would drop it.
     pub(super) fn keeping(function: &Function<'a>, place: Node<'a>) -> Option<Binding<'a>> {
         let mut root = place;
         while root.kind() == "field_expression" {

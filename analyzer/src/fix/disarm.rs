@@ -103,7 +103,8 @@ impl<'f, 'a> Disposed<'f, 'a> {
         (rest.iter().all(|it| matches!(*it, "}" | ";")) && !is_lent && self.is_pointer(result)).then_some(result)
     }
 
-    /// Whether the call always disposes of the pointer. Where C takes it only on success, the `Drop` is needed on failure.
+    /// Whether the call always disposes of the pointer. Where C takes it only on success, the `Drop` is needed on
+    /// failure.
     fn is_released_by(&self, call: Node<'a>, env: &Environment<'_>) -> bool {
         let (function, code) = (self.function, self.function.code);
         let is_as_in_drop = code.callee_name(call) == Some(&self.releaser);

@@ -25,7 +25,8 @@ pub(super) struct Function<'a> {
 }
 
 impl<'a> Function<'a> {
-    /// `None` if it does not parse, or if it awaits: an owner that lives on past an `await` could make the future lose `Send`.
+    /// `None` if it does not parse, or if it awaits: an owner that lives on past an `await` could make the future lose
+    /// `Send`.
     pub(super) fn around(
         code: &'a Code<'a>,
         at: &Location,

@@ -27,7 +27,8 @@ pub(super) struct Hoist<'h, 'a> {
 }
 
 impl<'a> Hoist<'_, 'a> {
-    /// Like [`Hoist::bind`], but `puts(value.as_ptr())` needs no variable, since a temporary lasts through its statement.
+    /// Like [`Hoist::bind`], but `puts(value.as_ptr())` needs no variable, since a temporary lasts through its
+    /// statement.
     pub(super) fn keep(&self, function: &Function<'a>) -> Option<Vec<Edit>> {
         let whole = outermost(self.node).byte_range();
         if self.uses.iter().all(|it| holds(&whole, it)) {
@@ -85,7 +86,8 @@ impl<'a> Hoist<'_, 'a> {
             }
             inner = outer;
         }
-        // In `f(lock().name().as_ptr())` the guard lasts until `f` has returned. In a statement of its own it would not.
+        // In `f(lock().name().as_ptr())` the guard lasts until `f` has returned. In a statement of its own it would
+        // not.
         let is_call = |node: &Node<'a>| matches!(node.kind(), "call_expression" | "macro_invocation");
         let runs_later = |call: Node<'a>| call.end_byte() > self.node.end_byte() && !is_library_borrow(function, call);
         let is_harmless = |call: Node<'a>| call == self.node || type_of(function, call).can_live_longer(program);
@@ -128,8 +130,8 @@ pub(super) fn outermost(node: Node<'_>) -> Node<'_> {
     inner
 }
 
-/// The statement before which a variable must be declared, if it is set at `start` and must outlive `uses`. `None` if it
-/// would be set more than once, from a closure, or only under a `cfg`.
+/// The statement before which a variable must be declared, if it is set at `start` and must outlive `uses`. `None` if
+/// it would be set more than once, from a closure, or only under a `cfg`.
 pub(super) fn declaration_point<'a>(
     function: &Function<'a>,
     start: Node<'a>,

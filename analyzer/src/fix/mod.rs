@@ -38,6 +38,7 @@ use std::sync::Arc;
 
 use finalint_rules::Rule;
 
+use crate::base::cancel::catch_panic;
 use crate::flow::Environment;
 use crate::syntax::parse_file;
 use crate::{Confidence, Finding, Fix, Package, Report, Session, Sources, StepKind};
@@ -84,7 +85,8 @@ fn may_have_fix(finding: &Finding) -> bool {
             is_certain && code::step(finding, StepKind::Finalised).is_some()
         }
         Rule::UseAfterFinalise | Rule::DoubleFinalise => is_certain,
-        // A leak at a `return` is only `possible`, as no run may take that exit. To lend the pointer is right on every path.
+        // A leak at a `return` is only `possible`, as no run may take that exit. To lend the pointer is right on every
+        // path.
         Rule::NeverFinalised => {
             finding.assumption.as_ref().is_none_or(|guess| guess.symbol.is_empty())
                 && finding.trace.iter().any(|step| step.kind == StepKind::GivenUp)
@@ -137,7 +139,8 @@ impl Proposer<'_> {
             if function.is_some_and(|it| skips.iter().any(|skip| holds(&it.byte_range(), &skip.location.range))) {
                 continue;
             }
-            let Some(fix) = self.rewrite(&code, finding) else { continue };
+            // An internal error here must not cost the findings.
+            let Ok(Some(fix)) = catch_panic(|| self.rewrite(&code, finding)) else { continue };
             match proposals.iter_mut().find(|known| known.fix == fix) {
                 Some(known) => known.findings.push(index),
                 None => proposals.push(Proposal { findings: vec![index], text: text.clone(), fix }),

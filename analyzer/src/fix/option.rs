@@ -62,7 +62,8 @@ fn through_closure<'a>(
     Some(edits)
 }
 
-/// In `name.map(|it| make(it).as_ptr())` the owner is made in the closure. One `map` makes it, and a second takes the pointer.
+/// In `name.map(|it| make(it).as_ptr())` the owner is made in the closure. One `map` makes it, and a second takes the
+/// pointer.
 fn split_closure<'a>(
     function: &Function<'a>,
     call: &MethodCall<'a>,

@@ -21,8 +21,8 @@ pub(super) const BODIES: usize = 8;
 pub(super) const SPARE_SITES: usize = 20_000;
 
 impl Analysis {
-    /// Whether the analysis now matches the sources. If not, it is of no further use. It gives up on a file in which more
-    /// than this many `bodies` have changed.
+    /// Whether the analysis now matches the sources. If not, it is of no further use. It gives up on a file in which
+    /// more than this many `bodies` have changed.
     pub(super) fn catch_up(&mut self, sources: &dyn Sources, bodies: usize) -> bool {
         if self.cache.c_texts.borrow().iter().any(|(path, text)| sources.read(path) != *text) {
             return false;

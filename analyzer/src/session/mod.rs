@@ -71,8 +71,8 @@ impl Session {
         })
     }
 
-    /// Takes in edits of up to this many function bodies in each file, and tells whether that worked. If it did not, the
-    /// next analysis starts afresh.
+    /// Takes in edits of up to this many function bodies in each file, and tells whether that worked. If it did not,
+    /// the next analysis starts afresh.
     pub(crate) fn take_in(&mut self, sources: &dyn Sources, bodies: usize) -> bool {
         self.analysis = self.analysis.take().and_then(|mut it| it.catch_up(sources, bodies).then_some(it));
         self.analysis.is_some()

@@ -6,7 +6,8 @@ pub(crate) const TRIALS: usize = 16;
 /// Bytes of Rust that may be analysed afresh, for trials whose edits the session cannot take in.
 pub(crate) const TRIAL_BYTES: usize = 8 << 20;
 
-/// Expressions in a row that are followed to find a type, as from a variable to its value and on to that one's receiver.
+/// Expressions in a row that are followed to find a type, as from a variable to its value and on to that one's
+/// receiver.
 pub(crate) const TYPED_EXPRESSIONS: usize = 64;
 
 /// Types within one another that are looked into, to tell what a drop does.
