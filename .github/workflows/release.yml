@@ -69,9 +69,17 @@ jobs:
             wheels/*
             archives/*
 
+  crates:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: cargo package --workspace --locked
+
   draft:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: [build, crates]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -80,7 +80,7 @@ fn a_choice_that_cannot_be_made_is_an_error() {
 #[test]
 fn a_package_that_is_not_chosen_keeps_its_baseline_entries_and_its_contracts() {
     let sandbox = workspace(&format!("{MANIFEST}[workspace]"));
-    sandbox.remove("outside/Cargo.toml");
+    std::fs::remove_dir_all(sandbox.path("outside")).unwrap();
     sandbox.write("b/src/lib.rs", LEAK.replace("renew", "only_in_b"));
     sandbox.write("finalint.toml", "contracts.only_in_b.params.1 = 'overwrites'\ncontracts.renwe = {}");
     sandbox.run("check --workspace --write-baseline known.json").ends(0, "`renwe` matches no call");
